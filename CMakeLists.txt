@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(cuport VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The build folder has the shape of a toolkit: bin/, lib/, include/ and share/.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cuport)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime_shim/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/translator/builtins
+     ${PROJECT_BINARY_DIR}/share/cuport/builtins SYMBOLIC)
+
+option(CUPORT_WERROR "Treat compiler warnings as errors" OFF)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CUPORT_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+include(CTest)
+add_subdirectory(module)
+add_subdirectory(translator)
+add_subdirectory(runtime_shim)
+add_subdirectory(bench)
+add_subdirectory(cli)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

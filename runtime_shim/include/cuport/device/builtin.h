@@ -1,0 +1,35 @@
+// How cuport's headers tell the translator what a device function means in OpenCL C.
+//
+//   CUPORT_BUILTIN(pure, "sin") float sinf(float);
+//   CUPORT_BUILTIN(pure, "(int)popcount($0)") int __popc(unsigned);
+//   CUPORT_BUILTIN(atomic, "atomic_add_float_$S") float atomicAdd(float*, float);
+//
+// The spelling is a function's name, or an expression in which $0, $1, ... stand for the
+// arguments, each at most once. An expression must be a call, a cast or enclosed in parentheses,
+// and have the declared result type. Arguments arrive converted to the declared parameter types.
+// $S is the address space of the first pointer argument: global, local, private or constant.
+// A name that one of the translator's .cl files defines brings that definition with it.
+//
+// The effect says what the translator may assume:
+//   pure     the result depends on the arguments alone
+//   varying  the result may differ between threads or between calls
+//   reads    loads through its pointer arguments
+//   writes   stores through its pointer arguments
+//   atomic   loads and stores through them, in global or shared memory; the result varies
+//   fence    orders memory accesses
+#pragma once
+
+#define CUPORT_BUILTIN(effect, spelling)                                                           \
+  __attribute__((device, annotate("cuport:" #effect ":" spelling)))
+
+// A kernel that calls this function is refused with its name and the remedy.
+#define CUPORT_UNSUPPORTED(remedy) __attribute__((device, annotate("cuport:unsupported:" remedy)))
+
+// Something that the translator's own passes lower: an index, a barrier, a warp operation.
+#define CUPORT_INTRINSIC(name) __attribute__((device, annotate("cuport:intrinsic:" name)))
+
+// Ends the calling thread.
+CUPORT_INTRINSIC("exit") void __cuport_exit();
+
+// The buffer that printf and assert write to.
+CUPORT_INTRINSIC("log") unsigned char* __cuport_log();

@@ -1,0 +1,48 @@
+// The translator's front door: one CUDA source in, a module and readable OpenCL C out.
+//
+// A construct that cannot be translated costs only the kernels that reach it. They are listed in
+// `problems`, left out of `opencl`, and carry the message in the module.
+#pragma once
+
+#include "module/module.h"
+#include "translator/frontend/source_options.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cuport {
+
+struct TranslateOptions {
+  std::string builtins_folder;   // Holds the support code, as .cl files.
+  bool contract = true;          // nvcc's -fmad.
+  module::BuildSettings settings;
+  // The devices that Translation::opencl is written for.
+  module::Target target = module::Target::Portable;
+  // Lower portable forms at least this far, where a kernel synchronises at all.
+  module::Lowering least_lowering = module::Lowering::AsWritten;
+  std::string dump_ir_after; // A pass's name: print the IR to standard error after it.
+};
+
+// Printed as "<place>: <severity>: <message> [<name>]", then the excerpt, then the notes.
+struct Problem {
+  std::string place;              // "file:line:column"
+  std::string name;               // Stable: "cuport-recursion".
+  std::string message;            // Ends with the remedy.
+  std::string excerpt;            // The source line and a caret, or empty.
+  std::vector<std::string> notes; // Whole lines, which name the kernels that are lost.
+};
+
+std::string format_problem(const Problem& problem, const std::string& severity);
+
+struct Translation {
+  module::Module module;
+  std::string opencl;
+  std::vector<Problem> problems;
+};
+
+// Empty if the source is not valid CUDA; Clang's messages are then on standard error.
+std::optional<Translation> translate(const frontend::SourceOptions& source,
+                                     const TranslateOptions& options);
+
+} // namespace cuport
