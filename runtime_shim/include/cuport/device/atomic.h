@@ -1,0 +1,54 @@
+// Atomic operations and memory fences.
+//
+// OpenCL C 1.2 has one scope for atomics, the device, so the _block and _system forms are the plain
+// ones.
+#pragma once
+
+#include <cuport/device/builtin.h>
+
+#define CUPORT_ATOMIC_SCOPES(name, spelling, T, ...)                                               \
+  CUPORT_BUILTIN(atomic, spelling) T name(T*, __VA_ARGS__);                                        \
+  CUPORT_BUILTIN(atomic, spelling) T name##_block(T*, __VA_ARGS__);                                \
+  CUPORT_BUILTIN(atomic, spelling) T name##_system(T*, __VA_ARGS__);
+
+#define CUPORT_ATOMIC(name, spelling, T) CUPORT_ATOMIC_SCOPES(name, spelling, T, T)
+
+#define CUPORT_INTEGER_ATOMIC(name, operation)                                                     \
+  CUPORT_ATOMIC(name, "atomic_" operation, int)                                                    \
+  CUPORT_ATOMIC(name, "atomic_" operation, unsigned)                                               \
+  CUPORT_ATOMIC(name, "atom_" operation, unsigned long long)
+
+CUPORT_INTEGER_ATOMIC(atomicAdd, "add")
+CUPORT_ATOMIC(atomicAdd, "atomic_add_float_$S", float)
+CUPORT_ATOMIC(atomicAdd, "atomic_add_double_$S", double)
+CUPORT_ATOMIC(atomicSub, "atomic_sub", int)
+CUPORT_ATOMIC(atomicSub, "atomic_sub", unsigned)
+CUPORT_INTEGER_ATOMIC(atomicExch, "xchg")
+CUPORT_ATOMIC(atomicExch, "atomic_xchg", float)
+CUPORT_INTEGER_ATOMIC(atomicMin, "min")
+CUPORT_ATOMIC(atomicMin, "atom_min", long long)
+CUPORT_INTEGER_ATOMIC(atomicMax, "max")
+CUPORT_ATOMIC(atomicMax, "atom_max", long long)
+CUPORT_INTEGER_ATOMIC(atomicAnd, "and")
+CUPORT_ATOMIC(atomicAnd, "atom_and", long long)
+CUPORT_INTEGER_ATOMIC(atomicOr, "or")
+CUPORT_ATOMIC(atomicOr, "atom_or", long long)
+CUPORT_INTEGER_ATOMIC(atomicXor, "xor")
+CUPORT_ATOMIC(atomicXor, "atom_xor", long long)
+CUPORT_ATOMIC(atomicInc, "atomic_inc_wrap_$S", unsigned)
+CUPORT_ATOMIC(atomicDec, "atomic_dec_wrap_$S", unsigned)
+
+#define CUPORT_COMPARE_AND_SWAP(spelling, T) CUPORT_ATOMIC_SCOPES(atomicCAS, spelling, T, T, T)
+CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", int)
+CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", unsigned)
+CUPORT_COMPARE_AND_SWAP("atom_cmpxchg", unsigned long long)
+CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg_ushort_$S", unsigned short)
+
+CUPORT_BUILTIN(fence, "fence_block()") void __threadfence_block();
+CUPORT_BUILTIN(fence, "fence_device()") void __threadfence();
+CUPORT_BUILTIN(fence, "fence_system()") void __threadfence_system();
+
+#undef CUPORT_COMPARE_AND_SWAP
+#undef CUPORT_INTEGER_ATOMIC
+#undef CUPORT_ATOMIC
+#undef CUPORT_ATOMIC_SCOPES

@@ -1,0 +1,31 @@
+// The parts of the C library, beyond math and printf, that kernels may call.
+#pragma once
+
+#include <cuport/device/builtin.h>
+#include <host_defines.h>
+#include <stddef.h>
+
+CUPORT_BUILTIN(pure, "(int)abs($0)") int abs(int);
+CUPORT_BUILTIN(pure, "(long)abs($0)") long abs(long);
+CUPORT_BUILTIN(pure, "(long)abs($0)") long long abs(long long);
+CUPORT_BUILTIN(pure, "(long)abs($0)") long labs(long);
+CUPORT_BUILTIN(pure, "(long)abs($0)") long long llabs(long long);
+
+__device__ inline void* memcpy(void* to, const void* from, size_t size) {
+  for (size_t i = 0; i < size; ++i) ((unsigned char*)to)[i] = ((const unsigned char*)from)[i];
+  return to;
+}
+
+__device__ inline void* memset(void* to, int byte, size_t size) {
+  for (size_t i = 0; i < size; ++i) ((unsigned char*)to)[i] = byte;
+  return to;
+}
+
+CUPORT_BUILTIN(varying, "cycle_count()") long clock();
+CUPORT_BUILTIN(varying, "cycle_count()") long long clock64();
+CUPORT_BUILTIN(fence, "sleep_nanoseconds") void __nanosleep(unsigned nanoseconds);
+
+CUPORT_UNSUPPORTED("allocate with cudaMalloc before the launch, and pass the pointer")
+void* malloc(size_t);
+CUPORT_UNSUPPORTED("allocate with cudaMalloc before the launch, and free with cudaFree")
+void free(void*);

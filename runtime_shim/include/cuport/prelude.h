@@ -1,0 +1,34 @@
+// What nvcc gives every CUDA source without being asked. cuport-cc includes this file first, in the
+// device pass and in the host pass.
+#pragma once
+
+#include <host_defines.h>
+
+// These overload the C library's names for the device. They come before the C++ library's headers,
+// whose using-declarations then carry them into namespace std.
+#include <cuport/device/c_library.h>
+#include <cuport/device/math.h>
+#include <cuport/device/printf.h>
+
+#include <assert.h>
+#include <cstring>
+#include <ctime>
+#include <limits.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <stdlib.h>
+#include <type_traits>
+#include <utility>
+
+#include <cuda_runtime.h>
+#include <vector_functions.h>
+
+#include <cuport/device/atomic.h>
+#include <cuport/device/conversion.h>
+#include <cuport/device/float_intrinsics.h>
+#include <cuport/device/integer.h>
+#include <cuport/device/memory.h>
+#include <cuport/device/min_max.h>
+#include <cuport/device/thread_index.h>
+#include <cuport/device/warp.h>
