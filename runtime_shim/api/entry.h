@@ -1,0 +1,43 @@
+// What every C entry point does: take the lock, let no exception out, and keep the last error.
+#pragma once
+
+#include "runtime_shim/core/error.h"
+#include "runtime_shim/core/lock.h"
+
+#include <cuda_runtime_api.h>
+
+namespace cuport::api {
+
+// The calling thread's error, as cudaGetLastError returns it.
+cudaError_t& last_error();
+
+// In a catch block: records the exception as the last error, prints its message, returns its code.
+cudaError_t record_exception() noexcept;
+
+template <class Body> cudaError_t guarded(const Body& body) noexcept {
+  try {
+    const runtime::Lock lock;
+    body();
+    return cudaSuccess;
+  } catch (...) {
+    return record_exception();
+  }
+}
+
+// What a pointer parameter refers to. A null one is an invalid value.
+template <class T> T& deref(T* pointer) {
+  runtime::require(pointer != nullptr);
+  return *pointer;
+}
+
+// Spells out what a null stream means. Files that call this are compiled once for each meaning,
+// and define only functions that are declared with CUPORT_IN_STREAM.
+[[maybe_unused]] static cudaStream_t named(cudaStream_t stream) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return stream ? stream : cudaStreamPerThread;
+#else
+  return stream ? stream : cudaStreamLegacy;
+#endif
+}
+
+} // namespace cuport::api
