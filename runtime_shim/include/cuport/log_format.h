@@ -1,32 +1,30 @@
 // The layout of the buffer through which device printf and assert reach the host.
 //
-// The buffer is a CuportLogHeader followed by records. A thread claims room by adding to `used`. A
-// record is a CuportLogRecord and its payload, padded to a multiple of 8 bytes. Object files hold
-// code that writes this layout, so it may gain kinds of record but never change.
+// The buffer is a CuportLogHeader followed by messages. A thread claims room for a whole message by
+// adding to `used`. Everything is an item: a CuportLogItem and its payload, padded to a multiple of
+// 8 bytes. A message's payload is further items: the format, then the arguments. Object files hold
+// code that writes this layout, so it may gain kinds of item but never change.
 #pragma once
 
 enum CuportLogFailure { kCuportNoFailure, kCuportAssertFailed, kCuportTrapped };
 
 struct CuportLogHeader {
-  unsigned used;     // Bytes of records claimed so far; may pass `capacity`.
-  unsigned capacity; // Bytes of room for records. Only the host writes it.
+  unsigned used;     // Bytes of messages claimed so far; may pass `capacity`.
+  unsigned capacity; // Bytes of room for messages, a multiple of 8. Only the host writes it.
   unsigned failure;  // A CuportLogFailure. It gets through even when there is no room left.
-  unsigned dropped;  // Not zero when a record did not fit.
+  unsigned dropped;  // Not zero when a message did not fit.
 };
 
 enum CuportLogKind {
-  // Nothing from here on is a record: the first one that did not fit.
-  kCuportLogEnd,
-  // A null-terminated string, which later records name by the offset of this record.
-  kCuportLogText,
-  // 64-bit words: the format's text, then one for each argument.
-  kCuportLogPrint,
-  // 64-bit words: the texts of the condition, the file and the function, then the line, blockIdx
-  // and threadIdx.
-  kCuportLogAssert,
+  kCuportLogEnd,    // Where the first message that did not fit would have been.
+  kCuportLogOutput, // A message for standard output.
+  kCuportLogError,  // A message for standard error.
+  kCuportLogText,   // A string, without a terminator.
+  kCuportLogWord,   // 64 bits: an integer, an address or a double.
+  kCuportLogFloat,  // A float in the low half of 64 bits, so that printing needs no doubles.
 };
 
-struct CuportLogRecord {
+struct CuportLogItem {
   unsigned kind; // A CuportLogKind.
   unsigned size; // Of the payload, without padding.
 };

@@ -13,6 +13,7 @@
 #include <assert.h>
 #include <cstring>
 #include <ctime>
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <new>
@@ -30,5 +31,8 @@
 #include <cuport/device/integer.h>
 #include <cuport/device/memory.h>
 #include <cuport/device/min_max.h>
+#include <cuport/device/simd.h>
 #include <cuport/device/thread_index.h>
 #include <cuport/device/warp.h>
+#include <cuport/device/warp_reduce.h>
+#include <cuport/host_math.h>

@@ -23,8 +23,8 @@ __device__ inline void __sincosf(float x, float* sine, float* cosine) {
   *cosine = __cosf(x);
 }
 
-// One operation in the four directions. `nearest` spells the first; the support code defines the
-// others as macros that take the direction.
+// One operation in the four directions. `nearest` spells the first, and `directed` names the
+// function that computes the others.
 #define CUPORT_ROUNDED(T, name, parameters, nearest, directed, operands)                           \
   CUPORT_BUILTIN(pure, nearest) T name##_rn parameters;                                            \
   CUPORT_BUILTIN(pure, directed "(ROUND_TO_ZERO, " operands ")") T name##_rz parameters;           \

@@ -1,7 +1,78 @@
-// Loads and stores with a cache hint.
+// Loads and stores with a cache hint, and questions about addresses.
 #pragma once
 
 #include <cuport/device/builtin.h>
+#include <stddef.h>
 #include <vector_types.h>
 
+CUPORT_BUILTIN(reads, "ldg_float_$S") float __ldg(const float*);
+CUPORT_BUILTIN(reads, "ldg_double_$S") double __ldg(const double*);
+CUPORT_BUILTIN(reads, "ldg_int_$S") int __ldg(const int*);
+CUPORT_BUILTIN(reads, "ldg_float4_$S") float4 __ldg(const float4*);
+
+namespace __cuport {
+
+// Keeps a parameter out of template argument deduction.
+template <class T> struct Exactly {
+  using Type = T;
+};
+
+template <size_t kBytes> struct WordOf {
+  using Type = unsigned long long;
+};
+template <> struct WordOf<1> : Exactly<unsigned char> {};
+template <> struct WordOf<2> : Exactly<unsigned short> {};
+template <> struct WordOf<4> : Exactly<unsigned> {};
+
+// A load that sees what other blocks have stored. C++ cannot copy a volatile class, so that goes
+// word by word.
+template <class T> __device__ T load_volatile(const T* address) {
+  if constexpr (__is_class(T)) {
+    using Word = typename WordOf<alignof(T)>::Type;
+    T value;
+    for (size_t i = 0; i < sizeof(T) / sizeof(Word); ++i)
+      ((Word*)&value)[i] = ((const volatile Word*)address)[i];
+    return value;
+  } else {
+    return *(const volatile T*)address;
+  }
+}
+
+} // namespace __cuport
+
 template <class T> __device__ T __ldg(const T* address) { return *address; }
+template <class T> __device__ T __ldca(const T* address) { return *address; }
+template <class T> __device__ T __ldcs(const T* address) { return *address; }
+template <class T> __device__ T __ldlu(const T* address) { return *address; }
+// Programs count on these two to bypass the caches that are not coherent.
+template <class T> __device__ T __ldcg(const T* address) {
+  return __cuport::load_volatile(address);
+}
+template <class T> __device__ T __ldcv(const T* address) {
+  return __cuport::load_volatile(address);
+}
+
+#define CUPORT_HINTED_STORE(name)                                                                  \
+  template <class T> __device__ void name(T* address, typename __cuport::Exactly<T>::Type value) { \
+    *address = value;                                                                              \
+  }
+CUPORT_HINTED_STORE(__stwb)
+CUPORT_HINTED_STORE(__stcg)
+CUPORT_HINTED_STORE(__stcs)
+CUPORT_HINTED_STORE(__stwt)
+#undef CUPORT_HINTED_STORE
+
+#define CUPORT_SPACE_TEST(name, space)                                                             \
+  CUPORT_BUILTIN(varying, "(uint)(address_space_$S($0) == ADDRESS_SPACE_" space ")")               \
+  unsigned name(const void*);
+CUPORT_SPACE_TEST(__isGlobal, "global")
+CUPORT_SPACE_TEST(__isShared, "local")
+CUPORT_SPACE_TEST(__isLocal, "private")
+#undef CUPORT_SPACE_TEST
+
+CUPORT_UNSUPPORTED("small and large __constant__ variables live in different spaces; drop the test")
+unsigned __isConstant(const void*);
+CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_global(const void*);
+CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_shared(const void*);
+CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_constant(const void*);
+CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_local(const void*);

@@ -1,0 +1,102 @@
+// Intrinsics on the two 16-bit or four 8-bit lanes of a word, and the fused minima and maxima.
+#pragma once
+
+#include <cuport/device/builtin.h>
+#include <cuport/device/min_max.h>
+
+#define CUPORT_LANES1(name, expression)                                                            \
+  CUPORT_BUILTIN(pure, "as_uint(" expression ")") unsigned name(unsigned);
+#define CUPORT_LANES2(name, expression)                                                            \
+  CUPORT_BUILTIN(pure, "as_uint(" expression ")") unsigned name(unsigned, unsigned);
+#define CUPORT_LANE_CALL(name, function, T)                                                        \
+  CUPORT_LANES2(name, function "(as_" T "($0), as_" T "($1))")
+#define CUPORT_LANE_OPERATOR(name, op, T) CUPORT_LANES2(name, "as_" T "($0) " op " as_" T "($1)")
+// __vcmp sets a lane to all ones, as OpenCL's comparisons do, and __vset sets it to 1.
+#define CUPORT_LANE_COMPARISON(name, op, T)                                                        \
+  CUPORT_LANE_OPERATOR(__vcmp##name, op, T)                                                        \
+  CUPORT_LANES2(__vset##name, "-(as_" T "($0) " op " as_" T "($1))")
+
+// What has a signed form (`sign` is s) and an unsigned one (u).
+#define CUPORT_LANES_WITH_SIGN(sign, n, T)                                                         \
+  CUPORT_LANE_CALL(__vabsdiff##sign##n, "abs_diff", T)                                             \
+  CUPORT_LANE_CALL(__vadd##sign##s##n, "add_sat", T)                                               \
+  CUPORT_LANE_CALL(__vsub##sign##s##n, "sub_sat", T)                                               \
+  CUPORT_LANE_CALL(__vmax##sign##n, "max", T)                                                      \
+  CUPORT_LANE_CALL(__vmin##sign##n, "min", T)                                                      \
+  CUPORT_LANES2(__vsad##sign##n, "sum_of_lanes" #n "(abs_diff(as_" T "($0), as_" T "($1)))")       \
+  CUPORT_LANE_COMPARISON(ge##sign##n, ">=", T)                                                     \
+  CUPORT_LANE_COMPARISON(gt##sign##n, ">", T)                                                      \
+  CUPORT_LANE_COMPARISON(le##sign##n, "<=", T)                                                     \
+  CUPORT_LANE_COMPARISON(lt##sign##n, "<", T)
+
+#define CUPORT_LANES(n, Signed, Unsigned)                                                          \
+  CUPORT_LANES_WITH_SIGN(s, n, Signed)                                                             \
+  CUPORT_LANES_WITH_SIGN(u, n, Unsigned)                                                           \
+  CUPORT_LANE_OPERATOR(__vadd##n, "+", Unsigned)                                                   \
+  CUPORT_LANE_OPERATOR(__vsub##n, "-", Unsigned)                                                   \
+  CUPORT_LANE_COMPARISON(eq##n, "==", Unsigned)                                                    \
+  CUPORT_LANE_COMPARISON(ne##n, "!=", Unsigned)                                                    \
+  CUPORT_LANE_CALL(__vavgs##n, "signed_average" #n, Signed)                                        \
+  CUPORT_LANE_CALL(__vavgu##n, "rhadd", Unsigned)                                                  \
+  CUPORT_LANE_CALL(__vhaddu##n, "hadd", Unsigned)                                                  \
+  CUPORT_LANES1(__vabs##n, "abs_diff(as_" Signed "($0), (" Signed ")0)")                           \
+  CUPORT_LANES1(__vabsss##n, "convert_" Signed "_sat(abs_diff(as_" Signed "($0), (" Signed ")0))") \
+  CUPORT_LANES1(__vneg##n, "-as_" Unsigned "($0)")                                                 \
+  CUPORT_LANES1(__vnegss##n, "sub_sat((" Signed ")0, as_" Signed "($0))")
+
+CUPORT_LANES(2, "short2", "ushort2")
+CUPORT_LANES(4, "char4", "uchar4")
+
+CUPORT_BUILTIN(pure, "($0 + $1)") unsigned __cuport_wrapping_add(unsigned, unsigned);
+
+// `pick` is the plain minimum or maximum, and `add` the sum, of the lanes that `type` names.
+#define CUPORT_FUSED(extreme, type, T, pick, add)                                                  \
+  __device__ inline T __vi##extreme##3_##type(T a, T b, T c) { return pick(pick(a, b), c); }       \
+  __device__ inline T __viadd##extreme##_##type(T a, T b, T c) { return pick((T)add(a, b), c); }
+
+#define CUPORT_FUSED_SIGNED(extreme, type, T, pick, add, larger)                                   \
+  CUPORT_FUSED(extreme, type, T, pick, add)                                                        \
+  __device__ inline T __vi##extreme##_##type##_relu(T a, T b) { return larger(pick(a, b), 0); }    \
+  __device__ inline T __vi##extreme##3_##type##_relu(T a, T b, T c) {                              \
+    return larger(__vi##extreme##3_##type(a, b, c), 0);                                            \
+  }                                                                                                \
+  __device__ inline T __viadd##extreme##_##type##_relu(T a, T b, T c) {                            \
+    return larger(__viadd##extreme##_##type(a, b, c), 0);                                          \
+  }
+
+// These also tell whether the first operand was picked.
+#define CUPORT_PICKING(extreme, sign, T)                                                           \
+  __device__ inline T __vib##extreme##_##sign##32(T a, T b, bool* first) {                         \
+    *first = extreme(a, b) == a;                                                                   \
+    return extreme(a, b);                                                                          \
+  }                                                                                                \
+  __device__ inline unsigned __vib##extreme##_##sign##16x2(unsigned a, unsigned b, bool* high,     \
+                                                           bool* low) {                            \
+    const unsigned picked = __v##extreme##sign##2(a, b);                                           \
+    *high = (picked ^ a) >> 16 == 0;                                                               \
+    *low = (picked ^ a) << 16 == 0;                                                                \
+    return picked;                                                                                 \
+  }
+
+#define CUPORT_EXTREMES(extreme)                                                                   \
+  CUPORT_FUSED_SIGNED(extreme, s32, int, extreme, __cuport_wrapping_add, max)                      \
+  CUPORT_FUSED_SIGNED(extreme, s16x2, unsigned, __v##extreme##s2, __vadd2, __vmaxs2)               \
+  CUPORT_FUSED(extreme, u32, unsigned, extreme, __cuport_wrapping_add)                             \
+  CUPORT_FUSED(extreme, u16x2, unsigned, __v##extreme##u2, __vadd2)                                \
+  CUPORT_PICKING(extreme, s, int)                                                                  \
+  CUPORT_PICKING(extreme, u, unsigned)
+
+CUPORT_EXTREMES(min)
+CUPORT_EXTREMES(max)
+
+#undef CUPORT_EXTREMES
+#undef CUPORT_PICKING
+#undef CUPORT_FUSED_SIGNED
+#undef CUPORT_FUSED
+#undef CUPORT_LANES
+#undef CUPORT_LANES_WITH_SIGN
+#undef CUPORT_LANE_COMPARISON
+#undef CUPORT_LANE_OPERATOR
+#undef CUPORT_LANE_CALL
+#undef CUPORT_LANES2
+#undef CUPORT_LANES1

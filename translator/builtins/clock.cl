@@ -1,0 +1,22 @@
+// Time, as a kernel sees it.
+
+//@ cycle_count
+long cycle_count(void) {
+#if defined(CUPORT_NVIDIA)
+  long cycles;
+  asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles) : : "memory");
+  return cycles;
+#elif defined(__clang__)
+  return __builtin_readcyclecounter();
+#else
+#error "clock() needs a cycle counter, which this device's compiler does not offer"
+#endif
+}
+
+//@ sleep_nanoseconds
+// CUDA allows any length of sleep from none to twice the request.
+void sleep_nanoseconds(uint nanoseconds) {
+#if CUPORT_NVIDIA >= 70
+  asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+#endif
+}

@@ -1,0 +1,252 @@
+// Arithmetic that rounds in a named direction and is never fused (__fmul_rn, __dadd_rd, ...).
+//
+// OpenCL C rounds to nearest only. The portable code rounds to nearest, finds the exact sign of the
+// error, and steps to the neighbouring value when the direction calls for it.
+
+//@ add_float_rn
+float add_float_rn(float a, float b) {
+#ifdef CUPORT_NVIDIA
+  asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+#else
+#pragma OPENCL FP_CONTRACT OFF
+  return a + b;
+#endif
+}
+
+//@ mul_float_rn
+float mul_float_rn(float a, float b) {
+#ifdef CUPORT_NVIDIA
+  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+#else
+#pragma OPENCL FP_CONTRACT OFF
+  return a * b;
+#endif
+}
+
+//@ add_double_rn
+double add_double_rn(double a, double b) {
+#ifdef CUPORT_NVIDIA
+  asm("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  return a;
+#else
+#pragma OPENCL FP_CONTRACT OFF
+  return a + b;
+#endif
+}
+
+//@ mul_double_rn
+double mul_double_rn(double a, double b) {
+#ifdef CUPORT_NVIDIA
+  asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  return a;
+#else
+#pragma OPENCL FP_CONTRACT OFF
+  return a * b;
+#endif
+}
+
+//@ div_float_rn
+// Correctly rounded whatever -prec-div says.
+float div_float_rn(float a, float b) {
+#ifdef CUPORT_NVIDIA
+  asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  return a;
+#else
+  return (float)((double)a / b);
+#endif
+}
+
+//@ sqrt_float_rn
+// Correctly rounded whatever -prec-sqrt says.
+float sqrt_float_rn(float x) {
+#ifdef CUPORT_NVIDIA
+  asm("sqrt.rn.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return (float)sqrt((double)x);
+#endif
+}
+
+//@ rsqrt_float_rn
+float rsqrt_float_rn(float x) { return (float)(1 / sqrt((double)x)); }
+
+//@ Direction ROUND_TO_ZERO ROUND_UP ROUND_DOWN
+typedef enum { ROUND_TO_ZERO, ROUND_UP, ROUND_DOWN } Direction;
+
+//@ DIRECTED_PTX
+// One instruction, with the direction between `head` and `tail`. The result replaces `a`.
+#define DIRECTED_PTX(direction, head, tail, kind, a, b, c)                                         \
+  if (direction == ROUND_UP)                                                                       \
+    asm(head ".rp" tail : "+" kind(a) : kind(b), kind(c));                                         \
+  else if (direction == ROUND_DOWN)                                                                \
+    asm(head ".rm" tail : "+" kind(a) : kind(b), kind(c));                                         \
+  else                                                                                             \
+    asm(head ".rz" tail : "+" kind(a) : kind(b), kind(c))
+
+//@ exact_sum
+// The rounded sum, and what the rounding lost.
+double2 exact_sum(double a, double b) {
+  const double sum = a + b, from_b = sum - a;
+  return (double2)(sum, (a - (sum - from_b)) + (b - from_b));
+}
+
+//@ error_sign
+// Has the sign of a * b + c - rounded, computed exactly. The operands are finite, and `rounded` is
+// either zero or a rounding of a * b + c.
+double error_sign(double a, double b, double c, double rounded) {
+  if (isinf(rounded)) return -rounded;
+  if (a == 0 || b == 0) return c - rounded;
+  // Scale the product to about 1, where nothing overflows or underflows.
+  int a_exponent, b_exponent, c_exponent;
+  a = frexp(a, &a_exponent);
+  b = frexp(b, &b_exponent);
+  const double c_fraction = frexp(c, &c_exponent);
+  const int scale = a_exponent + b_exponent;
+  if (c != 0 && c_exponent - scale > 110) return c != rounded ? c - rounded : a * b;
+  c = ldexp(c_fraction, max(c_exponent - scale, -300));
+  // Shewchuk's expansion: parts that do not overlap, so that the largest gives the sign.
+  const double product = mul_double_rn(a, b);
+  double parts[4] = {fma(a, b, -product), product, c, -ldexp(rounded, -scale)};
+  for (int last = 2; last < 4; ++last) {
+    for (int i = 0; i < last; ++i) {
+      const double2 sum = exact_sum(parts[last], parts[i]);
+      parts[last] = sum.x;
+      parts[i] = sum.y;
+    }
+  }
+  for (int i = 3; i > 0; --i) {
+    if (parts[i] != 0) return parts[i];
+  }
+  return parts[0];
+}
+
+//@ directed_target
+// The value to step towards from `nearest`, given the sign of the exact result minus `nearest`.
+double directed_target(Direction direction, double nearest, double error) {
+  const bool up = direction == ROUND_UP || (direction == ROUND_TO_ZERO && nearest < 0);
+  const bool down = direction == ROUND_DOWN || (direction == ROUND_TO_ZERO && nearest > 0);
+  if (up && error > 0) return INFINITY;
+  if (down && error < 0) return -INFINITY;
+  return nearest;
+}
+
+//@ fma_target
+double fma_target(Direction direction, double nearest, double a, double b, double c) {
+  if (!isfinite(a) || !isfinite(b) || !isfinite(c)) return nearest;
+  const double error = error_sign(a, b, c, nearest);
+  // Terms that cancel exactly give -0 when rounding down.
+  if (direction == ROUND_DOWN && nearest == 0 && error == 0) return -fma(-a, b, -c);
+  return directed_target(direction, nearest, error);
+}
+
+//@ quotient_target
+double quotient_target(Direction direction, double nearest, double a, double b) {
+  if (!isfinite(a) || !isfinite(b) || b == 0) return nearest;
+  if (isinf(nearest)) return directed_target(direction, nearest, -nearest);
+  const double remainder_sign = error_sign(-nearest, b, a, 0);
+  return directed_target(direction, nearest, b < 0 ? -remainder_sign : remainder_sign);
+}
+
+//@ root_target
+double root_target(Direction direction, double nearest, double x) {
+  if (!isfinite(nearest)) return nearest;
+  return directed_target(direction, nearest, error_sign(-nearest, nearest, x, 0));
+}
+
+//@ STEP_TOWARDS
+// Takes the target's sign when both are zero, which not every driver's nextafter does.
+#define STEP_TOWARDS(from, target) ((from) == (target) ? (target) : nextafter(from, target))
+
+//@ fma_float
+float fma_float(Direction direction, float a, float b, float c) {
+#ifdef CUPORT_NVIDIA
+  DIRECTED_PTX(direction, "fma", ".f32 %0, %0, %1, %2;", "f", a, b, c);
+  return a;
+#else
+  const float nearest = fma(a, b, c), target = fma_target(direction, nearest, a, b, c);
+  return STEP_TOWARDS(nearest, target);
+#endif
+}
+
+//@ fma_double
+double fma_double(Direction direction, double a, double b, double c) {
+#ifdef CUPORT_NVIDIA
+  DIRECTED_PTX(direction, "fma", ".f64 %0, %0, %1, %2;", "d", a, b, c);
+  return a;
+#else
+  const double nearest = fma(a, b, c), target = fma_target(direction, nearest, a, b, c);
+  return STEP_TOWARDS(nearest, target);
+#endif
+}
+
+//@ add_float
+float add_float(Direction direction, float a, float b) { return fma_float(direction, a, 1, b); }
+
+//@ add_double
+double add_double(Direction direction, double a, double b) {
+  return fma_double(direction, a, 1, b);
+}
+
+//@ mul_float
+// Adds the zero that leaves the sign of a zero product alone.
+float mul_float(Direction direction, float a, float b) {
+  return fma_float(direction, a, b, direction == ROUND_DOWN ? 0.0f : -0.0f);
+}
+
+//@ mul_double
+// Adds the zero that leaves the sign of a zero product alone.
+double mul_double(Direction direction, double a, double b) {
+  return fma_double(direction, a, b, direction == ROUND_DOWN ? 0.0 : -0.0);
+}
+
+//@ div_float
+float div_float(Direction direction, float a, float b) {
+#ifdef CUPORT_NVIDIA
+  DIRECTED_PTX(direction, "div", ".f32 %0, %0, %1;", "f", a, b, b);
+  return a;
+#else
+  const float nearest = div_float_rn(a, b), target = quotient_target(direction, nearest, a, b);
+  return STEP_TOWARDS(nearest, target);
+#endif
+}
+
+//@ div_double
+double div_double(Direction direction, double a, double b) {
+#ifdef CUPORT_NVIDIA
+  DIRECTED_PTX(direction, "div", ".f64 %0, %0, %1;", "d", a, b, b);
+  return a;
+#else
+  const double nearest = a / b, target = quotient_target(direction, nearest, a, b);
+  return STEP_TOWARDS(nearest, target);
+#endif
+}
+
+//@ sqrt_float
+float sqrt_float(Direction direction, float x) {
+#ifdef CUPORT_NVIDIA
+  DIRECTED_PTX(direction, "sqrt", ".f32 %0, %0;", "f", x, x, x);
+  return x;
+#else
+  const float nearest = sqrt_float_rn(x), target = root_target(direction, nearest, x);
+  return STEP_TOWARDS(nearest, target);
+#endif
+}
+
+//@ sqrt_double
+double sqrt_double(Direction direction, double x) {
+#ifdef CUPORT_NVIDIA
+  DIRECTED_PTX(direction, "sqrt", ".f64 %0, %0;", "d", x, x, x);
+  return x;
+#else
+  const double nearest = sqrt(x), target = root_target(direction, nearest, x);
+  return STEP_TOWARDS(nearest, target);
+#endif
+}
+
+//@ div_double_rn
+double div_double_rn(double a, double b) { return a / b; }
+
+//@ sqrt_double_rn
+double sqrt_double_rn(double x) { return sqrt(x); }
