@@ -21,6 +21,8 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/translator/builtins
 
 option(CUPORT_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CUPORT_WERROR}>:-Werror>)
+# Clang 19 blames its users for what libstdc++ 12's stable_sort calls.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(CTest)

@@ -1,0 +1,176 @@
+#include "translator/driver/build.h"
+
+#include "module/serialize.h"
+#include "translator/driver/explain.h"
+#include "translator/driver/host_tools.h"
+#include "translator/driver/inputs.h"
+#include "translator/driver/system.h"
+#include "translator/frontend/compile_host.h"
+
+#include <filesystem>
+#include <iostream>
+
+namespace cuport::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string renamed(const std::string& source, const char* extension, const std::string& folder) {
+  return fs::path(folder) / fs::path(source).filename().replace_extension(extension);
+}
+
+class Build {
+public:
+  Build(const Request& request, const Toolkit& toolkit)
+      : request_(request), toolkit_(toolkit), inputs_(checked_inputs(request)) {}
+
+  int run() {
+    switch (request_.goal) {
+    case Goal::OpenCl: return status(write_opencl());
+    case Goal::Preprocessed:
+    case Goal::Dependencies: return status(for_each_source(&Build::preprocess));
+    case Goal::Objects: return status(for_each_source(&Build::compile_to_output));
+    case Goal::DeviceLink: return status(device_link());
+    case Goal::Archive: return status(archive());
+    default: return link_and_run();
+    }
+  }
+
+private:
+  static int status(bool succeeded) { return succeeded ? kSuccess : kRefused; }
+
+  std::string output_or(const std::string& fallback) const {
+    return request_.output.empty() ? fallback : request_.output;
+  }
+
+  // Says what comes next, if asked to, and whether to do it.
+  bool announce(const Words& step) const {
+    if (request_.verbose || request_.dry_run) std::cerr << "#$ " << display(step) << '\n';
+    return !request_.dry_run;
+  }
+
+  bool run_tool(const Words& command) const {
+    return !announce(command) || run_program(command) == 0;
+  }
+
+  bool for_each_source(bool (Build::*step)(const Input&)) {
+    for (const Input& input : inputs_)
+      if (input.language != Language::Binary && !(this->*step)(input)) return false;
+    return true;
+  }
+
+  std::optional<Translation> translate_source(const std::string& path, bool strict) const {
+    TranslateOptions options = request_.translation;
+    options.builtins_folder = toolkit_.builtins_folder;
+    std::optional<Translation> result = translate(cuda_source(request_, toolkit_, path), options);
+    if (!result) return result;
+    if (strict || !request_.quiet)
+      for (const Problem& problem : result->problems)
+        std::cerr << format_problem(problem, strict ? "error" : "warning");
+    if (request_.explain) std::cerr << explain_forms(result->module);
+    return result;
+  }
+
+  bool write_opencl() const {
+    if (!announce({"translate", inputs_[0].path})) return true;
+    const std::optional<Translation> result = translate_source(inputs_[0].path, /*strict=*/true);
+    if (!result) return false;
+    write_file(output_or("-"), result->opencl);
+    return result->problems.empty();
+  }
+
+  bool compile_cuda(const std::string& path, const Words& flags, const std::string& object) {
+    if (!announce({"translate and compile", path, "-o", object})) return true;
+    const std::optional<Translation> result = translate_source(path, request_.problems_are_errors);
+    if (!result || (request_.problems_are_errors && !result->problems.empty())) return false;
+    if (request_.keep) write_file(renamed(path, ".cl", request_.keep_folder), result->opencl);
+
+    const std::string module_file = scratch_.new_file("module");
+    write_file(module_file, module::serialize(result->module));
+    return frontend::compile_host(cuda_source(request_, toolkit_, path), flags, module_file,
+                                  object);
+  }
+
+  // `rule_target` is what the Make rules name, where `object` is only a step on the way.
+  bool compile(const Input& input, const std::string& object, const std::string& rule_target) {
+    const Words flags = dependency_flags(request_, rule_target);
+    if (input.language == Language::Cuda) return compile_cuda(input.path, flags, object);
+    Words command = host_compile_command(request_, toolkit_, input.language, input.path);
+    append(command, flags);
+    append(command, {"-c", "-o", object});
+    return run_tool(command);
+  }
+
+  bool compile_to_output(const Input& input) {
+    const std::string object = output_or(renamed(input.path, ".o", request_.output_folder));
+    return compile(input, object, object);
+  }
+
+  bool preprocess(const Input& input) {
+    Words flags = dependency_flags(request_, renamed(input.path, ".o", request_.output_folder));
+    if (request_.goal == Goal::Preprocessed) append(flags, {"-E", "-o", output_or("-")});
+    if (input.language == Language::Cuda)
+      return !announce({"preprocess", input.path}) ||
+             frontend::preprocess_host(cuda_source(request_, toolkit_, input.path), flags);
+    Words command = host_compile_command(request_, toolkit_, input.language, input.path);
+    append(command, flags);
+    return run_tool(command);
+  }
+
+  std::optional<Words> compile_all(const std::string& product) {
+    Words objects;
+    for (const Input& input : inputs_) {
+      const bool is_source = input.language != Language::Binary;
+      objects.push_back(is_source ? scratch_.new_file(renamed(input.path, ".o", "")) : input.path);
+      if (is_source && !compile(input, objects.back(), product)) return std::nullopt;
+    }
+    return objects;
+  }
+
+  // Each object already carries its own device code, so there is nothing to join.
+  bool device_link() const {
+    Words command = host_compile_command(request_, toolkit_, Language::Cxx, "/dev/null");
+    append(command, {"-c", "-o", output_or("a_dlink.o")});
+    return run_tool(command);
+  }
+
+  bool archive() {
+    const std::string library = output_or("a.a");
+    const std::optional<Words> objects = compile_all(library);
+    if (!objects) return false;
+    if (!request_.dry_run) fs::remove(library); // ar would keep the old members.
+    Words command = {"ar", "qcs", library};
+    append(command, *objects);
+    return run_tool(command);
+  }
+
+  int link_and_run() {
+    const std::string program = output_or("a.out");
+    const std::optional<Words> objects = compile_all(program);
+    if (!objects) return kRefused;
+    for (const std::string& flag : request_.libraries)
+      if (!request_.quiet && is_missing_cuda_library(toolkit_, flag))
+        std::cerr << "cuport-cc: warning: cuport has no library for '" << flag
+                  << "'; linking without it, which fails if the program calls it\n";
+    if (!run_tool(link_command(request_, toolkit_, *objects, program))) return kRefused;
+    if (!request_.run) return kSuccess;
+
+    Words command = {fs::absolute(program)};
+    append(command, request_.run_arguments);
+    return announce(command) ? run_program(command) : kSuccess;
+  }
+
+  const Request& request_;
+  const Toolkit& toolkit_;
+  std::vector<Input> inputs_;
+  ScratchFolder scratch_;
+};
+
+} // namespace
+
+int build(const Request& request, const Toolkit& toolkit) {
+  if (request.verbose || request.dry_run) std::cerr << describe(toolkit);
+  return Build(request, toolkit).run();
+}
+
+} // namespace cuport::driver

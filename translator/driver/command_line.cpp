@@ -1,0 +1,204 @@
+#include "translator/driver/command_line.h"
+
+#include "translator/driver/flags.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <algorithm>
+
+namespace cuport::driver {
+namespace {
+
+constexpr int kDeepestOptionsFile = 16;
+
+Words split_words(llvm::StringRef text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+// A comma stays in its item after a backslash, and between double quotes.
+Words split_list(const std::string& list) {
+  Words items(1);
+  bool quoted = false;
+  for (const char letter : list) {
+    std::string& item = items.back();
+    if (letter == '"') quoted = !quoted;
+    if (letter == ',' && item.ends_with('\\'))
+      item.back() = ',';
+    else if (letter == ',' && !quoted)
+      items.emplace_back();
+    else
+      item += letter;
+  }
+  std::erase(items, "");
+  return items;
+}
+
+Words items_of(const std::string& value, Takes takes) {
+  if (takes == Takes::Nothing || takes == Takes::Value) return {value};
+  if (takes == Takes::Paths && llvm::sys::fs::exists(value)) return {value};
+  if (takes != Takes::Commands) return split_list(value);
+  Words words;
+  for (const std::string& item : split_list(value)) append(words, split_words(item));
+  return words;
+}
+
+Words read_options_file(const std::string& path, int depth);
+
+// Replaces @file and --options-file with the words in the file.
+Words expand(const Words& arguments, int depth) {
+  Words expanded;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const llvm::StringRef argument = arguments[i];
+    const auto [name, attached] = argument.ltrim('-').split('=');
+    if (argument.starts_with("@")) {
+      append(expanded, read_options_file(argument.drop_front().str(), depth));
+    } else if (argument.starts_with("-") && find_flag(name) == find_flag("options-file")) {
+      if (attached.empty() && ++i == arguments.size())
+        throw UsageError("'" + argument.str() + "' needs a value");
+      for (const std::string& path :
+           items_of(attached.empty() ? arguments[i] : attached.str(), Takes::Paths))
+        append(expanded, read_options_file(path, depth));
+    } else {
+      expanded.push_back(argument.str());
+    }
+  }
+  return expanded;
+}
+
+Words read_options_file(const std::string& path, int depth) {
+  if (depth == kDeepestOptionsFile) throw UsageError("options file '" + path + "' includes itself");
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    throw UsageError("cannot read options file '" + path + "': " + file.getError().message());
+  llvm::StringRef text = (*file)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF"); // UTF-8's byte order mark.
+  return expand(split_words(text), depth + 1);
+}
+
+struct Match {
+  const Flag* flag = nullptr;
+  std::optional<std::string> value;
+};
+
+Match match_flag(llvm::StringRef argument) {
+  const bool two_dashes = argument.starts_with("--");
+  const llvm::StringRef text = argument.drop_front(two_dashes ? 2 : 1);
+  if (const Flag* flag = find_flag(text)) return {flag, std::nullopt};
+  const auto [name, value] = text.split('=');
+  if (const Flag* flag = find_flag(name); flag && flag->takes != Takes::Nothing)
+    return {flag, value.str()};
+  const llvm::StringRef letter = text.take_front();
+  if (!two_dashes && !letter.empty() && llvm::StringRef("DILOUl").contains(letter))
+    return {find_flag(letter), text.drop_front().str()};
+  return {};
+}
+
+// nvcc's -Werror needs a list of kinds. cuport's may also stand alone.
+bool is_warning_kinds(const std::string& word) {
+  Request ignored;
+  try {
+    for (const std::string& kind : split_list(word)) find_flag("Werror")->apply(ignored, kind);
+  } catch (const UsageError&) {
+    return false;
+  }
+  return true;
+}
+
+void apply(const Flag& flag, const std::string& value, const std::string& argument,
+           Request& request) {
+  if (flag.support == Support::Refused)
+    throw UsageError("'" + argument + "' is not supported: " + std::string(flag.help));
+  if (!flag.apply) return;
+  try {
+    for (const std::string& item : items_of(value, flag.takes)) flag.apply(request, item);
+  } catch (const UsageError& error) {
+    throw UsageError("in '" + argument + "': " + error.what());
+  }
+}
+
+// Correct rounding is one switch in OpenCL, so either operation keeps it on for both.
+void settle_numerics(Request& request) {
+  module::BuildSettings& settings = request.translation.settings;
+  settings.flush_denormals = request.flush_denormals.value_or(request.fast_math);
+  settings.precise_divide_sqrt = request.precise_divide.value_or(!request.fast_math) ||
+                                 request.precise_sqrt.value_or(!request.fast_math);
+}
+
+void forward(const Words& unknown, Request& request) {
+  if (!unknown.empty() && !request.forward_unknown)
+    throw UsageError("unknown flag '" + unknown[0] +
+                     "'; see --help, or put -Xcompiler before a flag for the host compiler");
+  append(request.host_flags, unknown);
+}
+
+std::string spelling(const Flag& flag) {
+  return flag.name.empty() ? "--" + std::string(flag.long_name) : "-" + std::string(flag.name);
+}
+
+std::string names_with(Support support) {
+  constexpr std::size_t kWidth = 96;
+  std::string text;
+  std::string line = " ";
+  for (const Flag& flag : all_flags()) {
+    if (flag.support != support) continue;
+    if (line.size() + spelling(flag).size() > kWidth) text += std::exchange(line, " ") + "\n";
+    line += " " + spelling(flag);
+  }
+  return text + line + "\n";
+}
+
+} // namespace
+
+Request parse_command_line(const Words& arguments) {
+  const Words words = expand(arguments, 0);
+  Request request;
+  Words unknown;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (!word.starts_with('-')) {
+      request.inputs.push_back(word);
+      continue;
+    }
+    auto [flag, value] = match_flag(word);
+    if (!flag) {
+      unknown.push_back(word);
+      continue;
+    }
+    const bool is_last = i + 1 == words.size();
+    if (!value && flag->name == "Werror" && (is_last || !is_warning_kinds(words[i + 1])))
+      value = "all-warnings";
+    if (!value && flag->takes != Takes::Nothing) {
+      if (is_last) throw UsageError("'" + word + "' needs a value");
+      value = words[++i];
+    }
+    apply(*flag, value.value_or(""), word, request);
+  }
+  forward(unknown, request);
+  settle_numerics(request);
+  return request;
+}
+
+std::string help_text() {
+  constexpr std::size_t kColumn = 36;
+  std::string text = "Compiles and links CUDA programs for OpenCL devices, in place of nvcc.\n\n"
+                     "Usage: cuport-cc [flags] files\n\n"
+                     "Files: .cu, .cpp, .cc, .cxx, .c, .o, .a and .so. nvcc's long names for the "
+                     "flags work too.\n\n";
+  for (const Flag& flag : all_flags()) {
+    if (flag.support != Support::CarriedOut) continue;
+    std::string usage = "  " + spelling(flag) + (flag.takes == Takes::Nothing ? "" : " VALUE");
+    usage.resize(std::max(kColumn, usage.size() + 1), ' ');
+    text += usage + std::string(flag.help) + "\n";
+  }
+  return text + "\nAccepted, and without effect on an OpenCL device:\n" +
+         names_with(Support::Hint) + "\nRefused:\n" + names_with(Support::Refused);
+}
+
+} // namespace cuport::driver

@@ -1,0 +1,84 @@
+#include "translator/driver/host_tools.h"
+
+#include "translator/frontend/clang_flags.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace cuport::driver {
+namespace {
+
+// -ccbin names a compiler, or the folder that holds g++.
+std::string host_compiler(const Request& request) {
+  if (request.host_compiler.empty()) return "g++";
+  if (std::filesystem::is_directory(request.host_compiler)) return request.host_compiler + "/g++";
+  return request.host_compiler;
+}
+
+Words source_flags(const Request& request, Language language) {
+  Words flags = request.preprocessor_flags;
+  if (!request.standard.empty() && language != Language::C)
+    flags.push_back("-std=" + request.standard);
+  for (const std::string& folder : request.include_folders)
+    append(flags, {holds_nvidia_headers(folder) ? "-isystem" : "-I", folder});
+  for (const std::string& folder : request.system_include_folders)
+    append(flags, {"-isystem", folder});
+  append(flags, request.host_flags);
+  return flags;
+}
+
+} // namespace
+
+frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolkit,
+                                    const std::string& path) {
+  Words flags = source_flags(request, Language::Cuda);
+  append(flags, request.cuda_flags);
+  return {path, toolkit.include_folder, flags, request.architecture, request.fast_math};
+}
+
+Words host_compile_command(const Request& request, const Toolkit& toolkit, Language language,
+                           const std::string& path) {
+  Words command = {host_compiler(request), "-isystem", toolkit.include_folder};
+  append(command, frontend::nvcc_identity_flags());
+  append(command, source_flags(request, language));
+  append(command, {"-x", language == Language::C ? "c" : "c++", path});
+  return command;
+}
+
+Words link_command(const Request& request, const Toolkit& toolkit, const Words& objects,
+                   const std::string& output) {
+  Words command = {host_compiler(request)};
+  if (request.shared) command.emplace_back("-shared");
+  append(command, request.host_flags);
+  append(command, {"-o", output, "-L" + toolkit.library_folder});
+  for (const std::string& folder : request.library_folders) command.push_back("-L" + folder);
+
+  // nvcc links everything as one group, so build files do not mind the order of their libraries.
+  command.emplace_back("-Wl,--start-group");
+  append(command, objects);
+  for (const std::string& flag : request.libraries)
+    if (!is_missing_cuda_library(toolkit, flag)) command.push_back(flag);
+  if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
+  if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
+  append(command, {"-lrt", "-lpthread", "-ldl", "-lstdc++", "-lm", "-Wl,--end-group"});
+  append(command, {"-Xlinker", "-rpath", "-Xlinker", toolkit.library_folder});
+  return command;
+}
+
+Words dependency_flags(const Request& request, const std::string& object) {
+  const DependencyOptions& options = request.dependencies;
+  const bool alone = request.goal == Goal::Dependencies;
+  if (!alone && !options.while_compiling) return {};
+
+  Words flags = {std::string(options.system_headers ? "-M" : "-MM") + (alone ? "" : "D")};
+  append(flags, options.target.empty() ? Words{"-MQ", object} : Words{"-MT", options.target});
+  if (options.phony_targets) flags.emplace_back("-MP");
+
+  std::string file = options.file;
+  if (file.empty() && alone) file = request.output.empty() ? "-" : request.output;
+  if (file.empty()) file = std::filesystem::path(object).replace_extension(".d");
+  append(flags, {"-MF", file});
+  return flags;
+}
+
+} // namespace cuport::driver

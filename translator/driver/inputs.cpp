@@ -1,0 +1,70 @@
+#include "translator/driver/inputs.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+namespace cuport::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+Language language_of(const fs::path& path, const Request& request) {
+  static const std::map<std::string, Language> kByExtension = {
+      {".cu", Language::Cuda},  {".cpp", Language::Cxx},    {".cc", Language::Cxx},
+      {".cxx", Language::Cxx},  {".C", Language::Cxx},      {".c", Language::C},
+      {".o", Language::Binary}, {".obj", Language::Binary}, {".a", Language::Binary},
+      {".so", Language::Binary}};
+  const auto known = kByExtension.find(path.extension());
+  const bool is_binary = known == kByExtension.end()
+                             ? path.filename().string().find(".so.") != std::string::npos
+                             : known->second == Language::Binary;
+  if (is_binary) return Language::Binary;
+  if (request.language) return *request.language;
+  if (request.goal == Goal::OpenCl) return Language::Cuda;
+  if (known != kByExtension.end()) return known->second;
+  throw UsageError("cannot tell the language of '" + path.string() +
+                   "' from its name; say it with -x cu, -x c++ or -x c");
+}
+
+void check_file(const std::string& path, const Request& request) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) throw UsageError("cannot read '" + path + "': " + error.message());
+  if (!fs::is_regular_file(status)) throw UsageError("'" + path + "' is not a regular file");
+  if (!std::ifstream(path)) throw UsageError("cannot read '" + path + "': Permission denied");
+  if (fs::equivalent(path, request.output, error))
+    throw UsageError("the output would overwrite the input '" + path + "'");
+}
+
+void check_count(const std::vector<Input>& inputs, const Request& request) {
+  const auto sources = std::ranges::count_if(
+      inputs, [](const Input& input) { return input.language != Language::Binary; });
+  if (request.goal == Goal::OpenCl && (inputs.size() != 1 || inputs[0].language != Language::Cuda))
+    throw UsageError("translating takes exactly one CUDA source");
+
+  const bool one_output_each = request.goal == Goal::Objects ||
+                               request.goal == Goal::Preprocessed ||
+                               request.goal == Goal::Dependencies;
+  if (one_output_each && sources == 0) throw UsageError("none of the files is a source");
+  if (one_output_each && sources > 1 && !request.output.empty())
+    throw UsageError("-o names one file, but each source makes its own; leave it out or use -odir");
+  if (request.goal == Goal::DeviceLink && sources > 0)
+    throw UsageError("-dlink takes object files; compile the sources with -dc first");
+}
+
+} // namespace
+
+std::vector<Input> checked_inputs(const Request& request) {
+  if (request.inputs.empty()) throw UsageError("no input files; see --help");
+  std::vector<Input> inputs;
+  for (const std::string& path : request.inputs) {
+    check_file(path, request);
+    inputs.push_back({path, language_of(path, request)});
+  }
+  check_count(inputs, request);
+  return inputs;
+}
+
+} // namespace cuport::driver

@@ -1,0 +1,36 @@
+// cuport-cc: stands in for nvcc.
+#include "translator/driver/build.h"
+#include "translator/driver/command_line.h"
+#include "translator/frontend/clang_flags.h"
+
+#include <iostream>
+
+namespace {
+
+// Build systems recognise a CUDA compiler, and read its release, by matching these words.
+void print_version() {
+  const std::string release = std::to_string(cuport::frontend::kCudaMajor) + "." +
+                              std::to_string(cuport::frontend::kCudaMinor);
+  std::cout << "cuport-cc " CUPORT_VERSION ", which is not NVIDIA's, stands in for\n"
+            << "nvcc: NVIDIA (R) Cuda compiler driver\n"
+            << "Cuda compilation tools, release " << release << ", V" << release << ".0\n";
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  using namespace cuport::driver;
+  try {
+    const Request request = parse_command_line({argv + 1, argv + argc});
+    if (request.goal == Goal::Help)
+      std::cout << help_text();
+    else if (request.goal == Goal::Version)
+      print_version();
+    else
+      return build(request, find_toolkit(argv[0]));
+    return kSuccess;
+  } catch (const std::exception& error) {
+    std::cerr << "cuport-cc: error: " << error.what() << '\n';
+    return kCannotRun;
+  }
+}

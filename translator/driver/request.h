@@ -1,0 +1,92 @@
+// What one command line asks of cuport-cc, with nvcc's many spellings reduced to one meaning each.
+#pragma once
+
+#include "translator/translate.h"
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace cuport::driver {
+
+using Words = std::vector<std::string>;
+
+inline void append(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+// The command line is wrong, or the job cannot run here. The exit status is 2.
+class UsageError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Goal : std::uint8_t {
+  Program,
+  Objects,
+  Archive,
+  DeviceLink,
+  Preprocessed,
+  Dependencies,
+  OpenCl,
+  Help,
+  Version,
+};
+
+enum class Language : std::uint8_t { Cuda, Cxx, C, Binary };
+enum class Runtime : std::uint8_t { Static, Shared, None };
+
+struct DependencyOptions {
+  bool while_compiling = false;
+  bool system_headers = true;
+  bool phony_targets = false;
+  std::string file;
+  std::string target;
+};
+
+struct Request {
+  Goal goal = Goal::Program;
+  Words inputs;
+  std::optional<Language> language; // From -x; otherwise each input's extension decides.
+  std::string output;
+  std::string output_folder;
+
+  // Compiling.
+  Words preprocessor_flags; // -D, -U and -include.
+  Words include_folders;
+  Words system_include_folders;
+  Words cuda_flags; // For CUDA sources alone.
+  Words host_flags; // For every source, and for the link.
+  std::string standard;
+  std::string host_compiler;
+  DependencyOptions dependencies;
+  bool forward_unknown = false;
+
+  // Translating.
+  TranslateOptions translation;
+  unsigned architecture = 700;
+  bool fast_math = false;
+  bool explain = false;
+  bool problems_are_errors = false;
+  bool quiet = false;
+  std::optional<bool> flush_denormals; // Where unset, these follow fast_math.
+  std::optional<bool> precise_divide;
+  std::optional<bool> precise_sqrt;
+
+  // Linking.
+  Words library_folders;
+  Words libraries; // -l flags and linker options, in their order.
+  Runtime runtime = Runtime::Static;
+  bool shared = false;
+  bool run = false;
+  Words run_arguments;
+
+  bool verbose = false;
+  bool dry_run = false;
+  bool keep = false;
+  std::string keep_folder;
+};
+
+} // namespace cuport::driver

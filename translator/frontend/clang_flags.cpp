@@ -1,0 +1,82 @@
+#include "translator/frontend/clang_flags.h"
+
+#include <algorithm>
+#include <array>
+
+namespace cuport::frontend {
+namespace {
+
+using Flags = std::vector<std::string>;
+
+// What nvcc lets through, at most with a warning.
+constexpr std::array kLeniency = {
+    "-Wno-register",
+    "-Wno-c++11-narrowing",
+    "-Wno-reserved-user-defined-literal", // "%"PRId64
+    "-Wno-error=address-of-temporary",
+    "-Wno-error=dynamic-exception-spec",
+    "-Wno-error=non-pod-varargs",
+    "-Wno-enum-constexpr-conversion",
+    "-Wno-invalid-constexpr",
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-vla-cxx-extension",
+    "-Wno-c11-extensions", // Our own _Alignas.
+    "-Wno-cuda-compat",
+    "-Wno-pass-failed", // Unroll hints in host code.
+    // Old programs fall off the end of functions whose results nobody reads.
+    "-fno-strict-return",
+    // Flags after -Xcompiler were written for GCC.
+    "-Wno-unknown-warning-option",
+    "-Wno-ignored-optimization-argument",
+    "-Qunused-arguments",
+};
+
+void append(Flags& flags, const Flags& more) {
+  flags.insert(flags.end(), more.begin(), more.end());
+}
+
+Flags cuda_flags(const SourceOptions& source) {
+  const std::string version = std::to_string(kCudaMajor) + "." + std::to_string(kCudaMinor);
+  return {"-nocudainc", "-nocudalib",
+          // A folder that holds no toolkit keeps Clang from looking for an installed one.
+          "--cuda-path=" + source.include_folder, "--cuda-gpu-arch=sm_70", "-Xclang",
+          "-target-sdk-version=" + version, "-Xclang", "-fcuda-allow-variadic-functions",
+          "-D__CUDACC__", "-D__CUDA_ARCH_LIST__=" + std::to_string(source.architecture), "-isystem",
+          source.include_folder, "-include", source.include_folder + "/cuport/prelude.h"};
+}
+
+// Warnings are left to the host pass, which reads the same code.
+Flags device_flags(const SourceOptions& source) {
+  Flags flags = {"-w", "-fparse-all-comments", "-U__CUDA_ARCH__",
+                 "-D__CUDA_ARCH__=" + std::to_string(source.architecture),
+                 "-DCUDA_DOUBLE_MATH_FUNCTIONS"};
+  if (source.fast_math) flags.emplace_back("-D__USE_FAST_MATH__");
+  // Clang turns OpenMP off on this side, but host code must still find what it includes for it.
+  if (std::ranges::count(source.clang_flags, "-fopenmp") > 0)
+    flags.emplace_back("-D_OPENMP=202011");
+  return flags;
+}
+
+} // namespace
+
+std::vector<std::string> nvcc_identity_flags() {
+  return {"-D__NVCC__", "-D__CUPORT__", "-D__CUDACC_VER_MAJOR__=" + std::to_string(kCudaMajor),
+          "-D__CUDACC_VER_MINOR__=" + std::to_string(kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
+}
+
+std::vector<std::string> clang_command(const SourceOptions& source, Side side,
+                                       const std::vector<std::string>& action) {
+  Flags command = {CUPORT_CLANG_PATH, "--driver-mode=g++", "-std=gnu++17"};
+  append(command, cuda_flags(source));
+  append(command, nvcc_identity_flags());
+  append(command, source.clang_flags);
+  command.insert(command.end(), kLeniency.begin(), kLeniency.end());
+  // The device side is the first job of a compilation for both sides. Asking for it alone would
+  // make Clang refuse the host's flags, such as -mavx2.
+  append(command, side == Side::Device ? device_flags(source) : Flags{"--cuda-host-only"});
+  append(command, action);
+  append(command, {"-x", "cuda", "--", source.path});
+  return command;
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,92 @@
+#include "translator/frontend/clang_session.h"
+
+#include "translator/frontend/dialect_files.h"
+#include "translator/frontend/dialect_repairs.h"
+
+#include <clang/Basic/Stack.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace cuport::frontend {
+namespace {
+
+// One repair can uncover the need for another, as can Clang's limit on errors.
+constexpr int kMostAttempts = 16;
+
+std::shared_ptr<clang::CompilerInvocation>
+make_invocation(const std::vector<std::string>& command) {
+  const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
+  clang::TextDiagnosticPrinter printer(llvm::errs(), options.get());
+  printer.setPrefix("cuport-cc");
+  clang::DiagnosticsEngine diagnostics(llvm::makeIntrusiveRefCnt<clang::DiagnosticIDs>(), options,
+                                       &printer, /*ShouldOwnClient=*/false);
+  diagnostics.setIgnoreAllWarnings(true);
+
+  std::vector<const char*> arguments;
+  arguments.reserve(command.size());
+  for (const std::string& word : command) arguments.push_back(word.c_str());
+  clang::driver::Driver driver(command[0], llvm::sys::getDefaultTargetTriple(), diagnostics);
+  const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(arguments));
+  if (!compilation || diagnostics.hasErrorOccurred() || compilation->getJobs().empty())
+    return nullptr;
+
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(
+          *invocation, compilation->getJobs().begin()->getArguments(), diagnostics, arguments[0]))
+    return nullptr;
+  // One process compiles many sources, so each must give its memory back.
+  invocation->getFrontendOpts().DisableFree = false;
+  invocation->getCodeGenOpts().DisableFree = false;
+  invocation->getCodeGenOpts().ClearASTBeforeBackend = false;
+  return invocation;
+}
+
+enum class Outcome : std::uint8_t { Done, Failed, Repaired };
+
+Outcome attempt(const clang::CompilerInvocation& invocation, const Pass& pass,
+                const llvm::IntrusiveRefCntPtr<DialectFiles>& files, bool may_repair) {
+  clang::CompilerInstance compiler;
+  compiler.setInvocation(std::make_shared<clang::CompilerInvocation>(invocation));
+  DialectRepairs repairs(compiler, pass.side);
+  compiler.createDiagnostics(&repairs, /*ShouldOwnClient=*/false);
+  compiler.createFileManager(files);
+
+  const std::unique_ptr<clang::FrontendAction> action = pass.make_action(compiler);
+  if (!action->PrepareToExecute(compiler) || !compiler.createTarget() ||
+      !action->BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs[0])) {
+    repairs.print_messages();
+    return Outcome::Failed;
+  }
+  const auto end = llvm::make_scope_exit([&] { action->EndSourceFile(); });
+  repairs.before_parsing();
+  const bool stopped = llvm::errorToBool(action->Execute());
+  repairs.after_parsing();
+  if (may_repair && files->edit(repairs.edits())) return Outcome::Repaired;
+
+  repairs.print_messages();
+  if (stopped || repairs.getNumErrors() > 0) return Outcome::Failed;
+  if (pass.use) pass.use(compiler, *action);
+  repairs.print_messages();
+  return repairs.getNumErrors() > 0 ? Outcome::Failed : Outcome::Done;
+}
+
+} // namespace
+
+bool run_pass(const SourceOptions& source, const Pass& pass) {
+  clang::noteBottomOfStack();
+  const auto invocation = make_invocation(clang_command(source, pass.side, pass.action_flags));
+  if (!invocation) return false;
+
+  const auto files = llvm::makeIntrusiveRefCnt<DialectFiles>();
+  Outcome outcome = Outcome::Repaired;
+  for (int count = 1; outcome == Outcome::Repaired; ++count)
+    outcome = attempt(*invocation, pass, files, count < kMostAttempts);
+  return outcome == Outcome::Done;
+}
+
+} // namespace cuport::frontend

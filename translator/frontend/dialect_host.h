@@ -1,0 +1,21 @@
+// Where host code from Clang would behave unlike host code from nvcc.
+//
+// - Clang knows no `__managed__`: the host would use its own shadow of the variable. Each use of
+//   the shadow becomes a use of `__cuportManagedAddress(&shadow)`.
+// - Clang registers a unit's kernels after constructing its globals, so a global's constructor
+//   could not launch them. Registration moves to the front.
+//
+// Both are done on generated code, where templates, lambdas and references have all become plain
+// uses of an address.
+#pragma once
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace cuport::frontend {
+
+// `code` must not be optimised yet.
+void match_nvcc_host_code(llvm::Module& code);
+
+} // namespace cuport::frontend
