@@ -15,10 +15,10 @@
 //@ atomic_add_float_$S
 float atomic_add_float_$S(volatile __$S float* address, float value) {
 #ifdef CUPORT_NVIDIA
-  asm volatile("atom." PTX_SPACE_$S ".add.f32 %0, [%1], %0;"
-               : "+f"(value)
-               : "l"((ulong)address)
-               : "memory");
+  __asm__ volatile("atom." PTX_SPACE_$S ".add.f32 %0, [%1], %0;"
+                   : "+f"(value)
+                   : "l"((ulong)address)
+                   : "memory");
   return value;
 #else
   uint expected, seen = as_uint(*address);
@@ -34,10 +34,10 @@ float atomic_add_float_$S(volatile __$S float* address, float value) {
 //@ atomic_add_double_$S
 double atomic_add_double_$S(volatile __$S double* address, double value) {
 #if CUPORT_NVIDIA >= 60
-  asm volatile("atom." PTX_SPACE_$S ".add.f64 %0, [%1], %0;"
-               : "+d"(value)
-               : "l"((ulong)address)
-               : "memory");
+  __asm__ volatile("atom." PTX_SPACE_$S ".add.f64 %0, [%1], %0;"
+                   : "+d"(value)
+                   : "l"((ulong)address)
+                   : "memory");
   return value;
 #else
   ulong expected, seen = as_ulong(*address);
@@ -54,10 +54,10 @@ double atomic_add_double_$S(volatile __$S double* address, double value) {
 // Counts up to `limit`, then starts again from zero.
 uint atomic_inc_wrap_$S(volatile __$S uint* address, uint limit) {
 #ifdef CUPORT_NVIDIA
-  asm volatile("atom." PTX_SPACE_$S ".inc.u32 %0, [%1], %0;"
-               : "+r"(limit)
-               : "l"((ulong)address)
-               : "memory");
+  __asm__ volatile("atom." PTX_SPACE_$S ".inc.u32 %0, [%1], %0;"
+                   : "+r"(limit)
+                   : "l"((ulong)address)
+                   : "memory");
   return limit;
 #else
   uint expected, seen = *address;
@@ -73,10 +73,10 @@ uint atomic_inc_wrap_$S(volatile __$S uint* address, uint limit) {
 // Counts down to zero, then starts again from `limit`.
 uint atomic_dec_wrap_$S(volatile __$S uint* address, uint limit) {
 #ifdef CUPORT_NVIDIA
-  asm volatile("atom." PTX_SPACE_$S ".dec.u32 %0, [%1], %0;"
-               : "+r"(limit)
-               : "l"((ulong)address)
-               : "memory");
+  __asm__ volatile("atom." PTX_SPACE_$S ".dec.u32 %0, [%1], %0;"
+                   : "+r"(limit)
+                   : "l"((ulong)address)
+                   : "memory");
   return limit;
 #else
   uint expected, seen = *address;
@@ -110,7 +110,7 @@ void fence_block(void) { mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); 
 // OpenCL C 1.2's own fence need not order anything between work-groups.
 void fence_device(void) {
 #if defined(CUPORT_NVIDIA)
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 #elif defined(__AMDGCN__)
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
 #elif defined(__clang__)
@@ -123,7 +123,7 @@ void fence_device(void) {
 //@ fence_system
 void fence_system(void) {
 #if defined(CUPORT_NVIDIA)
-  asm volatile("membar.sys;" ::: "memory");
+  __asm__ volatile("membar.sys;" ::: "memory");
 #elif defined(__AMDGCN__)
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
 #else

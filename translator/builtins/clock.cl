@@ -4,7 +4,7 @@
 long cycle_count(void) {
 #if defined(CUPORT_NVIDIA)
   long cycles;
-  asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles) : : "memory");
+  __asm__ volatile("mov.u64 %0, %%clock64;" : "=l"(cycles) : : "memory");
   return cycles;
 #elif defined(__clang__)
   return __builtin_readcyclecounter();
@@ -17,6 +17,6 @@ long cycle_count(void) {
 // CUDA allows any length of sleep from none to twice the request.
 void sleep_nanoseconds(uint nanoseconds) {
 #if CUPORT_NVIDIA >= 70
-  asm volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
+  __asm__ volatile("nanosleep.u32 %0;" : : "r"(nanoseconds));
 #endif
 }

@@ -47,7 +47,7 @@ float fast_pow(float x, float y) { return APPROXIMATE(exp2)(y * APPROXIMATE(log2
 //@ fast_tanh
 float fast_tanh(float x) {
 #if CUPORT_NVIDIA >= 75
-  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  __asm__("tanh.approx.f32 %0, %0;" : "+f"(x));
   return x;
 #else
   return tanh(x);
@@ -68,7 +68,7 @@ float fast_divide(float x, float y) {
 // NaN becomes 0.
 float saturate_float(float x) {
 #ifdef CUPORT_NVIDIA
-  asm("cvt.sat.f32.f32 %0, %0;" : "+f"(x));
+  __asm__("cvt.sat.f32.f32 %0, %0;" : "+f"(x));
   return x;
 #else
   return x > 0 ? fmin(x, 1.0f) : 0.0f;

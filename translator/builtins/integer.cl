@@ -23,7 +23,7 @@ uint nth_set_bit(uint mask, uint base, int offset) {
 //@ reverse_bits
 uint reverse_bits(uint x) {
 #ifdef CUPORT_NVIDIA
-  asm("brev.b32 %0, %0;" : "+r"(x));
+  __asm__("brev.b32 %0, %0;" : "+r"(x));
   return x;
 #else
   x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
@@ -41,7 +41,7 @@ ulong reverse_bits_long(ulong x) { return upsample(reverse_bits(x), reverse_bits
 uint permute_bytes(uint low, uint high, uint selector) {
   uint result = 0;
 #ifdef CUPORT_NVIDIA
-  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector & 0x7777));
+  __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector & 0x7777));
 #else
   for (int i = 0; i < 4; ++i)
     result |= (uint)(upsample(high, low) >> (selector >> 4 * i & 7) * 8 & 0xFF) << 8 * i;
@@ -53,7 +53,7 @@ uint permute_bytes(uint low, uint high, uint selector) {
 // The shift is at most 32.
 uint funnel_shift_left(uint low, uint high, uint shift) {
 #ifdef CUPORT_NVIDIA
-  asm("shf.l.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
+  __asm__("shf.l.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
   return low;
 #else
   return (uint)(upsample(high, low) << shift >> 32);
@@ -64,7 +64,7 @@ uint funnel_shift_left(uint low, uint high, uint shift) {
 // The shift is at most 32.
 uint funnel_shift_right(uint low, uint high, uint shift) {
 #ifdef CUPORT_NVIDIA
-  asm("shf.r.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
+  __asm__("shf.r.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
   return low;
 #else
   return (uint)(upsample(high, low) >> shift);
@@ -86,7 +86,7 @@ uint mul_low24_uint(uint a, uint b) { return (a & 0xFFFFFF) * (b & 0xFFFFFF); }
 //@ dot4_int
 int dot4_int(int a, int b, int sum) {
 #if CUPORT_NVIDIA >= 61
-  asm("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 #else
   const int4 products = convert_int4(as_char4(a)) * convert_int4(as_char4(b));
@@ -97,7 +97,7 @@ int dot4_int(int a, int b, int sum) {
 //@ dot4_uint
 uint dot4_uint(uint a, uint b, uint sum) {
 #if CUPORT_NVIDIA >= 61
-  asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 #else
   const uint4 products = convert_uint4(as_uchar4(a)) * convert_uint4(as_uchar4(b));
@@ -109,7 +109,7 @@ uint dot4_uint(uint a, uint b, uint sum) {
 // Two shorts times the two low bytes.
 int dot2_int(int shorts, int bytes, int sum) {
 #if CUPORT_NVIDIA >= 61
-  asm("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
+  __asm__("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
   return sum;
 #else
   const int2 products = convert_int2(as_short2(shorts)) * convert_int2(as_char4(bytes).xy);
@@ -121,7 +121,7 @@ int dot2_int(int shorts, int bytes, int sum) {
 // Two shorts times the two low bytes.
 uint dot2_uint(uint shorts, uint bytes, uint sum) {
 #if CUPORT_NVIDIA >= 61
-  asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
+  __asm__("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
   return sum;
 #else
   const uint2 products = convert_uint2(as_ushort2(shorts)) * convert_uint2(as_uchar4(bytes).xy);

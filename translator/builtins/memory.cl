@@ -8,7 +8,7 @@ float ldg_float_$S(__$S const float* address) { return *address; }
 float ldg_float_global(__global const float* address) {
 #ifdef CUPORT_NVIDIA
   float value;
-  asm("ld.global.nc.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  __asm__("ld.global.nc.f32 %0, [%1];" : "=f"(value) : "l"(address));
   return value;
 #else
   return *address;
@@ -22,7 +22,7 @@ double ldg_double_$S(__$S const double* address) { return *address; }
 double ldg_double_global(__global const double* address) {
 #ifdef CUPORT_NVIDIA
   double value;
-  asm("ld.global.nc.f64 %0, [%1];" : "=d"(value) : "l"(address));
+  __asm__("ld.global.nc.f64 %0, [%1];" : "=d"(value) : "l"(address));
   return value;
 #else
   return *address;
@@ -36,7 +36,7 @@ int ldg_int_$S(__$S const int* address) { return *address; }
 int ldg_int_global(__global const int* address) {
 #ifdef CUPORT_NVIDIA
   int value;
-  asm("ld.global.nc.s32 %0, [%1];" : "=r"(value) : "l"(address));
+  __asm__("ld.global.nc.s32 %0, [%1];" : "=r"(value) : "l"(address));
   return value;
 #else
   return *address;
@@ -50,9 +50,9 @@ float4 ldg_float4_$S(__$S const float4* address) { return *address; }
 float4 ldg_float4_global(__global const float4* address) {
 #ifdef CUPORT_NVIDIA
   float x, y, z, w;
-  asm("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
-      : "=f"(x), "=f"(y), "=f"(z), "=f"(w)
-      : "l"(address));
+  __asm__("ld.global.nc.v4.f32 {%0, %1, %2, %3}, [%4];"
+          : "=f"(x), "=f"(y), "=f"(z), "=f"(w)
+          : "l"(address));
   return (float4)(x, y, z, w);
 #else
   return *address;

@@ -6,7 +6,7 @@
 //@ add_float_rn
 float add_float_rn(float a, float b) {
 #ifdef CUPORT_NVIDIA
-  asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 #else
 #pragma OPENCL FP_CONTRACT OFF
@@ -17,7 +17,7 @@ float add_float_rn(float a, float b) {
 //@ mul_float_rn
 float mul_float_rn(float a, float b) {
 #ifdef CUPORT_NVIDIA
-  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 #else
 #pragma OPENCL FP_CONTRACT OFF
@@ -28,7 +28,7 @@ float mul_float_rn(float a, float b) {
 //@ add_double_rn
 double add_double_rn(double a, double b) {
 #ifdef CUPORT_NVIDIA
-  asm("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  __asm__("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
   return a;
 #else
 #pragma OPENCL FP_CONTRACT OFF
@@ -39,7 +39,7 @@ double add_double_rn(double a, double b) {
 //@ mul_double_rn
 double mul_double_rn(double a, double b) {
 #ifdef CUPORT_NVIDIA
-  asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  __asm__("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
   return a;
 #else
 #pragma OPENCL FP_CONTRACT OFF
@@ -51,7 +51,7 @@ double mul_double_rn(double a, double b) {
 // Correctly rounded whatever -prec-div says.
 float div_float_rn(float a, float b) {
 #ifdef CUPORT_NVIDIA
-  asm("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 #else
   return (float)((double)a / b);
@@ -62,7 +62,7 @@ float div_float_rn(float a, float b) {
 // Correctly rounded whatever -prec-sqrt says.
 float sqrt_float_rn(float x) {
 #ifdef CUPORT_NVIDIA
-  asm("sqrt.rn.f32 %0, %0;" : "+f"(x));
+  __asm__("sqrt.rn.f32 %0, %0;" : "+f"(x));
   return x;
 #else
   return (float)sqrt((double)x);
@@ -79,11 +79,11 @@ typedef enum { ROUND_TO_ZERO, ROUND_UP, ROUND_DOWN } Direction;
 // One instruction, with the direction between `head` and `tail`. The result replaces `a`.
 #define DIRECTED_PTX(direction, head, tail, kind, a, b, c)                                         \
   if (direction == ROUND_UP)                                                                       \
-    asm(head ".rp" tail : "+" kind(a) : kind(b), kind(c));                                         \
+    __asm__(head ".rp" tail : "+" kind(a) : kind(b), kind(c));                                     \
   else if (direction == ROUND_DOWN)                                                                \
-    asm(head ".rm" tail : "+" kind(a) : kind(b), kind(c));                                         \
+    __asm__(head ".rm" tail : "+" kind(a) : kind(b), kind(c));                                     \
   else                                                                                             \
-    asm(head ".rz" tail : "+" kind(a) : kind(b), kind(c))
+    __asm__(head ".rz" tail : "+" kind(a) : kind(b), kind(c))
 
 //@ exact_sum
 // The rounded sum, and what the rounding lost.

@@ -1,0 +1,86 @@
+// Conversions to and from 16-bit floating point in integer arithmetic, for the host and for the
+// cases that devices have no instruction for. A format is named by its bits of fraction: 10 for
+// half and 7 for bfloat16.
+#pragma once
+
+#include <host_defines.h>
+#include <limits>
+#include <math.h>
+#include <string.h>
+
+namespace __cuport {
+
+enum Rounding { kToNearest, kToZero, kUpwards, kDownwards };
+
+constexpr unsigned short kNarrowSign = 0x8000, kNarrowNan = 0x7FFF;
+
+__host__ __device__ constexpr unsigned short narrow_infinity(int fraction_bits) {
+  return kNarrowNan >> fraction_bits << fraction_bits;
+}
+__host__ __device__ constexpr int narrow_bias(int fraction_bits) {
+  return (1 << (14 - fraction_bits)) - 1;
+}
+
+// Rounds magnitude * 2^exponent.
+__host__ __device__ inline unsigned short round_narrow(int fraction_bits, Rounding rounding,
+                                                       bool negative, unsigned long long magnitude,
+                                                       int exponent) {
+  const unsigned sign = negative ? kNarrowSign : 0;
+  if (magnitude == 0) return sign;
+  const int leading_zeros = __builtin_clzll(magnitude);
+  magnitude <<= leading_zeros;
+  const int field = exponent + 63 - leading_zeros + narrow_bias(fraction_bits);
+  const int dropped = 63 - fraction_bits + (field < 1 ? 1 - field : 0);
+  const unsigned kept = dropped < 64 ? (unsigned)(magnitude >> dropped) : 0;
+  const unsigned long long tie = 1ULL << 63;
+  const unsigned long long rest = dropped <= 64 ? magnitude << (64 - dropped) : 1;
+  const bool outwards = rounding == (negative ? kDownwards : kUpwards);
+  const bool carry = rounding == kToNearest ? rest > tie - kept % 2 : outwards && rest != 0;
+  // The leading 1 of `kept` completes the exponent's field.
+  const unsigned bits = ((field < 1 ? 0 : field - 1) << fraction_bits) + kept + carry;
+  const unsigned largest = narrow_infinity(fraction_bits) - !(rounding == kToNearest || outwards);
+  return sign | (bits < largest ? bits : largest);
+}
+
+// Rounds a float or a double, whose bits fit the type Bits.
+template <class Bits, class Real>
+__host__ __device__ unsigned short narrow_real(int fraction_bits, Rounding rounding, Real value) {
+  constexpr int kFraction = std::numeric_limits<Real>::digits - 1;
+  constexpr int kBias = std::numeric_limits<Real>::max_exponent - 1;
+  Bits bits;
+  memcpy(&bits, &value, sizeof bits);
+  const bool negative = bits >> (8 * sizeof bits - 1);
+  const int field = bits >> kFraction & (2 * kBias + 1);
+  const Bits one = (Bits)1 << kFraction, fraction = bits & (one - 1);
+  if (field == 2 * kBias + 1)
+    return fraction ? kNarrowNan : (negative ? kNarrowSign : 0) | narrow_infinity(fraction_bits);
+  return round_narrow(fraction_bits, rounding, negative, field ? one | fraction : fraction,
+                      (field ? field : 1) - kBias - kFraction);
+}
+
+template <class Integer>
+__host__ __device__ unsigned short narrow_integer(int fraction_bits, Rounding rounding,
+                                                  Integer value) {
+  const bool negative = value < 1 && value != 0;
+  const unsigned long long bits = value;
+  return round_narrow(fraction_bits, rounding, negative, negative ? 0 - bits : bits, 0);
+}
+
+inline float widen_narrow(int fraction_bits, unsigned short bits) {
+  const int field = (bits & kNarrowNan) >> fraction_bits;
+  const int one = 1 << fraction_bits, fraction = bits & (one - 1);
+  const int exponent = (field ? field : 1) - narrow_bias(fraction_bits) - fraction_bits;
+  float magnitude = ldexpf((float)(field ? one | fraction : fraction), exponent);
+  if (field == 2 * narrow_bias(fraction_bits) + 1) magnitude = fraction ? NAN : INFINITY;
+  return bits & kNarrowSign ? -magnitude : magnitude;
+}
+
+// Truncates and saturates. As in CUDA, NaN gives 0, or the top bit alone in a 64-bit type.
+template <class Integer> __host__ __device__ Integer saturated(float value) {
+  constexpr Integer kLeast = std::numeric_limits<Integer>::min();
+  constexpr Integer kMost = std::numeric_limits<Integer>::max();
+  if (value != value) return sizeof(Integer) == 8 ? (Integer)(1ULL << 63) : 0;
+  return value <= (float)kLeast ? kLeast : value >= (float)kMost ? kMost : (Integer)value;
+}
+
+} // namespace __cuport
