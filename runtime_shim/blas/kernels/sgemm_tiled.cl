@@ -1,0 +1,287 @@
+// The SGEMM family for GPUs. A work-group walks along k, TILE_K at a time, through STAGES buffers
+// in local memory, and a work-item keeps ITEM_M x ITEM_N sums in registers. sgemm/kernel_config.h
+// describes the parameters. With ASYNC set to 0 this is plain OpenCL C 1.2.
+
+#define ITEMS_M (TILE_M / ITEM_M)
+#define SLICE_ITEMS (GROUP_SIZE / SLICES)
+#define LANES_N (32 / LANES_M)
+#define STEPS (TILE_K / SLICES)
+#define STAGE_SIZE (TILE_K * (A_PITCH + B_PITCH))
+#define SLICE_SUMS ((SLICES - 1) * TILE_M * TILE_N)
+#define LOCAL_SIZE (STAGES * STAGE_SIZE > SLICE_SUMS ? STAGES * STAGE_SIZE : SLICE_SUMS)
+
+// A work-item's part in bringing one operand to local memory, where it always lies ALONG. The
+// items stand in rows of `lanes`, side by side in memory. Each loads `runs` vectors of `width`
+// floats from each of `rows` rows.
+typedef struct {
+  int layout, tile, pitch, width, lanes, runs, rows; // Known when compiling.
+  int ld;
+  int lines;                  // How many of the operand's lines exist from the tile's first on.
+  int x, p;                   // The line and the k of the first load, within a stage.
+  __global const float* from; // The first load of the next stage.
+} Loader;
+
+INLINE Loader loader_of(int layout, int tile, int pitch, int width, int lanes, int runs, int rows,
+                        __global const float* corner, int ld, int lines) {
+  const int item = get_local_id(0);
+  const int along = (uint)item % lanes * width, row = (uint)item / lanes;
+  Loader loader = {layout, tile, pitch, width, lanes, runs, rows};
+  loader.ld = layout == PACKED ? tile : ld;
+  loader.lines = layout == PACKED ? tile : min(lines, tile);
+  loader.x = layout == ACROSS ? row : along;
+  loader.p = layout == ACROSS ? along : row;
+  loader.from = corner + along + (long)row * loader.ld;
+  return loader;
+}
+
+// Where one load lies from the item's first: in lines, in k, in global and in local memory.
+typedef struct {
+  int x, p;
+  long global_offset;
+  int local_offset;
+  bool in_stage; // A small stage has fewer rows than the work-group.
+} Load;
+
+INLINE Load load_of(const Loader loader, int index) {
+  const int along = index % loader.runs * loader.lanes * loader.width;
+  const int row = index / loader.runs * (GROUP_SIZE / loader.lanes);
+  const bool across = loader.layout == ACROSS;
+  const int row_count = across ? loader.tile : TILE_K;
+  Load load;
+  load.x = across ? row : along;
+  load.p = across ? along : row;
+  load.global_offset = along + (long)row * loader.ld;
+  load.local_offset = load.p * loader.pitch + load.x;
+  load.in_stage = row + GROUP_SIZE / loader.lanes <= row_count ||
+                  row + (across ? loader.x : loader.p) < row_count;
+  return load;
+}
+
+// Only the first stage is partial, so that the main loop needs no test on k: its first `skip`
+// values of k lie before the operand, and count as zeros.
+INLINE bool is_valid(const Loader loader, const Load load, int skip) {
+  return (loader.layout == PACKED || load.x < loader.lines - loader.x) &&
+         (skip == 0 || loader.p + load.p >= skip);
+}
+
+INLINE void advance(Loader* loader) {
+  loader->from += loader->layout == ACROSS ? TILE_K : (long)TILE_K * loader->ld;
+}
+
+#if ASYNC
+INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, bool wanted) {
+  const uint to = local_address(stage) + 4 * (loader->p * loader->pitch + loader->x);
+  UNROLLED for (int i = 0; i < loader->rows * loader->runs; ++i) {
+    const Load load = load_of(*loader, i);
+    if (load.in_stage)
+      start_copy(to + 4 * load.local_offset, loader->from + load.global_offset, loader->width,
+                 wanted && is_valid(*loader, load, skip));
+  }
+  advance(loader);
+}
+#else
+// Loads wait in `held` while the previous stage is multiplied.
+INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, bool wanted) {
+  UNROLLED for (int i = 0; i < loader->rows * loader->runs; ++i) {
+    const Load load = load_of(*loader, i);
+    __global const float* from = loader->from + load.global_offset;
+    if (!(wanted && load.in_stage && is_valid(*loader, load, skip))) continue;
+    if (loader->width == 1) {
+      held[i] = *from;
+    } else {
+      const float4 four = *(__global const float4*)from;
+      held[4 * i] = four.x, held[4 * i + 1] = four.y;
+      held[4 * i + 2] = four.z, held[4 * i + 3] = four.w;
+    }
+  }
+  advance(loader);
+}
+
+INLINE void deposit(const Loader loader, __local float* stage, const float* held) {
+  UNROLLED for (int i = 0; i < loader.rows * loader.runs; ++i) {
+    const Load load = load_of(loader, i);
+    __local float* to = stage + loader.p * loader.pitch + loader.x + load.local_offset;
+    if (!load.in_stage) continue;
+    if (loader.width == 4 && loader.layout != ACROSS) {
+      *(__local float4*)to =
+          (float4)(held[4 * i], held[4 * i + 1], held[4 * i + 2], held[4 * i + 3]);
+    } else {
+      UNROLLED for (int j = 0; j < loader.width; ++j)
+        to[j * loader.pitch] = held[loader.width * i + j];
+    }
+  }
+}
+#endif
+
+typedef struct {
+  Loader a, b;
+  float a_held[A_WIDTH * A_RUNS * A_ROWS], b_held[B_WIDTH * B_RUNS * B_ROWS];
+} Feed;
+
+// Starts to fill `stage` with the next TILE_K values of k.
+INLINE void start_stage(Feed* feed, __local float* stage, int skip, bool wanted) {
+  fetch(&feed->a, stage, feed->a_held, skip, wanted);
+  fetch(&feed->b, stage + TILE_K * A_PITCH, feed->b_held, skip, wanted);
+#if ASYNC
+  commit_copies();
+#endif
+}
+
+// Completes the oldest unfinished stage, for the whole work-group.
+INLINE void finish_stage(Feed* feed, __local float* stage) {
+#if ASYNC
+  WAIT_FOR_COPIES(STAGES - 2);
+#else
+  deposit(feed->a, stage, feed->a_held);
+  deposit(feed->b, stage + TILE_K * A_PITCH, feed->b_held);
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// A work-item owns runs of four rows, 4 * LANES_M apart, and likewise of columns.
+typedef struct {
+  int slice, row, column;
+} Place;
+
+// Neighbouring lanes form 2 x 2 squares, which halves the cost of reading local memory on NVIDIA.
+INLINE Place place_of(uint item) {
+  const uint lane = item % 32, warp = item % SLICE_ITEMS / 32;
+  const uint warps_m = ITEMS_M / LANES_M;
+  const uint lane_m = LANES_N == 1 || LINEAR ? lane % LANES_M : lane / 2 % LANES_M;
+  const uint lane_n = LANES_N == 1 || LINEAR ? lane / LANES_M : lane / (2 * LANES_M) * 2 + lane % 2;
+  const Place place = {SLICES == 1 ? 0 : item / SLICE_ITEMS,
+                       warp % warps_m * LANES_M * ITEM_M + 4 * lane_m,
+                       warp / warps_m * LANES_N * ITEM_N + 4 * lane_n};
+  return place;
+}
+
+typedef struct {
+  float a[ITEM_M], b[ITEM_N];
+} Fragments;
+
+INLINE void read_runs(float* to, __local const float* from, int count, int lanes) {
+  UNROLLED for (int i = 0; i < count; i += 4) {
+#if READS == 1
+    const float4 run = *(__local const volatile float4*)(from + i * lanes);
+#elif READS == 2
+    float r0, r1, r2, r3;
+    __asm__ volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "r"(local_address(from + i * lanes)));
+    const float4 run = (float4)(r0, r1, r2, r3);
+#else
+    const float4 run = *(__local const float4*)(from + i * lanes);
+#endif
+    to[i] = run.x, to[i + 1] = run.y, to[i + 2] = run.z, to[i + 3] = run.w;
+  }
+}
+
+INLINE void read_fragments(Fragments* to, __local const float* stage, const Place place, int step) {
+  const int p = place.slice * STEPS + step;
+  read_runs(to->a, stage + p * A_PITCH + place.row, ITEM_M, LANES_M);
+  read_runs(to->b, stage + TILE_K * A_PITCH + p * B_PITCH + place.column, ITEM_N, LANES_N);
+}
+
+// In snake order, each multiply-add shares an operand with the one before.
+INLINE void multiply(float sums[ITEM_N][ITEM_M], const Fragments* from) {
+  const int outer = ORDER & 1 ? ITEM_M : ITEM_N, inner = ITEM_M * ITEM_N / outer;
+  UNROLLED for (int u = 0; u < outer; ++u) {
+    UNROLLED for (int w = 0; w < inner; ++w) {
+      const int v = (u + ORDER / 2) % 2 ? inner - 1 - w : w;
+      const int i = ORDER & 1 ? u : v, j = ORDER & 1 ? v : u;
+      sums[j][i] = fma(from->a[i], from->b[j], sums[j][i]);
+    }
+  }
+}
+
+// Each step multiplies one pair of fragments while the next pair is read.
+INLINE void accumulate(float sums[ITEM_N][ITEM_M], Feed* feed, __local float* buffers,
+                       const Place place, int stages, int skip) {
+  start_stage(feed, buffers, skip, true);
+  UNROLLED for (int s = 1; s < STAGES - 1; ++s)
+    start_stage(feed, buffers + s * STAGE_SIZE, 0, s < stages);
+  finish_stage(feed, buffers);
+
+  Fragments fragments[2];
+  read_fragments(&fragments[0], buffers, place, 0);
+  int current = 0, spare = (STAGES - 1) * STAGE_SIZE;
+  _Pragma("unroll 1") for (int left = stages; left > 0; --left) {
+#if ROLLED
+    start_stage(feed, buffers + spare, 0, left >= STAGES);
+    _Pragma("unroll 1") for (int step = 0; step < STEPS - 2; step += 2) {
+      read_fragments(&fragments[1], buffers + current, place, step + 1);
+      multiply(sums, &fragments[0]);
+      read_fragments(&fragments[0], buffers + current, place, step + 2);
+      multiply(sums, &fragments[1]);
+    }
+    read_fragments(&fragments[1], buffers + current, place, STEPS - 1);
+    multiply(sums, &fragments[0]);
+#else
+    UNROLLED for (int step = 0; step < STEPS - 1; ++step) {
+      read_fragments(&fragments[(step + 1) % 2], buffers + current, place, step + 1);
+      if (step == FETCH_STEP) start_stage(feed, buffers + spare, 0, left >= STAGES);
+      multiply(sums, &fragments[step % 2]);
+    }
+#endif
+    spare = current;
+    current = current == (STAGES - 1) * STAGE_SIZE ? 0 : current + STAGE_SIZE;
+    finish_stage(feed, buffers + current);
+    read_fragments(&fragments[0], buffers + current, place, 0);
+    multiply(sums, &fragments[1]);
+  }
+#if ASYNC
+  WAIT_FOR_COPIES(0);
+#endif
+}
+
+// Adds the sums of the other slices to those of slice 0.
+INLINE void join_slices(float sums[ITEM_N][ITEM_M], __local float* buffers, int slice) {
+  __local float* mine = buffers + get_local_id(0) % SLICE_ITEMS;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (slice > 0) {
+    UNROLLED for (int e = 0; e < ITEM_M * ITEM_N; ++e)
+      mine[(slice - 1) * TILE_M * TILE_N + e * SLICE_ITEMS] = sums[e / ITEM_M][e % ITEM_M];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int other = 0; slice == 0 && other < SLICES - 1; ++other) {
+    UNROLLED for (int e = 0; e < ITEM_M * ITEM_N; ++e)
+      sums[e / ITEM_M][e % ITEM_M] += mine[other * TILE_M * TILE_N + e * SLICE_ITEMS];
+  }
+}
+
+// NVIDIA's compiler ignores a limit on registers beside a required work-group size.
+#if REGISTERS == 0
+__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#endif
+__kernel void
+sgemm(const Product p, __global const float* restrict a, __global const float* restrict b,
+      __global float* c, __global float* parts) {
+  __local float4 storage[LOCAL_SIZE / 4];
+  __local float* buffers = (__local float*)storage;
+  const Task task = task_of(get_group_id(0), p, c, parts);
+#if ONLY_FLAGGED
+  if (!is_flagged(task.corner, p, parts)) return;
+#endif
+  const Corner corner = task.corner;
+  const int stages = (task.k_end - task.k_begin - 1) / TILE_K + 1;
+  const int skip = (task.k_begin - task.k_end) & (TILE_K - 1);
+  a = lines_at(a + p.a_offset + corner.batch * p.a_stride, A_LAYOUT, p.lda, p.k, TILE_M, corner.m,
+               task.k_begin - skip);
+  b = lines_at(b + p.b_offset + corner.batch * p.b_stride, B_LAYOUT, p.ldb, p.k, TILE_N, corner.n,
+               task.k_begin - skip);
+  Feed feed = {
+      loader_of(A_LAYOUT, TILE_M, A_PITCH, A_WIDTH, A_LANES, A_RUNS, A_ROWS, a, p.lda, task.rows),
+      loader_of(B_LAYOUT, TILE_N, B_PITCH, B_WIDTH, B_LANES, B_RUNS, B_ROWS, b, p.ldb,
+                task.columns)};
+
+  const Place place = place_of(get_local_id(0));
+  float sums[ITEM_N][ITEM_M] = {{0}};
+  accumulate(sums, &feed, buffers, place, stages, skip);
+#if SLICES > 1
+  join_slices(sums, buffers, place.slice);
+#endif
+  if (place.slice > 0) return;
+  UNROLLED for (int j = 0; j < ITEM_N; ++j) {
+    UNROLLED for (int i = 0; i < ITEM_M; i += 4)
+      store_four(task, place.row + i * LANES_M, place.column + j / 4 * 4 * LANES_N + j % 4,
+                 (float4)(sums[j][i], sums[j][i + 1], sums[j][i + 2], sums[j][i + 3]));
+  }
+}
