@@ -20,6 +20,8 @@ add_library(cuport_clang_session STATIC
   ../frontend/clang_flags.cpp
   ../frontend/clang_session.cpp
   ../frontend/compile_host.cpp
+  ../frontend/dialect_declarations.cpp
+  ../frontend/dialect_errors.cpp
   ../frontend/dialect_files.cpp
   ../frontend/dialect_host.cpp
   ../frontend/dialect_repairs.cpp
@@ -40,3 +42,8 @@ add_executable(cuport-cc
   toolkit.cpp)
 target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuport-cc PRIVATE cuport_translator cuport_clang_session cuport_module)
+
+# Host code in CUDA sources calls LLVM's OpenMP library, but `g++ -fopenmp` asks for GCC's. Links
+# that search lib/ for the runtime find this script first. LLVM's library serves GCC's code too.
+find_library(CUPORT_OPENMP_LIBRARY omp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+file(WRITE ${PROJECT_BINARY_DIR}/lib/libgomp.so "INPUT(\"${CUPORT_OPENMP_LIBRARY}\" -l:libgomp.so.1)\n")

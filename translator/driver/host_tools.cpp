@@ -56,8 +56,12 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
   // nvcc links everything as one group, so build files do not mind the order of their libraries.
   command.emplace_back("-Wl,--start-group");
   append(command, objects);
-  for (const std::string& flag : request.libraries)
-    if (!is_missing_cuda_library(toolkit, flag)) command.push_back(flag);
+  for (const std::string& flag : request.libraries) {
+    // The shared cuBLAS would bring a second runtime, which knows nothing of the first's memory.
+    const bool must_be_static = flag == "-lcublas" && request.runtime == Runtime::Static;
+    if (!is_missing_cuda_library(toolkit, flag))
+      command.push_back(must_be_static ? "-lcublas_static" : flag);
+  }
   if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
   if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
   append(command, {"-lrt", "-lpthread", "-ldl", "-lstdc++", "-lm", "-Wl,--end-group"});

@@ -16,6 +16,7 @@ constexpr std::array kLeniency = {
     "-Wno-error=address-of-temporary",
     "-Wno-error=dynamic-exception-spec",
     "-Wno-error=non-pod-varargs",
+    "-Wno-error=return-mismatch",
     "-Wno-enum-constexpr-conversion",
     "-Wno-invalid-constexpr",
     "-Wno-missing-template-arg-list-after-template-kw",

@@ -15,8 +15,8 @@
 namespace cuport::frontend {
 namespace {
 
-// One repair can uncover the need for another, as can Clang's limit on errors.
-constexpr int kMostAttempts = 16;
+// One repair can uncover the need for another.
+constexpr int kMostAttempts = 8;
 
 std::shared_ptr<clang::CompilerInvocation>
 make_invocation(const std::vector<std::string>& command) {

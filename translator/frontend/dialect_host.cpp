@@ -83,9 +83,19 @@ void redirect_uses(llvm::Constant& shadow, llvm::FunctionCallee find_address) {
   }
 }
 
+// "VERSION" is the name of a symbol version that only LLVM's library has.
+void bind_openmp_calls(llvm::Module& code) {
+  if (!code.getFunction("__kmpc_fork_call")) return;
+  for (const llvm::Function& function : code)
+    if (const llvm::StringRef name = function.getName();
+        function.isDeclaration() && name.starts_with("omp_"))
+      code.appendModuleInlineAsm((".symver " + name + ", " + name + "@VERSION").str());
+}
+
 } // namespace
 
 void match_nvcc_host_code(llvm::Module& code) {
+  bind_openmp_calls(code);
   llvm::Function* const register_unit = code.getFunction(kRegisterUnit);
   if (!register_unit) return;
   register_first(code);

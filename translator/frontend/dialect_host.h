@@ -4,8 +4,10 @@
 //   the shadow becomes a use of `__cuportManagedAddress(&shadow)`.
 // - Clang registers a unit's kernels after constructing its globals, so a global's constructor
 //   could not launch them. Registration moves to the front.
+// - Clang's OpenMP runs on LLVM's library, and build files link GCC's, which has the same omp_*
+//   names. Those calls are tied to LLVM's, or every thread would believe that it is alone.
 //
-// Both are done on generated code, where templates, lambdas and references have all become plain
+// All this is done on generated code, where templates, lambdas and references have all become plain
 // uses of an address.
 #pragma once
 

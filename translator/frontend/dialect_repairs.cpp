@@ -1,17 +1,54 @@
 #include "translator/frontend/dialect_repairs.h"
 
+#include "translator/frontend/dialect_declarations.h"
+#include "translator/frontend/dialect_errors.h"
+
+#include <clang/Basic/Cuda.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 
 namespace cuport::frontend {
+namespace {
+
+using Level = clang::DiagnosticsEngine::Level;
+
+// Clang itself has no limit here, so that one parse finds all there is to repair.
+constexpr unsigned kMostErrorsShown = 20;
+
+// nvcc lets device code jump past an initialiser, as C does. Clang's tree is sound all the same.
+constexpr unsigned kJumps[] = {clang::diag::err_switch_into_protected_scope,
+                               clang::diag::err_goto_into_protected_scope};
+
+// The translator refuses the call if a kernel reaches it and it has no body.
+bool is_host_call_in_two_sided_function(const clang::Diagnostic& diagnostic) {
+  const auto argument_is = [&](unsigned index, auto value) {
+    return diagnostic.getRawArg(index) == static_cast<std::uint64_t>(value);
+  };
+  return diagnostic.getID() == clang::diag::err_ref_bad_target &&
+         argument_is(0, clang::CUDAFunctionTarget::Host) && argument_is(1, /*a function*/ 0) &&
+         argument_is(3, clang::CUDAFunctionTarget::HostDevice);
+}
+
+} // namespace
 
 DialectRepairs::DialectRepairs(clang::CompilerInstance& compiler, Side side)
     : compiler_(compiler), side_(side), printer_(stream_, &compiler.getDiagnosticOpts()) {
   stream_.enable_colors(compiler.getDiagnosticOpts().ShowColors);
 }
 
-void DialectRepairs::before_parsing() { (void)compiler_; }
+void DialectRepairs::before_parsing() {
+  compiler_.getDiagnostics().setErrorLimit(0);
+  // A remark, since no flag silences it or turns it back into an error.
+  for (const unsigned jump : kJumps)
+    compiler_.getDiagnostics().setSeverity(jump, clang::diag::Severity::Remark, {});
+  if (side_ == Side::Device) defer_checks_of_two_sided_functions(compiler_.getASTContext());
+}
 
-void DialectRepairs::after_parsing() { (void)side_; }
+void DialectRepairs::after_parsing() {
+  if (!compiler_.hasSema()) return;
+  unite_sides(compiler_.getSema(), edits_);
+  if (side_ == Side::Device) restore_shared_variables(compiler_.getSema());
+}
 
 void DialectRepairs::print_messages() {
   llvm::errs() << messages_;
@@ -25,10 +62,23 @@ void DialectRepairs::BeginSourceFile(const clang::LangOptions& language,
 
 void DialectRepairs::EndSourceFile() { printer_.EndSourceFile(); }
 
-void DialectRepairs::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                                      const clang::Diagnostic& diagnostic) {
+Level DialectRepairs::level_under_nvcc(Level level, const clang::Diagnostic& diagnostic) const {
+  if (level == Level::Note) return showing_notes_ ? level : Level::Ignored;
+  if (llvm::is_contained(kJumps, diagnostic.getID()))
+    return in_device_function(compiler_.getSema()) ? Level::Ignored : Level::Error;
+  if (side_ == Side::Device && is_host_call_in_two_sided_function(diagnostic))
+    return Level::Ignored;
+  return level;
+}
+
+void DialectRepairs::HandleDiagnostic(Level level, const clang::Diagnostic& diagnostic) {
+  if (level == Level::Error && compiler_.hasSema())
+    repair_error(diagnostic, at_file_scope(compiler_.getSema()), edits_);
+
+  level = level_under_nvcc(level, diagnostic);
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-  printer_.HandleDiagnostic(level, diagnostic);
+  showing_notes_ = level != Level::Ignored && getNumErrors() <= kMostErrorsShown;
+  if (showing_notes_) printer_.HandleDiagnostic(level, diagnostic);
 }
 
 } // namespace cuport::frontend

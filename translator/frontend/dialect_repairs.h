@@ -38,9 +38,13 @@ public:
                         const clang::Diagnostic& diagnostic) override;
 
 private:
+  clang::DiagnosticsEngine::Level level_under_nvcc(clang::DiagnosticsEngine::Level level,
+                                                   const clang::Diagnostic& diagnostic) const;
+
   clang::CompilerInstance& compiler_;
   Side side_;
   EditsByFile edits_;
+  bool showing_notes_ = true;
   std::string messages_;
   llvm::raw_string_ostream stream_{messages_};
   clang::TextDiagnosticPrinter printer_;

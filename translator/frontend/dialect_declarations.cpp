@@ -1,0 +1,159 @@
+#include "translator/frontend/dialect_declarations.h"
+
+#include "translator/frontend/dialect_errors.h"
+
+#include <clang/AST/DeclFriend.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Sema/Sema.h>
+
+namespace cuport::frontend {
+namespace {
+
+using Visit = llvm::function_ref<void(clang::Decl&)>;
+
+void walk(clang::Decl& declaration, Visit visit);
+
+template <class Template> void walk_template(Template& pattern, Visit visit) {
+  walk(*pattern.getTemplatedDecl(), visit);
+  if (!pattern.isCanonicalDecl()) return;
+  for (auto* instance : pattern.specializations()) walk(*instance, visit);
+}
+
+// Every declaration outside system headers, with those in bodies and in templates' instances.
+void walk(clang::Decl& declaration, Visit visit) {
+  if (declaration.getASTContext().getSourceManager().isInSystemHeader(declaration.getLocation()))
+    return;
+  visit(declaration);
+  if (auto* function = llvm::dyn_cast<clang::FunctionTemplateDecl>(&declaration)) {
+    walk_template(*function, visit);
+  } else if (auto* record = llvm::dyn_cast<clang::ClassTemplateDecl>(&declaration)) {
+    walk_template(*record, visit);
+  } else if (auto* ally = llvm::dyn_cast<clang::FriendDecl>(&declaration)) {
+    if (auto* named = ally->getFriendDecl(); named && named->getAsFunction())
+      walk(*named->getAsFunction(), visit);
+  } else if (auto* context = llvm::dyn_cast<clang::DeclContext>(&declaration)) {
+    for (clang::Decl* member : context->decls()) walk(*member, visit);
+  }
+}
+
+struct Sides {
+  bool host = false;
+  bool device = false;
+
+  bool operator==(const Sides&) const = default;
+};
+
+template <class Attribute> bool is_written(const clang::FunctionDecl& function) {
+  const auto* attribute = function.getAttr<Attribute>();
+  return attribute && !attribute->isImplicit();
+}
+
+Sides written_sides(const clang::FunctionDecl& function) {
+  return {is_written<clang::CUDAHostAttr>(function), is_written<clang::CUDADeviceAttr>(function)};
+}
+
+void give_sides(const clang::FunctionDecl& function, Sides sides, EditsByFile& edits) {
+  if (written_sides(function) == sides) return;
+  insert_text(function.getASTContext().getSourceManager(), function.getInnerLocStart(),
+              sides.host ? "__host__ __device__ " : "__device__ ", edits);
+}
+
+// Two bodies are overloads in Clang's sense, written on purpose.
+void unite(clang::Sema& sema, clang::FunctionDecl& first, clang::FunctionDecl& second,
+           EditsByFile& edits) {
+  const Sides a = written_sides(first);
+  const Sides b = written_sides(second);
+  const Sides both{a.host || b.host, a.device || b.device};
+  if (a == b || !both.device || first.getCanonicalDecl() == second.getCanonicalDecl() ||
+      (first.isDefined() && second.isDefined()) ||
+      sema.IsOverload(&second, &first, /*UseMemberUsingDeclRules=*/false,
+                      /*ConsiderCudaAttrs=*/false))
+    return;
+  give_sides(first, both, edits);
+  give_sides(second, both, edits);
+}
+
+// A function that is defined elsewhere is checked only when a kernel reaches it.
+class TwoSidedFunctions : public clang::ExternalASTSource {
+public:
+  ExtKind hasExternalDefinitions(const clang::Decl* declaration) override {
+    const bool two_sided = declaration->hasAttr<clang::CUDAHostAttr>() &&
+                           declaration->hasAttr<clang::CUDADeviceAttr>();
+    return two_sided ? EK_Always : EK_ReplyHazy;
+  }
+};
+
+bool was_shared(const clang::ValueDecl& variable) {
+  return llvm::any_of(variable.specific_attrs<clang::AnnotateAttr>(), [](const auto* annotation) {
+    return annotation->getAnnotation() == kSharedAnnotation;
+  });
+}
+
+void make_shared(clang::VarDecl& variable) {
+  variable.dropAttr<clang::AnnotateAttr>();
+  variable.dropAttr<clang::CUDADeviceAttr>();
+  variable.addAttr(clang::CUDASharedAttr::Create(variable.getASTContext()));
+  variable.setStorageClass(clang::SC_Static);
+  variable.setInit(nullptr);
+}
+
+// Clang took the variable for an automatic one, so it would copy what all threads should share.
+void refuse_copies(clang::Sema& sema, const clang::CXXRecordDecl& lambda) {
+  for (const clang::LambdaCapture& capture : lambda.captures())
+    if (capture.getCaptureKind() == clang::LCK_ByCopy && was_shared(*capture.getCapturedVar()))
+      sema.Diag(capture.getLocation(),
+                sema.getDiagnostics().getCustomDiagID(
+                    clang::DiagnosticsEngine::Error,
+                    "a lambda cannot capture the __shared__ object %0 by copy, because its type "
+                    "has a constructor; capture it by reference"))
+          << capture.getCapturedVar();
+}
+
+} // namespace
+
+void unite_sides(clang::Sema& sema, EditsByFile& edits) {
+  using Name = std::pair<clang::DeclContext*, clang::DeclarationName>;
+  llvm::DenseMap<Name, std::vector<clang::FunctionDecl*>> by_name;
+  walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
+    auto* const function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
+    if (!function || function->isImplicit() || function->isTemplateInstantiation() ||
+        function->hasAttr<clang::CUDAGlobalAttr>())
+      return;
+    if (function->isExplicitlyDefaulted() && written_sides(*function) != Sides{} &&
+        sema.getDiagnostics().hasErrorOccurred())
+      give_sides(*function, {.host = true, .device = true}, edits);
+
+    auto& namesakes = by_name[{function->getDeclContext()->getRedeclContext()->getPrimaryContext(),
+                               function->getDeclName()}];
+    for (clang::FunctionDecl* earlier : namesakes) unite(sema, *earlier, *function, edits);
+    namesakes.push_back(function);
+  });
+}
+
+void defer_checks_of_two_sided_functions(clang::ASTContext& context) {
+  context.setExternalSource(llvm::makeIntrusiveRefCnt<TwoSidedFunctions>());
+}
+
+void restore_shared_variables(clang::Sema& sema) {
+  std::vector<clang::VarDecl*> variables;
+  walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
+    if (auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
+      if (was_shared(*variable)) variables.push_back(variable);
+    } else if (auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(&declaration)) {
+      if (record->isLambda()) refuse_copies(sema, *record);
+    }
+  });
+  for (clang::VarDecl* variable : variables) make_shared(*variable);
+}
+
+bool in_device_function(clang::Sema& sema) {
+  const clang::FunctionDecl* const function = sema.getCurFunctionDecl();
+  return function && (function->hasAttr<clang::CUDAGlobalAttr>() ||
+                      written_sides(*function) == Sides{.device = true});
+}
+
+bool at_file_scope(const clang::Sema& sema) {
+  return sema.CurContext && !sema.CurContext->isFunctionOrMethod();
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,99 @@
+#include "translator/frontend/dialect_errors.h"
+
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
+
+namespace cuport::frontend {
+namespace {
+
+namespace diag = clang::diag;
+
+// A pattern is matched against the source just before the error's place, or from it on.
+enum class Look : std::uint8_t { Back, Ahead };
+enum class Scope : std::uint8_t { Any, File, Function };
+
+struct Repair {
+  unsigned error;
+  Look look;
+  const char* pattern; // Its first group is replaced.
+  const char* replacement;
+  Scope scope = Scope::Any;
+};
+
+constexpr const char* kUnroll = "(#)[ \t]*pragma[ \t]+(no)?unroll[^;{}#]*$";
+constexpr const char* kShared = "(__shared__)[^;{}]*$";
+
+constexpr Repair kRepairs[] = {
+    {diag::err_pragma_loop_precedes_nonloop, Look::Back, kUnroll, "//"},
+    {diag::err_pragma_loop_compatibility, Look::Back,
+     "(#)[ \t]*pragma[ \t]+(no)?unroll[^;{}#]*#[^;{}#]*$", "//"},
+    {diag::err_requires_positive_value, Look::Back, kUnroll, "//"},
+    {diag::err_cuda_extern_shared, Look::Back, "(extern)[ \t\r\n][^;{}]*$", ""},
+    {diag::err_cuda_extern_shared, Look::Ahead, "^__shared__[ \t]+(extern)", ""},
+    {diag::err_cuda_nonstatic_constdev, Look::Ahead, "^(__device__)[ \t]+__shared__", ""},
+    // Declared as something that needs no constant initialiser; see restore_shared_variables.
+    {diag::err_shared_var_init, Look::Back, "(static)[ \t\r\n][^;{}]*$", ""},
+    {diag::err_shared_var_init, Look::Back, kShared, "__attribute__((annotate(\"cuport:shared\")))",
+     Scope::Function},
+    {diag::err_shared_var_init, Look::Back, kShared,
+     "extern __attribute__((device, annotate(\"cuport:shared\")))", Scope::File},
+    {diag::err_attribute_not_type_attr, Look::Ahead, "^(alignas)", "_Alignas"},
+    {diag::err_missing_type_specifier, Look::Ahead, "^(main)[ \t]*\\(", "int main"},
+    {diag::err_variable_object_no_init, Look::Ahead, "^[^;{]*\\{[ \t]*(0\\.?0*f?)[ \t]*\\}", ""},
+    {diag::err_bad_reinterpret_cast_small_int, Look::Ahead, "^\\([^();]*(\\))", ")(unsigned long)"},
+    {diag::err_typecheck_ordered_comparison_of_pointer_and_zero, Look::Ahead,
+     "^[<>]=?[ \t]*(0|NULL)", "(void*)0"},
+};
+
+// A place in the text of a file.
+struct Spot {
+  llvm::sys::fs::UniqueID file;
+  llvm::StringRef text;
+  std::size_t offset = 0;
+};
+
+std::optional<Spot> spot_at(const clang::SourceManager& sources, clang::SourceLocation place) {
+  // An error in an attribute points into the macro that spells it.
+  while (place.isMacroID() && sources.isInSystemMacro(place))
+    place = sources.getImmediateMacroCallerLoc(place);
+  const auto [id, offset] = sources.getDecomposedSpellingLoc(place);
+  const clang::OptionalFileEntryRef file = sources.getFileEntryRefForID(id);
+  if (!file) return std::nullopt;
+  return Spot{file->getUniqueID(), sources.getBufferData(id), offset};
+}
+
+void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
+  constexpr std::size_t kReach = 400;
+  const llvm::StringRef window = repair.look == Look::Back
+                                     ? spot.text.take_front(spot.offset).take_back(kReach)
+                                     : spot.text.substr(spot.offset, kReach);
+  llvm::SmallVector<llvm::StringRef> groups;
+  if (!llvm::Regex(repair.pattern).match(window, &groups)) return;
+  const auto offset = static_cast<std::size_t>(groups[1].data() - spot.text.data());
+  edits[spot.file].push_back({offset, groups[1].size(), repair.replacement});
+}
+
+} // namespace
+
+void repair_error(const clang::Diagnostic& error, bool at_file_scope, EditsByFile& edits) {
+  if (error.getLocation().isInvalid()) return;
+  const std::optional<Spot> spot = spot_at(error.getSourceManager(), error.getLocation());
+  if (!spot) return;
+  const Scope scope = at_file_scope ? Scope::File : Scope::Function;
+  for (const Repair& repair : kRepairs)
+    if (repair.error == error.getID() && (repair.scope == Scope::Any || repair.scope == scope))
+      try_repair(repair, *spot, edits);
+}
+
+void insert_text(const clang::SourceManager& sources, clang::SourceLocation place,
+                 const std::string& text, EditsByFile& edits) {
+  // In front of a macro, where that is the same place, so that its other uses stay as they are.
+  clang::SourceLocation outside;
+  while (place.isMacroID() && sources.isAtStartOfImmediateMacroExpansion(place, &outside))
+    place = outside;
+  if (const std::optional<Spot> spot = spot_at(sources, place))
+    edits[spot->file].push_back({spot->offset, 0, text});
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,29 @@
+// Errors of Clang's that nvcc does not give, each with the edit that says what nvcc understands.
+//
+//   #pragma unroll before something that is no loop     the pragma is dropped
+//   extern __shared__ float tile[32];                   a static array
+//   __shared__ Complex sums[32];                        a shared array; no constructor runs
+//   int counts[n] = {0};                                all zero
+#pragma once
+
+#include "translator/frontend/dialect_files.h"
+
+#include <clang/Basic/SourceLocation.h>
+
+namespace clang {
+class Diagnostic;
+} // namespace clang
+
+namespace cuport::frontend {
+
+// Marks a variable that was declared __shared__, and that Clang would refuse as such.
+constexpr llvm::StringLiteral kSharedAnnotation = "cuport:shared";
+
+// Adds nothing for any other error.
+void repair_error(const clang::Diagnostic& error, bool at_file_scope, EditsByFile& edits);
+
+// Puts `text` in front of the token at `place`.
+void insert_text(const clang::SourceManager& sources, clang::SourceLocation place,
+                 const std::string& text, EditsByFile& edits);
+
+} // namespace cuport::frontend
