@@ -148,6 +148,7 @@ cudaError_t print(const CuportLogHeader& header, Bytes messages) {
                     "cudaLimitPrintfFifoSize");
   }
   if (header.failure == kCuportNoFailure) return cudaSuccess;
+  if (header.failure == kCuportIllegalAddress) return cudaErrorIllegalAddress;
   return header.failure == kCuportAssertFailed ? cudaErrorAssert : cudaErrorLaunchFailure;
 }
 

@@ -32,6 +32,8 @@
 #include <cuport/device/memory.h>
 #include <cuport/device/min_max.h>
 #include <cuport/device/simd.h>
+#include <cuport/device/surface.h>
+#include <cuport/device/texture.h>
 #include <cuport/device/thread_index.h>
 #include <cuport/device/warp.h>
 #include <cuport/device/warp_reduce.h>
