@@ -1,0 +1,38 @@
+// A copy of an array as an OpenCL image, through which kernels reach the device's texture units.
+//
+// The array's own memory stays the truth, so any kernel can fall back on it.
+#pragma once
+
+#include "runtime_shim/core/transfer.h"
+#include "runtime_shim/texture/format.h"
+#include "runtime_shim/texture/hooks.h"
+
+#include <map>
+#include <memory>
+
+namespace cuport::texture {
+
+class Array;
+
+class Image {
+public:
+  // Null if the current device has no use, or no room, for an image of this array.
+  static std::unique_ptr<Image> of(const Array& array);
+
+  // Copies a box of the array, as Array::box takes it. False if the image is now out of date.
+  bool update(const Array& array, const cudaPos& corner, const cudaExtent& extent,
+              cudaStream_t stream);
+
+  // None unless sampling gives what the software would for this texture.
+  std::optional<ImageView> view(const CuportTexture& texture, int dimensions);
+
+private:
+  runtime::ClContext context_;
+  bool samples_like_cuda_ = false;
+  int dimensions_ = 0;
+  // OpenCL fixes the read mode with the image, so small integers need one image for each mode.
+  std::map<unsigned, runtime::ClMemory> by_type_;
+  std::map<unsigned, runtime::ClSampler> samplers_;
+};
+
+} // namespace cuport::texture
