@@ -34,3 +34,12 @@ add_subdirectory(cli)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+# Everything that a user needs, without the tests.
+add_custom_target(toolkit)
+add_dependencies(toolkit cuport cuport-cc)
+foreach(library IN ITEMS cudart cudart_static cuda cudadevrt cublas cublas_static)
+  if(TARGET ${library})
+    add_dependencies(toolkit ${library})
+  endif()
+endforeach()

@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(cuport compiler.cpp devices.cpp main.cpp)
+target_compile_definitions(cuport PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cuport PRIVATE CLI11::CLI11 cudart_static)

@@ -1,7 +1,14 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# For tests that want a second driver: set OCL_ICD_VENDORS to this folder, where there is one.
+find_path(CUPORT_INTEL_VENDORS intel-ocl-cpu.icd
+  PATHS ${PROJECT_SOURCE_DIR}/.cache/intel-opencl $ENV{CONDA_PREFIX}
+  PATH_SUFFIXES etc/OpenCL/vendors NO_DEFAULT_PATH
+  DOC "The folder that holds the ICD file of Intel's OpenCL runtime for CPUs")
+
 add_subdirectory(blas)
 add_subdirectory(driver)
 add_subdirectory(shim)
 add_subdirectory(translator)
+include(cases.cmake)

@@ -30,18 +30,20 @@ add_library(cuport_clang_session STATIC
 target_compile_definitions(cuport_clang_session PRIVATE CUPORT_CLANG_PATH="${CUPORT_CLANG}")
 target_link_libraries(cuport_clang_session PUBLIC cuport_clang)
 
+add_library(cuport_command_line STATIC command_line.cpp flags.cpp)
+target_link_libraries(cuport_command_line PUBLIC cuport_clang)
+
 add_executable(cuport-cc
   build.cpp
-  command_line.cpp
   explain.cpp
-  flags.cpp
   host_tools.cpp
   inputs.cpp
   main.cpp
   system.cpp
   toolkit.cpp)
 target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cuport-cc PRIVATE cuport_translator cuport_clang_session cuport_module)
+target_link_libraries(cuport-cc PRIVATE
+  cuport_command_line cuport_translator cuport_clang_session cuport_module)
 
 # Host code in CUDA sources calls LLVM's OpenMP library, but `g++ -fopenmp` asks for GCC's. Links
 # that search lib/ for the runtime find this script first. LLVM's library serves GCC's code too.

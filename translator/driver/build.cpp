@@ -145,7 +145,8 @@ private:
   }
 
   int link_and_run() {
-    const std::string program = output_or("a.out");
+    const bool temporary = request_.run_only && request_.output.empty();
+    const std::string program = temporary ? scratch_.new_file("program") : output_or("a.out");
     const std::optional<Words> objects = compile_all(program);
     if (!objects) return kRefused;
     for (const std::string& flag : request_.libraries)
@@ -155,15 +156,17 @@ private:
     if (!run_tool(link_command(request_, toolkit_, *objects, program))) return kRefused;
     if (!request_.run) return kSuccess;
 
-    Words command = {fs::absolute(program)};
+    // Programs look for their data beside argv[0], so it names a place beside the source.
+    Words command = {temporary ? fs::path(inputs_[0].path).replace_extension().string() : program};
     append(command, request_.run_arguments);
-    return announce(command) ? run_program(command) : kSuccess;
+    if (announce(command)) become_program(program, command, scratch_);
+    return kSuccess;
   }
 
   const Request& request_;
   const Toolkit& toolkit_;
   std::vector<Input> inputs_;
-  ScratchFolder scratch_;
+  ScratchFiles scratch_;
 };
 
 } // namespace

@@ -131,6 +131,17 @@ void settle_numerics(Request& request) {
                                  request.precise_sqrt.value_or(!request.fast_math);
 }
 
+// `rest` is empty, or starts with "--".
+void settle_running(const Words& rest, Request& request) {
+  if (request.goal == Goal::Help || request.goal == Goal::Version) return;
+  request.run = request.run || request.run_only;
+  if (request.run && (request.goal != Goal::Program || request.shared))
+    throw UsageError("there is no program to run: a flag such as -c, -E or -shared asks for less");
+  if (rest.empty()) return;
+  if (!request.run) throw UsageError("arguments follow '--', but no program is to be run");
+  append(request.run_arguments, {rest.begin() + 1, rest.end()});
+}
+
 void forward(const Words& unknown, Request& request) {
   if (!unknown.empty() && !request.forward_unknown)
     throw UsageError("unknown flag '" + unknown[0] +
@@ -157,7 +168,8 @@ std::string names_with(Support support) {
 } // namespace
 
 Request parse_command_line(const Words& arguments) {
-  const Words words = expand(arguments, 0);
+  const auto dashes = std::ranges::find(arguments, "--");
+  const Words words = expand({arguments.begin(), dashes}, 0);
   Request request;
   Words unknown;
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -182,6 +194,7 @@ Request parse_command_line(const Words& arguments) {
   }
   forward(unknown, request);
   settle_numerics(request);
+  settle_running({dashes, arguments.end()}, request);
   return request;
 }
 

@@ -208,6 +208,7 @@ constexpr Flag kFlags[] = {
   {"", "cuport-arch", Value, set_architecture, "the capability that __CUDA_ARCH__ shows (70)"},
   {"", "cuport-lowering", Value, set_lowering, "lower portable forms at least to: as-written, active-flag or resumable"},
   {"", "cuport-explain", Nothing, enable<&Request::explain>, "say which forms each kernel got, and why"},
+  {"", "cuport-run", Nothing, enable<&Request::run_only>, "build and run, as 'cuport run' does; arguments follow --"},
   {"", "cuport-translate", Nothing, aim<Goal::OpenCl>, "write OpenCL C, as 'cuport translate' does"},
   {"", "cuport-target", Value, set_target, "the devices for that text: portable, nvidia, amd or sub-groups"},
   {"", "cuport-dump-ir-after", Value, [](Request& r, Text v) { r.translation.dump_ir_after = v; }, "print the translator's IR after this pass"},

@@ -62,6 +62,9 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
     if (!is_missing_cuda_library(toolkit, flag))
       command.push_back(must_be_static ? "-lcublas_static" : flag);
   }
+  // A program that is only run has no build file to name its libraries.
+  if (request.run_only && request.runtime != Runtime::None)
+    command.emplace_back(request.runtime == Runtime::Static ? "-lcublas_static" : "-lcublas");
   if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
   if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
   append(command, {"-lrt", "-lpthread", "-ldl", "-lstdc++", "-lm", "-Wl,--end-group"});

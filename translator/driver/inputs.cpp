@@ -38,6 +38,21 @@ void check_file(const std::string& path, const Request& request) {
     throw UsageError("the output would overwrite the input '" + path + "'");
 }
 
+void check_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.empty() && !fs::is_directory(folder, error))
+    throw UsageError("the folder '" + folder.string() + "' does not exist");
+}
+
+void check_outputs(const Request& request) {
+  std::error_code error;
+  if (fs::is_directory(request.output, error))
+    throw UsageError("the output '" + request.output + "' is a folder");
+  check_folder(fs::path(request.output).parent_path());
+  check_folder(request.output_folder);
+  if (request.keep) check_folder(request.keep_folder);
+}
+
 void check_count(const std::vector<Input>& inputs, const Request& request) {
   const auto sources = std::ranges::count_if(
       inputs, [](const Input& input) { return input.language != Language::Binary; });
@@ -64,6 +79,7 @@ std::vector<Input> checked_inputs(const Request& request) {
     inputs.push_back({path, language_of(path, request)});
   }
   check_count(inputs, request);
+  check_outputs(request);
   return inputs;
 }
 

@@ -81,6 +81,7 @@ struct Request {
   Runtime runtime = Runtime::Static;
   bool shared = false;
   bool run = false;
+  bool run_only = false; // `cuport run`: no file is left behind, unless -o names one.
   Words run_arguments;
 
   bool verbose = false;

@@ -3,9 +3,13 @@
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <filesystem>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <utility>
 
 namespace cuport::driver {
 
@@ -38,20 +42,31 @@ void write_file(const std::string& path, std::string_view contents) {
   if (error) throw UsageError("cannot write " + llvm::toString(std::move(error)));
 }
 
-ScratchFolder::ScratchFolder() {
+std::string ScratchFiles::new_file(const std::string& name) {
+  constexpr std::size_t kLongestName = 64;
   llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("cuport-cc", path))
-    throw UsageError("cannot make a temporary folder: " + error.message() + "; check TMPDIR");
-  path_ = path.str();
+  if (const std::error_code error = llvm::sys::fs::createTemporaryFile(
+          "cuport", llvm::StringRef(name).take_back(kLongestName), path))
+    throw UsageError("cannot make a temporary file: " + error.message() + "; check TMPDIR");
+  llvm::sys::RemoveFileOnSignal(path);
+  return paths_.emplace_back(path);
 }
 
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+void ScratchFiles::remove_all() {
+  for (const std::string& path : std::exchange(paths_, {})) llvm::sys::fs::remove(path);
 }
 
-std::string ScratchFolder::new_file(const std::string& name) {
-  return path_ + "/" + std::to_string(++files_) + "-" + name;
+void become_program(const std::string& path, Words command, ScratchFiles& scratch) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  if (const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+    scratch.remove_all();
+    fexecve(file, arguments.data(), environ);
+  }
+  const std::string reason = std::generic_category().message(errno);
+  throw UsageError("cannot start '" + path + "': " + reason +
+                   "; choose another place with -o or TMPDIR");
 }
 
 } // namespace cuport::driver

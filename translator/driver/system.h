@@ -1,4 +1,4 @@
-// What a build needs from the operating system: other programs, files and a scratch folder.
+// What a build needs from the operating system: other programs, files and scratch space.
 #pragma once
 
 #include "translator/driver/request.h"
@@ -17,19 +17,24 @@ std::string display(const Words& command);
 // The file appears whole or not at all; "-" is standard output. Throws UsageError.
 void write_file(const std::string& path, std::string_view contents);
 
-class ScratchFolder {
+// Temporary files, which go away with this object or when a signal ends the process.
+class ScratchFiles {
 public:
-  ScratchFolder();
-  ~ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ScratchFiles() = default;
+  ~ScratchFiles() { remove_all(); }
+  ScratchFiles(const ScratchFiles&) = delete;
+  ScratchFiles& operator=(const ScratchFiles&) = delete;
 
-  // A path that no other call returns, and that ends in `name`.
+  // An empty file whose path ends in `name`. Throws UsageError.
   std::string new_file(const std::string& name);
+  void remove_all();
 
 private:
-  std::string path_;
-  int files_ = 0;
+  Words paths_;
 };
+
+// Replaces this process with the program at `path`, which may be one of the scratch files.
+// `command` starts with the name that it is to see as its own. Throws UsageError.
+[[noreturn]] void become_program(const std::string& path, Words command, ScratchFiles& scratch);
 
 } // namespace cuport::driver

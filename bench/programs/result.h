@@ -1,0 +1,36 @@
+// How the benchmark programs hand their results to compare.py.
+#pragma once
+
+#include "../../kernels_cuda/measure.h"
+
+#include <chrono>
+
+// A wrong result has no time.
+inline void print_result(const char* name, bool right, double milliseconds) {
+  if (!right) {
+    std::printf("%s gave a wrong result\nFAIL\n", name);
+    std::exit(1);
+  }
+  std::printf("%-20s %12.6f ms\n", name, milliseconds);
+}
+
+// The median of a few runs by the host's clock, after one to warm up. `work` waits for the device.
+template <class Work> double host_milliseconds(int runs, Work work) {
+  work();
+  std::vector<double> times;
+  for (int run = 0; run < runs; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const auto stop = std::chrono::steady_clock::now();
+    times.push_back(std::chrono::duration<double, std::milli>(stop - start).count());
+  }
+  return median(times);
+}
+
+// The program's one argument: a size, from `least` up to the default `most`.
+inline int size_argument(int argc, char** argv, int least, int most) {
+  const int size = argc > 1 ? parse_count(argv[1], most) : most;
+  if (argc <= 2 && size >= least) return size;
+  std::fprintf(stderr, "usage: %s [SIZE], from %d to %d\n", argv[0], least, most);
+  std::exit(2);
+}

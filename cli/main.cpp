@@ -1,0 +1,122 @@
+// The cuport command: parses and delegates.
+#include "cli/compiler.h"
+#include "cli/devices.h"
+#include "cli/status.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <iostream>
+#include <utility>
+
+namespace cuport::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* kEnvironment = R"(Environment:
+  CUPORT_DEVICE=N|NAME   the device: an index from 'cuport devices', or part of a name
+  CUPORT_FORM=portable   use no vendor's own warp operations
+  CUPORT_SPECIALIZE=1    build variants of hot kernels for the arguments that they get
+
+Exit status: 0 success, 1 the input was refused, 2 wrong usage or the job could not run.
+'run' passes on the program's own status.)";
+
+// CLI11 would list only the options that it parses itself.
+class UsageFormatter : public CLI::Formatter {
+public:
+  explicit UsageFormatter(std::string usage) : usage_(std::move(usage)) {}
+  std::string make_usage(const CLI::App* /*app*/, std::string name) const override {
+    return "\nUsage: " + name + " " + usage_ + "\n";
+  }
+
+private:
+  std::string usage_;
+};
+
+// A command that cuport-cc carries out. Its option --NAME is --cuport-NAME there.
+CLI::App& add_compiler_command(CLI::App& app, const std::string& name, const std::string& summary,
+                               const std::string& usage, const Words& after_dashes) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.allow_extras();
+  command.formatter(std::make_shared<UsageFormatter>(usage));
+  command.callback([&command, &after_dashes] {
+    Words words = command.remaining();
+    if (words.empty()) throw CLI::RequiredError("a CUDA source");
+    words.insert(words.begin(), "--cuport-" + command.get_name());
+    for (const CLI::Option* option : command.get_options()) {
+      if (option->empty()) continue;
+      words.push_back("--cuport-" + option->get_lnames().front());
+      if (option->get_expected_max() > 0) words.push_back(option->results().back());
+    }
+    words.insert(words.end(), after_dashes.begin(), after_dashes.end());
+    become_compiler(words);
+  });
+
+  command.add_flag("--explain", "Say how each kernel's barriers and warps were lowered, and why");
+  command.add_option("--lowering", "Lower portable forms at least this far")
+      ->check(CLI::IsMember({"as-written", "active-flag", "resumable"}));
+  return command;
+}
+
+void add_run(CLI::App& app, const Words& after_dashes) {
+  add_compiler_command(app, "run", "Translate, build and run a CUDA program",
+                       "FILE... [options] [nvcc flags] [-- arguments]", after_dashes)
+      .footer("'cuport-cc --help' lists the nvcc flags. -o FILE keeps the program.\n\n"
+              "Example:\n  cuport run heat.cu -O2 -DSTEPS=100 -- input.dat\n\n" +
+              std::string(kEnvironment));
+}
+
+void add_translate(CLI::App& app, const Words& after_dashes) {
+  CLI::App& command =
+      add_compiler_command(app, "translate", "Write a CUDA source's kernels as OpenCL C 1.2",
+                           "FILE [-o FILE.cl] [options] [nvcc flags]", after_dashes);
+  command.add_option("--target", "The devices to write for; portable is right on all")
+      ->check(CLI::IsMember({"portable", "nvidia", "amd", "sub-groups"}));
+  command.add_option("--dump-ir-after", "Print the translator's IR after this pass")
+      ->type_name("PASS");
+  command.footer("Without -o the text goes to standard output. A kernel that cannot be translated\n"
+                 "is reported and left out, and the exit status is 1.\n\n"
+                 "Example:\n  cuport translate blur.cu -Iinclude -o blur.cl");
+}
+
+int run(Words arguments) {
+  // What follows "--" is the user's program's, whatever it looks like.
+  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+  const Words after_dashes(dashes, arguments.end());
+  arguments.erase(dashes, arguments.end());
+
+  int status = kSuccess;
+  CLI::App app("Runs unmodified CUDA programs on any OpenCL device.", "cuport");
+  app.set_version_flag("--version", "cuport " CUPORT_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("'cuport COMMAND --help' says more. cuport-cc stands in for nvcc in builds.\n\n" +
+             std::string(kEnvironment));
+  add_run(app, after_dashes);
+  add_translate(app, after_dashes);
+  app.add_subcommand("devices", "List the OpenCL devices and what they can do")
+      ->footer("CUPORT_DEVICE picks a device by its index here, or by part of its name.")
+      ->callback([&] { status = print_devices(); });
+
+  try {
+    app.parse(Words(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kSuccess : kCannotRun;
+  }
+  if (!app.get_subcommands().empty()) return status;
+  std::cerr << app.help();
+  return kCannotRun;
+}
+
+} // namespace
+} // namespace cuport::cli
+
+int main(int argc, char** argv) {
+  try {
+    return cuport::cli::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << "cuport: error: " << error.what() << '\n';
+    return cuport::cli::kCannotRun;
+  }
+}

@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# Steps in the test of a self-checking CUDA program:  case.sh STEP[,STEP...] SOURCE FOLDER
+#
+# A program passes when it exits 0 and its last line is PASS; with 77 it is skipped. A line
+# "// flags: ..." among its first two gives more compiler flags. cases.cmake sets the environment.
+set -euo pipefail
+IFS=, read -ra steps <<<"$1"
+source=$2
+folder=$3
+program=$folder/program
+portable=$folder/$(basename "$source" .cu).cl
+read -ra flags <<<"$(sed -n '1,2s|^// flags:||p' "$source")"
+
+fail() {
+  echo "$*"
+  exit 1
+}
+
+passes() {
+  local output status=0
+  output=$(env "$@" "$program") || status=$?
+  printf '%s\n' "--- $*" "$output"
+  [ "$status" = 0 ] || exit "$status"
+  [ "$(tail -n 1 <<<"$output")" = PASS ] || fail "the last line is not PASS"
+}
+
+step_build() {
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  ! grep -q cublas "$source" || flags+=(-lcublas)
+  "$BIN/cuport-cc" -O2 "$source" "${flags[@]}" -o "$program" -keep -keep-dir "$folder" \
+    --cuport-explain 2>&1 | tee "$folder/forms"
+}
+
+step_run() { passes; }
+
+step_specialized() { passes CUPORT_SPECIALIZE=1; }
+
+step_intel() {
+  export OCL_ICD_VENDORS=$INTEL_VENDORS
+  unset CUPORT_DEVICE
+  passes CUPORT_SUB_GROUP_SIZE=32
+  # Without such a form, the other settings would run the same code again.
+  grep -q '^  sub-groups:' "$folder/forms" || return 0
+  passes CUPORT_SUB_GROUP_SIZE=64
+  passes CUPORT_FORM=portable
+}
+
+step_translation() {
+  "$BUILD_OPENCL" "$portable"
+  grep -qw goto "$source" || ! grep -nw goto "$portable" || fail "the source has no goto"
+}
+
+# Linking finds the built-ins that a compiler alone lets through.
+step_amd() {
+  local text=$folder/amd.cl
+  rm -f "$text"
+  "$BIN/cuport" translate "$source" "${flags[@]}" --target amd -o "$text" ||
+    grep -q 'was not translated' "$folder/forms"
+  for processor in gfx90a gfx1030; do
+    "$CLANG" -x cl -cl-std=CL1.2 -O2 -w -target amdgcn-amd-amdhsa "-mcpu=$processor" \
+      "--rocm-device-lib-path=$AMD_BITCODE" -DCUPORT_AMD "$text" -o "$folder/$processor.hsaco"
+  done
+}
+
+for step in "${steps[@]}"; do "step_$step"; done

@@ -1,0 +1,49 @@
+# Every program under cases/ is built once, and then goes through the steps of case.sh.
+file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*/*.cu)
+
+find_path(CUPORT_AMD_BITCODE ockl.bc
+  PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /opt/rocm PATH_SUFFIXES amdgcn/bitcode
+  DOC "The folder that holds ROCm's device libraries")
+
+function(add_skipped_test name reason)
+  message(STATUS "Skipping ${name}: ${reason}")
+  add_test(NAME "${name}: ${reason}" COMMAND sh -c "exit 77")
+  set_tests_properties("${name}: ${reason}" PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+set(steps run specialized translation)
+if(CUPORT_INTEL_VENDORS)
+  list(APPEND steps intel)
+else()
+  add_skipped_test(cases/*/intel "no second driver, and no sub-groups; see scripts/install-intel-runtime")
+endif()
+if(CUPORT_AMD_BITCODE)
+  list(APPEND steps amd)
+else()
+  add_skipped_test(cases/*/amd "rocm-device-libs is not installed")
+endif()
+
+set(environment
+  BIN=${PROJECT_BINARY_DIR}/bin
+  BUILD_OPENCL=$<TARGET_FILE:build_opencl>
+  CLANG=${CUPORT_CLANG}
+  AMD_BITCODE=${CUPORT_AMD_BITCODE}
+  INTEL_VENDORS=${CUPORT_INTEL_VENDORS}
+  XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+foreach(source IN LISTS cases)
+  string(REGEX REPLACE "\\.cu$" "" case ${source})
+  foreach(step IN ITEMS build ${steps})
+    add_test(NAME ${case}/${step}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/case.sh ${step} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+              ${CMAKE_CURRENT_BINARY_DIR}/${case})
+    set_tests_properties(${case}/${step} PROPERTIES
+      ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+  set_tests_properties(${case}/build PROPERTIES FIXTURES_SETUP ${case})
+  foreach(step IN LISTS steps)
+    set_tests_properties(${case}/${step} PROPERTIES FIXTURES_REQUIRED ${case})
+  endforeach()
+  # It finds the plain kernels in the cache, and builds only the variants.
+  set_tests_properties(${case}/specialized PROPERTIES DEPENDS ${case}/run)
+endforeach()

@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# cuport-cc, as build files use it.  usage: compiler_test.sh NAME
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/harness.sh"
+toolkit=$(dirname "$BIN")
+
+copy_project() { cp -r "$root/tests/driver/project/." .; }
+
+test_several_languages_at_once() {
+  copy_project
+  cuport-cc -Iinclude main.cpp scale.cu offset.cu sum.c
+  expect 0 '^sum 63$' ./a.out
+}
+
+test_libraries_and_foreign_links() {
+  copy_project
+  cuport-cc -Iinclude -Xcompiler -fPIC -dc main.cpp scale.cu offset.cu sum.c
+  cuport-cc -dlink scale.o offset.o -o link.o
+  cuport-cc -lib scale.o offset.o link.o -o libsteps.a
+  cuport-cc -L. -lsteps main.o sum.o -o from_archive
+  expect 0 '^sum 63$' ./from_archive
+
+  g++ main.o sum.o libsteps.a "-L$toolkit/lib" -lcudart_static -lrt -lpthread -ldl -o by_gcc
+  expect 0 '^sum 63$' ./by_gcc
+
+  cuport-cc -shared -cudart shared scale.o offset.o -o libshared.so
+  cuport-cc -cudart shared main.o sum.o "$PWD/libshared.so" -o from_shared
+  expect 0 '^sum 63$' ./from_shared
+  expect 0 'NEEDED.*cuport' readelf --dynamic from_shared
+}
+
+test_make() {
+  copy_project
+  make NVCC=cuport-cc
+  expect 0 '^sum 63$' ./program
+  expect 0 'scale.cu' make NVCC=cuport-cc --dry-run --what-if=include/steps.h
+}
+
+test_cmake() {
+  cmake -S "$root/tests/driver/project" -B . "-DCMAKE_CUDA_COMPILER=$BIN/cuport-cc"
+  cmake --build .
+  expect 0 '^sum 63$' ./program
+}
+
+test_older_standards() {
+  write_program program.cu
+  for standard in c++11 c++14 c++20; do
+    cuport-cc "-std=$standard" -include cuda_fp16.h -c program.cu -Xcompiler -Wall,-Wextra,-Werror
+  done
+}
+
+test_preprocessing() {
+  write_program program.cu
+  expect 0 '\*out = 7' cuport-cc -E -DANSWER=7 program.cu
+  expect 0 '^program.o: program.cu' cuport-cc -MM program.cu
+}
+
+test_options_files() {
+  write_program program.txt
+  printf '\xEF\xBB\xBF-x cu\r\n-DANSWER=5 -o "my program"\r\n' >options
+  cuport-cc --options-file options program.txt
+  expect 0 '^answer 5$' './my program'
+  echo @loop >loop
+  expect 2 'includes itself' cuport-cc @loop
+}
+
+test_a_lost_kernel_costs_only_itself() {
+  write_program_with_lost_kernel program.cu
+  expect 0 'program.cu:16:[0-9]+: warning: ' cuport-cc program.cu
+  expect 0 '^answer 42$' ./a.out
+  expect 1 'program.cu:16:[0-9]+: error: ' cuport-cc -Werror -c program.cu
+  [ ! -e program.o ] || fail "an object file was written"
+}
+
+test_errors_in_sources() {
+  printf '__global__ void k() {}\nint main() { k << <1, 1 >> >(); return nothing; }\n' >bad.cu
+  expect 1 "bad.cu:2:[0-9]+: error: .*'nothing'" cuport-cc -c bad.cu
+  echo '#include <cufft.h>' >library.cu
+  expect 1 'cufft.h' cuport-cc -c library.cu
+  [ ! -e bad.o ] || fail "an object file was written"
+  echo 'void missing(); int main() { missing(); }' >unlinked.cpp
+  expect 1 'missing' cuport-cc unlinked.cpp
+}
+
+test_wrong_usage() {
+  write_program program.cu
+  mkdir folder.cu
+  expect 2 'no input files' cuport-cc
+  expect 2 "cannot read 'absent.cu'" cuport-cc absent.cu
+  expect 2 'not a regular file' cuport-cc folder.cu
+  expect 2 'would overwrite' cuport-cc program.cu -o ./program.cu
+  expect 2 "'absent' does not exist" cuport-cc -c program.cu -o absent/program.o
+  expect 2 "'-ptx' is not supported" cuport-cc -ptx program.cu
+  expect 0 'use_fast_math' cuport-cc --help
+}
+
+"test_$1"

@@ -1,0 +1,4 @@
+// main may leave out its type.
+#include "expect.h"
+
+main() { puts("PASS"); }

@@ -1,0 +1,18 @@
+// An unroll pragma that is misplaced, repeated or zero is only worth a warning.
+#include "expect.h"
+
+__global__ void sum(int* out) {
+#pragma unroll
+  int total = 0;
+#pragma unroll 2
+#pragma unroll 4
+  for (int i = 0; i < 4; ++i) total += i;
+#pragma unroll 0
+  for (int i = 0; i < 4; ++i) total += i;
+  *out = total;
+}
+
+int main() {
+  EXPECT(result_of(sum) == 12);
+  puts("PASS");
+}

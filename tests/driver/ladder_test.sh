@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# The SGEMM ladder and the benchmark programs. No test looks at a time.  usage: ladder_test.sh NAME
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/harness.sh"
+
+test_translations_are_fresh() {
+  "$root/scripts/translate-ladder" "$BIN/cuport" "$PWD/fresh"
+  diff -ru "$root/kernels_opencl" fresh || fail "run scripts/translate-ladder and commit the result"
+}
+
+test_every_rung_at_any_size() {
+  cuport-cc -O2 "$root/kernels_cuda/ladder.cu" -o ladder
+  for size in '1 1 1' '128 128 128' '129 67 35' '3 260 132' '131 4 257'; do
+    # shellcheck disable=SC2086 # Three numbers.
+    expect 0 '^PASS$' ./ladder $size
+    [ "$(grep -c GFLOPS output)" = 8 ] || fail "a rung is missing"
+  done
+  expect 2 'usage' ./ladder 12x
+}
+
+test_nan_cannot_pass() {
+  cp -r "$root/kernels_cuda/." .
+  sed -i 's/= sum;/= row == 5 ? nanf("") : sum;/' 1_naive.cuh
+  expect 1 '^1_naive +wrong in row 5$' cuport run -O2 ladder.cu -- 16
+}
+
+test_benchmark_of_forms() {
+  expect 0 '^shuffles +resumable' \
+    "$root/bench/compare.py" forms --small --rounds 1 --cuport-cc "$BIN/cuport-cc"
+}
+
+# With no GPU here, cuport's build stands on both sides.
+test_benchmarks_check_their_results() {
+  for program in features runtime; do
+    cuport-cc -O2 "$root/bench/programs/$program.cu" -o "$program-cuport"
+    ln -s "$program-cuport" "$program-nvcc"
+    expect 0 '^(textures|pinned_upload) ' \
+      "$root/bench/compare.py" run . --only "$program" --small --rounds 1
+  done
+  printf '#!/bin/sh\necho FAIL\nexit 1\n' >runtime-cuport
+  expect 1 'failed' "$root/bench/compare.py" run . --only runtime --small
+}
+
+"test_$1"
