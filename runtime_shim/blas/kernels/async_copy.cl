@@ -1,5 +1,6 @@
 // Copies from global to local memory that bypass the registers: NVIDIA's cp.async, which needs
 // compute capability 8.0.
+#if ASYNC
 
 // The 32-bit address by which PTX knows a place in local memory.
 static inline uint local_address(__local const void* place) { return (uint)(size_t)place; }
@@ -21,3 +22,4 @@ static inline void commit_copies(void) { __asm__ volatile("cp.async.commit_group
 
 // Waits until at most `pending` of this work-item's groups are unfinished.
 #define WAIT_FOR_COPIES(pending) __asm__ volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+#endif

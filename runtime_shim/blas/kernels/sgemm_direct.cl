@@ -40,6 +40,15 @@ sgemm(const Product p, __global const float* restrict a, __global const float* r
     }
   }
 
+  if (task.rows >= TILE_M && task.columns >= TILE_N) {
+    UNROLLED for (int e = 0; e < TILE_N * VECTORS; ++e) {
+      __global float* column = task.out + e / VECTORS * (long)task.ld;
+      float16 sum = task.alpha * sums[e];
+      if (task.beta != 0) sum += task.beta * vload16(e % VECTORS, column);
+      vstore16(sum, e % VECTORS, column);
+    }
+    return;
+  }
   // Indexing `sums` itself in a loop would keep it out of registers.
   float tile[TILE_N * TILE_M];
   UNROLLED for (int e = 0; e < TILE_N * VECTORS; ++e) vstore16(sums[e], e, tile);

@@ -26,3 +26,7 @@ INLINE __global const float* lines_at(__global const float* matrix, int layout, 
 // The split method flags each band of BAND lines that half precision cannot hold. Its scratch
 // begins with a flag for each of A's bands and then B's; the largest magnitude of each line follows.
 #define BAND 256
+#define LOW_SCALE 0x1p11f
+
+// The exponent of a line's scale, from the bits of its largest magnitude.
+INLINE int scale_exponent(uint largest) { return 14 + 127 - (int)(largest >> 23); }

@@ -5,11 +5,7 @@
 // or more while |x| is at least 2^-14. Anything smaller, an infinity or a NaN flags its band.
 
 #define SPLIT_TILE 128
-#define LOW_SCALE 0x1p11f
 #define MAXIMA_RUN 64 // Elements that one work-item of find_maxima reads.
-
-// The exponent of a line's scale, from the bits of its largest magnitude.
-INLINE int scale_exponent(uint largest) { return 14 + 127 - (int)(largest >> 23); }
 
 INLINE float element(__global const float* from, const Lines in, uint x, uint p) {
   if (x >= in.extent || p >= in.k) return 0;

@@ -1,0 +1,52 @@
+// CLBlast, loaded on first use, so that a program links with nothing but -ldl.
+//
+//   CUPORT_CLBLAST(T, axpy)(queue, n, alpha, x, x_offset, 1, y, y_offset, 1);
+//
+// calls CLBlastSaxpy or CLBlastDaxpy, adds the queue and the event, and throws if it fails.
+#pragma once
+
+#include "runtime_shim/blas/queue.h"
+
+#include <clblast_c.h>
+
+#include <type_traits>
+
+namespace cuport::blas {
+
+bool has_clblast();
+// Throws if the library or the function is missing.
+void* clblast_symbol(const char* name);
+void check_clblast(CLBlastStatusCode status, const char* name);
+// Lets go of the programs that CLBlast keeps, and with them of their contexts.
+void clear_clblast_cache();
+
+template <class Function> class ClblastRoutine {
+public:
+  explicit ClblastRoutine(const char* name)
+      : name_(name), function_(reinterpret_cast<Function*>(clblast_symbol(name))) {}
+
+  template <class... Arguments> void operator()(Queue& queue, const Arguments&... arguments) {
+    cl_command_queue handle = queue.handle();
+    const bool builds = std::exchange(built_for_, queue.device().id) != queue.device().id;
+    if (builds) queue.begin_build();
+    const CLBlastStatusCode status = function_(arguments..., &handle, nullptr);
+    if (builds) queue.end_build();
+    check_clblast(status, name_);
+  }
+
+private:
+  const char* name_;
+  Function* function_;
+  cl_device_id built_for_ = nullptr;
+};
+
+} // namespace cuport::blas
+
+#define CUPORT_CLBLAST(T, name)                                                                    \
+  ([]() -> auto& {                                                                                 \
+    constexpr bool kSingle = std::is_same_v<T, float>;                                             \
+    static cuport::blas::ClblastRoutine<                                                           \
+        std::conditional_t<kSingle, decltype(CLBlastS##name), decltype(CLBlastD##name)>>           \
+        routine(kSingle ? "CLBlastS" #name : "CLBlastD" #name);                                    \
+    return routine;                                                                                \
+  }())

@@ -1,0 +1,12 @@
+// The files in kernels/ and tuning/, which CMakeLists.txt joins and compiles in.
+#pragma once
+
+#include <string_view>
+
+namespace cuport::blas::embedded {
+
+extern const std::string_view kTiled, kDirect, kPack, kSplitPack, kSplitMultiply;
+extern const std::string_view kElementwise, kReduce, kSubstitute, kTrial;
+extern const std::string_view kTuningH100, kTuningNvidia, kTuningGpu, kTuningCpu;
+
+} // namespace cuport::blas::embedded

@@ -1,0 +1,61 @@
+// Where BLAS work goes: a CUDA program's stream, or a bare OpenCL queue in the tuner and the tests.
+#pragma once
+
+#include "runtime_shim/core/capabilities.h"
+#include "runtime_shim/core/error.h"
+#include "runtime_shim/core/opencl.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace cuport::blas {
+
+using Index = std::int64_t;
+
+constexpr Index divide_up(Index count, Index unit) { return (count + unit - 1) / unit; }
+constexpr Index round_up(Index count, Index unit) { return divide_up(count, unit) * unit; }
+
+// OpenCL C and the options to build it with.
+struct Program {
+  std::string_view source;
+  std::string options;
+};
+
+// Appends " -Dname=value".
+inline void define(std::string& options, const std::string& name, Index value) {
+  options += " -D" + name + "=" + std::to_string(value);
+}
+
+class Queue {
+public:
+  Queue() = default;
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  virtual ~Queue() = default;
+
+  virtual const runtime::Capabilities& device() const = 0;
+  virtual cl_command_queue handle() const = 0; // In order.
+  // Builds once. The kernel lasts as long as the device's context.
+  virtual cl_kernel kernel(const Program& program, const char* entry) = 0;
+  // Memory of undefined content, or null if there is no room. Asking again may replace it.
+  virtual cl_mem scratch(std::size_t bytes) = 0;
+  // These surround a call that builds kernels by other means.
+  virtual void begin_build() {}
+  virtual void end_build() {}
+
+  template <class... Arguments>
+  void launch(cl_kernel kernel, Index groups, std::size_t group_size,
+              const Arguments&... arguments) const {
+    cl_uint index = 0;
+    (runtime::check(clSetKernelArg(kernel, index++, sizeof arguments, &arguments),
+                    "pass an argument to a BLAS kernel"),
+     ...);
+    const std::size_t items = groups * group_size;
+    runtime::check(clEnqueueNDRangeKernel(handle(), kernel, 1, nullptr, &items, &group_size, 0,
+                                          nullptr, nullptr),
+                   "start a BLAS kernel");
+  }
+};
+
+} // namespace cuport::blas

@@ -1,0 +1,68 @@
+#include "runtime_shim/blas/sgemm/rule.h"
+
+#include "runtime_shim/blas/embedded.h"
+#include "runtime_shim/blas/sgemm/tuning_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace cuport::blas {
+namespace {
+
+double doublings(double first, double second) { return std::abs(std::log2(first / second)); }
+
+double distance(const Signature& call, const Shape& tuned) {
+  const Shape& given = call.shape;
+  // A batch fills the device as a larger C would, but its tiles must still fit one matrix.
+  const double spread = std::sqrt(static_cast<double>(call.batch));
+  const auto extent = [&](int size) { return std::min(size * spread, size * (1 + size / 64.0)); };
+  const bool tuned_wide = (tuned.m | tuned.n | tuned.k) % 4 == 0;
+  return doublings(extent(given.m), tuned.m) + doublings(extent(given.n), tuned.n) +
+         0.5 * doublings(given.k, tuned.k) + 0.3 * (given.transpose_a != tuned.transpose_a) +
+         0.3 * (given.transpose_b != tuned.transpose_b) +
+         0.8 * ((call.wide_a && call.wide_b) != tuned_wide);
+}
+
+} // namespace
+
+bool is_valid(const Method& method) {
+  const auto up_to = [](int value, int most) { return value >= 0 && value <= most; };
+  return is_valid(method.kernel) && up_to(method.pack_a, 2) && up_to(method.pack_b, 2) &&
+         up_to(method.fill, 16) && up_to(method.clblast, 1);
+}
+
+RuleBook::RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned) {
+  const auto add = [&](std::vector<Rule> rules, double handicap) {
+    // Of equally near rules the first wins, so put the fastest first.
+    std::ranges::stable_sort(rules, std::greater<>(), &Rule::gflops);
+    for (const Rule& rule : rules)
+      if (fits(rule.method.kernel, device)) entries_.push_back({rule, handicap});
+  };
+  add(tuned, 0);
+  if (device.nvidia_architecture == 90) add(parse_tuning(embedded::kTuningH100).rules, 0.1);
+  if (device.nvidia_architecture != 0) add(parse_tuning(embedded::kTuningNvidia).rules, 1.5);
+  add(parse_tuning(device.is_cpu ? embedded::kTuningCpu : embedded::kTuningGpu).rules, 2);
+}
+
+Method RuleBook::nearest(const Signature& call, bool portable) const {
+  Method best = {.kernel = {.direct = 1, .tile_m = 16, .tile_n = 4}}; // Runs on anything.
+  double least = std::numeric_limits<double>::infinity();
+  for (const auto& [rule, handicap] : entries_) {
+    if (portable && rule.method.kernel.async) continue;
+    const double away = distance(call, rule.shape) + handicap;
+    if (away >= least) continue;
+    least = away;
+    best = rule.method;
+  }
+  return best;
+}
+
+std::vector<Method> RuleBook::methods() const {
+  std::vector<Method> all;
+  for (const Entry& entry : entries_)
+    if (std::ranges::find(all, entry.rule.method) == all.end()) all.push_back(entry.rule.method);
+  return all;
+}
+
+} // namespace cuport::blas

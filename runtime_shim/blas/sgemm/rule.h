@@ -1,0 +1,52 @@
+// Tuning data: the best method found for each of some shapes. A call takes the nearest rule's.
+#pragma once
+
+#include "runtime_shim/blas/sgemm/kernel_config.h"
+#include "runtime_shim/blas/sgemm/problem.h"
+
+#include <vector>
+
+namespace cuport::blas {
+
+struct Method {
+  KernelConfig kernel;
+  // Whether to copy an operand into the kernel's best layout first. 1: unless it nearly has that
+  // layout. 2: always.
+  int pack_a = 0, pack_b = 0;
+  // Work-groups that keep a compute unit busy. Tiles are split along k to reach it; 0 never splits.
+  int fill = 0;
+  // CLBlast does the work where it can, and the rest of the method is for where it cannot.
+  int clblast = 0;
+
+  bool operator==(const Method&) const = default;
+  auto operator<=>(const Method&) const = default;
+};
+
+bool is_valid(const Method& method);
+
+struct Rule {
+  Shape shape;
+  Method method;
+  int gflops = 0; // As measured, or 0.
+};
+
+// The rules for one device.
+class RuleBook {
+public:
+  // Those that ship with cuport, under the user's own. Rules that the device cannot run are left
+  // out.
+  RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned);
+
+  // With `portable`, only among methods with no inline PTX.
+  Method nearest(const Signature& call, bool portable) const;
+  std::vector<Method> methods() const;
+
+private:
+  struct Entry {
+    Rule rule;
+    double handicap = 0; // Added to its distance, for a rule measured on another device.
+  };
+  std::vector<Entry> entries_;
+};
+
+} // namespace cuport::blas
