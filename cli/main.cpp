@@ -54,7 +54,8 @@ CLI::App& add_compiler_command(CLI::App& app, const std::string& name, const std
     become_compiler(words);
   });
 
-  command.add_flag("--explain", "Say how each kernel's barriers and warps were lowered, and why");
+  command.add_flag("--explain")
+      ->description("Say how each kernel's barriers and warps were lowered, and why");
   command.add_option("--lowering", "Lower portable forms at least this far")
       ->check(CLI::IsMember({"as-written", "active-flag", "resumable"}));
   return command;

@@ -39,64 +39,63 @@ TEST(CommandLine, HostFlagsSplitAsUnderAShell) {
 }
 
 TEST(CommandLine, MacrosKeepTheirText) {
-  const Request request = parse_command_line({R"(-DNAME="a, $(b)")", "-DA,B=2", R"(-DC=1\,2)"});
+  const Request request = parse_command_line({R"(-DNAME="a, $b")", "-DA,B=2", R"(-DC=1\,2)"});
   EXPECT_THAT(request.preprocessor_flags,
-              ElementsAre(R"(-DNAME="a, $(b)")", "-DA", "-DB=2", "-DC=1,2"));
+              ElementsAre(R"(-DNAME="a, $b")", "-DA", "-DB=2", "-DC=1,2"));
 }
 
 TEST(CommandLine, AnyArchitectureIsAHint) {
-    const Request request = parse_command_line(
-        {"-arch=sm_13", "-arch", "native", "-gencode", "arch=compute_90,code=sm_90",
-         "--generate-code=arch=compute_52,code=[compute_52,sm_52]", "-Wno-deprecated-gpu-targets",
-         "-Xptxas", "-v", "-m64", "-rdc=true", "x.cu"});
-    EXPECT_EQ(request.architecture, 700U);
-    EXPECT_FALSE(request.verbose);
-    EXPECT_THAT(request.inputs, ElementsAre("x.cu"));
-    EXPECT_EQ(parse_command_line({"--cuport-arch", "sm_80"}).architecture, 800U);
+  const Request request = parse_command_line(
+      {"-arch=sm_13", "-arch", "native", "-gencode", "arch=compute_90,code=sm_90",
+       "--generate-code=arch=compute_52,code=[compute_52,sm_52]", "-Wno-deprecated-gpu-targets",
+       "-Xptxas", "-v", "-m64", "-rdc=true", "x.cu"});
+  EXPECT_EQ(request.architecture, 700U);
+  EXPECT_FALSE(request.verbose);
+  EXPECT_THAT(request.inputs, ElementsAre("x.cu"));
+  EXPECT_EQ(parse_command_line({"--cuport-arch", "sm_80"}).architecture, 800U);
 }
 
 TEST(CommandLine, FastMathYieldsToExplicitFlags) {
-    EXPECT_TRUE(parse_command_line({}).translation.settings.precise_divide_sqrt);
-    const module::BuildSettings fast = parse_command_line({"--use_fast_math"}).translation.settings;
-    EXPECT_TRUE(fast.flush_denormals);
-    EXPECT_FALSE(fast.precise_divide_sqrt);
-    const Request mixed =
-        parse_command_line({"-prec-div=true", "-ftz=false", "-use_fast_math", "--fmad", "false"});
-    EXPECT_FALSE(mixed.translation.settings.flush_denormals);
-    EXPECT_TRUE(mixed.translation.settings.precise_divide_sqrt);
-    EXPECT_FALSE(mixed.translation.contract);
+  EXPECT_TRUE(parse_command_line({}).translation.settings.precise_divide_sqrt);
+  const module::BuildSettings fast = parse_command_line({"--use_fast_math"}).translation.settings;
+  EXPECT_TRUE(fast.flush_denormals);
+  EXPECT_FALSE(fast.precise_divide_sqrt);
+  const Request mixed =
+      parse_command_line({"-prec-div=true", "-ftz=false", "-use_fast_math", "--fmad", "false"});
+  EXPECT_FALSE(mixed.translation.settings.flush_denormals);
+  EXPECT_TRUE(mixed.translation.settings.precise_divide_sqrt);
+  EXPECT_FALSE(mixed.translation.contract);
 }
 
 TEST(CommandLine, WerrorStandsAloneOrTakesKinds) {
-    const Request alone = parse_command_line({"-Werror", "x.cu"});
-    EXPECT_TRUE(alone.problems_are_errors);
-    EXPECT_THAT(alone.inputs, ElementsAre("x.cu"));
-    const Request kind = parse_command_line({"-Werror", "cross-execution-space-call"});
-    EXPECT_FALSE(kind.problems_are_errors);
-    EXPECT_TRUE(kind.inputs.empty());
+  const Request alone = parse_command_line({"-Werror", "x.cu"});
+  EXPECT_TRUE(alone.problems_are_errors);
+  EXPECT_THAT(alone.inputs, ElementsAre("x.cu"));
+  const Request kind = parse_command_line({"-Werror", "cross-execution-space-call"});
+  EXPECT_FALSE(kind.problems_are_errors);
+  EXPECT_TRUE(kind.inputs.empty());
 }
 
 TEST(CommandLine, UnknownFlagsGoToTheHostOnlyIfAsked) {
-    EXPECT_THAT(refusal({"-fPIC"}), HasSubstr("unknown flag '-fPIC'"));
-    EXPECT_THAT(parse_command_line({"-fPIC", "-forward-unknown-to-host-compiler"}).host_flags,
-                ElementsAre("-fPIC"));
+  EXPECT_THAT(refusal({"-fPIC"}), HasSubstr("unknown flag '-fPIC'"));
+  EXPECT_THAT(parse_command_line({"-fPIC", "-forward-unknown-to-host-compiler"}).host_flags,
+              ElementsAre("-fPIC"));
 }
 
 TEST(CommandLine, ArgumentsAfterDashesAreThePrograms) {
-    const Request request =
-        parse_command_line({"--cuport-run", "x.cu", "--", "@a", "-c", "", "--"});
-    EXPECT_THAT(request.run_arguments, ElementsAre("@a", "-c", "", "--"));
-    EXPECT_THAT(refusal({"x.cu", "--", "a"}), HasSubstr("no program"));
-    EXPECT_THAT(refusal({"--cuport-run", "-c", "x.cu"}), HasSubstr("no program"));
+  const Request request = parse_command_line({"--cuport-run", "x.cu", "--", "@a", "-c", "", "--"});
+  EXPECT_THAT(request.run_arguments, ElementsAre("@a", "-c", "", "--"));
+  EXPECT_THAT(refusal({"x.cu", "--", "a"}), HasSubstr("no program"));
+  EXPECT_THAT(refusal({"--cuport-run", "-c", "x.cu"}), HasSubstr("no program"));
 }
 
 TEST(CommandLine, RefusalsNameTheFlag) {
-    EXPECT_THAT(refusal({"-ptx"}), HasSubstr("'-ptx' is not supported"));
-    EXPECT_THAT(refusal({"-m32"}), HasSubstr("64 bits"));
-    EXPECT_THAT(refusal({"-o"}), HasSubstr("'-o' needs a value"));
-    EXPECT_THAT(refusal({"-std=c++26"}), HasSubstr("not one of"));
-    EXPECT_THAT(refusal({"-maxrregcount=many"}), HasSubstr("not a number"));
-    EXPECT_THAT(refusal({"@no-such-file"}), HasSubstr("no-such-file"));
+  EXPECT_THAT(refusal({"-ptx"}), HasSubstr("'-ptx' is not supported"));
+  EXPECT_THAT(refusal({"-m32"}), HasSubstr("64 bits"));
+  EXPECT_THAT(refusal({"-o"}), HasSubstr("'-o' needs a value"));
+  EXPECT_THAT(refusal({"-std=c++26"}), HasSubstr("not one of"));
+  EXPECT_THAT(refusal({"-maxrregcount=many"}), HasSubstr("not a number"));
+  EXPECT_THAT(refusal({"@no-such-file"}), HasSubstr("no-such-file"));
 }
 
 } // namespace

@@ -16,8 +16,8 @@ enum class Scope : std::uint8_t { Any, File, Function };
 struct Repair {
   unsigned error;
   Look look;
-  const char* pattern; // Its first group is replaced.
-  const char* replacement;
+  const char* pattern;     // Its first group is replaced.
+  const char* replacement; // May name groups, as \2, if the first is the whole match.
   Scope scope = Scope::Any;
 };
 
@@ -40,7 +40,10 @@ constexpr Repair kRepairs[] = {
      "extern __attribute__((device, annotate(\"cuport:shared\")))", Scope::File},
     {diag::err_attribute_not_type_attr, Look::Ahead, "^(alignas)", "_Alignas"},
     {diag::err_missing_type_specifier, Look::Ahead, "^(main)[ \t]*\\(", "int main"},
-    {diag::err_variable_object_no_init, Look::Ahead, "^[^;{]*\\{[ \t]*(0\\.?0*f?)[ \t]*\\}", ""},
+    {diag::err_variable_object_no_init, Look::Ahead,
+     R"(^(([A-Za-z_0-9]+)( *\[[^;{}=]*)= *\{ *(0\.?0*f?)? *\} *;))",
+     R"(\2\3; static_assert(__is_trivial(__remove_all_extents(__typeof__(\2))), "use a vector");)"
+     R"(__builtin_memset(\2, 0, sizeof \2);)"},
     {diag::err_bad_reinterpret_cast_small_int, Look::Ahead, "^\\([^();]*(\\))", ")(unsigned long)"},
     {diag::err_typecheck_ordered_comparison_of_pointer_and_zero, Look::Ahead,
      "^[<>]=?[ \t]*(0|NULL)", "(void*)0"},
@@ -69,9 +72,12 @@ void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
                                      ? spot.text.take_front(spot.offset).take_back(kReach)
                                      : spot.text.substr(spot.offset, kReach);
   llvm::SmallVector<llvm::StringRef> groups;
-  if (!llvm::Regex(repair.pattern).match(window, &groups)) return;
+  const llvm::Regex pattern(repair.pattern);
+  if (!pattern.match(window, &groups)) return;
   const auto offset = static_cast<std::size_t>(groups[1].data() - spot.text.data());
-  edits[spot.file].push_back({offset, groups[1].size(), repair.replacement});
+  edits[spot.file].push_back(
+      {offset, groups[1].size(),
+       groups[1] == groups[0] ? pattern.sub(repair.replacement, groups[0]) : repair.replacement});
 }
 
 } // namespace
