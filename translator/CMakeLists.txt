@@ -1,1 +1,37 @@
 add_subdirectory(driver)
+
+# One translation unit, so that Clang's headers are read once.
+add_library(cuport_lowering STATIC
+  frontend/lower/assembly.cpp
+  frontend/lower/bit_fields.cpp
+  frontend/lower/builtins.cpp
+  frontend/lower/calls.cpp
+  frontend/lower/casts.cpp
+  frontend/lower/declarations.cpp
+  frontend/lower/functions.cpp
+  frontend/lower/globals.cpp
+  frontend/lower/lifetimes.cpp
+  frontend/lower/lower.cpp
+  frontend/lower/names.cpp
+  frontend/lower/objects.cpp
+  frontend/lower/places.cpp
+  frontend/lower/source_text.cpp
+  frontend/lower/statements.cpp
+  frontend/lower/types.cpp
+  frontend/lower/unit_lowering.cpp
+  frontend/lower/values.cpp)
+set_target_properties(cuport_lowering PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(cuport_lowering PRIVATE cuport_clang_session cuport_ir)
+
+add_library(cuport_ir STATIC
+  ir/build.cpp
+  ir/compare.cpp
+  ir/effects.cpp
+  ir/node.cpp
+  ir/place.cpp
+  ir/type.cpp
+  ir/walk.cpp)
+add_library(cuport_translator STATIC
+  problem.cpp)
+set_target_properties(cuport_ir cuport_translator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+target_link_libraries(cuport_translator PUBLIC cuport_ir cuport_lowering cuport_module)

@@ -6,6 +6,7 @@
 
 #include "module/module.h"
 #include "translator/frontend/source_options.h"
+#include "translator/problem.h"
 
 #include <optional>
 #include <string>
@@ -23,17 +24,6 @@ struct TranslateOptions {
   module::Lowering least_lowering = module::Lowering::AsWritten;
   std::string dump_ir_after; // A pass's name: print the IR to standard error after it.
 };
-
-// Printed as "<place>: <severity>: <message> [<name>]", then the excerpt, then the notes.
-struct Problem {
-  std::string place;              // "file:line:column"
-  std::string name;               // Stable: "cuport-recursion".
-  std::string message;            // Ends with the remedy.
-  std::string excerpt;            // The source line and a caret, or empty.
-  std::vector<std::string> notes; // Whole lines, which name the kernels that are lost.
-};
-
-std::string format_problem(const Problem& problem, const std::string& severity);
 
 struct Translation {
   module::Module module;

@@ -40,7 +40,8 @@ std::string integer_text(std::int64_t value, const Type* type) {
     return std::to_string(static_cast<std::uint64_t>(value)) + (wide ? "UL" : "u");
   }
   // The digits of the most negative value do not fit its type.
-  if (value == (wide ? std::numeric_limits<std::int64_t>::min() : std::numeric_limits<int>::min())) {
+  if (value ==
+      (wide ? std::numeric_limits<std::int64_t>::min() : std::numeric_limits<int>::min())) {
     return wide ? "LONG_MIN" : "INT_MIN";
   }
   return std::to_string(value) + (wide ? "L" : "");
@@ -215,9 +216,9 @@ Expr step(Op op, Expr place) {
 
 Expr conditional(Expr condition, Expr if_true, Expr if_false) {
   const Type* type = if_true.type;
-  return node(ExprKind::Conditional, type,
-              list(convert(std::move(condition), bool_type()), std::move(if_true),
-                   std::move(if_false)));
+  return node(
+      ExprKind::Conditional, type,
+      list(convert(std::move(condition), bool_type()), std::move(if_true), std::move(if_false)));
 }
 
 Expr cast(Expr value, const Type* type) {

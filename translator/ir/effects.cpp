@@ -117,15 +117,12 @@ bool is_constant(const Expr& expr) {
   switch (expr.kind) {
   case ExprKind::Literal:
   case ExprKind::Named:
-  case ExprKind::Null:
-    return true;
+  case ExprKind::Null: return true;
   case ExprKind::Unary:
   case ExprKind::Binary:
   case ExprKind::Conditional:
-  case ExprKind::Cast:
-    return std::ranges::all_of(expr.operands, is_constant);
-  default:
-    return false;
+  case ExprKind::Cast: return std::ranges::all_of(expr.operands, is_constant);
+  default: return false;
   }
 }
 

@@ -56,18 +56,13 @@ const Type* in_space(const Type* pointer, Space space) {
 
 std::uint64_t size_of(const Type* type) {
   switch (type->kind) {
-  case TypeKind::Void:
-    return 1;
+  case TypeKind::Void: return 1;
   case TypeKind::Pointer:
-  case TypeKind::Opaque:
-    return 8;
+  case TypeKind::Opaque: return 8;
   case TypeKind::Vector:
-  case TypeKind::Array:
-    return type->count * size_of(type->element);
-  case TypeKind::Record:
-    return type->record->size;
-  default:
-    return type->bits / 8;
+  case TypeKind::Array: return type->count * size_of(type->element);
+  case TypeKind::Record: return type->record->size;
+  default: return type->bits / 8;
   }
 }
 
@@ -117,18 +112,13 @@ std::string space_name(Space space) {
 std::string scalar_name(const Type* type) {
   static constexpr std::array kIntegers = {"char", "short", "int", "long"};
   switch (type->kind) {
-  case TypeKind::Bool:
-    return "bool";
+  case TypeKind::Bool: return "bool";
   case TypeKind::Int:
     return std::string(type->is_signed ? "" : "u") + kIntegers.at(std::countr_zero(type->bits / 8));
-  case TypeKind::Float:
-    return type->bits == 32 ? "float" : "double";
-  case TypeKind::Vector:
-    return scalar_name(type->element) + std::to_string(type->count);
-  case TypeKind::Opaque:
-    return type->name;
-  default:
-    return "void";
+  case TypeKind::Float: return type->bits == 32 ? "float" : "double";
+  case TypeKind::Vector: return scalar_name(type->element) + std::to_string(type->count);
+  case TypeKind::Opaque: return type->name;
+  default: return "void";
   }
 }
 

@@ -66,9 +66,8 @@ void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& r
 
 bool any_expr(const Expr& expr, const ExprTest& test) {
   return expr && (test(expr) || any_expr(expr.statements, test) ||
-                  std::ranges::any_of(expr.operands, [&](const Expr& operand) {
-                    return any_expr(operand, test);
-                  }));
+                  std::ranges::any_of(
+                      expr.operands, [&](const Expr& operand) { return any_expr(operand, test); }));
 }
 
 bool any_expr(const Stmt& stmt, const ExprTest& test) {

@@ -1,0 +1,158 @@
+#include "translator/frontend/lower/function_lowering.h"
+#include "translator/ir/effects.h"
+#include "translator/ir/place.h"
+
+#include <clang/AST/RecordLayout.h>
+
+namespace cuport::frontend {
+namespace {
+
+// A function like std::max, which chooses among its reference parameters.
+bool chooses_a_reference(const clang::FunctionDecl* decl) {
+  const clang::QualType result = decl->getReturnType();
+  return result->isReferenceType() && result->getPointeeType()->isArithmeticType() &&
+         llvm::count_if(decl->parameters(), [&](const clang::ParmVarDecl* parameter) {
+           return parameter->getType().getCanonicalType() == result.getCanonicalType();
+         }) > 1;
+}
+
+// The object of a call to a method, and whether it is given as a pointer.
+std::pair<const clang::Expr*, bool> object_of(const clang::CallExpr* expr) {
+  if (const auto* member = dyn_cast<clang::MemberExpr>(expr->getCallee()->IgnoreParenImpCasts()))
+    return {member->getBase(), member->isArrow()};
+  const bool is_operator = isa<clang::CXXOperatorCallExpr>(expr) &&
+                           llvm::isa_and_nonnull<clang::CXXMethodDecl>(expr->getDirectCallee());
+  return {is_operator ? expr->getArg(0) : nullptr, false};
+}
+
+// Copies the fields but not the tail padding, in which a derived class may keep members.
+void copy_fields(ir::Program& program, const ir::Expr& to, const ir::Expr& from, ir::Block& out) {
+  const ir::Record* record = to.type->record;
+  if (record == nullptr || record->is_union) return ir::fill(program, out, to, from);
+  for (unsigned i = 0; i < record->fields.size(); ++i)
+    copy_fields(program, ir::member(to, i), ir::member(from, i), out);
+}
+
+} // namespace
+
+// `target` is where to build a result that is passed by address.
+ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
+                                const ir::Expr* target) {
+  if (isa<clang::CUDAKernelCallExpr>(expr)) refuse_construct(expr);
+  if (const auto* pseudo =
+          dyn_cast<clang::CXXPseudoDestructorExpr>(expr->getCallee()->IgnoreParens()))
+    return effects(pseudo->getBase());
+  if (target == nullptr && expr->isPRValue() && is_passed_by_address(expr->getType()))
+    return materialize(expr, false);
+  return blaming(text_, expr->getExprLoc(), [&] {
+    const auto [object, is_pointer] = object_of(expr);
+    const clang::FunctionDecl* decl = callee_of(expr, object);
+    const auto note = annotation_of(decl);
+    if (!note && decl->getBuiltinID() != 0) {
+      if (ir::Expr known = compiler_builtin(expr, decl)) return known;
+    }
+    llvm::ArrayRef<const clang::Expr*> given(expr->getArgs(), expr->getNumArgs());
+    const auto* as_operator = dyn_cast<clang::CXXOperatorCallExpr>(expr);
+    if (as_operator != nullptr && object != nullptr) given = given.drop_front();
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
+    if (method != nullptr && method->isTrivial() && !isa<clang::CXXDestructorDecl>(method) &&
+        !is_pointer)
+      return trivial_assignment(object, given[0], wants_value);
+    if (method != nullptr && method->isTrivial() && given.empty()) return effects(object);
+
+    ir::Expr self;
+    if (object != nullptr) self = is_pointer ? pointee(object) : place(object);
+    if (method != nullptr && method->isTrivial())
+      return ir::assign(std::move(self), value(given[0]));
+    const Variant variant =
+        wants_value && chooses_a_reference(decl) ? Variant::ByValue : Variant::Plain;
+    std::vector<ir::Expr> lowered = arguments(decl, variant, given);
+    if (note && self && method->isInstance()) lowered.insert(lowered.begin(), ir::address_of(self));
+    ir::Expr result =
+        note ? annotated_call(decl, *note, std::move(lowered))
+             : call_function(decl, variant, std::move(self), std::move(lowered), target);
+    result.right_to_left = as_operator != nullptr && as_operator->isAssignmentOp();
+    return expr->isGLValue() && variant == Variant::Plain ? ir::deref(std::move(result)) : result;
+  });
+}
+
+const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* expr,
+                                                       const clang::Expr* object) {
+  const clang::FunctionDecl* decl = expr->getDirectCallee();
+  clang::Expr::EvalResult known;
+  if (decl == nullptr && expr->getCallee()->EvaluateAsRValue(known, unit_.context) &&
+      known.Val.isLValue())
+    decl = dyn_cast_or_null<clang::FunctionDecl>(
+        known.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+  if (decl == nullptr)
+    refuse({}, "function-pointer",
+           "OpenCL has no pointers to functions; pass a functor or a template argument, or choose "
+           "with a switch");
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
+  const auto* member = dyn_cast<clang::MemberExpr>(expr->getCallee()->IgnoreParens());
+  if (method == nullptr || !method->isVirtual() || (member != nullptr && member->hasQualifier()))
+    return decl;
+  if (method->getDevirtualizedMethod(object, false) != method)
+    refuse({}, "virtual",
+           "'" + source_name(decl) +
+               "' is virtual, and OpenCL has no pointers to functions; use a template, or mark the "
+               "class 'final'");
+  return decl;
+}
+
+ir::Expr FunctionLowering::call_function(const clang::FunctionDecl* decl, Variant variant,
+                                         ir::Expr object, std::vector<ir::Expr> arguments,
+                                         const ir::Expr* target) {
+  const Callee callee = unit_.function(decl, variant);
+  ir::Block before;
+  if (callee.takes_object)
+    arguments.insert(arguments.begin(), ir::address_of(std::move(object)));
+  else if (object && ir::may_change_something(object))
+    before.push_back(ir::evaluate(std::move(object)));
+  if (callee.takes_result) arguments.insert(arguments.begin(), ir::address_of(*target));
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = coerce(std::move(arguments[i]), callee.function->parameters[i]->type);
+  return ir::sequence(std::move(before), ir::call(callee.function, std::move(arguments)));
+}
+
+std::vector<ir::Expr> FunctionLowering::arguments(const clang::FunctionDecl* decl, Variant variant,
+                                                  llvm::ArrayRef<const clang::Expr*> given) {
+  if (given.size() > decl->getNumParams())
+    refuse({}, "variadic",
+           "'" + source_name(decl) + "' takes '...', which OpenCL lacks; use a variadic template");
+  std::vector<ir::Expr> lowered;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    const clang::QualType type = decl->getParamDecl(i)->getType();
+    if (is_passed_by_address(type))
+      lowered.push_back(ir::address_of(materialize(given[i], false)));
+    else if (type->isReferenceType() && !takes_value(decl, variant, type))
+      lowered.push_back(address(given[i], type));
+    else
+      lowered.push_back(value(given[i]));
+  }
+  return lowered;
+}
+
+ir::Expr FunctionLowering::trivial_assignment(const clang::Expr* object, const clang::Expr* source,
+                                              bool as_value) {
+  ir::Block out;
+  if (is_empty_class(object->getType())) {
+    discard(source, out);
+    return ir::sequence(std::move(out), place(object));
+  }
+  ir::Expr from = value(source);
+  ir::Expr to = place(object);
+  const clang::ASTRecordLayout& layout =
+      unit_.context.getASTRecordLayout(object->getType()->getAsRecordDecl());
+  const bool shares_tail = to.is(ir::ExprKind::Deref) && layout.getDataSize() < layout.getSize();
+  if (as_value && !shares_tail) return ir::assign(std::move(to), std::move(from));
+  from = ir::spill(program_, out, std::move(from));
+  to = ir::pin(program_, out, std::move(to));
+  if (shares_tail)
+    copy_fields(program_, to, from, out);
+  else
+    out.push_back(ir::evaluate(ir::assign(to, std::move(from))));
+  return ir::sequence(std::move(out), std::move(to));
+}
+
+} // namespace cuport::frontend

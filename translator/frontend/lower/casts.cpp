@@ -1,0 +1,115 @@
+#include "translator/frontend/lower/function_lowering.h"
+#include "translator/ir/place.h"
+
+namespace cuport::frontend {
+
+ir::Expr coerce(ir::Expr value, const ir::Type* type) {
+  const ir::Type* from = value.type;
+  if (from->is_pointer() && type->is_pointer() && from->element == type->element &&
+      from->access.is_volatile == type->access.is_volatile &&
+      (type->access.is_const || !from->access.is_const))
+    return value;
+  return ir::convert(std::move(value), type);
+}
+
+ir::Expr FunctionLowering::cast_value(const clang::CastExpr* expr) {
+  const clang::Expr* operand = expr->getSubExpr();
+  const auto* implicit = dyn_cast<clang::ImplicitCastExpr>(expr);
+  const bool written = implicit == nullptr || implicit->isPartOfExplicitCast();
+  const auto type = [&] { return types_.of(expr->getType()); };
+  switch (expr->getCastKind()) {
+  case clang::CK_LValueToRValue:
+  case clang::CK_ConstructorConversion:
+  case clang::CK_UserDefinedConversion: return value(operand);
+  case clang::CK_NoOp: return coerce(value(operand), type());
+  case clang::CK_ToVoid: return effects(expr);
+  case clang::CK_ArrayToPointerDecay: return ir::decay(place(operand));
+  case clang::CK_NullToPointer: {
+    ir::Block before;
+    if (operand->HasSideEffects(unit_.context)) discard(operand, before);
+    return ir::sequence(std::move(before), ir::zero(type()));
+  }
+  case clang::CK_NullToMemberPointer: return folded(expr);
+  case clang::CK_DerivedToBase:
+  case clang::CK_UncheckedDerivedToBase:
+  case clang::CK_BaseToDerived: return class_pointer_cast(expr);
+  case clang::CK_LValueToRValueBitCast:
+    if (operand->getType()->isArithmeticType() && type()->is_arithmetic() &&
+        !operand->getType()->isBooleanType() && !type()->is(ir::TypeKind::Bool))
+      return ir::builtin("as_" + ir::scalar_name(type()), type(), ir::list(value(operand)));
+    return ir::reinterpret(ir::address_of(place(operand)), type());
+  case clang::CK_IntegralToBoolean:
+  case clang::CK_FloatingToBoolean:
+  case clang::CK_PointerToBoolean: return ir::convert(value(operand), type());
+  case clang::CK_BitCast:
+  case clang::CK_IntegralCast:
+  case clang::CK_IntegralToFloating:
+  case clang::CK_IntegralToPointer:
+  case clang::CK_FloatingCast:
+  case clang::CK_FloatingToIntegral:
+  case clang::CK_PointerToIntegral:
+    return written ? ir::cast(value(operand), type()) : ir::convert(value(operand), type());
+  case clang::CK_FunctionToPointerDecay: return place(operand);
+  default: refuse_construct(expr);
+  }
+}
+
+ir::Expr FunctionLowering::cast_place(const clang::CastExpr* expr) {
+  switch (expr->getCastKind()) {
+  case clang::CK_UserDefinedConversion:
+  case clang::CK_ConstructorConversion: return place(expr->getSubExpr());
+  case clang::CK_DerivedToBase:
+  case clang::CK_UncheckedDerivedToBase:
+  case clang::CK_BaseToDerived: return along_bases(expr, place(expr->getSubExpr()));
+  case clang::CK_NoOp:
+  case clang::CK_LValueBitCast: {
+    ir::Expr object = place(expr->getSubExpr());
+    const ir::Type* pointer = types_.pointer_to(expr->getType());
+    const ir::Access access = ir::access_of(object);
+    if (object.type == pointer->element && access.is_volatile == pointer->access.is_volatile &&
+        (pointer->access.is_const || !access.is_const))
+      return object;
+    return ir::deref(ir::cast(ir::address_of(std::move(object)), pointer));
+  }
+  default: refuse_construct(expr);
+  }
+}
+
+// The base of an object, or the object around a base.
+ir::Expr FunctionLowering::along_bases(const clang::CastExpr* expr, ir::Expr object) {
+  const bool down = expr->getCastKind() == clang::CK_BaseToDerived;
+  clang::QualType derived = down ? expr->getType() : expr->getSubExpr()->getType();
+  if (derived->isPointerType()) derived = derived->getPointeeType();
+  const clang::CXXRecordDecl* from = derived->getAsCXXRecordDecl();
+  std::int64_t offset = 0;
+  for (const clang::CXXBaseSpecifier* base : expr->path()) {
+    const clang::CXXRecordDecl* to = base->getType()->getAsCXXRecordDecl();
+    const TypeLowering::Slot slot = types_.slot(std::exchange(from, to), to);
+    offset += slot.offset;
+    if (!down) object = types_.part(std::move(object), slot, base->getType());
+  }
+  if (!down) return object;
+  return ir::reinterpret(ir::address_of(std::move(object)), types_.of(derived), -offset);
+}
+
+// Null stays null.
+ir::Expr FunctionLowering::class_pointer_cast(const clang::CastExpr* expr) {
+  const clang::Expr* operand = expr->getSubExpr();
+  const auto* taken = dyn_cast<clang::UnaryOperator>(operand->IgnoreParenImpCasts());
+  const clang::CXXRecordDecl* base = expr->getType()->getPointeeCXXRecordDecl();
+  const clang::CXXRecordDecl* derived = operand->getType()->getPointeeCXXRecordDecl();
+  if (expr->getCastKind() == clang::CK_BaseToDerived) std::swap(base, derived);
+  const bool same_address = expr->path_size() == 1 && types_.slot(derived, base).offset == 0;
+  if (same_address || expr->getCastKind() == clang::CK_UncheckedDerivedToBase ||
+      isa<clang::CXXThisExpr>(operand->IgnoreParenImpCasts()) ||
+      (taken != nullptr && taken->getOpcode() == clang::UO_AddrOf))
+    return ir::address_of(along_bases(expr, pointee(operand)));
+  ir::Block before;
+  const ir::Expr pointer = ir::spill(program_, before, value(operand), "object");
+  ir::Expr moved = ir::address_of(along_bases(expr, ir::deref(pointer)));
+  ir::Expr null = ir::zero(moved.type);
+  return ir::sequence(std::move(before),
+                      ir::conditional(pointer, std::move(moved), std::move(null)));
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,96 @@
+#include "translator/frontend/lower/lower.h"
+
+#include "translator/frontend/lower/unit_lowering.h"
+#include "translator/frontend/parse_device.h"
+
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Sema/Sema.h>
+
+namespace cuport::frontend {
+namespace {
+
+// Finds the definitions of kernels and device variables, instantiations included.
+class Collector {
+public:
+  void add(const clang::Decl* decl) {
+    if (decl == nullptr || !seen_.insert(decl).second) return;
+    if (const auto* function = dyn_cast<clang::FunctionDecl>(decl)) {
+      if (function->hasAttr<clang::CUDAGlobalAttr>() && !function->isDependentContext() &&
+          function->doesThisDeclarationHaveABody())
+        kernels.push_back(function);
+    } else if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) {
+      if (is_module_variable(variable) && !variable->isTemplated() &&
+          variable->isThisDeclarationADefinition() == clang::VarDecl::Definition)
+        variables.push_back(variable);
+    } else if (const auto* functions = dyn_cast<clang::FunctionTemplateDecl>(decl)) {
+      for (const auto* instance : functions->specializations()) add(instance->getDefinition());
+    } else if (const auto* family = dyn_cast<clang::VarTemplateDecl>(decl)) {
+      for (const auto* instance : family->specializations()) add(instance->getDefinition());
+    } else if (const auto* classes = dyn_cast<clang::ClassTemplateDecl>(decl)) {
+      for (const auto* instance : classes->specializations()) add(instance);
+    } else if (const auto* ally = dyn_cast<clang::FriendDecl>(decl)) {
+      add(ally->getFriendDecl());
+    } else if (const auto* scope = dyn_cast<clang::DeclContext>(decl)) {
+      for (const clang::Decl* member : scope->decls()) add(member);
+    }
+  }
+
+  std::vector<const clang::FunctionDecl*> kernels;
+  std::vector<const clang::VarDecl*> variables;
+
+private:
+  llvm::DenseSet<const clang::Decl*> seen_;
+};
+
+std::uint32_t launch_bound(const clang::Expr* bound, const clang::ASTContext& context) {
+  if (bound == nullptr) return 0;
+  const auto value = bound->getIntegerConstantExpr(context);
+  return value && value->isStrictlyPositive() ? value->getLimitedValue(UINT32_MAX) : 0;
+}
+
+ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
+  ir::Kernel kernel;
+  module::Kernel& description = kernel.description;
+  const clang::PresumedLoc place = unit.text.presumed(decl->getLocation());
+  description.symbol = unit.symbol({decl, clang::KernelReferenceKind::Kernel});
+  description.source_name = source_name(decl);
+  description.entry = plain_name(decl);
+  description.file = place.getFilename();
+  description.line = place.getLine();
+  if (const auto* bounds = decl->getAttr<clang::CUDALaunchBoundsAttr>()) {
+    description.max_threads_per_block = launch_bound(bounds->getMaxThreads(), unit.context);
+    description.min_blocks_per_processor = launch_bound(bounds->getMinBlocks(), unit.context);
+  }
+  try {
+    kernel.function = unit.function(decl, Variant::Plain).function;
+  } catch (Refusal& refusal) {
+    unit.text.blame(refusal, decl->getLocation());
+    kernel.problem = unit.text.problem(refusal);
+  }
+  return kernel;
+}
+
+void lower_unit(clang::ASTContext& context, ir::Unit& result) {
+  Collector found;
+  found.add(context.getTranslationUnitDecl());
+  UnitLowering unit(context, result);
+  for (const clang::VarDecl* variable : found.variables) {
+    try {
+      unit.globals.module_variable(variable);
+    } catch (const Refusal&) {
+      // Each kernel that uses the variable meets the same refusal, and reports it.
+      continue;
+    }
+  }
+  for (const clang::FunctionDecl* kernel : found.kernels)
+    result.kernels.push_back(lower_kernel(unit, kernel));
+}
+
+} // namespace
+
+bool lower(const SourceOptions& source, ir::Unit& unit) {
+  return parse_device(source, [&](clang::Sema& sema) { lower_unit(sema.getASTContext(), unit); });
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,274 @@
+#include "translator/frontend/lower/function_lowering.h"
+#include "translator/ir/effects.h"
+
+namespace cuport::frontend {
+namespace {
+
+using ir::StmtKind;
+
+bool ends_in_jump(const ir::Block& block) {
+  return !block.empty() && block.back().kind >= StmtKind::Goto;
+}
+
+bool is_simple(const clang::Stmt* stmt) {
+  return isa<clang::Expr, clang::DeclStmt, clang::ReturnStmt, clang::BreakStmt, clang::ContinueStmt,
+             clang::GotoStmt>(stmt);
+}
+
+} // namespace
+
+void refuse_construct(const clang::Stmt* stmt) {
+  if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(stmt))
+    refuse(stmt->getBeginLoc(), "heap",
+           "OpenCL kernels have no heap; allocate with cudaMalloc before the launch, and pass the "
+           "pointer");
+  if (isa<clang::CUDAKernelCallExpr>(stmt))
+    refuse(stmt->getBeginLoc(), "device-launch",
+           "a kernel cannot launch another in OpenCL 1.2; launch it from the host");
+  refuse(stmt->getBeginLoc(), "construct",
+         std::string("this construct (") + stmt->getStmtClassName() +
+             ") cannot be translated; write it in plainer C++");
+}
+
+// Adds a statement with its comments, its blank line and its place in the source.
+void FunctionLowering::statement(const clang::Stmt* stmt, ir::Block& out) {
+  if (stmt == nullptr) return;
+  const clang::SourceLocation begin = stmt->getBeginLoc();
+  ir::append(out, text_.comments_before(begin, cursor_));
+  const std::size_t first = out.size();
+  blaming(text_, begin, [&] { bare_statement(stmt, out); });
+  if (first == out.size()) return;
+  out[first].starts_paragraph |= text_.follows_blank_line(begin);
+  for (std::size_t i = first; i < out.size(); ++i)
+    if (out[i].location.line == 0) out[i].location = text_.location(begin);
+  if (is_simple(stmt)) {
+    ir::Block inner = text_.comments_before(stmt->getEndLoc(), cursor_);
+    out.back().comment = text_.comment_after(stmt->getEndLoc(), cursor_);
+    out.insert(out.begin() + static_cast<std::ptrdiff_t>(first), inner.begin(), inner.end());
+  }
+}
+
+void FunctionLowering::bare_statement(const clang::Stmt* stmt, ir::Block& out) {
+  if (const auto* expr = dyn_cast<clang::Expr>(stmt)) {
+    full_statement(out, [&](ir::Block& inner) { discard(expr, inner); });
+  } else if (const auto* declarations = dyn_cast<clang::DeclStmt>(stmt)) {
+    for (const clang::Decl* decl : declarations->decls())
+      if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) declaration(variable, out);
+  } else if (isa<clang::CompoundStmt>(stmt)) {
+    out.push_back(ir::scope(body(stmt, {})));
+  } else if (const auto* branch = dyn_cast<clang::IfStmt>(stmt)) {
+    if_statement(branch, out);
+  } else if (const auto* top_tested = dyn_cast<clang::WhileStmt>(stmt)) {
+    loop(ir::Stmt(StmtKind::While), top_tested->getConditionVariableDeclStmt(),
+         top_tested->getCond(), {top_tested->getBody()}, out);
+  } else if (const auto* bottom_tested = dyn_cast<clang::DoStmt>(stmt)) {
+    loop(ir::Stmt(StmtKind::DoWhile), nullptr, bottom_tested->getCond(), {bottom_tested->getBody()},
+         out);
+  } else if (const auto* counted = dyn_cast<clang::ForStmt>(stmt)) {
+    for_statement(stmt, {counted->getInit()}, counted->getInc(), out,
+                  [&](ir::Stmt head, ir::Block& to) {
+                    loop(std::move(head), counted->getConditionVariableDeclStmt(),
+                         counted->getCond(), {counted->getBody()}, to);
+                  });
+  } else if (const auto* range = dyn_cast<clang::CXXForRangeStmt>(stmt)) {
+    for_statement(
+        stmt, {range->getInit(), range->getRangeStmt(), range->getBeginStmt(), range->getEndStmt()},
+        range->getInc(), out, [&](ir::Stmt head, ir::Block& to) {
+          loop(std::move(head), nullptr, range->getCond(),
+               {range->getLoopVarStmt(), range->getBody()}, to);
+        });
+  } else if (const auto* choice = dyn_cast<clang::SwitchStmt>(stmt)) {
+    switch_statement(choice, out);
+  } else if (const auto* option = dyn_cast<clang::SwitchCase>(stmt)) {
+    case_label(option, out);
+  } else if (const auto* labelled = dyn_cast<clang::LabelStmt>(stmt)) {
+    out.emplace_back(StmtKind::Label).variable = label(labelled->getDecl());
+    statement(labelled->getSubStmt(), out);
+  } else if (isa<clang::BreakStmt, clang::ContinueStmt, clang::GotoStmt>(stmt)) {
+    jump(stmt, out);
+  } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(stmt)) {
+    return_statement(exit, out);
+  } else if (const auto* hinted = dyn_cast<clang::AttributedStmt>(stmt)) {
+    attributed(hinted, out);
+  } else if (const auto* code = dyn_cast<clang::GCCAsmStmt>(stmt)) {
+    assembly(code, out);
+  } else if (!isa<clang::NullStmt>(stmt)) {
+    refuse_construct(stmt);
+  }
+}
+
+// The statements of a block, or a lone statement, in the present scope.
+void FunctionLowering::statements(const clang::Stmt* stmt, ir::Block& out) {
+  const auto* block = dyn_cast<clang::CompoundStmt>(stmt);
+  if (block == nullptr) return statement(stmt, out);
+  for (const clang::Stmt* each : block->body()) statement(each, out);
+  ir::append(out, text_.comments_before(block->getRBracLoc(), cursor_));
+}
+
+ir::Block FunctionLowering::scoped(Scope scope, const std::function<void(ir::Block&)>& lower) {
+  scopes_.push_back(std::move(scope));
+  ir::Block block;
+  lower(block);
+  const Scope finished = std::move(scopes_.back());
+  scopes_.pop_back();
+  if (!ends_in_jump(block)) run(finished.cleanups, block);
+  return block;
+}
+
+ir::Block FunctionLowering::body(const clang::Stmt* stmt, Scope scope) {
+  if (stmt == nullptr) return {};
+  scope.end = stmt->getEndLoc();
+  return scoped(std::move(scope), [&](ir::Block& out) { statements(stmt, out); });
+}
+
+// A statement with declarations in its head gets a scope around both.
+void FunctionLowering::with_prologue(const clang::Stmt* whole,
+                                     llvm::ArrayRef<const clang::Stmt*> prologue, ir::Block& out,
+                                     const std::function<void(ir::Block&)>& lower) {
+  if (llvm::count(prologue, nullptr) == std::ssize(prologue)) return lower(out);
+  out.push_back(ir::scope(scoped({.end = whole->getEndLoc()}, [&](ir::Block& inner) {
+    for (const clang::Stmt* each : prologue) statement(each, inner);
+    lower(inner);
+  })));
+}
+
+void FunctionLowering::if_statement(const clang::IfStmt* stmt, ir::Block& block) {
+  if (stmt->isConsteval()) refuse_construct(stmt);
+  with_prologue(
+      stmt, {stmt->getInit(), stmt->getConditionVariableDeclStmt()}, block, [&](ir::Block& out) {
+        if (const auto chosen = stmt->getNondiscardedCase(unit_.context))
+          return ir::append(out, body(*chosen, {}));
+        ir::Expr test = full_value([&] { return value(stmt->getCond()); });
+        ir::Block if_true = body(stmt->getThen(), {});
+        out.push_back(ir::when(std::move(test), std::move(if_true), body(stmt->getElse(), {})));
+      });
+}
+
+void FunctionLowering::loop(ir::Stmt loop, const clang::Stmt* test_variable,
+                            const clang::Expr* test, llvm::ArrayRef<const clang::Stmt*> parts,
+                            ir::Block& block) {
+  const auto lower_test = [&] { return full_value([&] { return value(test); }); };
+  if (test_variable != nullptr)
+    loop.expr = ir::boolean(true);
+  else if (test != nullptr)
+    loop.expr = lower_test();
+  const Scope scope{
+      .end = parts.back()->getEndLoc(), .catches_break = true, .catches_continue = true};
+  loop.body = scoped(scope, [&](ir::Block& out) {
+    if (test_variable != nullptr) {
+      statement(test_variable, out);
+      ir::Block leave;
+      run(scopes_.back().cleanups, leave);
+      leave.emplace_back(StmtKind::Break);
+      out.push_back(ir::when(ir::negation(lower_test()), std::move(leave)));
+    }
+    for (const clang::Stmt* part : parts) statements(part, out);
+  });
+  block.push_back(std::move(loop));
+}
+
+void FunctionLowering::for_statement(const clang::Stmt* whole,
+                                     llvm::ArrayRef<const clang::Stmt*> setup,
+                                     const clang::Expr* step, ir::Block& block,
+                                     const std::function<void(ir::Stmt, ir::Block&)>& finish) {
+  ir::Block lowered = scoped({.end = whole->getEndLoc()}, [&](ir::Block& out) {
+    ir::Stmt head(StmtKind::For);
+    for (const clang::Stmt* each : setup)
+      if (each != nullptr) bare_statement(each, head.setup);
+    if (!scopes_.back().cleanups.empty()) out = std::exchange(head.setup, {});
+    if (step != nullptr) head.step = full_value([&] { return effects(step); });
+    finish(std::move(head), out);
+  });
+  block.push_back(lowered.size() == 1 ? std::move(lowered[0]) : ir::scope(std::move(lowered)));
+}
+
+void FunctionLowering::switch_statement(const clang::SwitchStmt* stmt, ir::Block& block) {
+  with_prologue(
+      stmt, {stmt->getInit(), stmt->getConditionVariableDeclStmt()}, block, [&](ir::Block& out) {
+        ir::Stmt choice(StmtKind::Switch, full_value([&] { return value(stmt->getCond()); }));
+        choice.body = body(stmt->getBody(), {.catches_break = true});
+        out.push_back(std::move(choice));
+      });
+}
+
+void FunctionLowering::case_label(const clang::SwitchCase* label, ir::Block& out) {
+  const auto* option = dyn_cast<clang::CaseStmt>(label);
+  out.emplace_back(StmtKind::Case,
+                   option != nullptr ? constant_expression(option->getLHS()) : ir::Expr());
+  if (option != nullptr && option->caseStmtIsGNURange()) {
+    const ir::Expr first = folded(option->getLHS());
+    const std::int64_t last = folded(option->getRHS()).value.value_or(0);
+    constexpr std::int64_t kLongestRange = 4096;
+    if (last - first.value.value_or(0) > kLongestRange) refuse_construct(label);
+    for (std::int64_t each = first.value.value_or(0) + 1; each <= last; ++each)
+      out.emplace_back(StmtKind::Case, ir::integer(each, first.type));
+  }
+  statement(label->getSubStmt(), out);
+}
+
+void FunctionLowering::jump(const clang::Stmt* stmt, ir::Block& out) {
+  const auto* go_to = dyn_cast<clang::GotoStmt>(stmt);
+  const bool breaks = isa<clang::BreakStmt>(stmt);
+  for (const Scope& scope : llvm::reverse(scopes_)) {
+    run(scope.cleanups, out, [&](const Cleanup& cleanup) {
+      if (go_to == nullptr) return true;
+      const clang::SourceLocation target = go_to->getLabel()->getLocation();
+      return text_.is_before(scope.end, target) ||
+             (cleanup.decl != nullptr && text_.is_before(target, cleanup.decl->getLocation()));
+    });
+    if (go_to == nullptr && (breaks ? scope.catches_break : scope.catches_continue)) break;
+  }
+  if (go_to != nullptr)
+    out.emplace_back(StmtKind::Goto).variable = label(go_to->getLabel());
+  else
+    out.emplace_back(breaks ? StmtKind::Break : StmtKind::Continue);
+}
+
+void FunctionLowering::return_statement(const clang::ReturnStmt* stmt, ir::Block& out) {
+  const clang::Expr* given = stmt->getRetValue();
+  const clang::QualType type = decl_->getReturnType();
+  const clang::VarDecl* in_place = stmt->getNRVOCandidate();
+  if (!result_ || (in_place != nullptr && !in_place->isNRVOVariable())) in_place = nullptr;
+  ir::Expr result;
+  if (given == nullptr || in_place != nullptr) {
+    if (isa<clang::CXXConstructorDecl>(decl_) && variant_ == Variant::ByValue) result = self_;
+  } else if (result_) {
+    full_statement(out, [&](ir::Block& inner) { initialize(result_, given, inner); });
+  } else if (type->isVoidType()) {
+    bare_statement(given, out);
+  } else {
+    const bool refers = type->isReferenceType() && variant_ == Variant::Plain;
+    result = full_value([&] { return refers ? address(given, type) : value(given); });
+  }
+  ir::Block cleanups;
+  for (const Scope& scope : llvm::reverse(scopes_))
+    run(scope.cleanups, cleanups,
+        [&](const Cleanup& cleanup) { return in_place == nullptr || cleanup.decl != in_place; });
+  if (result && !cleanups.empty() && !ir::is_constant(result))
+    result = ir::spill(program_, out, std::move(result), "result");
+  ir::append(out, std::move(cleanups));
+  out.emplace_back(StmtKind::Return, std::move(result));
+}
+
+void FunctionLowering::attributed(const clang::AttributedStmt* stmt, ir::Block& out) {
+  statement(stmt->getSubStmt(), out);
+  if (out.empty() || !out.back().is_loop()) return;
+  using Hint = clang::LoopHintAttr;
+  for (const clang::Attr* attribute : stmt->getAttrs()) {
+    const auto* hint = dyn_cast<Hint>(attribute);
+    if (hint != nullptr && hint->getOption() == Hint::Unroll)
+      out.back().unroll = hint->getState() == Hint::Disable ? 1 : 0;
+    else if (hint != nullptr && hint->getOption() == Hint::UnrollCount)
+      out.back().unroll = std::max<std::int64_t>(1, folded(hint->getValue()).value.value_or(1));
+  }
+}
+
+ir::Variable* FunctionLowering::label(const clang::LabelDecl* decl) {
+  ir::Variable*& variable = labels_[decl];
+  if (variable == nullptr)
+    variable = program_.add(ir::Variable{
+        .name = plain_name(decl), .type = ir::void_type(), .storage = ir::Storage::Label});
+  return variable;
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,53 @@
+// C++ types as IR types, at CUDA's sizes and offsets.
+//
+// A reference is a pointer, an enumeration is its integer, and a base class is a field. Empty
+// bases have no field. Bit-fields, table pointers and members of types that we lack are plain
+// bytes, so such a class can still be copied and its other members used.
+#pragma once
+
+#include "translator/frontend/lower/source_text.h"
+
+namespace cuport::frontend {
+
+// A class that has no data. Its one byte may belong to a neighbour, so it is never stored.
+bool is_empty_class(clang::QualType type);
+
+// C++ passes and returns such a class by its address, so that it is never copied bit by bit.
+bool is_passed_by_address(clang::QualType type);
+
+bool is_texture_handle(clang::QualType type);
+
+class TypeLowering {
+public:
+  TypeLowering(clang::ASTContext& context, ir::Program& program, SourceText& text)
+      : context_(context), program_(program), text_(text) {}
+
+  const ir::Type* of(clang::QualType type);
+  const ir::Type* pointer_to(clang::QualType pointee);
+
+  // Where a member or a direct base lies in its class.
+  struct Slot {
+    std::optional<unsigned> field; // None if it must be reached by its offset.
+    std::int64_t offset = 0;
+  };
+  Slot slot(const clang::FieldDecl* field);
+  Slot slot(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base);
+
+  // The part of `object` in that slot.
+  ir::Expr part(ir::Expr object, const Slot& slot, clang::QualType type);
+
+private:
+  const ir::Type* scalar(clang::QualType type);
+  const ir::Type* record(const clang::RecordDecl* decl);
+  const ir::Type* native_vector(const clang::RecordDecl* decl);
+  void lay_out(const clang::CXXRecordDecl* decl, ir::Record& record);
+
+  clang::ASTContext& context_;
+  ir::Program& program_;
+  SourceText& text_;
+  std::map<const clang::RecordDecl*, const ir::Type*> records_;
+  // By class, and member or base.
+  std::map<std::pair<const clang::Decl*, const clang::Decl*>, unsigned> fields_;
+};
+
+} // namespace cuport::frontend

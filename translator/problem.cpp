@@ -1,0 +1,12 @@
+#include "translator/problem.h"
+
+namespace cuport {
+
+std::string format_problem(const Problem& problem, const std::string& severity) {
+  std::string text = problem.place + ": " + severity + ": " + problem.message + " [" +
+                     problem.name + "]\n" + problem.excerpt;
+  for (const std::string& note : problem.notes) text += note + "\n";
+  return text;
+}
+
+} // namespace cuport
