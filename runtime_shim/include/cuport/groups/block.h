@@ -1,0 +1,66 @@
+// The groups that a launch defines: its grid and its blocks.
+#pragma once
+
+namespace cooperative_groups {
+
+class thread_block {
+public:
+  struct arrival_token {};
+
+  static __device__ void sync() { return __syncthreads(); }
+  // Every thread that arrives must wait later, so waiting can do the work of both.
+  static __device__ arrival_token barrier_arrive() { return arrival_token(); }
+  static __device__ void barrier_wait(arrival_token&&) { return __syncthreads(); }
+
+  static __device__ unsigned thread_rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  }
+  static __device__ unsigned num_threads() { return blockDim.x * blockDim.y * blockDim.z; }
+  static __device__ unsigned size() { return num_threads(); }
+  static __device__ dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+  static __device__ dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+  static __device__ dim3 dim_threads() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+  static __device__ dim3 group_dim() { return dim_threads(); }
+};
+
+// Room that CUDA needs for tiles of several warps.
+template <unsigned kLargestBlock = 1024> struct block_tile_memory {};
+
+__device__ inline thread_block this_thread_block() { return thread_block(); }
+template <unsigned kLargestBlock>
+__device__ thread_block this_thread_block(block_tile_memory<kLargestBlock>&) {
+  return thread_block();
+}
+
+class grid_group {
+public:
+  CUPORT_UNSUPPORTED("OpenCL cannot make blocks wait for each other; split the kernel in two here")
+  static void sync();
+  static __device__ bool is_valid() { return false; } // Whether it can be synchronised.
+
+  static __device__ unsigned long long block_rank() {
+    return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
+  static __device__ unsigned long long num_blocks() {
+    return (unsigned long long)gridDim.x * gridDim.y * gridDim.z;
+  }
+  static __device__ unsigned long long thread_rank() {
+    return block_rank() * thread_block::size() + thread_block::thread_rank();
+  }
+  static __device__ unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
+  static __device__ unsigned long long size() { return num_threads(); }
+  static __device__ dim3 block_index() { return thread_block::group_index(); }
+  static __device__ dim3 dim_blocks() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+  static __device__ dim3 group_dim() { return dim_blocks(); }
+  static __device__ dim3 dim_threads() {
+    return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z);
+  }
+  static __device__ dim3 thread_index() {
+    return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z);
+  }
+};
+
+__device__ inline grid_group this_grid() { return grid_group(); }
+
+} // namespace cooperative_groups
