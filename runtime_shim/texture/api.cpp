@@ -80,8 +80,9 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
   });
 }
 
+// As in CUDA, an unknown handle is no error.
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
-  return guarded([&] { require(texture == 0 || device_state().textures.erase(texture) > 0); });
+  return guarded([&] { device_state().textures.erase(texture); });
 }
 
 cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource,
@@ -104,7 +105,7 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface,
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
-  return guarded([&] { require(surface == 0 || device_state().surfaces.erase(surface) > 0); });
+  return guarded([&] { device_state().surfaces.erase(surface); });
 }
 
 cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,

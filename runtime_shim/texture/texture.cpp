@@ -37,13 +37,16 @@ void check_start(const void* texels, const Format& format) {
   throw runtime::Error(cudaErrorNotSupported, feature + " are not supported");
 }
 
-unsigned char address_modes(const cudaTextureDesc& settings) {
+unsigned char address_modes(const cudaTextureDesc& settings, bool single_row) {
   unsigned modes = 0;
   for (int axis = 0; axis < 3; ++axis) {
     unsigned mode = settings.addressMode[axis];
     require(mode <= cudaAddressModeBorder);
     // Only normalised coordinates repeat.
     if (!settings.normalizedCoords && mode != cudaAddressModeBorder) mode = cudaAddressModeClamp;
+    // All ways to stay on a single row agree, and an image needs the same mode on both axes.
+    if (axis == 1 && single_row && mode != cudaAddressModeBorder && modes != cudaAddressModeBorder)
+      mode = modes;
     modes |= mode << 2 * axis;
   }
   return modes;
@@ -95,7 +98,7 @@ Texture Texture::of(const Resource& resource, const cudaTextureDesc& settings) {
   descriptor.type = cuport_texel_type(channel, resource.format.channels);
   descriptor.flags = (filtered ? kCuportLinearFilter : 0) |
                      (settings.normalizedCoords ? kCuportNormalizedCoordinates : 0);
-  descriptor.address_modes = address_modes(settings);
+  descriptor.address_modes = address_modes(settings, descriptor.height == 1);
   std::memcpy(descriptor.border, settings.borderColor, sizeof descriptor.border);
   return {resource, settings, descriptor};
 }

@@ -59,6 +59,22 @@ float4 ldg_float4_global(__global const float4* address) {
 #endif
 }
 
+//@ ldg_int4_$S
+int4 ldg_int4_$S(__$S const int4* address) { return *address; }
+
+//@ ldg_int4_global
+int4 ldg_int4_global(__global const int4* address) {
+#ifdef CUPORT_NVIDIA
+  int x, y, z, w;
+  __asm__("ld.global.nc.v4.s32 {%0, %1, %2, %3}, [%4];"
+          : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+          : "l"(address));
+  return (int4)(x, y, z, w);
+#else
+  return *address;
+#endif
+}
+
 //@ address_space_$S
 int address_space_$S(__$S const void* address) { return ADDRESS_SPACE_$S; }
 

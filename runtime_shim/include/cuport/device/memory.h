@@ -8,6 +8,7 @@
 CUPORT_BUILTIN(reads, "ldg_float_$S") float __ldg(const float*);
 CUPORT_BUILTIN(reads, "ldg_double_$S") double __ldg(const double*);
 CUPORT_BUILTIN(reads, "ldg_int_$S") int __ldg(const int*);
+CUPORT_BUILTIN(reads, "ldg_int4_$S") int4 __ldg(const int4*);
 CUPORT_BUILTIN(reads, "ldg_float4_$S") float4 __ldg(const float4*);
 
 namespace __cuport {

@@ -1,0 +1,250 @@
+// Textures in software, from global memory, with the addressing and filtering of CUDA's hardware.
+//
+// A handle is the address of a CuportTexture (cuport/texture/descriptor.h). Every read gives four
+// channels of 32 bits. `expected` is the type of texel that the caller will most likely meet, and
+// is a constant, so that the common case folds down to one load.
+
+//@ Texture texture_at
+typedef struct {
+  ulong texels;
+  int4 size;
+  uint row_pitch, type, texel_bytes, address_modes;
+  bool filtered, normalized;
+  ulong handle;
+} Texture;
+
+Texture texture_at(ulong handle) {
+  const uint4 first = as_uint4(ldg_int4_global((__global const int4*)handle));
+  const uint4 second = as_uint4(ldg_int4_global((__global const int4*)handle + 1));
+  Texture t;
+  t.texels = upsample(first.y, first.x);
+  t.size = (int4)(first.z, second.x, second.y, 0);
+  t.row_pitch = second.z;
+  t.type = first.w & 0xFF;
+  t.texel_bytes = first.w >> 8 & 0xFF;
+  t.filtered = first.w >> 16 & 1;
+  t.normalized = first.w >> 17 & 1;
+  t.address_modes = first.w >> 24;
+  t.handle = handle;
+  return t;
+}
+
+//@ texel_channel
+// `kind` is a CuportChannel.
+uint texel_channel(ulong texel, uint kind, int c) {
+  switch (kind) {
+  case 0: return ((__global const char*)texel)[c];
+  case 1: return ((__global const short*)texel)[c];
+  case 3: return ((__global const uchar*)texel)[c];
+  case 4: return ((__global const ushort*)texel)[c];
+  case 7: return as_uint(vload_half(c, (__global const half*)texel));
+  case 8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
+  case 9: return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
+  case 10: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
+  case 11: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
+  default: return ((__global const uint*)texel)[c];
+  }
+}
+
+//@ texel_of_any_type
+uint4 texel_of_any_type(ulong texel, uint type) {
+  uint4 channels = 0;
+#pragma unroll 1
+  for (int c = 0; c < (int)(type >> 4); ++c)
+    channels = select(channels, (uint4)texel_channel(texel, type & 15, c), (int4)(0, 1, 2, 3) == c);
+  return channels;
+}
+
+//@ TEXEL_OF
+#define TEXEL_OF(T, texel, count)                                                                  \
+  (count == 1   ? (uint4)(*(__global const T*)texel)                                               \
+   : count == 2 ? convert_uint2(*(__global const T##2 *)texel).xyxy                                \
+                : convert_uint4(*(__global const T##4 *)texel))
+
+//@ texel_at
+// The position lies inside the texture.
+__attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, uint expected) {
+  const ulong row = t.texels + (ulong)(uint)(z * t.size.y + y) * t.row_pitch;
+  const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
+  if (t.type != expected) return texel_of_any_type(texel, t.type);
+  switch (expected & 15) {
+  case 0: return TEXEL_OF(char, texel, expected >> 4);
+  case 1: return TEXEL_OF(short, texel, expected >> 4);
+  case 3: return TEXEL_OF(uchar, texel, expected >> 4);
+  case 4: return TEXEL_OF(ushort, texel, expected >> 4);
+  default: return TEXEL_OF(uint, texel, expected >> 4);
+  }
+}
+
+//@ texture_fetch
+__attribute__((always_inline)) uint4 texture_fetch(ulong handle, int x, uint expected) {
+  const Texture t = texture_at(handle);
+  return (uint)x < (uint)t.size.x ? texel_at(t, x, 0, 0, expected) : (uint4)0;
+}
+
+//@ texel_or_border
+// A negative index stands for the border.
+__attribute__((always_inline)) uint4 texel_or_border(Texture t, int x, int y, int z,
+                                                     uint expected) {
+  if ((x | y | z) < 0) return ((__global const uint4*)t.handle)[2];
+  return texel_at(t, x, y, z, expected);
+}
+
+//@ ADDRESS_WRAP ADDRESS_CLAMP ADDRESS_MIRROR ADDRESS_BORDER
+enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER };
+
+//@ texture_position
+// A coordinate in 512ths of a texel, rounded down. NaN counts as zero.
+int texture_position(float x, int size, uint mode, bool normalized) {
+  if (!normalized) return clamp(convert_int_sat_rtn(x * 512), -(1 << 30), 1 << 30);
+  // The hardware keeps 21 bits of a normalised coordinate, which is too few for wide textures.
+  const int bits = size <= 8192 ? 21 : 25;
+  const bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
+  int fixed = convert_int_sat_rtn((repeats ? x - 2 * trunc(x * 0.5f) : x) * (1 << bits));
+  if (repeats) fixed &= ((mode == ADDRESS_WRAP ? 1 : 2) << bits) - 1;
+  return (long)clamp(fixed, -(2 << bits), 2 << bits) * size >> (bits - 9);
+}
+
+//@ texture_index
+// Brings an index that texture_position led to inside the texture, or gives -1 for the border.
+int texture_index(int i, int size, uint mode) {
+  if ((uint)i < (uint)size) return i;
+  if (mode == ADDRESS_BORDER) return -1;
+  if (mode == ADDRESS_WRAP) return i < 0 ? size - 1 : 0;
+  return clamp(mode == ADDRESS_MIRROR && i > 0 ? 2 * size - 1 - i : i, 0, size - 1);
+}
+
+//@ texture_nearest
+int texture_nearest(Texture t, int axis, int size, float x) {
+  const uint mode = t.address_modes >> 2 * axis & 3;
+  return texture_index(texture_position(x, size, mode, t.normalized) >> 9, size, mode);
+}
+
+//@ texture_neighbours
+// The indices on both sides of a coordinate, and the weight of the second in 256ths.
+int3 texture_neighbours(Texture t, int axis, int size, float x) {
+  const uint mode = t.address_modes >> 2 * axis & 3;
+  const int fixed = (texture_position(x, size, mode, t.normalized) - 255) >> 1;
+  return (int3)(texture_index(fixed >> 8, size, mode), texture_index((fixed >> 8) + 1, size, mode),
+                fixed & 255);
+}
+
+//@ add_weighted_texel
+// A texel of no weight counts for nothing, even if it is infinite.
+__attribute__((always_inline)) float4 add_weighted_texel(float4 sum, Texture t, int x, int y, int z,
+                                                         int weight, uint expected) {
+  const float4 texel = as_float4(texel_or_border(t, x, y, z, expected));
+  return weight == 0 ? sum : fma(texel, weight * (1.0f / 256), sum);
+}
+
+//@ add_filtered_slice
+// Shares a slice's weight among four texels in whole 256ths, rounding as the hardware does.
+__attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, int3 x, int3 y,
+                                                         int z, int weight, uint expected) {
+  const int right = (weight * x.z + 128) >> 8, left = weight - right;
+  const int top_left = (left * (256 - y.z) + 128) >> 8, bottom_right = (right * y.z + 128) >> 8;
+  sum = add_weighted_texel(sum, t, x.x, y.x, z, top_left, expected);
+  sum = add_weighted_texel(sum, t, x.y, y.x, z, right - bottom_right, expected);
+  sum = add_weighted_texel(sum, t, x.x, y.y, z, left - top_left, expected);
+  return add_weighted_texel(sum, t, x.y, y.y, z, bottom_right, expected);
+}
+
+//@ filter_result
+// The hardware filters channels narrower than a float with 16 bits of precision.
+uint4 filter_result(float4 sum, uint kind) {
+  if (kind == 7) {
+    ushort4 bits;
+    vstore_half4_rte(sum, 0, (half*)&bits);
+    sum = vload_half4(0, (const half*)&bits);
+  } else if (kind > 7) {
+    const float steps = kind < 10 ? 32767 : 65535;
+    sum = floor(fma(sum, steps, 0.5f)) / steps;
+  }
+  return as_uint4(sum);
+}
+
+//@ IS_FILTERED
+// Only floats are filtered.
+#define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
+
+//@ texture_2d_layered
+__attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, float y, int layer,
+                                                        uint expected) {
+  const Texture t = texture_at(handle);
+  const int z = min((uint)layer, (uint)t.size.z - 1);
+  if (!IS_FILTERED(t, expected)) {
+    return texel_or_border(t, texture_nearest(t, 0, t.size.x, x),
+                           texture_nearest(t, 1, t.size.y, y), z, expected);
+  }
+  const int3 columns = texture_neighbours(t, 0, t.size.x, x);
+  const int3 rows = texture_neighbours(t, 1, t.size.y, y);
+  return filter_result(add_filtered_slice(0, t, columns, rows, z, 256, expected), t.type & 15);
+}
+
+//@ texture_2d
+__attribute__((always_inline)) uint4 texture_2d(ulong handle, float x, float y, uint expected) {
+  return texture_2d_layered(handle, x, y, 0, expected);
+}
+
+//@ texture_1d_layered
+// As on the hardware, the address mode of the second axis still applies.
+__attribute__((always_inline)) uint4 texture_1d_layered(ulong handle, float x, int layer,
+                                                        uint expected) {
+  return texture_2d_layered(handle, x, 0, layer, expected);
+}
+
+//@ texture_1d
+__attribute__((always_inline)) uint4 texture_1d(ulong handle, float x, uint expected) {
+  return texture_1d_layered(handle, x, 0, expected);
+}
+
+//@ texture_3d
+__attribute__((always_inline)) uint4 texture_3d(ulong handle, float x, float y, float z,
+                                                uint expected) {
+  const Texture t = texture_at(handle);
+  if (!IS_FILTERED(t, expected)) {
+    return texel_or_border(t, texture_nearest(t, 0, t.size.x, x),
+                           texture_nearest(t, 1, t.size.y, y), texture_nearest(t, 2, t.size.z, z),
+                           expected);
+  }
+  const int3 columns = texture_neighbours(t, 0, t.size.x, x);
+  const int3 rows = texture_neighbours(t, 1, t.size.y, y);
+  const int3 slices = texture_neighbours(t, 2, t.size.z, z);
+  const float4 front = add_filtered_slice(0, t, columns, rows, slices.x, 256 - slices.z, expected);
+  return filter_result(add_filtered_slice(front, t, columns, rows, slices.y, slices.z, expected),
+                       t.type & 15);
+}
+
+//@ texture_cube_layered
+// The faces are in the order +x, -x, +y, -y, +z, -z.
+uint4 texture_cube_layered(ulong handle, float x, float y, float z, int layer, uint expected) {
+  const int axis = fabs(z) >= fmax(fabs(x), fabs(y)) ? 2 : fabs(y) >= fabs(x) ? 1 : 0;
+  const float major = axis == 2 ? z : axis == 1 ? y : x, side = major < 0 ? -1 : 1;
+  const float u = axis == 2 ? side * x : axis == 1 ? x : -side * z, v = axis == 1 ? side * z : -y;
+  const Texture t = texture_at(handle);
+  const int first_face = 6 * min((uint)layer, (uint)t.size.z / 6 - 1);
+  const float half_width = t.normalized ? 0.5f : 0.5f * t.size.x;
+  return texture_2d_layered(handle, (u / fabs(major) + 1) * half_width,
+                            (v / fabs(major) + 1) * half_width, first_face + 2 * axis + (major < 0),
+                            expected);
+}
+
+//@ texture_cube
+uint4 texture_cube(ulong handle, float x, float y, float z, uint expected) {
+  return texture_cube_layered(handle, x, y, z, 0, expected);
+}
+
+//@ texture_gather
+// One channel of each texel that filtering would use, anticlockwise from the bottom left.
+uint4 texture_gather(ulong handle, float x, float y, int channel) {
+  const Texture t = texture_at(handle);
+  const int3 columns = texture_neighbours(t, 0, t.size.x, x);
+  const int3 rows = texture_neighbours(t, 1, t.size.y, y);
+  uint gathered[4];
+  for (int i = 0; i < 4; ++i) {
+    const uint4 texel = texel_or_border(t, i == 1 || i == 2 ? columns.y : columns.x,
+                                        i < 2 ? rows.y : rows.x, 0, UINT_MAX);
+    gathered[i] = channel == 0 ? texel.x : channel == 1 ? texel.y : channel == 2 ? texel.z : texel.w;
+  }
+  return vload4(0, gathered);
+}
