@@ -39,6 +39,7 @@ void walk(clang::Decl& declaration, Visit visit) {
 struct Sides {
   bool host = false;
   bool device = false;
+  bool kernel = false;
 
   bool operator==(const Sides&) const = default;
 };
@@ -49,13 +50,19 @@ template <class Attribute> bool is_written(const clang::FunctionDecl& function) 
 }
 
 Sides written_sides(const clang::FunctionDecl& function) {
-  return {is_written<clang::CUDAHostAttr>(function), is_written<clang::CUDADeviceAttr>(function)};
+  return {is_written<clang::CUDAHostAttr>(function), is_written<clang::CUDADeviceAttr>(function),
+          is_written<clang::CUDAGlobalAttr>(function)};
+}
+
+const char* spelling(Sides sides) {
+  if (sides.kernel) return "__global__ ";
+  return sides.host ? "__host__ __device__ " : "__device__ ";
 }
 
 void give_sides(const clang::FunctionDecl& function, Sides sides, EditsByFile& edits) {
   if (written_sides(function) == sides) return;
   insert_text(function.getASTContext().getSourceManager(), function.getInnerLocStart(),
-              sides.host ? "__host__ __device__ " : "__device__ ", edits);
+              spelling(sides), edits);
 }
 
 // Two bodies are overloads in Clang's sense, written on purpose.
@@ -63,8 +70,9 @@ void unite(clang::Sema& sema, clang::FunctionDecl& first, clang::FunctionDecl& s
            EditsByFile& edits) {
   const Sides a = written_sides(first);
   const Sides b = written_sides(second);
-  const Sides both{a.host || b.host, a.device || b.device};
-  if (a == b || !both.device || first.getCanonicalDecl() == second.getCanonicalDecl() ||
+  const Sides both{a.host || b.host, a.device || b.device, a.kernel || b.kernel};
+  if (a == b || both.device == both.kernel ||
+      first.getCanonicalDecl() == second.getCanonicalDecl() ||
       (first.isDefined() && second.isDefined()) ||
       sema.IsOverload(&second, &first, /*UseMemberUsingDeclRules=*/false,
                       /*ConsiderCudaAttrs=*/false))
@@ -116,9 +124,7 @@ void unite_sides(clang::Sema& sema, EditsByFile& edits) {
   llvm::DenseMap<Name, std::vector<clang::FunctionDecl*>> by_name;
   walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
     auto* const function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
-    if (!function || function->isImplicit() || function->isTemplateInstantiation() ||
-        function->hasAttr<clang::CUDAGlobalAttr>())
-      return;
+    if (!function || function->isImplicit() || function->isTemplateInstantiation()) return;
     if (function->isExplicitlyDefaulted() && written_sides(*function) != Sides{} &&
         sema.getDiagnostics().hasErrorOccurred())
       give_sides(*function, {.host = true, .device = true}, edits);
@@ -127,6 +133,16 @@ void unite_sides(clang::Sema& sema, EditsByFile& edits) {
                                function->getDeclName()}];
     for (clang::FunctionDecl* earlier : namesakes) unite(sema, *earlier, *function, edits);
     namesakes.push_back(function);
+  });
+}
+
+void inherit_sides(clang::Sema& sema, clang::SourceLocation instance, clang::SourceLocation pattern,
+                   EditsByFile& edits) {
+  walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
+    const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
+    if (!function || function->getLocation() != pattern) return;
+    if (const Sides sides = written_sides(*function); sides.device || sides.kernel)
+      insert_after_template(sema.getSourceManager(), instance, spelling(sides), edits);
   });
 }
 

@@ -3,6 +3,8 @@
 
 #include "translator/frontend/dialect_files.h"
 
+#include <clang/Basic/SourceLocation.h>
+
 namespace clang {
 class ASTContext;
 class Sema;
@@ -13,6 +15,11 @@ namespace cuport::frontend {
 // nvcc gives a function every side that any of its declarations names, and ignores the side of a
 // defaulted member. Clang sees overloads, so each declaration must name them all.
 void unite_sides(clang::Sema& sema, EditsByFile& edits);
+
+// Under nvcc an explicit instantiation or specialisation need not repeat its template's sides.
+// Each is given by the place of its name.
+void inherit_sides(clang::Sema& sema, clang::SourceLocation instance, clang::SourceLocation pattern,
+                   EditsByFile& edits);
 
 // Under nvcc a __host__ __device__ function may call host code, so long as no kernel gets there.
 // Clang allows that in inline functions alone. Call this before parsing the device side.

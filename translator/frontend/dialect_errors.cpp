@@ -9,15 +9,16 @@ namespace {
 
 namespace diag = clang::diag;
 
-// A pattern is matched against the source just before the error's place, or from it on.
-enum class Look : std::uint8_t { Back, Ahead };
+// A pattern is matched against the source just before the error's place, from it on, or on its
+// line.
+enum class Look : std::uint8_t { Back, Ahead, Line };
 enum class Scope : std::uint8_t { Any, File, Function };
 
 struct Repair {
   unsigned error;
   Look look;
   const char* pattern;     // Its first group is replaced.
-  const char* replacement; // May name groups, as \2, if the first is the whole match.
+  const char* replacement; // May name groups, as \2.
   Scope scope = Scope::Any;
 };
 
@@ -32,6 +33,7 @@ constexpr Repair kRepairs[] = {
     {diag::err_cuda_extern_shared, Look::Back, "(extern)[ \t\r\n][^;{}]*$", ""},
     {diag::err_cuda_extern_shared, Look::Ahead, "^__shared__[ \t]+(extern)", ""},
     {diag::err_cuda_nonstatic_constdev, Look::Ahead, "^(__device__)[ \t]+__shared__", ""},
+    {diag::err_cuda_nonstatic_constdev, Look::Ahead, "^(__device__|__constant__)[^;={(]*[,)]", ""},
     // Declared as something that needs no constant initialiser; see restore_shared_variables.
     {diag::err_shared_var_init, Look::Back, "(static)[ \t\r\n][^;{}]*$", ""},
     {diag::err_shared_var_init, Look::Back, kShared, "__attribute__((annotate(\"cuport:shared\")))",
@@ -40,8 +42,9 @@ constexpr Repair kRepairs[] = {
      "extern __attribute__((device, annotate(\"cuport:shared\")))", Scope::File},
     {diag::err_attribute_not_type_attr, Look::Ahead, "^(alignas)", "_Alignas"},
     {diag::err_missing_type_specifier, Look::Ahead, "^(main)[ \t]*\\(", "int main"},
-    {diag::err_variable_object_no_init, Look::Ahead,
-     R"(^(([A-Za-z_0-9]+)( *\[[^;{}=]*)= *\{ *(0\.?0*f?)? *\} *;))",
+    {diag::err_main_arg_wrong, Look::Ahead, R"(^main *\( *(unsigned( int)?|size_t) )", "int"},
+    {diag::err_variable_object_no_init, Look::Line,
+     R"((([A-Za-z_0-9]+)( *\[[^;{}=]*)= *\{ *(0\.?0*f?)? *\} *;))",
      R"(\2\3; static_assert(__is_trivial(__remove_all_extents(__typeof__(\2))), "use a vector");)"
      R"(__builtin_memset(\2, 0, sizeof \2);)"},
     {diag::err_bad_reinterpret_cast_small_int, Look::Ahead, "^\\([^();]*(\\))", ")(unsigned long)"},
@@ -66,18 +69,23 @@ std::optional<Spot> spot_at(const clang::SourceManager& sources, clang::SourceLo
   return Spot{file->getUniqueID(), sources.getBufferData(id), offset};
 }
 
-void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
+llvm::StringRef window_at(const Spot& spot, Look look) {
   constexpr std::size_t kReach = 400;
-  const llvm::StringRef window = repair.look == Look::Back
-                                     ? spot.text.take_front(spot.offset).take_back(kReach)
-                                     : spot.text.substr(spot.offset, kReach);
+  const llvm::StringRef before = spot.text.take_front(spot.offset);
+  if (look == Look::Back) return before.take_back(kReach);
+  if (look == Look::Ahead) return spot.text.substr(spot.offset, kReach);
+  return spot.text.slice(before.rfind('\n') + 1, spot.text.find('\n', spot.offset));
+}
+
+void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
+  const llvm::StringRef window = window_at(spot, repair.look);
   llvm::SmallVector<llvm::StringRef> groups;
-  const llvm::Regex pattern(repair.pattern);
-  if (!pattern.match(window, &groups)) return;
+  if (!llvm::Regex(repair.pattern).match(window, &groups)) return;
+  std::string replacement;
+  for (const char* letter = repair.replacement; *letter != '\0'; ++letter)
+    replacement += *letter == '\\' ? groups[*++letter - '0'] : llvm::StringRef(letter, 1);
   const auto offset = static_cast<std::size_t>(groups[1].data() - spot.text.data());
-  edits[spot.file].push_back(
-      {offset, groups[1].size(),
-       groups[1] == groups[0] ? pattern.sub(repair.replacement, groups[0]) : repair.replacement});
+  edits[spot.file].push_back({offset, groups[1].size(), replacement});
 }
 
 } // namespace
@@ -90,6 +98,13 @@ void repair_error(const clang::Diagnostic& error, bool at_file_scope, EditsByFil
   for (const Repair& repair : kRepairs)
     if (repair.error == error.getID() && (repair.scope == Scope::Any || repair.scope == scope))
       try_repair(repair, *spot, edits);
+}
+
+void insert_after_template(const clang::SourceManager& sources, clang::SourceLocation name,
+                           const std::string& text, EditsByFile& edits) {
+  if (const std::optional<Spot> spot = spot_at(sources, name))
+    try_repair({0, Look::Back, "(template *< *>|template)[^;{}]*$", ("\\1 " + text).c_str()}, *spot,
+               edits);
 }
 
 void insert_text(const clang::SourceManager& sources, clang::SourceLocation place,

@@ -22,6 +22,10 @@ constexpr llvm::StringLiteral kSharedAnnotation = "cuport:shared";
 // Adds nothing for any other error.
 void repair_error(const clang::Diagnostic& error, bool at_file_scope, EditsByFile& edits);
 
+// Puts `text` after the `template` or `template <>` that opens the declaration of `name`.
+void insert_after_template(const clang::SourceManager& sources, clang::SourceLocation name,
+                           const std::string& text, EditsByFile& edits);
+
 // Puts `text` in front of the token at `place`.
 void insert_text(const clang::SourceManager& sources, clang::SourceLocation place,
                  const std::string& text, EditsByFile& edits);

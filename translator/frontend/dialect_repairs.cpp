@@ -47,6 +47,8 @@ void DialectRepairs::before_parsing() {
 void DialectRepairs::after_parsing() {
   if (!compiler_.hasSema()) return;
   unite_sides(compiler_.getSema(), edits_);
+  for (const auto& [instance, pattern] : mismatched_instances_)
+    inherit_sides(compiler_.getSema(), instance, pattern, edits_);
   if (side_ == Side::Device) restore_shared_variables(compiler_.getSema());
 }
 
@@ -74,6 +76,9 @@ Level DialectRepairs::level_under_nvcc(Level level, const clang::Diagnostic& dia
 void DialectRepairs::HandleDiagnostic(Level level, const clang::Diagnostic& diagnostic) {
   if (level == Level::Error && compiler_.hasSema())
     repair_error(diagnostic, at_file_scope(compiler_.getSema()), edits_);
+  if (level == Level::Error) last_error_ = diagnostic.getLocation();
+  if (diagnostic.getID() == clang::diag::note_cuda_ovl_candidate_target_mismatch)
+    mismatched_instances_.emplace_back(last_error_, diagnostic.getLocation());
 
   level = level_under_nvcc(level, diagnostic);
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);

@@ -44,6 +44,9 @@ private:
   clang::CompilerInstance& compiler_;
   Side side_;
   EditsByFile edits_;
+  clang::SourceLocation last_error_;
+  // Explicit instances, each with the template that it would match but for its sides.
+  std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> mismatched_instances_;
   bool showing_notes_ = true;
   std::string messages_;
   llvm::raw_string_ostream stream_{messages_};

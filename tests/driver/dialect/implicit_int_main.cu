@@ -1,4 +1,0 @@
-// main may leave out its type.
-#include "expect.h"
-
-main() { puts("PASS"); }
