@@ -8,7 +8,13 @@
 #define STEPS (TILE_K / SLICES)
 #define STAGE_SIZE (TILE_K * (A_PITCH + B_PITCH))
 #define SLICE_SUMS ((SLICES - 1) * TILE_M * TILE_N)
-#define LOCAL_SIZE (STAGES * STAGE_SIZE > SLICE_SUMS ? STAGES * STAGE_SIZE : SLICE_SUMS)
+#define LARGER(x, y) ((x) > (y) ? (x) : (y))
+#define LOCAL_SIZE LARGER(STAGES * STAGE_SIZE, SLICE_SUMS)
+
+// NVIDIA's compiler unrolls before it knows a Loader's fields, so the bound must be a literal.
+#define FOR_EACH_LOAD(i, loader)                                                                   \
+  UNROLLED for (int i = 0; i < LARGER(A_ROWS * A_RUNS, B_ROWS * B_RUNS); ++i)                      \
+    if (i < (loader).rows * (loader).runs)
 
 // A work-item's part in bringing one operand to local memory, where it always lies ALONG. The
 // items stand in rows of `lanes`, side by side in memory. Each loads `runs` vectors of `width`
@@ -18,11 +24,12 @@ typedef struct {
   int ld;
   int lines;                  // How many of the operand's lines exist from the tile's first on.
   int x, p;                   // The line and the k of the first load, within a stage.
+  int to;                     // Its place in the stage.
   __global const float* from; // The first load of the next stage.
 } Loader;
 
 INLINE Loader loader_of(int layout, int tile, int pitch, int width, int lanes, int runs, int rows,
-                        __global const float* corner, int ld, int lines) {
+                        __global const float* corner, int ld, int lines, int origin) {
   const int item = get_local_id(0);
   const int along = (uint)item % lanes * width, row = (uint)item / lanes;
   Loader loader = {layout, tile, pitch, width, lanes, runs, rows};
@@ -30,6 +37,7 @@ INLINE Loader loader_of(int layout, int tile, int pitch, int width, int lanes, i
   loader.lines = layout == PACKED ? tile : min(lines, tile);
   loader.x = layout == ACROSS ? row : along;
   loader.p = layout == ACROSS ? along : row;
+  loader.to = origin + loader.p * pitch + loader.x;
   loader.from = corner + along + (long)row * loader.ld;
   return loader;
 }
@@ -70,19 +78,19 @@ INLINE void advance(Loader* loader) {
 
 #if ASYNC
 INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, bool wanted) {
-  const uint to = local_address(stage) + 4 * (loader->p * loader->pitch + loader->x);
-  UNROLLED for (int i = 0; i < loader->rows * loader->runs; ++i) {
+  const uint to = local_address(stage + loader->to);
+  FOR_EACH_LOAD(i, *loader) {
     const Load load = load_of(*loader, i);
     if (load.in_stage)
       start_copy(to + 4 * load.local_offset, loader->from + load.global_offset, loader->width,
-                 wanted && is_valid(*loader, load, skip));
+                 wanted, is_valid(*loader, load, skip));
   }
   advance(loader);
 }
 #else
 // Loads wait in `held` while the previous stage is multiplied.
 INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, bool wanted) {
-  UNROLLED for (int i = 0; i < loader->rows * loader->runs; ++i) {
+  FOR_EACH_LOAD(i, *loader) {
     const Load load = load_of(*loader, i);
     __global const float* from = loader->from + load.global_offset;
     if (!(wanted && load.in_stage && is_valid(*loader, load, skip))) continue;
@@ -98,16 +106,17 @@ INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, b
 }
 
 INLINE void deposit(const Loader loader, __local float* stage, const float* held) {
-  UNROLLED for (int i = 0; i < loader.rows * loader.runs; ++i) {
+  FOR_EACH_LOAD(i, loader) {
     const Load load = load_of(loader, i);
-    __local float* to = stage + loader.p * loader.pitch + loader.x + load.local_offset;
+    __local float* to = stage + loader.to + load.local_offset;
     if (!load.in_stage) continue;
-    if (loader.width == 4 && loader.layout != ACROSS) {
+    if (loader.width == 1) {
+      *to = held[i];
+    } else if (loader.layout == ACROSS) {
+      UNROLLED for (int j = 0; j < 4; ++j) to[j * loader.pitch] = held[4 * i + j];
+    } else {
       *(__local float4*)to =
           (float4)(held[4 * i], held[4 * i + 1], held[4 * i + 2], held[4 * i + 3]);
-    } else {
-      UNROLLED for (int j = 0; j < loader.width; ++j)
-        to[j * loader.pitch] = held[loader.width * i + j];
     }
   }
 }
@@ -115,13 +124,13 @@ INLINE void deposit(const Loader loader, __local float* stage, const float* held
 
 typedef struct {
   Loader a, b;
-  float a_held[A_WIDTH * A_RUNS * A_ROWS], b_held[B_WIDTH * B_RUNS * B_ROWS];
+  float *a_held, *b_held;
 } Feed;
 
 // Starts to fill `stage` with the next TILE_K values of k.
 INLINE void start_stage(Feed* feed, __local float* stage, int skip, bool wanted) {
   fetch(&feed->a, stage, feed->a_held, skip, wanted);
-  fetch(&feed->b, stage + TILE_K * A_PITCH, feed->b_held, skip, wanted);
+  fetch(&feed->b, stage, feed->b_held, skip, wanted);
 #if ASYNC
   commit_copies();
 #endif
@@ -133,7 +142,7 @@ INLINE void finish_stage(Feed* feed, __local float* stage) {
   WAIT_FOR_COPIES(STAGES - 2);
 #else
   deposit(feed->a, stage, feed->a_held);
-  deposit(feed->b, stage + TILE_K * A_PITCH, feed->b_held);
+  deposit(feed->b, stage, feed->b_held);
 #endif
   barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -141,17 +150,17 @@ INLINE void finish_stage(Feed* feed, __local float* stage) {
 // A work-item owns runs of four rows, 4 * LANES_M apart, and likewise of columns.
 typedef struct {
   int slice, row, column;
+  int a, b; // Where its first fragments lie in a stage.
 } Place;
 
-// Neighbouring lanes form 2 x 2 squares, which halves the cost of reading local memory on NVIDIA.
-INLINE Place place_of(uint item) {
+INLINE Place place_of(uint item, int a_origin, int b_origin) {
   const uint lane = item % 32, warp = item % SLICE_ITEMS / 32;
   const uint warps_m = ITEMS_M / LANES_M;
-  const uint lane_m = LANES_N == 1 || LINEAR ? lane % LANES_M : lane / 2 % LANES_M;
-  const uint lane_n = LANES_N == 1 || LINEAR ? lane / LANES_M : lane / (2 * LANES_M) * 2 + lane % 2;
-  const Place place = {SLICES == 1 ? 0 : item / SLICE_ITEMS,
-                       warp % warps_m * LANES_M * ITEM_M + 4 * lane_m,
-                       warp / warps_m * LANES_N * ITEM_N + 4 * lane_n};
+  Place place = {SLICES == 1 ? 0 : item / SLICE_ITEMS,
+                 warp % warps_m * LANES_M * ITEM_M + lane % LANES_M * 4,
+                 warp / warps_m * LANES_N * ITEM_N + lane / LANES_M * 4};
+  place.a = a_origin + place.slice * STEPS * A_PITCH + place.row;
+  place.b = b_origin + place.slice * STEPS * B_PITCH + place.column;
   return place;
 }
 
@@ -161,23 +170,14 @@ typedef struct {
 
 INLINE void read_runs(float* to, __local const float* from, int count, int lanes) {
   UNROLLED for (int i = 0; i < count; i += 4) {
-#if READS == 1
-    const float4 run = *(__local const volatile float4*)(from + i * lanes);
-#elif READS == 2
-    float r0, r1, r2, r3;
-    __asm__ volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(r0), "=f"(r1), "=f"(r2), "=f"(r3) : "r"(local_address(from + i * lanes)));
-    const float4 run = (float4)(r0, r1, r2, r3);
-#else
     const float4 run = *(__local const float4*)(from + i * lanes);
-#endif
     to[i] = run.x, to[i + 1] = run.y, to[i + 2] = run.z, to[i + 3] = run.w;
   }
 }
 
 INLINE void read_fragments(Fragments* to, __local const float* stage, const Place place, int step) {
-  const int p = place.slice * STEPS + step;
-  read_runs(to->a, stage + p * A_PITCH + place.row, ITEM_M, LANES_M);
-  read_runs(to->b, stage + TILE_K * A_PITCH + p * B_PITCH + place.column, ITEM_N, LANES_N);
+  read_runs(to->a, stage + place.a + step * A_PITCH, ITEM_M, LANES_M);
+  read_runs(to->b, stage + place.b + step * B_PITCH, ITEM_N, LANES_N);
 }
 
 // In snake order, each multiply-add shares an operand with the one before.
@@ -204,23 +204,11 @@ INLINE void accumulate(float sums[ITEM_N][ITEM_M], Feed* feed, __local float* bu
   read_fragments(&fragments[0], buffers, place, 0);
   int current = 0, spare = (STAGES - 1) * STAGE_SIZE;
   _Pragma("unroll 1") for (int left = stages; left > 0; --left) {
-#if ROLLED
-    start_stage(feed, buffers + spare, 0, left >= STAGES);
-    _Pragma("unroll 1") for (int step = 0; step < STEPS - 2; step += 2) {
-      read_fragments(&fragments[1], buffers + current, place, step + 1);
-      multiply(sums, &fragments[0]);
-      read_fragments(&fragments[0], buffers + current, place, step + 2);
-      multiply(sums, &fragments[1]);
-    }
-    read_fragments(&fragments[1], buffers + current, place, STEPS - 1);
-    multiply(sums, &fragments[0]);
-#else
     UNROLLED for (int step = 0; step < STEPS - 1; ++step) {
       read_fragments(&fragments[(step + 1) % 2], buffers + current, place, step + 1);
       if (step == FETCH_STEP) start_stage(feed, buffers + spare, 0, left >= STAGES);
       multiply(sums, &fragments[step % 2]);
     }
-#endif
     spare = current;
     current = current == (STAGES - 1) * STAGE_SIZE ? 0 : current + STAGE_SIZE;
     finish_stage(feed, buffers + current);
@@ -267,12 +255,17 @@ sgemm(const Product p, __global const float* restrict a, __global const float* r
                task.k_begin - skip);
   b = lines_at(b + p.b_offset + corner.batch * p.b_stride, B_LAYOUT, p.ldb, p.k, TILE_N, corner.n,
                task.k_begin - skip);
-  Feed feed = {
-      loader_of(A_LAYOUT, TILE_M, A_PITCH, A_WIDTH, A_LANES, A_RUNS, A_ROWS, a, p.lda, task.rows),
-      loader_of(B_LAYOUT, TILE_N, B_PITCH, B_WIDTH, B_LANES, B_RUNS, B_ROWS, b, p.ldb,
-                task.columns)};
+  // Zero, but a compiler that knew it would turn each `index + constant` below into an OR, which
+  // needs a register and cannot be folded into an address.
+  const int a_origin = p.k >> 31, b_origin = a_origin + TILE_K * A_PITCH;
+  float a_held[A_WIDTH * A_RUNS * A_ROWS] = {0}, b_held[B_WIDTH * B_RUNS * B_ROWS] = {0};
+  Feed feed = {loader_of(A_LAYOUT, TILE_M, A_PITCH, A_WIDTH, A_LANES, A_RUNS, A_ROWS, a, p.lda,
+                         task.rows, a_origin),
+               loader_of(B_LAYOUT, TILE_N, B_PITCH, B_WIDTH, B_LANES, B_RUNS, B_ROWS, b, p.ldb,
+                         task.columns, b_origin),
+               a_held, b_held};
 
-  const Place place = place_of(get_local_id(0));
+  const Place place = place_of(get_local_id(0), a_origin, b_origin);
   float sums[ITEM_N][ITEM_M] = {{0}};
   accumulate(sums, &feed, buffers, place, stages, skip);
 #if SLICES > 1

@@ -23,8 +23,8 @@ INLINE void start_stage(__local uint4* stage, __global const uint4* a, __global 
   const uint to = local_address(stage + get_local_id(0));
   const long first = (long)index * STAGE_BLOCKS * BLOCK_VECTORS + get_local_id(0);
   UNROLLED for (int i = 0; i < STAGE_BLOCKS * BLOCK_VECTORS; i += 256) {
-    start_copy(to + 16 * i, a + first + i, 4, wanted);
-    start_copy(to + 16 * (STAGE_VECTORS / 2 + i), b + first + i, 4, wanted);
+    start_copy(to + 16 * i, a + first + i, 4, wanted, true);
+    start_copy(to + 16 * (STAGE_VECTORS / 2 + i), b + first + i, 4, wanted, true);
   }
   commit_copies();
 }

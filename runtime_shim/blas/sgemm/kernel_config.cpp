@@ -96,9 +96,6 @@ Program sgemm_program(const KernelConfig& config, Access a,
   define(options, "ORDER", config.order);
   define(options, "FETCH_STEP", config.fetch_step);
   define(options, "REGISTERS", config.registers);
-  define(options, "ROLLED", config.rolled);
-  define(options, "READS", config.reads);
-  define(options, "LINEAR", config.linear);
   define(options, "GROUP_SIZE", config.group_size());
   define(options, "ONLY_FLAGGED", only_flagged);
   define_loader(options, "A", config, config.tile_m, a);

@@ -23,7 +23,6 @@ struct KernelConfig {
   int order = 0;      // Which of four snakes the multiply-adds follow.
   int fetch_step = 0; // The step of a stage at which the next loads start.
   int registers = 0;  // A limit for each item, where the driver takes one. 0 for none.
-  int rolled = 0, reads = 0, linear = 0;
 
   bool operator==(const KernelConfig&) const = default;
   auto operator<=>(const KernelConfig&) const = default;

@@ -6,13 +6,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace cuport::blas {
 namespace {
 
+constexpr double kUnusable = std::numeric_limits<double>::infinity();
+
 double doublings(double first, double second) { return std::abs(std::log2(first / second)); }
 
-double distance(const Signature& call, const Shape& tuned) {
+double distance_to(const Shape& tuned, const Signature& call) {
   const Shape& given = call.shape;
   // A batch fills the device as a larger C would, but its tiles must still fit one matrix.
   const double spread = std::sqrt(static_cast<double>(call.batch));
@@ -33,9 +36,7 @@ bool is_valid(const Method& method) {
 }
 
 RuleBook::RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned) {
-  const auto add = [&](std::vector<Rule> rules, double handicap) {
-    // Of equally near rules the first wins, so put the fastest first.
-    std::ranges::stable_sort(rules, std::greater<>(), &Rule::gflops);
+  const auto add = [&](const std::vector<Rule>& rules, double handicap) {
     for (const Rule& rule : rules)
       if (fits(rule.method.kernel, device)) entries_.push_back({rule, handicap});
   };
@@ -45,24 +46,32 @@ RuleBook::RuleBook(const runtime::Capabilities& device, const std::vector<Rule>&
   add(parse_tuning(device.is_cpu ? embedded::kTuningCpu : embedded::kTuningGpu).rules, 2);
 }
 
+double RuleBook::distance(const Signature& call, bool portable, const Entry& entry) {
+  const Rule& rule = entry.rule;
+  if (portable ? rule.method.kernel.async : rule.portable) return kUnusable;
+  return distance_to(rule.shape, call) + entry.handicap;
+}
+
 Method RuleBook::nearest(const Signature& call, bool portable) const {
   Method best = {.kernel = {.direct = 1, .tile_m = 16, .tile_n = 4}}; // Runs on anything.
-  double least = std::numeric_limits<double>::infinity();
-  for (const auto& [rule, handicap] : entries_) {
-    if (portable && rule.method.kernel.async) continue;
-    const double away = distance(call, rule.shape) + handicap;
+  double least = kUnusable;
+  for (const Entry& entry : entries_) {
+    const double away = distance(call, portable, entry);
     if (away >= least) continue;
     least = away;
-    best = rule.method;
+    best = entry.rule.method;
   }
   return best;
 }
 
-std::vector<Method> RuleBook::methods() const {
-  std::vector<Method> all;
+std::vector<Method> RuleBook::ranked(const Signature& call, bool portable) const {
+  std::multimap<double, Method> by_distance;
   for (const Entry& entry : entries_)
-    if (std::ranges::find(all, entry.rule.method) == all.end()) all.push_back(entry.rule.method);
-  return all;
+    by_distance.emplace(distance(call, portable, entry), entry.rule.method);
+  by_distance.erase(kUnusable);
+  std::vector<Method> methods;
+  for (const auto& [away, method] : by_distance) methods.push_back(method);
+  return methods;
 }
 
 } // namespace cuport::blas

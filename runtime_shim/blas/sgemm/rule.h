@@ -27,7 +27,8 @@ bool is_valid(const Method& method);
 struct Rule {
   Shape shape;
   Method method;
-  int gflops = 0; // As measured, or 0.
+  int gflops = 0;   // As measured, or 0.
+  int portable = 0; // Only for CUPORT_SGEMM=portable.
 };
 
 // The rules for one device.
@@ -39,13 +40,16 @@ public:
 
   // With `portable`, only among methods with no inline PTX.
   Method nearest(const Signature& call, bool portable) const;
-  std::vector<Method> methods() const;
+  // Every such method, nearest first.
+  std::vector<Method> ranked(const Signature& call, bool portable) const;
 
 private:
   struct Entry {
     Rule rule;
     double handicap = 0; // Added to its distance, for a rule measured on another device.
   };
+  static double distance(const Signature& call, bool portable, const Entry& entry);
+
   std::vector<Entry> entries_;
 };
 

@@ -21,14 +21,13 @@ Mode mode_from_environment() {
   const std::string value = given ? given : "";
   if (value == "split") return Mode::Split;
   if (value == "portable") return Mode::Portable;
-  if (value == "clblast") return Mode::Clblast;
   if (!value.empty() && value != "fp32")
     runtime::report("warning: CUPORT_SGEMM is '" + value +
-                    "', which is none of fp32, portable, split and clblast; using fp32");
+                    "', which is none of fp32, portable and split; using fp32");
   return Mode::Fp32;
 }
 
-bool multiply_with_clblast(Queue& queue, const Problem& problem) {
+bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratch) {
   if (problem.batch != 1 || !has_clblast()) return false;
   const auto& [m, n, k, transpose_a, transpose_b] = problem.shape;
   const Operand &a = problem.a, &b = problem.b, &c = problem.c;
@@ -46,7 +45,7 @@ bool multiply_with_clblast(Queue& queue, const Problem& problem) {
   check_clblast(ask(CLBlastLayoutColMajor, transpose(transpose_a), transpose(transpose_b), m, n, k,
                     a.offset, a.ld, b.offset, b.ld, c.offset, c.ld, &handle, &bytes),
                 "CLBlastSGemmTempBufferSize");
-  if (static_cast<double>(bytes) > problem.signature().scratch_limit() * sizeof(float)) return false;
+  if (!any_scratch && static_cast<double>(bytes) > problem.signature().scratch_limit() * sizeof(float)) return false;
   cl_mem scratch = bytes > 0 ? queue.scratch(bytes) : nullptr;
   if (bytes > 0 && !scratch) return false;
   static cl_device_id built_for = nullptr;

@@ -8,14 +8,14 @@
 namespace cuport::blas {
 
 // The values of CUPORT_SGEMM.
-enum class Mode : std::uint8_t { Fp32, Portable, Split, Clblast };
+enum class Mode : std::uint8_t { Fp32, Portable, Split };
 
 // An unknown value gets a warning, and Fp32.
 Mode mode_from_environment();
 
 // Enqueues nothing and returns false where CLBlast is missing, cannot index the operands, or would
-// take more scratch than the limit or than there is room for.
-bool multiply_with_clblast(Queue& queue, const Problem& problem);
+// take more scratch than there is room for, or than the limit allows without `any_scratch`.
+bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratch = false);
 
 // Serves one context, and one thread at a time.
 class Sgemm {

@@ -4,16 +4,14 @@
 #include "runtime_shim/blas/sgemm/arguments.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace cuport::blas {
 namespace {
 
 // As in the kernels.
 constexpr int kTile = 128, kBand = 256, kBlockK = 16, kItems = 256, kMaximaRun = 64;
-#define kStageBlocks (getenv("SB") ? atoi(getenv("SB")) : 2)
-#define kStages (getenv("ST") ? atoi(getenv("ST")) : 3)
-constexpr std::uint64_t kLocalBytes = 3 * 2 * 2 * kTile * kBlockK * 4;
+constexpr int kStageBlocks = 1, kStages = 4;
+constexpr std::uint64_t kLocalBytes = sizeof(float) * kStages * kStageBlocks * 2 * kTile * kBlockK;
 
 // Redoes flagged tiles. Its own tile must lie within one band.
 constexpr KernelConfig kFallback = {.tile_m = 128, .tile_n = 128, .item_m = 8, .item_n = 8};
@@ -94,7 +92,9 @@ bool can_split(const runtime::Capabilities& device) {
 
 bool is_worth_splitting(const Shape& shape, const runtime::Capabilities& device) {
   const Index tiles = divide_up(shape.m, kTile) * divide_up(shape.n, kTile);
-  return std::min({shape.m, shape.n, shape.k}) >= 512 && 4 * tiles >= 3 * Index{device.compute_units};
+  // Preparing the operands takes five commands and two passes over each.
+  return std::min({shape.m, shape.n, shape.k}) >= 512 && tiles >= device.compute_units &&
+         tiles * shape.k >= Index{2048} * device.compute_units;
 }
 
 bool multiply_split(Queue& queue, const Problem& problem) {

@@ -38,9 +38,6 @@ Fields fields_of(Method& method) {
           {"order", {&kernel.order}},
           {"fetch", {&kernel.fetch_step}},
           {"registers", {&kernel.registers}},
-          {"rolled", {&kernel.rolled}},
-          {"reads", {&kernel.reads}},
-          {"linear", {&kernel.linear}},
           {"pack", {&method.pack_a, &method.pack_b}},
           {"fill", {&method.fill}},
           {"clblast", {&method.clblast}}};
@@ -76,6 +73,7 @@ Rule parse_rule(std::string_view line) {
   if (!shape) throw std::runtime_error("expected a shape such as 512x512x512:NN");
   Rule rule = {*shape};
   Fields fields = fields_of(rule.method);
+  fields.push_back({"portable", {&rule.portable}});
   fields.push_back({"gflops", {&rule.gflops}});
   while (!line.empty()) {
     std::string_view value = take(line, ' ');
@@ -130,7 +128,7 @@ std::string to_text(const Tuning& tuning) {
   for (const char letter : tuning.device) text += letter == '\n' ? ' ' : letter;
   text += "\n";
   for (const Rule& rule : tuning.rules)
-    text += to_text(rule.shape) + " " + to_text(rule.method) +
+    text += to_text(rule.shape) + " " + to_text(rule.method) + (rule.portable ? " portable=1" : "") +
             " gflops=" + std::to_string(rule.gflops) + "\n";
   return text + "end\n";
 }

@@ -20,13 +20,8 @@ BareQueue::BareQueue(runtime::Capabilities device) : device_(std::move(device)) 
   check(status, "create a queue");
 }
 
-bool BareQueue::is_built(const Program& program) {
-  const std::lock_guard lock(mutex_);
-  return programs_.contains({program.source.data(), program.options});
-}
-
 void BareQueue::build(const Program& program) {
-  if (is_built(program)) return;
+  if (programs_.contains({program.source.data(), program.options})) return;
   const char* text = program.source.data();
   const std::size_t length = program.source.size();
   Built built = {
@@ -40,13 +35,11 @@ void BareQueue::build(const Program& program) {
     clGetProgramBuildInfo(made, device_.id, CL_PROGRAM_BUILD_LOG, size, built.log.data(), nullptr);
     built.program = {};
   }
-  const std::lock_guard lock(mutex_);
   programs_.emplace(Key{text, program.options}, std::move(built));
 }
 
 cl_kernel BareQueue::kernel(const Program& program, const char* entry) {
   build(program);
-  const std::lock_guard lock(mutex_);
   Built& built = programs_.at({program.source.data(), program.options});
   if (!built.program)
     throw runtime::Error(cudaErrorNoKernelImageForDevice, "a kernel did not build:\n" + built.log);

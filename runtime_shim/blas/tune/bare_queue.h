@@ -6,7 +6,6 @@
 #include <functional>
 #include <limits>
 #include <map>
-#include <mutex>
 #include <vector>
 
 namespace cuport::blas {
@@ -23,9 +22,8 @@ public:
   cl_kernel kernel(const Program& program, const char* entry) override;
   cl_mem scratch(std::size_t bytes) override;
 
-  // May be called from any thread. A failure is kept, for kernel() to throw.
+  // A failure is kept, for kernel() to throw.
   void build(const Program& program);
-  bool is_built(const Program& program);
 
   // From now on there is no room for more scratch than this.
   void limit_scratch(std::size_t bytes) { scratch_limit_ = bytes; }
@@ -46,7 +44,6 @@ private:
   runtime::Capabilities device_;
   runtime::ClContext context_;
   runtime::ClQueue queue_;
-  std::mutex mutex_; // Guards programs_.
   std::map<Key, Built> programs_;
   runtime::ClMemory scratch_;
   std::size_t scratch_bytes_ = 0, scratch_limit_ = std::numeric_limits<std::size_t>::max();

@@ -56,7 +56,7 @@ std::vector<float> Trial::weigh(const Operand& matrix, bool transposed, int rows
   return sums;
 }
 
-bool Trial::is_right(const Shape& shape, const Multiply& multiply) {
+Verdict Trial::check(const Shape& shape, const Multiply& multiply) {
   const Problem given = problem(shape);
   std::vector<float>& expected = expected_[shape];
   if (expected.empty()) {
@@ -68,14 +68,13 @@ bool Trial::is_right(const Shape& shape, const Multiply& multiply) {
   runtime::check(clEnqueueFillBuffer(queue_.handle(), c_.get(), &poison, sizeof poison, 0,
                                      sizeof poison * shape.m * shape.n, 0, nullptr, nullptr),
                  "fill a matrix");
-  if (!multiply(given)) return false;
+  if (!multiply(given)) return Verdict::DidNotRun;
   const std::vector<float> found = weigh(given.c, false, shape.m, shape.n, weights_.get());
   // A sum is about sqrt(n k) / 2 in size, and its rounding errors grow with the root of its length.
   const double size = std::sqrt(static_cast<double>(shape.n) * shape.k) / 2;
   const double tolerance = size * 0x1p-21 * (4 + std::sqrt(static_cast<double>(shape.n) + shape.k));
-  return std::ranges::equal(found, expected, [&](double first, double second) {
-    return std::abs(first - second) <= tolerance;
-  });
+  const auto close = [&](double first, double second) { return std::abs(first - second) <= tolerance; };
+  return std::ranges::equal(found, expected, close) ? Verdict::Right : Verdict::Wrong;
 }
 
 double Trial::seconds(const Shape& shape, const Multiply& multiply, double least) {

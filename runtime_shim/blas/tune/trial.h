@@ -11,6 +11,8 @@
 
 namespace cuport::blas {
 
+enum class Verdict : std::uint8_t { Right, Wrong, DidNotRun };
+
 class Trial {
 public:
   // Enqueues the product, or returns false if it cannot.
@@ -20,7 +22,7 @@ public:
   Trial(BareQueue& queue, const std::vector<Shape>& shapes);
 
   Problem problem(const Shape& shape) const;
-  bool is_right(const Shape& shape, const Multiply& multiply);
+  Verdict check(const Shape& shape, const Multiply& multiply);
   // Of one whole call, the host's part included, among enough calls in a row to last `least`.
   double seconds(const Shape& shape, const Multiply& multiply, double least);
 
