@@ -24,6 +24,13 @@ template <class Body> cudaError_t guarded(const Body& body) noexcept {
   }
 }
 
+// For a body that says whether work has ended. Programs ask in a loop, so "no" throws nothing.
+template <class Body> cudaError_t polled(const Body& body) noexcept {
+  bool has_ended = true;
+  const cudaError_t error = guarded([&] { has_ended = body(); });
+  return has_ended ? error : cudaErrorNotReady;
+}
+
 // What a pointer parameter refers to. A null one is an invalid value.
 template <class T> T& deref(T* pointer) {
   runtime::require(pointer != nullptr);

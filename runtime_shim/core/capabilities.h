@@ -34,6 +34,12 @@ struct Quirks {
   bool starts_unflushed = false;
   // The driver caches builds itself, and asking it for a binary costs a second compilation.
   bool slow_binaries = false;
+  // The driver finishes building a kernel when it is first launched with each shape of group.
+  bool builds_for_each_shape = false;
+  // Kernels reach a mapped CL_MEM_ALLOC_HOST_PTR buffer at its host address.
+  bool reaches_pinned_memory = false;
+  // On a CPU, kernels reach any address of the process.
+  bool reaches_host_memory = false;
 };
 
 struct Capabilities {
@@ -67,6 +73,8 @@ struct Capabilities {
   bool has_extension(std::string_view extension) const;
 };
 
+Capabilities read_capabilities(cl_device_id id);
+
 struct DeviceList {
   std::vector<Capabilities> devices; // GPUs first. CUPORT_DEVICE's index counts in this list.
   // The devices that programs see, in the order of their CUDA ordinals.
@@ -77,5 +85,9 @@ struct DeviceList {
 };
 
 DeviceList list_devices();
+
+// The positions of the devices that a value of CUPORT_DEVICE picks. None if it matches nothing.
+std::vector<std::size_t> pick_devices(const std::vector<Capabilities>& devices,
+                                      std::string_view choice);
 
 } // namespace cuport::runtime

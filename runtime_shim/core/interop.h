@@ -29,6 +29,17 @@ namespace cuport::interop {
 // The calling thread's current device.
 const runtime::Capabilities& capabilities();
 
+cl_context context();
+
+// As Work::state, for the current device. Hold the runtime's lock while you use it.
+std::shared_ptr<void>& state_slot(const void* key);
+template <class T> inline char state_key = 0;
+template <class T> T& made_in(std::shared_ptr<void>& slot) {
+  if (!slot) slot = std::make_shared<T>();
+  return *static_cast<T*>(slot.get());
+}
+template <class T> T& state() { return made_in<T>(state_slot(&state_key<T>)); }
+
 // Builds for the current device through the cache on disk, as Work::kernel does, but without the
 // runtime's lock, so that threads can build side by side.
 runtime::ClProgram build(std::string_view source, const std::string& options);
@@ -39,6 +50,9 @@ struct BufferView {
   cl_mem memory = nullptr;
   std::size_t offset = 0;
 };
+
+// Host memory may be copied for a Work, and only what may have been written is copied back.
+enum class Use : std::uint8_t { Any, ReadOnly };
 
 // One piece of work in a stream. It holds the runtime's lock while it lives, so keep it short. The
 // C API may be called meanwhile.
@@ -56,7 +70,7 @@ public:
 
   // Makes device, managed or pinned memory ready for commands in queue(). Throws
   // cudaErrorInvalidValue unless all the bytes lie in one allocation that this device can reach.
-  BufferView buffer(const void* pointer, std::size_t bytes);
+  BufferView buffer(const void* pointer, std::size_t bytes, Use use = Use::Any);
 
   // Memory of undefined content, good for the commands of this Work, or none if there is no room.
   // Each stream keeps one for reuse, so ask once and divide it. Its offset is zero.
@@ -74,18 +88,16 @@ public:
   void end_build(cl_event first_command = nullptr);
 
   // State of a library's own for this device, which cudaDeviceReset destroys.
-  template <class T> T& state() {
-    static const char key = 0;
-    std::shared_ptr<void>& kept = state_slot(&key);
-    if (!kept) kept = std::make_shared<T>();
-    return *static_cast<T*>(kept.get());
-  }
+  template <class T> T& state() { return made_in<T>(state_slot(&state_key<T>)); }
 
 private:
+  struct Progress;
+
   std::shared_ptr<void>& state_slot(const void* key);
 
   runtime::Lock lock_;
   std::shared_ptr<runtime::Stream> stream_;
+  std::unique_ptr<Progress> progress_;
 };
 
 } // namespace cuport::interop

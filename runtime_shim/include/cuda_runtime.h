@@ -3,6 +3,7 @@
 #define __CUDA_RUNTIME_H__
 
 #include <cuda_runtime_api.h>
+#include <cuport/texture/overloads.h>
 #include <vector_functions.h>
 
 #ifdef __cplusplus

@@ -176,4 +176,6 @@ static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* ptr, size_t pitch, si
 }
 #endif
 
+#include <cuport/texture/api.h>
+
 #endif

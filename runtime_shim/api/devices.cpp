@@ -1,0 +1,205 @@
+#include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/device_limits.h"
+#include "runtime_shim/core/properties.h"
+#include "runtime_shim/core/synchronize.h"
+
+#include <cuda_profiler_api.h>
+
+#include <cstdio>
+#include <cstring>
+
+using namespace cuport::api;
+using namespace cuport::runtime;
+
+namespace {
+
+Limits& limits() { return current_device().state<Limits>(); }
+
+std::size_t& limit_value(cudaLimit limit) {
+  require(static_cast<unsigned>(limit) < limits().values.size(), cudaErrorUnsupportedLimit);
+  return limits().values[limit];
+}
+
+// The flags choose how the host waits, which is the driver's business here.
+void set_flags(Device& device, unsigned flags) {
+  require((flags & ~cudaDeviceMask) == 0);
+  device.state<Limits>().flags = flags | cudaDeviceMapHost;
+}
+
+int likeness(const cudaDeviceProp& device, const cudaDeviceProp& wanted) {
+  return (std::strncmp(device.name, wanted.name, sizeof device.name) == 0) +
+         (device.totalGlobalMem >= wanted.totalGlobalMem) +
+         (device.multiProcessorCount >= wanted.multiProcessorCount) +
+         (device.maxThreadsPerBlock >= wanted.maxThreadsPerBlock) +
+         (device.sharedMemPerBlock >= wanted.sharedMemPerBlock);
+}
+
+} // namespace
+
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  return guarded([&] { deref(version) = CUDART_VERSION; });
+}
+
+cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  return guarded([&] {
+    deref(count) = 0;
+    *count = device_count();
+  });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  return guarded([&] {
+    capabilities_of(current_ordinal());
+    deref(device) = current_ordinal();
+  });
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return guarded([&] { select_device(device); });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+  return guarded([&] {
+    require(flags <= 1);
+    Device& opened = device_at(device);
+    if (flags) set_flags(opened, device_flags);
+  });
+}
+
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return guarded([&] {
+    int best = -1;
+    for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
+      const int score = likeness(properties_of(capabilities_of(ordinal)), deref(wanted));
+      if (score <= best) continue;
+      best = score;
+      deref(device) = ordinal;
+    }
+  });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return guarded([&] { deref(properties) = properties_of(capabilities_of(device)); });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  return guarded(
+      [&] { deref(value) = attribute_of(properties_of(capabilities_of(device)), attribute); });
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
+  return guarded([&] {
+    const Capabilities& found = capabilities_of(device);
+    require(text && length > 0);
+    std::snprintf(text, length, "%04X:%02X:%02X.0", found.pci_domain, found.pci_bus,
+                  found.pci_device);
+  });
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return guarded([&] { set_flags(current_device(), flags); });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return guarded([&] { deref(flags) = limits().flags; });
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  return guarded([] { synchronize(current_device()); });
+}
+
+cudaError_t cudaDeviceReset() {
+  return guarded([] {
+    capabilities_of(current_ordinal());
+    for (Device* device : open_devices())
+      if (device->ordinal() == current_ordinal()) reset(*device);
+    last_error() = cudaSuccess;
+  });
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return guarded([&] { limit_value(limit) = value; });
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return guarded([&] { deref(value) = limit_value(limit); });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  return guarded([&] {
+    require(static_cast<unsigned>(preference) <= cudaFuncCachePreferEqual);
+    limits().cache_preference = preference;
+  });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return guarded([&] { deref(preference) = limits().cache_preference; });
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) {
+  return guarded([&] { require(static_cast<unsigned>(banks) <= cudaSharedMemBankSizeEightByte); });
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return guarded([&] { deref(banks) = cudaSharedMemBankSizeFourByte; });
+}
+
+// Each device has a context of its own, so none can reach another's memory.
+
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  return guarded([&] {
+    capabilities_of(device);
+    capabilities_of(peer);
+    deref(can_access) = 0;
+  });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return guarded([&] {
+    capabilities_of(peer);
+    require(flags == 0);
+    throw Error(peer == current_ordinal() ? cudaErrorInvalidDevice
+                                          : cudaErrorPeerAccessUnsupported);
+  });
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return guarded([&] {
+    capabilities_of(peer);
+    throw Error(cudaErrorPeerAccessNotEnabled);
+  });
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device,
+                                      int peer) {
+  return guarded([&] {
+    require(attribute >= cudaDevP2PAttrPerformanceRank &&
+            attribute <= cudaDevP2PAttrCudaArrayAccessSupported);
+    require(&capabilities_of(device) != &capabilities_of(peer), cudaErrorInvalidDevice);
+    deref(value) = 0;
+  });
+}
+
+cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+
+cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) {
+  return cudaDeviceSetLimit(limit, value);
+}
+
+cudaError_t cudaThreadGetLimit(size_t* value, cudaLimit limit) {
+  return cudaDeviceGetLimit(value, limit);
+}
+
+cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference) {
+  return cudaDeviceSetCacheConfig(preference);
+}
+
+cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* preference) {
+  return cudaDeviceGetCacheConfig(preference);
+}
+
+cudaError_t cudaProfilerStart() { return cudaSuccess; }
+cudaError_t cudaProfilerStop() { return cudaSuccess; }

@@ -1,0 +1,84 @@
+// Streams and events as objects. What happens in a stream's order is in stream_order.cpp.
+#include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/synchronize.h"
+
+using namespace cuport::api;
+using namespace cuport::runtime;
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return guarded([&] {
+    require(stream && flags <= cudaStreamNonBlocking);
+    *stream = create_stream(current_device(), flags);
+  });
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+}
+
+// CUDA clamps a priority to the device's range, which here is 0 alone.
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  for (int* bound : {least, greatest})
+    if (bound) *bound = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return guarded([&] {
+    find_stream(stream);
+    deref(priority) = 0;
+  });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return guarded([&] { destroy_stream(stream); });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return guarded([&] { deref(flags) = find_stream(stream)->flags(); });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return guarded([&] { deref(device) = find_stream(stream)->device().ordinal(); });
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return guarded([&] {
+    find_stream(stream);
+    deref(status) = cudaStreamCaptureStatusNone;
+  });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return guarded([&] {
+    require(event && flags < 2 * cudaEventInterprocess);
+    if (flags & cudaEventInterprocess)
+      throw Error(cudaErrorNotSupported, "cudaEventInterprocess is not supported");
+    *event = create_event(current_device(), flags);
+  });
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return guarded([&] { destroy_event(event); });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return polled([&] { return query(*find_event(event)); });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return guarded([&] { synchronize(*find_event(event)); });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return guarded(
+      [&] { deref(milliseconds) = elapsed_milliseconds(*find_event(start), *find_event(end)); });
+}

@@ -1,0 +1,179 @@
+#include "runtime_shim/core/launch.h"
+
+#include "runtime_shim/core/arguments.h"
+#include "runtime_shim/core/build_pauses.h"
+#include "runtime_shim/core/settings.h"
+#include "runtime_shim/core/synchronize.h"
+
+namespace cuport::runtime {
+namespace {
+
+void check_shape(const LoadedKernel& kernel, const LaunchShape& shape) {
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    require(shape.grid[axis] - 1 < kLargestGrid[axis] &&
+                shape.block[axis] - 1 < kLargestBlock[axis],
+            cudaErrorInvalidConfiguration);
+  const std::size_t threads = count_of(shape.block);
+  require(threads <= kLargestBlock[0], cudaErrorInvalidConfiguration);
+  const std::size_t bound = kernel.kernel().max_threads_per_block;
+  require(bound == 0 || threads <= bound);
+
+  const Capabilities& device = kernel.device().capabilities();
+  if (threads > device.max_group_size) {
+    throw Error(cudaErrorInvalidConfiguration, kernel.title() + " was launched with blocks of " +
+                                                   std::to_string(threads) + " threads, and " +
+                                                   device.name + " allows " +
+                                                   std::to_string(device.max_group_size));
+  }
+  // Beyond CUDA's default limit the program is at fault. Below it, the build tells what is lacking.
+  require(shape.dynamic_shared <= kernel.max_dynamic_shared ||
+          (shape.dynamic_shared <= 48 << 10 &&
+           shape.dynamic_shared + kernel.kernel().static_shared_bytes > device.static_local_bytes));
+}
+
+class Launch {
+public:
+  Launch(LoadedKernel& kernel, const LaunchShape& shape, void** values, Stream& stream,
+         cudaStream_t handle)
+      : kernel_(kernel), shape_(shape), stream_(stream), submission_(stream),
+        arguments_(kernel, values, stream, handle) {}
+
+  void run() {
+    // A failed attempt has ruled something out, so the next goes another way.
+    while (!attempt()) continue;
+  }
+
+private:
+  bool attempt() {
+    const module::Form& form = resolve_best_form();
+    const Variant plain = kernel_.plain_variant(form, shape_.block, shape_.dynamic_shared);
+    BuiltVariant* built = settings().specialize ? specialized(plain) : nullptr;
+    if (!built) built = kernel_.find(plain);
+    if (!built) {
+      pause();
+      kernel_.build(plain);
+      return false;
+    }
+    if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
+    check_local_memory(*built);
+    arguments_.pass_to(*built, shape_.dynamic_shared);
+    return enqueue(*built);
+  }
+
+  const module::Form& resolve_best_form() {
+    if (!kernel_.has_chosen_forms()) pause(); // A self-check builds too.
+    for (const module::Form* form : kernel_.forms())
+      if (arguments_.resolve(*form, submission_)) return *form;
+    throw Error(cudaErrorNoKernelImageForDevice, kernel_.title() + " has no form for its textures");
+  }
+
+  // None if the launch is better off with the plain variant.
+  BuiltVariant* specialized(Variant variant) {
+    if (std::exchange(specialized_form_, variant.form) != variant.form) {
+      specialization_ = kernel_.specializers[variant.form].choose(
+          kernel_.kernel(), *variant.form, arguments_.facts(), shape_.grid, shape_.block);
+    }
+    if (specialization_ == Specialization()) return nullptr;
+    variant.specialization = specialization_;
+    if (specialization_.fixes_block) variant.block = shape_.block;
+    BuiltVariant* built = kernel_.find(variant);
+    if (!built && kernel_.specialized_count() < Specializer::kMostVariants) {
+      pause();
+      built = &kernel_.build(variant);
+    }
+    return built && built->kernel && fits(*built) ? built : nullptr;
+  }
+
+  std::uint64_t local_bytes(const BuiltVariant& built) const {
+    return built.local_bytes + (built.variant.static_dynamic_bytes ? 0 : shape_.dynamic_shared);
+  }
+
+  bool fits(const BuiltVariant& built) const {
+    const Capabilities& device = kernel_.device().capabilities();
+    // Such a driver has refused the build already, and counts bytes of its own.
+    if (device.quirks.large_static_local) return true;
+    return local_bytes(built) <= device.local_bytes;
+  }
+
+  // Some drivers abort the process where they should refuse the launch.
+  void check_local_memory(const BuiltVariant& built) const {
+    if (fits(built)) return;
+    throw Error(cudaErrorLaunchOutOfResources,
+                kernel_.title() + " needs " + std::to_string(local_bytes(built)) +
+                    " bytes of shared memory, and the device has " +
+                    std::to_string(kernel_.device().capabilities().local_bytes));
+  }
+
+  bool enqueue(BuiltVariant& built) {
+    const Capabilities& device = kernel_.device().capabilities();
+    const Shape group = group_of(*built.variant.form, shape_.block);
+    Shape items{};
+    for (std::size_t axis = 0; axis < 3; ++axis) items[axis] = shape_.grid[axis] * group[axis];
+    if (device.quirks.builds_for_each_shape) {
+      // PoCL also builds apart for ranges that 16 bits cannot count.
+      const bool is_large = std::max({items[0], items[1], items[2]}) >= 65535;
+      if (built.launched_shapes.emplace(group, is_large).second) pause();
+    }
+    if (device.is_cpu) drain_at_exit();
+
+    ClEvent event;
+    const bool has_log = arguments_.has_log();
+    const cl_int status = clEnqueueNDRangeKernel(stream_.queue(), built.kernel.get(), 3, nullptr,
+                                                 items.data(), group.data(), 0, nullptr,
+                                                 has_log || pause_ ? event.receive() : nullptr);
+    if (status != CL_SUCCESS) return recover(built, status);
+    if (has_log) stream_.log.written_by(event);
+    if (pause_) pause_->last_until(event);
+    return true;
+  }
+
+  // The driver's compiler may have taken more registers than nvcc would, too many for this block.
+  bool recover(const BuiltVariant& built, cl_int status) {
+    if (status != CL_OUT_OF_RESOURCES && status != CL_INVALID_WORK_GROUP_SIZE)
+      throw_opencl_error(status, ("launch " + kernel_.title()).c_str());
+    if (count_of(built.variant.block) != 0) {
+      if (built.variant.specialization != Specialization()) {
+        specialization_ = Specialization();
+        return false;
+      }
+      throw Error(cudaErrorLaunchOutOfResources,
+                  "the driver refused to run " + kernel_.title() + " with blocks of " +
+                      std::to_string(count_of(shape_.block)) + " threads (OpenCL status " +
+                      std::to_string(status) + ")");
+    }
+    kernel_.declare_blocks_from = count_of(shape_.block);
+    return false;
+  }
+
+  void pause() {
+    if (!pause_) pause_.emplace(stream_);
+  }
+
+  LoadedKernel& kernel_;
+  const LaunchShape& shape_;
+  Stream& stream_;
+  Submission submission_;
+  Arguments arguments_;
+  std::optional<BuildPause> pause_;
+  const module::Form* specialized_form_ = nullptr;
+  Specialization specialization_;
+};
+
+} // namespace
+
+void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaStream_t handle) {
+  try {
+    Device& device = current_device();
+    const StreamPointer stream = find_stream(handle);
+    require(&stream->device() == &device, cudaErrorInvalidResourceHandle);
+    LoadedKernel& kernel = load_kernel(device, stub);
+    check_shape(kernel, shape);
+    Launch(kernel, shape, arguments, *stream, handle).run();
+  } catch (const Error& error) {
+    // Few programs check their launches.
+    if (*error.what() || error.code() == cudaErrorNoDevice) fail_at_exit();
+    throw;
+  }
+}
+
+} // namespace cuport::runtime

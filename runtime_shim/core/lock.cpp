@@ -1,0 +1,31 @@
+#include "runtime_shim/core/lock.h"
+
+#include <mutex>
+#include <utility>
+
+namespace cuport::runtime {
+namespace {
+
+constinit std::mutex mutex;
+constinit thread_local unsigned depth = 0;
+
+} // namespace
+
+Lock::Lock() {
+  if (depth++ == 0) mutex.lock();
+}
+
+Lock::~Lock() {
+  if (--depth == 0) mutex.unlock();
+}
+
+Unlocked::Unlocked() : depth_(std::exchange(depth, 0)) {
+  if (depth_ != 0) mutex.unlock();
+}
+
+Unlocked::~Unlocked() {
+  if (depth_ != 0) mutex.lock();
+  depth = depth_;
+}
+
+} // namespace cuport::runtime

@@ -1,0 +1,66 @@
+#include "runtime_shim/core/opencl.h"
+
+#include <dlfcn.h>
+
+#include <tuple>
+#include <type_traits>
+
+namespace cuport::runtime {
+namespace {
+
+void* loader() {
+  static void* const library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+  return library;
+}
+
+template <class Function> struct Signature;
+
+template <class R, class... Parameters> struct Signature<R(Parameters...)> {
+  using Result = R;
+  template <std::size_t N> using Parameter = std::tuple_element_t<N, std::tuple<Parameters...>>;
+
+  // Stands in for a function that the loader is too old to have.
+  static R missing(Parameters... /*unused*/) {
+    if constexpr (std::is_same_v<R, cl_int>)
+      return CL_INVALID_OPERATION;
+    else
+      return R();
+  }
+
+  static auto find(const char* name) {
+    void* address = loader() ? dlsym(loader(), name) : nullptr;
+    return address ? reinterpret_cast<R (*)(Parameters...)>(address) : missing;
+  }
+};
+
+} // namespace
+
+bool load_opencl() { return loader() != nullptr; }
+
+} // namespace cuport::runtime
+
+// EACH_n(F, name) is F(name, 0), ..., F(name, n - 1).
+#define EACH_1(F, name) F(name, 0)
+#define EACH_2(F, name) EACH_1(F, name), F(name, 1)
+#define EACH_3(F, name) EACH_2(F, name), F(name, 2)
+#define EACH_4(F, name) EACH_3(F, name), F(name, 3)
+#define EACH_5(F, name) EACH_4(F, name), F(name, 4)
+#define EACH_6(F, name) EACH_5(F, name), F(name, 5)
+#define EACH_7(F, name) EACH_6(F, name), F(name, 6)
+#define EACH_8(F, name) EACH_7(F, name), F(name, 7)
+#define EACH_9(F, name) EACH_8(F, name), F(name, 8)
+#define EACH_10(F, name) EACH_9(F, name), F(name, 9)
+#define EACH_11(F, name) EACH_10(F, name), F(name, 10)
+#define EACH_13(F, name) EACH_11(F, name), F(name, 11), F(name, 12)
+#define EACH_14(F, name) EACH_13(F, name), F(name, 13)
+
+#define SIGNATURE(name) cuport::runtime::Signature<decltype(name)>
+#define PARAMETER(name, index) SIGNATURE(name)::Parameter<index> p##index
+#define ARGUMENT(name, index) p##index
+#define FORWARD(name, count)                                                                       \
+  extern "C" SIGNATURE(name)::Result name(EACH_##count(PARAMETER, name)) {                         \
+    static const auto target = SIGNATURE(name)::find(#name);                                       \
+    return target(EACH_##count(ARGUMENT, name));                                                   \
+  }
+
+CUPORT_OPENCL_FUNCTIONS(FORWARD)

@@ -1,0 +1,60 @@
+// What host code registers at start-up: each unit's module, and the host addresses that stand for
+// its kernels and variables. Registering touches no device and reads no module.
+#pragma once
+
+#include "module/module.h"
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace cuport::runtime {
+
+// One compiled source file. It lives as long as the process.
+class Unit {
+public:
+  explicit Unit(const void* image) : image_(image) {}
+
+  // Throws cudaErrorInvalidKernelImage.
+  const module::Module& module();
+
+  // The code that holds the image is going away. Destructors may yet launch its kernels.
+  void unload();
+  bool is_unloaded() const { return is_unloaded_; }
+
+  std::map<std::string, const void*> shadows; // Of its variables, by symbol.
+
+private:
+  const void* image_;
+  std::string kept_image_;
+  bool is_unloaded_ = false;
+  std::optional<module::Module> module_;
+};
+
+struct KernelName {
+  Unit* unit;
+  const module::Kernel* kernel;
+};
+
+struct VariableName {
+  Unit* unit;
+  const module::Variable* variable;
+};
+
+Unit& register_unit(const void* image);
+void register_kernel(Unit& unit, const void* stub, const char* symbol);
+void register_variable(Unit& unit, const void* shadow, const char* symbol);
+
+// Throws cudaErrorInvalidDeviceFunction.
+KernelName find_kernel(const void* stub);
+// Throws cudaErrorInvalidSymbol.
+VariableName find_variable(const void* shadow);
+bool is_registered_variable(const void* shadow);
+
+// Several units may define one inline or template variable. This is the definition that counts.
+VariableName definition_of(Unit& unit, std::size_t index);
+
+// The value of __CUDA_ARCH__ that the program was compiled with.
+unsigned program_architecture();
+
+} // namespace cuport::runtime

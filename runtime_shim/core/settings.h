@@ -1,0 +1,29 @@
+// The environment variables that steer the shim, read once. docs/runtime.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace cuport::runtime {
+
+// CUPORT_MEMORY: behave as on a device that offers less.
+enum class MemoryChoice : std::uint8_t { Automatic, Coarse, Addresses, Buffers };
+
+struct Settings {
+  std::string device;
+  std::string cache_folder; // Empty for no cache.
+  MemoryChoice memory = MemoryChoice::Automatic;
+  unsigned sub_group_size = 0;
+  bool portable_only = false;
+  bool log = false;
+  bool specialize = false;
+  std::string problem; // Names a variable whose value makes no sense. No device opens then.
+};
+
+Settings read_settings();
+const Settings& settings();
+
+// Reports the message if CUPORT_LOG asks for it.
+void trace(const std::string& message);
+
+} // namespace cuport::runtime

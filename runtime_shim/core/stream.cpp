@@ -1,0 +1,154 @@
+#include "runtime_shim/core/stream.h"
+
+#include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/handles.h"
+#include "runtime_shim/core/lasting.h"
+#include "runtime_shim/core/lock.h"
+
+#include <map>
+#include <thread>
+
+namespace cuport::runtime {
+namespace {
+
+using StreamHandles = Handles<cudaStream_t, Stream>;
+
+struct DeviceStreams {
+  std::vector<StreamPointer> all, destroyed;
+  StreamPointer legacy;
+  std::map<std::thread::id, StreamPointer> per_thread;
+};
+
+StreamPointer add_stream(Device& device, unsigned flags) {
+  return device.state<DeviceStreams>().all.emplace_back(std::make_shared<Stream>(device, flags));
+}
+
+StreamPointer per_thread_stream(Device& device) {
+  StreamPointer& stream = device.state<DeviceStreams>().per_thread[std::this_thread::get_id()];
+  if (!stream) stream = add_stream(device, cudaStreamDefault);
+  return stream;
+}
+
+} // namespace
+
+Stream::Stream(Device& device, unsigned flags)
+    : device_(device), queue_(device.make_queue()), flags_(flags) {}
+
+void Stream::begin_work() {
+  follow_default_rules();
+  ++open_;
+}
+
+void Stream::end_work() noexcept {
+  --open_;
+  ++given_;
+  if (!device_.capabilities().quirks.starts_unflushed) clFlush(queue());
+}
+
+void Stream::follow_default_rules() {
+  if (flags_ & cudaStreamNonBlocking) return;
+  const DeviceStreams& streams = device_.state<DeviceStreams>();
+  if (this != streams.legacy.get()) {
+    if (streams.legacy) follow(*streams.legacy, legacy_followed_);
+    return;
+  }
+  for (const StreamPointer& other : streams.all)
+    if (other.get() != this && !(other->flags_ & cudaStreamNonBlocking))
+      follow(*other, other->followed_by_legacy_);
+}
+
+void Stream::follow(Stream& other, std::uint64_t& followed) {
+  if (!other.may_be_busy() || (followed == other.given_ && other.open_ == 0)) return;
+  wait_for(other.tail());
+  followed = other.given_;
+}
+
+void Stream::wait_for(const ClEvent& event) {
+  if (has_ended(event)) return;
+  const cl_event raw = event.get();
+  check(clEnqueueBarrierWithWaitList(queue(), 1, &raw, nullptr),
+        "make one stream wait for another");
+  ++given_;
+}
+
+ClEvent Stream::mark() {
+  ClEvent marker;
+  check_execution(device_, clEnqueueMarkerWithWaitList(queue(), 0, nullptr, marker.receive()));
+  clFlush(queue()); // Another queue may wait for it.
+  tail_ = marker;
+  // Work that is still open adds to the count when it ends, which makes this marker old.
+  marked_ = ++given_;
+  return marker;
+}
+
+bool Stream::has_finished() {
+  if (may_be_busy() && has_ended(tail())) finished_ = given_;
+  return !may_be_busy();
+}
+
+void Stream::finish() {
+  if (!may_be_busy()) return;
+  require(!in_host_task(), cudaErrorNotPermitted);
+  const std::uint64_t given = given_;
+  cl_int status = CL_SUCCESS;
+  {
+    const Unlocked unlocked;
+    status = clFinish(queue());
+  }
+  finished_ = std::max(finished_, given);
+  check_execution(device_, status);
+}
+
+void Stream::keep_until(ClEvent event, std::shared_ptr<void> object) {
+  release_ended();
+  kept_.emplace_back(std::move(event), std::move(object));
+}
+
+void Stream::release_ended() {
+  while (!kept_.empty() && has_ended(kept_.front().first)) kept_.pop_front();
+}
+
+StreamPointer find_stream(cudaStream_t handle) {
+  if (!handle || handle == cudaStreamLegacy) return legacy_stream(current_device());
+  if (handle == cudaStreamPerThread) return per_thread_stream(current_device());
+  StreamPointer stream = lasting<StreamHandles>().at(handle);
+  stream->device().require_sound();
+  return stream;
+}
+
+StreamPointer legacy_stream(Device& device) {
+  StreamPointer& stream = device.state<DeviceStreams>().legacy;
+  if (!stream) stream = add_stream(device, cudaStreamDefault);
+  return stream;
+}
+
+const std::vector<StreamPointer>& streams_of(Device& device) {
+  return device.state<DeviceStreams>().all;
+}
+
+cudaStream_t create_stream(Device& device, unsigned flags) {
+  retire_streams(device);
+  return lasting<StreamHandles>().add(add_stream(device, flags));
+}
+
+void destroy_stream(cudaStream_t handle) {
+  const StreamPointer stream = lasting<StreamHandles>().remove(handle);
+  stream->device().state<DeviceStreams>().destroyed.push_back(stream);
+  retire_streams(stream->device());
+}
+
+void invalidate_streams(const Device& device) {
+  lasting<StreamHandles>().remove_if([&](const Stream& each) { return &each.device() == &device; });
+}
+
+void retire_streams(Device& device) {
+  DeviceStreams& streams = device.state<DeviceStreams>();
+  for (std::size_t left = streams.destroyed.size(); left-- > 0;) {
+    const StreamPointer stream = streams.destroyed[left];
+    if (!stream->has_finished() || stream->log.is_pending()) continue;
+    std::erase(streams.all, stream);
+    std::erase(streams.destroyed, stream);
+  }
+}
+
+} // namespace cuport::runtime

@@ -1,0 +1,86 @@
+// A CUDA stream is an in-order OpenCL queue.
+//
+// OpenCL has nothing like the legacy default stream, which waits for every blocking stream and is
+// waited for by each. Streams count their work, and exchange a marker only when the other side has
+// been given something new, so a program with one stream pays nothing.
+#pragma once
+
+#include "runtime_shim/core/device.h"
+#include "runtime_shim/core/host_task.h"
+#include "runtime_shim/core/kernel_log.h"
+#include "runtime_shim/core/storage.h"
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+namespace cuport::runtime {
+
+class Stream : public std::enable_shared_from_this<Stream> {
+public:
+  Stream(Device& device, unsigned flags);
+
+  Device& device() const { return device_; }
+  cl_command_queue queue() const { return queue_.get(); }
+  unsigned flags() const { return flags_; }
+
+  // Enclose every command. Submission calls them.
+  void begin_work();
+  void end_work() noexcept;
+
+  // Makes later commands wait for the streams that the default stream's rules put first.
+  void follow_default_rules();
+  void wait_for(const ClEvent& event);
+
+  // A new marker, with a time of its own.
+  ClEvent mark();
+  // A marker after all the work so far, which may be an old one.
+  ClEvent tail() { return is_marked() ? tail_ : mark(); }
+  bool is_marked() const { return tail_ && marked_ == given_ && open_ == 0; }
+
+  bool may_be_busy() const { return open_ != 0 || given_ != finished_; }
+  bool has_finished();
+  // Gives the lock up meanwhile.
+  void finish();
+
+  // Holds what a command reads until the command has ended.
+  void keep_until(ClEvent event, std::shared_ptr<void> object);
+  void release_ended();
+
+  KernelLog log;
+  HostTasks host_tasks;
+  Storage scratch; // For interop::Work.
+  std::size_t scratch_bytes = 0;
+
+private:
+  void follow(Stream& other, std::uint64_t& followed);
+
+  Device& device_;
+  ClQueue queue_;
+  unsigned flags_;
+  unsigned open_ = 0;
+  // Counts of pieces of work.
+  std::uint64_t given_ = 0, finished_ = 0, marked_ = 0;
+  std::uint64_t legacy_followed_ = 0, followed_by_legacy_ = 0;
+  ClEvent tail_;
+  std::deque<std::pair<ClEvent, std::shared_ptr<void>>> kept_;
+};
+
+using StreamPointer = std::shared_ptr<Stream>;
+
+// Null and cudaStreamLegacy are the current device's legacy default stream. Throws
+// cudaErrorInvalidResourceHandle, or the failure that the stream's device is left with.
+StreamPointer find_stream(cudaStream_t handle);
+StreamPointer legacy_stream(Device& device);
+
+// Destroyed streams stay among these until their work is done.
+const std::vector<StreamPointer>& streams_of(Device& device);
+
+cudaStream_t create_stream(Device& device, unsigned flags);
+void destroy_stream(cudaStream_t handle);
+void invalidate_streams(const Device& device);
+
+// Lets go of the destroyed streams that have nothing left to do or to say.
+void retire_streams(Device& device);
+
+} // namespace cuport::runtime

@@ -1,0 +1,24 @@
+// Managed and mapped memory on devices that cannot share it with the host.
+//
+// An allocation goes to the device, whole, before the first kernel that can reach it, and comes
+// back when the host learns that such a kernel has ended. A handover waits for all that used the
+// allocation before, in any stream.
+#pragma once
+
+#include "runtime_shim/core/memory.h"
+#include "runtime_shim/core/stream.h"
+
+namespace cuport::runtime {
+
+// These order the stream's next commands after the handover.
+void give_to_device(const AllocationPointer& allocation, Stream& stream);
+void give_all_to_host(Stream& stream);
+void await_turn(const Allocation& allocation, Stream& stream);
+
+// Notes that the stream's work up to `marker` used the allocation.
+void note_use(Allocation& allocation, const Stream& stream, const ClEvent& marker);
+
+// Brings back what ended work has used. May give the lock up.
+void reclaim_for_host(Device& device);
+
+} // namespace cuport::runtime
