@@ -38,8 +38,6 @@ struct DeviceState {
 };
 
 // That of the current device.
-inline DeviceState& device_state() {
-  return interop::Work(cudaStreamPerThread).state<DeviceState>();
-}
+inline DeviceState& device_state() { return interop::state<DeviceState>(); }
 
 } // namespace cuport::texture

@@ -60,7 +60,7 @@ std::unique_ptr<Image> Image::of(const Array& array) {
   const runtime::Capabilities& device = interop::capabilities();
   if (!device.images || array.flags() & (cudaArrayLayered | cudaArrayCubemap)) return nullptr;
   auto image = std::make_unique<Image>();
-  image->context_ = runtime::ClContext::share(interop::Work(cudaStreamPerThread).context());
+  image->context_ = runtime::ClContext::share(interop::context());
   image->samples_like_cuda_ = device.quirks.vendor == runtime::Vendor::Nvidia;
   image->dimensions_ = array.extent().depth ? 3 : 2;
 

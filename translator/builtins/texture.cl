@@ -56,9 +56,12 @@ uint4 texel_of_any_type(ulong texel, uint type) {
 }
 
 //@ TEXEL_OF
-#define TEXEL_OF(T, texel, count)                                                                  \
+// One load for all channels. LLVM's back end for NVIDIA crashes on widening a pair of bytes, so a
+// pair is loaded as one number, of type Pair.
+#define TEXEL_OF(T, Pair, texel, count)                                                            \
   (count == 1   ? (uint4)(*(__global const T*)texel)                                               \
-   : count == 2 ? convert_uint2(*(__global const T##2 *)texel).xyxy                                \
+   : count == 2 ? (uint4)((T)*(__global const Pair*)texel,                                         \
+                          (T)(*(__global const Pair*)texel >> 8 * sizeof(T)), 0, 0)                \
                 : convert_uint4(*(__global const T##4 *)texel))
 
 //@ texel_at
@@ -68,11 +71,11 @@ __attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, ui
   const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
   if (t.type != expected) return texel_of_any_type(texel, t.type);
   switch (expected & 15) {
-  case 0: return TEXEL_OF(char, texel, expected >> 4);
-  case 1: return TEXEL_OF(short, texel, expected >> 4);
-  case 3: return TEXEL_OF(uchar, texel, expected >> 4);
-  case 4: return TEXEL_OF(ushort, texel, expected >> 4);
-  default: return TEXEL_OF(uint, texel, expected >> 4);
+  case 0: return TEXEL_OF(char, ushort, texel, expected >> 4);
+  case 1: return TEXEL_OF(short, uint, texel, expected >> 4);
+  case 3: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
+  case 4: return TEXEL_OF(ushort, uint, texel, expected >> 4);
+  default: return TEXEL_OF(uint, ulong, texel, expected >> 4);
   }
 }
 

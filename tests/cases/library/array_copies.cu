@@ -1,6 +1,7 @@
 // flags: -Wno-deprecated-declarations
 // Copies of parts of an array reach both later copies and textures, and bad calls get CUDA's codes.
 #include "../check.h"
+#include <algorithm>
 
 #define CHECK_FAILS(call, code)                                                                    \
   do {                                                                                             \

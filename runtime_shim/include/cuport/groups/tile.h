@@ -7,7 +7,7 @@
 
 namespace __cuport {
 
-template <unsigned kSize, bool kWithinWarp = (kSize <= 32)> struct TileOperations {
+template <unsigned kSize> struct WarpTile {
   static __device__ unsigned thread_rank() { return __cuport_lane() % kSize; }
   static __device__ unsigned first_lane() { return kSize == 32 ? 0 : __cuport_lane() & -kSize; }
   static __device__ unsigned lanes() {
@@ -44,7 +44,7 @@ template <unsigned kSize, bool kWithinWarp = (kSize <= 32)> struct TileOperation
 
 #define CUPORT_WIDE_TILE CUPORT_UNSUPPORTED("use tiles of at most 32 threads, or the whole block")
 
-template <unsigned kSize> struct TileOperations<kSize, false> {
+template <unsigned kSize> struct WideTile {
   static __device__ unsigned thread_rank() {
     return cooperative_groups::thread_block::thread_rank() % kSize;
   }
@@ -59,7 +59,8 @@ template <unsigned kSize> struct TileOperations<kSize, false> {
 
 #undef CUPORT_WIDE_TILE
 
-template <unsigned kSize> struct Tile : TileOperations<kSize> {
+template <unsigned kSize>
+struct Tile : std::conditional<(kSize <= 32), WarpTile<kSize>, WideTile<kSize>>::type {
   static_assert(kSize > 0 && (kSize & (kSize - 1)) == 0, "a tile's size is a power of two");
   static __device__ constexpr unsigned num_threads() { return kSize; }
   static __device__ constexpr unsigned size() { return kSize; }
