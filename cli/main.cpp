@@ -57,6 +57,7 @@ CLI::App& add_compiler_command(CLI::App& app, const std::string& name, const std
   command.add_flag("--explain")
       ->description("Say how each kernel's barriers and warps were lowered, and why");
   command.add_option("--lowering", "Lower portable forms at least this far")
+      ->type_name("FORM")
       ->check(CLI::IsMember({"as-written", "active-flag", "resumable"}));
   return command;
 }
@@ -74,6 +75,7 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
       add_compiler_command(app, "translate", "Write a CUDA source's kernels as OpenCL C 1.2",
                            "FILE [-o FILE.cl] [options] [nvcc flags]", after_dashes);
   command.add_option("--target", "The devices to write for; portable is right on all")
+      ->type_name("NAME")
       ->check(CLI::IsMember({"portable", "nvidia", "amd", "sub-groups"}));
   command.add_option("--dump-ir-after", "Print the translator's IR after this pass")
       ->type_name("PASS");

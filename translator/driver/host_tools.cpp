@@ -3,6 +3,7 @@
 #include "translator/frontend/clang_flags.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 namespace cuport::driver {
@@ -25,6 +26,34 @@ Words source_flags(const Request& request, Language language) {
     append(flags, {"-isystem", folder});
   append(flags, request.host_flags);
   return flags;
+}
+
+// Some drivers, Intel's among them, bring a newer libstdc++ and do not load once the system's is in
+// the process. A program that shares C++ objects with no library can carry its own copy.
+bool may_carry_cxx_library(const Request& request, const Words& objects) {
+  constexpr std::array kHarmless = {"-lcublas",        "-lcuda", "-lcudadevrt", "-lcudart",
+                                    "-lcudart_static", "-ldl",   "-lgomp",      "-lm",
+                                    "-lpthread",       "-lrt"};
+  const auto is_harmless = [&](const std::string& flag) {
+    return std::ranges::count(kHarmless, flag) > 0;
+  };
+  const auto is_static = [](const std::string& file) {
+    return file.ends_with(".o") || file.ends_with(".a");
+  };
+  const auto affects_link = [](const std::string& flag) {
+    return flag.starts_with("-l") || flag.starts_with("-Wl") || flag.starts_with("-fsanitize") ||
+           flag == "-shared" || flag == "-rdynamic";
+  };
+  return !request.shared && request.runtime == Runtime::Static &&
+         std::ranges::all_of(request.libraries, is_harmless) &&
+         std::ranges::all_of(objects, is_static) &&
+         std::ranges::none_of(request.host_flags, affects_link);
+}
+
+// A shared runtime or cuBLAS beside the static runtime would know nothing of its memory.
+std::string library_flag(const Request& request, const std::string& flag) {
+  const bool has_twin = flag == "-lcublas" || flag == "-lcudart";
+  return has_twin && request.runtime == Runtime::Static ? flag + "_static" : flag;
 }
 
 } // namespace
@@ -56,18 +85,17 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
   // nvcc links everything as one group, so build files do not mind the order of their libraries.
   command.emplace_back("-Wl,--start-group");
   append(command, objects);
-  for (const std::string& flag : request.libraries) {
-    // The shared cuBLAS would bring a second runtime, which knows nothing of the first's memory.
-    const bool must_be_static = flag == "-lcublas" && request.runtime == Runtime::Static;
-    if (!is_missing_cuda_library(toolkit, flag))
-      command.push_back(must_be_static ? "-lcublas_static" : flag);
-  }
+  for (const std::string& flag : request.libraries)
+    if (!is_missing_cuda_library(toolkit, flag)) command.push_back(library_flag(request, flag));
   // A program that is only run has no build file to name its libraries.
   if (request.run_only && request.runtime != Runtime::None)
-    command.emplace_back(request.runtime == Runtime::Static ? "-lcublas_static" : "-lcublas");
+    command.push_back(library_flag(request, "-lcublas"));
   if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
   if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
-  append(command, {"-lrt", "-lpthread", "-ldl", "-lstdc++", "-lm", "-Wl,--end-group"});
+  append(command, may_carry_cxx_library(request, objects)
+                      ? Words{"-static-libstdc++", "-l:libstdc++.a"}
+                      : Words{"-lstdc++"});
+  append(command, {"-lrt", "-lpthread", "-ldl", "-lm", "-Wl,--end-group"});
   append(command, {"-Xlinker", "-rpath", "-Xlinker", toolkit.library_folder});
   return command;
 }
