@@ -32,6 +32,28 @@ add_library(cuport_ir STATIC
   ir/type.cpp
   ir/walk.cpp)
 add_library(cuport_translator STATIC
+  emit/expressions.cpp
+  emit/namer.cpp
+  emit/print.cpp
+  emit/reserved.cpp
+  emit/statements.cpp
+  emit/support.cpp
+  emit/text.cpp
+  emit/types.cpp
+  passes/drop_casts.cpp
+  passes/flatten.cpp
+  passes/hand_down.cpp
+  passes/inline_wrappers.cpp
+  passes/merge_functions.cpp
+  passes/numerics.cpp
+  passes/parameters.cpp
+  passes/ranges.cpp
+  passes/spaces/flows.cpp
+  passes/spaces/graph.cpp
+  passes/spaces/infer.cpp
+  passes/spaces/instantiate.cpp
+  passes/spaces/tagged.cpp
+  passes/vector_components.cpp
   problem.cpp)
 set_target_properties(cuport_ir cuport_translator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_link_libraries(cuport_translator PUBLIC cuport_ir cuport_lowering cuport_module)

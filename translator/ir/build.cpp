@@ -1,5 +1,6 @@
 #include "translator/ir/build.h"
 
+#include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 
 #include <array>
@@ -354,6 +355,24 @@ Expr pin(Program& program, Block& out, Expr place) {
     return place;
   }
   return deref(spill(program, out, address_of(std::move(place)), "target"));
+}
+
+Expr expand_store(Program& program, Expr store) {
+  Block out;
+  const bool is_step = store.is(ExprKind::Step);
+  const bool yields_old = store.op == Op::PostIncrement || store.op == Op::PostDecrement;
+  const bool up = store.op == Op::PreIncrement || store.op == Op::PostIncrement;
+  const Op op = !is_step ? store.op : up ? Op::Add : Op::Sub;
+  Expr operand = is_step ? integer(1) : std::move(store[1]);
+  if (may_change_something(operand) || may_change_something(store[0]))
+    operand = spill(program, out, std::move(operand));
+  const Expr target =
+      may_change_something(store[0]) ? pin(program, out, std::move(store[0])) : store[0];
+  const Expr old = yields_old ? spill(program, out, target, "old") : target;
+  Expr changed = assign(target, binary(op, old, std::move(operand)));
+  if (!yields_old) return sequence(std::move(out), std::move(changed));
+  out.push_back(evaluate(std::move(changed)));
+  return sequence(std::move(out), old);
 }
 
 Stmt count_up(Program& program, std::uint64_t first, std::uint64_t end,

@@ -65,6 +65,9 @@ Expr spill(Program& program, Block& out, Expr value, std::string name = "value")
 // The same place, in a form that means the same object however often it is evaluated.
 Expr pin(Program& program, Block& out, Expr place);
 
+// A compound assignment, an increment or a decrement, as a plain assignment in a Sequence.
+Expr expand_store(Program& program, Expr store);
+
 // `for (int i = first; i < end; ++i)`, around what `body` makes of `i`.
 Stmt count_up(Program& program, std::uint64_t first, std::uint64_t end,
               const std::function<Block(const Expr&)>& body);

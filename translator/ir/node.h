@@ -65,7 +65,7 @@ enum class Op : std::uint8_t {
 
 enum class Intrinsic : std::uint8_t {
   ThreadIndex, BlockIndex, BlockSize, GridSize, Lane,
-  Exit, HasImage, ReadImage,
+  Exit,
   // Those from here on synchronise threads.
   Barrier, BarrierCount,
   // Whichever lanes of a warp are together take part in these two. Converge only keeps them in step.

@@ -51,6 +51,7 @@ const Type* opaque_type(std::string name) {
 const Type* in_space(const Type* pointer, Space space) {
   Access access = pointer->access;
   access.space = space;
+  access.choices = 0;
   return pointer_to(pointer->element, access);
 }
 

@@ -31,6 +31,8 @@ enum class TypeKind : std::uint8_t {
   Opaque, // One of OpenCL's own types, such as sampler_t.
 };
 
+constexpr unsigned bit_of(Space space) { return 1U << static_cast<unsigned>(space); }
+
 struct Record;
 
 // What a pointer says about the memory that it points to.
@@ -38,7 +40,8 @@ struct Access {
   Space space = Space::Unknown;
   bool is_const = false;
   bool is_volatile = false;
-  bool may_alias = false; // The memory is also reached under another type.
+  bool may_alias = false;   // The memory is also reached under another type.
+  std::uint8_t choices = 0; // If Tagged: bit `Space` is set for each space that it may be in.
 
   auto operator<=>(const Access&) const = default;
 };

@@ -114,6 +114,13 @@ std::set<const Function*> functions_reaching(Function* root, const ExprTest& tes
   return found;
 }
 
+bool has_own_jump(const Block& body, StmtKind jump) {
+  return std::ranges::any_of(body, [&](const Stmt& stmt) {
+    if (stmt.is_loop() || (stmt.is(StmtKind::Switch) && jump == StmtKind::Break)) return false;
+    return stmt.is(jump) || has_own_jump(stmt.body, jump) || has_own_jump(stmt.otherwise, jump);
+  });
+}
+
 std::set<const Variable*> assigned_variables(const Block& block) { return assigned_in(block); }
 std::set<const Variable*> assigned_variables(const Stmt& stmt) { return assigned_in(stmt); }
 

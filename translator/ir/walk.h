@@ -50,6 +50,9 @@ bool reaches(Function* root, const ExprTest& test);
 // The functions in the call tree that hold such an expression, or call one that does.
 std::set<const Function*> functions_reaching(Function* root, const ExprTest& test);
 
+// Whether a break, or a continue, in the body of a loop belongs to that loop.
+bool has_own_jump(const Block& body, StmtKind jump);
+
 // The variables that a tree stores to by name, whole or in part.
 std::set<const Variable*> assigned_variables(const Block& block);
 std::set<const Variable*> assigned_variables(const Stmt& stmt);

@@ -8,6 +8,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/StringExtras.h>
 #include <map>
 
 namespace cuport::frontend {

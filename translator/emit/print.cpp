@@ -1,0 +1,193 @@
+#include "translator/emit/print.h"
+
+#include "translator/emit/statements.h"
+#include "translator/emit/text.h"
+#include "translator/ir/walk.h"
+#include "translator/passes/drop_casts.h"
+
+#include <algorithm>
+
+namespace cuport::emit {
+namespace {
+
+using namespace ir;
+
+class FileWriter {
+public:
+  FileWriter(const std::vector<Function*>& kernels, const PrintOptions& options, bool alias_global)
+      : options_(options), functions_(call_tree(kernels)), namer_(options.support),
+        types_(namer_, alias_global), expressions_(types_, names_),
+        statements_(namer_, types_, names_) {
+    for (const Function* kernel : kernels) names_[kernel] = namer_.function(kernel->name);
+    for (const Function* function : functions_) collect(*function);
+    for (const Constant* constant : constants_)
+      names_[constant] = namer_.everywhere(constant->name);
+    for (const Variable* table : tables_) names_[table] = namer_.function(table->name);
+    for (const Function* function : functions_)
+      if (!function->is_kernel) names_[function] = namer_.function(function->name);
+  }
+
+  const std::vector<Function*>& functions() const { return functions_; }
+
+  std::string function(const Function& function) {
+    std::string parameters;
+    begin(function);
+    for (const Variable* parameter : function.parameters)
+      parameters += (parameters.empty() ? "" : ", ") + statements_.declarator(parameter);
+    std::string head = function.is_kernel      ? "__kernel "
+                       : function.force_inline ? "static __attribute__((always_inline)) "
+                                               : "static ";
+    if (!function.attributes.empty()) head += function.attributes + " ";
+    head +=
+        types_.declaration(function.result, names_.at(&function) + "(" +
+                                                (parameters.empty() ? "void" : parameters) + ")");
+    std::string text;
+    for (const std::string& line : function.comment) text += line_comment(line) + "\n";
+    return text + laid_out(head + " {", 0) + statements_.body(function.body) + "}\n\n";
+  }
+
+  void kernel_pieces(const Function& kernel, module::Form& form) {
+    begin(kernel);
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+      const Variable* variable = kernel.parameters[i];
+      std::string declared = statements_.declarator(variable);
+      module::Parameter& parameter = form.parameters.at(i);
+      parameter.name = names_.at(variable);
+      if (!declared.ends_with(parameter.name)) {
+        // A pointer to an array has its name in the middle.
+        const std::string type = namer_.everywhere(parameter.name + "_type");
+        form.preamble += "typedef " + types_.declaration(variable->type, type) + ";\n";
+        declared = type + " " + parameter.name;
+      }
+      parameter.type = declared.substr(0, declared.size() - parameter.name.size() - 1);
+    }
+    form.attributes = kernel.attributes;
+    form.body = statements_.body(kernel.body);
+  }
+
+  // What must come before the functions. Ask last, since printing them adds to it.
+  std::string declarations() {
+    std::string data;
+    for (const Constant* constant : constants_) data += definition(*constant);
+    if (!constants_.empty()) data += "\n";
+    for (const Variable* table : tables_) {
+      Expr initial = table->initial;
+      passes::drop_implied_casts(initial);
+      data +=
+          laid_out(statements_.declarator(table) + " = " + expressions_.initializer(initial) + ";",
+                   0) +
+          "\n";
+    }
+    const std::string support = options_.support.code_for(spelled_);
+    const std::vector<std::string> words = identifiers_in(support);
+    std::string pragmas = options_.contract ? "#pragma clang fp contract(fast)\n"
+                                            : "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (uses_double_ || std::ranges::count(words, "double") != 0)
+      pragmas += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    return pragmas + "\n" + support + types_.definitions() + data;
+  }
+
+private:
+  void collect(const Function& function) {
+    collect(function.result);
+    for (const Variable* parameter : function.parameters) collect(parameter);
+    visit_statements(function.body, [&](const Stmt& stmt) {
+      if (stmt.variable != nullptr) collect(stmt.variable);
+    });
+    visit(function.body, [&](const Expr& expr) { collect(expr); });
+  }
+
+  void collect(const Type* type) {
+    types_.add(type);
+    while (type->element != nullptr) type = type->element;
+    uses_double_ |= type == float_type(64);
+    if (type->record != nullptr && seen_.insert(type).second)
+      for (const Field& field : type->record->fields) collect(field.type);
+  }
+
+  void collect(const Variable* variable) {
+    if (!seen_.insert(variable).second) return;
+    collect(variable->type);
+    // Only a dump between passes shows a variable that nothing declares.
+    names_[variable] = variable->name;
+    for (const Expr& extent : variable->extents)
+      visit(extent, [&](const Expr& expr) { collect(expr); });
+    if (variable->storage == Storage::Table) tables_.push_back(variable);
+  }
+
+  void collect(const Expr& expr) {
+    collect(expr.type);
+    if (expr.variable != nullptr) collect(expr.variable);
+    if (expr.is(ExprKind::Builtin) || (expr.is(ExprKind::Literal) && !expr.value))
+      for (std::string& word : identifiers_in(expr.text)) spelled_.push_back(std::move(word));
+    if (expr.is(ExprKind::Named) && seen_.insert(expr.constant).second) {
+      visit(expr.constant->value, [&](const Expr& part) { collect(part); });
+      constants_.push_back(expr.constant);
+    }
+  }
+
+  void begin(const Function& function) {
+    std::set<std::string> used;
+    visit(function.body, [&](const Expr& expr) {
+      if (expr.is(ExprKind::Call)) used.insert(names_.at(expr.function));
+      if (expr.variable != nullptr && expr.variable->storage == Storage::Table)
+        used.insert(names_.at(expr.variable));
+      if (expr.is(ExprKind::Builtin))
+        for (const std::string& word : identifiers_in(expr.text))
+          if (expr.text.find("." + word) == std::string::npos) used.insert(word);
+    });
+    namer_.begin_function(std::move(used));
+  }
+
+  std::string definition(const Constant& constant) {
+    Expr value = constant.value;
+    passes::drop_implied_casts(value);
+    const std::string& name = names_.at(&constant);
+    if (!constant.is_macro && value.type == int_type())
+      return "enum { " + name + " = " + expressions_.whole(value) + " };\n";
+    return "#define " + name + " " + expressions_.closed(value) + "\n";
+  }
+
+  const PrintOptions& options_;
+  std::vector<Function*> functions_;
+  Namer namer_;
+  Names names_;
+  TypeWriter types_;
+  ExpressionWriter expressions_;
+  StatementWriter statements_;
+  std::set<const void*> seen_;
+  std::vector<const Constant*> constants_;
+  std::vector<const Variable*> tables_;
+  std::vector<std::string> spelled_;
+  bool uses_double_ = false;
+};
+
+// The host may pass one buffer as two pointers of different types, and nvcc allows for that.
+bool mixes_types(const Function& kernel) {
+  std::set<const Type*> pointees;
+  for (const Variable* parameter : kernel.parameters)
+    if (parameter->type->is_pointer() && parameter->type->access.space == Space::Global)
+      pointees.insert(parameter->type->element);
+  return pointees.size() > 1;
+}
+
+} // namespace
+
+std::string print_file(const std::vector<Function*>& kernels, const PrintOptions& options) {
+  FileWriter writer(kernels, options, false);
+  std::string code;
+  for (const Function* function : writer.functions()) code += writer.function(*function);
+  code.insert(0, writer.declarations());
+  code.pop_back();
+  return code;
+}
+
+void print_form(Function* kernel, const PrintOptions& options, module::Form& form) {
+  FileWriter writer({kernel}, options, mixes_types(*kernel));
+  for (const Function* function : writer.functions())
+    if (function != kernel) form.preamble += writer.function(*function);
+  writer.kernel_pieces(*kernel, form);
+  form.preamble.insert(0, writer.declarations());
+}
+
+} // namespace cuport::emit

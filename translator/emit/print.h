@@ -1,0 +1,21 @@
+// Prints kernels, and exactly what they use, as OpenCL C 1.2.
+#pragma once
+
+#include "module/module.h"
+#include "translator/emit/support.h"
+#include "translator/ir/program.h"
+
+namespace cuport::emit {
+
+struct PrintOptions {
+  const Support& support;
+  bool contract = true; // nvcc's -fmad.
+};
+
+// A file that builds alone. Kernels keep their names, which must be legal and distinct.
+std::string print_file(const std::vector<ir::Function*>& kernels, const PrintOptions& options);
+
+// Fills in the source of a form, and the names and types of its parameters.
+void print_form(ir::Function* kernel, const PrintOptions& options, module::Form& form);
+
+} // namespace cuport::emit

@@ -1,0 +1,95 @@
+#include "translator/emit/support.h"
+
+#include <cctype>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace cuport::emit {
+namespace {
+
+bool is_word_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+std::string for_space(std::string text, const std::string& space) {
+  for (auto at = text.find("$S"); at != std::string::npos; at = text.find("$S", at))
+    text.replace(at, 2, space);
+  return text;
+}
+
+// Where the comment, string or word that starts at `at` ends.
+std::size_t token_end(std::string_view code, std::size_t at) {
+  const std::string_view rest = code.substr(at);
+  if (rest.starts_with("//")) return std::min(code.find('\n', at), code.size());
+  std::size_t end = at + 1;
+  if (rest[0] == '"' || rest[0] == '\'') {
+    while (end < code.size() && code[end] != rest[0]) end += code[end] == '\\' ? 2 : 1;
+    return end + 1;
+  }
+  while (is_word_character(rest[0]) && end < code.size() && is_word_character(code[end])) ++end;
+  return end;
+}
+
+} // namespace
+
+std::vector<std::string> identifiers_in(std::string_view code) {
+  std::vector<std::string> found;
+  for (std::size_t at = 0; at < code.size();) {
+    const std::size_t end = token_end(code, at);
+    if (is_word_character(code[at])) found.emplace_back(code.substr(at, end - at));
+    at = end;
+  }
+  return found;
+}
+
+Support::Support(const std::string& folder) {
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder))
+    if (entry.path().extension() == ".cl") files.insert(entry.path());
+  for (const std::filesystem::path& file : files) {
+    std::ifstream in(file);
+    std::string names;
+    std::string text;
+    for (std::string line; std::getline(in, line);) {
+      if (!line.starts_with("//@ ")) {
+        text += line + "\n";
+        continue;
+      }
+      add(names, std::move(text));
+      names = line.substr(4);
+      text.clear();
+    }
+    add(names, std::move(text));
+  }
+}
+
+void Support::add(const std::string& names, std::string text) {
+  while (text.ends_with("\n\n")) text.pop_back();
+  const bool generic = names.find("$S") != std::string::npos;
+  for (const char* space : {"global", "local", "private", "constant"}) {
+    std::istringstream words(for_space(names, space));
+    for (std::string name; words >> name;)
+      if (!generic || !by_name_.contains(name)) by_name_[name] = chunks_.size();
+    chunks_.push_back(for_space(text, space));
+    if (!generic) break;
+  }
+}
+
+std::string Support::code_for(const std::vector<std::string>& identifiers) const {
+  std::set<std::size_t> done;
+  std::string code;
+  for (const std::string& name : identifiers) append_chunk(name, done, code);
+  return code;
+}
+
+void Support::append_chunk(const std::string& name, std::set<std::size_t>& done,
+                           std::string& code) const {
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end() || !done.insert(found->second).second) return;
+  const std::string& text = chunks_[found->second];
+  for (const std::string& used : identifiers_in(text)) append_chunk(used, done, code);
+  code += text + "\n";
+}
+
+} // namespace cuport::emit

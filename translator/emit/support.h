@@ -1,0 +1,34 @@
+// The OpenCL C support code behind built-ins, read from the .cl files of one folder.
+//
+// A chunk starts at a line `//@ name other_name` and runs to the next such line. It is emitted when
+// one of its names is used, after the chunks whose names it uses. `$S` in a name makes one chunk
+// for each address space, unless a chunk spells that space out.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuport::emit {
+
+// The identifiers in a piece of OpenCL C, without those in comments and strings.
+std::vector<std::string> identifiers_in(std::string_view code);
+
+class Support {
+public:
+  explicit Support(const std::string& folder);
+
+  bool defines(const std::string& name) const { return by_name_.contains(name); }
+  std::string code_for(const std::vector<std::string>& identifiers) const;
+
+private:
+  void add(const std::string& names, std::string text);
+  void append_chunk(const std::string& name, std::set<std::size_t>& done, std::string& code) const;
+
+  std::vector<std::string> chunks_;
+  std::map<std::string, std::size_t> by_name_;
+};
+
+} // namespace cuport::emit

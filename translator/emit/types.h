@@ -1,0 +1,53 @@
+// Spells types, and writes the definitions of the structs among them.
+#pragma once
+
+#include "translator/emit/namer.h"
+#include "translator/ir/type.h"
+
+namespace cuport::emit {
+
+class TypeWriter {
+public:
+  // With `alias_global`, no compiler may assume that two global pointers of different types differ.
+  TypeWriter(Namer& namer, bool alias_global) : namer_(namer), alias_global_(alias_global) {}
+
+  // Names a type's structs and their fields. Every type must come here before it is spelled.
+  void add(const ir::Type* type);
+
+  // `prefix` holds the qualifiers of the object itself: "__local ", "const ". `extents` spell the
+  // outermost array sizes.
+  std::string declaration(const ir::Type* type, const std::string& name,
+                          const std::string& prefix = "",
+                          const std::vector<std::string>& extents = {});
+  std::string name(const ir::Type* type) { return declaration(type, ""); }
+  const std::string& field_name(const ir::Type* type, unsigned index) const;
+  // Whether a braced list must name its fields.
+  bool needs_designators(const ir::Record* record) const;
+
+  std::string definitions();
+
+private:
+  struct Entry {
+    std::string name;
+    std::vector<std::string> fields;
+    std::map<std::size_t, std::string> padding; // Declarations, by the field that they come before.
+    bool is_packed = false;
+    bool is_declared_early = false;
+    bool is_defined = false;
+  };
+
+  void plan(const ir::Record* record, Entry& entry);
+  std::string specifier(const ir::Type* type);
+  std::string alias(const ir::Type* type);
+  void declare_early(const ir::Type* type);
+  std::string define(const ir::Type* type);
+
+  Namer& namer_;
+  bool alias_global_;
+  std::map<const ir::Record*, Entry> records_;
+  std::vector<const ir::Type*> order_;
+  std::map<const ir::Type*, std::string> aliases_;
+  std::string early_; // Forward declarations and may_alias types.
+};
+
+} // namespace cuport::emit

@@ -1,0 +1,135 @@
+#include "translator/passes/drop_casts.h"
+
+#include "translator/ir/place.h"
+#include "translator/ir/walk.h"
+
+namespace cuport::passes {
+namespace {
+
+using namespace ir;
+
+bool is_implicit_cast(const Expr& expr) { return expr.is(ExprKind::Cast) && expr.is_implicit; }
+
+bool is_implicit_arithmetic(const Expr& expr) {
+  return is_implicit_cast(expr) && expr.type->is_arithmetic() && expr[0].type->is_arithmetic();
+}
+
+bool is_word(const Type* type) { return type->is_tagged() || type == uint_type(64); }
+
+bool converts_silently(const Type* from, const Type* to) {
+  if (from->is_arithmetic() && to->is_arithmetic()) return true;
+  if (!from->is_pointer() || !to->is_pointer() || from->access.space != to->access.space)
+    return false;
+  // C does not add qualifiers to the elements of an array.
+  if (to->element->is(TypeKind::Array) && to->access != from->access) return false;
+  return (from->element == to->element || to->element->is(TypeKind::Void)) &&
+         to->access.is_const >= from->access.is_const &&
+         to->access.is_volatile >= from->access.is_volatile;
+}
+
+void unwrap(Expr& cast) { cast = std::move(cast[0]); }
+
+// A value that is assigned, passed or returned.
+void as_assigned(Expr& expr) {
+  if (is_implicit_cast(expr) && converts_silently(expr[0].type, expr.type)) unwrap(expr);
+}
+
+void as_condition(Expr& expr) {
+  if (is_implicit_arithmetic(expr) && expr.type->is(TypeKind::Bool)) unwrap(expr);
+}
+
+void as_promoted(Expr& expr) {
+  if (is_implicit_arithmetic(expr) && promoted(expr[0].type) == expr.type) unwrap(expr);
+}
+
+// Two operands that C brings to a common type.
+void as_balanced(Expr& left, Expr& right) {
+  const Type* type = left.type;
+  if (type->is_pointer() && type->element == right.type->element &&
+      !type->element->is(TypeKind::Void)) {
+    as_assigned(left);
+    as_assigned(right);
+  }
+  if (!type->is_arithmetic() || type != right.type) return;
+  if (is_implicit_arithmetic(right) && common_type(type, right[0].type) == type) unwrap(right);
+  if (is_implicit_arithmetic(left) && common_type(left[0].type, right.type) == type) unwrap(left);
+}
+
+// Overloads are chosen by type, and C computes `a < b` and `c ? 'x' : 'y'` as int.
+void as_builtin_argument(Expr& expr) {
+  if (expr.type->is_pointer()) as_assigned(expr);
+  if (!expr.type->is(TypeKind::Int) || expr.type->bits >= 32 || !expr.is(ExprKind::Conditional))
+    return;
+  Expr exact(ExprKind::Cast, expr.type);
+  exact.operands.push_back(std::move(expr));
+  expr = std::move(exact);
+}
+
+void drop_in_binary(Expr& expr) {
+  if (is_logical(expr.op)) {
+    as_condition(expr[0]);
+    as_condition(expr[1]);
+  } else if (is_shift(expr.op)) {
+    as_promoted(expr[0]);
+    as_promoted(expr[1]);
+  } else if (expr.op != Op::Comma) {
+    as_balanced(expr[0], expr[1]);
+  }
+}
+
+void drop_in(Expr& expr) {
+  switch (expr.kind) {
+  case ExprKind::Cast:
+    if (is_word(expr.type) && is_word(expr[0].type)) {
+      const Type* type = expr.type;
+      unwrap(expr);
+      if (!expr.is(ExprKind::Cast)) expr.type = type;
+    } else if (expr.type->is_pointer() && expr[0].is(ExprKind::Cast) &&
+               expr[0][0].type->is_pointer() && expr[0].type->is_pointer()) {
+      unwrap(expr[0]);
+    }
+    break;
+  case ExprKind::Unary: expr.op == Op::Not ? as_condition(expr[0]) : as_promoted(expr[0]); break;
+  case ExprKind::Binary: drop_in_binary(expr); break;
+  case ExprKind::Conditional:
+    as_condition(expr[0]);
+    if (expr.type->is_arithmetic()) as_balanced(expr[1], expr[2]);
+    break;
+  case ExprKind::Assign:
+    if (expr.op == Op::None)
+      as_assigned(expr[1]);
+    else if (is_shift(expr.op) || expr.type->is_pointer())
+      as_promoted(expr[1]);
+    else if (is_implicit_arithmetic(expr[1]) &&
+             common_type(expr.type, expr[1][0].type) == expr[1].type)
+      unwrap(expr[1]);
+    break;
+  case ExprKind::Aggregate:
+  case ExprKind::Call:
+    for (Expr& operand : expr.operands) as_assigned(operand);
+    break;
+  case ExprKind::Builtin:
+    for (Expr& operand : expr.operands) as_builtin_argument(operand);
+    break;
+  default: break;
+  }
+}
+
+} // namespace
+
+void drop_implied_casts(Expr& expr) { rewrite(expr, drop_in); }
+
+void drop_implied_casts(Function& function) {
+  rewrite(function.body, drop_in);
+  rewrite_statements(function.body, [](Stmt stmt, Block& out) {
+    if (stmt.is(StmtKind::Declare) || stmt.is(StmtKind::Return) || stmt.is(StmtKind::Case))
+      as_assigned(stmt.expr);
+    else if (stmt.is(StmtKind::Switch))
+      as_promoted(stmt.expr);
+    else
+      as_condition(stmt.expr);
+    out.push_back(std::move(stmt));
+  });
+}
+
+} // namespace cuport::passes

@@ -1,0 +1,174 @@
+#include "translator/passes/hand_down.h"
+
+#include "translator/ir/build.h"
+#include "translator/ir/place.h"
+#include "translator/ir/walk.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace cuport::passes {
+namespace {
+
+using namespace ir;
+using Needs = std::map<const Function*, std::vector<Variable*>>;
+
+// What the widest of CUDA's loads needs. Programs count on it when they cast shared memory.
+constexpr std::uint64_t kWidestAlignment = 16;
+
+bool is_handed_down(const Variable* variable) {
+  return variable != nullptr && variable->storage > Storage::Table;
+}
+
+Needs find_needs(Function* kernel) {
+  Needs needs;
+  for (const Function* function : call_tree(kernel)) {
+    std::vector<Variable*>& own = needs[function];
+    const auto add = [&](Variable* variable) {
+      if (std::ranges::count(own, variable) == 0) own.push_back(variable);
+    };
+    visit(function->body, [&](const Expr& expr) {
+      if (is_handed_down(expr.variable)) add(expr.variable);
+      if (expr.is(ExprKind::Call)) std::ranges::for_each(needs.at(expr.function), add);
+    });
+  }
+  return needs;
+}
+
+Expr as_argument(Variable* variable) {
+  if (variable->storage == Storage::TextureReference) return var(variable);
+  return variable->type->is(TypeKind::Array) ? decay(var(variable)) : address_of(var(variable));
+}
+
+// Each variable gives way to the parameter that stands for it.
+void use_parameters(Block& body, const VariableMap& parameters) {
+  rewrite(body, [&](Expr& expr) {
+    if (const auto found = parameters.find(expr.variable); found != parameters.end()) {
+      const Expr parameter = var(found->second);
+      if (expr.variable->storage == Storage::TextureReference)
+        expr = parameter;
+      else
+        expr = deref(cast(parameter, pointer_to(expr.type, parameter.type->access)));
+    } else if (expr.is(ExprKind::AddressOf) && expr[0].is(ExprKind::Deref)) {
+      expr = std::move(expr[0][0]);
+    } else if (expr.is(ExprKind::Decay) && expr[0].is(ExprKind::Deref) &&
+               expr[0][0].is(ExprKind::Cast) && expr[0][0][0].type == expr.type) {
+      expr = std::move(expr[0][0][0]);
+    }
+  });
+}
+
+// Drops the declarations of shared variables, but not their comments.
+void drop_declarations(Block& block, const std::function<bool(const Variable*)>& drops) {
+  rewrite_statements(block, [&](Stmt stmt, Block& out) {
+    if (!stmt.is(StmtKind::Declare) || !drops(stmt.variable)) return out.push_back(std::move(stmt));
+    if (!stmt.comment.empty()) out.push_back(comment(stmt.comment));
+  });
+}
+
+module::ParameterKind kind_of(Storage storage) {
+  using Kind = module::ParameterKind;
+  switch (storage) {
+  case Storage::DynamicShared: return Kind::DynamicShared;
+  case Storage::ConstantMemory: return Kind::ConstantVariable;
+  case Storage::TextureReference: return Kind::TextureReference;
+  case Storage::Log: return Kind::Log;
+  default: return Kind::Variable;
+  }
+}
+
+std::vector<module::Parameter> provide(Program& program, Function& kernel,
+                                       std::vector<Variable*> needed) {
+  std::ranges::stable_sort(needed, {}, [](const Variable* each) {
+    return std::pair(each->storage, each->module_index);
+  });
+  std::set<const Variable*> staying;
+  for (const Stmt& stmt : kernel.body)
+    if (stmt.is(StmtKind::Declare) && stmt.variable->storage == Storage::Shared &&
+        std::ranges::count(needed, stmt.variable) != 0)
+      staying.insert(stmt.variable);
+  drop_declarations(kernel.body, [&](const Variable* each) {
+    return is_handed_down(each) && !staying.contains(each);
+  });
+
+  Block front;
+  VariableMap pointers;
+  std::vector<module::Parameter> added;
+  for (Variable* variable : needed) {
+    if (variable->storage <= Storage::Shared) {
+      if (!staying.contains(variable)) front.push_back(declare(variable, variable->initial));
+      continue;
+    }
+    Variable* parameter = pointers[variable] =
+        program.add_local(variable->name, as_argument(variable).type);
+    // A __local parameter is only as aligned as its type.
+    if (variable->storage == Storage::DynamicShared &&
+        (variable->is_reinterpreted || variable->alignment != 0 ||
+         holds_pointers(variable->type))) {
+      const Type* wide = vector_of(
+          uint_type(), std::clamp<std::uint64_t>(variable->alignment, kWidestAlignment, 64) / 4);
+      Variable* memory =
+          program.add_local(variable->name + "_memory", pointer_to(wide, {.space = Space::Local}));
+      front.push_back(declare(parameter, cast(var(memory), parameter->type)));
+      parameter = memory;
+    }
+    kernel.parameters.push_back(parameter);
+    added.push_back(
+        {.kind = kind_of(variable->storage), .size = 8, .index = variable->module_index});
+  }
+  use_parameters(kernel.body, pointers);
+  append(front, std::move(kernel.body));
+  kernel.body = std::move(front);
+  return added;
+}
+
+void align_reinterpreted(const Function& function) {
+  visit_statements(function.body, [](const Stmt& stmt) {
+    Variable* variable = stmt.variable;
+    if (stmt.is(StmtKind::Declare) && variable->is_reinterpreted) {
+      const std::uint64_t wanted =
+          std::min(kWidestAlignment, std::bit_floor(size_of(variable->type)));
+      if (wanted > alignment_of(variable->type))
+        variable->alignment = std::max(variable->alignment, wanted);
+    }
+  });
+}
+
+} // namespace
+
+std::vector<module::Parameter> hand_down_variables(Program& program, Function* kernel) {
+  const Needs needs = find_needs(kernel);
+  std::vector<module::Parameter> added;
+  for (Function* function : call_tree(kernel)) {
+    rewrite(function->body, [&](Expr& expr) {
+      if (!expr.is(ExprKind::Call)) return;
+      for (Variable* variable : needs.at(expr.function))
+        expr.operands.push_back(as_argument(variable));
+    });
+    if (function == kernel) {
+      added = provide(program, *kernel, needs.at(kernel));
+    } else {
+      VariableMap pointers;
+      for (Variable* variable : needs.at(function))
+        function->parameters.push_back(
+            pointers[variable] = program.add_local(variable->name, as_argument(variable).type));
+      drop_declarations(function->body, is_handed_down);
+      use_parameters(function->body, pointers);
+    }
+    align_reinterpreted(*function);
+  }
+  return added;
+}
+
+std::uint64_t static_shared_bytes(Function* kernel) {
+  std::uint64_t bytes = 0;
+  const Needs needs = find_needs(kernel);
+  for (const Variable* variable : needs.at(kernel)) {
+    if (variable->storage != Storage::Shared) continue;
+    const std::uint64_t alignment = std::max(variable->alignment, alignment_of(variable->type));
+    bytes = (bytes + alignment - 1) / alignment * alignment + size_of(variable->type);
+  }
+  return bytes;
+}
+
+} // namespace cuport::passes

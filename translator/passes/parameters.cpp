@@ -1,0 +1,81 @@
+#include "translator/passes/parameters.h"
+
+#include "translator/ir/build.h"
+#include "translator/ir/place.h"
+#include "translator/ir/walk.h"
+
+namespace cuport::passes {
+namespace {
+
+using namespace ir;
+
+bool talks_to_other_threads(const Expr& expr) {
+  return is_sync(expr) || (expr.is(ExprKind::Builtin) && expr.effect >= Effect::Atomic) ||
+         (is_place(expr) && access_of(expr).is_volatile);
+}
+
+// The same bytes, as a type that a kernel may take by value.
+const Type* passable(Program& program, const Type* type) {
+  if (type->is_pointer()) return uint_type(64);
+  if (type->is(TypeKind::Bool)) return uint_type(8);
+  if (type->is(TypeKind::Array)) return array_of(passable(program, type->element), type->count);
+  if (type->record == nullptr) return type;
+  Record twin = *type->record;
+  bool differs = false;
+  for (Field& field : twin.fields) {
+    const Type* before = field.type;
+    field.type = passable(program, before);
+    differs |= field.type != before;
+  }
+  twin.name += "_argument";
+  twin.comment.clear();
+  return differs ? record_type(program.add(std::move(twin))) : type;
+}
+
+} // namespace
+
+std::vector<module::Parameter> describe_parameters(Function* kernel, bool loads_pointers) {
+  const std::set<const Function*> talking = functions_reaching(kernel, talks_to_other_threads);
+  for (Function* function : call_tree(kernel)) {
+    if (!talking.contains(function)) continue;
+    for (Variable* parameter : function->parameters)
+      if (function != kernel || parameter->is_written) parameter->is_restrict = false;
+  }
+  std::vector<module::Parameter> described;
+  for (const Variable* parameter : kernel->parameters) {
+    const bool is_pointer = parameter->type->is_pointer();
+    described.push_back(
+        {.kind = is_pointer ? module::ParameterKind::Pointer : module::ParameterKind::Value,
+         .size = static_cast<std::uint32_t>(size_of(parameter->type)),
+         .is_integer = parameter->type->is_integer() && !parameter->is_addressed,
+         .may_restrict =
+             is_pointer && !loads_pointers && (!parameter->is_written || !talking.contains(kernel)),
+         .is_written = !is_pointer || parameter->is_written});
+  }
+  return described;
+}
+
+void legalize_parameters(Program& program, Function& kernel) {
+  Block front;
+  for (Variable*& parameter : kernel.parameters) {
+    const Type* type = parameter->type;
+    const Type* passed = type;
+    if (!type->is_pointer())
+      passed = passable(program, type);
+    else if (type->is_tagged() || without_arrays(type->element)->is_pointer())
+      passed = pointer_to(void_type(),
+                          {.space = type->is_tagged() ? Space::Global : type->access.space});
+    if (passed == type) continue;
+    Variable* argument = program.add_local(parameter->name + "_argument", passed);
+    Expr value = var(argument);
+    if (type->record != nullptr)
+      value = deref(cast(address_of(std::move(value)),
+                         pointer_to(type, {.space = Space::Private, .may_alias = true})));
+    front.push_back(declare(parameter, std::move(value)));
+    parameter = argument;
+  }
+  append(front, std::move(kernel.body));
+  kernel.body = std::move(front);
+}
+
+} // namespace cuport::passes

@@ -1,0 +1,17 @@
+// A kernel's own parameters: what the shim must know of them, and how OpenCL may receive them.
+#pragma once
+
+#include "module/module.h"
+#include "translator/ir/program.h"
+
+namespace cuport::passes {
+
+// Also drops `restrict` where a compiler could then move an access across a barrier or a fence.
+// The result lacks names and types, which the printer adds.
+std::vector<module::Parameter> describe_parameters(ir::Function* kernel, bool loads_pointers);
+
+// OpenCL refuses a bool, a pointer to a pointer, and a struct with a bool or a pointer in it.
+// Each such parameter arrives as the same bytes under another type, and is copied to a variable.
+void legalize_parameters(ir::Program& program, ir::Function& kernel);
+
+} // namespace cuport::passes

@@ -1,0 +1,87 @@
+#include "translator/passes/spaces/instantiate.h"
+
+#include "translator/ir/build.h"
+#include "translator/ir/walk.h"
+
+#include <algorithm>
+
+namespace cuport::passes {
+namespace {
+
+using namespace ir;
+
+// OpenCL promises room for this many __constant parameters. Further ones go to global memory.
+constexpr int kConstantParameters = 8;
+
+class Instantiator {
+public:
+  explicit Instantiator(Program& program) : program_(program) {}
+
+  Function* copy(const Function& original) {
+    const bool has_pointers = holds_pointers(original.result) ||
+                              std::ranges::any_of(original.parameters, [](const Variable* each) {
+                                return holds_pointers(each->type);
+                              });
+    if (const auto found = shared_copies_.find(&original); found != shared_copies_.end())
+      return found->second;
+    Function* function = clone(program_, original);
+    if (!has_pointers) shared_copies_[&original] = function;
+    rewrite(function->body, [&](Expr& expr) { adopt(expr); });
+    rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
+      if (is_outside(stmt.variable)) stmt.variable = own(stmt.variable);
+      out.push_back(std::move(stmt));
+    });
+    return function;
+  }
+
+private:
+  static bool is_outside(const Variable* variable) {
+    return variable != nullptr && variable->storage > Storage::Table;
+  }
+
+  Variable* own(const Variable* original) {
+    Variable*& copy = variables_[original];
+    if (copy != nullptr) return copy;
+    copy = program_.add(*original);
+    if (copy->storage == Storage::ConstantMemory && ++constants_ > kConstantParameters)
+      copy->storage = Storage::Device;
+    return copy;
+  }
+
+  void adopt(Expr& expr) {
+    if (expr.is(ExprKind::Call)) expr.function = copy(*expr.function);
+    if (expr.is(ExprKind::Decay) && expr[0].is(ExprKind::Deref) && expr[0][0].is(ExprKind::Cast) &&
+        expr[0].type->count == 0)
+      expr = cast(std::move(expr[0][0][0]), expr.type);
+    if (!is_outside(expr.variable)) return;
+    if (expr.variable->storage != Storage::DynamicShared) {
+      expr.variable = own(expr.variable);
+      return;
+    }
+    const Variable& declared = *expr.variable;
+    if (dynamic_ == nullptr) {
+      dynamic_ = own(expr.variable);
+      if (!declared.type->is(TypeKind::Array)) dynamic_->type = array_of(declared.type, 0);
+    }
+    dynamic_->alignment = std::max(dynamic_->alignment, declared.alignment);
+    if (declared.type == dynamic_->type && declared.is_volatile == dynamic_->is_volatile)
+      expr = var(dynamic_);
+    else
+      expr = deref(cast(decay(var(dynamic_)),
+                        pointer_to(declared.type, {.is_volatile = declared.is_volatile})));
+  }
+
+  Program& program_;
+  std::map<const Function*, Function*> shared_copies_;
+  VariableMap variables_;
+  Variable* dynamic_ = nullptr;
+  int constants_ = 0;
+};
+
+} // namespace
+
+Function* instantiate(Program& program, const Function& kernel) {
+  return Instantiator(program).copy(kernel);
+}
+
+} // namespace cuport::passes
