@@ -1,0 +1,48 @@
+add_library(shim_tests OBJECT support.cpp formats_test.cpp launch_test.cpp memory_test.cpp
+            parts_test.cpp stream_test.cpp)
+target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+target_compile_options(shim_tests PRIVATE -O0)
+target_include_directories(shim_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
+target_link_libraries(shim_tests PUBLIC GTest::gtest_main)
+
+add_executable(shim_test)
+target_link_libraries(shim_test PRIVATE shim_tests cudart_static)
+
+# The same tests on a second build of the shim. C callers may pass any int for an enum, and a
+# driver's compiler leaks.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=enum -fno-sanitize-recover=all)
+get_target_property(sources cuport_runtime SOURCES)
+list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime_shim/)
+add_executable(shim_test_sanitized ${sources} ${PROJECT_SOURCE_DIR}/module/serialize.cpp
+               ${PROJECT_SOURCE_DIR}/module/source.cpp)
+target_include_directories(shim_test_sanitized PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
+target_compile_options(shim_test_sanitized PRIVATE ${sanitizers} -O0)
+target_link_options(shim_test_sanitized PRIVATE ${sanitizers})
+target_link_libraries(shim_test_sanitized PRIVATE shim_tests ${CMAKE_DL_LIBS})
+target_precompile_headers(shim_test_sanitized PRIVATE
+  <algorithm> <chrono> <functional> <map> <memory> <string> <unordered_map> <vector>)
+set_target_properties(shim_test_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(shim_test shim_test_sanitized PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# The shim reads its settings once, so each row is a process: name, program, filter, environment.
+function(add_shim_test name program filter)
+  add_test(NAME shim/${name} COMMAND ${program} --gtest_filter=${filter})
+  set_tests_properties(shim/${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt;${ARGN}")
+endfunction()
+
+set(on_device "Memory.*:SharedMemory.*:TwoDevices.*:Streams.*:Interop.*:Launches.*")
+add_shim_test(all shim_test "*")
+add_shim_test(sanitized shim_test_sanitized "*" CUPORT_DEVICE=0,0 CUPORT_SPECIALIZE=1)
+foreach(memory coarse addresses buffers)
+  add_shim_test(sanitized-${memory} shim_test_sanitized ${on_device}
+                CUPORT_DEVICE=0,0 CUPORT_MEMORY=${memory})
+endforeach()
+if(CUPORT_INTEL_VENDORS)
+  set(intel OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS})
+  add_shim_test(intel shim_test "*" ${intel} CUPORT_DEVICE=0,0 CUPORT_SPECIALIZE=1)
+  add_shim_test(intel-portable shim_test "Launches.TheFirstForm*" ${intel} CUPORT_FORM=portable)
+else()
+  message(STATUS "Skipping shim/intel: no second driver, so no sub-groups and no cached binaries")
+endif()

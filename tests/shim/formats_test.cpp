@@ -1,0 +1,136 @@
+// What is stored. The files in samples/ were written by the release that brought each version, and
+// are never written again.
+#include "tests/shim/support.h"
+
+#include "module/serialize.h"
+#include "runtime_shim/core/binary_cache.h"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+namespace cuport::test {
+namespace {
+
+namespace fs = std::filesystem;
+using runtime::BinaryCache;
+
+const fs::path kSamples = CUPORT_SAMPLES;
+
+std::string contents(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+// Every field differs from its default.
+module::Module sample_module() {
+  module::Module module =
+      module_of({pointer("out"), pointer("in", false), integer("n"),
+                 trailing(module::ParameterKind::Variable, "__global int*", "v", 1)},
+                "out[i] = in[i] + n + *v;");
+  module.architecture = 800;
+  module.settings = {false, true, 48};
+  module.variables = {{"p", "ns::p", module::VariableKind::Constant, 16, {}, {{8, 1, -4}}},
+                      {"v", "v", module::VariableKind::Managed, 4, {200, 1}}};
+  module::Kernel& kernel = module.kernels[0];
+  kernel.forms.insert(kernel.forms.begin(), {module::Target::Amd,
+                                             module::Lowering::Resumable,
+                                             "why",
+                                             true,
+                                             true,
+                                             "preamble",
+                                             "attributes",
+                                             {},
+                                             "body"});
+  kernel.static_shared_bytes = 300;
+  kernel.max_threads_per_block = 128;
+  kernel.min_blocks_per_processor = 2;
+  kernel.loads_pointers = true;
+  module.kernels.push_back({.symbol = "lost", .error = "it is recursive"});
+  return module;
+}
+
+TEST(ModuleFormat, ReadsWhatItWrites) {
+  EXPECT_TRUE(module::deserialize(module::serialize(sample_module())) == sample_module());
+}
+
+TEST(ModuleFormat, ReadsVersion1) {
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v1.bin")) == sample_module());
+}
+
+TEST(ModuleFormat, RefusesEveryCutAndEveryChangedByte) {
+  const std::string whole = module::serialize(sample_module());
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    std::string changed = whole;
+    changed[at] ^= 0x10;
+    EXPECT_THROW(module::deserialize(changed), module::FormatError) << at;
+    EXPECT_THROW(module::deserialize(whole.substr(0, at)), module::FormatError) << at;
+  }
+}
+
+TEST(ModuleFormat, RefusesIndicesThatLeadNowhere) {
+  module::Module module = sample_module();
+  module.variables.pop_back();
+  EXPECT_THROW(module::deserialize(module::serialize(module)), module::FormatError);
+}
+
+class Cache : public testing::Test {
+protected:
+  void SetUp() override { ASSERT_NE(mkdtemp(folder.data()), nullptr); }
+  void TearDown() override { fs::remove_all(folder); }
+
+  std::vector<fs::path> files() const { return {fs::directory_iterator(folder), {}}; }
+
+  std::string folder = testing::TempDir() + "cuport-cache-XXXXXX";
+};
+
+TEST_F(Cache, ReadsVersion1) {
+  fs::copy(kSamples / "cache-v1", folder);
+  const auto found = BinaryCache(folder).load("a key");
+  ASSERT_TRUE(found);
+  EXPECT_EQ(found->binary, "a binary");
+  EXPECT_EQ(found->registers, 40U);
+  EXPECT_FALSE(BinaryCache(folder).load("another key"));
+}
+
+TEST_F(Cache, ADamagedEntryIsAMissAndIsReplaced) {
+  const BinaryCache cache(folder);
+  cache.store("key", {"binary", 8});
+  ASSERT_EQ(files().size(), 1U);
+  const std::string whole = contents(files()[0]);
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    std::string changed = whole;
+    changed[at] ^= 2;
+    for (const std::string& damaged : {changed, whole.substr(0, at)}) {
+      std::ofstream(files()[0], std::ios::binary) << damaged;
+      EXPECT_FALSE(cache.load("key")) << at;
+    }
+  }
+  cache.store("key", {"binary", 8});
+  EXPECT_TRUE(cache.load("key"));
+  EXPECT_EQ(files().size(), 1U);
+}
+
+TEST_F(Cache, AFolderThatCannotExistIsNoError) {
+  std::ofstream(folder + "/file") << "in the way";
+  const BinaryCache cache(folder + "/file/cache");
+  cache.store("key", {"binary"});
+  EXPECT_FALSE(cache.load("key"));
+}
+
+TEST_F(Cache, TrimmingKeepsWhatWasUsedAndWhatIsNotOurs) {
+  for (const char* key : {"a", "b", "c"}) BinaryCache(folder).store(key, {std::string(1000, 'x')});
+  std::ofstream(folder + "/notes.txt") << std::string(5000, 'x');
+  for (const fs::path& file : files())
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+  const BinaryCache cache(folder, 1500);
+  ASSERT_TRUE(cache.load("b"));
+  cache.trim();
+  EXPECT_TRUE(cache.load("b"));
+  EXPECT_EQ(files().size(), 2U);
+  EXPECT_TRUE(fs::exists(folder + "/notes.txt"));
+}
+
+} // namespace
+} // namespace cuport::test

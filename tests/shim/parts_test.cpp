@@ -1,0 +1,146 @@
+// The parts of the shim that decide things without a device.
+#include "tests/shim/support.h"
+
+#include "runtime_shim/core/free_ranges.h"
+#include "runtime_shim/core/native_warps.h"
+#include "runtime_shim/core/specializer.h"
+
+namespace cuport::test {
+namespace {
+
+using namespace runtime;
+using Positions = std::vector<std::uint32_t>;
+using Constants = decltype(Specialization::constants);
+
+TEST(FreeRanges, NeighboursMerge) {
+  FreeRanges ranges(0, 30);
+  for (const std::size_t start : {0, 10, 20}) EXPECT_EQ(ranges.take(10), start);
+  EXPECT_FALSE(ranges.take(1));
+  ranges.give_back(0, 10);
+  ranges.give_back(20, 10);
+  EXPECT_FALSE(ranges.take(11));
+  ranges.give_back(10, 10);
+  EXPECT_TRUE(ranges.is_all_free());
+}
+
+TEST(PickDevices, ByIndexNameOrList) {
+  const std::vector<Capabilities> devices{
+      {.name = "GeForce RTX 4090", .platform = "NVIDIA CUDA", .is_gpu = true},
+      {.name = "GeForce RTX 3060", .platform = "NVIDIA CUDA", .is_gpu = true},
+      {.name = "pthread-Intel(R) Xeon", .platform = "Portable", .device_version = "3.0 PoCL"},
+      {.name = "Intel(R) Xeon", .platform = "Intel(R) OpenCL"}};
+  const std::pair<const char*, std::vector<std::size_t>> cases[] = {
+      {"", {0, 1}},      {"2", {2}}, {"3060", {1}}, {"intel", {3}}, {"pocl", {2}},
+      {"3,rtx", {3, 0}}, {"4", {}},  {"0,", {}},    {"radeon", {}}};
+  for (const auto& [choice, picked] : cases)
+    EXPECT_EQ(pick_devices(devices, choice), picked) << choice;
+}
+
+TEST(LaneCheck, TakesOnlyLanesInTheOrderOfItems) {
+  const auto reports_for = [](unsigned width) {
+    std::array<LaneReport, kProbeItems> reports{};
+    constexpr std::uint32_t kEveryThird[] = {0x49249249, 0x92492492, 0x24924924};
+    for (unsigned item = 0; item < kProbeItems; ++item)
+      reports[item] = {item % width, item ^ 31, kEveryThird[item / 32 % 3]};
+    return reports;
+  };
+  EXPECT_EQ(width_shown_by(reports_for(32)), 32U);
+  EXPECT_EQ(width_shown_by(reports_for(64)), 64U);
+  EXPECT_EQ(width_shown_by(reports_for(16)), 0U);
+  for (const auto field : {&LaneReport::lane, &LaneReport::partner, &LaneReport::votes}) {
+    auto reports = reports_for(32);
+    reports.back().*field ^= 1;
+    EXPECT_EQ(width_shown_by(reports), 0U);
+  }
+}
+
+TEST(Variant, LaunchBoundsLimitRegisters) {
+  module::Module module = module_of({}, "");
+  module::Kernel& kernel = module.kernels[0];
+  const auto options = [&] {
+    return options_of({kernel.forms.data()}, kernel, module.settings,
+                      {.quirks = {.register_options = true}});
+  };
+  EXPECT_EQ(options(), "");
+  module.settings.max_registers = 40;
+  EXPECT_EQ(options(), " -cl-nv-maxrregcount=40");
+  kernel.max_threads_per_block = 256;
+  kernel.min_blocks_per_processor = 2;
+  EXPECT_EQ(options(), " -cl-nv-maxrregcount=128");
+}
+
+class Specializing : public testing::Test {
+protected:
+  Specialization choose(const void* a, const void* b, const void* out, std::uint64_t n = 500,
+                        std::size_t block = 64, std::size_t grid = 100) {
+    const ArgumentFacts arguments[] = {{1, a}, {1, b}, {1, out}, {n}};
+    return specializer.choose(kernel, form, arguments, {grid, 1, 1}, {block, 1, 1});
+  }
+
+  module::Kernel kernel =
+      module_of({pointer("a", false), pointer("b", false), pointer("out"), integer("n")},
+                "if (i < n) out[i] = a[i] + b[i] + get_local_size(0);")
+          .kernels[0];
+  module::Form& form = kernel.forms[0];
+  Specializer specializer;
+  int x = 0, y = 0, z = 0; // Their addresses stand for allocations.
+};
+
+TEST_F(Specializing, RestrictsOnlyWhatCannotOverlapAStore) {
+  EXPECT_EQ(choose(&x, &y, &z).restricted, (Positions{0, 1, 2}));
+  EXPECT_EQ(choose(&x, &x, &z).restricted, (Positions{0, 1, 2}));
+  EXPECT_EQ(choose(&x, &z, &z).restricted, Positions{0});
+  EXPECT_EQ(choose(&x, nullptr, &z).restricted, Positions{});
+  form.parameters[2].may_restrict = false;
+  EXPECT_EQ(choose(&x, &y, &z).restricted, (Positions{0, 1}));
+  kernel.loads_pointers = true;
+  EXPECT_EQ(choose(&x, &y, &z).restricted, Positions{});
+}
+
+TEST_F(Specializing, WhatHasChangedIsNeverFixedAgain) {
+  EXPECT_EQ(choose(&x, &y, &z, 500).constants, (Constants{{3, 500}}));
+  EXPECT_EQ(choose(&x, &y, &z, 501).constants, Constants{});
+  EXPECT_EQ(choose(&x, &y, &z, 500).constants, Constants{});
+  EXPECT_TRUE(choose(&x, &y, &z, 500, 64).fixes_block);
+  EXPECT_FALSE(choose(&x, &y, &z, 500, 32).fixes_block);
+  EXPECT_FALSE(choose(&x, &y, &z, 500, 64).fixes_block);
+}
+
+TEST_F(Specializing, WaitsUntilAKernelIsHot) {
+  EXPECT_EQ(choose(&x, &y, &z, 500, 512, 1), Specialization());
+  EXPECT_NE(choose(&x, &y, &z, 500, 512, 1), Specialization());
+}
+
+TEST_F(Specializing, SmallIntegersStayArgumentsWhereProductsMayFuse) {
+  form.preamble = "#pragma clang fp contract(fast)\nfloat f(float);";
+  EXPECT_EQ(choose(&x, &y, &z, 0xFFFFFFFF).constants, Constants{});
+}
+
+using Specialized = Shim;
+
+// With CUPORT_SPECIALIZE=1 this passes through every kind of variant, and past their limit.
+TEST_F(Specialized, ResultsStayRightForEveryOverlap) {
+  const Kernel kernel(module_of(
+      {pointer("a"), pointer("b"), pointer("c"), pointer("d"), integer("term")},
+      "a[i] = term; b[i] = get_local_size(0); c[i] = a[i] + 1; d[i] = a[i] + b[i] + c[i];"));
+  constexpr std::size_t kCount = 1024;
+  const std::array buffers{upload(Ints(kCount)), upload(Ints(kCount)), upload(Ints(kCount)),
+                           upload(Ints(kCount))};
+  int launches = 0;
+  for (const std::string_view use :
+       {"0123", "0023", "0103", "0120", "0113", "0121", "0122", "0003", "0020", "0100", "0123"}) {
+    const int term = ++launches < 10 ? -7 : launches;
+    const int a = use[0] - '0', b = use[1] - '0', c = use[2] - '0', d = use[3] - '0';
+    ASSERT_OK(
+        kernel({kCount / kBlock, kBlock}, buffers[a], buffers[b], buffers[c], buffers[d], term));
+    std::array<int, 4> expected{};
+    expected[a] = term;
+    expected[b] = kBlock;
+    expected[c] = expected[a] + 1;
+    expected[d] = expected[a] + expected[b] + expected[c];
+    EXPECT_EQ(download(buffers[d], kCount), Ints(kCount, expected[d])) << use;
+  }
+}
+
+} // namespace
+} // namespace cuport::test
