@@ -40,6 +40,16 @@ test_cmake() {
   cmake -S "$root/tests/driver/project" -B . "-DCMAKE_CUDA_COMPILER=$BIN/cuport-cc"
   cmake --build .
   expect 0 '^sum 63$' ./program
+  expect 0 '^norm 5.0$' ./norm
+}
+
+test_cmake_with_find_cuda() {
+  write_program program.cu
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.10)' 'project(old CXX)' \
+    'find_package(CUDA REQUIRED)' 'cuda_add_executable(program program.cu)' >CMakeLists.txt
+  PATH=$toolkit/cuda/bin:$PATH CUDA_PATH=$toolkit/cuda cmake -S . -B build
+  cmake --build build
+  expect 0 '^answer 42$' build/program
 }
 
 test_older_standards() {

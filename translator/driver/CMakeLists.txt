@@ -49,3 +49,15 @@ target_link_libraries(cuport-cc PRIVATE
 # that search lib/ for the runtime find this script first. LLVM's library serves GCC's code too.
 find_library(CUPORT_OPENMP_LIBRARY omp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 file(WRITE ${PROJECT_BINARY_DIR}/lib/libgomp.so "INPUT(\"${CUPORT_OPENMP_LIBRARY}\" -l:libgomp.so.1)\n")
+
+# For builds that insist on the name nvcc and on NVIDIA's layout. It is not in bin/, where it would
+# hide a real nvcc from everyone who has that folder on the PATH.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/cuda/bin)
+file(CREATE_LINK ../../bin/cuport-cc ${PROJECT_BINARY_DIR}/cuda/bin/nvcc SYMBOLIC)
+file(CREATE_LINK ../include ${PROJECT_BINARY_DIR}/cuda/include SYMBOLIC)
+file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib SYMBOLIC)
+file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib64 SYMBOLIC)
+
+# CMake links these beside cuBLAS, and would take NVIDIA's if it found them.
+file(WRITE ${PROJECT_BINARY_DIR}/lib/libcublasLt.a "!<arch>\n")
+file(WRITE ${PROJECT_BINARY_DIR}/lib/libculibos.a "!<arch>\n")

@@ -80,7 +80,10 @@ private:
   }
 
   bool compile_cuda(const std::string& path, const Words& flags, const std::string& object) {
-    if (!announce({"translate and compile", path, "-o", object})) return true;
+    // CMake reads its default architecture from these words.
+    const std::string architecture = "compute_" + std::to_string(request_.architecture / 10);
+    if (!announce({"translate and compile", path, "-arch", architecture, "-o", object}))
+      return true;
     const std::optional<Translation> result = translate_source(path, request_.problems_are_errors);
     if (!result || (request_.problems_are_errors && !result->problems.empty())) return false;
     if (request_.keep) write_file(renamed(path, ".cl", request_.keep_folder), result->opencl);

@@ -44,7 +44,8 @@ bool may_carry_cxx_library(const Request& request, const Words& objects) {
     return flag.starts_with("-l") || flag.starts_with("-Wl") || flag.starts_with("-fsanitize") ||
            flag == "-shared" || flag == "-rdynamic";
   };
-  return !request.shared && request.runtime == Runtime::Static &&
+  return host_compiler(request).find("++") != std::string::npos && !request.shared &&
+         request.runtime == Runtime::Static &&
          std::ranges::all_of(request.libraries, is_harmless) &&
          std::ranges::all_of(objects, is_static) &&
          std::ranges::none_of(request.host_flags, affects_link);
@@ -92,9 +93,7 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
     command.push_back(library_flag(request, "-lcublas"));
   if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
   if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
-  append(command, may_carry_cxx_library(request, objects)
-                      ? Words{"-static-libstdc++", "-l:libstdc++.a"}
-                      : Words{"-lstdc++"});
+  command.emplace_back(may_carry_cxx_library(request, objects) ? "-static-libstdc++" : "-lstdc++");
   append(command, {"-lrt", "-lpthread", "-ldl", "-lm", "-Wl,--end-group"});
   append(command, {"-Xlinker", "-rpath", "-Xlinker", toolkit.library_folder});
   return command;

@@ -7,4 +7,8 @@ target_include_directories(steps PUBLIC include)
 set_target_properties(steps PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 17)
 
 add_executable(program main.cpp sum.c)
-target_link_libraries(program PRIVATE steps CUDA::cudart_static CUDA::cublas)
+target_link_libraries(program PRIVATE steps CUDA::cudart_static)
+
+# CMake's default: a shared cuBLAS beside the static runtime. Both must see the same memory.
+add_executable(norm norm.cu)
+target_link_libraries(norm PRIVATE CUDA::cublas)
