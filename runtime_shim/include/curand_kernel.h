@@ -1,0 +1,118 @@
+// cuRAND's device API, for the XORWOW and Philox generators, with cuRAND's sequences of numbers.
+#ifndef CURAND_KERNEL_H_
+#define CURAND_KERNEL_H_
+
+#include <cuport/random/philox.h>
+#include <cuport/random/xorwow.h>
+#include <curand.h>
+
+namespace __cuport {
+
+constexpr float kWordStep = 1.0f / (1ULL << 32);
+
+// Normal numbers are made in pairs, and the second is kept for the next call.
+template <class Generator> struct RandomState {
+  Generator generator;
+  bool has_float, has_double;
+  float kept_float;
+  double kept_double;
+};
+
+} // namespace __cuport
+
+struct curandStateXORWOW : __cuport::RandomState<__cuport::Xorwow> {};
+struct curandStatePhilox4_32_10 : __cuport::RandomState<__cuport::Philox> {};
+typedef curandStateXORWOW curandStateXORWOW_t, curandState, curandState_t;
+typedef curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
+
+#ifdef __CUDA__
+
+#define CUPORT_RANDOM template <class Generator> __device__
+#define CUPORT_STATE __cuport::RandomState<Generator>* state
+
+CUPORT_RANDOM void skipahead(unsigned long long count, CUPORT_STATE) {
+  return state->generator.skip(count);
+}
+CUPORT_RANDOM void skipahead_sequence(unsigned long long count, CUPORT_STATE) {
+  return state->generator.skip_sequences(count);
+}
+CUPORT_RANDOM void curand_init(unsigned long long seed, unsigned long long sequence,
+                               unsigned long long offset, CUPORT_STATE) {
+  __cuport::RandomState<Generator> fresh = {};
+  fresh.generator.seed(seed);
+  fresh.generator.skip_sequences(sequence);
+  fresh.generator.skip(offset);
+  *state = fresh;
+}
+
+CUPORT_RANDOM unsigned curand(CUPORT_STATE) { return state->generator.next(); }
+
+// Uniform numbers lie in (0, 1].
+CUPORT_RANDOM float curand_uniform(CUPORT_STATE) { return curand(state) * __cuport::kWordStep + __cuport::kWordStep / 2; }
+
+namespace __cuport {
+
+CUPORT_RANDOM double uniform_53_bits(CUPORT_STATE) {
+  const unsigned low = curand(state);
+  constexpr double kStep = 1.0 / (1ULL << 53);
+  return (low ^ (unsigned long long)curand(state) << 21) * kStep + kStep / 2;
+}
+
+} // namespace __cuport
+
+__device__ inline double curand_uniform_double(curandStateXORWOW* state) {
+  return __cuport::uniform_53_bits(state);
+}
+__device__ inline double curand_uniform_double(curandStatePhilox4_32_10* state) {
+  return curand(state) * double(__cuport::kWordStep) + __cuport::kWordStep;
+}
+
+// The method of Box and Muller.
+CUPORT_RANDOM float2 curand_normal2(CUPORT_STATE) {
+  const float radius = sqrtf(-2 * logf(curand_uniform(state)));
+  constexpr float kStep = 6.2831855f * __cuport::kWordStep;
+  const float angle = curand(state) * kStep + kStep / 2;
+  return make_float2(radius * __sinf(angle), radius * __cosf(angle));
+}
+CUPORT_RANDOM double2 curand_normal2_double(CUPORT_STATE) {
+  const double radius = sqrt(-2 * log(__cuport::uniform_53_bits(state)));
+  const double half_turns = 2 * __cuport::uniform_53_bits(state);
+  return make_double2(radius * sinpi(half_turns), radius * cospi(half_turns));
+}
+
+#define CUPORT_NORMAL(T, suffix)                                                                   \
+  CUPORT_RANDOM T curand_normal##suffix(CUPORT_STATE) {                                            \
+    state->has_##T = !state->has_##T;                                                              \
+    if (!state->has_##T) return state->kept_##T;                                                   \
+    const T##2 pair = curand_normal2##suffix(state);                                               \
+    state->kept_##T = pair.y;                                                                      \
+    return pair.x;                                                                                 \
+  }                                                                                                \
+  CUPORT_RANDOM T curand_log_normal##suffix(CUPORT_STATE, T mean, T deviation) {                   \
+    return exp(mean + deviation * curand_normal##suffix(state));                                   \
+  }
+CUPORT_NORMAL(float, )
+CUPORT_NORMAL(double, _double)
+
+__device__ inline uint4 curand4(curandStatePhilox4_32_10* state) {
+  return uint4{curand(state), curand(state), curand(state), curand(state)};
+}
+__device__ inline float4 curand_uniform4(curandStatePhilox4_32_10* state) {
+  return float4{curand_uniform(state), curand_uniform(state), curand_uniform(state),
+                curand_uniform(state)};
+}
+__device__ inline double2 curand_uniform2_double(curandStatePhilox4_32_10* state) {
+  return double2{__cuport::uniform_53_bits(state), __cuport::uniform_53_bits(state)};
+}
+__device__ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
+  const float2 first = curand_normal2(state), second = curand_normal2(state);
+  return make_float4(first.x, first.y, second.x, second.y);
+}
+
+#undef CUPORT_NORMAL
+#undef CUPORT_STATE
+#undef CUPORT_RANDOM
+
+#endif
+
+#endif
