@@ -58,6 +58,8 @@ file(CREATE_LINK ../include ${PROJECT_BINARY_DIR}/cuda/include SYMBOLIC)
 file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib SYMBOLIC)
 file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib64 SYMBOLIC)
 
-# CMake links these beside cuBLAS, and would take NVIDIA's if it found them.
-file(WRITE ${PROJECT_BINARY_DIR}/lib/libcublasLt.a "!<arch>\n")
-file(WRITE ${PROJECT_BINARY_DIR}/lib/libculibos.a "!<arch>\n")
+# Builds name these libraries, of which cuport has nothing or only headers. CMake would take
+# NVIDIA's if it found no others.
+foreach(library IN ITEMS cublasLt culibos curand nvToolsExt)
+  file(WRITE ${PROJECT_BINARY_DIR}/lib/lib${library}.a "!<arch>\n")
+endforeach()
