@@ -48,7 +48,9 @@ CUPORT_RANDOM void curand_init(unsigned long long seed, unsigned long long seque
 CUPORT_RANDOM unsigned curand(CUPORT_STATE) { return state->generator.next(); }
 
 // Uniform numbers lie in (0, 1].
-CUPORT_RANDOM float curand_uniform(CUPORT_STATE) { return curand(state) * __cuport::kWordStep + __cuport::kWordStep / 2; }
+CUPORT_RANDOM float curand_uniform(CUPORT_STATE) {
+  return curand(state) * __cuport::kWordStep + __cuport::kWordStep / 2;
+}
 
 namespace __cuport {
 

@@ -10,9 +10,9 @@ Format Format::of(const cudaChannelFormatDesc& description) {
   const auto [x, y, z, w, kind] = description;
   const bool is_integer =
       kind == cudaChannelFormatKindSigned || kind == cudaChannelFormatKindUnsigned;
-  const bool known_channel = (is_integer && x == 8) ||
-                             ((is_integer || kind == cudaChannelFormatKindFloat) &&
-                              (x == 16 || x == 32));
+  const bool known_channel =
+      (is_integer && x == 8) ||
+      ((is_integer || kind == cudaChannelFormatKindFloat) && (x == 16 || x == 32));
   const bool known_count = z == w && (z == 0 ? y == 0 || y == x : y == x && z == x);
   require(known_channel && known_count, cudaErrorInvalidChannelDescriptor);
   return {kind, z ? 4U : y ? 2U : 1U, static_cast<unsigned>(x) / 8};

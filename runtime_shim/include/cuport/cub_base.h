@@ -70,7 +70,9 @@ template <class T, int kThreads> struct Warps {
   }
   static __device__ int rank() { return cooperative_groups::thread_block::thread_rank(); }
   static __device__ int warp() { return rank() / 32; }
-  static __device__ int present() { return kThreads % 32 == 0 ? 32 : min(32, kThreads - 32 * warp()); }
+  static __device__ int present() {
+    return kThreads % 32 == 0 ? 32 : min(32, kThreads - 32 * warp());
+  }
   static __device__ unsigned mask() { return Lanes<32>::mask(present()); }
 };
 

@@ -35,7 +35,8 @@ void check_copies(cudaArray_t array, cudaArray_t other, cudaTextureObject_t text
   CUDA_OK(cudaStreamCreate(&stream));
   CUDA_OK(cudaMemcpy2DToArrayAsync(array, 8, 1, upload(fresh), kRow, 12, 2,
                                    cudaMemcpyDeviceToDevice, stream));
-  for (int i = 0; i < 6; ++i) want[(1 + i / 3) * kWidth + 2 + i % 3] = fresh[i / 3 * kWidth + i % 3];
+  for (int i = 0; i < 6; ++i)
+    want[(1 + i / 3) * kWidth + 2 + i % 3] = fresh[i / 3 * kWidth + i % 3];
   check_holds(array, texture, want);
 
   CUDA_OK(cudaMemcpyToArray(array, 16, 0, fresh.data(), 40, cudaMemcpyHostToDevice));

@@ -48,10 +48,10 @@ template <int kThreads> void check() {
   std::vector<int> want;
   for (int t = 0; t < kThreads; ++t) {
     const int octet = t / 8 * 8;
-    want.insert(want.end(), {t == 0 ? sum(0, kThreads - 3) * 1000 + in[34] : 0,
-                             sum(0, kThreads) + kThreads, sum(0, t) + t, sum(0, t + 1) + t,
-                             t > 33 ? in[34] : 0, t == octet ? sum(t, t + 8) : 0, sum(octet, t),
-                             sum(octet, octet + 8)});
+    want.insert(want.end(),
+                {t == 0 ? sum(0, kThreads - 3) * 1000 + in[34] : 0, sum(0, kThreads) + kThreads,
+                 sum(0, t) + t, sum(0, t + 1) + t, t > 33 ? in[34] : 0,
+                 t == octet ? sum(t, t + 8) : 0, sum(octet, t), sum(octet, octet + 8)});
   }
   int* out = device_array<int>(want.size());
   collect<kThreads><<<1, kThreads>>>(upload(in), out);

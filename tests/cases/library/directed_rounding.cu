@@ -38,11 +38,25 @@ void on_host(int direction, volatile T a, volatile T b, volatile T c, volatile l
 
 template <class T> void check_type() {
   using Limits = std::numeric_limits<T>;
-  const T edges[16] = {0,          -T(0),       1,    -1,   3,     -T(1) / 3,     T(0.1), T(1e10),
-                       T(-1e-20),  Limits::max(), -Limits::max(), Limits::min(), Limits::epsilon(),
-                       Limits::denorm_min(), -3 * Limits::denorm_min(), Limits::infinity()};
+  const T edges[16] = {0,
+                       -T(0),
+                       1,
+                       -1,
+                       3,
+                       -T(1) / 3,
+                       T(0.1),
+                       T(1e10),
+                       T(-1e-20),
+                       Limits::max(),
+                       -Limits::max(),
+                       Limits::min(),
+                       Limits::epsilon(),
+                       Limits::denorm_min(),
+                       -3 * Limits::denorm_min(),
+                       Limits::infinity()};
   std::vector<T> in;
-  for (int i = 0; i < 4096; ++i) in.insert(in.end(), {edges[i % 16], edges[i / 16 % 16], edges[i / 256]});
+  for (int i = 0; i < 4096; ++i)
+    in.insert(in.end(), {edges[i % 16], edges[i / 16 % 16], edges[i / 256]});
   for (T number : sample<T>(3 * 1024, -999999, 999999)) in.push_back(number / 977);
   const int count = in.size() / 3;
   std::vector<long long> wholes;
@@ -56,12 +70,15 @@ template <class T> void check_type() {
   for (int i = 0; i < count; ++i) {
     T want[kResults];
     for (int d = 0; d < 4; ++d)
-      on_host<T>(directions[d], in[3 * i], in[3 * i + 1], in[3 * i + 2], wholes[i], want + d * kOperations);
+      on_host<T>(directions[d], in[3 * i], in[3 * i + 1], in[3 * i + 2], wholes[i],
+                 want + d * kOperations);
     for (int r = 0; r < kResults; ++r) {
       const T result = got[i * kResults + r];
-      if (std::isnan(want[r]) ? std::isnan(result) : !memcmp(&result, &want[r], sizeof(T))) continue;
-      printf("FAIL operation %d, direction %d, of %a %a %a %lld: got %a, want %a\n", r % kOperations,
-             r / kOperations, in[3 * i], in[3 * i + 1], in[3 * i + 2], wholes[i], result, want[r]);
+      if (std::isnan(want[r]) ? std::isnan(result) : !memcmp(&result, &want[r], sizeof(T)))
+        continue;
+      printf("FAIL operation %d, direction %d, of %a %a %a %lld: got %a, want %a\n",
+             r % kOperations, r / kOperations, in[3 * i], in[3 * i + 1], in[3 * i + 2], wholes[i],
+             result, want[r]);
       exit(1);
     }
   }

@@ -4,13 +4,14 @@
 
 using Exact = long double;
 constexpr Exact kPi = 3.14159265358979323846264338327950288L;
-constexpr int kPoints = 64;
+constexpr int kPoints = 64, kBessel = -32;
 
 // Solves f(x) = y for a monotonic f.
 template <class Function> Exact inverse(Function f, Exact y) {
   Exact low = -40, high = 40;
   const bool rises = f(low) < f(high);
-  for (int step = 0; step < 100; ++step) ((f((low + high) / 2) < y) == rises ? low : high) = (low + high) / 2;
+  for (int step = 0; step < 100; ++step)
+    ((f((low + high) / 2) < y) == rises ? low : high) = (low + high) / 2;
   return low;
 }
 Exact normal(Exact x) { return erfcl(-x / sqrtl(2)) / 2; }
@@ -31,8 +32,8 @@ Exact normal(Exact x) { return erfcl(-x / sqrtl(2)) / 2; }
   X(sinh(x), sinhl(x), -9, 9, 4)                                                                   \
   X(tanh(x), tanhl(x), -9, 9, 5)                                                                   \
   X(tan(x), tanl(x), -9, 9, 5)                                                                     \
-  X(sinpi(x), sinl(kPi * x), -4, 4, -4)                                                            \
-  X(cospi(x), cosl(kPi * x), -4, 4, -4)                                                            \
+  X(sinpi(x), sinl(kPi* x), -4, 4, -4)                                                             \
+  X(cospi(x), cosl(kPi* x), -4, 4, -4)                                                             \
   X(exp2(x), exp2l(x), -30, 30, 3)                                                                 \
   X(exp10(x), exp10l(x), -9, 9, 3)                                                                 \
   X(expm1(x), expm1l(x), -1, 1, 3)                                                                 \
@@ -51,17 +52,17 @@ Exact normal(Exact x) { return erfcl(-x / sqrtl(2)) / 2; }
   X(lgamma(x), lgammal(x), 3, 90, 16)                                                              \
   X(erf(x), erfl(x), -3, 3, 16)                                                                    \
   X(erfc(x), erfcl(x), -3, 8, 16)                                                                  \
-  X(erfcx(x), expl(x * x) * erfcl(x), -3, 60, 16)                                                  \
+  X(erfcx(x), expl(x* x) * erfcl(x), -3, 60, 16)                                                   \
   X(erfinv(x), inverse(erfl, x), -1, 1, 16)                                                        \
   X(erfcinv(x), inverse(erfcl, x), 0, 2, 16)                                                       \
   X(erfcinv(x), inverse(erfcl, x), 0, 1e-20, 16)                                                   \
   X(normcdf(x), normal(x), -10, 5, 16)                                                             \
   X(normcdfinv(x), inverse(normal, x), 0, 1, 16)                                                   \
   X(j0(x), j0l(x), -7, 7, -16)                                                                     \
-  X(j1(x), j1l(x), 8, 60, -32)                                                                     \
-  X(jn(5, x), jnl(5, x), 0, 40, -32)                                                               \
-  X(y0(x), y0l(x), 1, 40, -32)                                                                     \
-  X(yn(3, x), ynl(3, x), 3, 40, -32)                                                               \
+  X(j1(x), j1l(x), 8, 60, kBessel)                                                                 \
+  X(jn(5, x), jnl(5, x), 0, 40, kBessel)                                                           \
+  X(y0(x), y0l(x), 1, 40, kBessel)                                                                 \
+  X(yn(3, x), ynl(3, x), 3, 40, kBessel)                                                           \
   X(cyl_bessel_i0(x), std::cyl_bessel_il(0, x), 0, 40, 16)                                         \
   X(cyl_bessel_i1(x), std::cyl_bessel_il(1, x), 0, 40, 16)
 
@@ -97,9 +98,10 @@ template <class T> bool check_precision() {
   const auto check = [&](const char* name, Exact (*exact)(Exact, Exact), int ulps) {
     for (int i = 0; i < kPoints; ++i, ++next) {
       const Exact want = exact(xs[next], ys[i]);
-      const Exact unit = std::numeric_limits<T>::epsilon() *
-                         (ulps < 0 || want == 0 ? 1 : exp2l(logbl(want)));
-      if (fabsl(got[next] - want) <= abs(ulps) * unit) continue;
+      const Exact unit =
+          std::numeric_limits<T>::epsilon() * (ulps < 0 || want == 0 ? 1 : exp2l(logbl(want)));
+      const Exact slack = ulps == kBessel ? 5e-12 : 0; // What CUDA allows them in double precision.
+      if (fabsl(got[next] - want) <= abs(ulps) * unit + slack) continue;
       printf("FAIL %s of %zu bytes at %g: off by %Lg units\n", name, sizeof(T), double(xs[next]),
              (got[next] - want) / unit);
       passed = false;
@@ -115,8 +117,8 @@ __global__ void fast(const float* in, float* out) {
   const float x = *in;
   float sine, cosine;
   __sincosf(x, &sine, &cosine);
-  const float results[] = {__expf(x),    __logf(x),        __log2f(x), __log10f(x),
-                           __exp10f(x),  __powf(x, 3),     __tanf(x),  sine + cosine,
+  const float results[] = {__expf(x),        __logf(x),          __log2f(x),       __log10f(x),
+                           __exp10f(x),      __powf(x, 3),       __tanf(x),        sine + cosine,
                            __fdividef(1, x), __saturatef(4 * x), norm3df(x, 1, 1), rhypotf(x, 2)};
   for (float result : results) *out++ = result;
 }
@@ -125,9 +127,9 @@ int main() {
   const bool passed = check_precision<float>() & check_precision<double>();
   CHECK(passed);
   const double x = 0.75;
-  const std::vector<double> want = {exp(x),    log(x),    log2(x), log10(x),
-                                    exp10(x),  pow(x, 3), tan(x),  sin(x) + cos(x),
-                                    1 / x,     1,         sqrt(x * x + 2), 1 / hypot(x, 2)};
+  const std::vector<double> want = {exp(x),   log(x),    log2(x),         log10(x),
+                                    exp10(x), pow(x, 3), tan(x),          sin(x) + cos(x),
+                                    1 / x,    1,         sqrt(x * x + 2), 1 / hypot(x, 2)};
   float* out = device_array<float>(want.size());
   fast<<<1, 1>>>(upload<float>({float(x)}), out);
   const auto got = download(out, want.size());

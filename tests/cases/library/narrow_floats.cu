@@ -35,7 +35,8 @@ struct Format {
   int fraction_bits, bias;
 
   long double value(unsigned short bits) const {
-    const int field = (bits & 0x7FFF) >> fraction_bits, fraction = bits & ((1 << fraction_bits) - 1);
+    const int field = (bits & 0x7FFF) >> fraction_bits,
+              fraction = bits & ((1 << fraction_bits) - 1);
     const long double sign = bits >> 15 ? -1 : 1;
     if (field == 2 * bias + 1) return fraction ? NAN : sign * INFINITY;
     return sign * ldexpl(fraction + (field ? 1 << fraction_bits : 0),
@@ -47,8 +48,9 @@ struct Format {
     const long double sum = x + y, lost = fabsl(x) > fabsl(y) ? x - sum + y : y - sum + x;
     if (!std::isfinite(sum) || sum == 0) return sum;
     const int exponent = std::max(ilogbl(sum), 1 - bias) - fraction_bits;
-    const long double nudged = lost == 0 ? sum : nextafterl(sum, lost * INFINITY);
-    const long double rounded = ldexpl(rintl(ldexpl(nudged, -exponent)), exponent);
+    long double units = ldexpl(sum, -exponent);
+    if (lost != 0 && units - floorl(units) == 0.5) units += copysignl(0.25, lost);
+    const long double rounded = ldexpl(rintl(units), exponent);
     return fabsl(rounded) >= ldexpl(2, bias) ? sum * INFINITY : rounded;
   }
 };
@@ -80,7 +82,8 @@ template <class Real, class Pair> void check_arithmetic(Format f) {
   }
 }
 
-template <class Real, class Pair> __global__ void add_up(Real* singles, Pair* pair, Real* shuffled) {
+template <class Real, class Pair>
+__global__ void add_up(Real* singles, Pair* pair, Real* shuffled) {
   atomicAdd(singles + threadIdx.x % 2, Real(1 + int(threadIdx.x % 2)));
   atomicAdd(pair, Pair(Real(1), Real(-2)));
   shuffled[threadIdx.x] = hsqrt(__shfl_xor_sync(~0u, Real(int(threadIdx.x * threadIdx.x % 64)), 3));

@@ -60,8 +60,8 @@ Word third_bit_from(Word mask, int bit, int step) {
   X(__vsetne4(a, b), LANES(unsigned char, int(x != y)))                                            \
   X(__vsadu4(a, b), SUMMED(unsigned char, abs(x - y)))                                             \
   X(__vsads2(a, b), SUMMED(short, abs(x - y)))                                                     \
-  X(__dp4a(int(a), int(b), int(c)), c + SUMMED(signed char, x * y))                                \
-  X(__dp4a(a, b, c), c + SUMMED(unsigned char, x * y))                                             \
+  X(__dp4a(int(a), int(b), int(c)), c + SUMMED(signed char, x* y))                                 \
+  X(__dp4a(a, b, c), c + SUMMED(unsigned char, x* y))                                              \
   X(__dp2a_hi(a, b, c), c + (a & 65535) * (b >> 16 & 255) + (a >> 16) * (b >> 24))                 \
   X(__byte_perm(a, b, c), permuted(a, b, c))                                                       \
   X(__funnelshift_l(a, b, c), BOTH << c % 32 >> 32)                                                \

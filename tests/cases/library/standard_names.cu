@@ -19,7 +19,8 @@ __host__ __device__ void compute(float x, int n, double* out) {
   *out++ = std::sqrt(x * x) + std::abs(-x) + std::fabs(x) + std::abs(-n) + std::abs(-5000000000L);
   *out++ = std::pow(x, n) + std::floor(x) + std::fmod(x, 2.0f) + std::ldexp(x, n);
   *out++ = std::exp(n - 3) + std::fma(x, x, x) + std::copysign(x, -1.0f) + std::round(x);
-  *out++ = std::isnan(x) + 2 * std::isfinite(x) + 4 * std::isinf(x / (n - 3)) + 8 * std::signbit(-x);
+  *out++ =
+      std::isnan(x) + 2 * std::isfinite(x) + 4 * std::isinf(x / (n - 3)) + 8 * std::signbit(-x);
   *out++ = std::min(x, 2.0f) + std::max({1, n, 2}) + std::clamp(n, 5, 9);
   *out++ = std::numeric_limits<float>::lowest() + cuda::std::numeric_limits<short>::max();
   *out++ = cuda::std::is_same<decltype(std::cos(x)), float>::value + FLT_EPSILON + INT8_MAX;
@@ -35,8 +36,8 @@ __host__ __device__ void compute(float x, int n, double* out) {
   std::uint32_t bits = 0;
   std::memcpy(&bits, &x, sizeof bits);
   *out++ = bits;
-  const cuFloatComplex z = cuCdivf(cuCmulf(make_cuComplex(x, 1), make_cuComplex(4, -4)),
-                                   cuConjf(make_cuComplex(1, 1)));
+  const cuFloatComplex z =
+      cuCdivf(cuCmulf(make_cuComplex(x, 1), make_cuComplex(4, -4)), cuConjf(make_cuComplex(1, 1)));
   *out++ = cuCrealf(z) * 100 + cuCimagf(z) + cuCabs(make_cuDoubleComplex(n, 4));
   *out++ = CUDART_PI_F + CUDART_SQRT_HALF;
 }

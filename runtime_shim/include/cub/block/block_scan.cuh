@@ -51,7 +51,9 @@ public:
   }
 
 private:
-  template <class Items> static __device__ constexpr int count() { return sizeof(Items) / sizeof(T); }
+  template <class Items> static __device__ constexpr int count() {
+    return sizeof(Items) / sizeof(T);
+  }
   template <class Item> static __device__ Item* at(Item& item) { return &item; }
   template <class Item, int kCount> static __device__ Item* at(Item (&items)[kCount]) {
     return items;

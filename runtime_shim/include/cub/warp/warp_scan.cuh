@@ -36,7 +36,9 @@ public:
   }
 
   __device__ void InclusiveSum(T value, T& out) { InclusiveScan(value, out, Sum()); }
-  __device__ void InclusiveSum(T value, T& out, T& total) { InclusiveScan(value, out, Sum(), total); }
+  __device__ void InclusiveSum(T value, T& out, T& total) {
+    InclusiveScan(value, out, Sum(), total);
+  }
   __device__ void ExclusiveSum(T value, T& out) { ExclusiveScan(value, out, T(), Sum()); }
   __device__ void ExclusiveSum(T value, T& out, T& total) {
     ExclusiveScan(value, out, T(), Sum(), total);

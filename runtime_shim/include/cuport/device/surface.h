@@ -16,9 +16,9 @@ template <size_t kBytes> struct SurfaceAccess;
 #define CUPORT_SURFACE_ACCESS(T, name)                                                             \
   template <> struct SurfaceAccess<sizeof(T)> {                                                    \
     using Bits = T;                                                                                \
-    CUPORT_BUILTIN(reads, "surface_load_" name) \
+    CUPORT_BUILTIN(reads, "surface_load_" name)                                                    \
     static T load(unsigned long long address);                                                     \
-    CUPORT_BUILTIN(writes, "surface_store_" name)                  \
+    CUPORT_BUILTIN(writes, "surface_store_" name)                                                  \
     static void store(unsigned long long address, T bits);                                         \
   };
 CUPORT_SURFACE_ACCESS(unsigned char, "uchar")
@@ -66,7 +66,8 @@ __device__ void surface_write(T value, cudaSurfaceObject_t object, int x, int y,
 }
 
 template <int kType>
-CUPORT_BUILTIN(pure, "(ulong)$0") cudaSurfaceObject_t handle_of(surface<void, kType>);
+CUPORT_BUILTIN(pure, "(ulong)$0")
+cudaSurfaceObject_t handle_of(surface<void, kType>);
 __device__ inline cudaSurfaceObject_t handle_of(cudaSurfaceObject_t object) { return object; }
 
 } // namespace __cuport

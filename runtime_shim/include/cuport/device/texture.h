@@ -29,7 +29,7 @@ template <class T> __device__ T texel_as(uint4 channels);
   CUPORT_TEXEL_AS(name##2, vector #name "2(($0).xy)")                                              \
   CUPORT_TEXEL_AS(name##4, vector #name "4")                                                       \
   template <> __device__ inline name##1 texel_as<name##1>(uint4 channels) {                        \
-    return name##1{texel_as<T>(channels)};                                                         \
+    return name##1 {texel_as<T>(channels)};                                                        \
   }
 
 CUPORT_TEXELS(char, signed char, kCuportSigned8, "(char)", "convert_")
@@ -56,7 +56,8 @@ template <class T> struct ReadAs<T, cudaReadModeNormalizedFloat> {
 template <class T, cudaTextureReadMode kReadMode> using Read = typename ReadAs<T, kReadMode>::Type;
 
 template <class T, int kType, cudaTextureReadMode kReadMode>
-CUPORT_BUILTIN(pure, "(ulong)$0") cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
+CUPORT_BUILTIN(pure, "(ulong)$0")
+cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
 
 } // namespace __cuport
 

@@ -17,7 +17,10 @@ struct Philox {
     refill();
   }
   __host__ __device__ unsigned next() {
-    const unsigned number = used == 0 ? block.x : used == 1 ? block.y : used == 2 ? block.z : block.w;
+    const unsigned number = used == 0   ? block.x
+                            : used == 1 ? block.y
+                            : used == 2 ? block.z
+                                        : block.w;
     skip(1);
     return number;
   }

@@ -31,7 +31,8 @@ __host__ __device__ inline Bits160 xorshift_product(const Bits160& a, const Bits
 #pragma unroll 1
   for (int index = 159; index >= 0; --index) {
     const bool overflows = product.bit(159);
-    for (int i = 4; i > 0; --i) product.words[i] = product.words[i] << 1 | product.words[i - 1] >> 31;
+    for (int i = 4; i > 0; --i)
+      product.words[i] = product.words[i] << 1 | product.words[i - 1] >> 31;
     product.words[0] <<= 1;
     if (overflows) product.add(modulus);
     if (b.bit(index)) product.add(a);
