@@ -120,6 +120,21 @@ bool Arguments::has_log() const {
          form_->parameters.end();
 }
 
+std::vector<std::uint32_t> Arguments::refused_pointers() const {
+  std::vector<std::uint32_t> refused;
+  const Device& device = stream_.device();
+  if (!device.capabilities().quirks.checks_pointer_arguments ||
+      device.addressing() == Addressing::Buffers)
+    return refused;
+  for (std::uint32_t index = 0; index < resolved_.size(); ++index) {
+    const auto& [bits, place] = resolved_[index];
+    if (form_->parameters[index].kind == ParameterKind::Pointer && bits != 0 &&
+        !(place.holds(1) && place.allocation->storage.buffer))
+      refused.push_back(index);
+  }
+  return refused;
+}
+
 cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t index) {
   const auto& [bits, place] = resolved_[index];
   const Device& device = stream_.device();
@@ -170,13 +185,17 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
   for (std::size_t index = 0; index < resolved_.size(); ++index) {
     const Parameter& parameter = form_->parameters[index];
     cl_int status = CL_SUCCESS;
+    const bool is_number = std::ranges::count(built.variant.unchecked, index) != 0;
     switch (parameter.kind) {
     case ParameterKind::Value:
       status = clSetKernelArg(kernel, position, parameter.size, values_[index]);
       break;
     case ParameterKind::Pointer:
     case ParameterKind::Variable:
-    case ParameterKind::ConstantVariable: status = pass_pointer(kernel, position, index); break;
+    case ParameterKind::ConstantVariable:
+      status = is_number ? clSetKernelArg(kernel, position, 8, &resolved_[index].bits)
+                         : pass_pointer(kernel, position, index);
+      break;
     case ParameterKind::DynamicShared:
       if (built.variant.static_dynamic_bytes) continue;
       status = clSetKernelArg(kernel, position, std::max<std::size_t>(dynamic_shared, 16), nullptr);

@@ -18,6 +18,8 @@ public:
 
   std::vector<ArgumentFacts> facts() const;
   bool has_log() const;
+  // The pointers that the driver would refuse.
+  std::vector<std::uint32_t> refused_pointers() const;
 
   // `built` is a variant of the form that was resolved last.
   void pass_to(BuiltVariant& built, std::size_t dynamic_shared);

@@ -20,6 +20,7 @@ constexpr Driver kDrivers[] = {
       .true_group_limit = 1024,
       .large_static_local = true,
       .register_options = true,
+      .checks_pointer_arguments = true,
       .reaches_pinned_memory = true}},
     {"AMD Accelerated",
      {.vendor = Vendor::Amd,

@@ -36,6 +36,8 @@ struct Quirks {
   bool slow_binaries = false;
   // The driver finishes building a kernel when it is first launched with each shape of group.
   bool builds_for_each_shape = false;
+  // A launch fails if a pointer argument lies outside the driver's device memory.
+  bool checks_pointer_arguments = false;
   // Kernels reach a mapped CL_MEM_ALLOC_HOST_PTR buffer at its host address.
   bool reaches_pinned_memory = false;
   // On a CPU, kernels reach any address of the process.

@@ -13,6 +13,7 @@ void apply_memory_choice(Capabilities& device) {
   device.fine_svm = device.svm_atomics = false;
   device.coarse_svm &= choice != MemoryChoice::Buffers;
   device.quirks.prefers_buffer_addresses = choice == MemoryChoice::Addresses;
+  device.quirks.checks_pointer_arguments |= choice == MemoryChoice::Addresses;
   device.quirks.reaches_host_memory = false;
   device.quirks.reaches_pinned_memory &= choice == MemoryChoice::Addresses;
 }

@@ -46,7 +46,8 @@ public:
 private:
   bool attempt() {
     const module::Form& form = resolve_best_form();
-    const Variant plain = kernel_.plain_variant(form, shape_.block, shape_.dynamic_shared);
+    Variant plain = kernel_.plain_variant(form, shape_.block, shape_.dynamic_shared);
+    plain.unchecked = arguments_.refused_pointers();
     BuiltVariant* built = settings().specialize ? specialized(plain) : nullptr;
     if (!built) built = kernel_.find(plain);
     if (!built) {

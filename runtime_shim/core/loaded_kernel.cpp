@@ -84,7 +84,9 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
   // The form may declare more than the source does, which only a build can tell.
   std::uint64_t declared = kernel().static_shared_bytes;
   for (const BuiltVariant& built : variants_)
-    if (built.variant == variant) declared = std::max(declared, built.local_bytes);
+    if (built.variant.form == &form && built.variant.block == variant.block &&
+        !built.variant.static_dynamic_bytes)
+      declared = std::max(declared, built.local_bytes);
   if (declared + dynamic_shared + kLocalSlack > capabilities.local_bytes)
     variant.static_dynamic_bytes = std::max<std::size_t>((dynamic_shared + 15) / 16 * 16, 16);
   return variant;

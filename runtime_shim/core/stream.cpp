@@ -95,9 +95,11 @@ void Stream::finish() {
     const Unlocked unlocked;
     status = clFinish(queue());
   }
-  finished_ = std::max(finished_, given);
+  note_finished(given);
   check_execution(device_, status);
 }
+
+void Stream::note_finished(std::uint64_t position) { finished_ = std::max(finished_, position); }
 
 void Stream::keep_until(ClEvent event, std::shared_ptr<void> object) {
   release_ended();

@@ -43,6 +43,10 @@ public:
   // Gives the lock up meanwhile.
   void finish();
 
+  // Around a command that is known to have ended, with all before it, when its call returns.
+  std::uint64_t position() const { return given_; }
+  void note_finished(std::uint64_t position);
+
   // Holds what a command reads until the command has ended.
   void keep_until(ClEvent event, std::shared_ptr<void> object);
   void release_ended();

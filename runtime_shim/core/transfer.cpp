@@ -14,6 +14,8 @@ namespace {
 // An asynchronous upload of pageable memory is staged up to this size, and waits above it.
 constexpr std::size_t kLargestStaged = 1 << 20;
 
+constexpr std::size_t kFillWidth = 16, kSmallestWideFill = 4096;
+
 using Triple = std::array<std::size_t, 3>;
 
 // One end of a transfer: in a buffer, or else at a host address.
@@ -134,11 +136,22 @@ void fill_on_device(Stream& stream, const Side& to, int value, const cudaExtent&
     fill_on_device(stream, dense_side(box, filled.get(), nullptr), value, box);
     return copy_on_device(stream, to, dense_side(box, filled.get(), nullptr), box);
   }
-  const cl_uint pattern = (static_cast<cl_uint>(value) & 0xFF) * 0x01010101;
-  const std::size_t width = (to.offset | volume(box)) % sizeof pattern == 0 ? sizeof pattern : 1;
-  check(clEnqueueFillBuffer(stream.queue(), to.buffer, &pattern, width, to.offset, volume(box), 0,
-                            nullptr, nullptr),
-        "fill device memory");
+  std::array<std::uint8_t, kFillWidth> pattern{};
+  pattern.fill(static_cast<std::uint8_t>(value));
+  const auto fill_range = [&](std::size_t start, std::size_t end, std::size_t width) {
+    if (start == end) return;
+    check(clEnqueueFillBuffer(stream.queue(), to.buffer, pattern.data(), width, start, end - start,
+                              0, nullptr, nullptr),
+          "fill device memory");
+  };
+  // A wide pattern is several times faster, so only the ragged ends go byte by byte.
+  const std::size_t end = to.offset + volume(box);
+  const std::size_t first = (to.offset + kFillWidth - 1) / kFillWidth * kFillWidth;
+  const std::size_t last = end / kFillWidth * kFillWidth;
+  if (volume(box) < kSmallestWideFill) return fill_range(to.offset, end, 1);
+  fill_range(to.offset, first, 1);
+  fill_range(first, last, kFillWidth);
+  fill_range(last, end, 1);
 }
 
 void upload_staged(Stream& stream, const Side& to, const Side& from, const cudaExtent& box) {
@@ -149,42 +162,57 @@ void upload_staged(Stream& stream, const Side& to, const Side& from, const cudaE
   stream.keep_until(stream.mark(), staged);
 }
 
-void transfer_and_wait(Stream& stream, const Side& to, const Side& from, const cudaExtent& box) {
+// What is left to do once a copy has been enqueued.
+enum class Remainder : std::uint8_t { Nothing, Wait, Settle };
+
+// Drivers take long over each wait, so there is only one: a read blocks, and a small write does
+// not.
+Remainder transfer_unlocked(Stream& stream, const Side& to, const Side& from,
+                            const cudaExtent& box) {
   require(!in_host_task(), cudaErrorNotPermitted);
+  const bool blocks = !to.buffer || volume(box) > kLargestStaged;
   cl_int status = CL_SUCCESS;
   {
     const Unlocked unlocked;
-    status = enqueue_transfer(stream.queue(), to, from, box, CL_TRUE);
+    status = enqueue_transfer(stream.queue(), to, from, box, blocks ? CL_TRUE : CL_FALSE);
   }
   check_execution(stream.device(), status);
+  return to.buffer ? Remainder::Wait : Remainder::Settle;
 }
 
-// Every buffer is the stream's device's. Returns whether the caller must now wait for the stream.
-bool enqueue_copy(Stream& stream, const Side& to, const Side& from, const cudaExtent& box,
-                  Call call) {
-  Submission submission(stream);
-  submission.use_in_place(to.allocation, true);
-  submission.use_in_place(from.allocation, false);
+// Every buffer is the stream's device's.
+Remainder enqueue_copy(Stream& stream, const Side& to, const Side& from, const cudaExtent& box,
+                       Call call) {
   const bool is_synchronous = call == Call::Synchronous;
-  if (!to.buffer && !from.buffer) return true;
+  if (!to.buffer && !from.buffer) return Remainder::Wait;
   if (to.buffer && from.buffer) {
     copy_on_device(stream, to, from, box);
-    return is_synchronous && (to.host_can_look() || from.host_can_look());
+    const bool host_can_look = to.host_can_look() || from.host_can_look();
+    return is_synchronous && host_can_look ? Remainder::Wait : Remainder::Nothing;
   }
-  if (!is_synchronous && to.allocation && from.allocation) {
+  if (!is_synchronous && to.allocation && from.allocation)
     check(enqueue_transfer(stream.queue(), to, from, box, CL_FALSE), "start a copy");
-    return false;
-  }
-  if (!is_synchronous && to.buffer && volume(box) <= kLargestStaged) {
+  else if (!is_synchronous && to.buffer && volume(box) <= kLargestStaged)
     upload_staged(stream, to, from, box);
-    return false;
-  }
-  transfer_and_wait(stream, to, from, box);
-  return true;
+  else
+    return transfer_unlocked(stream, to, from, box);
+  return Remainder::Nothing;
 }
 
 void copy_in(Stream& stream, const Side& to, const Side& from, const cudaExtent& box, Call call) {
-  if (enqueue_copy(stream, to, from, box, call)) synchronize(stream);
+  Remainder remainder = Remainder::Nothing;
+  std::uint64_t before = 0;
+  {
+    Submission submission(stream);
+    submission.use_in_place(to.allocation, true);
+    submission.use_in_place(from.allocation, false);
+    before = stream.position();
+    remainder = enqueue_copy(stream, to, from, box, call);
+  }
+  // Unless another thread has added to the stream meanwhile, a blocking read has emptied it.
+  if (remainder == Remainder::Settle && stream.position() == before + 1)
+    stream.note_finished(before + 1);
+  if (remainder != Remainder::Nothing) synchronize(stream);
   if (to.buffer || from.buffer) return;
   const Unlocked unlocked;
   copy_on_host(to, from, box);

@@ -27,6 +27,15 @@ void fix_constant(module::Form& form, std::uint32_t index, std::uint64_t bits) {
   parameter.name = "__cuport_fixed_" + to_string(index);
 }
 
+void pass_as_number(module::Form& form, std::uint32_t index) {
+  Parameter& parameter = form.parameters[index];
+  const std::string number = "__cuport_address_" + to_string(index);
+  form.body.insert(0, "  " + parameter.type + ' ' + parameter.name + " = (" + parameter.type + ')' +
+                          number + ";\n");
+  parameter.type = "ulong";
+  parameter.name = number;
+}
+
 void specialize(module::Form& form, const Variant& variant) {
   const Specialization& wanted = variant.specialization;
   for (const std::uint32_t index : wanted.restricted)
@@ -83,6 +92,7 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
   if (form.target == module::Target::SubGroups)
     add_attribute(form, "reqd_sub_group_size", sub_group_attribute(device));
   specialize(form, variant);
+  for (const std::uint32_t index : variant.unchecked) pass_as_number(form, index);
   if (variant.static_dynamic_bytes) make_shared_static(form, variant.static_dynamic_bytes);
   return module::whole_source(kernel.entry, form);
 }
@@ -111,6 +121,8 @@ std::string describe(const Variant& variant) {
   if (count_of(variant.block)) text += ", blocks of " + joined(variant.block, "x");
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
+  for (const std::uint32_t index : variant.unchecked)
+    text += ", " + form.parameters[index].name + " outside device memory";
   const Specialization& specialization = variant.specialization;
   if (specialization != Specialization()) text += ", specialised";
   for (const std::uint32_t index : specialization.restricted)

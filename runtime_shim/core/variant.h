@@ -29,6 +29,8 @@ struct Variant {
   Shape block{}; // Zero if any block may run it.
   // Not zero if dynamic shared memory is a static array of this size, and no parameter.
   std::size_t static_dynamic_bytes = 0;
+  // Pointer parameters that take their address as a number, past the driver's checks.
+  std::vector<std::uint32_t> unchecked;
   Specialization specialization;
 
   bool operator==(const Variant&) const = default;

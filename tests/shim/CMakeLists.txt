@@ -7,9 +7,10 @@ target_link_libraries(shim_tests PUBLIC GTest::gtest_main)
 
 add_executable(shim_test)
 target_link_libraries(shim_test PRIVATE shim_tests cudart_static)
+# Intel's runtime loads a newer C++ library than the system's.
+target_link_options(shim_test PRIVATE -static-libstdc++)
 
-# The same tests on a second build of the shim. C callers may pass any int for an enum, and a
-# driver's compiler leaks.
+# The same tests on a second build of the shim. C callers may pass any int for an enum.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=enum -fno-sanitize-recover=all)
 get_target_property(sources cuport_runtime SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/runtime_shim/)

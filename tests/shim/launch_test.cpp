@@ -50,6 +50,17 @@ TEST_F(Launches, UnusedPointersMayHoldAnything) {
   EXPECT_EQ(download(out, kBlock), Ints(kBlock, 2));
 }
 
+TEST_F(Launches, PointersMayLieOutsideTheirAllocation) {
+  if (memory_is("buffers")) GTEST_SKIP() << "such pointers need SVM";
+  constexpr int kCount = 1 << 19;
+  const Kernel kernel(module_of({pointer("p"), integer("back")}, "p[i - back] = back;"));
+  int* const out = upload(Ints(kCount));
+  for (const int back : {kCount, -1}) {
+    ASSERT_OK(kernel({1, kBlock}, out + back, back));
+    EXPECT_EQ(download(out, kBlock), Ints(kBlock, back));
+  }
+}
+
 TEST_F(Launches, DynamicSharedMemoryGrowsToTheLimitOnRequest) {
   const Kernel kernel(module_of(
       {pointer("out"), integer("n"), trailing(ParameterKind::DynamicShared, "__local int*", "s")},

@@ -152,6 +152,15 @@ TEST_F(Memory, BoxesMoveBetweenAllKindsOfMemory) {
   }
 }
 
+TEST_F(Memory, AFillKeepsToItsRaggedEnds) {
+  std::vector<char> expected(9000), found(9000);
+  char* const device = reinterpret_cast<char*>(upload(Ints(2250)));
+  ASSERT_OK(cudaMemset(device + 3, 0x17F, 8990));
+  std::fill_n(&expected[3], 8990, 0x7F);
+  ASSERT_OK(cudaMemcpy(found.data(), device, 9000, cudaMemcpyDeviceToHost));
+  EXPECT_EQ(found, expected);
+}
+
 TEST_F(Memory, OverlappingCopyMovesTheOldContents) {
   int* const device = upload(counting(6));
   ASSERT_OK(cudaMemcpy(device + 1, device, 5 * sizeof(int), cudaMemcpyDeviceToDevice));
