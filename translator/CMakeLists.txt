@@ -43,6 +43,7 @@ add_library(cuport_translator STATIC
   passes/drop_casts.cpp
   passes/flatten.cpp
   passes/hand_down.cpp
+  passes/images.cpp
   passes/inline_wrappers.cpp
   passes/merge_functions.cpp
   passes/numerics.cpp
@@ -53,7 +54,19 @@ add_library(cuport_translator STATIC
   passes/spaces/infer.cpp
   passes/spaces/instantiate.cpp
   passes/spaces/tagged.cpp
+  passes/sync/active_flag.cpp
+  passes/sync/divergence.cpp
+  passes/sync/exits.cpp
+  passes/sync/forms.cpp
+  passes/sync/inline_syncs.cpp
+  passes/sync/intrinsics.cpp
+  passes/sync/jumps.cpp
+  passes/sync/lockstep.cpp
+  passes/sync/resumable.cpp
+  passes/sync/uniformity.cpp
   passes/vector_components.cpp
-  problem.cpp)
+  pipeline.cpp
+  problem.cpp
+  translate.cpp)
 set_target_properties(cuport_ir cuport_translator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_link_libraries(cuport_translator PUBLIC cuport_ir cuport_lowering cuport_module)

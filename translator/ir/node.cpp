@@ -9,9 +9,10 @@ namespace {
 
 // In the order of the enumerators.
 constexpr auto kIntrinsicNames = std::to_array<std::string_view>(
-    {"thread_index", "block_index", "block_size", "grid_size", "lane", "exit", "barrier",
-     "barrier_count", "converge", "active_mask", "sync_warp", "ballot", "match_any", "shuffle",
-     "shuffle_up", "shuffle_down", "shuffle_xor"});
+    {"thread_index", "block_index", "block_size",    "grid_size",    "lane",
+     "exit",         "barrier",     "barrier_count", "yield",        "any_in_block",
+     "any_in_warp",  "converge",    "active_mask",   "sync_warp",    "ballot",
+     "match_any",    "shuffle",     "shuffle_up",    "shuffle_down", "shuffle_xor"});
 
 constexpr auto kEffectNames =
     std::to_array<std::string_view>({"pure", "varying", "reads", "writes", "atomic", "fence"});

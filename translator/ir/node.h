@@ -68,6 +68,10 @@ enum class Intrinsic : std::uint8_t {
   Exit,
   // Those from here on synchronise threads.
   Barrier, BarrierCount,
+  // Lets the other threads of the block run, in a loop that waits for them.
+  Yield,
+  // Whether the operand holds for any of the threads that must go round a loop together.
+  AnyInBlock, AnyInWarp,
   // Whichever lanes of a warp are together take part in these two. Converge only keeps them in step.
   Converge, ActiveMask,
   // The first operand of the rest is the mask of the lanes that take part.
@@ -99,6 +103,7 @@ struct Expr {
   Effect effect = Effect::Pure;
   bool is_implicit = false;   // A Cast that is printed only where C would not make it by itself.
   bool right_to_left = false; // A Call that stands for an overloaded assignment.
+  bool is_weak = false;       // A warp operation whose mask is whichever lanes are together.
   unsigned field = 0;
   const Type* type = nullptr;
   std::optional<std::int64_t> value;
@@ -158,6 +163,9 @@ inline bool is_logical(Op op) { return op == Op::And || op == Op::Or; }
 
 inline bool is_sync(const Expr& expr) {
   return expr.is(ExprKind::Intrinsic) && expr.intrinsic >= Intrinsic::Barrier;
+}
+inline bool is_barrier(const Expr& expr) {
+  return expr.is(Intrinsic::Barrier) || expr.is(Intrinsic::BarrierCount);
 }
 inline bool is_warp_sync(const Expr& expr) {
   return expr.is(ExprKind::Intrinsic) && expr.intrinsic >= Intrinsic::Converge;

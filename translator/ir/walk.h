@@ -25,6 +25,12 @@ bool any_expr(const Block& block, const ExprTest& test);
 bool any_stmt(const Stmt& stmt, const StmtTest& test);
 bool any_stmt(const Block& block, const StmtTest& test);
 
+template <class Tree> bool has_sync(const Tree& tree) { return any_expr(tree, is_sync); }
+
+template <class Tree> bool has_statement(const Tree& tree, StmtKind kind) {
+  return any_stmt(tree, [&](const Stmt& stmt) { return stmt.is(kind); });
+}
+
 template <class Tree> void visit(const Tree& tree, const std::function<void(const Expr&)>& look) {
   any_expr(tree, [&](const Expr& expr) {
     look(expr);

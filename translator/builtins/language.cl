@@ -1,0 +1,170 @@
+// What CUDA C++ means where OpenCL C means something else, or nothing.
+
+//@ TAG_BITS TAG_global TAG_local TAG_private TAG_constant
+// A pointer whose address space is known only at run time is a ulong with one of these tags.
+#define TAG_global 0UL
+#define TAG_local (1UL << 62)
+#define TAG_private (2UL << 62)
+#define TAG_constant (3UL << 62)
+#define TAG_BITS (3UL << 62)
+
+//@ thread_in_block
+uint thread_in_block(void) {
+  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
+         get_local_id(0);
+}
+
+//@ threads_in_block
+uint threads_in_block(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
+//@ warp_in_block
+uint warp_in_block(void) { return thread_in_block() / 32; }
+
+//@ lane_in_warp
+uint lane_in_warp(void) {
+#ifdef CUPORT_NVIDIA
+  uint lane;
+  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+#else
+  return thread_in_block() % 32;
+#endif
+}
+
+//@ shift_left_uint
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+uint shift_left_uint(uint value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shl.b32 %0, %0, %1;" : "+r"(value) : "r"(count));
+  return value;
+#else
+  return count < 32 ? value << count : 0;
+#endif
+}
+
+//@ shift_right_uint
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+uint shift_right_uint(uint value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shr.u32 %0, %0, %1;" : "+r"(value) : "r"(count));
+  return value;
+#else
+  return count < 32 ? value >> count : 0;
+#endif
+}
+
+//@ shift_right_int
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+int shift_right_int(int value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shr.s32 %0, %0, %1;" : "+r"(value) : "r"(count));
+  return value;
+#else
+  return value >> min(count, 31u);
+#endif
+}
+
+//@ shift_left_ulong
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+ulong shift_left_ulong(ulong value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shl.b64 %0, %0, %1;" : "+l"(value) : "r"(count));
+  return value;
+#else
+  return count < 64 ? value << count : 0;
+#endif
+}
+
+//@ shift_right_ulong
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+ulong shift_right_ulong(ulong value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shr.u64 %0, %0, %1;" : "+l"(value) : "r"(count));
+  return value;
+#else
+  return count < 64 ? value >> count : 0;
+#endif
+}
+
+//@ shift_right_long
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+long shift_right_long(long value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shr.s64 %0, %0, %1;" : "+l"(value) : "r"(count));
+  return value;
+#else
+  return value >> min(count, 63u);
+#endif
+}
+
+//@ float_to_long
+// Saturates, as CUDA's conversions do.
+long float_to_long(float value) {
+#ifdef CUPORT_NVIDIA
+  long result;
+  __asm__("cvt.rzi.s64.f32 %0, %1;" : "=l"(result) : "f"(value));
+  return result;
+#else
+  return isnan(value) ? LONG_MIN : convert_long_sat(value);
+#endif
+}
+
+//@ float_to_ulong
+// Saturates, as CUDA's conversions do.
+ulong float_to_ulong(float value) {
+#ifdef CUPORT_NVIDIA
+  ulong result;
+  __asm__("cvt.rzi.u64.f32 %0, %1;" : "=l"(result) : "f"(value));
+  return result;
+#else
+  return isnan(value) ? 1UL << 63 : convert_ulong_sat(value);
+#endif
+}
+
+//@ double_to_int
+// Saturates, as CUDA's conversions do.
+int double_to_int(double value) {
+#ifdef CUPORT_NVIDIA
+  int result;
+  __asm__("cvt.rzi.s32.f64 %0, %1;" : "=r"(result) : "d"(value));
+  return result;
+#else
+  return isnan(value) ? INT_MIN : convert_int_sat(value);
+#endif
+}
+
+//@ double_to_uint
+// Saturates, as CUDA's conversions do.
+uint double_to_uint(double value) {
+#ifdef CUPORT_NVIDIA
+  uint result;
+  __asm__("cvt.rzi.u32.f64 %0, %1;" : "=r"(result) : "d"(value));
+  return result;
+#else
+  return isnan(value) ? 1u << 31 : convert_uint_sat(value);
+#endif
+}
+
+//@ double_to_long
+// Saturates, as CUDA's conversions do.
+long double_to_long(double value) {
+#ifdef CUPORT_NVIDIA
+  long result;
+  __asm__("cvt.rzi.s64.f64 %0, %1;" : "=l"(result) : "d"(value));
+  return result;
+#else
+  return isnan(value) ? LONG_MIN : convert_long_sat(value);
+#endif
+}
+
+//@ double_to_ulong
+// Saturates, as CUDA's conversions do.
+ulong double_to_ulong(double value) {
+#ifdef CUPORT_NVIDIA
+  ulong result;
+  __asm__("cvt.rzi.u64.f64 %0, %1;" : "=l"(result) : "d"(value));
+  return result;
+#else
+  return isnan(value) ? 1UL << 63 : convert_ulong_sat(value);
+#endif
+}

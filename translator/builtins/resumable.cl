@@ -1,0 +1,89 @@
+// The scheduler of resumable kernels.
+
+//@ TurnBoard RUNNING EXITED AT_BARRIER YIELDING AT_SYNC AT_BALLOT AT_MATCH AT_SHUFFLE
+// What a thread waits for. From AT_SYNC on, it is for lanes of its own warp.
+enum { RUNNING, EXITED, AT_BARRIER, YIELDING, AT_SYNC, AT_BALLOT, AT_MATCH, AT_SHUFFLE };
+
+// Where the threads of a block tell each other that.
+typedef struct {
+  uint place[1024]; // The piece to go on with, times 8, plus what the thread waits for.
+  uint mask[1024];  // 0 stands for whichever lanes are at the same place.
+  uint value[1024];
+  uint warp_moves[32];
+  uint any_alive, any_short_of_barrier, votes;
+} TurnBoard;
+
+//@ take_turns partners_of lags_furthest result_among
+// The lanes that have come to this lane's operation, and whether any that it names are to come.
+uint partners_of(__local const TurnBoard* board, uint self, bool* complete) {
+  const uint first = self & ~31u, mask = board->mask[self], place = board->place[self];
+  uint partners = 0;
+  *complete = mask != 0;
+  for (uint i = first; i < min(first + 32, threads_in_block()); ++i) {
+    const uint bit = 1u << (i - first), other = board->place[i];
+    if (mask == 0 ? other == place : other % 8 == place % 8 && board->mask[i] == mask)
+      partners |= bit;
+    else if ((mask & bit) != 0 && other % 8 >= YIELDING)
+      *complete = false;
+  }
+  return partners;
+}
+
+// When no masked operation is complete, the lanes that lag furthest behind go on, so that a warp
+// comes together again as it does in hardware. Lanes that wait for others by name go last.
+bool lags_furthest(__local const TurnBoard* board, uint self) {
+  const uint first = self & ~31u;
+  const bool names_lanes = board->mask[self] != 0;
+  for (uint i = first; i < min(first + 32, threads_in_block()); ++i) {
+    const uint other = board->place[i];
+    if (other % 8 == YIELDING && names_lanes) return false;
+    if (other % 8 < AT_SYNC) continue;
+    if ((board->mask[i] != 0) == names_lanes ? other < board->place[self] : names_lanes)
+      return false;
+  }
+  return true;
+}
+
+uint result_among(__local const TurnBoard* board, uint self, uint partners, uint source) {
+  const uint first = self & ~31u, operation = board->place[self] % 8;
+  if (operation == AT_SYNC) return partners;
+  if (operation == AT_SHUFFLE) return partners >> source & 1 ? board->value[first + source % 32] : 0;
+  uint lanes = 0;
+  for (uint lane = 0; lane < 32; ++lane) {
+    const uint value = partners >> lane & 1 ? board->value[first + lane] : 0;
+    lanes |= (uint)(operation == AT_BALLOT ? value != 0 : value == board->value[self]) << lane;
+  }
+  return lanes & partners;
+}
+
+// One round. A thread that may go on becomes RUNNING, with its result in `value`. Returns whether
+// any thread has yet to exit.
+bool take_turns(__local TurnBoard* board, uint* waiting, uint piece, uint mask, uint* value,
+                uint source) {
+  const uint self = thread_in_block();
+  board->place[self] = piece * 8 + *waiting;
+  board->mask[self] = mask;
+  board->value[self] = *value;
+  board->warp_moves[self / 32] = board->any_alive = board->any_short_of_barrier = board->votes = 0;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  bool complete = false;
+  const uint partners = *waiting >= AT_SYNC ? partners_of(board, self, &complete) : 0;
+  if (complete) board->warp_moves[self / 32] = 1;
+  if (*waiting != EXITED) board->any_alive = 1;
+  if (*waiting >= YIELDING) board->any_short_of_barrier = 1;
+  if (*waiting == AT_BARRIER && *value != 0) atomic_inc(&board->votes);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  if (*waiting == YIELDING || (*waiting == AT_BARRIER && !board->any_short_of_barrier)) {
+    *value = board->votes;
+    *waiting = RUNNING;
+  } else if (complete || (*waiting >= AT_SYNC && !board->warp_moves[self / 32] &&
+                          lags_furthest(board, self))) {
+    *value = result_among(board, self, partners, source);
+    *waiting = RUNNING;
+  }
+  const bool any_alive = board->any_alive;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return any_alive;
+}

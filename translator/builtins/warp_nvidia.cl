@@ -1,0 +1,79 @@
+// Warp operations on NVIDIA's devices: the same instructions that nvcc emits.
+
+//@ ptx_exit
+void ptx_exit(void) { __asm__ volatile("exit;" ::: "memory"); }
+
+//@ ptx_barrier_count
+int ptx_barrier_count(int predicate) {
+  __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %0, 0; bar.red.popc.u32 %0, 0, p; }"
+                   : "+r"(predicate)::"memory");
+  return predicate;
+}
+
+//@ ptx_sync_warp
+void ptx_sync_warp(uint mask) { __asm__ volatile("bar.warp.sync %0;" ::"r"(mask) : "memory"); }
+
+//@ ptx_active_mask
+uint ptx_active_mask(void) {
+  uint mask;
+  __asm__ volatile("activemask.b32 %0;" : "=r"(mask));
+  return mask;
+}
+
+//@ ptx_ballot
+uint ptx_ballot(uint mask, int predicate) {
+  uint votes;
+  __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                   : "=r"(votes)
+                   : "r"(predicate), "r"(mask));
+  return votes;
+}
+
+//@ ptx_match_any
+uint ptx_match_any(uint mask, uint value) {
+  uint equal = 0;
+#if CUPORT_NVIDIA >= 70
+  __asm__ volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(equal) : "r"(value), "r"(mask));
+#else
+  mask = ptx_ballot(mask, 1);
+  for (uint lane = 0; lane < 32; ++lane)
+    if (mask >> lane & 1) equal |= (uint)(ptx_shuffle(mask, value, lane, 32) == value) << lane;
+#endif
+  return equal;
+}
+
+//@ ptx_shuffle
+uint ptx_shuffle(uint mask, uint value, uint lane, int width) {
+  uint result;
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
+                   : "=r"(result)
+                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | 31), "r"(mask));
+  return result;
+}
+
+//@ ptx_shuffle_up
+uint ptx_shuffle_up(uint mask, uint value, uint lane, int width) {
+  uint result;
+  __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
+                   : "=r"(result)
+                   : "r"(value), "r"(lane), "r"((32 - width) << 8), "r"(mask));
+  return result;
+}
+
+//@ ptx_shuffle_down
+uint ptx_shuffle_down(uint mask, uint value, uint lane, int width) {
+  uint result;
+  __asm__ volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
+                   : "=r"(result)
+                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | 31), "r"(mask));
+  return result;
+}
+
+//@ ptx_shuffle_xor
+uint ptx_shuffle_xor(uint mask, uint value, uint lane, int width) {
+  uint result;
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
+                   : "=r"(result)
+                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | 31), "r"(mask));
+  return result;
+}

@@ -1,0 +1,93 @@
+#include "translator/passes/sync/forms.h"
+
+#include "translator/ir/walk.h"
+#include "translator/passes/sync/active_flag.h"
+#include "translator/passes/sync/divergence.h"
+#include "translator/passes/sync/exits.h"
+#include "translator/passes/sync/inline_syncs.h"
+#include "translator/passes/sync/intrinsics.h"
+#include "translator/passes/sync/lockstep.h"
+#include "translator/passes/sync/resumable.h"
+
+namespace cuport::passes {
+namespace {
+
+using module::Lowering;
+using module::Target;
+
+class FormMaker {
+public:
+  FormMaker(ir::Program& program, ir::Function* kernel) : program_(program), kernel_(kernel) {}
+
+  std::vector<LoweredForm> make(Lowering least) {
+    ir::Function* stepped = ir::clone_tree(program_, kernel_);
+    make_lockstep_explicit(program_, stepped);
+    const bool exits =
+        ir::reaches(kernel_, [](const ir::Expr& expr) { return expr.is(ir::Intrinsic::Exit); });
+    if (!ir::reaches(stepped, ir::is_sync)) {
+      if (exits) add(Target::Nvidia, Lowering::AsWritten, "", kernel_);
+      add(Target::Portable, Lowering::AsWritten, "", stepped);
+      return std::move(forms_);
+    }
+    ir::Function* whole = ir::clone_tree(program_, stepped);
+    inline_syncs(program_, whole);
+    lower_exits(program_, whole);
+    const Divergence divergence = find_divergence(*whole);
+    const std::string& why = divergence.reason;
+    const bool has_warps = ir::any_expr(whole->body, ir::is_warp_sync);
+    if (exits || !why.empty())
+      add(Target::Nvidia,
+          ir::reaches(kernel_, ir::is_warp_sync) ? Lowering::NativeWarps : Lowering::AsWritten, "",
+          kernel_);
+
+    const bool is_uniform = divergence.statements.empty() && divergence.obstacle.empty();
+    ir::Function* flagged = stepped;
+    if (divergence.obstacle.empty()) {
+      if (!is_uniform) flagged = with_active_flag(program_, *whole, divergence, false);
+      if (!why.empty())
+        add(Target::Amd, divergence.orders_exits ? Lowering::ActiveFlag : Lowering::NativeWarps,
+            why, divergence.orders_exits ? flagged : stepped);
+      if (has_warps) add(Target::SubGroups, Lowering::NativeWarps, why, flagged);
+    }
+
+    const bool insists = least == Lowering::ActiveFlag;
+    if (!divergence.obstacle.empty())
+      add(Target::Portable, Lowering::Resumable, divergence.obstacle,
+          make_resumable(program_, *whole));
+    else if (least == Lowering::Resumable || (insists && divergence.syncs_in_switch))
+      add(Target::Portable, Lowering::Resumable, "asked for", make_resumable(program_, *whole));
+    else if (insists && is_uniform)
+      add(Target::Portable, Lowering::ActiveFlag, "asked for",
+          with_active_flag(program_, *whole, divergence, true));
+    else
+      add(Target::Portable, why.empty() ? Lowering::AsWritten : Lowering::ActiveFlag, why, flagged);
+    return std::move(forms_);
+  }
+
+private:
+  void add(Target target, Lowering lowering, const std::string& reason, ir::Function* source) {
+    ir::Function* function = ir::clone_tree(program_, source);
+    if (target != Target::Nvidia) lower_exits(program_, function);
+    lower_intrinsics(program_, function, target);
+    const bool flat = target == Target::SubGroups;
+    forms_.push_back({{.target = target,
+                       .lowering = lowering,
+                       .reason = reason,
+                       .needs_block_size = flat,
+                       .flat = flat},
+                      function});
+  }
+
+  ir::Program& program_;
+  ir::Function* kernel_;
+  std::vector<LoweredForm> forms_;
+};
+
+} // namespace
+
+std::vector<LoweredForm> lower_to_forms(ir::Program& program, ir::Function* kernel,
+                                        Lowering least) {
+  return FormMaker(program, kernel).make(least);
+}
+
+} // namespace cuport::passes

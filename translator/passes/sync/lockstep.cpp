@@ -1,0 +1,111 @@
+#include "translator/passes/sync/lockstep.h"
+
+#include "translator/ir/build.h"
+#include "translator/ir/place.h"
+#include "translator/passes/flatten.h"
+
+#include <algorithm>
+
+namespace cuport::passes {
+namespace {
+
+using namespace ir;
+
+bool is_shared_place(const Expr& expr) {
+  return is_place(expr) && access_of(expr).space != Space::Private;
+}
+bool is_volatile_place(const Expr& expr) {
+  return is_shared_place(expr) && access_of(expr).is_volatile;
+}
+bool is_volatile_store(const Expr& expr) { return is_store(expr) && is_volatile_place(expr[0]); }
+
+bool loads_volatile(const Expr& expr, bool is_loaded = true) {
+  if (is_loaded && is_volatile_place(expr)) return true;
+  for (std::size_t i = 0; i < expr.operands.size(); ++i)
+    if (loads_volatile(expr[i], !uses_as_place(expr, i) || (is_store(expr) && expr.op != Op::None)))
+      return true;
+  return false;
+}
+
+Stmt signal(Intrinsic which) { return evaluate(intrinsic(which, void_type())); }
+
+bool is_atomic(const Expr& expr) {
+  return expr.is(ExprKind::Builtin) && expr.effect == Effect::Atomic;
+}
+
+// A loop that does nothing but ask memory whether to go on. A compare-and-swap that is retried with
+// what it found needs no other thread to move, and keeps its result in a variable to do so.
+bool polls(const Stmt& loop) {
+  const auto asks = [](const Expr& expr) {
+    return loads_volatile(expr) || any_expr(expr, is_atomic);
+  };
+  const bool reloads =
+      any_stmt(loop.body, [](const Stmt& stmt) { return loads_volatile(stmt.expr); }) &&
+      !loop.step &&
+      !any_expr(loop, [](const Expr& expr) { return is_store(expr) && expr.op != Op::None; });
+  return (asks(loop.expr) || reloads) && !has_sync(loop) && !any_expr(loop, [](const Expr& expr) {
+           return is_store(expr) && is_shared_place(expr[0]);
+         });
+}
+
+void converge_around_stores(Program& program, Expr& expr) {
+  if (!is_volatile_store(expr)) return;
+  if (expr.op != Op::None) {
+    expr = expand_store(program, std::move(expr));
+    return rewrite(expr, [&](Expr& part) {
+      if (part.is(ExprKind::Assign) && part.op == Op::None) converge_around_stores(program, part);
+    });
+  }
+  Block out;
+  const Expr stored = expr[1] = spill(program, out, std::move(expr[1]));
+  if (loads_volatile(expr[0], false)) expr[0] = pin(program, out, std::move(expr[0]));
+  append(out,
+         list(signal(Intrinsic::Converge), evaluate(std::move(expr)), signal(Intrinsic::Converge)));
+  expr = sequence(std::move(out), stored);
+}
+
+void converge(Program& program, Block& block) {
+  for (Stmt& stmt : block) {
+    if (stmt.is_loop() && !stmt.body.empty() && stmt.body[0].expr.is(Intrinsic::Yield)) continue;
+    for (Expr* expr : {&stmt.expr, &stmt.step}) {
+      const bool loads = loads_volatile(*expr);
+      rewrite(*expr, [&](Expr& part) { converge_around_stores(program, part); });
+      if (loads) *expr = sequence(list(signal(Intrinsic::Converge)), std::move(*expr));
+    }
+    for (Block* inner : {&stmt.setup, &stmt.body, &stmt.otherwise}) converge(program, *inner);
+  }
+}
+
+void drop_repeats(Block& body) {
+  rewrite_statements(body, [](Stmt stmt, Block& out) {
+    if (out.empty() || !stmt.expr.is(Intrinsic::Converge) ||
+        !out.back().expr.is(Intrinsic::Converge))
+      out.push_back(std::move(stmt));
+  });
+}
+
+} // namespace
+
+void make_lockstep_explicit(Program& program, Function* kernel) {
+  const std::vector<Function*> functions = call_tree(kernel);
+  const bool counts_on_lockstep =
+      reaches(kernel, is_volatile_store) &&
+      std::ranges::any_of(functions, [](const Function* function) {
+        return any_stmt(function->body, [](const Stmt& stmt) { return loads_volatile(stmt.expr); });
+      });
+  for (Function* function : functions) {
+    rewrite_statements(function->body, [](Stmt stmt, Block& out) {
+      if (stmt.is_loop() && polls(stmt)) {
+        stmt.body.insert(stmt.body.begin(), signal(Intrinsic::Yield));
+        stmt.body[0].location = stmt.location;
+      }
+      out.push_back(std::move(stmt));
+    });
+    if (!counts_on_lockstep) continue;
+    converge(program, function->body);
+    flatten(program, *function);
+    drop_repeats(function->body);
+  }
+}
+
+} // namespace cuport::passes

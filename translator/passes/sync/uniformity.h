@@ -1,0 +1,15 @@
+// Finds the branches, loops and jumps on which the threads of a block may part.
+//
+// "Uniform" is judged among the threads that get there: after `if (i >= n) return;`, a loop up to
+// `n` is still uniform. A plain load from a uniform address is uniform, since anything else would
+// be a data race.
+#pragma once
+
+#include "translator/ir/program.h"
+
+namespace cuport::passes {
+
+// Each `if`, `switch` and loop whose condition varies, and each jump that only some threads take.
+std::set<const ir::Stmt*> find_varying(const ir::Function& kernel);
+
+} // namespace cuport::passes

@@ -1,0 +1,104 @@
+#include "translator/pipeline.h"
+
+#include "translator/emit/print.h"
+#include "translator/passes/drop_casts.h"
+#include "translator/passes/flatten.h"
+#include "translator/passes/hand_down.h"
+#include "translator/passes/inline_wrappers.h"
+#include "translator/passes/merge_functions.h"
+#include "translator/passes/numerics.h"
+#include "translator/passes/parameters.h"
+#include "translator/passes/spaces/tagged.h"
+#include "translator/passes/vector_components.h"
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+namespace cuport {
+namespace {
+
+constexpr std::array kPasses = {"flatten", "spaces",    "tagged",    "numerics",
+                                "sync",    "hand-down", "parameters"};
+
+} // namespace
+
+Pipeline::Pipeline(ir::Program& program, const TranslateOptions& options,
+                   const emit::Support& support)
+    : program_(program), options_(options), support_(support) {
+  if (options.dump_ir_after.empty() || std::ranges::count(kPasses, options.dump_ir_after) != 0)
+    return;
+  std::string names;
+  for (const char* name : kPasses) names += std::string(names.empty() ? "" : ", ") + name;
+  throw std::invalid_argument("there is no pass '" + options.dump_ir_after + "'; the passes are " +
+                              names);
+}
+
+std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
+  // Every later pass reads statements, and none looks inside a Sequence.
+  simplify(kernel.function);
+  done("flatten", kernel.function);
+
+  // From here on the kernel has its own copy of each function, whose types suit it alone.
+  const auto [function, loads_pointers] =
+      passes::infer_spaces(program_, *kernel.function, records_);
+  function->name = kernel.description.entry;
+  passes::merge_functions({function});
+  done("spaces", function);
+
+  for (ir::Function* each : ir::call_tree(function)) passes::lower_tagged_pointers(program_, *each);
+  passes::merge_functions({function});
+  done("tagged", function);
+
+  // Needs to know which variables pointers change, and still sees threadIdx with its bounds.
+  for (ir::Function* each : ir::call_tree(function))
+    passes::keep_numerics(program_, *each, options_.contract);
+  done("numerics", function);
+
+  // These describe the CUDA kernel, so they come before any form adds to it.
+  const std::vector<module::Parameter> parameters =
+      passes::describe_parameters(function, loads_pointers);
+  kernel.description.loads_pointers = loads_pointers;
+  kernel.description.static_shared_bytes = passes::static_shared_bytes(function);
+
+  std::vector<passes::LoweredForm> forms =
+      passes::lower_to_forms(program_, function, options_.least_lowering);
+  for (passes::LoweredForm& form : forms) finish(form, parameters);
+  return forms;
+}
+
+void Pipeline::simplify(ir::Function* kernel) {
+  for (ir::Function* function : ir::call_tree(kernel)) {
+    if (!simplified_.insert(function).second) continue;
+    passes::flatten(program_, *function);
+    passes::inline_wrappers(program_, *function);
+  }
+}
+
+void Pipeline::finish(passes::LoweredForm& lowered, std::vector<module::Parameter> parameters) {
+  ir::Function* kernel = lowered.function;
+  done("sync", kernel);
+
+  // The forms bring shared variables of their own.
+  const std::vector<module::Parameter> trailing = passes::hand_down_variables(program_, kernel);
+  parameters.insert(parameters.end(), trailing.begin(), trailing.end());
+  lowered.form.parameters = std::move(parameters);
+  done("hand-down", kernel);
+
+  passes::legalize_parameters(program_, *kernel);
+  done("parameters", kernel);
+
+  // Any pass may take the address of a component, and every pass relies on the casts.
+  for (ir::Function* function : ir::call_tree(kernel)) {
+    passes::address_vector_components(*function);
+    passes::drop_implied_casts(*function);
+  }
+}
+
+void Pipeline::done(const std::string& pass, ir::Function* kernel) const {
+  if (pass == options_.dump_ir_after)
+    std::cerr << "// After '" << pass << "':\n"
+              << emit::print_file({kernel}, {support_, options_.contract});
+}
+
+} // namespace cuport

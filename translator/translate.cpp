@@ -1,0 +1,80 @@
+#include "translator/translate.h"
+
+#include "translator/emit/namer.h"
+#include "translator/emit/print.h"
+#include "translator/frontend/lower/lower.h"
+#include "translator/passes/merge_functions.h"
+#include "translator/pipeline.h"
+
+#include <algorithm>
+
+namespace cuport {
+namespace {
+
+void record_problem(const Problem& problem, module::Kernel& kernel,
+                    std::vector<Problem>& problems) {
+  kernel.error = problem.place + ": " + problem.message + " [" + problem.name + "]";
+  auto known = std::ranges::find_if(problems, [&](const Problem& other) {
+    return other.place == problem.place && other.message == problem.message;
+  });
+  Problem& shown = known != problems.end() ? *known : problems.emplace_back(problem);
+  shown.notes.push_back(kernel.file + ":" + std::to_string(kernel.line) + ": note: kernel '" +
+                        kernel.source_name + "' is left out");
+}
+
+Problem internal_problem(const module::Kernel& kernel, const std::exception& error) {
+  return {.place = kernel.file + ":" + std::to_string(kernel.line) + ":1",
+          .name = "cuport-internal",
+          .message = std::string("the translator failed (") + error.what() +
+                     "); please report this kernel"};
+}
+
+// Completes the kernel's description, and returns its form for the readable file.
+ir::Function* translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target target,
+                               const emit::PrintOptions& print) {
+  ir::Function* shown = nullptr;
+  std::vector<module::Form> forms;
+  for (passes::LoweredForm& lowered : pipeline.run(kernel)) {
+    emit::print_form(lowered.function, print, lowered.form);
+    if (shown == nullptr &&
+        (lowered.form.target == target || lowered.form.target == module::Target::Portable))
+      shown = lowered.function;
+    forms.push_back(std::move(lowered.form));
+  }
+  kernel.description.forms = std::move(forms);
+  return shown;
+}
+
+} // namespace
+
+std::optional<Translation> translate(const frontend::SourceOptions& source,
+                                     const TranslateOptions& options) {
+  const emit::Support support(options.builtins_folder);
+  const emit::PrintOptions print{support, options.contract};
+  ir::Unit unit;
+  Pipeline pipeline(unit.program, options, support);
+  if (!frontend::lower(source, unit)) return std::nullopt;
+
+  Translation result{.module = {.source_file = source.path,
+                                .architecture = source.architecture,
+                                .settings = options.settings,
+                                .variables = std::move(unit.variables)}};
+  emit::Namer entries(support);
+  std::vector<ir::Function*> shown;
+  for (ir::Kernel& kernel : unit.kernels) {
+    kernel.description.entry = entries.function(kernel.description.entry);
+    try {
+      if (!kernel.problem)
+        shown.push_back(translate_kernel(pipeline, kernel, options.target, print));
+    } catch (const std::logic_error& error) {
+      kernel.problem = internal_problem(kernel.description, error);
+    }
+    if (kernel.problem) record_problem(*kernel.problem, kernel.description, result.problems);
+    result.module.kernels.push_back(std::move(kernel.description));
+  }
+  passes::merge_functions(shown);
+  result.opencl = emit::print_file(shown, print);
+  return result;
+}
+
+} // namespace cuport
