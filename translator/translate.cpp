@@ -3,6 +3,7 @@
 #include "translator/emit/namer.h"
 #include "translator/emit/print.h"
 #include "translator/frontend/lower/lower.h"
+#include "translator/passes/images.h"
 #include "translator/passes/merge_functions.h"
 #include "translator/pipeline.h"
 
@@ -30,11 +31,17 @@ Problem internal_problem(const module::Kernel& kernel, const std::exception& err
 }
 
 // Completes the kernel's description, and returns its form for the readable file.
-ir::Function* translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target target,
-                               const emit::PrintOptions& print) {
+ir::Function* translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Kernel& kernel,
+                               module::Target target, const emit::PrintOptions& print) {
   ir::Function* shown = nullptr;
   std::vector<module::Form> forms;
   for (passes::LoweredForm& lowered : pipeline.run(kernel)) {
+    module::Form imaged = lowered.form;
+    if (ir::Function* function =
+            passes::with_images(program, lowered.function, imaged.parameters)) {
+      emit::print_form(function, print, imaged);
+      forms.push_back(std::move(imaged));
+    }
     emit::print_form(lowered.function, print, lowered.form);
     if (shown == nullptr &&
         (lowered.form.target == target || lowered.form.target == module::Target::Portable))
@@ -65,7 +72,7 @@ std::optional<Translation> translate(const frontend::SourceOptions& source,
     kernel.description.entry = entries.function(kernel.description.entry);
     try {
       if (!kernel.problem)
-        shown.push_back(translate_kernel(pipeline, kernel, options.target, print));
+        shown.push_back(translate_kernel(unit.program, pipeline, kernel, options.target, print));
     } catch (const std::logic_error& error) {
       kernel.problem = internal_problem(kernel.description, error);
     }

@@ -15,8 +15,8 @@
 namespace cuport {
 
 struct TranslateOptions {
-  std::string builtins_folder;   // Holds the support code, as .cl files.
-  bool contract = true;          // nvcc's -fmad.
+  std::string builtins_folder; // Holds the support code, as .cl files.
+  bool contract = true;        // nvcc's -fmad.
   module::BuildSettings settings;
   // The devices that Translation::opencl is written for.
   module::Target target = module::Target::Portable;
