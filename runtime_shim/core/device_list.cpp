@@ -2,6 +2,7 @@
 #include "runtime_shim/core/settings.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cctype>
@@ -10,7 +11,34 @@
 namespace cuport::runtime {
 namespace {
 
+// PoCL starts its threads when devices are listed, and keeps the private memory of a whole block on
+// one of their stacks. Pages that are never touched cost nothing.
+class LargeStacks {
+public:
+  LargeStacks() : usual_(set_default(kBytes)) {}
+  LargeStacks(const LargeStacks&) = delete;
+  LargeStacks& operator=(const LargeStacks&) = delete;
+  ~LargeStacks() { set_default(usual_); }
+
+private:
+  static constexpr std::size_t kBytes = 128 << 20;
+
+  // Returns the size that it replaced.
+  static std::size_t set_default(std::size_t bytes) {
+    pthread_attr_t attributes;
+    std::size_t before = 0;
+    if (pthread_getattr_default_np(&attributes) != 0) return 0;
+    pthread_attr_getstacksize(&attributes, &before);
+    if (pthread_attr_setstacksize(&attributes, bytes) == 0) pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+    return before;
+  }
+
+  std::size_t usual_;
+};
+
 std::vector<Capabilities> all_devices() {
+  const LargeStacks large_stacks;
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
   std::vector<cl_platform_id> platforms(count);

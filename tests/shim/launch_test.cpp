@@ -96,6 +96,17 @@ TEST_F(Launches, AHungryKernelRunsInTheLargestBlock) {
   EXPECT_EQ(download(data, 1024), Ints(1024, 96 * 4));
 }
 
+TEST_F(Launches, ABlockMayHoldMorePrivateMemoryThanAUsualStack) {
+  const Kernel kernel(module_of({pointer("data")}, R"(
+    int held[4096];
+    for (int k = 0; k < 4096; ++k) held[k] = k + data[i];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    data[i] = held[data[i] + i];)"));
+  int* const data = upload(Ints(1024, 1));
+  ASSERT_OK(kernel({1, 1024}, data));
+  EXPECT_EQ(download(data, 1024), counting(1024, 2));
+}
+
 TEST_F(Launches, FlatFormsLearnTheirBlock) {
   module::Module module =
       module_of({pointer("out")}, "out[i] = get_local_size(0) * 1000 + CUPORT_BLOCK_X * 100 + "
