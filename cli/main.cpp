@@ -2,6 +2,7 @@
 #include "cli/compiler.h"
 #include "cli/devices.h"
 #include "cli/status.h"
+#include "cli/tune.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -84,6 +85,20 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
                  "Example:\n  cuport translate blur.cu -Iinclude -o blur.cl");
 }
 
+void add_tune(CLI::App& app, int& status) {
+  const auto options = std::make_shared<TuneOptions>();
+  CLI::App& command = *app.add_subcommand("tune", "Fit the SGEMM behind cublasSgemm to this device");
+  command.add_option("--seconds", options->seconds, "The time to spend")
+      ->capture_default_str()
+      ->check(CLI::Range(1.0, 1e6).description(""));
+  command.add_option("--shape", options->shapes, "Tune these, and not the standard shapes")
+      ->type_name("MxNxK[:NT]");
+  command.add_flag("--portable", options->portable, "Tune the kernels of CUPORT_SGEMM=portable");
+  command.footer("Results go to CUPORT_TUNING_DIR, or else to ~/.local/share/cuport/tuning.\n\n"
+                 "Example:\n  cuport tune --seconds 60 --shape 4096x64x1024:TN");
+  command.callback([options, &status] { status = tune(*options); });
+}
+
 int run(Words arguments) {
   // What follows "--" is the user's program's, whatever it looks like.
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
@@ -98,6 +113,7 @@ int run(Words arguments) {
              std::string(kEnvironment));
   add_run(app, after_dashes);
   add_translate(app, after_dashes);
+  add_tune(app, status);
   app.add_subcommand("devices", "List the OpenCL devices and what they can do")
       ->footer("CUPORT_DEVICE picks a device by its index here, or by part of its name.")
       ->callback([&] { status = print_devices(); });

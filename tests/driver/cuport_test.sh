@@ -43,7 +43,9 @@ test_awkward_paths() {
     cuport run "$folder/it's here.cu" -I "$folder" -include answer.h
   [ ! -e ran ] || fail "a path was run"
   ln -s "$BIN/cuport" linked
-  expect 0 '__kernel' ./linked translate "$folder/it's here.cu"
+  ./linked translate "$folder/it's here.cu" -o "$folder/100%.cl"
+  expect 0 '__kernel' cat "$folder/100%.cl"
+  expect 2 'No space' cuport translate "$folder/it's here.cu" -o /dev/full
 }
 
 test_files_from_other_editors() {

@@ -1,7 +1,7 @@
 #include "translator/driver/system.h"
 
-#include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
@@ -9,9 +9,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <utility>
 
 namespace cuport::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+} // namespace
 
 int run_program(const Words& command) {
   const auto program = llvm::sys::findProgramByName(command[0]);
@@ -34,20 +42,37 @@ std::string display(const Words& command) {
   return text;
 }
 
+// LLVM's helpers for temporary files are of no use here: they replace each '%' in a path.
 void write_file(const std::string& path, std::string_view contents) {
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
+  std::error_code error;
+  const fs::file_status old = fs::symlink_status(path, error);
+  // A link, a device or a pipe must stay what it is.
+  const bool in_place = path == "-" || (fs::exists(old) && !fs::is_regular_file(old));
+  const std::string draft =
+      in_place ? path
+               : fs::path(path).replace_filename(".cuport-" + std::to_string(getpid())).string();
+  if (llvm::raw_fd_ostream file(draft, error); !error) {
     file << contents;
-    return llvm::Error::success();
-  });
-  if (error) throw UsageError("cannot write " + llvm::toString(std::move(error)));
+    file.flush();
+    error = file.error();
+    file.clear_error();
+  }
+  if (!error && !in_place) fs::rename(draft, path, error);
+  if (!error) return;
+  if (!in_place) llvm::sys::fs::remove(draft);
+  throw UsageError("cannot write '" + path + "': " + error.message());
 }
 
 std::string ScratchFiles::new_file(const std::string& name) {
   constexpr std::size_t kLongestName = 64;
-  llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createTemporaryFile(
-          "cuport", llvm::StringRef(name).take_back(kLongestName), path))
-    throw UsageError("cannot make a temporary file: " + error.message() + "; check TMPDIR");
+  llvm::SmallString<128> folder;
+  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
+  const std::string suffix = "-" + llvm::StringRef(name).take_back(kLongestName).str();
+  std::string path = folder.str().str() + "/cuport-XXXXXX" + suffix;
+  const int file = mkstemps(path.data(), static_cast<int>(suffix.size()));
+  if (file < 0)
+    throw UsageError("cannot make a temporary file: " + last_error() + "; check TMPDIR");
+  close(file);
   llvm::sys::RemoveFileOnSignal(path);
   return paths_.emplace_back(path);
 }
@@ -64,7 +89,7 @@ void become_program(const std::string& path, Words command, ScratchFiles& scratc
     scratch.remove_all();
     fexecve(file, arguments.data(), environ);
   }
-  const std::string reason = std::generic_category().message(errno);
+  const std::string reason = last_error();
   throw UsageError("cannot start '" + path + "': " + reason +
                    "; choose another place with -o or TMPDIR");
 }

@@ -1,0 +1,131 @@
+#pragma clang fp contract(fast)
+
+enum { kSide = 128 };
+enum { kEach = 8 };
+enum { kAcross = 16 };
+enum { kPaddedSide = 132 };
+enum { kThreads = 256 };
+
+// Zero outside the matrix, which adds nothing to a sum.
+static float load(__global const float* matrix, int rows, int columns, int row, int column) {
+  return row < rows && column < columns ? matrix[row * columns + column] : 0.0f;
+}
+
+// Four neighbours, from a column that is a multiple of 4. They are aligned for one wide load only
+// if the length of a row is such a multiple too.
+static float4 load4(__global const float* matrix, int rows, int columns, int row, int column) {
+  if (columns % 4 == 0 && row < rows && column < columns) {
+    return *(__global const float4*)(matrix + row * columns + column);
+  }
+  return (float4)(load(matrix, rows, columns, row, column), load(matrix, rows, columns, row,
+      column + 1), load(matrix, rows, columns, row, column + 2), load(matrix, rows, columns, row,
+      column + 3));
+}
+
+static void store_down(__local float (*tile)[132], int row, int column, float4 values) {
+  tile[row][column] = values.x;
+  tile[row + 1][column] = values.y;
+  tile[row + 2][column] = values.z;
+  tile[row + 3][column] = values.w;
+}
+
+// With wide loads a thread owns two runs of four in each direction, half a tile apart, so that
+// neighbouring threads read neighbouring float4s.
+static int wide_offset(int thread, int element) {
+  return element / 4 * (kSide / 2) + 4 * thread + element % 4;
+}
+
+static void load_runs(float* values, __local const float* tile_row, int thread) {
+  #pragma unroll
+  for (int i = 0; i < kEach; i += 4) {
+    const float4 run = *(__local const float4*)(tile_row + wide_offset(thread, i));
+    values[i] = run.x;
+    values[i + 1] = run.y;
+    values[i + 2] = run.z;
+    values[i + 3] = run.w;
+  }
+}
+
+// 64 multiply-adds for 16 values loaded.
+static void add_outer_product(float (*sums)[8], const float* a_values, const float* b_values) {
+  #pragma unroll
+  for (int r = 0; r < kEach; ++r) {
+    #pragma unroll
+    for (int s = 0; s < kEach; ++s) {
+      sums[r][s] += a_values[r] * b_values[s];
+    }
+  }
+}
+
+static void multiply_tiles_8(float (*sums)[8], __local const float (*a_tile)[132],
+    __local const float (*b_tile)[128]) {
+  #pragma unroll
+  for (int i = 0; i < 8; ++i) {
+    float a_values[kEach];
+    float b_values[kEach];
+    load_runs(a_values, a_tile[i], (uint)get_local_id(0) / kAcross);
+    load_runs(b_values, b_tile[i], (uint)get_local_id(0) % kAcross);
+    add_outer_product(sums, a_values, b_values);
+  }
+}
+
+static void store(__global float* matrix, int rows, int columns, int row, int column, float value) {
+  if (row < rows && column < columns) matrix[row * columns + column] = value;
+}
+
+static void store4(__global float* matrix, int rows, int columns, int row, int column,
+    float4 values) {
+  if (columns % 4 == 0 && row < rows && column < columns) {
+    *(__global float4*)(matrix + row * columns + column) = values;
+    return;
+  }
+  store(matrix, rows, columns, row, column, values.x);
+  store(matrix, rows, columns, row, column + 1, values.y);
+  store(matrix, rows, columns, row, column + 2, values.z);
+  store(matrix, rows, columns, row, column + 3, values.w);
+}
+
+static void store_runs(__global float* c, int m, int n, const float (*sums)[8]) {
+  #pragma unroll
+  for (int r = 0; r < kEach; ++r) {
+    const int row = (uint)get_group_id(1) * kSide + wide_offset((uint)get_local_id(0) / kAcross, r);
+    #pragma unroll
+    for (int s = 0; s < kEach; s += 4) {
+      const int column = (uint)get_group_id(0) * kSide +
+          wide_offset((uint)get_local_id(0) % kAcross, s);
+      store4(c, m, n, row, column, (float4)(sums[r][s], sums[r][s + 1], sums[r][s + 2],
+          sums[r][s + 3]));
+    }
+  }
+}
+
+// Rung 8. The next tiles are fetched while the present ones are multiplied. They go to a second
+// pair of buffers, so one barrier a step is enough.
+__kernel void sgemm_double_buffered(int m, int n, int k, __global const float* a,
+    __global const float* b, __global float* c) {
+  const int kDepth = 4 * kThreads / kSide; // One float4 of each input for each thread.
+  __local float a_tiles[2][8][kPaddedSide] __attribute__((aligned(16)));
+  __local float b_tiles[2][8][kSide] __attribute__((aligned(16)));
+  const int a_x = 4 * (uint)get_local_id(0) % kDepth;
+  const int a_y = 4 * (uint)get_local_id(0) / kDepth;
+  const int b_x = 4 * (uint)get_local_id(0) % kSide;
+  const int b_y = 4 * (uint)get_local_id(0) / kSide;
+  const int a_row = (uint)get_group_id(1) * kSide + a_y;
+  const int b_column = (uint)get_group_id(0) * kSide + b_x;
+
+  float sums[kEach][kEach] = {0};
+  float4 a_next = load4(a, m, k, a_row, a_x);
+  float4 b_next = load4(b, k, n, b_y, b_column);
+  int buffer = 0;
+  for (int start = 0; start < k; start += kDepth) {
+    store_down(a_tiles[buffer], a_x, a_y, a_next);
+    *(__local float4*)&b_tiles[buffer][b_y][b_x] = b_next;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    a_next = load4(a, m, k, a_row, start + kDepth + a_x);
+    b_next = load4(b, k, n, start + kDepth + b_y, b_column);
+    multiply_tiles_8(sums, (__local const float (*)[132])a_tiles[buffer],
+        (__local const float (*)[128])b_tiles[buffer]);
+    buffer ^= 1;
+  }
+  store_runs(c, m, n, (const float (*)[8])sums);
+}
