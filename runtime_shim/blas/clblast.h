@@ -1,15 +1,9 @@
 // CLBlast, loaded on first use, so that a program links with nothing but -ldl.
-//
-//   CUPORT_CLBLAST(T, axpy)(queue, n, alpha, x, x_offset, 1, y, y_offset, 1);
-//
-// calls CLBlastSaxpy or CLBlastDaxpy, adds the queue and the event, and throws if it fails.
 #pragma once
 
 #include "runtime_shim/blas/queue.h"
 
 #include <clblast_c.h>
-
-#include <type_traits>
 
 namespace cuport::blas {
 
@@ -20,6 +14,7 @@ void check_clblast(CLBlastStatusCode status, const char* name);
 // Lets go of the programs that CLBlast keeps, and with them of their contexts.
 void clear_clblast_cache();
 
+// Adds the queue and the event to its arguments, and throws if the routine fails.
 template <class Function> class ClblastRoutine {
 public:
   explicit ClblastRoutine(const char* name)
@@ -41,12 +36,3 @@ private:
 };
 
 } // namespace cuport::blas
-
-#define CUPORT_CLBLAST(T, name)                                                                    \
-  ([]() -> auto& {                                                                                 \
-    constexpr bool kSingle = std::is_same_v<T, float>;                                             \
-    static cuport::blas::ClblastRoutine<                                                           \
-        std::conditional_t<kSingle, decltype(CLBlastS##name), decltype(CLBlastD##name)>>           \
-        routine(kSingle ? "CLBlastS" #name : "CLBlastD" #name);                                    \
-    return routine;                                                                                \
-  }())

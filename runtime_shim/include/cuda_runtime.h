@@ -3,6 +3,7 @@
 #define __CUDA_RUNTIME_H__
 
 #include <cuda_runtime_api.h>
+#include <library_types.h>
 #include <cuport/texture/overloads.h>
 #include <vector_functions.h>
 

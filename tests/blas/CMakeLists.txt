@@ -1,0 +1,27 @@
+find_library(CUPORT_OPENBLAS openblas REQUIRED)
+
+add_executable(cublas_test handle_test.cpp matrices_test.cpp vectors_test.cpp)
+target_link_libraries(cublas_test PRIVATE cublas_static ${CUPORT_OPENBLAS} GTest::gtest_main)
+
+add_executable(sgemm_test sgemm_test.cpp tuning_test.cpp)
+target_compile_definitions(sgemm_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+target_link_libraries(sgemm_test PRIVATE cuport_sgemm_tune ${CUPORT_OPENBLAS} GTest::gtest_main)
+
+add_executable(cublas_legacy_test legacy.c)
+target_link_libraries(cublas_legacy_test PRIVATE cublas)
+
+# A process for each group and not for each test, since most of their time goes to building kernels.
+add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*)
+add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
+add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)
+add_test(NAME blas/legacy COMMAND cublas_legacy_test)
+add_test(NAME blas/sgemm COMMAND sgemm_test)
+add_test(NAME blas/tune COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tune_command.sh $<TARGET_FILE:cuport>
+         $<TARGET_FILE:sgemm-worker>)
+add_test(NAME blas/benchmark COMMAND ${PROJECT_SOURCE_DIR}/bench/blas/run.py
+         --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --rounds 1 37x21x50:TN)
+
+# Whatever the user has tuned or opted into stays out of the tests.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT
+  "CUPORT_TUNING_DIR=${CMAKE_CURRENT_BINARY_DIR}/untuned;CUPORT_SGEMM=;OPENBLAS_NUM_THREADS=1")

@@ -37,9 +37,10 @@ inline Product product_of(const Problem& problem, int tile_m, int tile_n) {
   const auto& [shape, batch, alpha, beta, a, b, c] = problem;
   const auto tiles_m = static_cast<cl_int>(divide_up(shape.m, tile_m));
   const auto tiles_n = static_cast<cl_int>(divide_up(shape.n, tile_n));
-  return {a.offset, b.offset, c.offset, 0,    a.stride, b.stride, c.stride,
-          shape.m,  shape.n,  shape.k,  a.ld, b.ld,     c.ld,     tiles_m,
-          tiles_n,  tiles_m * tiles_n * batch, 0, shape.k, alpha, beta};
+  return {
+      a.offset, b.offset, c.offset, 0,    a.stride, b.stride, c.stride, shape.m,
+      shape.n,  shape.k,  a.ld,     b.ld, c.ld,     tiles_m,  tiles_n,  tiles_m * tiles_n * batch,
+      0,        shape.k,  alpha,    beta};
 }
 
 } // namespace cuport::blas

@@ -76,8 +76,8 @@ bool fits(const KernelConfig& config, const runtime::Capabilities& device) {
          static_cast<std::uint64_t>(config.local_bytes()) <= local_limit;
 }
 
-Program sgemm_program(const KernelConfig& config, Access a,
-                      Access b, bool wide_c, bool only_flagged) {
+Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_c,
+                      bool only_flagged) {
   std::string options;
   define(options, "TILE_M", config.tile_m);
   define(options, "TILE_N", config.tile_n);

@@ -45,7 +45,7 @@ struct Access {
 };
 
 // Holds the kernels `sgemm` and `sum_parts`.
-Program sgemm_program(const KernelConfig& config, Access a,
-                      Access b, bool wide_c, bool only_flagged = false);
+Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_c,
+                      bool only_flagged = false);
 
 } // namespace cuport::blas

@@ -64,9 +64,11 @@ void Plan::plan_parts(int fill, const runtime::Capabilities& device) {
   const auto time = [&](Index part_k) {
     const Index parts = divide_up(k, part_k), each = divide_up(tail * parts, units);
     // A unit that is short of groups works faster on each, but not in proportion.
-    const double turns = static_cast<double>(each) + 0.3 * static_cast<double>(round_up(each, fill) - each);
+    const double turns =
+        static_cast<double>(each) + 0.3 * static_cast<double>(round_up(each, fill) - each);
     const Index startup_k = 24;
-    const double multiplying = turns * static_cast<double>((part_k + startup_k) * tile) / costs.multiply_adds;
+    const double multiplying =
+        turns * static_cast<double>((part_k + startup_k) * tile) / costs.multiply_adds;
     if (parts == 1) return multiplying;
     return multiplying + costs.launch + static_cast<double>(each * tile) / costs.part_floats;
   };
@@ -136,7 +138,8 @@ bool Plan::run(Queue& queue, const Problem& problem) {
                problem.c.memory, scratch);
   if (shared_tiles_ > 0) {
     const Index vectors = shared_tiles_ * config_.tile_m * config_.tile_n / 4;
-    queue.launch(sum_, divide_up(vectors, kSumItems), kSumItems, product, problem.c.memory, scratch);
+    queue.launch(sum_, divide_up(vectors, kSumItems), kSumItems, product, problem.c.memory,
+                 scratch);
   }
   return true;
 }

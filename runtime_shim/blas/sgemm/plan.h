@@ -1,4 +1,5 @@
-// A method applied to one signature: what is packed, which tiles are split along k, and the kernels.
+// A method applied to one signature: what is packed, which tiles are split along k, and the
+// kernels.
 //
 //   Plan plan(method, problem.signature(), queue.device());
 //   if (!plan.run(queue, problem)) ... no room for its scratch ...

@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::size_t kChoicesKept = 4096;
 
-CLBlastTranspose transpose(bool wanted) { return wanted ? CLBlastTransposeYes : CLBlastTransposeNo; }
+CLBlastTranspose transpose(bool wanted) {
+  return wanted ? CLBlastTransposeYes : CLBlastTransposeNo;
+}
 
 } // namespace
 
@@ -32,8 +34,8 @@ bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratc
   const auto& [m, n, k, transpose_a, transpose_b] = problem.shape;
   const Operand &a = problem.a, &b = problem.b, &c = problem.c;
   if (std::max({a.offset + Index{a.ld} * (transpose_a ? m : k),
-                b.offset + Index{b.ld} * (transpose_b ? k : n),
-                c.offset + Index{c.ld} * n}) > INT_MAX)
+                b.offset + Index{b.ld} * (transpose_b ? k : n), c.offset + Index{c.ld} * n}) >
+      INT_MAX)
     return false;
   static const auto ask = reinterpret_cast<decltype(&CLBlastSGemmTempBufferSize)>(
       clblast_symbol("CLBlastSGemmTempBufferSize"));
@@ -45,7 +47,9 @@ bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratc
   check_clblast(ask(CLBlastLayoutColMajor, transpose(transpose_a), transpose(transpose_b), m, n, k,
                     a.offset, a.ld, b.offset, b.ld, c.offset, c.ld, &handle, &bytes),
                 "CLBlastSGemmTempBufferSize");
-  if (!any_scratch && static_cast<double>(bytes) > problem.signature().scratch_limit() * sizeof(float)) return false;
+  if (!any_scratch &&
+      static_cast<double>(bytes) > problem.signature().scratch_limit() * sizeof(float))
+    return false;
   cl_mem scratch = bytes > 0 ? queue.scratch(bytes) : nullptr;
   if (bytes > 0 && !scratch) return false;
   static cl_device_id built_for = nullptr;

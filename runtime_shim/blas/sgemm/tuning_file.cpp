@@ -27,20 +27,13 @@ using Fields = std::vector<std::pair<std::string_view, std::vector<int*>>>;
 
 Fields fields_of(Method& method) {
   KernelConfig& kernel = method.kernel;
-  return {{"direct", {&kernel.direct}},
-          {"tile", {&kernel.tile_m, &kernel.tile_n}},
-          {"depth", {&kernel.tile_k}},
-          {"item", {&kernel.item_m, &kernel.item_n}},
-          {"lanes", {&kernel.lanes_m}},
-          {"slices", {&kernel.slices}},
-          {"stages", {&kernel.stages}},
-          {"async", {&kernel.async}},
-          {"order", {&kernel.order}},
-          {"fetch", {&kernel.fetch_step}},
-          {"registers", {&kernel.registers}},
-          {"pack", {&method.pack_a, &method.pack_b}},
-          {"fill", {&method.fill}},
-          {"clblast", {&method.clblast}}};
+  return {{"direct", {&kernel.direct}},       {"tile", {&kernel.tile_m, &kernel.tile_n}},
+          {"depth", {&kernel.tile_k}},        {"item", {&kernel.item_m, &kernel.item_n}},
+          {"lanes", {&kernel.lanes_m}},       {"slices", {&kernel.slices}},
+          {"stages", {&kernel.stages}},       {"async", {&kernel.async}},
+          {"order", {&kernel.order}},         {"fetch", {&kernel.fetch_step}},
+          {"registers", {&kernel.registers}}, {"pack", {&method.pack_a, &method.pack_b}},
+          {"fill", {&method.fill}},           {"clblast", {&method.clblast}}};
 }
 
 // Removes and returns what comes before the first separator.
@@ -128,15 +121,16 @@ std::string to_text(const Tuning& tuning) {
   for (const char letter : tuning.device) text += letter == '\n' ? ' ' : letter;
   text += "\n";
   for (const Rule& rule : tuning.rules)
-    text += to_text(rule.shape) + " " + to_text(rule.method) + (rule.portable ? " portable=1" : "") +
-            " gflops=" + std::to_string(rule.gflops) + "\n";
+    text += to_text(rule.shape) + " " + to_text(rule.method) +
+            (rule.portable ? " portable=1" : "") + " gflops=" + std::to_string(rule.gflops) + "\n";
   return text + "end\n";
 }
 
 Tuning parse_tuning(std::string_view text) {
   std::string_view version = take(text, '\n');
   if (take(version, ' ') != kMagic) throw std::runtime_error("it is not a tuning file");
-  if (version != kVersion) throw std::runtime_error("its version is not one that this cuport reads");
+  if (version != kVersion)
+    throw std::runtime_error("its version is not one that this cuport reads");
   std::string_view device = take(text, '\n');
   if (take(device, ' ') != "device") throw std::runtime_error("line 2: expected the device's name");
   Tuning tuning = {std::string(device)};

@@ -14,14 +14,15 @@ runtime::Capabilities default_device() {
 
 BareQueue::BareQueue(runtime::Capabilities device) : device_(std::move(device)) {
   cl_int status = CL_SUCCESS;
-  context_ = runtime::ClContext(clCreateContext(nullptr, 1, &device_.id, nullptr, nullptr, &status));
+  context_ =
+      runtime::ClContext(clCreateContext(nullptr, 1, &device_.id, nullptr, nullptr, &status));
   check(status, "create a context");
   queue_ = runtime::ClQueue(clCreateCommandQueue(context_.get(), device_.id, 0, &status));
   check(status, "create a queue");
 }
 
 void BareQueue::build(const Program& program) {
-  if (programs_.contains({program.source.data(), program.options})) return;
+  if (is_built(program)) return;
   const char* text = program.source.data();
   const std::size_t length = program.source.size();
   Built built = {

@@ -22,6 +22,9 @@ public:
   cl_kernel kernel(const Program& program, const char* entry) override;
   cl_mem scratch(std::size_t bytes) override;
 
+  bool is_built(const Program& program) const {
+    return programs_.contains({program.source.data(), program.options});
+  }
   // A failure is kept, for kernel() to throw.
   void build(const Program& program);
 

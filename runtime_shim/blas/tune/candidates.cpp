@@ -23,12 +23,6 @@ constexpr Shape kCpuShapes[] = {
     {16, 2048, 2048}, {1024, 1024, 32}, {64, 64, 8192}};
 // clang-format on
 
-bool fits_memory(const Shape& shape, const runtime::Capabilities& device) {
-  const std::uint64_t m = shape.m, n = shape.n, k = shape.k;
-  const std::uint64_t bytes = sizeof(float) * std::max({m * k, k * n, m * n});
-  return bytes <= device.max_allocation_bytes && 12 * bytes <= device.global_bytes;
-}
-
 template <class T> T pick(std::mt19937& random, std::initializer_list<T> choices) {
   return choices.begin()[random() % choices.size()];
 }
@@ -64,6 +58,13 @@ void change_tiled(KernelConfig& kernel, std::mt19937& random) {
 
 } // namespace
 
+bool fits_memory(const Shape& shape, const runtime::Capabilities& device) {
+  const double m = shape.m, n = shape.n, k = shape.k;
+  const double bytes = sizeof(float) * std::max({m * k, k * n, m * n});
+  return bytes <= static_cast<double>(device.max_allocation_bytes) &&
+         8 * bytes <= static_cast<double>(device.global_bytes);
+}
+
 std::vector<Shape> standard_shapes(const runtime::Capabilities& device) {
   std::vector<Shape> shapes;
   const auto add = [&](const auto& sizes) {
@@ -76,23 +77,28 @@ std::vector<Shape> standard_shapes(const runtime::Capabilities& device) {
   return shapes;
 }
 
-bool is_plausible(const Method& method, const Shape& shape, const runtime::Capabilities& device) {
+bool is_buildable(const Method& method, const runtime::Capabilities& device) {
   const KernelConfig& kernel = method.kernel;
   if (!is_valid(method) || !fits(kernel, device)) return false;
+  if (kernel.direct) return true;
+  const int sums = kernel.item_m * kernel.item_n;
+  const int needed = sums + 2 * (kernel.item_m + kernel.item_n) + 8;
+  const int registers = kernel.registers != 0 ? kernel.registers : needed;
+  // A longer loop overflows the instruction cache.
+  return registers >= needed && registers * kernel.group_size() <= 65536 &&
+         sums * (kernel.tile_k / kernel.slices) <= 2048;
+}
+
+bool is_plausible(const Method& method, const Shape& shape, const runtime::Capabilities& device) {
+  if (!is_buildable(method, device)) return false;
+  const KernelConfig& kernel = method.kernel;
   const auto pads_little = [](Index size, int tile) {
     return round_up(size, tile) <= size + size / 3 + 16;
   };
   if (!pads_little(shape.m, kernel.tile_m) || !pads_little(shape.n, kernel.tile_n)) return false;
-  if (kernel.direct) return true;
-
-  const int sums = kernel.item_m * kernel.item_n;
-  const int needed = sums + 2 * (kernel.item_m + kernel.item_n) + 8;
-  const int registers = kernel.registers != 0 ? kernel.registers : needed;
-  if (registers < needed || registers * kernel.group_size() > 65536) return false;
-  // A longer loop overflows the instruction cache.
-  if (sums * (kernel.tile_k / kernel.slices) > 2048) return false;
   const Index tiles = divide_up(shape.m, kernel.tile_m) * divide_up(shape.n, kernel.tile_n);
-  return kernel.tile_m * kernel.tile_n >= 4096 || tiles <= Index{24} * device.compute_units;
+  return kernel.direct || kernel.tile_m * kernel.tile_n >= 4096 ||
+         tiles <= Index{24} * device.compute_units;
 }
 
 Method mutate(Method method, std::mt19937& random) {
@@ -112,7 +118,8 @@ std::vector<Method> variations(const Method& method) {
   const auto& [kernel, pack_a, pack_b, fill, clblast] = method;
   std::vector<Method> all;
   for (const int other : {0, 1, 2, 3, 4, 6, 8}) all.push_back({kernel, pack_a, pack_b, other});
-  for (const auto& [a, b] : {std::pair{0, 0}, {1, 1}, {0, 1}, {1, 0}}) all.push_back({kernel, a, b, fill});
+  for (const auto& [a, b] : {std::pair{0, 0}, {1, 1}, {0, 1}, {1, 0}})
+    all.push_back({kernel, a, b, fill});
   // Only a CPU's caches gain from packing an operand that already lies well.
   if (kernel.direct)
     for (const auto& [a, b] : {std::pair{2, 0}, {2, 2}}) all.push_back({kernel, a, b, fill});

@@ -88,17 +88,24 @@ std::vector<Method> Search::propose(State& state) {
            add(method);
   };
 
+  const auto is_built = [&](const Plan& plan) { return queue_.is_built(plan.programs().front()); };
+
   const Method present = book.nearest(signature, portable_);
   if (state.turns == 0) add(present);
   const std::vector<Method> best = leaders(state.tried);
   if (!best.empty())
     for (const Method& method : variations(best.front())) add(method);
+  // Building costs far more than timing, so whatever is built for another shape gets a try.
+  for (const State& other : states_)
+    for (const Method& method : leaders(other.tried))
+      if (state.turns > 0 && is_built(plan_of(state.shape, method))) add_if_plausible(method);
   int wanted = 3;
   for (const Method& method : book.ranked(signature, portable_))
     if (wanted > 0) wanted -= add_if_plausible(method);
   wanted = best.empty() ? 0 : 3;
   for (int tries = 0; tries < 500 && wanted > 0; ++tries)
-    wanted -= add_if_plausible(mutate(best[std::min(random_() % 4, random_() % 4) % best.size()], random_));
+    wanted -= add_if_plausible(
+        mutate(best[std::min(random_() % 4, random_() % 4) % best.size()], random_));
   // CLBlast is slow to build, so it waits for the second turn unless it is the one to beat.
   if (!portable_ && state.turns == (present.clblast ? 0 : 1)) {
     turn.push_back(best.empty() ? present : best.front());
@@ -146,9 +153,8 @@ Rule Search::adopt(State& state, const Method& method) {
   const Shape& shape = state.shape;
   const double gflops = 2e-9 * shape.m * shape.n * shape.k / state.tried[method];
   const Rule rule = {shape, method, static_cast<int>(std::lround(gflops)), portable_};
-  std::erase_if(rules_, [&](const Rule& old) {
-    return old.shape == shape && old.portable == rule.portable;
-  });
+  std::erase_if(
+      rules_, [&](const Rule& old) { return old.shape == shape && old.portable == rule.portable; });
   rules_.push_back(rule);
   return rule;
 }

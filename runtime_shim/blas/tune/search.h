@@ -25,7 +25,8 @@ public:
   };
 
   // `rules` are the user's so far. Those for other shapes are kept.
-  Search(BareQueue& queue, const std::vector<Shape>& shapes, std::vector<Rule> rules, bool portable);
+  Search(BareQueue& queue, const std::vector<Shape>& shapes, std::vector<Rule> rules,
+         bool portable);
 
   // For the shape that has had the least time. None when nothing is left to try.
   std::optional<Turn> next_turn();

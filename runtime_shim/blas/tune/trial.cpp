@@ -73,7 +73,9 @@ Verdict Trial::check(const Shape& shape, const Multiply& multiply) {
   // A sum is about sqrt(n k) / 2 in size, and its rounding errors grow with the root of its length.
   const double size = std::sqrt(static_cast<double>(shape.n) * shape.k) / 2;
   const double tolerance = size * 0x1p-21 * (4 + std::sqrt(static_cast<double>(shape.n) + shape.k));
-  const auto close = [&](double first, double second) { return std::abs(first - second) <= tolerance; };
+  const auto close = [&](double first, double second) {
+    return std::abs(first - second) <= tolerance;
+  };
   return std::ranges::equal(found, expected, close) ? Verdict::Right : Verdict::Wrong;
 }
 

@@ -1,7 +1,7 @@
 // Checks and times ways to compute a product, on random operands that stay on the device.
 //
-// The check is Freivalds's: C * x must equal A * (B * x) for random weights x. It sees every element
-// of C, which is filled with NaN first, at a cost far below the product's.
+// The check is Freivalds's: C * x must equal A * (B * x) for random weights x. It sees every
+// element of C, which is filled with NaN first, at a cost far below the product's.
 #pragma once
 
 #include "runtime_shim/blas/sgemm/problem.h"

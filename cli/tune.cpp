@@ -1,0 +1,110 @@
+#include "cli/tune.h"
+
+#include "cli/status.h"
+#include "runtime_shim/blas/sgemm/tuning_file.h"
+#include "runtime_shim/blas/tune/candidates.h"
+#include "runtime_shim/blas/tune/search.h"
+
+#include <chrono>
+#include <cstdio>
+
+namespace cuport::cli {
+namespace {
+
+using namespace blas;
+
+constexpr double kQuietSeconds = 10; // At most this long between lines, builds permitting.
+
+std::vector<Shape> shapes_to_tune(const TuneOptions& options, const runtime::Capabilities& device) {
+  std::vector<Shape> shapes;
+  for (const std::string& text : options.shapes) {
+    const std::optional<Shape> shape = parse_shape(text);
+    if (!shape)
+      throw std::runtime_error("'" + text +
+                               "' is not a shape such as 1024x512x64 or 1024x512x64:NT");
+    if (!fits_memory(*shape, device))
+      throw std::runtime_error(text + " is too large to tune in the memory of " + device.name);
+    shapes.push_back(*shape);
+  }
+  return shapes.empty() ? standard_shapes(device) : shapes;
+}
+
+class Progress {
+public:
+  explicit Progress(double budget) : budget_(budget) {}
+
+  bool has_time() const { return seconds() < budget_; }
+
+  void note(const Shape& shape, const Method& method, const Search::Outcome& outcome) {
+    ++tried_;
+    if (outcome.wrong) {
+      ++wrong_;
+      line(to_text(shape) + " WRONG RESULT, rejected: " + to_text(method));
+    } else if (outcome.new_best) {
+      best_[shape] = outcome.new_best->gflops;
+      line(to_text(shape) + " " + std::to_string(best_[shape]) + " GFLOPS: " + to_text(method));
+    } else if (seconds() - last_line_ >= kQuietSeconds) {
+      line(std::to_string(tried_) + " candidates so far");
+    }
+  }
+
+  int conclude(std::size_t shapes) const {
+    std::printf("Tried %d candidates on %zu of %zu shapes. Another run goes on from here.\n",
+                tried_, best_.size(), shapes);
+    if (wrong_ == 0) return kSuccess;
+    std::fprintf(stderr,
+                 "cuport: %d candidates gave wrong results, which is a fault in cuport or "
+                 "in the driver; none of them was stored\n",
+                 wrong_);
+    return kRefused;
+  }
+
+private:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  void line(const std::string& text) {
+    last_line_ = seconds();
+    std::printf("[%4.0f of %.0f s] %s\n", last_line_, budget_, text.c_str());
+    std::fflush(stdout);
+  }
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double budget_, last_line_ = 0;
+  int tried_ = 0, wrong_ = 0;
+  std::map<Shape, int> best_;
+};
+
+} // namespace
+
+int tune(const TuneOptions& options) {
+  Progress progress(options.seconds);
+  const runtime::Capabilities device = default_device();
+  const std::vector<Shape> shapes = shapes_to_tune(options, device);
+  const std::filesystem::path path = tuning_path(device);
+  if (path.empty())
+    throw std::runtime_error("there is nowhere to store results; set CUPORT_TUNING_DIR");
+  const std::vector<Rule> earlier = load_rules(path);
+  save_tuning(path, {device.name, earlier}); // Fails now, and not after the first search.
+  std::printf(
+      "Tuning SGEMM on %s.\nEach winner goes into %s at once, so you may stop at any time.\n",
+      device.name.c_str(), path.c_str());
+  std::fflush(stdout);
+
+  BareQueue queue(device);
+  Search search(queue, shapes, earlier, options.portable);
+  while (progress.has_time()) {
+    const std::optional<Search::Turn> turn = search.next_turn();
+    if (!turn) break;
+    for (const Method& method : turn->candidates) {
+      const Search::Outcome outcome = search.attempt(turn->shape, method);
+      if (outcome.new_best) save_tuning(path, {device.name, search.rules()});
+      progress.note(turn->shape, method, outcome);
+      if (!progress.has_time()) break;
+    }
+  }
+  return progress.conclude(shapes.size());
+}
+
+} // namespace cuport::cli

@@ -1,0 +1,37 @@
+// cuBLAS's present interface: the usual names for the symbols in cublas_api.h that end in _v2.
+#ifndef CUBLAS_V2_H_
+#define CUBLAS_V2_H_
+
+#ifdef CUBLAS_H_
+#error "cublas.h and cublas_v2.h give the same names different meanings; include only one in a file"
+#endif
+
+#include <cuComplex.h>
+#include <cublas_api.h>
+#ifdef __cplusplus
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CUPORT_BLAS_NAME(name, ...) extern __typeof__(name##_v2) name __asm__(#name "_v2");
+CUPORT_BLAS_NAME(cublasCreate, )
+CUPORT_BLAS_NAME(cublasDestroy, )
+CUPORT_BLAS_NAME(cublasGetVersion, )
+CUPORT_BLAS_NAME(cublasSetStream, )
+CUPORT_BLAS_NAME(cublasGetStream, )
+CUPORT_BLAS_NAME(cublasSetPointerMode, )
+CUPORT_BLAS_NAME(cublasGetPointerMode, )
+CUPORT_BLAS_NAME(cublasSetWorkspace, )
+CUPORT_BLAS_CLASSIC(CUPORT_BLAS_NAME, float, S, s)
+CUPORT_BLAS_CLASSIC(CUPORT_BLAS_NAME, double, D, d)
+#undef CUPORT_BLAS_NAME
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

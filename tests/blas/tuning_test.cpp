@@ -1,0 +1,170 @@
+// Tuning data: its file, the choice of a rule, and the search that makes it.
+#include "runtime_shim/blas/embedded.h"
+#include "runtime_shim/blas/sgemm/tuning_file.h"
+#include "runtime_shim/blas/tune/search.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+
+namespace cuport::blas {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string text_of(const fs::path& path) {
+  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
+}
+
+const std::string& sample() {
+  static const std::string text = text_of(SAMPLES "/version1.sgemm");
+  return text;
+}
+
+class TuningFile : public testing::Test {
+protected:
+  void SetUp() override {
+    std::string name = testing::TempDir() + "cuport-tuning-XXXXXX";
+    ASSERT_NE(mkdtemp(name.data()), nullptr);
+    folder = name;
+  }
+  void TearDown() override { fs::remove_all(folder); }
+
+  // Loads a file of this text, which must give a warning and no rules.
+  void expect_ignored(const std::string& text) {
+    std::ofstream(folder / "bad") << text;
+    testing::internal::CaptureStderr();
+    EXPECT_TRUE(load_rules(folder / "bad").empty()) << text;
+    EXPECT_NE(testing::internal::GetCapturedStderr().find("warning: ignoring"), std::string::npos);
+  }
+
+  fs::path folder;
+};
+
+TEST_F(TuningFile, ReadsAndWritesVersion1) {
+  const Tuning tuning = parse_tuning(sample());
+  EXPECT_EQ(tuning.device, "A device of any name");
+  ASSERT_EQ(tuning.rules.size(), 3);
+  EXPECT_TRUE(tuning.rules[0].shape == (Shape{1024, 512, 64, false, true}));
+  EXPECT_TRUE(tuning.rules[0].method ==
+              (Method{{0, 128, 64, 32, 8, 16, 16, 2, 3, 1, 1, 2, 168}, 1, 2, 4}));
+  EXPECT_TRUE(tuning.rules[1].method == (Method{{1, 32, 6}, 0, 0, 0, 1}));
+  EXPECT_TRUE(tuning.rules[2].method == (Method{{0, 64, 64, 8, 4, 4, 8, 1, 2, 0, 0, 0, 0}}));
+  EXPECT_TRUE(tuning.rules[2].portable);
+  save_tuning(folder / "new/file", tuning);
+  EXPECT_EQ(text_of(folder / "new/file"), sample());
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "new"), {}), 1);
+}
+
+TEST_F(TuningFile, IgnoresEveryTruncation) {
+  for (std::size_t size = 0; size < sample().size(); ++size)
+    expect_ignored(sample().substr(0, size));
+}
+
+TEST_F(TuningFile, IgnoresDamage) {
+  for (const auto& [good, bad] : {std::pair{"tuning 1", "tuning 2"},
+                                  {"1024x512", "0x512"},
+                                  {":NT", ":NX"},
+                                  {"tile=128x64", "tile=120x64"},
+                                  {"tile=128x64", "tile=128"},
+                                  {"slices=2", "slices=0"},
+                                  {"item=8x16", "item=0x16"},
+                                  {"depth=32", "depth=99999999999"},
+                                  {"fill=4", "fill=-1"},
+                                  {"order=1", "colour=1"},
+                                  {"async=1", "async=0"},
+                                  {"end\n", "end\nmore\n"}}) {
+    std::string text = sample();
+    expect_ignored(text.replace(text.find(good), std::string(good).size(), bad));
+  }
+}
+
+TEST_F(TuningFile, SaysNothingOfAMissingFile) {
+  testing::internal::CaptureStderr();
+  EXPECT_TRUE(load_rules(folder / "none").empty());
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+// A second name for the old file would change too if it were rewritten in place.
+TEST_F(TuningFile, IsReplacedInOneStep) {
+  save_tuning(folder / "file", parse_tuning(sample()));
+  fs::create_hard_link(folder / "file", folder / "old");
+  save_tuning(folder / "file", {"another"});
+  EXPECT_EQ(text_of(folder / "old"), sample());
+  EXPECT_EQ(parse_tuning(text_of(folder / "file")).device, "another");
+  EXPECT_THROW(save_tuning(folder / "file/below", {}), std::system_error);
+}
+
+runtime::Capabilities gpu(unsigned nvidia_architecture, std::uint64_t local_kib) {
+  runtime::Capabilities device = {.is_gpu = true, .compute_units = 60, .max_group_size = 256};
+  device.nvidia_architecture = nvidia_architecture;
+  device.quirks.register_options = nvidia_architecture != 0;
+  device.local_bytes = device.static_local_bytes = local_kib << 10;
+  return device;
+}
+
+TEST(Rules, ThoseShippedFitTheirDevices) {
+  runtime::Capabilities h100 = gpu(90, 227);
+  h100.max_group_size = 1024;
+  for (const auto& [text, device] : {std::pair{embedded::kTuningH100, h100},
+                                     {embedded::kTuningNvidia, gpu(80, 48)},
+                                     {embedded::kTuningGpu, gpu(0, 32)},
+                                     {embedded::kTuningCpu, gpu(0, 0)}}) {
+    const Tuning tuning = parse_tuning(text);
+    EXPECT_FALSE(tuning.rules.empty());
+    for (const Rule& rule : tuning.rules)
+      EXPECT_TRUE(fits(rule.method.kernel, device)) << to_text(rule.method);
+  }
+}
+
+TEST(Rules, TheNearestThatTheDeviceCanRunWins) {
+  const std::vector<Rule> tuned = parse_tuning(sample()).rules;
+  const Signature near_first = {{1000, 500, 60, false, true}, 1, true, true, true};
+  const Signature third = {{256, 256, 256}, 1, true, true, true};
+  const RuleBook book(gpu(80, 99), tuned);
+  EXPECT_TRUE(book.nearest(near_first, false) == tuned[0].method);
+  EXPECT_FALSE(book.nearest(near_first, true).kernel.async);
+  EXPECT_TRUE(book.nearest(third, true) == tuned[2].method);
+  EXPECT_FALSE(book.nearest(third, false) == tuned[2].method);
+  for (const unsigned architecture : {0, 75})
+    EXPECT_FALSE(RuleBook(gpu(architecture, 99), tuned).nearest(near_first, false).kernel.async);
+}
+
+TEST(Trial, NoticesOneWrongElement) {
+  BareQueue queue(default_device());
+  const Shape shape = {200, 150, 100};
+  Trial trial(queue, {shape});
+  Plan plan({{1, 16, 6}}, trial.problem(shape).signature(), queue.device());
+  EXPECT_EQ(trial.check(shape, [&](const Problem& problem) { return plan.run(queue, problem); }),
+            Verdict::Right);
+  EXPECT_EQ(trial.check(shape, [](const Problem&) { return true; }), Verdict::Wrong);
+  EXPECT_EQ(trial.check(shape, [](const Problem&) { return false; }), Verdict::DidNotRun);
+  const auto spoiled = [&](const Problem& problem) {
+    plan.run(queue, problem);
+    const float last = queue.download(problem.c.memory, 30000).back() + 0.01F;
+    return clEnqueueWriteBuffer(queue.handle(), problem.c.memory, CL_TRUE, 29999 * sizeof last,
+                                sizeof last, &last, 0, nullptr, nullptr) == CL_SUCCESS;
+  };
+  EXPECT_EQ(trial.check(shape, spoiled), Verdict::Wrong);
+}
+
+TEST(Search, StartsFromThePresentMethodAndKeepsOtherRules) {
+  BareQueue queue(default_device());
+  const Rule own = {{48, 48, 48}, {{1, 16, 6}}, 1 << 30}, other = {{9, 9, 9}, {{1, 16, 2}}};
+  Search search(queue, {own.shape}, {own, other}, false);
+  const std::optional<Search::Turn> turn = search.next_turn();
+  ASSERT_TRUE(turn);
+  ASSERT_TRUE(turn->candidates.front() == own.method);
+  const Search::Outcome outcome = search.attempt(own.shape, own.method);
+  ASSERT_TRUE(outcome.new_best);
+  EXPECT_LT(outcome.new_best->gflops, own.gflops); // Measured afresh.
+  ASSERT_EQ(search.rules().size(), 2);
+  EXPECT_TRUE(search.rules().front().method == other.method);
+  const std::optional<Search::Turn> next = search.next_turn();
+  ASSERT_TRUE(next);
+  EXPECT_TRUE(next->candidates.back().clblast);
+}
+
+} // namespace
+} // namespace cuport::blas
