@@ -82,6 +82,15 @@ test_a_lost_kernel_costs_only_itself() {
   [ ! -e program.o ] || fail "an object file was written"
 }
 
+test_a_very_long_expression() {
+  {
+    printf '__global__ void sum(float* p) { *p = 0'
+    seq -f ' + p[%g]' 5000
+    echo '; }'
+  } >long.cu
+  expect 0 'p\[5000\]' cuport-cc --cuport-translate long.cu >/dev/null
+}
+
 test_errors_in_sources() {
   printf '__global__ void k() {}\nint main() { k << <1, 1 >> >(); return nothing; }\n' >bad.cu
   expect 1 "bad.cu:2:[0-9]+: error: .*'nothing'" cuport-cc -c bad.cu

@@ -3,6 +3,10 @@
 #include "translator/driver/command_line.h"
 #include "translator/frontend/clang_flags.h"
 
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/thread.h>
+
 #include <iostream>
 
 namespace {
@@ -16,9 +20,7 @@ void print_version() {
             << "Cuda compilation tools, release " << release << ", V" << release << ".0\n";
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
+int run(int argc, char** argv) {
   using namespace cuport::driver;
   try {
     const Request request = parse_command_line({argv + 1, argv + argc});
@@ -33,4 +35,19 @@ int main(int argc, char** argv) {
     std::cerr << "cuport-cc: error: " << error.what() << '\n';
     return kCannotRun;
   }
+}
+
+void explain_crash(void* /*unused*/) {
+  llvm::errs() << "cuport-cc: internal error: the compiler crashed, which is cuport's fault\n";
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  // The translator recurses over expressions, and generated sources have very deep ones.
+  constexpr unsigned kStackBytes = 1U << 29;
+  llvm::sys::AddSignalHandler(explain_crash, nullptr);
+  int status = 0;
+  llvm::thread(std::optional(kStackBytes), [&] { status = run(argc, argv); }).join();
+  return status;
 }
