@@ -10,10 +10,12 @@ namespace __cuport {
 
 constexpr float kWordStep = 1.0f / (1ULL << 32);
 
-// Normal numbers are made in pairs, and the second is kept for the next call.
+enum KeptKind { kNothingKept, kNormal, kLogNormal };
+
+// Normal numbers are made in pairs, and the second is kept for the next call of the same kind.
 template <class Generator> struct RandomState {
   Generator generator;
-  bool has_float, has_double;
+  KeptKind kept_float_kind, kept_double_kind;
   float kept_float;
   double kept_double;
 };
@@ -82,16 +84,19 @@ CUPORT_RANDOM double2 curand_normal2_double(CUPORT_STATE) {
   return make_double2(radius * sinpi(half_turns), radius * cospi(half_turns));
 }
 
+// `shaped` is an expression of the normal number x.
+#define CUPORT_FROM_PAIR(T, suffix, kind, shaped)                                                  \
+  const auto shape = [&](T x) { return shaped; };                                                  \
+  const bool is_kept = state->kept_##T##_kind == __cuport::kind;                                   \
+  state->kept_##T##_kind = is_kept ? __cuport::kNothingKept : __cuport::kind;                      \
+  if (is_kept) return state->kept_##T;                                                             \
+  const T##2 pair = curand_normal2##suffix(state);                                                 \
+  state->kept_##T = shape(pair.y);                                                                 \
+  return shape(pair.x)
 #define CUPORT_NORMAL(T, suffix)                                                                   \
-  CUPORT_RANDOM T curand_normal##suffix(CUPORT_STATE) {                                            \
-    state->has_##T = !state->has_##T;                                                              \
-    if (!state->has_##T) return state->kept_##T;                                                   \
-    const T##2 pair = curand_normal2##suffix(state);                                               \
-    state->kept_##T = pair.y;                                                                      \
-    return pair.x;                                                                                 \
-  }                                                                                                \
+  CUPORT_RANDOM T curand_normal##suffix(CUPORT_STATE) { CUPORT_FROM_PAIR(T, suffix, kNormal, x); } \
   CUPORT_RANDOM T curand_log_normal##suffix(CUPORT_STATE, T mean, T deviation) {                   \
-    return exp(mean + deviation * curand_normal##suffix(state));                                   \
+    CUPORT_FROM_PAIR(T, suffix, kLogNormal, exp(mean + deviation * x));                            \
   }
 CUPORT_NORMAL(float, )
 CUPORT_NORMAL(double, _double)
@@ -112,6 +117,7 @@ __device__ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
 }
 
 #undef CUPORT_NORMAL
+#undef CUPORT_FROM_PAIR
 #undef CUPORT_STATE
 #undef CUPORT_RANDOM
 
