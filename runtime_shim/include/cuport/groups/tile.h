@@ -7,12 +7,24 @@
 
 namespace __cuport {
 
-template <unsigned kSize> struct WarpTile {
+template <unsigned kSize> struct PlaceInWarp {
   static __device__ unsigned thread_rank() { return __cuport_lane() % kSize; }
-  static __device__ unsigned first_lane() { return kSize == 32 ? 0 : __cuport_lane() & -kSize; }
-  static __device__ unsigned lanes() {
-    return kSize == 32 ? 0xFFFFFFFF : 0xFFFFFFFF >> (32 - kSize) << first_lane();
+  static __device__ unsigned lanes() { return ((1u << kSize) - 1) << (__cuport_lane() & -kSize); }
+  // Turns a bit for each lane into a bit for each rank.
+  static __device__ unsigned by_rank(unsigned bits) {
+    return bits >> (__cuport_lane() & -kSize) & ((1u << kSize) - 1);
   }
+};
+
+template <> struct PlaceInWarp<32> {
+  static __device__ unsigned thread_rank() { return __cuport_lane(); }
+  static __device__ unsigned lanes() { return 0xFFFFFFFF; }
+  static __device__ unsigned by_rank(unsigned bits) { return bits; }
+};
+
+template <unsigned kSize> struct WarpTile : PlaceInWarp<kSize> {
+  using PlaceInWarp<kSize>::by_rank;
+  using PlaceInWarp<kSize>::lanes;
 
   static __device__ void sync() { return __syncwarp(lanes()); }
 
@@ -30,15 +42,15 @@ template <unsigned kSize> struct WarpTile {
   }
 
   static __device__ unsigned ballot(int predicate) {
-    return (__ballot_sync(lanes(), predicate) & lanes()) >> first_lane();
+    return by_rank(__ballot_sync(lanes(), predicate));
   }
   static __device__ int any(int predicate) { return ballot(predicate) != 0; }
   static __device__ int all(int predicate) { return ballot(!predicate) == 0; }
   template <class T> static __device__ unsigned match_any(T value) {
-    return (__match_any_sync(lanes(), value) & lanes()) >> first_lane();
+    return by_rank(__match_any_sync(lanes(), value));
   }
   template <class T> static __device__ unsigned match_all(T value, int& all_equal) {
-    return __match_all_sync(lanes(), value, &all_equal) >> first_lane();
+    return by_rank(__match_all_sync(lanes(), value, &all_equal));
   }
 };
 

@@ -61,7 +61,7 @@ __host__ __device__ unsigned short narrow_real(int fraction_bits, Rounding round
 template <class Integer>
 __host__ __device__ unsigned short narrow_integer(int fraction_bits, Rounding rounding,
                                                   Integer value) {
-  const bool negative = value < 1 && value != 0;
+  const bool negative = std::numeric_limits<Integer>::is_signed && (long long)value < 0;
   const unsigned long long bits = value;
   return round_narrow(fraction_bits, rounding, negative, negative ? 0 - bits : bits, 0);
 }
