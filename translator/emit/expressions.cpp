@@ -81,6 +81,11 @@ int precedence_of(const Expr& expr) {
 std::string ExpressionWriter::closed(const Expr& expr) { return at_least(expr, kPostfix); }
 
 std::string ExpressionWriter::at_least(const Expr& expr, int precedence) {
+  if (precedence <= kAssignment && expr.is(ExprKind::Builtin) && expr.text.starts_with('(') &&
+      is_enclosed(expr.text) && expr.text.find(',') == std::string::npos) {
+    const std::string text = bare(expr);
+    return text.substr(1, text.size() - 2);
+  }
   return precedence_of(expr) < precedence ? "(" + bare(expr) + ")" : bare(expr);
 }
 

@@ -80,6 +80,8 @@ void drop_in_binary(Expr& expr) {
 void drop_in(Expr& expr) {
   switch (expr.kind) {
   case ExprKind::Cast:
+    // A promotion changes no value.
+    if (expr.type->is_arithmetic()) as_promoted(expr[0]);
     if (is_word(expr.type) && is_word(expr[0].type)) {
       const Type* type = expr.type;
       unwrap(expr);

@@ -59,11 +59,30 @@ void use_parameters(Block& body, const VariableMap& parameters) {
 }
 
 // Drops the declarations of shared variables, but not their comments.
-void drop_declarations(Block& block, const std::function<bool(const Variable*)>& drops) {
+void drop_declarations(Block& block) {
   rewrite_statements(block, [&](Stmt stmt, Block& out) {
-    if (!stmt.is(StmtKind::Declare) || !drops(stmt.variable)) return out.push_back(std::move(stmt));
+    if (!is_handed_down(stmt.variable)) return out.push_back(std::move(stmt));
     if (!stmt.comment.empty()) out.push_back(comment(stmt.comment));
   });
+}
+
+// A shared variable that a kernel declares at its top level, before any use, stays where it is.
+std::set<const Variable*> keep_top_level_declarations(Block& body,
+                                                      const std::vector<Variable*>& needed) {
+  std::set<const Variable*> unseen(needed.begin(), needed.end());
+  std::set<const Variable*> kept;
+  Block out;
+  for (Stmt& stmt : body) {
+    const bool stays =
+        unseen.erase(stmt.variable) != 0 && stmt.variable->storage == Storage::Shared;
+    if (stays) kept.insert(stmt.variable);
+    visit(stmt, [&](const Expr& expr) { unseen.erase(expr.variable); });
+    Block own = list(std::move(stmt));
+    if (!stays) drop_declarations(own);
+    append(out, std::move(own));
+  }
+  body = std::move(out);
+  return kept;
 }
 
 module::ParameterKind kind_of(Storage storage) {
@@ -82,14 +101,7 @@ std::vector<module::Parameter> provide(Program& program, Function& kernel,
   std::ranges::stable_sort(needed, {}, [](const Variable* each) {
     return std::pair(each->storage, each->module_index);
   });
-  std::set<const Variable*> staying;
-  for (const Stmt& stmt : kernel.body)
-    if (stmt.is(StmtKind::Declare) && stmt.variable->storage == Storage::Shared &&
-        std::ranges::count(needed, stmt.variable) != 0)
-      staying.insert(stmt.variable);
-  drop_declarations(kernel.body, [&](const Variable* each) {
-    return is_handed_down(each) && !staying.contains(each);
-  });
+  const std::set<const Variable*> staying = keep_top_level_declarations(kernel.body, needed);
 
   Block front;
   VariableMap pointers;
@@ -152,7 +164,7 @@ std::vector<module::Parameter> hand_down_variables(Program& program, Function* k
       for (Variable* variable : needs.at(function))
         function->parameters.push_back(
             pointers[variable] = program.add_local(variable->name, as_argument(variable).type));
-      drop_declarations(function->body, is_handed_down);
+      drop_declarations(function->body);
       use_parameters(function->body, pointers);
     }
     align_reinterpreted(*function);

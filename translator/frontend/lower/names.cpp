@@ -90,7 +90,10 @@ std::string own_name(const clang::NamedDecl* decl) {
     return "to_" + type_word(conversion->getConversionType());
   if (const auto* function = dyn_cast<clang::FunctionDecl>(decl);
       function != nullptr && function->isOverloadedOperator()) {
-    const std::string word = operator_word(function->getOverloadedOperator());
+    const bool is_unary = function->getNumParams() == (isa<clang::CXXMethodDecl>(function) ? 0 : 1);
+    std::string word = operator_word(function->getOverloadedOperator());
+    if (is_unary && word == "sub") word = "negate";
+    if (is_unary && word == "mul") word = "dereference";
     return isa<clang::CXXMethodDecl>(function)
                ? word
                : type_word(function->getParamDecl(0)->getType()) + "_" + word;
