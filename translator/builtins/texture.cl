@@ -128,8 +128,9 @@ int texture_nearest(Texture t, int axis, int size, float x) {
 int3 texture_neighbours(Texture t, int axis, int size, float x) {
   const uint mode = t.address_modes >> 2 * axis & 3;
   const int fixed = (texture_position(x, size, mode, t.normalized) - 255) >> 1;
-  return (int3)(texture_index(fixed >> 8, size, mode), texture_index((fixed >> 8) + 1, size, mode),
-                fixed & 255);
+  const int first = texture_index(fixed >> 8, size, mode);
+  const int second = texture_index((fixed >> 8) + 1, size, mode);
+  return (int3)(first, second, mode == ADDRESS_CLAMP && first == second ? 0 : fixed & 255);
 }
 
 //@ add_weighted_texel

@@ -4,3 +4,7 @@
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
+
+// Programs count on CUB to include these.
+#include <algorithm>
+#include <chrono>

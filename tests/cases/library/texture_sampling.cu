@@ -57,10 +57,15 @@ struct Model {
     return settings.normalizedCoords ? std::floor(x * 0x1p21) * 0x1p-21 * size[axis] : x;
   }
 
+  bool clamps(int axis) const {
+    const int mode = settings.addressMode[axis];
+    return settings.normalizedCoords ? mode == cudaAddressModeClamp : mode != cudaAddressModeBorder;
+  }
+
   int index(int axis, int i) const {
     const int n = size[axis], mode = settings.addressMode[axis];
     if (mode == cudaAddressModeBorder) return i >= 0 && i < n ? i : -1;
-    if (mode == cudaAddressModeClamp || !settings.normalizedCoords) return std::clamp(i, 0, n - 1);
+    if (clamps(axis)) return std::clamp(i, 0, n - 1);
     const int period = mode == cudaAddressModeWrap ? n : 2 * n;
     i = (i % period + period) % period;
     return i < n ? i : period - 1 - i;
@@ -79,7 +84,8 @@ struct Model {
       return texel(std::floor(x[0]), std::floor(x[1]), std::floor(x[2]), channel);
     int first[3], weight[3];
     for (int axis = 0; axis < 3; ++axis) {
-      const int fixed = std::floor((x[axis] - 0.5) * 256 + 0.5);
+      int fixed = std::floor((x[axis] - 0.5) * 256 + 0.5);
+      if (clamps(axis)) fixed = std::clamp(fixed, 0, 256 * (size[axis] - 1));
       first[axis] = fixed >> 8, weight[axis] = fixed & 255;
     }
     const auto part = [](int whole, int share) { return (whole * share + 128) / 256; };
