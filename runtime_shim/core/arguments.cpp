@@ -127,8 +127,8 @@ std::vector<std::uint32_t> Arguments::refused_pointers() const {
       device.addressing() == Addressing::Buffers)
     return refused;
   for (std::uint32_t index = 0; index < resolved_.size(); ++index) {
-    const auto& [bits, place] = resolved_[index];
-    if (form_->parameters[index].kind == ParameterKind::Pointer && bits != 0 &&
+    const Place& place = resolved_[index].place;
+    if (form_->parameters[index].kind == ParameterKind::Pointer &&
         !(place.holds(1) && place.allocation->storage.buffer))
       refused.push_back(index);
   }

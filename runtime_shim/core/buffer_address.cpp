@@ -10,7 +10,7 @@ namespace cuport::runtime {
 namespace {
 
 constexpr std::string_view kSource = R"(
-__kernel void tell_address(__global ulong* buffer) { *buffer = (ulong)buffer; }
+__kernel void tell_address(__global ulong* answer, __global void* buffer) { *answer = (ulong)buffer; }
 __kernel void add_through(__global const ulong* direct, ulong stored) {
   *(__global ulong*)stored += *direct;
 }
@@ -18,7 +18,7 @@ __kernel void add_through(__global const ulong* direct, ulong stored) {
 
 // The address must not move, and kernels must see what copies wrote and the reverse, although the
 // driver is never told that they use the buffer.
-bool addresses_hold(const Device& device, cl_kernel probe, cl_kernel add) {
+bool addresses_hold(const Device& device, const AddressProbe& probe, cl_kernel add) {
   std::array<cl_ulong, 4> words{};
   const ClMemory buffer = make_buffer(device, sizeof words);
   std::byte* const address = address_of(device, probe, buffer.get());
@@ -40,12 +40,12 @@ bool addresses_hold(const Device& device, cl_kernel probe, cl_kernel add) {
 
 } // namespace
 
-ClKernel checked_address_probe(const Device& device) {
+AddressProbe checked_address_probe(const Device& device) {
   try {
     const ClProgram program = build_program(device, kSource, "").program;
-    ClKernel probe = make_kernel(program, "tell_address");
-    if (addresses_hold(device, probe.get(), make_kernel(program, "add_through").get()))
-      return probe;
+    AddressProbe probe{make_kernel(program, "tell_address"), make_buffer(device, sizeof(cl_ulong))};
+    set_argument(probe.kernel.get(), 0, probe.answer.get());
+    if (addresses_hold(device, probe, make_kernel(program, "add_through").get())) return probe;
     trace("buffer addresses failed their self-check");
   } catch (const Error& error) {
     trace(std::string("buffer addresses failed their self-check: ") + error.what());
@@ -53,15 +53,15 @@ ClKernel checked_address_probe(const Device& device) {
   return {};
 }
 
-std::byte* address_of(const Device& device, cl_kernel probe, cl_mem buffer) {
+std::byte* address_of(const Device& device, const AddressProbe& probe, cl_mem buffer) {
   const cl_command_queue queue = device.service_queue();
   const std::size_t one = 1;
-  set_argument(probe, 0, buffer);
-  require(clEnqueueNDRangeKernel(queue, probe, 1, nullptr, &one, &one, 0, nullptr, nullptr) ==
-              CL_SUCCESS,
+  set_argument(probe.kernel.get(), 1, buffer);
+  require(clEnqueueNDRangeKernel(queue, probe.kernel.get(), 1, nullptr, &one, &one, 0, nullptr,
+                                 nullptr) == CL_SUCCESS,
           cudaErrorMemoryAllocation);
   std::byte* address = nullptr;
-  read_now(device, buffer, 0, sizeof address, static_cast<void*>(&address));
+  read_now(device, probe.answer.get(), 0, sizeof address, static_cast<void*>(&address));
   return address;
 }
 

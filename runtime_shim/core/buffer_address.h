@@ -10,11 +10,10 @@
 
 namespace cuport::runtime {
 
-// The kernel for address_of, or none if the device fails the self-check.
-ClKernel checked_address_probe(const Device& device);
+// It has no kernel if the device fails the self-check.
+AddressProbe checked_address_probe(const Device& device);
 
-// Also makes the driver really allocate the buffer, and overwrites its first 8 bytes.
-// Throws cudaErrorMemoryAllocation.
-std::byte* address_of(const Device& device, cl_kernel probe, cl_mem buffer);
+// Also makes the driver really allocate the buffer. Throws cudaErrorMemoryAllocation.
+std::byte* address_of(const Device& device, const AddressProbe& probe, cl_mem buffer);
 
 } // namespace cuport::runtime

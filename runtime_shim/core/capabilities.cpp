@@ -20,6 +20,7 @@ constexpr Driver kDrivers[] = {
       .true_group_limit = 1024,
       .large_static_local = true,
       .register_options = true,
+      .starts_unflushed = true,
       .checks_pointer_arguments = true,
       .reaches_pinned_memory = true}},
     {"AMD Accelerated",
@@ -127,9 +128,10 @@ void read_memory(Capabilities& device) {
   device.constant_bytes = number<cl_ulong>(id, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
   device.cache_bytes = number<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   device.local_bytes = number<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
-  device.static_local_bytes = device.quirks.large_static_local
-                                  ? nvidia_shared_kib(device.nvidia_architecture) << 10
-                                  : device.local_bytes;
+  device.static_local_bytes =
+      device.quirks.large_static_local
+          ? (nvidia_shared_kib(device.nvidia_architecture) << 10) - kDriversLocalBytes
+          : device.local_bytes;
   device.buffer_alignment = std::max(number<cl_uint>(id, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U);
   const auto svm = number<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES);
   device.coarse_svm = (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;

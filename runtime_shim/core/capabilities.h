@@ -16,6 +16,9 @@ namespace cuport::runtime {
 
 enum class Vendor : std::uint8_t { Other, Nvidia, Amd, Intel, Pocl };
 
+// A driver may keep up to this much of a block's local memory for itself.
+constexpr std::size_t kDriversLocalBytes = 64;
+
 // One row of the table of drivers.
 struct Quirks {
   Vendor vendor = Vendor::Other; // Whose driver it is: PoCL is Pocl on any hardware.
@@ -30,13 +33,13 @@ struct Quirks {
   bool large_static_local = false;
   // Takes -cl-nv-maxrregcount and -cl-nv-verbose.
   bool register_options = false;
-  // Commands start without clFlush.
+  // Kernels start without clFlush, which would add a quarter to the cost of a launch.
   bool starts_unflushed = false;
   // The driver caches builds itself, and asking it for a binary costs a second compilation.
   bool slow_binaries = false;
   // The driver finishes building a kernel when it is first launched with each shape of group.
   bool builds_for_each_shape = false;
-  // A launch fails if a pointer argument lies outside the driver's device memory.
+  // A launch fails if a pointer argument lies outside the driver's device memory, or is null.
   bool checks_pointer_arguments = false;
   // Kernels reach a mapped CL_MEM_ALLOC_HOST_PTR buffer at its host address.
   bool reaches_pinned_memory = false;

@@ -52,8 +52,8 @@ Device::Device(int ordinal, const Capabilities& capabilities)
   const char* memory = "buffers";
   if (capabilities.coarse_svm) {
     if (capabilities.quirks.prefers_buffer_addresses) address_probe_ = checked_address_probe(*this);
-    addressing_ = address_probe_ ? Addressing::BufferAddresses : Addressing::Svm;
-    memory = address_probe_ ? "buffer addresses" : "SVM";
+    addressing_ = address_probe_.kernel ? Addressing::BufferAddresses : Addressing::Svm;
+    memory = address_probe_.kernel ? "buffer addresses" : "SVM";
   }
   trace("device " + std::to_string(ordinal) + " is " + capabilities.name + " (" +
         capabilities.platform + "), with " + memory);

@@ -19,6 +19,12 @@ enum class Addressing : std::uint8_t {
   Buffers,         // A buffer, and an address that means something to the shim alone.
 };
 
+// The kernel that reads a buffer's address, and the buffer that it writes it to.
+struct AddressProbe {
+  ClKernel kernel;
+  ClMemory answer;
+};
+
 class Device {
 public:
   Device(int ordinal, const Capabilities& capabilities);
@@ -31,8 +37,8 @@ public:
   ClQueue make_queue() const;
 
   Addressing addressing() const { return addressing_; }
-  // The kernel that reads a buffer's address, under Addressing::BufferAddresses.
-  cl_kernel address_probe() const { return address_probe_.get(); }
+  // Only under Addressing::BufferAddresses.
+  const AddressProbe& address_probe() const { return address_probe_; }
 
   // A failed assertion or a fault makes every later call on the device fail, until a reset.
   void fail(cudaError_t error);
@@ -60,7 +66,7 @@ private:
   const Capabilities& capabilities_;
   ClContext context_;
   ClQueue service_queue_;
-  ClKernel address_probe_;
+  AddressProbe address_probe_;
   Addressing addressing_ = Addressing::Buffers;
   cudaError_t failure_ = cudaSuccess;
   std::vector<Slot> slots_;

@@ -123,6 +123,7 @@ private:
                                                  items.data(), group.data(), 0, nullptr,
                                                  has_log || pause_ ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return recover(built, status);
+    if (device.quirks.starts_unflushed) submission_.skip_flush();
     if (has_log) stream_.log.written_by(event);
     if (pause_) pause_->last_until(event);
     return true;

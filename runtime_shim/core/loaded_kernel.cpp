@@ -14,9 +14,6 @@ namespace {
 
 using module::ParameterKind;
 
-// A driver may keep a few bytes of local memory for itself beside an argument.
-constexpr std::size_t kLocalSlack = 64;
-
 struct LoadedKernels {
   std::unordered_map<const module::Kernel*, LoadedKernel> all;
 };
@@ -87,7 +84,7 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
     if (built.variant.form == &form && built.variant.block == variant.block &&
         !built.variant.static_dynamic_bytes)
       declared = std::max(declared, built.local_bytes);
-  if (declared + dynamic_shared + kLocalSlack > capabilities.local_bytes)
+  if (declared + dynamic_shared + kDriversLocalBytes > capabilities.local_bytes)
     variant.static_dynamic_bytes = std::max<std::size_t>((dynamic_shared + 15) / 16 * 16, 16);
   return variant;
 }

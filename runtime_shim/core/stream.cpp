@@ -42,7 +42,6 @@ void Stream::begin_work() {
 void Stream::end_work() noexcept {
   --open_;
   ++given_;
-  if (!device_.capabilities().quirks.starts_unflushed) clFlush(queue());
 }
 
 void Stream::follow_default_rules() {

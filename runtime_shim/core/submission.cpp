@@ -6,6 +6,7 @@ namespace cuport::runtime {
 
 Submission::~Submission() {
   stream_.end_work();
+  if (needs_flush_) clFlush(stream_.queue());
   if (taking_turns_.empty()) return;
   try {
     const ClEvent marker = stream_.mark();

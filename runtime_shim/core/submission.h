@@ -18,8 +18,11 @@ public:
   // A copy or a fill will use the allocation, on the side whose turn it is.
   void use_in_place(const AllocationPointer& allocation, bool writes);
 
+  void skip_flush() { needs_flush_ = false; }
+
 private:
   Stream& stream_;
+  bool needs_flush_ = true;
   std::vector<AllocationPointer> taking_turns_;
 };
 

@@ -122,7 +122,7 @@ std::string describe(const Variant& variant) {
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
   for (const std::uint32_t index : variant.unchecked)
-    text += ", " + form.parameters[index].name + " outside device memory";
+    text += ", " + form.parameters[index].name + " null or outside device memory";
   const Specialization& specialization = variant.specialization;
   if (specialization != Specialization()) text += ", specialised";
   for (const std::uint32_t index : specialization.restricted)
