@@ -8,6 +8,13 @@
 #define TAG_constant (3UL << 62)
 #define TAG_BITS (3UL << 62)
 
+//@ tag_private
+// Unless the address goes through memory, Intel's vectoriser gives all work-items the same one.
+ulong tag_private(ulong address) {
+  volatile ulong tagged = TAG_private | address;
+  return tagged;
+}
+
 //@ thread_in_block
 uint thread_in_block(void) {
   return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
@@ -97,6 +104,32 @@ long shift_right_long(long value, uint count) {
 #endif
 }
 
+//@ float_to_int
+// Saturates, as CUDA's conversions do.
+int float_to_int(float value) {
+#ifdef CUPORT_NVIDIA
+  int result;
+  __asm__("cvt.rzi.s32.f32 %0, %1;" : "=r"(result) : "f"(value));
+  return result;
+#else
+  if (value >= 0x1p31f) return INT_MAX;
+  return value > -0x1p31f ? (int)value : value == value ? INT_MIN : 0;
+#endif
+}
+
+//@ float_to_uint
+// Saturates, as CUDA's conversions do.
+uint float_to_uint(float value) {
+#ifdef CUPORT_NVIDIA
+  uint result;
+  __asm__("cvt.rzi.u32.f32 %0, %1;" : "=r"(result) : "f"(value));
+  return result;
+#else
+  if (value >= 0x1p32f) return UINT_MAX;
+  return value > 0 ? (uint)value : 0;
+#endif
+}
+
 //@ float_to_long
 // Saturates, as CUDA's conversions do.
 long float_to_long(float value) {
@@ -105,7 +138,8 @@ long float_to_long(float value) {
   __asm__("cvt.rzi.s64.f32 %0, %1;" : "=l"(result) : "f"(value));
   return result;
 #else
-  return isnan(value) ? LONG_MIN : convert_long_sat(value);
+  if (value >= 0x1p63f) return LONG_MAX;
+  return value > -0x1p63f ? (long)value : LONG_MIN;
 #endif
 }
 
@@ -117,7 +151,8 @@ ulong float_to_ulong(float value) {
   __asm__("cvt.rzi.u64.f32 %0, %1;" : "=l"(result) : "f"(value));
   return result;
 #else
-  return isnan(value) ? 1UL << 63 : convert_ulong_sat(value);
+  if (value >= 0x1p64f) return ULONG_MAX;
+  return value > 0 ? (ulong)value : value == value ? 0 : 1UL << 63;
 #endif
 }
 
@@ -129,7 +164,8 @@ int double_to_int(double value) {
   __asm__("cvt.rzi.s32.f64 %0, %1;" : "=r"(result) : "d"(value));
   return result;
 #else
-  return isnan(value) ? INT_MIN : convert_int_sat(value);
+  if (value >= 0x1p31) return INT_MAX;
+  return value > -0x1p31 ? (int)value : INT_MIN;
 #endif
 }
 
@@ -141,7 +177,8 @@ uint double_to_uint(double value) {
   __asm__("cvt.rzi.u32.f64 %0, %1;" : "=r"(result) : "d"(value));
   return result;
 #else
-  return isnan(value) ? 1u << 31 : convert_uint_sat(value);
+  if (value >= 0x1p32) return UINT_MAX;
+  return value > 0 ? (uint)value : value == value ? 0 : 1u << 31;
 #endif
 }
 
@@ -153,7 +190,8 @@ long double_to_long(double value) {
   __asm__("cvt.rzi.s64.f64 %0, %1;" : "=l"(result) : "d"(value));
   return result;
 #else
-  return isnan(value) ? LONG_MIN : convert_long_sat(value);
+  if (value >= 0x1p63) return LONG_MAX;
+  return value > -0x1p63 ? (long)value : LONG_MIN;
 #endif
 }
 
@@ -165,6 +203,7 @@ ulong double_to_ulong(double value) {
   __asm__("cvt.rzi.u64.f64 %0, %1;" : "=l"(result) : "d"(value));
   return result;
 #else
-  return isnan(value) ? 1UL << 63 : convert_ulong_sat(value);
+  if (value >= 0x1p64) return ULONG_MAX;
+  return value > 0 ? (ulong)value : value == value ? 0 : 1UL << 63;
 #endif
 }

@@ -29,10 +29,8 @@ Expr saturated(Expr conversion) {
   const unsigned bits = std::max(32U, type->bits);
   const Type* wide = type->is_signed ? int_type(bits) : uint_type(bits);
   const Type* from = conversion[0].type;
-  // The others turn NaN into the sign bit, where OpenCL's give 0.
-  const std::string name = bits == 32 && from->bits == 32
-                               ? "convert_" + scalar_name(wide) + "_sat"
-                               : scalar_name(from) + "_to_" + scalar_name(wide);
+  // OpenCL's convert_int_sat differs on NaN, and Intel's runtime lacks it for wide sub-groups.
+  const std::string name = scalar_name(from) + "_to_" + scalar_name(wide);
   return convert(builtin(name, wide, std::move(conversion.operands)), type);
 }
 

@@ -23,6 +23,8 @@ Expr with_tag(Expr pointer) {
   if (space == Space::Tagged) return as_word(std::move(pointer));
   Expr bits = cast(std::move(pointer), uint_type(64));
   if (space == Space::Global) return bits;
+  if (space == Space::Private)
+    return builtin("tag_private", uint_type(64), list(std::move(bits)), Effect::Varying);
   return builtin("(TAG_" + space_name(space) + " | $0)", uint_type(64), list(std::move(bits)));
 }
 
