@@ -53,10 +53,14 @@ Flags device_flags(const SourceOptions& source) {
                  "-DCUDA_DOUBLE_MATH_FUNCTIONS"};
   if (source.fast_math) flags.emplace_back("-D__USE_FAST_MATH__");
   // Clang turns OpenMP off on this side, but host code must still find what it includes for it.
+  // From version 5.0 on, <omp.h> does not parse without the pragmas.
   if (std::ranges::count(source.clang_flags, "-fopenmp") > 0)
-    flags.emplace_back("-D_OPENMP=202011");
+    flags.emplace_back("-D_OPENMP=201511");
   return flags;
 }
+
+// Host code that overflows an int has only ever met GCC, which takes less advantage of that.
+Flags host_flags() { return {"--cuda-host-only", "-fwrapv"}; }
 
 } // namespace
 
@@ -72,9 +76,9 @@ std::vector<std::string> clang_command(const SourceOptions& source, Side side,
   append(command, nvcc_identity_flags());
   append(command, source.clang_flags);
   command.insert(command.end(), kLeniency.begin(), kLeniency.end());
-  // The device side is the first job of a compilation for both sides. Asking for it alone would
+  // The device side is one job of a compilation for both sides. Asking for it alone would
   // make Clang refuse the host's flags, such as -mavx2.
-  append(command, side == Side::Device ? device_flags(source) : Flags{"--cuda-host-only"});
+  append(command, side == Side::Device ? device_flags(source) : host_flags());
   append(command, action);
   append(command, {"-x", "cuda", "--", source.path});
   return command;

@@ -18,8 +18,8 @@ namespace {
 // One repair can uncover the need for another.
 constexpr int kMostAttempts = 8;
 
-std::shared_ptr<clang::CompilerInvocation>
-make_invocation(const std::vector<std::string>& command) {
+std::shared_ptr<clang::CompilerInvocation> make_invocation(const std::vector<std::string>& command,
+                                                           Side side) {
   const auto options = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
   clang::TextDiagnosticPrinter printer(llvm::errs(), options.get());
   printer.setPrefix("cuport-cc");
@@ -32,12 +32,17 @@ make_invocation(const std::vector<std::string>& command) {
   for (const std::string& word : command) arguments.push_back(word.c_str());
   clang::driver::Driver driver(command[0], llvm::sys::getDefaultTargetTriple(), diagnostics);
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(arguments));
-  if (!compilation || diagnostics.hasErrorOccurred() || compilation->getJobs().empty())
-    return nullptr;
+  if (!compilation || diagnostics.hasErrorOccurred()) return nullptr;
+  const auto job = llvm::find_if(compilation->getJobs(), [&](const clang::driver::Command& job) {
+    const bool is_device =
+        llvm::is_contained(job.getArguments(), llvm::StringRef("-fcuda-is-device"));
+    return is_device == (side == Side::Device);
+  });
+  if (job == compilation->getJobs().end()) return nullptr;
 
   auto invocation = std::make_shared<clang::CompilerInvocation>();
-  if (!clang::CompilerInvocation::CreateFromArgs(
-          *invocation, compilation->getJobs().begin()->getArguments(), diagnostics, arguments[0]))
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, job->getArguments(), diagnostics,
+                                                 arguments[0]))
     return nullptr;
   // One process compiles many sources, so each must give its memory back.
   invocation->getFrontendOpts().DisableFree = false;
@@ -79,7 +84,8 @@ Outcome attempt(const clang::CompilerInvocation& invocation, const Pass& pass,
 
 bool run_pass(const SourceOptions& source, const Pass& pass) {
   clang::noteBottomOfStack();
-  const auto invocation = make_invocation(clang_command(source, pass.side, pass.action_flags));
+  const auto invocation =
+      make_invocation(clang_command(source, pass.side, pass.action_flags), pass.side);
   if (!invocation) return false;
 
   const auto files = llvm::makeIntrusiveRefCnt<DialectFiles>();
