@@ -146,6 +146,11 @@ cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
   return guarded([&] { deref(banks) = cudaSharedMemBankSizeFourByte; });
 }
 
+// No line of the cache ever persists here.
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return guarded([] { current_device(); });
+}
+
 // Each device has a context of its own, so none can reach another's memory.
 
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {

@@ -45,6 +45,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const v
         if (attribute.val.cooperative) refuse_cooperative_launch();
       } else {
         require(attribute.id == cudaLaunchAttributeIgnore ||
+                attribute.id == cudaLaunchAttributeAccessPolicyWindow ||
                 attribute.id == cudaLaunchAttributePriority);
       }
     }

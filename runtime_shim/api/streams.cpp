@@ -46,6 +46,16 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return guarded([&] { deref(device) = find_stream(stream)->device().ordinal(); });
 }
 
+// Both attributes are hints.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue* value) {
+  return guarded([&] {
+    find_stream(stream);
+    require(value && (attribute == cudaStreamAttributeAccessPolicyWindow ||
+                      attribute == cudaStreamAttributePriority));
+  });
+}
+
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return guarded([&] {
     find_stream(stream);

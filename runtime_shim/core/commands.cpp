@@ -3,7 +3,19 @@
 #include "runtime_shim/core/host_task.h"
 #include "runtime_shim/core/lock.h"
 
+#include <algorithm>
+
 namespace cuport::runtime {
+namespace {
+
+cl_int state_of(const ClEvent& event) {
+  cl_int state = CL_COMPLETE;
+  const cl_int status =
+      clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+  return status == CL_SUCCESS ? state : status;
+}
+
+} // namespace
 
 ClMemory make_buffer(const Device& device, std::size_t bytes, cl_mem_flags flags, void* host) {
   ClMemory buffer(
@@ -41,11 +53,9 @@ void run_group_now(const Device& device, cl_kernel kernel, std::size_t items) {
   check(clFinish(device.service_queue()), "run a kernel");
 }
 
-bool has_ended(const ClEvent& event) {
-  cl_int state = CL_COMPLETE;
-  clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
-  return state <= CL_COMPLETE;
-}
+cl_int failure_of(const ClEvent& event) { return std::min(state_of(event), CL_SUCCESS); }
+
+bool has_ended(const ClEvent& event) { return state_of(event) <= CL_COMPLETE; }
 
 void check_execution(Device& device, cl_int status) {
   if (status == CL_SUCCESS) return;

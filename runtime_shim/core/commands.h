@@ -20,6 +20,8 @@ void write_now(const Device& device, cl_mem buffer, std::size_t offset, std::siz
                const void* from);
 void run_group_now(const Device& device, cl_kernel kernel, std::size_t items);
 
+// CL_SUCCESS, unless the command has failed.
+cl_int failure_of(const ClEvent& event);
 // A command that failed has ended too.
 bool has_ended(const ClEvent& event);
 

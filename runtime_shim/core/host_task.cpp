@@ -2,6 +2,7 @@
 
 #include "runtime_shim/core/error.h"
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -10,6 +11,7 @@ namespace cuport::runtime {
 namespace {
 
 constinit thread_local bool is_task_thread = false;
+constinit std::atomic<std::size_t> due = 0;
 
 } // namespace
 
@@ -28,6 +30,7 @@ struct HostTasks::Backlog {
       lock.unlock();
       const cl_event after = task.after.get();
       task.function(clWaitForEvents(1, &after) == CL_SUCCESS);
+      --due;
       clSetUserEventStatus(task.done.get(), CL_COMPLETE);
       lock.lock();
     }
@@ -46,9 +49,12 @@ ClEvent HostTasks::add(cl_context context, ClEvent after, std::function<void(boo
   const std::lock_guard lock(backlog_->mutex);
   if (backlog_->tasks.empty()) std::thread([backlog = backlog_] { backlog->work(); }).detach();
   backlog_->tasks.push_back({std::move(after), done, std::move(function)});
+  ++due;
   return done;
 }
 
 bool in_host_task() { return is_task_thread; }
+
+bool any_host_task_is_due() { return due != 0; }
 
 } // namespace cuport::runtime

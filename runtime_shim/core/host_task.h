@@ -26,5 +26,6 @@ private:
 
 // Such a function must not wait for the device, which may be waiting for it.
 bool in_host_task();
+bool any_host_task_is_due();
 
 } // namespace cuport::runtime

@@ -2,6 +2,7 @@
 
 #include "runtime_shim/core/arguments.h"
 #include "runtime_shim/core/build_pauses.h"
+#include "runtime_shim/core/commands.h"
 #include "runtime_shim/core/settings.h"
 #include "runtime_shim/core/synchronize.h"
 
@@ -131,6 +132,8 @@ private:
 
   // The driver's compiler may have taken more registers than nvcc would, too many for this block.
   bool recover(const BuiltVariant& built, cl_int status) {
+    // After an earlier kernel's fault, every command gets the same status.
+    check_execution(kernel_.device(), failure_of(stream_.mark()));
     if (status != CL_OUT_OF_RESOURCES && status != CL_INVALID_WORK_GROUP_SIZE)
       throw_opencl_error(status, ("launch " + kernel_.title()).c_str());
     if (count_of(built.variant.block) != 0) {

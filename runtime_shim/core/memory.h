@@ -4,6 +4,7 @@
 #include "runtime_shim/core/storage.h"
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace cuport::runtime {
@@ -31,7 +32,9 @@ struct Turn {
   bool device_wrote = false;
   ClEvent handover;               // The command that began the turn.
   bool is_awaited_widely = false; // It ended the device's turn for other streams too.
-  std::vector<Use> uses;          // Since the handover.
+  // Of the host's side as the device's turn began, if nothing was still due to change it.
+  std::optional<std::size_t> fingerprint;
+  std::vector<Use> uses; // Since the handover.
 };
 
 struct Allocation {

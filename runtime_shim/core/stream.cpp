@@ -81,7 +81,10 @@ ClEvent Stream::mark() {
 }
 
 bool Stream::has_finished() {
-  if (may_be_busy() && has_ended(tail())) finished_ = given_;
+  if (may_be_busy() && has_ended(tail())) {
+    finished_ = given_;
+    check_execution(device_, failure_of(tail_));
+  }
   return !may_be_busy();
 }
 

@@ -7,6 +7,38 @@
 namespace cuport::runtime {
 namespace {
 
+// Covers all of a small allocation, and evenly spread samples of a large one.
+std::size_t fingerprint_of(const Allocation& allocation) {
+  constexpr std::size_t kSamples = 64, kSampleBytes = 64;
+  const std::string_view bytes(reinterpret_cast<const char*>(allocation.start), allocation.size);
+  const std::size_t step = std::max(bytes.size() / kSamples, kSampleBytes);
+  std::size_t hash = 0;
+  for (std::size_t at = 0; at < bytes.size(); at += step)
+    hash = hash * 31 + std::hash<std::string_view>()(bytes.substr(at, kSampleBytes));
+  return hash;
+}
+
+// Whether only the program itself can change the host's side from now on.
+bool can_watch(const Allocation& allocation) {
+  const Turn& turn = allocation.turn;
+  const bool is_one_memory =
+      allocation.sharing == Sharing::Mapped && allocation.device.capabilities().unified_memory;
+  return !is_one_memory && !any_host_task_is_due() &&
+         (!turn.handover || has_ended(turn.handover)) &&
+         std::ranges::all_of(turn.uses, [](const Turn::Use& use) { return has_ended(use.last); });
+}
+
+// Recent NVIDIA cards let the host write while kernels run, so such programs exist.
+void warn_of_host_writes(const Allocation& allocation) {
+  static bool has_warned = false;
+  const std::optional<std::size_t>& before = allocation.turn.fingerprint;
+  if (has_warned || !before || *before == fingerprint_of(allocation)) return;
+  has_warned = true;
+  report("the host wrote to a managed or mapped allocation of " + std::to_string(allocation.size) +
+         " bytes that a kernel could still reach. On this device such "
+         "writes may be lost: synchronise before them");
+}
+
 cl_int enqueue_handover(const Allocation& allocation, cl_command_queue queue, cl_event* event) {
   void* const host = allocation.start;
   const std::size_t size = allocation.size;
@@ -27,6 +59,9 @@ cl_int enqueue_handover(const Allocation& allocation, cl_command_queue queue, cl
 
 void hand_over(Allocation& allocation, cl_command_queue queue) {
   Turn next{.is_devices = !allocation.turn.is_devices};
+  if (next.is_devices && can_watch(allocation)) next.fingerprint = fingerprint_of(allocation);
+  if (allocation.turn.device_wrote || allocation.sharing == Sharing::Mapped)
+    warn_of_host_writes(allocation);
   check(enqueue_handover(allocation, queue, next.handover.receive()), "move shared memory");
   clFlush(queue);
   allocation.turn = std::move(next);
@@ -55,7 +90,10 @@ ClEvent obstacle(const Turn& turn) {
 } // namespace
 
 void give_to_device(const AllocationPointer& allocation, Stream& stream) {
-  if (allocation->turn.is_devices) return await_turn(*allocation, stream);
+  if (allocation->turn.is_devices) {
+    warn_of_host_writes(*allocation);
+    return await_turn(*allocation, stream);
+  }
   device_address(allocation);
   hand_over(*allocation, stream);
 }

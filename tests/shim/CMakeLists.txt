@@ -29,7 +29,7 @@ set_target_properties(shim_test shim_test_sanitized PROPERTIES
 # The shim reads its settings once, so each row is a process: name, program, filter, environment.
 function(add_shim_test name program filter)
   add_test(NAME shim/${name} COMMAND ${program} --gtest_filter=${filter})
-  set_tests_properties(shim/${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+  set_tests_properties(shim/${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "may be lost" ENVIRONMENT
     "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt;${ARGN}")
 endfunction()
 

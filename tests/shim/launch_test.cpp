@@ -279,6 +279,19 @@ TEST_F(Failures, BadSettingsAreNamed) {
               "No OpenCL device");
 }
 
+TEST_F(Failures, AHostWriteOutOfTurnIsReported) {
+  const auto write_early = [] {
+    setenv("CUPORT_MEMORY", "buffers", 1);
+    int* managed = nullptr;
+    cudaMallocManaged(&managed, 2 * sizeof(int) * kBlock);
+    managed[kBlock] = 0;
+    double_and_add()({1, kBlock}, managed, 1);
+    managed[kBlock] = 1;
+    std::exit(cudaDeviceSynchronize());
+  };
+  EXPECT_EXIT(write_early(), testing::ExitedWithCode(0), "writes may be lost");
+}
+
 TEST_F(Failures, StoredPointersAreRefusedWithoutSvm) {
   module::Module module = module_of({}, "");
   module.kernels[0].loads_pointers = true;

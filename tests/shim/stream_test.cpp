@@ -143,6 +143,10 @@ TEST_F(Streams, StaleAndInventedHandlesAreErrors) {
   EXPECT_EQ(cudaEventRecord(event), cudaErrorInvalidResourceHandle);
   EXPECT_EQ(cudaEventQuery(nullptr), cudaErrorInvalidResourceHandle);
   EXPECT_EQ(cudaStreamCreate(nullptr), cudaErrorInvalidValue);
+  const cudaStreamAttrValue hint{};
+  EXPECT_OK(cudaStreamSetAttribute(new_stream(), cudaStreamAttributeAccessPolicyWindow, &hint));
+  EXPECT_EQ(cudaStreamSetAttribute(destroyed, cudaStreamAttributePriority, &hint),
+            cudaErrorInvalidResourceHandle);
 }
 
 TEST_F(Streams, ThreadsShareADeviceButNotTheLastError) {
