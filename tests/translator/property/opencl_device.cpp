@@ -1,0 +1,49 @@
+// Checks translated kernels on the first OpenCL device. check.h gives the arguments.
+#include "tests/translator/property/check.h"
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#include <iostream>
+
+namespace {
+
+using namespace cuport::property;
+
+cl::Program build(const Job& job) {
+  std::string source = job.source;
+  std::string options = job.variant == "nvidia" ? "-w -DCUPORT_NVIDIA=70" : "-w";
+  if (job.uses_sub_groups()) {
+    source.insert(0, "#define __kernel __kernel __attribute__((intel_reqd_sub_group_size(" +
+                         job.variant + ")))\n");
+    options += " -cl-std=CL3.0 -DCUPORT_BLOCK_X=" + std::to_string(job.x) +
+               " -DCUPORT_BLOCK_Y=" + std::to_string(job.y) + " -DCUPORT_BLOCK_Z=1";
+  }
+  cl::Program program(source);
+  program.build(options.c_str());
+  return program;
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+  const Job job(argc, argv);
+  const cl::Program program = build(job);
+  Input input = make_input();
+  const cl::Buffer in(input.begin(), input.end(), true);
+  return check_each(job, cl::Device::getDefault().getInfo<CL_DEVICE_NAME>(),
+                    [&](const std::string& name, std::size_t x, std::size_t y, Output& output) {
+                      const cl::Buffer out(output.begin(), output.end(), false);
+                      cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint>(program, name)(
+                          cl::EnqueueArgs(cl::NDRange(x * kGridSize, y), cl::NDRange(x, y)), in,
+                          out, kScalar);
+                      cl::copy(out, output.begin(), output.end());
+                    });
+} catch (const cl::BuildError& error) {
+  for (const auto& [device, log] : error.getBuildLog()) std::cerr << log;
+  return 1;
+} catch (const cl::Error& error) {
+  std::cerr << error.what() << " failed with " << error.err() << "\n";
+  return 1;
+}
