@@ -55,6 +55,7 @@ add_library(cuport_translator STATIC
   passes/spaces/instantiate.cpp
   passes/spaces/tagged.cpp
   passes/sync/active_flag.cpp
+  passes/sync/cpu_drivers.cpp
   passes/sync/divergence.cpp
   passes/sync/exits.cpp
   passes/sync/forms.cpp

@@ -207,3 +207,19 @@ ulong double_to_ulong(double value) {
   return value > 0 ? (ulong)value : value == value ? 0 : 1UL << 63;
 #endif
 }
+
+//@ keep_shared
+// Without a volatile access, PoCL may give each work-item its own copy of a __local variable.
+void keep_shared(volatile __local const void* variable) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  (void)*(volatile __local const char*)variable;
+#endif
+}
+
+//@ end_of_round
+// PoCL mistakes a branch at the end of a loop with barriers for one that all work-items take.
+void end_of_round(void) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}

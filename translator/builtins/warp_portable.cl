@@ -70,7 +70,7 @@ int count_in_block(__local uint* exchange, bool vote) {
 
 //@ lanes_any
 // Over the whole block, whose threads must go round each loop together.
-bool lanes_any(__local uint* exchange, bool vote) {
+bool lanes_any(volatile __local uint* exchange, bool vote) {
   exchange[0] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (vote) exchange[0] = 1;

@@ -105,6 +105,7 @@ private:
   std::string plain() {
     if (style_ == Style::WildBarriers && dice_.one_in(4))
       return dice_.expand(dice_.pick({"u = $U;\n", "u += $V % 2;\n", "u = n + 1;\n"}));
+    if (dice_.one_in(6)) return dice_.expand("if ($C) mine[1] += $E;\n", 1);
     if (style_ != Style::Alone && dice_.one_in(4))
       return dice_.expand("board[phase % 2][t] = $E;\n");
     return dice_.expand(dice_.pick(

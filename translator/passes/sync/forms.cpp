@@ -2,6 +2,7 @@
 
 #include "translator/ir/walk.h"
 #include "translator/passes/sync/active_flag.h"
+#include "translator/passes/sync/cpu_drivers.h"
 #include "translator/passes/sync/divergence.h"
 #include "translator/passes/sync/exits.h"
 #include "translator/passes/sync/inline_syncs.h"
@@ -68,6 +69,9 @@ private:
   void add(Target target, Lowering lowering, const std::string& reason, ir::Function* source) {
     ir::Function* function = ir::clone_tree(program_, source);
     if (target != Target::Nvidia) lower_exits(program_, function);
+    if (target == Target::Portable &&
+        (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync)))
+      guard_against_cpu_drivers(function);
     lower_intrinsics(program_, function, target);
     const bool flat = target == Target::SubGroups;
     forms_.push_back({{.target = target,

@@ -56,7 +56,8 @@ public:
   Block build(Block body) {
     begin(new_piece());
     statements(std::move(body), {});
-    append(pieces_, list(store(waiting_, state("EXITED")), Stmt(StmtKind::Break)));
+    // Without a default, an unknown piece would loop for ever, and PoCL miscompiles that.
+    append(pieces_, list(Stmt(StmtKind::Case), store(waiting_, state("EXITED"))));
 
     Stmt choice(StmtKind::Switch, var(piece_));
     choice.body = std::move(pieces_);

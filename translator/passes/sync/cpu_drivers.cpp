@@ -1,0 +1,98 @@
+#include "translator/passes/sync/cpu_drivers.h"
+
+#include "translator/ir/build.h"
+#include "translator/ir/place.h"
+#include "translator/ir/walk.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace cuport::passes {
+namespace {
+
+using namespace ir;
+
+// Adds the variables that a function indexes by something made from the thread's own number.
+void find_indexed_by_thread(const Function& function, std::set<const Variable*>& indexed) {
+  std::set<const Variable*> personal;
+  const auto is_personal = [&](const Expr& expr) {
+    return any_expr(expr, [&](const Expr& part) {
+      return part.is(Intrinsic::ThreadIndex) || part.is(Intrinsic::Lane) ||
+             personal.contains(part.variable);
+    });
+  };
+  visit_statements(function.body, [&](const Stmt& stmt) {
+    if (stmt.is(StmtKind::Declare) && is_personal(stmt.expr)) personal.insert(stmt.variable);
+  });
+  visit(function.body, [&](const Expr& expr) {
+    if (expr.is(ExprKind::Index) && is_personal(expr[1])) indexed.insert(root_variable(expr));
+  });
+}
+
+void pin_shared_variables(Function* kernel) {
+  std::set<const Variable*> safe;
+  for (const Function* function : call_tree(kernel)) find_indexed_by_thread(*function, safe);
+  Block pins;
+  for (const Function* function : call_tree(kernel)) {
+    visit(function->body, [&](const Expr& expr) {
+      Variable* variable = expr.variable;
+      if (variable != nullptr && variable->storage == Storage::Shared && !variable->is_volatile &&
+          !variable->type->is(TypeKind::Opaque) && safe.insert(variable).second)
+        pins.push_back(evaluate(
+            builtin("keep_shared", void_type(), list(address_of(var(variable))), Effect::Fence)));
+    });
+  }
+  const auto first_deed = std::ranges::find_if(kernel->body, [](const Stmt& stmt) {
+    return !stmt.is(StmtKind::Comment) && !stmt.is(StmtKind::Declare);
+  });
+  kernel->body.insert(first_deed, pins.begin(), pins.end());
+}
+
+bool ends_in_branch(const Block& body, const ExprTest& syncs) {
+  for (const Stmt& stmt : body | std::views::reverse) {
+    if (!stmt.body.empty() || !stmt.otherwise.empty()) return true;
+    if (any_expr(stmt, [](const Expr& expr) {
+          return expr.is(ExprKind::Call) || expr.is(ExprKind::Conditional) || is_logical(expr.op) ||
+                 (expr.is(ExprKind::Builtin) && expr.effect != Effect::Pure);
+        }))
+      return true;
+    if (any_expr(stmt, syncs)) break;
+  }
+  return has_own_jump(body, StmtKind::Continue);
+}
+
+void close_loops(Function* kernel) {
+  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
+  const auto syncs = [&](const Expr& expr) {
+    return is_sync(expr) || syncing.contains(expr.function);
+  };
+  for (Function* function : call_tree(kernel)) {
+    rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
+      // A step and a test of its own keep the end of a counted loop in one piece.
+      const bool is_counted = stmt.step && stmt.expr;
+      if (stmt.is_loop() && !is_counted && any_expr(stmt, syncs) &&
+          ends_in_branch(stmt.body, syncs)) {
+        Expr meeting = builtin("end_of_round", void_type(), {}, Effect::Fence);
+        if (!has_own_jump(stmt.body, StmtKind::Continue)) {
+          stmt.body.push_back(evaluate(std::move(meeting)));
+        } else if (stmt.is(StmtKind::DoWhile)) {
+          stmt.expr = binary(Op::Comma, std::move(meeting), std::move(stmt.expr));
+        } else {
+          stmt.kind = StmtKind::For;
+          stmt.step =
+              stmt.step ? binary(Op::Comma, std::move(stmt.step), std::move(meeting)) : meeting;
+        }
+      }
+      out.push_back(std::move(stmt));
+    });
+  }
+}
+
+} // namespace
+
+void guard_against_cpu_drivers(Function* kernel) {
+  pin_shared_variables(kernel);
+  close_loops(kernel);
+}
+
+} // namespace cuport::passes
