@@ -118,7 +118,7 @@ def main() -> None:
         else:
             cuda = source.with_suffix(".cu")
             cuda.write_text(all_functions())
-            run(Path(os.environ["BIN"]) / "cuport", "translate", cuda, "-o", source)
+            run(Path(os.environ["BIN"]) / "cuport-cc", "--cuport-translate", cuda, "-o", source)
         build(source, device)
 
 
