@@ -1,5 +1,12 @@
 #pragma clang fp contract(fast)
 
+// Without a volatile access, PoCL may give each work-item its own copy of a __local variable.
+void keep_shared(volatile __local const void* variable) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  (void)*(volatile __local const char*)variable;
+#endif
+}
+
 enum { kSide = 128 };
 enum { kEach = 8 };
 enum { kAcross = 16 };
@@ -109,6 +116,7 @@ __kernel void sgemm_wide_blocked(int m, int n, int k, __global const float* a,
   const int first_column = (uint)get_group_id(0) * kSide;
 
   float sums[kEach][kEach] = {0};
+  keep_shared(&a_tile);
   for (int start = 0; start < k; start += kDepth) {
     #pragma unroll
     for (int step = 0; step < kDepth * kSide; step += 4 * kThreads) {

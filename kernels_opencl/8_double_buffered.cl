@@ -1,5 +1,12 @@
 #pragma clang fp contract(fast)
 
+// Without a volatile access, PoCL may give each work-item its own copy of a __local variable.
+void keep_shared(volatile __local const void* variable) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  (void)*(volatile __local const char*)variable;
+#endif
+}
+
 enum { kSide = 128 };
 enum { kEach = 8 };
 enum { kAcross = 16 };
@@ -117,6 +124,7 @@ __kernel void sgemm_double_buffered(int m, int n, int k, __global const float* a
   float4 a_next = load4(a, m, k, a_row, a_x);
   float4 b_next = load4(b, k, n, b_y, b_column);
   int buffer = 0;
+  keep_shared(&a_tiles);
   for (int start = 0; start < k; start += kDepth) {
     store_down(a_tiles[buffer], a_x, a_y, a_next);
     *(__local float4*)&b_tiles[buffer][b_y][b_x] = b_next;

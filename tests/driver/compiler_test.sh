@@ -15,6 +15,7 @@ test_several_languages_at_once() {
 test_libraries_and_foreign_links() {
   copy_project
   cuport-cc -Iinclude -Xcompiler -fPIC -dc main.cpp scale.cu offset.cu sum.c
+  expect 0 'U __cuport' nm scale.o # So NVIDIA's runtime cannot satisfy the link.
   cuport-cc -dlink scale.o offset.o -o link.o
   cuport-cc -lib scale.o offset.o link.o -o libsteps.a
   cuport-cc -L. -lsteps main.o sum.o -o from_archive
@@ -22,6 +23,9 @@ test_libraries_and_foreign_links() {
 
   g++ main.o sum.o libsteps.a "-L$toolkit/lib" -lcudart_static -lrt -lpthread -ldl -o by_gcc
   expect 0 '^sum 63$' ./by_gcc
+
+  gcc main.o sum.o libsteps.a "-L$toolkit/cuda/lib64" -lcuda -lcudart -o by_c_compiler
+  expect 0 '^sum 63$' ./by_c_compiler
 
   cuport-cc -shared -cudart shared scale.o offset.o -o libshared.so
   cuport-cc -cudart shared main.o sum.o "$PWD/libshared.so" -o from_shared

@@ -53,6 +53,8 @@ test_files_from_other_editors() {
   { printf '\xEF\xBB\xBF// caf\xE9\n' && cat plain.cu; } | sed 's/$/\r/' >windows.cu
   iconv -f UTF-8 -t UTF-16 plain.cu >wide.cu
   for source in windows.cu wide.cu; do expect 0 '^answer 42$' cuport run "$source"; done
+  { echo '// A comment.' && cat plain.cu; } | tee unix.cu | tr '\n' '\r' >mac.cu
+  cmp <(cuport translate unix.cu) <(cuport translate mac.cu)
 }
 
 test_translate_writes_a_file_or_standard_output() {

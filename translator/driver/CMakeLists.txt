@@ -63,3 +63,6 @@ file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib64 SYMBOLIC)
 foreach(library IN ITEMS cublasLt culibos curand nvToolsExt)
   file(WRITE ${PROJECT_BINARY_DIR}/lib/lib${library}.a "!<arch>\n")
 endforeach()
+
+# Makefiles link with `gcc -lcuda -lcudart`. The first leads to the static runtime, which is C++.
+file(WRITE ${PROJECT_BINARY_DIR}/lib/libcuda.so "INPUT(libcudart_static.a -lstdc++ -lm)\n")

@@ -51,8 +51,10 @@ bool may_carry_cxx_library(const Request& request, const Words& objects) {
          std::ranges::none_of(request.host_flags, affects_link);
 }
 
-// A shared runtime or cuBLAS beside the static runtime would know nothing of its memory.
+// A program must get one runtime: a second would know nothing of the first's memory.
 std::string library_flag(const Request& request, const std::string& flag) {
+  if (flag == "-lcuda" && request.runtime != Runtime::None)
+    return library_flag(request, "-lcudart");
   const bool has_twin = flag == "-lcublas" || flag == "-lcudart";
   return has_twin && request.runtime == Runtime::Static ? flag + "_static" : flag;
 }

@@ -6,6 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <algorithm>
 #include <vector>
@@ -92,6 +93,14 @@ void bind_openmp_calls(llvm::Module& code) {
       code.appendModuleInlineAsm((".symver " + name + ", " + name + "@VERSION").str());
 }
 
+// NVIDIA's runtime has the same entry points. It would link, and then fail every launch.
+void require_symbol(llvm::Module& code, llvm::FunctionCallee symbol) {
+  auto* const address = llvm::cast<llvm::Constant>(symbol.getCallee());
+  llvm::appendToUsed(code, {new llvm::GlobalVariable(code, address->getType(), /*isConstant=*/true,
+                                                     llvm::GlobalValue::InternalLinkage, address,
+                                                     "needs_cuport_runtime")});
+}
+
 } // namespace
 
 void match_nvcc_host_code(llvm::Module& code) {
@@ -101,9 +110,12 @@ void match_nvcc_host_code(llvm::Module& code) {
   register_first(code);
 
   llvm::Type* const pointer = llvm::PointerType::getUnqual(code.getContext());
+  const llvm::FunctionCallee find_address =
+      code.getOrInsertFunction("__cuportManagedAddress", pointer, pointer);
+  require_symbol(code, find_address);
   for (llvm::Constant* shadow : managed_shadows(code)) {
     initialise_holders_at_start(*shadow, *register_unit);
-    redirect_uses(*shadow, code.getOrInsertFunction("__cuportManagedAddress", pointer, pointer));
+    redirect_uses(*shadow, find_address);
   }
 }
 

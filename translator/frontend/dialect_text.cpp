@@ -137,6 +137,7 @@ std::string apply_edits(std::string text, std::vector<Edit> edits) {
 
 std::string mend_spellings(std::string text) {
   text = to_utf8(std::move(text));
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const std::vector<Token> tokens = tokenize(text);
   std::vector<Edit> edits;
   std::string_view previous;

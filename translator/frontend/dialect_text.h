@@ -24,7 +24,7 @@ struct Edit {
 // Edits may come in any order. Of two that overlap or are equal, one is applied.
 std::string apply_edits(std::string text, std::vector<Edit> edits);
 
-// Also converts UTF-16, as editors on Windows save it, to UTF-8.
+// Also converts UTF-16, as editors on Windows save it, to UTF-8, and old Macs' line ends.
 std::string mend_spellings(std::string text);
 
 } // namespace cuport::frontend
