@@ -21,7 +21,11 @@ add_test(NAME blas/tune COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tune_command.sh $<TA
 add_test(NAME blas/benchmark COMMAND ${PROJECT_SOURCE_DIR}/bench/blas/run.py
          --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --rounds 1 37x21x50:TN)
 
+# The kernels run once on small operands, so PoCL need not optimise them: that takes five times as
+# long. tests/cases/blas runs them as users do.
+set(quick_builds POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0
+    POCL_WORK_GROUP_METHOD=loops)
 # Whatever the user has tuned or opted into stays out of the tests.
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT
-  "CUPORT_TUNING_DIR=${CMAKE_CURRENT_BINARY_DIR}/untuned;CUPORT_SGEMM=;OPENBLAS_NUM_THREADS=1")
+  "CUPORT_TUNING_DIR=${CMAKE_CURRENT_BINARY_DIR}/untuned;CUPORT_SGEMM=;OPENBLAS_NUM_THREADS=1;${quick_builds}")

@@ -22,7 +22,6 @@ TEST_F(Handle, KeepsItsSettings) {
   EXPECT_OK(cublasGetMathMode(handle, &math));
   EXPECT_EQ(math, CUBLAS_DEFAULT_MATH);
   EXPECT_OK(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
-  EXPECT_INVALID(cublasSetMathMode(handle, static_cast<cublasMath_t>(9)));
   EXPECT_OK(cublasGetMathMode(handle, &math));
   EXPECT_EQ(math, CUBLAS_TF32_TENSOR_OP_MATH);
 
@@ -106,7 +105,6 @@ TEST_F(Handle, RefusesBadArgumentsAndWritesNothing) {
   EXPECT_INVALID(cublasSgemmStridedBatched(handle, kN, kN, 4, 3, 2, &kOne, a, 4, 8, b, 2, 6, &kOne,
                                            c, 4, 12, -1));
   EXPECT_INVALID(cublasSgemv(handle, kN, 4, 3, &kOne, a, 3, b, 1, &kOne, c, 1));
-  EXPECT_INVALID(cublasSgemv(handle, kN, 4, 3, &kOne, a, 4, b, 0, &kOne, c, 1));
   EXPECT_INVALID(cublasSgbmv(handle, kN, 4, 3, 1, 1, &kOne, a, 2, b, 1, &kOne, c, 1));
   EXPECT_INVALID(cublasSsymv(handle, CUBLAS_FILL_MODE_FULL, 4, &kOne, a, 4, b, 1, &kOne, c, 1));
   EXPECT_INVALID(cublasSger(handle, 4, 3, &kOne, a, 1, b, 0, c, 4));
@@ -130,6 +128,11 @@ TEST_F(Guards, RefuseOperandsOutsideDeviceMemory) {
                                            device, 2, 0, &kOne, device + 8, 2, 4, 5));
   EXPECT_INVALID(cublasSdot(handle, 4, device, 1, device, 1, nullptr));
   compare();
+}
+
+TEST_F(Guards, RefuseWhatCublasDocumentsAsInvalid) {
+  EXPECT_INVALID(cublasSetMathMode(handle, static_cast<cublasMath_t>(9)));
+  EXPECT_INVALID(cublasSgemv(handle, kN, 4, 3, &kOne, device, 4, device, 0, &kOne, device + 20, 1));
 }
 
 TEST_F(Guards, RefuseADestroyedHandle) {

@@ -123,12 +123,21 @@ TEST(Rules, TheNearestThatTheDeviceCanRunWins) {
   const Signature near_first = {{1000, 500, 60, false, true}, 1, true, true, true};
   const Signature third = {{256, 256, 256}, 1, true, true, true};
   const RuleBook book(gpu(80, 99), tuned);
-  EXPECT_TRUE(book.nearest(near_first, false) == tuned[0].method);
-  EXPECT_FALSE(book.nearest(near_first, true).kernel.async);
-  EXPECT_TRUE(book.nearest(third, true) == tuned[2].method);
-  EXPECT_FALSE(book.nearest(third, false) == tuned[2].method);
+  EXPECT_TRUE(book.choose(near_first, false) == tuned[0].method);
+  EXPECT_FALSE(book.choose(near_first, true).kernel.async);
+  EXPECT_TRUE(book.choose(third, true) == tuned[2].method);
+  EXPECT_FALSE(book.choose(third, false) == tuned[2].method);
   for (const unsigned architecture : {0, 75})
-    EXPECT_FALSE(RuleBook(gpu(architecture, 99), tuned).nearest(near_first, false).kernel.async);
+    EXPECT_FALSE(RuleBook(gpu(architecture, 99), tuned).choose(near_first, false).kernel.async);
+}
+
+TEST(Rules, OneThatFitsTheCallBeatsANearerOne) {
+  const Method wide = {{.tile_m = 128, .tile_n = 128, .item_m = 8, .item_n = 8}}, narrow = {};
+  // On 60 units, 1280 x 768 is one whole wave of wide tiles. A little more makes two.
+  const RuleBook book(gpu(0, 64),
+                      {{{1280, 768, 512}, wide, 1000}, {{1920, 1024, 512}, narrow, 900}});
+  EXPECT_TRUE(book.choose({{1272, 760, 512}, 1, true, true, true}, false) == wide);
+  EXPECT_TRUE(book.choose({{1344, 768, 512}, 1, true, true, true}, false) == narrow);
 }
 
 TEST(Trial, NoticesOneWrongElement) {

@@ -10,13 +10,14 @@ namespace cuport::blas {
 namespace {
 
 constexpr int kPackSide = 64, kPackItems = 256; // As in kernels/sgemm_pack.cl.
-constexpr int kSumItems = 64;
+constexpr int kSumItems = 128;                  // As in kernels/sgemm_sum.cl.
+constexpr int kStartupSteps = 24;       // What starting and storing a tile cost, in steps along k.
 constexpr Index kScratchAlignment = 64; // In floats.
 
-// Rough costs, which only have to rank the ways to split k. Times are in microseconds.
+// Rough costs, which only have to rank plans. Times are in microseconds.
 struct Costs {
   double multiply_adds; // For each compute unit and microsecond.
-  double part_floats;   // Stored and summed, likewise.
+  double moves;         // Floats written and read again, likewise.
   double launch;
 };
 
@@ -28,7 +29,8 @@ Costs costs_of(const runtime::Capabilities& device) {
 } // namespace
 
 Plan::Plan(const Method& method, const Signature& signature, const runtime::Capabilities& device)
-    : config_(method.kernel), signature_(signature), part_k_(signature.shape.k) {
+    : config_(method.kernel), signature_(signature), fill_(method.fill),
+      part_k_(signature.shape.k) {
   const Shape& shape = signature.shape;
   const Index per_matrix = divide_up(shape.m, config_.tile_m) * divide_up(shape.n, config_.tile_n);
   if (per_matrix > INT_MAX / 2 / signature.batch)
@@ -39,7 +41,7 @@ Plan::Plan(const Method& method, const Signature& signature, const runtime::Capa
                                 {layout_of_a(shape), signature.wide_a}, shape.m, config_.tile_m);
   const Access b = plan_packing(pack_b_, can_pack ? method.pack_b : 0,
                                 {layout_of_b(shape), signature.wide_b}, shape.n, config_.tile_n);
-  if (method.fill > 0 && device.max_group_size >= kSumItems) plan_parts(method.fill, device);
+  if (method.fill > 0 && device.max_group_size >= kSumItems) plan_parts(device);
   program_ = sgemm_program(config_, a, b, signature.wide_c);
 }
 
@@ -55,25 +57,38 @@ Access Plan::plan_packing(Packing& packing, int wanted, Access given, int extent
   return {Layout::Packed, true};
 }
 
-// Only the last wave of tiles, which does not fill the device, is worth splitting.
-void Plan::plan_parts(int fill, const runtime::Capabilities& device) {
-  const Index units = std::max(device.compute_units, 1U), k = signature_.shape.k;
-  const Index tail = tiles_ % (units * fill), tile = Index{config_.tile_m} * config_.tile_n;
-  if (tail == 0) return;
+// The time for some tiles, each split into parts of `part_k`, the summing of parts included.
+double Plan::wave_time(Index tiles, Index part_k, const runtime::Capabilities& device) const {
   const Costs costs = costs_of(device);
-  const auto time = [&](Index part_k) {
-    const Index parts = divide_up(k, part_k), each = divide_up(tail * parts, units);
-    // A unit that is short of groups works faster on each, but not in proportion.
-    const double turns =
-        static_cast<double>(each) + 0.3 * static_cast<double>(round_up(each, fill) - each);
-    const Index startup_k = 24;
-    const double multiplying =
-        turns * static_cast<double>((part_k + startup_k) * tile) / costs.multiply_adds;
-    if (parts == 1) return multiplying;
-    return multiplying + costs.launch + static_cast<double>(each * tile) / costs.part_floats;
-  };
+  const Index parts = divide_up(signature_.shape.k, part_k);
+  const Index each = divide_up(tiles * parts, std::max(device.compute_units, 1U));
+  const double groups = each, missing = round_up(each, std::max(fill_, 1)) - each;
+  const double tile = config_.tile_m * config_.tile_n, steps = part_k + kStartupSteps;
+  // A unit that is short of groups works faster on each, but not in proportion.
+  const double multiplying = (groups + 0.3 * missing) * steps * tile / costs.multiply_adds;
+  return parts == 1 ? multiplying : multiplying + costs.launch + groups * tile / costs.moves;
+}
+
+double Plan::estimate(const runtime::Capabilities& device) const {
+  const Costs costs = costs_of(device);
+  double time = costs.launch + wave_time(tiles_ - shared_tiles_, signature_.shape.k, device);
+  if (shared_tiles_ > 0) time += wave_time(shared_tiles_, part_k_, device);
+  for (const Packing* packing : {&pack_a_, &pack_b_}) {
+    const double floats = packing->floats * signature_.batch;
+    if (floats > 0)
+      time += costs.launch + floats / std::max(device.compute_units, 1U) / costs.moves;
+  }
+  return time;
+}
+
+// Only the last wave of tiles, which does not fill the device, is worth splitting.
+void Plan::plan_parts(const runtime::Capabilities& device) {
+  const Index units = std::max(device.compute_units, 1U), k = signature_.shape.k;
+  const Index tail = tiles_ % (units * fill_), tile = Index{config_.tile_m} * config_.tile_n;
+  if (tail == 0) return;
+  const auto time = [&](Index part_k) { return wave_time(tail, part_k, device); };
   double least = time(k);
-  const Index most = std::min(k / config_.tile_k, std::max<Index>(16, 2 * units * fill / tail));
+  const Index most = std::min(k / config_.tile_k, std::max<Index>(16, 2 * units * fill_ / tail));
   for (Index parts = 2; parts <= most; ++parts) {
     const Index part_k = round_up(divide_up(k, parts), config_.tile_k);
     const Index end = scratch_floats_ + divide_up(k, part_k) * tail * tile;
@@ -138,8 +153,13 @@ bool Plan::run(Queue& queue, const Problem& problem) {
                problem.c.memory, scratch);
   if (shared_tiles_ > 0) {
     const Index vectors = shared_tiles_ * config_.tile_m * config_.tile_n / 4;
-    queue.launch(sum_, divide_up(vectors, kSumItems), kSumItems, product, problem.c.memory,
-                 scratch);
+    // Few tiles in many parts would leave a few work-items with long chains of loads.
+    cl_int ways = 1;
+    while (ways < 16 && divide_up(problem.shape.k, part_k_) > Index{8} * ways &&
+           vectors * ways < 1 << 16)
+      ways *= 2;
+    queue.launch(sum_, divide_up(vectors * ways, kSumItems), kSumItems, product, problem.c.memory,
+                 scratch, ways);
   }
   return true;
 }

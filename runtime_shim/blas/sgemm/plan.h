@@ -19,6 +19,8 @@ public:
 
   std::size_t scratch_bytes() const { return scratch_floats_ * sizeof(float); }
   Index groups() const;
+  // In microseconds, roughly: it knows of padding and of half-empty waves, and not of the kernel.
+  double estimate(const runtime::Capabilities& device) const;
   std::vector<Program> programs() const;
   // Whether the two enqueue the same work for one signature.
   bool same_work(const Plan& other) const;
@@ -36,11 +38,13 @@ private:
   };
 
   Access plan_packing(Packing& packing, int wanted, Access given, int extent, int tile);
-  void plan_parts(int fill, const runtime::Capabilities& device);
+  double wave_time(Index tiles, Index part_k, const runtime::Capabilities& device) const;
+  void plan_parts(const runtime::Capabilities& device);
   void pack(Queue& queue, Packing& packing, Operand& operand, int extent, int tile, cl_mem scratch);
 
   KernelConfig config_;
   Signature signature_;
+  int fill_;
   Packing pack_a_, pack_b_;
   Index tiles_ = 0, shared_tiles_ = 0, part_k_ = 0;
   Index parts_offset_ = 0, scratch_floats_ = 0;

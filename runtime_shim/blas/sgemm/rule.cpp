@@ -1,6 +1,7 @@
 #include "runtime_shim/blas/sgemm/rule.h"
 
 #include "runtime_shim/blas/embedded.h"
+#include "runtime_shim/blas/sgemm/plan.h"
 #include "runtime_shim/blas/sgemm/tuning_file.h"
 
 #include <algorithm>
@@ -13,6 +14,11 @@ namespace {
 
 constexpr double kUnusable = std::numeric_limits<double>::infinity();
 
+constexpr double kReach = 3;    // How much farther than the nearest a rule may be, and compete.
+constexpr double kDoubt = 0.02; // Added to a predicted time, for each unit of distance.
+
+bool is_wide(const Shape& shape) { return (shape.m | shape.n | shape.k) % 4 == 0; }
+
 double doublings(double first, double second) { return std::abs(std::log2(first / second)); }
 
 double distance_to(const Shape& tuned, const Signature& call) {
@@ -20,11 +26,10 @@ double distance_to(const Shape& tuned, const Signature& call) {
   // A batch fills the device as a larger C would, but its tiles must still fit one matrix.
   const double spread = std::sqrt(static_cast<double>(call.batch));
   const auto extent = [&](int size) { return std::min(size * spread, size * (1 + size / 64.0)); };
-  const bool tuned_wide = (tuned.m | tuned.n | tuned.k) % 4 == 0;
   return doublings(extent(given.m), tuned.m) + doublings(extent(given.n), tuned.n) +
          0.5 * doublings(given.k, tuned.k) + 0.3 * (given.transpose_a != tuned.transpose_a) +
          0.3 * (given.transpose_b != tuned.transpose_b) +
-         0.8 * ((call.wide_a && call.wide_b) != tuned_wide);
+         0.8 * ((call.wide_a && call.wide_b) != is_wide(tuned));
 }
 
 } // namespace
@@ -35,7 +40,8 @@ bool is_valid(const Method& method) {
          up_to(method.fill, 16) && up_to(method.clblast, 1);
 }
 
-RuleBook::RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned) {
+RuleBook::RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned)
+    : device_(device) {
   const auto add = [&](const std::vector<Rule>& rules, double handicap) {
     for (const Rule& rule : rules)
       if (fits(rule.method.kernel, device)) entries_.push_back({rule, handicap});
@@ -52,16 +58,41 @@ double RuleBook::distance(const Signature& call, bool portable, const Entry& ent
   return distance_to(rule.shape, call) + entry.handicap;
 }
 
-Method RuleBook::nearest(const Signature& call, bool portable) const {
-  Method best = {.kernel = {.direct = 1, .tile_m = 16, .tile_n = 4}}; // Runs on anything.
-  double least = kUnusable;
+// The rule's measured time, scaled by what the model expects of the call against the rule's shape.
+double RuleBook::predict(const Signature& call, const Rule& rule) const {
+  const Shape& shape = rule.shape;
+  const bool wide = is_wide(shape);
+  const double measured = 2e-3 * shape.m * shape.n * shape.k / rule.gflops;
+  return measured * Plan(rule.method, call, device_).estimate(device_) /
+         Plan(rule.method, {shape, 1, wide, wide, wide}, device_).estimate(device_);
+}
+
+Method RuleBook::choose(const Signature& call, bool portable) const {
+  const auto away = [&](const Entry& entry) { return distance(call, portable, entry); };
+  const auto nearest = std::ranges::min_element(entries_, {}, away);
+  if (nearest == entries_.end() || away(*nearest) == kUnusable)
+    return {.kernel = {.direct = 1, .tile_m = 16, .tile_n = 4}}; // Runs on anything.
+  const Rule& first = nearest->rule;
+  if (first.gflops <= 0 || first.method.clblast || (first.shape == call.shape && call.batch == 1))
+    return first.method;
+
+  // Tiles that suit one size may leave a wave half empty at the next, so other rules compete.
+  const auto score = [&](const Entry& entry) {
+    return predict(call, entry.rule) * (1 + kDoubt * away(entry));
+  };
+  const Entry* best = &*nearest;
+  double least = score(*best);
   for (const Entry& entry : entries_) {
-    const double away = distance(call, portable, entry);
-    if (away >= least) continue;
-    least = away;
-    best = entry.rule.method;
+    const Shape& shape = entry.rule.shape;
+    const bool comparable =
+        entry.handicap == nearest->handicap && entry.rule.gflops > 0 &&
+        !entry.rule.method.clblast && shape.transpose_a == first.shape.transpose_a &&
+        shape.transpose_b == first.shape.transpose_b && is_wide(shape) == is_wide(first.shape);
+    if (!comparable || away(entry) > away(*nearest) + kReach || score(entry) >= least) continue;
+    least = score(entry);
+    best = &entry;
   }
-  return best;
+  return best->rule.method;
 }
 
 std::vector<Method> RuleBook::ranked(const Signature& call, bool portable) const {

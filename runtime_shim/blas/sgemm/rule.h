@@ -1,4 +1,4 @@
-// Tuning data: the best method found for each of some shapes. A call takes the nearest rule's.
+// Tuning data: the best method found for each of some shapes.
 #pragma once
 
 #include "runtime_shim/blas/sgemm/kernel_config.h"
@@ -38,8 +38,9 @@ public:
   // out.
   RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned);
 
-  // With `portable`, only among methods with no inline PTX.
-  Method nearest(const Signature& call, bool portable) const;
+  // The nearest rule's, or that of one nearby which should be faster on this call. With `portable`,
+  // only among methods with no inline PTX.
+  Method choose(const Signature& call, bool portable) const;
   // Every such method, nearest first.
   std::vector<Method> ranked(const Signature& call, bool portable) const;
 
@@ -49,7 +50,9 @@ private:
     double handicap = 0; // Added to its distance, for a rule measured on another device.
   };
   static double distance(const Signature& call, bool portable, const Entry& entry);
+  double predict(const Signature& call, const Rule& rule) const;
 
+  runtime::Capabilities device_;
   std::vector<Entry> entries_;
 };
 

@@ -76,7 +76,7 @@ Sgemm::Sgemm(const runtime::Capabilities& device, const std::vector<Rule>& tuned
 Sgemm::Choice& Sgemm::choice_for(const Signature& signature, const runtime::Capabilities& device) {
   if (const auto known = choices_.find(signature); known != choices_.end()) return known->second;
   if (choices_.size() >= kChoicesKept) choices_.clear();
-  const Method method = rules_.nearest(signature, mode_ == Mode::Portable);
+  const Method method = rules_.choose(signature, mode_ == Mode::Portable);
   return choices_.emplace(signature, Choice{method, Plan(method, signature, device)}).first->second;
 }
 

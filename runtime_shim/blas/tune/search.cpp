@@ -90,7 +90,7 @@ std::vector<Method> Search::propose(State& state) {
 
   const auto is_built = [&](const Plan& plan) { return queue_.is_built(plan.programs().front()); };
 
-  const Method present = book.nearest(signature, portable_);
+  const Method present = book.choose(signature, portable_);
   if (state.turns == 0) add(present);
   const std::vector<Method> best = leaders(state.tried);
   if (!best.empty())
