@@ -29,6 +29,7 @@ constexpr Driver kDrivers[] = {
       .true_group_limit = 1024,
       .declare_groups_above = 256}},
     {"Intel", {.vendor = Vendor::Intel, .reaches_host_memory = true}},
+    {"Oclgrind", {.runs_in_flush = true}},
     {"Portable Computing Language",
      {.vendor = Vendor::Pocl,
       .slow_binaries = true,

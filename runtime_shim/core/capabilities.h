@@ -35,6 +35,8 @@ struct Quirks {
   bool register_options = false;
   // Kernels start without clFlush, which would add a quarter to the cost of a launch.
   bool starts_unflushed = false;
+  // clFlush runs the commands itself, so none may wait for the host.
+  bool runs_in_flush = false;
   // The driver caches builds itself, and asking it for a binary costs a second compilation.
   bool slow_binaries = false;
   // The driver finishes building a kernel when it is first launched with each shape of group.

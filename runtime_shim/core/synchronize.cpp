@@ -91,6 +91,11 @@ bool query(const Event& event) {
 }
 
 void call_in_order(Stream& stream, std::function<void(cudaError_t)> function) {
+  if (stream.device().capabilities().quirks.runs_in_flush) {
+    synchronize(stream.device());
+    const Unlocked unlocked;
+    return function(cudaSuccess);
+  }
   const Submission submission(stream);
   give_all_to_host(stream);
   Device& device = stream.device();
