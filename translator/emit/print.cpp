@@ -12,6 +12,11 @@ namespace {
 
 using namespace ir;
 
+// nvcc fuses across statements. So does NVIDIA's OpenCL, unless it sees this pragma, which it takes
+// for an order never to fuse.
+constexpr const char* kContraction =
+    "#ifndef __NV_CL_C_VERSION\n#pragma clang fp contract(fast)\n#endif\n";
+
 class FileWriter {
 public:
   FileWriter(const std::vector<Function*>& kernels, const PrintOptions& options, bool alias_global)
@@ -80,8 +85,7 @@ public:
     }
     const std::string support = options_.support.code_for(spelled_);
     const std::vector<std::string> words = identifiers_in(support);
-    std::string pragmas = options_.contract ? "#pragma clang fp contract(fast)\n"
-                                            : "#pragma OPENCL FP_CONTRACT OFF\n";
+    std::string pragmas = options_.contract ? kContraction : "#pragma OPENCL FP_CONTRACT OFF\n";
     if (uses_double_ || std::ranges::count(words, "double") != 0)
       pragmas += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
     return pragmas + "\n" + support + types_.definitions() + data;

@@ -29,6 +29,11 @@ cl::Program build(const Job& job) {
 
 int main(int argc, char** argv) try {
   const Job job(argc, argv);
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  for (const cl::Platform& platform : platforms)
+    if (job.variant == "nvidia" && platform.getInfo<CL_PLATFORM_NAME>().starts_with("NVIDIA"))
+      cl::Platform::setDefault(platform);
   const cl::Program program = build(job);
   Input input = make_input();
   const cl::Buffer in(input.begin(), input.end(), true);
