@@ -116,10 +116,13 @@ cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
 
 std::optional<ImageView> cuport::texture::image_of(Handle handle, int dimensions,
                                                    cudaStream_t /*stream*/) {
-  const Objects& textures = device_state().textures;
-  const auto found = textures.find(handle);
-  const std::shared_ptr<Array> array =
-      found == textures.end() ? nullptr : found->second.resource.array.lock();
+  DeviceState& state = device_state();
+  const auto found = state.textures.find(handle);
+  if (found == state.textures.end()) return std::nullopt;
+  const Texture& texture = found->second;
+  if (dimensions == 1 && texture.resource.description.resType == cudaResourceTypeLinear)
+    return state.linear_images.view(texture.descriptor);
+  const std::shared_ptr<Array> array = texture.resource.array.lock();
   if (!array || !array->image()) return std::nullopt;
-  return array->image()->view(found->second.descriptor, dimensions);
+  return array->image()->view(texture.descriptor, dimensions);
 }

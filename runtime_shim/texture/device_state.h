@@ -31,6 +31,7 @@ struct Binding {
 
 struct DeviceState {
   Descriptors descriptors;
+  LinearImages linear_images;
   std::set<std::shared_ptr<Array>> arrays;
   std::map<Handle, Texture> textures; // Texture objects, and references as they were last launched.
   std::map<Handle, Texture> surfaces;

@@ -1,6 +1,7 @@
 #include "runtime_shim/texture/image.h"
 
 #include "runtime_shim/core/interop.h"
+#include "runtime_shim/core/memory.h"
 #include "runtime_shim/texture/array.h"
 
 #include <algorithm>
@@ -19,10 +20,35 @@ constexpr std::array<cl_channel_type, 12> kChannelTypes = {
 constexpr std::array<cl_addressing_mode, 4> kAddressing = {
     CL_ADDRESS_REPEAT, CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_CLAMP};
 
-runtime::ClMemory create_image(cl_context context, const Array& array, CuportChannel channel) {
-  const unsigned channels = array.format().channels;
+constexpr std::size_t kMostViewsOfAllocation = 256;
+
+// `type` is from cuport_texel_type.
+cl_image_format image_format(unsigned type) {
+  const unsigned channels = type >> 4;
   const cl_channel_order order = channels == 1 ? CL_R : channels == 2 ? CL_RG : CL_RGBA;
-  const cl_image_format format = {order, kChannelTypes.at(channel)};
+  return {order, kChannelTypes.at(type & 15)};
+}
+
+runtime::ClMemory create_view(const runtime::Place& place, const CuportTexture& texture) {
+  const runtime::Storage& storage = place.allocation->storage;
+  const cl_buffer_region region = {storage.offset + place.offset,
+                                   std::size_t{texture.width} * texture.texel_bytes};
+  const runtime::ClMemory buffer =
+      region.origin == 0 ? runtime::ClMemory::share(storage.buffer)
+                         : runtime::ClMemory(clCreateSubBuffer(
+                               storage.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+  if (!buffer) return {};
+  const cl_image_format format = image_format(texture.type);
+  cl_image_desc shape = {};
+  shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  shape.image_width = texture.width;
+  shape.buffer = buffer.get();
+  return runtime::ClMemory(
+      clCreateImage(interop::context(), CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr));
+}
+
+runtime::ClMemory create_image(cl_context context, const Array& array, unsigned type) {
+  const cl_image_format format = image_format(type);
   cl_image_desc shape = {};
   shape.image_type = array.extent().depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
   shape.image_width = array.size().width;
@@ -70,10 +96,8 @@ std::unique_ptr<Image> Image::of(const Array& array) {
         (format.channel_bytes == 4 || format.kind == cudaChannelFormatKindFloat ||
          !image->samples_like_cuda_))
       continue;
-    const CuportChannel channel = format.read_as(mode);
-    runtime::ClMemory memory = create_image(image->context_.get(), array, channel);
-    if (!memory) return nullptr;
-    image->by_type_[cuport_texel_type(channel, format.channels)] = std::move(memory);
+    const unsigned type = cuport_texel_type(format.read_as(mode), format.channels);
+    if (!(image->by_type_[type] = create_image(image->context_.get(), array, type))) return nullptr;
   }
   return image;
 }
@@ -116,6 +140,41 @@ std::optional<ImageView> Image::view(const CuportTexture& texture, int dimension
   }
   if (!sampler) return std::nullopt;
   return ImageView{image->second.get(), sampler.get()};
+}
+
+// Takes the place of the allocation's owner, so that the images go just before their memory.
+struct LinearImages::OfAllocation {
+  std::shared_ptr<void> memory;
+  std::map<std::array<std::uint64_t, 3>, runtime::ClMemory> images; // Null where none can be made.
+};
+
+std::optional<ImageView> LinearImages::view(const CuportTexture& texture) {
+  const runtime::Capabilities& device = interop::capabilities();
+  const runtime::Place place = runtime::find_place(reinterpret_cast<const void*>(texture.texels));
+  if (device.quirks.vendor != runtime::Vendor::Nvidia || texture.width == 0 ||
+      !place.holds(std::size_t{texture.width} * texture.texel_bytes) ||
+      place.allocation->kind != runtime::MemoryKind::Device || !place.allocation->storage.buffer)
+    return std::nullopt;
+
+  runtime::Storage& storage = place.allocation->storage;
+  std::shared_ptr<OfAllocation> own = by_address_[storage.address].lock();
+  if (!own) {
+    std::erase_if(by_address_, [](const auto& entry) { return entry.second.expired(); });
+    by_address_[storage.address] = own =
+        std::make_shared<OfAllocation>(OfAllocation{storage.owner});
+    storage.owner = own;
+  }
+  const std::array<std::uint64_t, 3> key = {texture.texels, texture.width, texture.type};
+  if (!own->images.contains(key)) {
+    if (own->images.size() == kMostViewsOfAllocation) return std::nullopt;
+    own->images[key] = create_view(place, texture);
+  }
+  if (!sampler_) {
+    sampler_ = runtime::ClSampler(
+        clCreateSampler(interop::context(), CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, nullptr));
+  }
+  if (!own->images[key] || !sampler_) return std::nullopt;
+  return ImageView{own->images[key].get(), sampler_.get()};
 }
 
 } // namespace cuport::texture

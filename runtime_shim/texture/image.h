@@ -1,6 +1,6 @@
-// A copy of an array as an OpenCL image, through which kernels reach the device's texture units.
+// OpenCL images, through which kernels reach the device's texture units.
 //
-// The array's own memory stays the truth, so any kernel can fall back on it.
+// A texture's own memory stays the truth, so any kernel can fall back on it.
 #pragma once
 
 #include "runtime_shim/core/transfer.h"
@@ -14,6 +14,7 @@ namespace cuport::texture {
 
 class Array;
 
+// A copy of an array.
 class Image {
 public:
   // Null if the current device has no use, or no room, for an image of this array.
@@ -33,6 +34,19 @@ private:
   // OpenCL fixes the read mode with the image, so small integers need one image for each mode.
   std::map<unsigned, runtime::ClMemory> by_type_;
   std::map<unsigned, runtime::ClSampler> samplers_;
+};
+
+// Images that are views of linear memory. Each lives as long as that memory, and no longer.
+class LinearImages {
+public:
+  // None unless reading it gives what the software would for this texture, and is faster.
+  std::optional<ImageView> view(const CuportTexture& texture);
+
+private:
+  struct OfAllocation;
+
+  std::map<const void*, std::weak_ptr<OfAllocation>> by_address_;
+  runtime::ClSampler sampler_; // Not used by kernels, but every image parameter comes with one.
 };
 
 } // namespace cuport::texture

@@ -1,9 +1,9 @@
 #include "runtime_shim/texture/texture.h"
 
 #include "runtime_shim/core/error.h"
+#include "runtime_shim/core/memory.h"
 
-#include <cuda_runtime_api.h>
-
+#include <algorithm>
 #include <cstring>
 
 namespace cuport::texture {
@@ -25,12 +25,11 @@ CuportTexture layout_of(const void* texels, const Format& format, const cudaExte
   return layout;
 }
 
-// CUDA asks for more alignment than this, but its allocations have more than some devices' do.
-void check_start(const void* texels, const Format& format) {
-  cudaPointerAttributes attributes = {};
-  require(cudaPointerGetAttributes(&attributes, texels) == cudaSuccess &&
-          attributes.type != cudaMemoryTypeUnregistered &&
-          reinterpret_cast<std::uintptr_t>(texels) % format.texel_bytes() == 0);
+// The bytes from `texels` to the end of their allocation. CUDA asks for more alignment than this.
+std::size_t room_from(const void* texels, const Format& format) {
+  const runtime::Place place = runtime::find_place(texels);
+  require(place && reinterpret_cast<std::uintptr_t>(texels) % format.texel_bytes() == 0);
+  return place.allocation->size - place.offset;
 }
 
 [[noreturn]] void refuse(const std::string& feature) {
@@ -65,17 +64,18 @@ Resource Resource::of(const cudaResourceDesc& description) {
   } else if (description.resType == cudaResourceTypeLinear) {
     const auto& [texels, format, bytes] = description.res.linear;
     resource.format = Format::of(format);
-    const std::size_t width = bytes / resource.format.texel_bytes();
-    check_start(texels, resource.format);
-    require(width <= kLongestLinear);
+    require(bytes / resource.format.texel_bytes() <= kLongestLinear);
+    const std::size_t width =
+        std::min(bytes, room_from(texels, resource.format)) / resource.format.texel_bytes();
     resource.layout = layout_of(texels, resource.format, {width, 1, 1}, 0);
   } else if (description.resType == cudaResourceTypePitch2D) {
     const auto& [texels, format, width, height, pitch] = description.res.pitch2D;
     resource.format = Format::of(format);
-    check_start(texels, resource.format);
     require(width > 0 && width <= 131072 && height > 0 && height <= 65536);
     require(pitch % kPitchAlignment == 0 && pitch >= width * resource.format.texel_bytes() &&
             pitch <= UINT_MAX);
+    require((height - 1) * pitch + width * resource.format.texel_bytes() <=
+            room_from(texels, resource.format));
     resource.layout = layout_of(texels, resource.format, {width, height, 1}, pitch);
   } else {
     require(description.resType == cudaResourceTypeMipmappedArray);

@@ -2,18 +2,28 @@
 // has the same last word, in kernels for which the shim has an image of every texture.
 
 //@ READ_IMAGE
+#define READ_IMAGE(arguments, expected)                                                            \
+  ((expected & 15) < 3   ? as_uint4(read_imagei arguments)                                         \
+   : (expected & 15) < 6 ? read_imageui arguments                                                  \
+                         : as_uint4(read_imagef arguments))
+
+//@ WITHOUT_ALPHA
 // OpenCL gives a missing fourth channel the value 1, and CUDA 0.
-#define READ_IMAGE(image, sampler, at, expected)                                                   \
-  uint4 texel = (expected & 15) < 3   ? as_uint4(read_imagei(image, sampler, at))                  \
-                : (expected & 15) < 6 ? read_imageui(image, sampler, at)                           \
-                                      : as_uint4(read_imagef(image, sampler, at));                 \
-  if (expected >> 4 == 4 && get_image_channel_order(image) != CLK_RGBA) texel.w = 0;               \
-  return texel
+#define WITHOUT_ALPHA(image, expected)                                                             \
+  (uint4)(~0u, ~0u, ~0u, expected >> 4 < 4 || get_image_channel_order(image) == CLK_RGBA ? ~0u : 0)
+
+//@ image_fetch
+__attribute__((always_inline)) uint4 image_fetch(__read_only image1d_buffer_t image,
+                                                 sampler_t unused, int x, uint expected) {
+  const bool inside = (uint)x < (uint)get_image_width(image);
+  const uint4 texel = READ_IMAGE((image, inside ? x : 0), expected);
+  return inside ? texel & WITHOUT_ALPHA(image, expected) : (uint4)0;
+}
 
 //@ image_2d
 __attribute__((always_inline)) uint4 image_2d(__read_only image2d_t image, sampler_t sampler,
                                               float x, float y, uint expected) {
-  READ_IMAGE(image, sampler, (float2)(x, y), expected);
+  return READ_IMAGE((image, sampler, (float2)(x, y)), expected) & WITHOUT_ALPHA(image, expected);
 }
 
 //@ image_1d
@@ -25,5 +35,6 @@ __attribute__((always_inline)) uint4 image_1d(__read_only image2d_t image, sampl
 //@ image_3d
 __attribute__((always_inline)) uint4 image_3d(__read_only image3d_t image, sampler_t sampler,
                                               float x, float y, float z, uint expected) {
-  READ_IMAGE(image, sampler, (float4)(x, y, z, 0), expected);
+  return READ_IMAGE((image, sampler, (float4)(x, y, z, 0)), expected) &
+         WITHOUT_ALPHA(image, expected);
 }

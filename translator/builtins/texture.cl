@@ -82,14 +82,16 @@ __attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, ui
 //@ texture_fetch
 __attribute__((always_inline)) uint4 texture_fetch(ulong handle, int x, uint expected) {
   const Texture t = texture_at(handle);
-  return (uint)x < (uint)t.size.x ? texel_at(t, x, 0, 0, expected) : (uint4)0;
+  if ((uint)x >= (uint)t.size.x) return 0;
+  return texel_at(t, x, 0, 0, expected);
 }
 
 //@ texel_or_border
-// A negative index stands for the border.
+// A negative index stands for the border. The first test only helps the compiler.
 __attribute__((always_inline)) uint4 texel_or_border(Texture t, int x, int y, int z,
                                                      uint expected) {
-  if ((x | y | z) < 0) return ((__global const uint4*)t.handle)[2];
+  if (t.address_modes != ADDRESS_CLAMP * 5 && (x | y | z) < 0)
+    return ((__global const uint4*)t.handle)[2];
   return texel_at(t, x, y, z, expected);
 }
 
@@ -111,16 +113,18 @@ int texture_position(float x, int size, uint mode, bool normalized) {
 //@ texture_index
 // Brings an index that texture_position led to inside the texture, or gives -1 for the border.
 int texture_index(int i, int size, uint mode) {
+  if (mode == ADDRESS_CLAMP) return max(min(i, size - 1), 0);
   if ((uint)i < (uint)size) return i;
   if (mode == ADDRESS_BORDER) return -1;
   if (mode == ADDRESS_WRAP) return i < 0 ? size - 1 : 0;
-  return clamp(mode == ADDRESS_MIRROR && i > 0 ? 2 * size - 1 - i : i, 0, size - 1);
+  return i < 0 ? 0 : max(2 * size - 1 - i, 0);
 }
 
 //@ texture_nearest
 int texture_nearest(Texture t, int axis, int size, float x) {
   const uint mode = t.address_modes >> 2 * axis & 3;
-  return texture_index(texture_position(x, size, mode, t.normalized) >> 9, size, mode);
+  const int i = t.normalized ? texture_position(x, size, mode, true) >> 9 : convert_int_sat_rtn(x);
+  return texture_index(i, size, mode);
 }
 
 //@ texture_neighbours
@@ -171,11 +175,9 @@ uint4 filter_result(float4 sum, uint kind) {
 // Only floats are filtered.
 #define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
 
-//@ texture_2d_layered
-__attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, float y, int layer,
-                                                        uint expected) {
-  const Texture t = texture_at(handle);
-  const int z = min((uint)layer, (uint)t.size.z - 1);
+//@ sample_slice
+__attribute__((always_inline)) uint4 sample_slice(Texture t, float x, float y, int z,
+                                                  uint expected) {
   if (!IS_FILTERED(t, expected)) {
     return texel_or_border(t, texture_nearest(t, 0, t.size.x, x),
                            texture_nearest(t, 1, t.size.y, y), z, expected);
@@ -185,9 +187,30 @@ __attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, f
   return filter_result(add_filtered_slice(0, t, columns, rows, z, 256, expected), t.type & 15);
 }
 
-//@ texture_2d
-__attribute__((always_inline)) uint4 texture_2d(ulong handle, float x, float y, uint expected) {
+//@ texture_2d_layered
+__attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, float y, int layer,
+                                                        uint expected) {
+  const Texture t = texture_at(handle);
+  return sample_slice(t, x, y, min((uint)layer, (uint)t.size.z - 1), expected);
+}
+
+//@ texture_2d_in_general
+__attribute__((noinline)) uint4 texture_2d_in_general(ulong handle, float x, float y,
+                                                      uint expected) {
   return texture_2d_layered(handle, x, y, 0, expected);
+}
+
+//@ texture_2d
+// Most textures hold the expected type, count in texels, and clamp. Saying so in constants lets the
+// compiler drop everything else.
+__attribute__((always_inline)) uint4 texture_2d(ulong handle, float x, float y, uint expected) {
+  Texture t = texture_at(handle);
+  if (t.type != expected || t.normalized || (t.address_modes & 15) != ADDRESS_CLAMP * 5)
+    return texture_2d_in_general(handle, x, y, expected);
+  t.type = expected;
+  t.normalized = false;
+  t.address_modes = ADDRESS_CLAMP * 5;
+  return sample_slice(t, x, y, 0, expected);
 }
 
 //@ texture_1d_layered
@@ -199,7 +222,7 @@ __attribute__((always_inline)) uint4 texture_1d_layered(ulong handle, float x, i
 
 //@ texture_1d
 __attribute__((always_inline)) uint4 texture_1d(ulong handle, float x, uint expected) {
-  return texture_1d_layered(handle, x, 0, expected);
+  return texture_2d(handle, x, 0, expected);
 }
 
 //@ texture_3d

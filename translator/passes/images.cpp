@@ -17,6 +17,7 @@ struct Read {
 };
 
 constexpr std::array kReads = {
+    Read{"texture_fetch", "image_fetch", "__read_only image1d_buffer_t"},
     Read{"texture_1d", "image_1d", "__read_only image2d_t"},
     Read{"texture_2d", "image_2d", "__read_only image2d_t"},
     Read{"texture_3d", "image_3d", "__read_only image3d_t"},
