@@ -53,5 +53,5 @@ sgemm(const Product p, __global const float* restrict a, __global const float* r
   float tile[TILE_N * TILE_M];
   UNROLLED for (int e = 0; e < TILE_N * VECTORS; ++e) vstore16(sums[e], e, tile);
   for (int j = 0; j < TILE_N; ++j)
-    for (int i = 0; i < TILE_M; i += 4) store_four(task, i, j, vload4(0, tile + j * TILE_M + i));
+    for (int i = 0; i < TILE_M; ++i) store_one(task, i, j, tile[j * TILE_M + i]);
 }

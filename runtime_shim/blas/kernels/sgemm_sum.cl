@@ -4,20 +4,24 @@
 
 __attribute__((reqd_work_group_size(SUM_ITEMS, 1, 1))) __kernel void
 sum_parts(const Product p, __global float* c, __global const float* restrict parts, int ways) {
-  __local float4 sums[SUM_ITEMS];
-  const uint item = get_local_id(0), width = SUM_ITEMS / ways, way = item / width;
-  const uint size = TILE_M * TILE_N, first = 4 * ((uint)get_group_id(0) * width + item % width);
-  const bool wanted = first / size < p.shared_tiles;
-  const int count = wanted ? (p.k - 1) / p.part_k + 1 : 0;
+  __local float sums[4 * SUM_ITEMS];
+  const uint item = get_local_id(0), size = TILE_M * TILE_N;
+  // A work-group finishes a run of elements in one tile.
+  const uint run = 4 * SUM_ITEMS / ways, runs = (size - 1) / run + 1;
+  const uint tile = (uint)get_group_id(0) / runs, first = (uint)get_group_id(0) % runs * run;
+  const uint mine = first + 4 * item % run;
+  const int count = mine < size ? (p.k - 1) / p.part_k + 1 : 0;
   // What lies past C's edge was never written. It is summed with the rest, and never stored.
-  parts += p.parts_offset + first;
+  parts += p.parts_offset + (long)tile * size + mine;
   float4 sum = 0;
-  _Pragma("unroll 4") for (int part = way; part < count; part += ways)
+  _Pragma("unroll 4") for (int part = 4 * item / run; part < count; part += ways)
     sum += *(__global const float4*)(parts + (long)part * p.shared_tiles * size);
-  sums[item] = sum;
+  vstore4(sum, item, sums);
+  const Task task = whole_task(p.whole_tiles + tile, p, c);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (way > 0 || !wanted) return;
-  for (int other = 1; other < ways; ++other) sum += sums[item + other * width];
-  const Task task = whole_task(p.whole_tiles + first / size, p, c);
-  store_four(task, first % TILE_M, first % size / TILE_M, sum);
+  for (uint i = item; i < run && first + i < size; i += SUM_ITEMS) {
+    float total = sums[i];
+    for (int way = 1; way < ways; ++way) total += sums[i + way * run];
+    store_one(task, (first + i) % TILE_M, (first + i) / TILE_M, total);
+  }
 }

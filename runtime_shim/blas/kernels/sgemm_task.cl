@@ -65,20 +65,13 @@ INLINE void store_one(const Task task, int row, int column, float sum) {
   *out = task.beta == 0 ? task.alpha * sum : fma(task.beta, *out, task.alpha * sum);
 }
 
-// C_WIDTH is 4 when C, ldc and m all allow aligned vectors.
+// Only where C, ldc and m all allow aligned vectors.
 INLINE void store_four(const Task task, int row, int column, float4 sum) {
-#if C_WIDTH == 4
   if (row >= task.rows || column >= task.columns) return;
   __global float4* out = (__global float4*)(task.out + row + (long)column * task.ld);
   sum *= task.alpha;
   if (task.beta != 0) sum = fma((float4)task.beta, *out, sum);
   *out = sum;
-#else
-  store_one(task, row, column, sum.x);
-  store_one(task, row + 1, column, sum.y);
-  store_one(task, row + 2, column, sum.z);
-  store_one(task, row + 3, column, sum.w);
-#endif
 }
 
 // Tiles that touch a flagged band are left by the split method to an FP32 kernel.

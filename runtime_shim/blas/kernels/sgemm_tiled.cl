@@ -8,8 +8,9 @@
 #define STEPS (TILE_K / SLICES)
 #define STAGE_SIZE (TILE_K * (A_PITCH + B_PITCH))
 #define SLICE_SUMS ((SLICES - 1) * TILE_M * TILE_N)
+#define SLAB_SIZE (SLICE_ITEMS * ITEM_M) // One column of every work-item's sums.
 #define LARGER(x, y) ((x) > (y) ? (x) : (y))
-#define LOCAL_SIZE LARGER(STAGES * STAGE_SIZE, SLICE_SUMS)
+#define LOCAL_SIZE LARGER(LARGER(STAGES * STAGE_SIZE, SLICE_SUMS), SLAB_SIZE)
 
 // NVIDIA's compiler unrolls before it knows a Loader's fields, so the bound must be a literal.
 #define FOR_EACH_LOAD(i, loader)                                                                   \
@@ -235,6 +236,45 @@ INLINE void join_slices(float sums[ITEM_N][ITEM_M], __local float* buffers, int 
   }
 }
 
+// Of a work-item's column j, from its first.
+INLINE int column_offset(int j) { return j / 4 * 4 * LANES_N + j % 4; }
+
+INLINE float4 four_sums(const float* sums) { return (float4)(sums[0], sums[1], sums[2], sums[3]); }
+
+#if WIDE_C
+INLINE void store_sums(const Task task, float sums[ITEM_N][ITEM_M], __local float* slab,
+                       const Place place) {
+  if (place.slice > 0) return;
+  UNROLLED for (int j = 0; j < ITEM_N; ++j) {
+    UNROLLED for (int i = 0; i < ITEM_M; i += 4)
+      store_four(task, place.row + i * LANES_M, place.column + column_offset(j),
+                 four_sums(&sums[j][i]));
+  }
+}
+#else
+// Stored one by one from its own registers, each work-item's runs would touch every line of the cache
+// four times. Through local memory, neighbouring items store neighbouring elements.
+INLINE void store_sums(const Task task, float sums[ITEM_N][ITEM_M], __local float* slab,
+                       const Place place) {
+  const uint warp_columns = LANES_N * ITEM_N;
+  const uint mine = place.column / warp_columns * LANES_N + place.column % warp_columns / 4;
+  UNROLLED for (int j = 0; j < ITEM_N; ++j) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int i = 0; i < ITEM_M; i += 4) {
+      if (place.slice == 0)
+        *(__local float4*)(slab + mine * TILE_M + place.row + i * LANES_M) = four_sums(&sums[j][i]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int first = 0; first < SLAB_SIZE; first += GROUP_SIZE) {
+      const uint e = first + (uint)get_local_id(0), owner = e / TILE_M;
+      const int column = owner / LANES_N * warp_columns + owner % LANES_N * 4 + column_offset(j);
+      if (first + GROUP_SIZE <= SLAB_SIZE || e < SLAB_SIZE)
+        store_one(task, e % TILE_M, column, slab[e]);
+    }
+  }
+}
+#endif
+
 // NVIDIA's compiler ignores a limit on registers beside a required work-group size.
 #if REGISTERS == 0
 __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
@@ -271,10 +311,5 @@ sgemm(const Product p, __global const float* restrict a, __global const float* r
 #if SLICES > 1
   join_slices(sums, buffers, place.slice);
 #endif
-  if (place.slice > 0) return;
-  UNROLLED for (int j = 0; j < ITEM_N; ++j) {
-    UNROLLED for (int i = 0; i < ITEM_M; i += 4)
-      store_four(task, place.row + i * LANES_M, place.column + j / 4 * 4 * LANES_N + j % 4,
-                 (float4)(sums[j][i], sums[j][i + 1], sums[j][i + 2], sums[j][i + 3]));
-  }
+  store_sums(task, sums, buffers, place);
 }

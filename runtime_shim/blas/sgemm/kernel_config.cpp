@@ -48,7 +48,7 @@ void define_loader(std::string& options, const std::string& name, const KernelCo
 Index KernelConfig::local_bytes() const {
   if (direct) return 0;
   const int staged = stages * tile_k * (tile_m + tile_n + 2 * kPadding);
-  return Index{4} * std::max(staged, (slices - 1) * tile_m * tile_n);
+  return Index{4} * std::max({staged, (slices - 1) * tile_m * tile_n, tile_m * tile_n / item_n});
 }
 
 bool is_valid(const KernelConfig& c) {
@@ -83,9 +83,9 @@ Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_
   define(options, "TILE_N", config.tile_n);
   define(options, "A_LAYOUT", static_cast<int>(a.layout));
   define(options, "B_LAYOUT", static_cast<int>(b.layout));
-  define(options, "C_WIDTH", wide_c && !config.direct ? 4 : 1);
   if (config.direct) return {embedded::kDirect, options};
 
+  define(options, "WIDE_C", wide_c);
   define(options, "TILE_K", config.tile_k);
   define(options, "ITEM_M", config.item_m);
   define(options, "ITEM_N", config.item_n);

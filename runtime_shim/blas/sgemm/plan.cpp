@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
 namespace cuport::blas {
 namespace {
@@ -14,15 +15,19 @@ constexpr int kSumItems = 128;                  // As in kernels/sgemm_sum.cl.
 constexpr int kStartupSteps = 24;       // What starting and storing a tile cost, in steps along k.
 constexpr Index kScratchAlignment = 64; // In floats.
 
-// Rough costs, which only have to rank plans. Times are in microseconds.
+// Rough costs, which only have to rank the ways to split k. Times are in microseconds.
 struct Costs {
   double multiply_adds; // For each compute unit and microsecond.
   double moves;         // Floats written and read again, likewise.
   double launch;
 };
 
+double clock_of(const runtime::Capabilities& device) {
+  return device.clock_mhz != 0 ? device.clock_mhz : 1500;
+}
+
 Costs costs_of(const runtime::Capabilities& device) {
-  const double clock = device.clock_mhz != 0 ? device.clock_mhz : 1500;
+  const double clock = clock_of(device);
   return device.is_cpu ? Costs{8 * clock, 0.5 * clock, 50} : Costs{90 * clock, 1.5 * clock, 3};
 }
 
@@ -69,16 +74,32 @@ double Plan::wave_time(Index tiles, Index part_k, const runtime::Capabilities& d
   return parts == 1 ? multiplying : multiplying + costs.launch + groups * tile / costs.moves;
 }
 
+// The constants are a least-squares fit to some 750 timings on an H100. Times are in clock cycles
+// of one compute unit until the end.
 double Plan::estimate(const runtime::Capabilities& device) const {
-  const Costs costs = costs_of(device);
-  double time = costs.launch + wave_time(tiles_ - shared_tiles_, signature_.shape.k, device);
-  if (shared_tiles_ > 0) time += wave_time(shared_tiles_, part_k_, device);
-  for (const Packing* packing : {&pack_a_, &pack_b_}) {
-    const double floats = packing->floats * signature_.batch;
-    if (floats > 0)
-      time += costs.launch + floats / std::max(device.compute_units, 1U) / costs.moves;
-  }
-  return time;
+  const Shape& shape = signature_.shape;
+  const Index units = std::max(device.compute_units, 1U);
+  const double whole = divide_up(tiles_ - shared_tiles_, units);
+  const double parts = divide_up(shared_tiles_ * divide_up(shape.k, part_k_), units);
+  const double tile = config_.tile_m * config_.tile_n;
+  const double steps = whole * round_up(shape.k, config_.tile_k) + parts * part_k_ +
+                       (whole + parts) * 15 * config_.slices;
+  // Loads, too few warps and frequent barriers each take time from the multiply-adds.
+  const auto loading = [](const Packing& packing, Layout layout) {
+    return layout == Layout::Across && packing.offset < 0 ? 17.5 : 10.5;
+  };
+  const double slowdown = 1 + loading(pack_a_, layout_of_a(shape)) / config_.tile_n +
+                          loading(pack_b_, layout_of_b(shape)) / config_.tile_m +
+                          18 / ((whole + parts) * std::max(config_.group_size(), 32)) +
+                          0.25 * config_.slices / config_.tile_k;
+  const double multiplying = steps * tile * slowdown / 128;
+  const double reading = signature_.scratch_limit() / units / 2.7;
+  const double packing = 0.5 * signature_.batch * (pack_a_.floats + pack_b_.floats) / units;
+  const double cycles = std::pow(std::pow(multiplying, 4) + std::pow(reading, 4), 0.25) + packing +
+                        0.2 * parts * tile;
+  const int packed = (pack_a_.offset >= 0) + (pack_b_.offset >= 0);
+  return cycles / clock_of(device) +
+         costs_of(device).launch * (1.4 + 1.2 * (parts > 0) + 0.5 * packed);
 }
 
 // Only the last wave of tiles, which does not fill the device, is worth splitting.
@@ -152,14 +173,14 @@ bool Plan::run(Queue& queue, const Problem& problem) {
   queue.launch(multiply_, groups(), config_.group_size(), product, packed.a.memory, packed.b.memory,
                problem.c.memory, scratch);
   if (shared_tiles_ > 0) {
-    const Index vectors = shared_tiles_ * config_.tile_m * config_.tile_n / 4;
+    const Index vectors = Index{config_.tile_m} * config_.tile_n / 4;
     // Few tiles in many parts would leave a few work-items with long chains of loads.
     cl_int ways = 1;
     while (ways < 16 && divide_up(problem.shape.k, part_k_) > Index{8} * ways &&
-           vectors * ways < 1 << 16)
+           shared_tiles_ * vectors * ways < 1 << 16)
       ways *= 2;
-    queue.launch(sum_, divide_up(vectors * ways, kSumItems), kSumItems, product, problem.c.memory,
-                 scratch, ways);
+    queue.launch(sum_, shared_tiles_ * divide_up(vectors * ways, kSumItems), kSumItems, product,
+                 problem.c.memory, scratch, ways);
   }
   return true;
 }

@@ -19,7 +19,7 @@ public:
 
   std::size_t scratch_bytes() const { return scratch_floats_ * sizeof(float); }
   Index groups() const;
-  // In microseconds, roughly: it knows of padding and of half-empty waves, and not of the kernel.
+  // In microseconds, roughly. It knows of padding and half-empty waves, but not of the compiler.
   double estimate(const runtime::Capabilities& device) const;
   std::vector<Program> programs() const;
   // Whether the two enqueue the same work for one signature.

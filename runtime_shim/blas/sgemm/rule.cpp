@@ -14,8 +14,8 @@ namespace {
 
 constexpr double kUnusable = std::numeric_limits<double>::infinity();
 
-constexpr double kReach = 3;    // How much farther than the nearest a rule may be, and compete.
-constexpr double kDoubt = 0.02; // Added to a predicted time, for each unit of distance.
+constexpr double kReach = 2;    // How much farther than the nearest a rule may be, and compete.
+constexpr double kDoubt = 0.01; // Added to a predicted time, for each unit of distance.
 
 bool is_wide(const Shape& shape) { return (shape.m | shape.n | shape.k) % 4 == 0; }
 
@@ -83,11 +83,8 @@ Method RuleBook::choose(const Signature& call, bool portable) const {
   const Entry* best = &*nearest;
   double least = score(*best);
   for (const Entry& entry : entries_) {
-    const Shape& shape = entry.rule.shape;
     const bool comparable =
-        entry.handicap == nearest->handicap && entry.rule.gflops > 0 &&
-        !entry.rule.method.clblast && shape.transpose_a == first.shape.transpose_a &&
-        shape.transpose_b == first.shape.transpose_b && is_wide(shape) == is_wide(first.shape);
+        entry.handicap == nearest->handicap && entry.rule.gflops > 0 && !entry.rule.method.clblast;
     if (!comparable || away(entry) > away(*nearest) + kReach || score(entry) >= least) continue;
     least = score(entry);
     best = &entry;

@@ -65,7 +65,6 @@ void multiply_one(Queue& queue, const Problem& problem, cl_mem scratch) {
   Program program = {embedded::kSplitMultiply};
   define(program.options, "TILE_M", kTile);
   define(program.options, "TILE_N", kTile);
-  define(program.options, "C_WIDTH", 1);
   define(program.options, "ASYNC", 1);
   define(program.options, "STAGE_BLOCKS", kStageBlocks);
   define(program.options, "STAGES", kStages);
