@@ -1,8 +1,8 @@
 // An entry is named by the 128-bit XXH3 of its key. Version 1, all little-endian:
 //
-//   "CUPORTBC", u32 version, u32 registers, u64 checksum, the binary
+//   "CUPORTBC", u32 version, u16 registers, u16 spilled bytes, u64 checksum, the binary
 //
-// The checksum is the binary's XXH3, seeded with the key's XXH3 plus the registers.
+// The checksum is the binary's XXH3, seeded with the key's XXH3 plus those two, read as one u32.
 #include "runtime_shim/core/binary_cache.h"
 
 #define XXH_INLINE_ALL
@@ -31,7 +31,7 @@ constexpr std::string_view kSuffix = ".clbin";
 struct Header {
   std::array<char, 8> magic{'C', 'U', 'P', 'O', 'R', 'T', 'B', 'C'};
   std::uint32_t version = 1;
-  std::uint32_t registers = 0;
+  RegisterUse registers;
   std::uint64_t checksum = 0;
 
   bool operator==(const Header&) const = default;
@@ -40,7 +40,8 @@ struct Header {
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 Header header_for(std::string_view key, const CachedProgram& program) {
-  const std::uint64_t seed = XXH3_64bits(key.data(), key.size()) + program.registers;
+  const std::uint64_t seed = XXH3_64bits(key.data(), key.size()) + program.registers.count +
+                             (std::uint64_t{program.registers.spilled_bytes} << 16);
   return {.registers = program.registers,
           .checksum = XXH3_64bits_withSeed(program.binary.data(), program.binary.size(), seed)};
 }

@@ -11,9 +11,17 @@
 
 namespace cuport::runtime {
 
+// For each thread. Zero where the driver does not say.
+struct RegisterUse {
+  std::uint16_t count = 0;
+  std::uint16_t spilled_bytes = 0;
+
+  bool operator==(const RegisterUse&) const = default;
+};
+
 struct CachedProgram {
   std::string binary;
-  std::uint32_t registers = 0; // For each thread, or 0 if the driver does not say.
+  RegisterUse registers;
 };
 
 class BinaryCache {

@@ -58,6 +58,7 @@ private:
     }
     if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
     check_local_memory(*built);
+    built = &leanest(*built);
     arguments_.pass_to(*built, shape_.dynamic_shared);
     return enqueue(*built);
   }
@@ -84,6 +85,21 @@ private:
       built = &kernel_.build(variant);
     }
     return built && built->kernel && fits(*built) ? built : nullptr;
+  }
+
+  BuiltVariant& leanest(BuiltVariant& built) {
+    constexpr std::size_t kHarmlessSpill = 64;
+    const std::optional<Variant> variant =
+        kernel_.leaner_variant(built, count_of(shape_.block), shape_.dynamic_shared);
+    if (!variant) return built;
+    BuiltVariant* lean = kernel_.find(*variant);
+    if (!lean) {
+      pause();
+      lean = &kernel_.build(*variant);
+    }
+    const auto [count, spilled_bytes] = lean->registers;
+    const bool is_better = count <= variant->register_limit && spilled_bytes <= kHarmlessSpill;
+    return lean->kernel && is_better ? *lean : built;
   }
 
   std::uint64_t local_bytes(const BuiltVariant& built) const {

@@ -89,6 +89,20 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
   return variant;
 }
 
+std::optional<Variant> LoadedKernel::leaner_variant(const BuiltVariant& built, std::size_t threads,
+                                                    std::size_t dynamic_shared) const {
+  const unsigned limit = tighter_register_limit(built.registers.count, threads);
+  if (!limit || kernel().min_blocks_per_processor || unit().module().settings.max_registers)
+    return std::nullopt;
+  const std::size_t blocks = blocks_by_registers(built.registers.count, threads) + 1;
+  if (blocks * (kernel().static_shared_bytes + dynamic_shared) >
+      device_.capabilities().static_local_bytes)
+    return std::nullopt;
+  Variant variant = built.variant;
+  variant.register_limit = limit;
+  return variant;
+}
+
 BuiltVariant* LoadedKernel::find(const Variant& variant) {
   const auto found = std::ranges::find(variants_, variant, &BuiltVariant::variant);
   return found == variants_.end() ? nullptr : &*found;
@@ -109,8 +123,8 @@ BuiltVariant& LoadedKernel::build(const Variant& variant) {
     built.kernel = {};
     built.failure = title() + " did not build (" + describe(variant) + "): " + error.what();
     trace(built.failure);
-    if (variant.specialization == Specialization() && variant.form != forms_.back())
-      std::erase(forms_, variant.form);
+    const bool is_plain = variant.specialization == Specialization() && !variant.register_limit;
+    if (is_plain && variant.form != forms_.back()) std::erase(forms_, variant.form);
   }
   return variants_.emplace_back(std::move(built));
 }
@@ -123,8 +137,8 @@ void LoadedKernel::compile(BuiltVariant& built) {
   std::string options = options_of(variant, kernel(), unit().module().settings, capabilities);
   if (uses_sub_groups) options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
 
-  const BuiltProgram program =
-      build_program(device_, source_of(variant, kernel(), capabilities), options);
+  const BuiltProgram program = build_program(
+      device_, source_of(variant, kernel(), unit().module().settings, capabilities), options);
   built.program = program.program;
   built.registers = program.registers;
   built.kernel = make_kernel(built.program, kernel().entry.c_str());
@@ -135,13 +149,17 @@ void LoadedKernel::compile(BuiltVariant& built) {
 
   const auto took = std::chrono::duration_cast<std::chrono::milliseconds>(
       std::chrono::steady_clock::now() - start);
-  trace(title() + ": " + describe(variant) + (program.from_cache ? "; loaded in " : "; built in ") +
+  std::string text = title() + ": " + describe(variant);
+  if (const auto [count, spilled_bytes] = built.registers; count != 0)
+    text += "; " + std::to_string(count) + " registers, " + std::to_string(spilled_bytes) +
+            " bytes spilled";
+  trace(text + (program.from_cache ? "; loaded in " : "; built in ") +
         std::to_string(took.count()) + " ms");
 }
 
 std::size_t LoadedKernel::specialized_count() const {
   return std::ranges::count_if(variants_, [](const BuiltVariant& built) {
-    return built.variant.specialization != Specialization();
+    return built.variant.specialization != Specialization() && !built.variant.register_limit;
   });
 }
 

@@ -1,6 +1,7 @@
 // A kernel on one device: the forms that suit it, and the variants that have been built.
 #pragma once
 
+#include "runtime_shim/core/binary_cache.h"
 #include "runtime_shim/core/device.h"
 #include "runtime_shim/core/registry.h"
 #include "runtime_shim/core/specializer.h"
@@ -16,7 +17,7 @@ struct BuiltVariant {
   ClProgram program;
   ClKernel kernel; // None if the build failed.
   std::string failure;
-  unsigned registers = 0;
+  RegisterUse registers;
   std::uint64_t local_bytes = 0; // Without that of arguments.
   std::uint64_t private_bytes = 0;
 
@@ -43,6 +44,11 @@ public:
   // The variant that needs the least to be fixed for such a launch.
   Variant plain_variant(const module::Form& form, const Shape& block,
                         std::size_t dynamic_shared) const;
+
+  // A variant like this one with fewer registers, if more blocks would then be resident and the
+  // source leaves the choice to us.
+  std::optional<Variant> leaner_variant(const BuiltVariant& built, std::size_t threads,
+                                        std::size_t dynamic_shared) const;
 
   BuiltVariant* find(const Variant& variant);
   const BuiltVariant* first_built() const; // With success, or none.

@@ -1,8 +1,9 @@
 #include "runtime_shim/core/program.h"
 
-#include "runtime_shim/core/binary_cache.h"
 #include "runtime_shim/core/settings.h"
 
+#include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -35,14 +36,6 @@ std::string build_log(cl_program program, cl_device_id device) {
   clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
   log.resize(std::strlen(log.c_str()));
   return log;
-}
-
-// NVIDIA's log has "Used 32 registers".
-unsigned registers_in(const std::string& log) {
-  constexpr std::string_view kLead = ": Used ";
-  const std::size_t at = log.rfind(kLead);
-  if (at == std::string::npos) return 0;
-  return static_cast<unsigned>(std::strtoul(&log[at + kLead.size()], nullptr, 10));
 }
 
 std::string binary_of(cl_program program) {
@@ -85,22 +78,51 @@ BuiltProgram from_source(const Device& device, std::string_view source,
   return {program, registers_in(log)};
 }
 
+// The driver says nothing of a build that it finds in its own cache. One more constant, which no
+// earlier build had, makes it compile again.
+RegisterUse registers_of(const Device& device, std::string_view source,
+                         const std::string& options) {
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const std::string unique =
+      "\n__constant ulong __cuport_built_at = " + std::to_string(now) + ";\n";
+  return from_source(device, std::string(source) + unique, options).registers;
+}
+
+// The greatest of the numbers that stand before each `unit`.
+std::uint16_t greatest_before(const std::string& log, std::string_view unit) {
+  unsigned long greatest = 0;
+  for (std::size_t at = log.find(unit, 1); at != std::string::npos; at = log.find(unit, at + 1)) {
+    const std::size_t start = log.find_last_not_of("0123456789", at - 1) + 1;
+    if (start < at) greatest = std::max(greatest, std::strtoul(&log[start], nullptr, 10));
+  }
+  return static_cast<std::uint16_t>(std::min<unsigned long>(greatest, UINT16_MAX));
+}
+
 } // namespace
+
+RegisterUse registers_in(const std::string& log) {
+  return {greatest_before(log, " registers"), greatest_before(log, " bytes spill stores")};
+}
 
 BuiltProgram build_program(const Device& device, std::string_view source,
                            const std::string& options) {
   const Capabilities& capabilities = device.capabilities();
   const std::string whole = whole_options(capabilities, options);
-  if (capabilities.quirks.slow_binaries || settings().cache_folder.empty())
-    return from_source(device, source, whole);
+  if (capabilities.quirks.slow_binaries) return from_source(device, source, whole);
 
   const BinaryCache cache(settings().cache_folder);
   const std::string key = cache_key(capabilities, source, whole);
-  if (const std::optional<CachedProgram> cached = cache.load(key))
+  if (const std::optional<CachedProgram> cached = cache.load(key)) {
+    // NVIDIA's binary is PTX, which does not hold the limit. The driver's own cache serves then.
+    if (whole.find("-cl-nv-maxrregcount") != std::string::npos)
+      return {from_source(device, source, whole).program, cached->registers};
     if (const ClProgram program = from_binary(device, cached->binary, whole))
       return {program, cached->registers, true};
+  }
 
   BuiltProgram built = from_source(device, source, whole);
+  if (capabilities.quirks.register_options && built.registers.count == 0)
+    built.registers = registers_of(device, source, whole);
   const CachedProgram entry{binary_of(built.program.get()), built.registers};
   if (!entry.binary.empty()) cache.store(key, entry);
   return built;

@@ -1,6 +1,7 @@
 // Builds OpenCL C for a device, through the cache on disk. Needs no lock.
 #pragma once
 
+#include "runtime_shim/core/binary_cache.h"
 #include "runtime_shim/core/device.h"
 
 #include <string>
@@ -10,9 +11,12 @@ namespace cuport::runtime {
 
 struct BuiltProgram {
   ClProgram program;
-  unsigned registers = 0; // For each thread of its last kernel, or 0 if the driver does not say.
+  RegisterUse registers; // Of its hungriest kernel.
   bool from_cache = false;
 };
+
+// What NVIDIA's compiler says of registers.
+RegisterUse registers_in(const std::string& log);
 
 // Adds -w and the vendor's macro to the options.
 // Throws cudaErrorNoKernelImageForDevice with the build log.

@@ -135,7 +135,7 @@ cudaFuncAttributes attributes_of(LoadedKernel& kernel) {
   attributes.localSizeBytes = built.private_bytes;
   attributes.maxThreadsPerBlock = clamped(kernel.max_threads());
   // Programs divide by this number. 32 is the most that never limits occupancy.
-  attributes.numRegs = built.registers ? clamped(built.registers) : 32;
+  attributes.numRegs = built.registers.count ? built.registers.count : 32;
   attributes.ptxVersion = attributes.binaryVersion = clamped(module.architecture / 10);
   attributes.maxDynamicSharedSizeBytes = clamped(kernel.max_dynamic_shared);
   attributes.preferredShmemCarveout = kernel.carveout;
@@ -149,9 +149,8 @@ int resident_blocks(LoadedKernel& kernel, int block_size, std::size_t dynamic_sh
   if (block_size > needs.maxThreadsPerBlock || dynamic_shared > kernel.max_dynamic_shared) return 0;
 
   const int warps = (block_size + 31) / 32;
-  const int warps_by_registers = kRegisters / 4 / ((needs.numRegs + 7) / 8 * 8 * 32) * 4;
   // A block that lacks registers is built again with fewer, so one always fits.
-  const int by_registers = std::max(warps_by_registers / warps, 1);
+  const int by_registers = std::max(clamped(blocks_by_registers(needs.numRegs, block_size)), 1);
   const std::size_t shared =
       needs.sharedSizeBytes + dynamic_shared + device.reservedSharedMemPerBlock;
   return std::min({device.maxBlocksPerMultiProcessor,

@@ -60,31 +60,52 @@ void make_shared_static(module::Form& form, std::size_t bytes) {
   form.parameters.erase(shared);
 }
 
-// What lets the threads that the source or the variant asks for be resident together, or 0.
+// Each quarter of a processor has 512 registers a lane, and gives them out 8 at a time.
+constexpr std::size_t kQuarterRegisters = 512, kMostRegisters = 255;
+
+std::size_t registers_for(std::size_t threads, std::size_t blocks) {
+  const std::size_t warps_in_quarter = ((threads + 31) / 32 * blocks + 3) / 4;
+  return std::clamp<std::size_t>(kQuarterRegisters / warps_in_quarter / 8 * 8, 24, kMostRegisters);
+}
+
+// The limit to give the compiler, or 0. It feels free to use all of one, so there is none unasked.
 std::size_t register_limit(const Variant& variant, const module::Kernel& kernel,
-                           const module::BuildSettings& settings) {
-  const auto fitting = [](std::size_t threads, std::size_t blocks) {
-    // Each quarter of a processor has 16,384 registers, and gives them out 8 a thread at a time.
-    const std::size_t warps_in_quarter = ((threads + 31) / 32 * blocks + 3) / 4;
-    return std::clamp<std::size_t>(16384 / 32 / warps_in_quarter / 8 * 8, 24, 255);
-  };
-  std::size_t limit = settings.max_registers ? settings.max_registers : 255;
+                           const module::BuildSettings& settings, const Capabilities& device) {
+  std::size_t limit = settings.max_registers ? settings.max_registers : kMostRegisters;
   if (kernel.max_threads_per_block)
-    limit = fitting(kernel.max_threads_per_block, std::max(kernel.min_blocks_per_processor, 1U));
-  if (count_of(variant.block)) limit = std::min(limit, fitting(count_of(variant.block), 1));
-  return limit;
+    limit =
+        registers_for(kernel.max_threads_per_block, std::max(kernel.min_blocks_per_processor, 1U));
+  if (variant.register_limit) limit = std::min<std::size_t>(limit, variant.register_limit);
+  if (!device.quirks.register_options || limit >= kMostRegisters) return 0;
+  const std::size_t threads = count_of(variant.block);
+  return threads ? std::min(limit, registers_for(threads, 1)) : limit;
 }
 
 } // namespace
+
+std::size_t blocks_by_registers(std::size_t registers, std::size_t threads) {
+  return kQuarterRegisters / ((registers + 7) / 8 * 8) * 4 / ((threads + 31) / 32);
+}
+
+unsigned tighter_register_limit(std::size_t registers, std::size_t threads) {
+  constexpr std::size_t kFewThreads = 384;
+  if (registers == 0) return 0;
+  const std::size_t blocks = blocks_by_registers(registers, threads);
+  if (blocks == 0 || blocks * threads > kFewThreads) return 0;
+  const std::size_t limit = registers_for(threads, blocks + 1);
+  // A deeper cut would only spill.
+  return limit < registers && 10 * limit >= 7 * registers ? static_cast<unsigned>(limit) : 0;
+}
 
 Shape group_of(const module::Form& form, const Shape& block) {
   return form.flat ? Shape{count_of(block), 1, 1} : block;
 }
 
 std::string source_of(const Variant& variant, const module::Kernel& kernel,
-                      const Capabilities& device) {
+                      const module::BuildSettings& settings, const Capabilities& device) {
   module::Form form = *variant.form;
-  if (count_of(variant.block)) {
+  // Beside this attribute, NVIDIA's driver ignores a limit on registers.
+  if (count_of(variant.block) && !register_limit(variant, kernel, settings, device)) {
     add_attribute(form, "reqd_work_group_size",
                   "__attribute__((reqd_work_group_size(" +
                       joined(group_of(form, variant.block), ", ") + ")))");
@@ -107,9 +128,8 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
     for (std::size_t axis = 0; axis < 3; ++axis)
       options.append(" -DCUPORT_BLOCK_").append(1, "XYZ"[axis]) +=
           '=' + to_string(variant.block[axis]);
-  // Given a limit, the compiler feels free to use all of it, so only the source's wish is passed.
-  if (device.quirks.register_options && (kernel.max_threads_per_block || settings.max_registers))
-    options += " -cl-nv-maxrregcount=" + to_string(register_limit(variant, kernel, settings));
+  if (const std::size_t limit = register_limit(variant, kernel, settings, device))
+    options += " -cl-nv-maxrregcount=" + to_string(limit);
   return options;
 }
 
@@ -121,6 +141,8 @@ std::string describe(const Variant& variant) {
   if (count_of(variant.block)) text += ", blocks of " + joined(variant.block, "x");
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
+  if (variant.register_limit)
+    text += ", at most " + to_string(variant.register_limit) + " registers";
   for (const std::uint32_t index : variant.unchecked)
     text += ", " + form.parameters[index].name + " null or outside device memory";
   const Specialization& specialization = variant.specialization;

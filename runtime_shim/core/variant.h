@@ -31,6 +31,7 @@ struct Variant {
   std::size_t static_dynamic_bytes = 0;
   // Pointer parameters that take their address as a number, past the driver's checks.
   std::vector<std::uint32_t> unchecked;
+  unsigned register_limit = 0; // From tighter_register_limit, or 0.
   Specialization specialization;
 
   bool operator==(const Variant&) const = default;
@@ -39,8 +40,15 @@ struct Variant {
 // The work-group that runs a block.
 Shape group_of(const module::Form& form, const Shape& block);
 
+// How many blocks an NVIDIA processor has the registers for.
+std::size_t blocks_by_registers(std::size_t registers, std::size_t threads);
+
+// NVIDIA's OpenCL compiler often takes more registers than nvcc. Where that leaves few threads
+// resident, this is a limit worth trying, which lets in one more block. Otherwise it is 0.
+unsigned tighter_register_limit(std::size_t registers, std::size_t threads);
+
 std::string source_of(const Variant& variant, const module::Kernel& kernel,
-                      const Capabilities& device);
+                      const module::BuildSettings& settings, const Capabilities& device);
 
 // Without those for sub-groups.
 std::string options_of(const Variant& variant, const module::Kernel& kernel,

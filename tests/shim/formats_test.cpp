@@ -90,13 +90,13 @@ TEST_F(Cache, ReadsVersion1) {
   const auto found = BinaryCache(folder).load("a key");
   ASSERT_TRUE(found);
   EXPECT_EQ(found->binary, "a binary");
-  EXPECT_EQ(found->registers, 40U);
+  EXPECT_EQ(found->registers.count, 40);
   EXPECT_FALSE(BinaryCache(folder).load("another key"));
 }
 
 TEST_F(Cache, ADamagedEntryIsAMissAndIsReplaced) {
   const BinaryCache cache(folder);
-  cache.store("key", {"binary", 8});
+  cache.store("key", {"binary", {8, 4}});
   ASSERT_EQ(files().size(), 1U);
   const std::string whole = contents(files()[0]);
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -107,7 +107,7 @@ TEST_F(Cache, ADamagedEntryIsAMissAndIsReplaced) {
       EXPECT_FALSE(cache.load("key")) << at;
     }
   }
-  cache.store("key", {"binary", 8});
+  cache.store("key", {"binary", {8, 4}});
   EXPECT_TRUE(cache.load("key"));
   EXPECT_EQ(files().size(), 1U);
 }

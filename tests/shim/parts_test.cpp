@@ -3,6 +3,7 @@
 
 #include "runtime_shim/core/free_ranges.h"
 #include "runtime_shim/core/native_warps.h"
+#include "runtime_shim/core/program.h"
 #include "runtime_shim/core/specializer.h"
 
 namespace cuport::test {
@@ -67,6 +68,36 @@ TEST(Variant, LaunchBoundsLimitRegisters) {
   kernel.max_threads_per_block = 256;
   kernel.min_blocks_per_processor = 2;
   EXPECT_EQ(options(), " -cl-nv-maxrregcount=128");
+  kernel.min_blocks_per_processor = 0;
+  EXPECT_EQ(options(), "");
+}
+
+TEST(Variant, RegistersAreCutOnlyALittleAndOnlyWhenFewThreadsAreResident) {
+  EXPECT_EQ(tighter_register_limit(165, 256), 128U);
+  EXPECT_EQ(tighter_register_limit(180, 128), 168U);
+  EXPECT_EQ(tighter_register_limit(128, 256), 0U);
+  EXPECT_EQ(tighter_register_limit(220, 256), 0U);
+  EXPECT_EQ(tighter_register_limit(165, 1024), 0U);
+  EXPECT_EQ(tighter_register_limit(0, 256), 0U);
+}
+
+TEST(Variant, ALimitOnRegistersReplacesTheRequiredGroupSize) {
+  const module::Module module = module_of({}, "");
+  const auto requires_size = [&](unsigned limit) {
+    const Variant variant{
+        .form = module.kernels[0].forms.data(), .block = {256, 1, 1}, .register_limit = limit};
+    return source_of(variant, module.kernels[0], {}, {.quirks = {.register_options = true}})
+               .find("reqd_work_group_size(256, 1, 1)") != std::string::npos;
+  };
+  EXPECT_TRUE(requires_size(0));
+  EXPECT_FALSE(requires_size(128));
+}
+
+TEST(BuildLog, TellsRegistersAndSpills) {
+  EXPECT_EQ(registers_in("8 bytes stack frame, 12 bytes spill stores, 20 bytes spill loads\n"
+                         "info : Used 128 registers, used 1 barriers, 400 bytes smem"),
+            (RegisterUse{128, 12}));
+  EXPECT_EQ(registers_in("no registers here"), RegisterUse());
 }
 
 class Specializing : public testing::Test {
