@@ -7,6 +7,10 @@ namespace {
 
 constexpr std::size_t kDescriptorsAtOnce = 1024;
 
+// texture.cl reads a descriptor as three quads of words.
+static_assert(sizeof(CuportTexture) == 48 && offsetof(CuportTexture, type) == 12 &&
+              offsetof(CuportTexture, height) == 16 && offsetof(CuportTexture, border) == 32);
+
 void check(cudaError_t error) { runtime::require(error == cudaSuccess, error); }
 
 } // namespace

@@ -84,7 +84,9 @@ std::optional<interop::BufferView> packed(interop::Work& work, const Array& arra
 
 std::unique_ptr<Image> Image::of(const Array& array) {
   const runtime::Capabilities& device = interop::capabilities();
-  if (!device.images || array.flags() & (cudaArrayLayered | cudaArrayCubemap)) return nullptr;
+  // PoCL's images are slower than our own sampling.
+  if (!device.images || device.quirks.vendor == runtime::Vendor::Pocl) return nullptr;
+  if (array.flags() & (cudaArrayLayered | cudaArrayCubemap)) return nullptr;
   auto image = std::make_unique<Image>();
   image->context_ = runtime::ClContext::share(interop::context());
   image->samples_like_cuda_ = device.quirks.vendor == runtime::Vendor::Nvidia;

@@ -26,3 +26,7 @@ if(CUPORT_INTEL_VENDORS)
   add_support_code_test(intel chunks opencl OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS}
                         LD_LIBRARY_PATH=${CUPORT_INTEL_VENDORS}/../../../lib)
 endif()
+
+add_test(NAME library/headers
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/headers_test.py)
+set_tests_properties(library/headers PROPERTIES ENVIRONMENT BIN=${PROJECT_BINARY_DIR}/bin)

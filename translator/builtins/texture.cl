@@ -98,14 +98,28 @@ __attribute__((always_inline)) uint4 texel_or_border(Texture t, int x, int y, in
 //@ ADDRESS_WRAP ADDRESS_CLAMP ADDRESS_MIRROR ADDRESS_BORDER
 enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER };
 
+//@ floor_to_int
+// NaN gives zero, and numbers beyond 2^30 give something at least as far out. The drivers for CPUs
+// have a slow convert_int_sat_rtn.
+int floor_to_int(float x) {
+  int whole;
+#ifdef CUPORT_NVIDIA
+  __asm__("cvt.rmi.s32.f32 %0, %1;" : "=r"(whole) : "f"(x));
+#else
+  x = x > 0x1p30f ? 0x1p30f : x < -0x1p30f ? -0x1p30f : x == x ? x : 0;
+  whole = (int)x - (x < (int)x);
+#endif
+  return whole;
+}
+
 //@ texture_position
 // A coordinate in 512ths of a texel, rounded down. NaN counts as zero.
 int texture_position(float x, int size, uint mode, bool normalized) {
-  if (!normalized) return clamp(convert_int_sat_rtn(x * 512), -(1 << 30), 1 << 30);
+  if (!normalized) return clamp(floor_to_int(x * 512), -(1 << 30), 1 << 30);
   // The hardware keeps 21 bits of a normalised coordinate, which is too few for wide textures.
   const int bits = size <= 8192 ? 21 : 25;
   const bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
-  int fixed = convert_int_sat_rtn((repeats ? x - 2 * trunc(x * 0.5f) : x) * (1 << bits));
+  int fixed = floor_to_int((repeats ? x - 2 * trunc(x * 0.5f) : x) * (1 << bits));
   if (repeats) fixed &= ((mode == ADDRESS_WRAP ? 1 : 2) << bits) - 1;
   return (long)clamp(fixed, -(2 << bits), 2 << bits) * size >> (bits - 9);
 }
@@ -123,7 +137,7 @@ int texture_index(int i, int size, uint mode) {
 //@ texture_nearest
 int texture_nearest(Texture t, int axis, int size, float x) {
   const uint mode = t.address_modes >> 2 * axis & 3;
-  const int i = t.normalized ? texture_position(x, size, mode, true) >> 9 : convert_int_sat_rtn(x);
+  const int i = t.normalized ? texture_position(x, size, mode, true) >> 9 : floor_to_int(x);
   return texture_index(i, size, mode);
 }
 
