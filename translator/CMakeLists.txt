@@ -8,6 +8,7 @@ add_library(cuport_lowering STATIC
   frontend/lower/calls.cpp
   frontend/lower/casts.cpp
   frontend/lower/declarations.cpp
+  frontend/lower/function_pointers.cpp
   frontend/lower/functions.cpp
   frontend/lower/globals.cpp
   frontend/lower/lifetimes.cpp

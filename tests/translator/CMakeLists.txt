@@ -16,3 +16,26 @@ target_link_libraries(property_strict_device PRIVATE property_check Boost::conte
 # It tells barriers apart by the chain of frames, and gives the kernels their built-ins.
 target_compile_options(property_strict_device PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 set_target_properties(property_strict_device PROPERTIES ENABLE_EXPORTS ON)
+
+foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_each_pass)
+  add_test(NAME translator/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator_test.sh ${name})
+  set_tests_properties(translator/${name} PROPERTIES ENVIRONMENT BIN=${PROJECT_BINARY_DIR}/bin)
+endforeach()
+
+# The arguments after the name are those of property/run.
+function(add_property_test name)
+  add_test(NAME property/${name}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/property/run ${PROJECT_BINARY_DIR} ${ARGN})
+  set_tests_properties(property/${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+add_property_test(strict_rows strict 1 60 portable active-flag resumable sub-groups-64)
+add_property_test(strict_ragged strict 102 60 portable active-flag resumable sub-groups-32)
+add_property_test(default_device opencl 110 10 portable active-flag resumable)
+if(CUPORT_INTEL_VENDORS)
+  add_property_test(intel opencl 15 10 portable sub-groups-32)
+  set_tests_properties(property/intel PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS})
+else()
+  add_test(NAME property/intel COMMAND sh -c "echo Intel\\'s OpenCL runtime is not installed; exit 77")
+  set_tests_properties(property/intel PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -73,7 +73,10 @@ public:
   // What must come before the functions. Ask last, since printing them adds to it.
   std::string declarations() {
     std::string data;
-    for (const Constant* constant : constants_) data += definition(*constant);
+    for (const Constant* constant : constants_) {
+      for (const std::string& line : constant->comment) data += line_comment(line) + "\n";
+      data += definition(*constant);
+    }
     if (!constants_.empty()) data += "\n";
     for (const Variable* table : tables_) {
       Expr initial = table->initial;

@@ -164,11 +164,13 @@ std::string TypeWriter::define(const Type* type) {
   text += (entry.is_declared_early ? entry.name + " " : "") + "{\n";
   for (std::size_t i = 0; i <= record->fields.size(); ++i) {
     if (entry.padding.contains(i)) text += "  " + entry.padding[i] + ";\n";
-    if (i < record->fields.size())
-      text += "  " +
-              declaration(record->fields[i].type, entry.fields[i],
-                          record->fields[i].is_volatile ? "volatile " : "") +
-              ";\n";
+    if (i == record->fields.size()) break;
+    for (const std::string& line : record->fields[i].comment)
+      text += "  " + line_comment(line) + "\n";
+    text += "  " +
+            declaration(record->fields[i].type, entry.fields[i],
+                        record->fields[i].is_volatile ? "volatile " : "") +
+            ";\n";
   }
   text += entry.is_declared_early ? "};\n" : "} " + entry.name + ";\n";
   if (!record->fields.empty() && has_fixed_size(type))

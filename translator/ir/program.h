@@ -57,6 +57,7 @@ struct Constant {
   std::string name;
   Expr value;
   bool is_macro = false;
+  std::vector<std::string> comment;
 };
 
 struct Function {

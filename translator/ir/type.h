@@ -71,6 +71,7 @@ struct Field {
   const Type* type = nullptr;
   std::uint64_t offset = 0;
   bool is_volatile = false;
+  std::vector<std::string> comment;
 };
 
 struct Record {

@@ -47,6 +47,7 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
   return blaming(text_, expr->getExprLoc(), [&] {
     const auto [object, is_pointer] = object_of(expr);
     const clang::FunctionDecl* decl = callee_of(expr, object);
+    if (decl == nullptr) return call_through_pointer(expr);
     const auto note = annotation_of(decl);
     if (!note && decl->getBuiltinID() != 0) {
       if (ir::Expr known = compiler_builtin(expr, decl)) return known;
@@ -84,10 +85,7 @@ const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* ex
       known.Val.isLValue())
     decl = dyn_cast_or_null<clang::FunctionDecl>(
         known.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
-  if (decl == nullptr)
-    refuse({}, "function-pointer",
-           "OpenCL has no pointers to functions; pass a functor or a template argument, or choose "
-           "with a switch");
+  if (decl == nullptr) return nullptr;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
   const auto* member = dyn_cast<clang::MemberExpr>(expr->getCallee()->IgnoreParens());
   if (method == nullptr || !method->isVirtual() || (member != nullptr && member->hasQualifier()))
@@ -98,6 +96,23 @@ const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* ex
                "' is virtual, and OpenCL has no pointers to functions; use a template, or mark the "
                "class 'final'");
   return decl;
+}
+
+ir::Expr FunctionLowering::call_through_pointer(const clang::CallExpr* expr) {
+  const clang::QualType pointer = expr->getCallee()->getType();
+  if (!pointer->isFunctionPointerType())
+    refuse({}, "function-pointer",
+           "a pointer to a method cannot be called; pass a lambda that calls the method");
+  const auto* type = pointer->getPointeeType()->castAs<clang::FunctionProtoType>();
+  ir::Function* dispatcher = unit_.function_pointers.dispatcher(type, expr->getExprLoc());
+  std::vector<ir::Expr> given = ir::list(value(expr->getCallee()));
+  for (unsigned i = 0; i < expr->getNumArgs(); ++i) {
+    const clang::QualType parameter = type->getParamType(i);
+    given.push_back(parameter->isReferenceType() ? address(expr->getArg(i), parameter)
+                                                 : value(expr->getArg(i)));
+  }
+  ir::Expr result = ir::call(dispatcher, std::move(given));
+  return expr->isGLValue() ? ir::deref(std::move(result)) : result;
 }
 
 ir::Expr FunctionLowering::call_function(const clang::FunctionDecl* decl, Variant variant,

@@ -28,6 +28,9 @@ void FunctionLowering::declaration(const clang::VarDecl* decl, ir::Block& block)
   if (!decl->hasLocalStorage()) return;
   const clang::QualType type = decl->getType();
   const clang::Expr* initializer = decl->getInit();
+  if (type->isFunctionReferenceType())
+    refuse(decl->getLocation(), "function-pointer",
+           "a variable cannot refer to a function; use a pointer");
   full_statement(block, [&](ir::Block& out) {
     if (!type->isReferenceType()) return object_declaration(decl, initializer, type, out);
     if (const auto* temporary =

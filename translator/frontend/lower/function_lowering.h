@@ -104,6 +104,7 @@ private:
 
   // places.cpp
   ir::Expr place(const clang::Expr* expr);
+  ir::Expr function_pointer(const clang::Expr* expr);
   ir::Expr variable_place(const clang::ValueDecl* decl);
   ir::Expr operator_place(const clang::Expr* expr);
   ir::Expr member_place(const clang::MemberExpr* expr);
@@ -148,6 +149,7 @@ private:
   // calls.cpp
   ir::Expr call(const clang::CallExpr* expr, bool wants_value, const ir::Expr* target = nullptr);
   const clang::FunctionDecl* callee_of(const clang::CallExpr* expr, const clang::Expr* object);
+  ir::Expr call_through_pointer(const clang::CallExpr* expr);
   ir::Expr call_function(const clang::FunctionDecl* decl, Variant variant, ir::Expr object,
                          std::vector<ir::Expr> arguments, const ir::Expr* target = nullptr);
   std::vector<ir::Expr> arguments(const clang::FunctionDecl* decl, Variant variant,

@@ -9,7 +9,7 @@ FunctionLowering::FunctionLowering(UnitLowering& unit, const clang::FunctionDecl
       variant_(variant), cursor_(text_.cursor_at(decl->getBody()->getBeginLoc())) {}
 
 Callee FunctionLowering::lower() {
-  const clang::FunctionDecl* pattern = decl_->getTemplateInstantiationPattern();
+
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl_);
   const bool returns_object = constructor != nullptr && variant_ == Variant::ByValue;
   ir::Function* function = callee_.function = program_.add(ir::Function{
@@ -17,9 +17,7 @@ Callee FunctionLowering::lower() {
       .is_kernel = decl_->hasAttr<clang::CUDAGlobalAttr>(),
       .is_library = text_.is_library(decl_->getLocation()),
       .force_inline = decl_->hasAttr<clang::AlwaysInlineAttr>()});
-  if (!decl_->isImplicit())
-    function->comment =
-        text_.comment_above((pattern != nullptr ? pattern : decl_)->getOuterLocStart());
+  function->comment = text_.comment_on(decl_);
   declare_parameters();
 
   function->body = scoped({.end = decl_->getEndLoc()}, [&](ir::Block& out) {

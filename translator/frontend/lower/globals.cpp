@@ -21,6 +21,11 @@ const clang::APValue* initial_value(const clang::VarDecl* decl) {
                                                                    : initialized->evaluateValue();
 }
 
+const clang::FunctionDecl* function_at(const clang::APValue& pointer) {
+  return dyn_cast_or_null<clang::FunctionDecl>(
+      pointer.getLValueBase().dyn_cast<const clang::ValueDecl*>());
+}
+
 module::VariableKind kind_of(const clang::VarDecl* decl) {
   if (is_texture_handle(decl->getType())) return module::VariableKind::TextureReference;
   if (const auto note = annotation_of(decl); note && note->kind == "managed")
@@ -201,6 +206,7 @@ ir::Expr Globals::pointer_constant(const clang::APValue& value, clang::QualType 
   const std::int64_t offset = value.getLValueOffset().getQuantity();
   if (value.isNullPointer()) return ir::zero(pointer);
   if (!value.getLValueBase()) return ir::cast(ir::integer(offset, ir::uint_type(64)), pointer);
+  if (const auto* function = function_at(value)) return unit_.function_pointers.address(function);
   ir::Expr object;
   if (const auto* variable = dyn_cast_or_null<clang::VarDecl>(
           value.getLValueBase().dyn_cast<const clang::ValueDecl*>()))
@@ -220,7 +226,9 @@ ir::Expr Globals::named(const clang::NamedDecl* decl, ir::Expr value) {
   if (!value.type->is_arithmetic() || unit_.text.is_library(decl->getLocation())) return value;
   const ir::Constant*& constant = constants_[decl->getCanonicalDecl()];
   const ir::Type* type = value.type;
-  if (constant == nullptr) constant = unit_.program.add(ir::Constant{plain_name(decl), value});
+  if (constant == nullptr)
+    constant = unit_.program.add(
+        ir::Constant{plain_name(decl), value, false, unit_.text.comment_on(decl)});
   return ir::convert(ir::named(constant), type);
 }
 
@@ -288,6 +296,9 @@ void Globals::encode_pointer(const clang::APValue& value, std::uint64_t offset,
   const std::int64_t addend = value.getLValueOffset().getQuantity();
   const clang::APValue::LValueBase base = value.getLValueBase();
   if (!base) return put_bits(variable.initial, offset * 8, llvm::APInt(64, addend));
+  if (const auto* function = function_at(value))
+    return put_bits(variable.initial, offset * 8,
+                    llvm::APInt(64, *unit_.function_pointers.address(function).value));
   auto& variables = unit_.result.variables;
   auto target = static_cast<std::uint32_t>(variables.size());
   if (const auto* decl =

@@ -85,6 +85,14 @@ void lower_unit(clang::ASTContext& context, ir::Unit& result) {
   }
   for (const clang::FunctionDecl* kernel : found.kernels)
     result.kernels.push_back(lower_kernel(unit, kernel));
+  unit.function_pointers.finish();
+  for (ir::Kernel& kernel : result.kernels) {
+    try {
+      if (!kernel.problem) unit.function_pointers.check(kernel.function);
+    } catch (const Refusal& refusal) {
+      kernel.problem = unit.text.problem(refusal);
+    }
+  }
 }
 
 } // namespace

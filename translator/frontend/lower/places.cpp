@@ -22,12 +22,7 @@ ir::Expr coordinate(ir::Intrinsic which, unsigned dimension) {
 ir::Expr FunctionLowering::place(const clang::Expr* expr) {
   expr = without_wrappers(expr);
   if (const auto* opaque = dyn_cast<clang::OpaqueValueExpr>(expr)) return opaque_.at(opaque);
-  if (expr->getType()->isFunctionType() || expr->getType()->isFunctionPointerType()) {
-    if (!expr->isGLValue() || expr->getType()->isFunctionType())
-      refuse(expr->getExprLoc(), "function-pointer",
-             "OpenCL has no pointers to functions; pass a functor or a template argument, or "
-             "choose with a switch");
-  }
+  if (expr->getType()->isFunctionType()) return function_pointer(expr);
   if (expr->isPRValue() || thread_coordinates(expr)) return materialize(expr, false);
   if (const auto* reference = dyn_cast<clang::DeclRefExpr>(expr))
     return blaming(text_, expr->getExprLoc(), [&] { return variable_place(reference->getDecl()); });
@@ -48,6 +43,24 @@ ir::Expr FunctionLowering::place(const clang::Expr* expr) {
   if (const auto* compound = dyn_cast<clang::CompoundLiteralExpr>(expr))
     return materialize(compound->getInitializer(), true);
   return operator_place(expr);
+}
+
+// A function, a pointer to it and a reference to it are all the same number.
+ir::Expr FunctionLowering::function_pointer(const clang::Expr* expr) {
+  if (const auto* pointed = dyn_cast<clang::UnaryOperator>(expr))
+    return value(pointed->getSubExpr());
+  if (const auto* choice = dyn_cast<clang::AbstractConditionalOperator>(expr))
+    return conditional(choice, [&](const clang::Expr* arm) { return place(arm); });
+  if (const auto* conversion = dyn_cast<clang::CastExpr>(expr))
+    return place(conversion->getSubExpr());
+  const auto* reference = dyn_cast<clang::DeclRefExpr>(expr);
+  if (reference == nullptr) refuse_construct(expr);
+  const auto* function = dyn_cast<clang::FunctionDecl>(reference->getDecl());
+  return blaming(text_, expr->getExprLoc(), [&] {
+    if (function != nullptr) return unit_.function_pointers.address(function);
+    if (!isa<clang::ParmVarDecl>(reference->getDecl())) refuse_construct(expr);
+    return variable_place(reference->getDecl());
+  });
 }
 
 ir::Expr FunctionLowering::variable_place(const clang::ValueDecl* decl) {
@@ -108,6 +121,8 @@ ir::Expr FunctionLowering::member_place(const clang::MemberExpr* expr) {
 }
 
 ir::Expr FunctionLowering::field_place(ir::Expr object, const clang::FieldDecl* field) {
+  if (field->getType()->isFunctionReferenceType())
+    refuse({}, "function-pointer", "a class cannot hold a reference to a function; hold a pointer");
   ir::Expr part = types_.part(std::move(object), types_.slot(field), field->getType());
   return field->getType()->isReferenceType() ? ir::deref(std::move(part)) : part;
 }
@@ -133,6 +148,7 @@ ir::Expr FunctionLowering::owner(const clang::MemberExpr* expr) {
 
 // What a reference of this type holds when it is bound to `expr`.
 ir::Expr FunctionLowering::address(const clang::Expr* expr, clang::QualType reference) {
+  if (reference->isFunctionReferenceType()) return place(expr);
   return coerce(ir::address_of(place(expr)), types_.of(reference));
 }
 

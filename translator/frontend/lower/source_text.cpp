@@ -2,6 +2,7 @@
 
 #include "translator/ir/build.h"
 
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/RawCommentList.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -168,6 +169,25 @@ std::vector<std::string> SourceText::comment_above(clang::SourceLocation begin) 
     lines.insert(lines.begin(), at->second.text);
     below = at->first;
   }
+  return lines;
+}
+
+std::vector<std::string> SourceText::comment_on(const clang::Decl* decl) {
+  if (const auto* function = dyn_cast<clang::FunctionDecl>(decl);
+      function && function->getTemplateInstantiationPattern())
+    decl = function->getTemplateInstantiationPattern();
+  if (const auto* record = dyn_cast<clang::CXXRecordDecl>(decl);
+      record && record->getTemplateInstantiationPattern())
+    decl = record->getTemplateInstantiationPattern();
+  if (decl->isImplicit()) return {};
+  const clang::Decl* whole =
+      decl->getDescribedTemplate() != nullptr ? decl->getDescribedTemplate() : decl;
+  std::vector<std::string> lines = comment_above(whole->getBeginLoc());
+  Cursor cursor = cursor_at(decl->getLocation());
+  if (std::string last =
+          isa<clang::DeclContext>(decl) ? "" : comment_after(decl->getEndLoc(), cursor);
+      !last.empty())
+    lines.push_back(std::move(last));
   return lines;
 }
 

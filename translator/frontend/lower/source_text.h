@@ -57,6 +57,8 @@ public:
   std::string comment_after(clang::SourceLocation end, Cursor& cursor);
   // The comment lines directly above a declaration.
   std::vector<std::string> comment_above(clang::SourceLocation begin);
+  // Those above a declaration or its template, and for data, the one that ends its line.
+  std::vector<std::string> comment_on(const clang::Decl* decl);
   bool follows_blank_line(clang::SourceLocation location) const;
 
 private:

@@ -126,9 +126,10 @@ void TypeLowering::lay_out(const clang::CXXRecordDecl* decl, ir::Record& record)
   record.is_union = decl->isUnion();
   record.size = layout.getSize().getQuantity();
   record.alignment = layout.getAlignment().getQuantity();
-  if (!decl->isLambda()) record.comment = text_.comment_above(decl->getOuterLocStart());
+  record.comment = text_.comment_on(decl);
 
   std::vector<Part> parts;
+  clang::SourceLocation previous;
   const auto add = [&](const clang::NamedDecl* member, std::string name, clang::QualType type,
                        std::uint64_t offset) {
     const std::uint64_t size =
@@ -136,6 +137,10 @@ void TypeLowering::lay_out(const clang::CXXRecordDecl* decl, ir::Record& record)
     try {
       const bool is_volatile = context_.getBaseElementType(type).isVolatileQualified();
       parts.push_back({member, {name, of(type), offset, is_volatile}});
+      // `int x, y; // Comment.` has it once.
+      if (isa<clang::FieldDecl>(member) &&
+          std::exchange(previous, member->getBeginLoc()) != member->getBeginLoc())
+        parts.back().field.comment = text_.comment_on(member);
     } catch (const Refusal&) {
       parts.push_back(bytes(std::move(name), offset, size));
     }

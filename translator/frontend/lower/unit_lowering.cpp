@@ -12,9 +12,18 @@ bool takes_value(const clang::FunctionDecl* function, Variant variant, clang::Qu
 
 UnitLowering::UnitLowering(clang::ASTContext& context, ir::Unit& result)
     : context(context), result(result), program(result.program), text(context, program),
-      types(context, program, text), globals(*this), mangler_(context.createMangleContext()) {}
+      types(context, program, text), globals(*this), function_pointers(*this),
+      mangler_(context.createMangleContext()) {}
 
 Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) {
+  // What a lambda converts to has no body of its own. It is the lambda, which needs no object.
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
+      method && method->isLambdaStaticInvoker()) {
+    if (method->getParent()->isGenericLambda())
+      refuse({}, "function-pointer",
+             "a generic lambda cannot become a pointer; give its parameters types");
+    decl = method->getParent()->getLambdaCallOperator();
+  }
   const clang::FunctionDecl* definition = nullptr;
   if (!decl->hasBody(definition))
     refuse({}, "undefined",

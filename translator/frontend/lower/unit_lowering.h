@@ -1,6 +1,7 @@
 // What the lowerings of all functions in one source share, and the functions lowered so far.
 #pragma once
 
+#include "translator/frontend/lower/function_pointers.h"
 #include "translator/frontend/lower/globals.h"
 #include "translator/frontend/lower/names.h"
 #include "translator/frontend/lower/types.h"
@@ -44,6 +45,7 @@ public:
   SourceText text;
   TypeLowering types;
   Globals globals;
+  FunctionPointers function_pointers;
   ir::Variable* log = nullptr; // The buffer behind printf, once a function has asked for it.
 
 private:

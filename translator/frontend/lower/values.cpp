@@ -103,6 +103,7 @@ ir::Expr FunctionLowering::unnamed_value(const clang::Expr* expr) {
 
 // The value of a glvalue, without its address wherever C has a way.
 ir::Expr FunctionLowering::loaded(const clang::Expr* expr) {
+  if (expr->getType()->isFunctionType()) return place(expr);
   if (ir::Expr constant = named_constant(expr)) return constant;
   if (ir::Expr coordinates = thread_coordinates(expr)) return coordinates;
   if (const auto* operation = dyn_cast<clang::BinaryOperator>(expr);
@@ -183,7 +184,14 @@ ir::Expr FunctionLowering::named_constant(const clang::Expr* expr) {
   const clang::APValue* known = initialized->evaluateValue();
   if (known == nullptr || (local != places_.end() && !known->isInt())) return {};
   ir::Expr constant = unit_.globals.constant(*known, expr->getType());
-  if (local == places_.end()) return unit_.globals.named(variable, std::move(constant));
+  if (local == places_.end()) {
+    if (constant.type->is_arithmetic() && !text_.is_library(variable->getLocation())) {
+      ir::Expr written = constant_expression(initialized->getInit());
+      written.value = constant.value;
+      if (written.type == constant.type && !written.is_implicit) constant = std::move(written);
+    }
+    return unit_.globals.named(variable, std::move(constant));
+  }
   ir::Expr result = local->second;
   result.value = constant.value;
   return result;
@@ -201,6 +209,8 @@ ir::Expr FunctionLowering::unary(const clang::UnaryOperator* expr) {
   }
   switch (expr->getOpcode()) {
   case clang::UO_AddrOf:
+    if (operand->getType()->isFunctionType() && !expr->getType()->isMemberPointerType())
+      return place(operand);
     return expr->getType()->isMemberPointerType() ? folded(expr) : ir::address_of(place(operand));
   case clang::UO_Plus: return value(operand);
   case clang::UO_Minus: return ir::unary(Op::Negate, value(operand));

@@ -1,0 +1,71 @@
+// Each construct that is refused, with the name and the start of its message on the same line.
+// The kernels whose names start with `fine` must be translated, and in silence.
+#include <cstdarg>
+
+__device__ int factorial(int n) {
+  return n < 2 ? 1 : n * factorial(n - 1); // refused: recursion 'factorial' calls itself
+}
+__global__ void recursive(int* out) { *out = factorial(*out); }
+
+struct Shape {
+  __device__ virtual int corners() const { return 0; }
+  int size;
+};
+struct Square final : Shape {
+  __device__ int corners() const override { return 4; }
+};
+__global__ void dynamic(Shape* shape, int* out) {
+  *out = shape->corners(); // refused: virtual 'Shape::corners' is virtual
+}
+__global__ void fine_final(Square* square, int* out) { *out = square->corners() + square->size; }
+
+__global__ void allocating(int** out) {
+  *out = new int; // refused: heap OpenCL kernels have no heap
+}
+__global__ void allocating_in_c(void** out) {
+  *out = malloc(4); // refused: unsupported 'malloc' is not supported
+}
+
+__global__ void assembled(int* out) {
+  asm("add.s32 %0, %0, 1;" : "+r"(*out)); // refused: inline-ptx inline PTX runs only on NVIDIA
+}
+__global__ void fine_lane(unsigned* out) { asm("mov.u32 %0, %%laneid;" : "=r"(out[threadIdx.x])); }
+
+__device__ int elsewhere(int);
+__global__ void linked(int* out) {
+  *out = elsewhere(1); // refused: undefined 'elsewhere' has no device code in this file
+}
+extern __device__ int far_away;
+__global__ void linked_variable(int* out) {
+  *out = far_away; // refused: undefined 'far_away' is not defined in this file
+}
+
+struct Wide {
+  __int128 big;
+  int small;
+};
+__global__ void wide(Wide* pair) {
+  pair->big += 1; // refused: type type '__int128' has no counterpart
+}
+__global__ void fine_beside_wide(Wide* pair) { pair[0] = pair[pair->small]; }
+
+__device__ int first_of(int count, ...) { return count; }
+__global__ void variadic(int* out) {
+  *out = first_of(1, 2); // refused: variadic 'first_of' takes '...'
+}
+
+__global__ void unknown_target(float (*function)(float), float* out) {
+  *out = function(1); // refused: function-pointer no device code in this file takes the address
+}
+
+__device__ int step_down(int n);
+__device__ int (*stepper)(int) = step_down;
+__device__ int (*next_step)(int);
+__device__ int step_down(int n) {
+  return n ? next_step(n - 1) : 0; // refused: recursion a function that is called through this
+}
+__global__ void circular(int* out) { *out = step_down(*out); }
+
+// No kernel reaches it.
+__device__ int unused(int n) { return n ? unused(n - 1) : *new int; }
+__global__ void fine_plain(int* out) { *out = 1; }

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Tests of what the translator says and prints.  usage: BIN=FOLDER translator_test.sh NAME
+# With UPDATE=1, the expected output beside a test's input is rewritten.
+set -euo pipefail
+cd "$(dirname "$0")"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+  echo "$*"
+  exit 1
+}
+
+translate() { "$BIN/cuport-cc" --cuport-translate -o "$work/out.cl" "$@" 2>"$work/said"; }
+
+test_diagnostics() {
+  ! translate diagnostics.cu || fail "the status is 0"
+  cat "$work/said"
+  local line name text
+  while read -r line name text; do
+    grep -F "diagnostics.cu:$line:" "$work/said" | grep -F "error: $text" |
+      grep -q ";.*\[cuport-$name\]$" || fail "line $line: no error '$text' with a remedy"
+  done < <(grep -n '// refused:' diagnostics.cu | sed 's|:.*// refused:||')
+  [ "$(grep -c ' error: ' "$work/said")" = "$(grep -c '// refused:' diagnostics.cu)" ] ||
+    fail "there are other errors"
+  diff <(grep -o 'void fine_[a-z_]*' diagnostics.cu) <(sed -n 's/^__kernel \([a-z_ ]*\)(.*/\1/p' "$work/out.cl")
+}
+
+test_cheapest_forms() {
+  translate forms.cu --cuport-explain
+  cat "$work/said"
+  local kernel form checked=0
+  while read -r kernel form; do
+    [[ $kernel == "$form"_* ]] || fail "$kernel is $form"
+    checked=$((checked + 1))
+  done < <(awk -F"'" '/kernel/ { name = $2 }
+    /^  portable:/ { sub(/ \(.*/, ""); sub(/.*: /, ""); gsub(/ /, "_"); print name, $0 }' "$work/said")
+  [ "$checked" = "$(grep -c __global__ forms.cu)" ] || fail "only $checked kernels were explained"
+}
+
+test_readable_output() {
+  translate readable.cu
+  [ -z "${UPDATE:-}" ] || cp "$work/out.cl" readable.cl
+  diff readable.cl "$work/out.cl"
+}
+
+test_dump_after_each_pass() {
+  for pass in flatten spaces tagged numerics sync hand-down parameters; do
+    translate readable.cu --cuport-dump-ir-after "$pass"
+    grep -q '^__kernel void blur_16' "$work/said" || fail "no kernel after $pass"
+  done
+  ! translate readable.cu --cuport-dump-ir-after nonsense || fail "an unknown pass was accepted"
+  grep -q "the passes are flatten" "$work/said"
+}
+
+"test_$1"
