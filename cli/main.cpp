@@ -87,7 +87,8 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
 
 void add_tune(CLI::App& app, int& status) {
   const auto options = std::make_shared<TuneOptions>();
-  CLI::App& command = *app.add_subcommand("tune", "Fit the SGEMM behind cublasSgemm to this device");
+  CLI::App& command =
+      *app.add_subcommand("tune", "Fit the SGEMM behind cublasSgemm to this device");
   command.add_option("--seconds", options->seconds, "The time to spend")
       ->capture_default_str()
       ->check(CLI::Range(1.0, 1e6).description(""));
