@@ -5,6 +5,7 @@ import argparse
 import contextlib
 import math
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -76,6 +77,17 @@ def shape_argument(text: str) -> str:
     if not re.fullmatch(r"[1-9]\d*x[1-9]\d*x[1-9]\d*(:[NT][NT])?", text):
         raise argparse.ArgumentTypeError(f"'{text}' is not a shape such as 1024x512x64:NT")
     return text if ":" in text else text + ":NN"
+
+
+def random_shapes(count: int) -> list[str]:
+    """Sizes from 128 to 8192, evenly in the logarithm. Two shapes in three are multiples of 8."""
+    draw = random.Random(11).random
+    shapes = []
+    for index in range(count):
+        unit = 8 if index % 3 else 1
+        m, n, k = (int(2 ** (7 + 6 * draw())) // unit * unit for _ in range(3))
+        shapes.append(f"{m}x{n}x{k}:{('NN', 'NT', 'TN', 'TT')[index % 4]}")
+    return shapes
 
 
 def is_right(shape: str, error: float) -> bool:
@@ -157,12 +169,14 @@ def main() -> int:
     parser.add_argument("--bin", type=Path, default=Path("build/bin"), help="where the workers are")
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N",
                         help="timings of each side on each shape")
+    parser.add_argument("--random", type=int, default=0, metavar="N",
+                        help="time N seeded random shapes, and not the standard ones")
     options = parser.parse_args()
     results: Results = {}
     with contextlib.ExitStack() as stack:
         sides = start_sides(options.bin.resolve(), stack)
         print(f"{'shape':20} {'side':9}{'us':>10}{'TFLOPS':>8}{'spread':>8}{'error':>10}  ratio")
-        for shape in options.shapes or SHAPES:
+        for shape in options.shapes or random_shapes(options.random) or SHAPES:
             everyone = options.shapes or shape in AGAINST_CLBLAST
             chosen = [side for side in sides if everyone or side.name in ("cublas", "cuport")]
             results[shape] = measure(shape, chosen, options.rounds)
