@@ -143,6 +143,7 @@ ir::Variable* Globals::table(const clang::VarDecl* decl) {
                           .type = type,
                           .storage = ir::Storage::Table,
                           .is_const = true,
+                          .alignment = unit_.extra_alignment(initialized),
                           .initial = constant(*initial_value(decl), initialized->getType())});
 }
 

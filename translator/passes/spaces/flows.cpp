@@ -16,6 +16,13 @@ bool needs_no_alias(const Type* from, const Type* to) {
          (from->is(TypeKind::Int) && to->is(TypeKind::Int) && from->bits == to->bits);
 }
 
+bool is_in_union(const Expr& place) {
+  if (place.is(ExprKind::Index)) return place[0].is(ExprKind::Decay) && is_in_union(place[0][0]);
+  if (!place.is(ExprKind::Member)) return false;
+  const Record* record = place[0].type->record;
+  return (record != nullptr && record->is_union) || is_in_union(place[0]);
+}
+
 bool is_pointer_to_integer(const Expr& expr) {
   return expr.is(ExprKind::Cast) && expr[0].type->is_pointer() && expr.type->is_integer();
 }
@@ -151,6 +158,7 @@ Flows::Node Flows::value(const Expr& expr) {
   case ExprKind::Decay: {
     const VariableNodes object = place(expr[0]);
     const Node pointer = fresh(expr.type);
+    if (is_in_union(expr[0])) graph.note(pointer, kPunned);
     graph.connect(object.address, pointer);
     graph.merge(graph.contents(pointer), object.value);
     return pointer;

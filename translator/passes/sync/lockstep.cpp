@@ -1,6 +1,7 @@
 #include "translator/passes/sync/lockstep.h"
 
 #include "translator/ir/build.h"
+#include "translator/ir/compare.h"
 #include "translator/ir/place.h"
 #include "translator/passes/flatten.h"
 
@@ -33,19 +34,29 @@ bool is_atomic(const Expr& expr) {
   return expr.is(ExprKind::Builtin) && expr.effect == Effect::Atomic;
 }
 
-// A loop that does nothing but ask memory whether to go on. A compare-and-swap that is retried with
-// what it found needs no other thread to move, and keeps its result in a variable to do so.
+bool is_counted(const Stmt& loop) {
+  return loop.step && loop.expr && !loads_volatile(loop.expr) && !any_expr(loop.expr, is_atomic);
+}
+
+// A loop that does nothing but ask one place in memory whether to go on. One that probes a table,
+// or retries a compare-and-swap with what it found, needs no other thread to move.
 bool polls(const Stmt& loop) {
-  const auto asks = [](const Expr& expr) {
-    return loads_volatile(expr) || any_expr(expr, is_atomic);
-  };
-  const bool reloads =
-      any_stmt(loop.body, [](const Stmt& stmt) { return loads_volatile(stmt.expr); }) &&
-      !loop.step &&
-      !any_expr(loop, [](const Expr& expr) { return is_store(expr) && expr.op != Op::None; });
-  return (asks(loop.expr) || reloads) && !has_sync(loop) && !any_expr(loop, [](const Expr& expr) {
-           return is_store(expr) && is_shared_place(expr[0]);
-         });
+  if (has_sync(loop) ||
+      any_expr(loop, [](const Expr& expr) { return is_store(expr) && is_shared_place(expr[0]); }))
+    return false;
+  const std::set<const Variable*> changing = assigned_variables(loop);
+  return any_expr(loop,
+                  [&](const Expr& expr) {
+                    // An addition hands out work, unless it adds nothing.
+                    const bool hands_out = is_atomic(expr) &&
+                                           expr.text.find("xchg") == std::string::npos &&
+                                           !is_zero(expr.operands.back());
+                    return (is_atomic(expr) || is_volatile_place(expr)) && !hands_out &&
+                           !any_expr(expr, [&](const Expr& part) {
+                             return changing.contains(part.variable);
+                           });
+                  }) &&
+         !is_counted(loop);
 }
 
 void converge_around_stores(Program& program, Expr& expr) {
