@@ -12,6 +12,7 @@ target_link_libraries(cublas_legacy_test PRIVATE cublas)
 
 # A process for each group and not for each test, since most of their time goes to building kernels.
 add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*)
+add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory.*)
 add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
 add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)
 add_test(NAME blas/legacy COMMAND cublas_legacy_test)
@@ -29,3 +30,5 @@ set(quick_builds POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALI
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT
   "CUPORT_TUNING_DIR=${CMAKE_CURRENT_BINARY_DIR}/untuned;CUPORT_SGEMM=;OPENBLAS_NUM_THREADS=1;${quick_builds}")
+set_property(TEST blas/full_memory APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=1)
+set_property(TEST blas/full_memory PROPERTY RUN_SERIAL ON)

@@ -2,6 +2,8 @@
 // library accepts or crashes on; the rest holds for both.
 #include "tests/blas/arena.h"
 
+#include <algorithm>
+
 namespace cuport::test {
 namespace {
 
@@ -150,6 +152,26 @@ TEST_F(Guards, RefuseHalfPrecisionByName) {
                          CUBLAS_GEMM_DEFAULT),
             CUBLAS_STATUS_NOT_SUPPORTED);
   EXPECT_NE(testing::internal::GetCapturedStderr().find("cublasGemmEx: "), std::string::npos);
+}
+
+// Left out of the other suites, because it takes all of the device's memory for a moment.
+using FullMemory = Arena<float>;
+
+TEST_F(FullMemory, StillMultiplies) {
+  const int n = 512;
+  const std::vector<float> ones(n * n, 1);
+  std::vector<float> found(ones.size());
+  std::vector<void*> taken(2);
+  for (void*& matrix : taken) ASSERT_EQ(cudaMalloc(&matrix, sizeof(float) * n * n), cudaSuccess);
+  auto *a = static_cast<float*>(taken[0]), *c = static_cast<float*>(taken[1]);
+  EXPECT_OK(cublasSetMatrix(n, n, sizeof(float), ones.data(), n, a, n));
+  for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 18;)
+    if (cudaMalloc(&taken.emplace_back(), bytes) != cudaSuccess) bytes /= 2;
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+  EXPECT_OK(cublasSgemm(handle, kT, kN, n, n, n, &kOne, a, n, a, n, &kZero, c, n));
+  EXPECT_OK(cublasGetMatrix(n, n, sizeof(float), c, n, found.data(), n));
+  EXPECT_EQ(std::ranges::count(found, n), n * n);
+  for (void* memory : taken) cudaFree(memory);
 }
 
 // The library's kernels and CLBlast's belong to the context that the reset destroys.
