@@ -53,8 +53,9 @@ class Side:
     def __init__(self, name: str, command: list[str], mode: str = "fp32") -> None:
         self.name = name
         environment = {**os.environ, "CUPORT_SGEMM": mode, "NVIDIA_TF32_OVERRIDE": "0"}
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+        )
 
     def send(self, command: str, shape: str) -> None:
         assert self.process.stdin

@@ -23,9 +23,10 @@ target_link_options(cublas PRIVATE LINKER:-z,nodelete)
 set_target_properties(cublas PROPERTIES
   OUTPUT_NAME cuport_cublas SOVERSION 0 BUILD_RPATH_USE_ORIGIN ON)
 
-# Builds put -lcublas beside either runtime. The shared library would bring the shared runtime, which
-# knows nothing of the static one's memory, so that name leads to the archive.
-file(WRITE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcublas.so "INPUT(libcublas_static.a)\n")
+# Builds put -lcublas beside either runtime, in either order. The shared library would bring the
+# shared runtime, which knows nothing of the static one's memory, so the name leads to the archives.
+file(WRITE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcublas.so
+     "GROUP(libcublas_static.a libcudart_static.a)\n")
 
 add_library(cuport_sgemm_tune STATIC
   tune/bare_queue.cpp tune/candidates.cpp tune/search.cpp tune/trial.cpp)

@@ -1,5 +1,6 @@
 # Writes embedded.cpp, which defines what embedded.h declares.
-set(embedded_text "#include \"runtime_shim/blas/embedded.h\"\n\nnamespace cuport::blas::embedded {\n")
+set(embedded_text
+    "#include \"runtime_shim/blas/embedded.h\"\n\nnamespace cuport::blas::embedded {\n")
 
 # Joins files into one string constant.
 function(embed name folder)

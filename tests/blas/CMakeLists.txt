@@ -28,7 +28,7 @@ set(quick_builds POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALI
     POCL_WORK_GROUP_METHOD=loops)
 # Whatever the user has tuned or opted into stays out of the tests.
 get_property(tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT
-  "CUPORT_TUNING_DIR=${CMAKE_CURRENT_BINARY_DIR}/untuned;CUPORT_SGEMM=;OPENBLAS_NUM_THREADS=1;${quick_builds}")
+set_property(TEST ${tests} PROPERTY ENVIRONMENT ${quick_builds}
+  CUPORT_TUNING_DIR=${CMAKE_CURRENT_BINARY_DIR}/untuned CUPORT_SGEMM= OPENBLAS_NUM_THREADS=1)
 set_property(TEST blas/full_memory APPEND PROPERTY ENVIRONMENT POCL_MEMORY_LIMIT=1)
 set_property(TEST blas/full_memory PROPERTY RUN_SERIAL ON)

@@ -7,7 +7,8 @@ static inline uint local_address(__local const void* place) { return (uint)(size
 
 #define START_COPY(cache, bytes)                                                                   \
   __asm__ volatile("{ .reg .pred go, zero; setp.ne.b32 go, %2, 0; setp.eq.b32 zero, %3, 0;"        \
-                   "  @go cp.async." cache ".shared.global.L2::128B [%0], [%1], " bytes ", zero; }" \
+                   "  @go cp.async." cache ".shared.global.L2::128B [%0], [%1], " bytes            \
+                   ", zero; }"                                                                     \
                    :                                                                               \
                    : "r"(to), "l"(from), "r"((int)wanted), "r"((int)valid))
 

@@ -24,7 +24,7 @@ INLINE __global const float* lines_at(__global const float* matrix, int layout, 
 }
 
 // The split method flags each band of BAND lines that half precision cannot hold. Its scratch
-// begins with a flag for each of A's bands and then B's; the largest magnitude of each line follows.
+// begins with a flag for each of A's bands and then B's; each line's largest magnitude follows.
 #define BAND 256
 #define LOW_SCALE 0x1p11f
 

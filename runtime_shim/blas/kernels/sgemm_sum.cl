@@ -1,5 +1,5 @@
-// Finishes the tiles that several work-groups shared. `ways` work-items share the parts of each four
-// elements. The order of the additions is fixed, so a result is the same on every run.
+// Finishes the tiles that several work-groups shared. `ways` work-items share the parts of each
+// four elements. The order of the additions is fixed, so a result is the same on every run.
 #define SUM_ITEMS 128
 
 __attribute__((reqd_work_group_size(SUM_ITEMS, 1, 1))) __kernel void

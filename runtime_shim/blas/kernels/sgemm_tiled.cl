@@ -252,7 +252,7 @@ INLINE void store_sums(const Task task, float sums[ITEM_N][ITEM_M], __local floa
   }
 }
 #else
-// Stored one by one from its own registers, each work-item's runs would touch every line of the cache
+// Stored one by one from its own registers, each work-item's runs would touch every cache line
 // four times. Through local memory, neighbouring items store neighbouring elements.
 INLINE void store_sums(const Task task, float sums[ITEM_N][ITEM_M], __local float* slab,
                        const Place place) {

@@ -60,8 +60,10 @@ split_multiply(const Product p, __global const float* restrict scratch, __global
   if (is_flagged(task.corner, p, scratch)) return;
   const int stages = (p.k - 1) / (16 * STAGE_BLOCKS) + 1;
   const long line_size = (long)stages * 16 * STAGE_BLOCKS;
-  __global const uint4* a = (__global const uint4*)(scratch + p.a_offset + task.corner.m * line_size);
-  __global const uint4* b = (__global const uint4*)(scratch + p.b_offset + task.corner.n * line_size);
+  __global const uint4* a =
+      (__global const uint4*)(scratch + p.a_offset + task.corner.m * line_size);
+  __global const uint4* b =
+      (__global const uint4*)(scratch + p.b_offset + task.corner.n * line_size);
   const uint lane = get_local_id(0) % 32, warp = get_local_id(0) / 32;
   const uint warp_m = warp % 2, warp_n = warp / 2;
 
