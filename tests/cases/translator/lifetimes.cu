@@ -1,8 +1,9 @@
-// flags: --expt-relaxed-constexpr
+// flags: -std=c++20 --expt-relaxed-constexpr
 // Constructors and destructors run as on the host: the same function writes a trace on both sides.
 #include "../check.h"
 #include <algorithm>
 #include <array>
+#include <compare>
 #include <initializer_list>
 
 #define BOTH __host__ __device__
@@ -72,6 +73,8 @@ again:
   trace.add(copied(1));
   std::array<int, 3> three = {3, one, 2};
   trace.add(std::max(three[1], 0) + std::min({4, three.back(), 9}) + total({1, 2, one}));
+  trace.add((one <=> 2) < 0);
+  trace.add((one <=> 1.0f) == 0);
   int left = 1, right = 2;
   (one ? left : right) = 50;
   ++(right += 10);

@@ -44,13 +44,7 @@ void FunctionLowering::assembly(const clang::GCCAsmStmt* stmt, ir::Block& out) {
     out.push_back(ir::evaluate(ir::intrinsic(ir::Intrinsic::Exit, ir::void_type())));
     return;
   }
-  if (code == "trap") {
-    const auto found =
-        unit_.context.getTranslationUnitDecl()->lookup(&unit_.context.Idents.get("__trap"));
-    out.push_back(ir::evaluate(
-        call_function(found.find_first<clang::FunctionDecl>(), Variant::Plain, {}, {})));
-    return;
-  }
+  if (code == "trap") return out.push_back(ir::evaluate(trap()));
   const bool reads_register = stmt->getNumOutputs() == 1 && stmt->getNumInputs() == 0 &&
                               (code.starts_with("mov.u32%0,%") || code.starts_with("mov.b32%0,%") ||
                                code.starts_with("mov.s32%0,%"));

@@ -48,6 +48,8 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
     const auto [object, is_pointer] = object_of(expr);
     const clang::FunctionDecl* decl = callee_of(expr, object);
     if (decl == nullptr) return call_through_pointer(expr);
+    // Where the C++ library would throw, as std::array::at does, a kernel stops.
+    if (decl->isNoReturn() && decl->isInStdNamespace()) return trap();
     const auto note = annotation_of(decl);
     if (!note && decl->getBuiltinID() != 0) {
       if (ir::Expr known = compiler_builtin(expr, decl)) return known;

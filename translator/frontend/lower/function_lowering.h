@@ -89,6 +89,7 @@ private:
   ir::Expr named_constant(const clang::Expr* expr);
   ir::Expr unary(const clang::UnaryOperator* expr);
   ir::Expr binary(const clang::BinaryOperator* expr);
+  ir::Expr three_way(const clang::BinaryOperator* expr);
   ir::Expr assignment(const clang::BinaryOperator* expr);
   ir::Expr conditional(const clang::AbstractConditionalOperator* expr,
                        const std::function<ir::Expr(const clang::Expr*)>& arm);
@@ -159,6 +160,7 @@ private:
   // builtins.cpp
   ir::Expr annotated_call(const clang::FunctionDecl* decl, const Annotation& note,
                           std::vector<ir::Expr> arguments);
+  ir::Expr trap();
   ir::Expr compiler_builtin(const clang::CallExpr* expr, const clang::FunctionDecl* decl);
 
   UnitLowering& unit_;

@@ -81,6 +81,7 @@ ir::Expr FunctionLowering::unnamed_value(const clang::Expr* expr) {
     return conditional(choice, [&](const clang::Expr* arm) { return value(arm); });
   if (const auto* block = dyn_cast<clang::StmtExpr>(expr)) return statement_expression(block);
   if (const auto* creation = dyn_cast<clang::CXXNewExpr>(expr)) return placement_new(creation);
+  if (isa<clang::CXXThrowExpr>(expr) && text_.is_library(expr->getExprLoc())) return trap();
   if (isa<clang::CXXThisExpr>(expr)) return ir::address_of(pointee(expr));
   if (isa<clang::ArrayInitIndexExpr>(expr)) return array_position_;
   if (isa<clang::ConstantExpr>(expr)) return folded(expr);
@@ -227,11 +228,34 @@ ir::Expr FunctionLowering::binary(const clang::BinaryOperator* expr) {
     discard(expr->getLHS(), first);
     return ir::sequence(std::move(first), value(expr->getRHS()));
   }
+  if (expr->getOpcode() == clang::BO_Cmp) return three_way(expr);
   const Op op = operator_of(expr->getOpcode());
   if (op == Op::None) refuse_construct(expr);
   ir::Expr left = value(expr->getLHS());
   const auto right = [&] { return value(expr->getRHS()); };
   return ir::binary(op, std::move(left), ir::is_logical(op) ? conditionally(right) : right());
+}
+
+ir::Expr FunctionLowering::three_way(const clang::BinaryOperator* expr) {
+  const clang::ComparisonCategoryInfo& category =
+      unit_.context.CompCategories.getInfoForType(expr->getType());
+  const ir::Type* type = types_.of(expr->getType());
+  const auto number = [](const clang::ComparisonCategoryInfo::ValueInfo* result) {
+    return ir::integer(result->getIntValue().getExtValue());
+  };
+  ir::Block before;
+  const ir::Expr left = ir::spill(program_, before, value(expr->getLHS()), "left");
+  const ir::Expr right = ir::spill(program_, before, value(expr->getRHS()), "right");
+  ir::Expr order = number(category.getGreater());
+  if (category.isPartial())
+    order = ir::conditional(ir::binary(Op::Greater, left, right), order,
+                            number(category.getUnordered()));
+  order = ir::conditional(ir::binary(Op::Equal, left, right), number(category.getEqualOrEquiv()),
+                          order);
+  order = ir::conditional(ir::binary(Op::Less, left, right), number(category.getLess()), order);
+  return ir::sequence(
+      std::move(before),
+      ir::aggregate(type, ir::list(ir::convert(order, type->record->fields[0].type))));
 }
 
 ir::Expr FunctionLowering::assignment(const clang::BinaryOperator* expr) {
@@ -255,6 +279,8 @@ ir::Expr FunctionLowering::conditional(const clang::AbstractConditionalOperator*
   ir::Expr test = value(expr->getCond());
   ir::Expr if_true = conditionally([&] { return arm(expr->getTrueExpr()); });
   ir::Expr if_false = conditionally([&] { return arm(expr->getFalseExpr()); });
+  if (if_true.type->is(ir::TypeKind::Void) != if_false.type->is(ir::TypeKind::Void))
+    refuse_construct(expr);
   if (if_true.type->is(ir::TypeKind::Void)) {
     before.push_back(ir::when(std::move(test), ir::list(ir::evaluate(std::move(if_true))),
                               ir::list(ir::evaluate(std::move(if_false)))));
