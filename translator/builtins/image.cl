@@ -13,11 +13,10 @@
   (uint4)(~0u, ~0u, ~0u, expected >> 4 < 4 || get_image_channel_order(image) == CLK_RGBA ? ~0u : 0)
 
 //@ image_fetch
+// Used on NVIDIA's devices only, where an index outside the image gives zero, as in CUDA.
 __attribute__((always_inline)) uint4 image_fetch(__read_only image1d_buffer_t image,
                                                  sampler_t unused, int x, uint expected) {
-  const bool inside = (uint)x < (uint)get_image_width(image);
-  const uint4 texel = READ_IMAGE((image, inside ? x : 0), expected);
-  return inside ? texel & WITHOUT_ALPHA(image, expected) : (uint4)0;
+  return READ_IMAGE((image, x), expected) & WITHOUT_ALPHA(image, expected);
 }
 
 //@ image_2d

@@ -1,4 +1,6 @@
 // The functions of CUDA's math library that OpenCL C lacks, or defines otherwise.
+//
+// The Bessel functions are neither inlined nor unrolled: that costs NVIDIA's compiler many seconds.
 
 //@ cuda_ilogbf
 // OpenCL leaves the results for zero and NaN to the device.
@@ -120,6 +122,7 @@ double cuda_normcdfinv(double p) { return -M_SQRT2 * cuda_erfcinv(2 * p) + 0.0; 
 // The terms of Hankel's expansion for x of 25 and more, summed apart by their index modulo 4.
 double4 hankel_terms(int order, double x) {
   double sums[4] = {1, 0, 0, 0}, term = 1;
+#pragma unroll 1
   for (int k = 1; k < 24; ++k) {
     term *= (4 * order * order - (2 * k - 1) * (2 * k - 1)) / (8 * k * x);
     sums[k % 4] += term;
@@ -129,7 +132,7 @@ double4 hankel_terms(int order, double x) {
 
 //@ bessel_far
 // J and Y of order 0 or 1, for x of 25 and more.
-double2 bessel_far(int order, double x) {
+__attribute__((noinline)) double2 bessel_far(int order, double x) {
   if (isinf(x)) return (double2)(0, 0);
   const double4 terms = hankel_terms(order, x);
   const double p = terms.s0 - terms.s2, q = terms.s1 - terms.s3;
@@ -142,6 +145,7 @@ double2 bessel_far(int order, double x) {
 // The recurrence from orders 0 and 1. It is stable for Y, and for J while the order is below x.
 double bessel_upwards(int order, double x, double lower, double upper) {
   if (order == 0) return lower;
+#pragma unroll 1
   for (int k = 1; k < order && !isinf(upper); ++k) {
     const double next = 2.0 * k / x * upper - lower;
     lower = upper;
@@ -151,7 +155,7 @@ double bessel_upwards(int order, double x, double lower, double upper) {
 }
 
 //@ cuda_jn
-double cuda_jn(int order, double x) {
+__attribute__((noinline)) double cuda_jn(int order, double x) {
   if (order < 0 || isnan(x)) return NAN;
   const double side = signbit(x) && order % 2 ? -1 : 1;
   x = fabs(x);
@@ -159,6 +163,7 @@ double cuda_jn(int order, double x) {
     return side * bessel_upwards(order, x, bessel_far(0, x).x, bessel_far(1, x).x);
   // Miller's recurrence, on the ratios of neighbouring orders so that nothing overflows.
   double ratio = 0, sum = 0, product = 1;
+#pragma unroll 1
   for (long k = (long)fmax((double)order, x) + 40 + (long)sqrt(40.0 * order); k > 0; --k) {
     ratio = x / (2 * k - x * ratio);
     sum = ratio * (sum + (k % 2 ? 0 : 2));
@@ -168,7 +173,7 @@ double cuda_jn(int order, double x) {
 }
 
 //@ cuda_yn
-double cuda_yn(int order, double x) {
+__attribute__((noinline)) double cuda_yn(int order, double x) {
   if (order < 0 || !(x >= 0)) return NAN;
   if (x == 0) return -INFINITY;
   if (x >= 25) return bessel_upwards(order, x, bessel_far(0, x).y, bessel_far(1, x).y);
@@ -176,6 +181,7 @@ double cuda_yn(int order, double x) {
   const double logarithm = log(x) - M_LN2 + 0.57721566490153286;
   double odd = cuda_jn(1, x);
   double lower = logarithm * cuda_jn(0, x), upper = logarithm * odd - cuda_jn(0, x) / x;
+#pragma unroll 1
   for (int k = 1; k < 12 + x; ++k) {
     const double weight = (k % 2 ? -1.0 : 1.0) / k, next_odd = cuda_jn(2 * k + 1, x);
     lower -= 2 * weight * cuda_jn(2 * k, x);
@@ -187,7 +193,7 @@ double cuda_yn(int order, double x) {
 
 //@ modified_bessel
 // I of order 0 or 1, for x that is not negative.
-double modified_bessel(int order, double x) {
+__attribute__((noinline)) double modified_bessel(int order, double x) {
   if (x > 720) return INFINITY;
   if (x >= 25) {
     const double4 terms = hankel_terms(order, x);
@@ -195,6 +201,7 @@ double modified_bessel(int order, double x) {
     return root * ((terms.s0 - terms.s1 + terms.s2 - terms.s3) / sqrt(2 * M_PI * x)) * root;
   }
   double series = 1;
+#pragma unroll 1
   for (int k = 48; k > 0; --k) series = 1 + series * (x / (2 * k)) * (x / (2 * (k + order)));
   return order == 0 ? series : series * x / 2;
 }

@@ -6,7 +6,12 @@
 // code that writes this layout, so it may gain kinds of item but never change.
 #pragma once
 
-enum CuportLogFailure { kCuportNoFailure, kCuportAssertFailed, kCuportTrapped, kCuportIllegalAddress };
+enum CuportLogFailure {
+  kCuportNoFailure,
+  kCuportAssertFailed,
+  kCuportTrapped,
+  kCuportIllegalAddress
+};
 
 struct CuportLogHeader {
   unsigned used;     // Bytes of messages claimed so far; may pass `capacity`.
