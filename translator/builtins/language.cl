@@ -11,7 +11,7 @@
 //@ tag_private
 // Unless the address goes through memory, Intel's vectoriser gives all work-items the same one.
 ulong tag_private(ulong address) {
-  volatile ulong tagged = TAG_private | address;
+  volatile ulong tagged = TAG_private + address;
   return tagged;
 }
 

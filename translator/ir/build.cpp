@@ -354,6 +354,7 @@ Expr pin(Program& program, Block& out, Expr place) {
   if (place.is(ExprKind::Deref) && place[0].is(ExprKind::Var) && place[0].variable->is_const) {
     return place;
   }
+  if (Variable* root = root_variable(place)) root->is_changed_through_pointer = true;
   return deref(spill(program, out, address_of(std::move(place)), "target"));
 }
 

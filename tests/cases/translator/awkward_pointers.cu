@@ -65,11 +65,19 @@ __global__ void tricks(int* out, float* data, float4* quads, int one) {
   out[7] = words[one][2] + "abc"[one] + kSquares[3];
 }
 
+// The second kernel knows nothing of where the first one's pointer leads.
+__global__ void publish(const int** slot) { *slot = primes + 3; }
+__global__ void follow(const int** slot, int* out) { *out = **slot; }
+
 int main() {
   int* out = device_array<int>(8);
   float4* quads = device_array<float4>(2, 0);
   tricks<<<1, 32, 32>>>(out, upload(std::vector<float>{1, 2, 30}), quads, 1);
   CHECK_ALL(download(out, 8), (std::vector<int>{321, 20, 11, 41, 53, 0, 8, 'e' + 'b' + 9}));
   CHECK_ALL(download(&quads->x, 8), (std::vector<float>{0, 1, 2, 3, 0, 5, 6, 0}));
+  const int** slot = device_array<const int*>(1);
+  publish<<<1, 1>>>(slot);
+  follow<<<1, 1>>>(slot, out);
+  CHECK_EQ(download(out, 1)[0], 7);
   puts("PASS");
 }

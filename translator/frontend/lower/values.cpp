@@ -1,5 +1,6 @@
 #include "translator/frontend/lower/function_lowering.h"
 #include "translator/ir/effects.h"
+#include "translator/ir/walk.h"
 
 namespace cuport::frontend {
 namespace {
@@ -18,6 +19,13 @@ Op operator_of(clang::BinaryOperatorKind kind) {
     kind = clang::BinaryOperator::getOpForCompoundAssignment(kind);
   const auto found = kOperators.find(kind);
   return found == kOperators.end() ? Op::None : found->second;
+}
+
+// A later pass gives these CUDA's meaning, and it does not look inside a named constant.
+bool may_leave_range(const ir::Expr& expr) {
+  if (ir::is_shift(expr.op)) return expr[1].value.value_or(0) >= expr.type->bits;
+  return expr.is(ir::ExprKind::Cast) && expr.type->is(ir::TypeKind::Int) &&
+         expr[0].type->is(ir::TypeKind::Float);
 }
 
 // A number's token as OpenCL C takes it, or nothing if it has no such spelling.
@@ -63,7 +71,8 @@ ir::Expr FunctionLowering::value(const clang::Expr* expr) {
   ir::Expr result = unnamed_value(without_wrappers(expr));
   // The conversions around a macro's expansion have its range too, but are no part of it.
   if (isa<clang::ImplicitCastExpr, clang::FullExpr>(expr) || !result.type->is_arithmetic() ||
-      !expr->getExprLoc().isMacroID() || !ir::is_constant(result))
+      !expr->getExprLoc().isMacroID() || !ir::is_constant(result) ||
+      ir::any_expr(result, may_leave_range))
     return result;
   for (const std::string& name : text_.macros_spelling(expr->getSourceRange()))
     result = unit_.globals.named_macro(name, std::move(result));

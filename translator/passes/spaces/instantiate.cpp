@@ -10,12 +10,10 @@ namespace {
 
 using namespace ir;
 
-// OpenCL promises room for this many __constant parameters. Further ones go to global memory.
-constexpr int kConstantParameters = 8;
-
 class Instantiator {
 public:
-  explicit Instantiator(Program& program) : program_(program) {}
+  Instantiator(Program& program, int constant_parameters)
+      : program_(program), constants_left_(constant_parameters) {}
 
   Function* copy(const Function& original) {
     const bool has_pointers = holds_pointers(original.result) ||
@@ -43,7 +41,7 @@ private:
     Variable*& copy = variables_[original];
     if (copy != nullptr) return copy;
     copy = program_.add(*original);
-    if (copy->storage == Storage::ConstantMemory && ++constants_ > kConstantParameters)
+    if (copy->storage == Storage::ConstantMemory && --constants_left_ < 0)
       copy->storage = Storage::Device;
     return copy;
   }
@@ -72,16 +70,16 @@ private:
   }
 
   Program& program_;
+  int constants_left_;
   std::map<const Function*, Function*> shared_copies_;
   VariableMap variables_;
   Variable* dynamic_ = nullptr;
-  int constants_ = 0;
 };
 
 } // namespace
 
-Function* instantiate(Program& program, const Function& kernel) {
-  return Instantiator(program).copy(kernel);
+Function* instantiate(Program& program, const Function& kernel, int constant_parameters) {
+  return Instantiator(program, constant_parameters).copy(kernel);
 }
 
 } // namespace cuport::passes

@@ -8,6 +8,8 @@
 
 namespace cuport::passes {
 
-ir::Function* instantiate(ir::Program& program, const ir::Function& kernel);
+// Past `constant_parameters`, __constant__ variables are reached through global memory.
+ir::Function* instantiate(ir::Program& program, const ir::Function& kernel,
+                          int constant_parameters);
 
 } // namespace cuport::passes

@@ -25,7 +25,8 @@ Expr with_tag(Expr pointer) {
   if (space == Space::Global) return bits;
   if (space == Space::Private)
     return builtin("tag_private", uint_type(64), list(std::move(bits)), Effect::Varying);
-  return builtin("(TAG_" + space_name(space) + " | $0)", uint_type(64), list(std::move(bits)));
+  // A sum, since a pointer may stand just before an array that lies at address 0.
+  return builtin("(TAG_" + space_name(space) + " + $0)", uint_type(64), list(std::move(bits)));
 }
 
 Expr without_tag(Expr word, const Type* type) {
