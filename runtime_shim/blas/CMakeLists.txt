@@ -10,7 +10,7 @@ add_library(cuport_blas_objects OBJECT
   sgemm/kernel_config.cpp sgemm/plan.cpp sgemm/rule.cpp sgemm/sgemm.cpp sgemm/split.cpp
   sgemm/tuning_file.cpp)
 target_include_directories(cuport_blas_objects PRIVATE
-  ../include ${CUPORT_OPENCL_HEADERS} ${CUPORT_CLBLAST_HEADERS})
+  ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS} ${CUPORT_CLBLAST_HEADERS})
 
 add_library(cublas_static STATIC $<TARGET_OBJECTS:cuport_blas_objects>)
 target_link_libraries(cublas_static PUBLIC cudart_static)
