@@ -47,6 +47,8 @@ struct Quirks {
   bool reaches_pinned_memory = false;
   // On a CPU, kernels reach any address of the process.
   bool reaches_host_memory = false;
+  // What a build log says if sub-groups will be emulated, which gives wrong results. Or empty.
+  std::string_view emulated_sub_groups;
 };
 
 struct Capabilities {

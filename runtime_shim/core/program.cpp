@@ -75,6 +75,10 @@ BuiltProgram from_source(const Device& device, std::string_view source,
                                                      device.capabilities().name + " gave status " +
                                                      std::to_string(status) + ":\n" + log);
   }
+  const std::string_view warning = device.capabilities().quirks.emulated_sub_groups;
+  if (!warning.empty() && options.find("-DCUPORT_SUB_GROUP_SIZE") != std::string::npos &&
+      log.find(warning) != std::string::npos)
+    throw Error(cudaErrorNoKernelImageForDevice, "the driver would only emulate its sub-groups");
   return {program, registers_in(log)};
 }
 
