@@ -23,8 +23,9 @@ struct Job {
   std::string variant;
 };
 
+// Returns false to pass over a kernel.
 using Launch =
-    std::function<void(const std::string& kernel, std::size_t x, std::size_t y, Output& output)>;
+    std::function<bool(const std::string& kernel, std::size_t x, std::size_t y, Output& output)>;
 
 // Returns the exit status.
 int check_each(const Job& job, const std::string& device, const Launch& launch);

@@ -35,16 +35,21 @@ int main(int argc, char** argv) try {
     if (job.variant == "nvidia" && platform.getInfo<CL_PLATFORM_NAME>().starts_with("NVIDIA"))
       cl::Platform::setDefault(platform);
   const cl::Program program = build(job);
+  const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>().at(0).second;
   Input input = make_input();
   const cl::Buffer in(input.begin(), input.end(), true);
-  return check_each(job, cl::Device::getDefault().getInfo<CL_DEVICE_NAME>(),
-                    [&](const std::string& name, std::size_t x, std::size_t y, Output& output) {
-                      const cl::Buffer out(output.begin(), output.end(), false);
-                      cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint>(program, name)(
-                          cl::EnqueueArgs(cl::NDRange(x * kGridSize, y), cl::NDRange(x, y)), in,
-                          out, kScalar);
-                      cl::copy(out, output.begin(), output.end());
-                    });
+  return check_each(
+      job, cl::Device::getDefault().getInfo<CL_DEVICE_NAME>(),
+      [&](const std::string& name, std::size_t x, std::size_t y, Output& output) {
+        // The shim does not trust Intel's emulation of sub-groups either.
+        const bool emulated = log.find('"' + name + "\" was not vectorized") != std::string::npos;
+        if (emulated && job.uses_sub_groups()) return false;
+        const cl::Buffer out(output.begin(), output.end(), false);
+        cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint>(program, name)(
+            cl::EnqueueArgs(cl::NDRange(x * kGridSize, y), cl::NDRange(x, y)), in, out, kScalar);
+        cl::copy(out, output.begin(), output.end());
+        return true;
+      });
 } catch (const cl::BuildError& error) {
   for (const auto& [device, log] : error.getBuildLog()) std::cerr << log;
   return 1;

@@ -150,5 +150,6 @@ int main(int argc, char** argv) {
                     << std::endl;
           std::_Exit(1);
         }
+        return true;
       });
 }
