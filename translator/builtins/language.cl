@@ -209,10 +209,10 @@ ulong double_to_ulong(double value) {
 }
 
 //@ keep_shared
-// Without a volatile access, PoCL may give each work-item its own copy of a __local variable.
+// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
 void keep_shared(volatile __local const void* variable) {
 #if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  (void)*(volatile __local const char*)variable;
+  volatile ulong escaped = (ulong)variable;
 #endif
 }
 

@@ -29,17 +29,26 @@ void find_indexed_by_thread(const Function& function, std::set<const Variable*>&
   });
 }
 
+Stmt pin_of(Variable* variable) {
+  // Other forms share the variable, and must not take this for an address that the source takes.
+  const bool was_addressed = variable->is_addressed;
+  Expr address = address_of(var(variable));
+  variable->is_addressed = was_addressed;
+  return evaluate(builtin("keep_shared", void_type(), list(std::move(address)), Effect::Fence));
+}
+
 void pin_shared_variables(Function* kernel) {
   std::set<const Variable*> safe;
   for (const Function* function : call_tree(kernel)) find_indexed_by_thread(*function, safe);
+  std::set<const Variable*> pinned;
   Block pins;
   for (const Function* function : call_tree(kernel)) {
     visit(function->body, [&](const Expr& expr) {
       Variable* variable = expr.variable;
-      if (variable != nullptr && variable->storage == Storage::Shared && !variable->is_volatile &&
-          !variable->type->is(TypeKind::Opaque) && safe.insert(variable).second)
-        pins.push_back(evaluate(
-            builtin("keep_shared", void_type(), list(address_of(var(variable))), Effect::Fence)));
+      if (variable != nullptr && variable->storage == Storage::Shared &&
+          !variable->type->is(TypeKind::Opaque) &&
+          (variable->is_addressed || !safe.contains(variable)) && pinned.insert(variable).second)
+        pins.push_back(pin_of(variable));
     });
   }
   const auto first_deed = std::ranges::find_if(kernel->body, [](const Stmt& stmt) {
@@ -90,9 +99,11 @@ void close_loops(Function* kernel) {
 
 } // namespace
 
-void guard_against_cpu_drivers(Function* kernel) {
+void guard_against_cpu_drivers(Function* kernel, module::Target target) {
+  if (target == module::Target::Nvidia || target == module::Target::Amd) return;
   pin_shared_variables(kernel);
-  close_loops(kernel);
+  // Sub-groups may go round a loop different numbers of times.
+  if (target == module::Target::Portable) close_loops(kernel);
 }
 
 } // namespace cuport::passes

@@ -1,16 +1,18 @@
-// Steers a portable form round two faults of PoCL's compiler, each of which gives wrong results.
+// Steers a portable form round faults of CPU drivers' compilers, each of which gives wrong results.
 //
-//  - It makes a __local variable private if it sees all its accesses at constant offsets.
-//  - If a loop with a barrier ends in a branch, it lets one work-item take that branch for all.
+//  - PoCL makes a __local variable private if it sees all its accesses at constant offsets.
+//  - Intel's misses the stores to a __local variable through a pointer that changes.
+//  - If a loop with a barrier ends in a branch, PoCL lets one work-item take that branch for all.
 //
 // The remedies are calls to support code that is empty on NVIDIA's and AMD's devices.
 #pragma once
 
+#include "module/module.h"
 #include "translator/ir/program.h"
 
 namespace cuport::passes {
 
-// Every barrier and warp operation of the kernel is reached by all its threads.
-void guard_against_cpu_drivers(ir::Function* kernel);
+// The kernel is a form for `target` whose Intrinsics are yet to be lowered.
+void guard_against_cpu_drivers(ir::Function* kernel, module::Target target);
 
 } // namespace cuport::passes

@@ -69,9 +69,8 @@ private:
   void add(Target target, Lowering lowering, const std::string& reason, ir::Function* source) {
     ir::Function* function = ir::clone_tree(program_, source);
     if (target != Target::Nvidia) lower_exits(program_, function);
-    if (target == Target::Portable &&
-        (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync)))
-      guard_against_cpu_drivers(function);
+    if (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync))
+      guard_against_cpu_drivers(function, target);
     lower_intrinsics(program_, function, target);
     const bool flat = target == Target::SubGroups;
     forms_.push_back({{.target = target,
