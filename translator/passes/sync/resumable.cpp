@@ -229,6 +229,8 @@ private:
 
 Function* make_resumable(Program& program, const Function& kernel) {
   Function* result = clone(program, kernel);
+  // This turns off Intel's vectoriser, which makes some state machines loop for ever.
+  result->attributes = "__attribute__((vec_type_hint(uint4)))";
   result->body = StateMachine(program).build(std::move(result->body));
   return result;
 }
