@@ -81,9 +81,9 @@ struct Kernel {
   std::string error;
   // In order of preference: use the first that suits the device. The last is Target::Portable.
   std::vector<Form> forms;
-  std::uint64_t static_shared_bytes = 0;       // What the CUDA source declares.
-  std::uint32_t max_threads_per_block = 0;     // From __launch_bounds__, or 0.
-  std::uint32_t min_blocks_per_processor = 0;  // From __launch_bounds__, or 0.
+  std::uint64_t static_shared_bytes = 0;      // What the CUDA source declares.
+  std::uint32_t max_threads_per_block = 0;    // From __launch_bounds__, or 0.
+  std::uint32_t min_blocks_per_processor = 0; // From __launch_bounds__, or 0.
   // The kernel may reach allocations that are not among its parameters.
   bool loads_pointers = false;
 

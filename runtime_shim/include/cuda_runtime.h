@@ -3,8 +3,8 @@
 #define __CUDA_RUNTIME_H__
 
 #include <cuda_runtime_api.h>
-#include <library_types.h>
 #include <cuport/texture/overloads.h>
+#include <library_types.h>
 #include <vector_functions.h>
 
 #ifdef __cplusplus
