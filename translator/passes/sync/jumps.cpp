@@ -49,7 +49,9 @@ void replace_jumps(Block& block, Variable* flag, const std::function<Block(Stmt)
 void hoist_declaration(Program& program, Stmt declaration, Block& front, Block& out) {
   Variable* variable = declaration.variable;
   const bool starts_at_zero =
-      variable->storage == Storage::Automatic && variable->type->is_arithmetic();
+      variable->storage == Storage::Automatic && variable->type->is_scalar();
+  // Intel's compiler loses stores through a __local pointer that it knows was once null.
+  if (starts_at_zero && variable->type->access.space == Space::Local) variable->is_volatile = true;
   front.push_back(declare(variable, starts_at_zero ? zero(variable->type) : Expr()));
   if (!declaration.expr) return;
   variable->is_const = false;

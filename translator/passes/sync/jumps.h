@@ -12,9 +12,8 @@ namespace cuport::passes {
 void replace_jumps(ir::Block& block, ir::Variable* flag,
                    const std::function<ir::Block(ir::Stmt)>& replace);
 
-// Splits `T x = value;` into a declaration in `front` and an assignment in `out`. A number starts
-// at zero, so that a thread which skips the assignment computes with nothing undefined. A pointer
-// does not: Intel's compiler loses stores through a __local pointer that was once null.
+// Splits `T x = value;` into a declaration in `front` and an assignment in `out`. A scalar starts
+// at zero, so that a thread which skips the assignment holds nothing undefined.
 void hoist_declaration(ir::Program& program, ir::Stmt declaration, ir::Block& front,
                        ir::Block& out);
 
