@@ -18,8 +18,6 @@ from device_functions import OPTIONAL_HEADERS, Function, device_functions
 
 BUILTINS = Path(__file__).resolve().parents[2] / "translator" / "builtins"
 SKIPPED = 77
-# The lowering of warps has chunks too, which only make sense for one kind of device each.
-NOT_OURS = re.compile(r"warp|language")
 # Shared by every kernel below: arguments come from memory and results go there.
 CALLER = """
 template <class T> struct Argument { static __device__ T from(char* p) { return *(T*)p; } };
@@ -39,13 +37,11 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True)
 
 
-def read_chunks() -> dict[str, str]:
+def read_chunks(pattern: str) -> dict[str, str]:
     """The text that defines each name, in global and local memory where it has a space."""
     generic: dict[str, str] = {}
     explicit: dict[str, str] = {}
-    for path in sorted(BUILTINS.glob("*.cl")):
-        if NOT_OURS.match(path.name):
-            continue
+    for path in sorted(BUILTINS.glob(pattern)):
         for chunk in path.read_text().split("\n//@ ")[1:]:
             for space in ("global", "local"):
                 names, _, text = chunk.replace("$S", space).partition("\n")
@@ -55,7 +51,7 @@ def read_chunks() -> dict[str, str]:
 
 
 def all_chunks() -> str:
-    chunks = read_chunks()
+    chunks = read_chunks("*.cl")
     seen: set[str] = set()
     ordered = ["#pragma OPENCL EXTENSION cl_khr_fp64 : enable"]
 
@@ -66,7 +62,8 @@ def all_chunks() -> str:
                 add(chunks.get(word, text))
             ordered.append(text)
 
-    for text in chunks.values():
+    # The code for warps suits one kind of device each, and the cases cover it.
+    for text in read_chunks("[!w]*.cl").values():
         add(text)
     return "\n".join([*ordered, "__kernel void nothing(void) {}\n"])
 

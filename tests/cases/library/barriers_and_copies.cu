@@ -105,6 +105,29 @@ __global__ void staged_by_producer(const int* in, int* out) {
   if (threadIdx.x < kThreads) out[threadIdx.x] = sum;
 }
 
+__global__ void staged_by_roles(const int* in, int* out) {
+  __shared__ int tiles[2][kThreads];
+  __shared__ cuda::pipeline_shared_state<cuda::thread_scope_block, 2> state;
+  const bool produces = threadIdx.x >= kThreads;
+  auto pipeline =
+      cuda::make_pipeline(cg::this_thread_block(), &state,
+                          produces ? cuda::pipeline_role::producer : cuda::pipeline_role::consumer);
+  int sum = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    if (produces) {
+      const int i = 2 * (threadIdx.x - kThreads);
+      pipeline.producer_acquire();
+      cuda::memcpy_async(&tiles[round % 2][i], in + round * kThreads + i, 8, pipeline);
+      pipeline.producer_commit();
+    } else {
+      pipeline.consumer_wait();
+      sum += tiles[round % 2][kThreads - 1 - threadIdx.x];
+      pipeline.consumer_release();
+    }
+  }
+  if (!produces) out[threadIdx.x] = sum;
+}
+
 struct Record {
   int *arrivals, *history;
   __device__ void operator()() noexcept {
@@ -136,9 +159,10 @@ int main() {
   std::vector<int> want(kThreads);
   for (size_t i = 0; i < in.size(); ++i) want[kThreads - 1 - i % kThreads] += in[i];
   for (auto kernel : {staged_by_barrier, staged_by_group, staged_by_pipeline, staged_by_primitives,
-                      staged_by_producer}) {
+                      staged_by_producer, staged_by_roles}) {
+    const bool has_producers = kernel == staged_by_producer || kernel == staged_by_roles;
     int* out = device_array<int>(kThreads);
-    kernel<<<1, kThreads + (kernel == staged_by_producer ? 32 : 0)>>>(upload(in), out);
+    kernel<<<1, kThreads + (has_producers ? 32 : 0)>>>(upload(in), out);
     CHECK_ALL(download(out, kThreads), want);
   }
   int* history = device_array<int>(4);
