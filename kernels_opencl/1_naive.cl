@@ -1,4 +1,6 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
 // Rung 1. Each thread computes one element of C, straight from global memory.
 __kernel void sgemm_naive(int m, int n, int k, __global const float* a, __global const float* b,

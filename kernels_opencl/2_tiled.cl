@@ -1,4 +1,6 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
 enum { kTiledSide = 32 };
 
@@ -15,8 +17,8 @@ static void store(__global float* matrix, int rows, int columns, int row, int co
 // serves a whole row or column of its threads.
 __kernel void sgemm_tiled(int m, int n, int k, __global const float* a, __global const float* b,
     __global float* c) {
-  __local float a_tile[kTiledSide][kTiledSide];
-  __local float b_tile[kTiledSide][kTiledSide];
+  __local float a_tile[kTiledSide][kTiledSide] __attribute__((aligned(16)));
+  __local float b_tile[kTiledSide][kTiledSide] __attribute__((aligned(16)));
   const int x = (uint)get_local_id(0);
   const int y = (uint)get_local_id(1);
   const int row = (uint)get_group_id(1) * kTiledSide + y;

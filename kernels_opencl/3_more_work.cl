@@ -1,6 +1,9 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
 enum { kWorkSide = 32 };
+// For each thread.
 enum { kWorkRows = 8 };
 
 // Zero outside the matrix, which adds nothing to a sum.
@@ -15,8 +18,8 @@ static void store(__global float* matrix, int rows, int columns, int row, int co
 // Rung 3. Each thread computes a short column of C, and uses every value of B for all of it.
 __kernel void sgemm_more_work(int m, int n, int k, __global const float* a, __global const float* b,
     __global float* c) {
-  __local float a_tile[kWorkSide][kWorkSide];
-  __local float b_tile[kWorkSide][kWorkSide];
+  __local float a_tile[kWorkSide][kWorkSide] __attribute__((aligned(16)));
+  __local float b_tile[kWorkSide][kWorkSide] __attribute__((aligned(16)));
   const int x = (uint)get_local_id(0);
   const int y = (uint)get_local_id(1) * kWorkRows;
   const int row = (uint)get_group_id(1) * kWorkSide + y;

@@ -1,6 +1,9 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
 enum { kWideSide = 32 };
+// For each thread.
 enum { kWideRows = 2 };
 
 // Zero outside the matrix, which adds nothing to a sum.

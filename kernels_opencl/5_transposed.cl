@@ -1,11 +1,14 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
 enum { kFlipSide = 32 };
 enum { kFlipStep = 8 };
 enum { kOblongSide = 64 };
 enum { kOblongDepth = 32 };
+// For each thread.
 enum { kOblongRows = 16 };
-enum { kOblongThreads = 256 };
+enum { kOblongThreads = kOblongSide * kOblongSide / kOblongRows };
 
 // Zero outside the matrix, which adds nothing to a sum.
 static float load(__global const float* matrix, int rows, int columns, int row, int column) {
@@ -18,7 +21,7 @@ static void store(__global float* matrix, int rows, int columns, int row, int co
 
 // Turns a tile in shared memory, so that both the loads and the stores run along rows.
 __kernel void transpose(int rows, int columns, __global const float* in, __global float* out) {
-  __local float tile[kFlipSide][kFlipSide + 1];
+  __local float tile[kFlipSide][kFlipSide + 1] __attribute__((aligned(16)));
   const int x = (uint)get_local_id(0);
   const int first_row = (uint)get_group_id(1) * kFlipSide;
   const int first_column = (uint)get_group_id(0) * kFlipSide;
@@ -36,8 +39,8 @@ __kernel void transpose(int rows, int columns, __global const float* in, __globa
 // it is deep. One column of padding puts the rows of B's tile in different banks.
 __kernel void sgemm_transposed(int m, int n, int k, __global const float* a,
     __global const float* b_transposed, __global float* c) {
-  __local float a_tile[kOblongSide][kOblongDepth];
-  __local float b_tile[kOblongSide][kOblongDepth + 1];
+  __local float a_tile[kOblongSide][kOblongDepth] __attribute__((aligned(16)));
+  __local float b_tile[kOblongSide][kOblongDepth + 1] __attribute__((aligned(16)));
   const int x = (uint)get_local_id(0) % kOblongSide;
   const int y = (uint)get_local_id(0) / kOblongSide * kOblongRows;
   const int load_x = (uint)get_local_id(0) % kOblongDepth;

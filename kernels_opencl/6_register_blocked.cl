@@ -1,8 +1,10 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
 enum { kEach = 8 };
 enum { kSide = 128 };
-enum { kAcross = 16 };
+enum { kAcross = kSide / kEach };
 
 // Zero outside the matrix, which adds nothing to a sum.
 static float load(__global const float* matrix, int rows, int columns, int row, int column) {
@@ -28,8 +30,8 @@ static void store(__global float* matrix, int rows, int columns, int row, int co
 __kernel void sgemm_register_blocked(int m, int n, int k, __global const float* a,
     __global const float* b, __global float* c) {
   const int kDepth = kAcross;
-  __local float a_tile[16][kSide + 2];
-  __local float b_tile[16][kSide];
+  __local float a_tile[16][kSide + 2] __attribute__((aligned(16)));
+  __local float b_tile[16][kSide] __attribute__((aligned(16)));
   const int x = (uint)get_local_id(0) % kAcross;
   const int y = (uint)get_local_id(0) / kAcross;
   const int first_row = (uint)get_group_id(1) * kSide;

@@ -1,17 +1,21 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
-// Without a volatile access, PoCL may give each work-item its own copy of a __local variable.
+// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
 void keep_shared(volatile __local const void* variable) {
 #if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  (void)*(volatile __local const char*)variable;
+  volatile ulong escaped = (ulong)variable;
 #endif
 }
 
 enum { kSide = 128 };
 enum { kEach = 8 };
-enum { kAcross = 16 };
-enum { kPaddedSide = 132 };
-enum { kThreads = 256 };
+enum { kAcross = kSide / kEach };
+// A's tile is kept transposed. The padding spreads its stores over the banks, and leaves its rows
+// aligned for wide loads.
+enum { kPaddedSide = kSide + 4 };
+enum { kThreads = kAcross * kAcross };
 
 static void store_down(__local float (*tile)[132], int row, int column, float4 values) {
   tile[row][column] = values.x;
@@ -117,6 +121,7 @@ __kernel void sgemm_wide_blocked(int m, int n, int k, __global const float* a,
 
   float sums[kEach][kEach] = {0};
   keep_shared(&a_tile);
+  keep_shared(&b_tile);
   for (int start = 0; start < k; start += kDepth) {
     #pragma unroll
     for (int step = 0; step < kDepth * kSide; step += 4 * kThreads) {

@@ -1,17 +1,21 @@
+#ifndef __NV_CL_C_VERSION
 #pragma clang fp contract(fast)
+#endif
 
-// Without a volatile access, PoCL may give each work-item its own copy of a __local variable.
+// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
 void keep_shared(volatile __local const void* variable) {
 #if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  (void)*(volatile __local const char*)variable;
+  volatile ulong escaped = (ulong)variable;
 #endif
 }
 
 enum { kSide = 128 };
 enum { kEach = 8 };
-enum { kAcross = 16 };
-enum { kPaddedSide = 132 };
-enum { kThreads = 256 };
+enum { kAcross = kSide / kEach };
+// A's tile is kept transposed. The padding spreads its stores over the banks, and leaves its rows
+// aligned for wide loads.
+enum { kPaddedSide = kSide + 4 };
+enum { kThreads = kAcross * kAcross };
 
 // Zero outside the matrix, which adds nothing to a sum.
 static float load(__global const float* matrix, int rows, int columns, int row, int column) {
@@ -125,6 +129,7 @@ __kernel void sgemm_double_buffered(int m, int n, int k, __global const float* a
   float4 b_next = load4(b, k, n, b_y, b_column);
   int buffer = 0;
   keep_shared(&a_tiles);
+  keep_shared(&b_tiles);
   for (int start = 0; start < k; start += kDepth) {
     store_down(a_tiles[buffer], a_x, a_y, a_next);
     *(__local float4*)&b_tiles[buffer][b_y][b_x] = b_next;
