@@ -8,6 +8,17 @@
 #define TAG_constant (3UL << 62)
 #define TAG_BITS (3UL << 62)
 
+//@ tag_$S
+// A sum, since a pointer may stand just before an array that lies at address 0.
+ulong tag_$S(ulong address) {
+  ulong tagged = TAG_$S + address;
+#ifdef __NV_CL_C_VERSION
+  // Otherwise the variable's name ends up in loads from other spaces, which the assembler refuses.
+  __asm__("mov.b64 %0, %0;" : "+l"(tagged));
+#endif
+  return tagged;
+}
+
 //@ tag_private
 // Unless the address goes through memory, Intel's vectoriser gives all work-items the same one.
 ulong tag_private(ulong address) {

@@ -23,10 +23,9 @@ Expr with_tag(Expr pointer) {
   if (space == Space::Tagged) return as_word(std::move(pointer));
   Expr bits = cast(std::move(pointer), uint_type(64));
   if (space == Space::Global) return bits;
-  if (space == Space::Private)
-    return builtin("tag_private", uint_type(64), list(std::move(bits)), Effect::Varying);
-  // A sum, since a pointer may stand just before an array that lies at address 0.
-  return builtin("(TAG_" + space_name(space) + " + $0)", uint_type(64), list(std::move(bits)));
+  // Each thread has its own private addresses.
+  return builtin("tag_" + space_name(space), uint_type(64), list(std::move(bits)),
+                 space == Space::Private ? Effect::Varying : Effect::Pure);
 }
 
 Expr without_tag(Expr word, const Type* type) {
