@@ -36,7 +36,9 @@ struct Pair {
   word low, high;
 
   __device__ Pair(word low, word high) : low(low), high(high) {}
-  __device__ Pair operator+(const Pair& other) const { return {low + other.high, high ^ other.low}; }
+  __device__ Pair operator+(const Pair& other) const {
+    return {low + other.high, high ^ other.low};
+  }
 };
 
 // Leaves a mark when its scope ends, however it ends.

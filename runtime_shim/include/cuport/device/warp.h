@@ -64,11 +64,10 @@ CUPORT_WARP_FUNCTION int __all(int predicate) { return __all_sync(__activemask()
   CUPORT_WARP_FUNCTION unsigned name(unsigned value, Lane lane, int width = 32) {                  \
     return name##_sync(__activemask(), value, lane, width);                                        \
   }                                                                                                \
-  CUPORT_SHUFFLE_OF(name, Lane, unsigned long long,                                                \
-                    name##_sync(mask, (unsigned)value, lane, width) |                              \
-                        (unsigned long long)name##_sync(mask, (unsigned)(value >> 32), lane,       \
-                                                        width)                                     \
-                            << 32)                                                                 \
+  CUPORT_SHUFFLE_OF(                                                                               \
+      name, Lane, unsigned long long,                                                              \
+      name##_sync(mask, (unsigned)value, lane, width) |                                            \
+          (unsigned long long)name##_sync(mask, (unsigned)(value >> 32), lane, width) << 32)       \
   CUPORT_SHUFFLE_AS(name, Lane, int, unsigned)                                                     \
   CUPORT_SHUFFLE_AS(name, Lane, long, unsigned long long)                                          \
   CUPORT_SHUFFLE_AS(name, Lane, unsigned long, unsigned long long)                                 \
