@@ -35,7 +35,18 @@ add_property_test(default_device opencl 110 10 portable active-flag resumable)
 # Seeds that have caught a driver out, each with the block's shape that it needs.
 add_property_test(pocl_switch opencl 114 1 portable)
 set_tests_properties(property/pocl_switch PROPERTIES ENVIRONMENT "BLOCK=128 1")
+add_property_test(pocl_loop_in_branch opencl 5056 1 portable)
+set_tests_properties(property/pocl_loop_in_branch PROPERTIES ENVIRONMENT "BLOCK=32 1")
+add_property_test(pocl_branches opencl 5118 1 portable)
+set_tests_properties(property/pocl_branches PROPERTIES ENVIRONMENT "BLOCK=10 7")
+# This one is right only with the option that the shim gives PoCL for such kernels.
+add_property_test(pocl_unoptimized opencl 5081 1 portable)
+set_tests_properties(property/pocl_unoptimized PROPERTIES
+                     ENVIRONMENT "BLOCK=16 6;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
 if(CUPORT_INTEL_VENDORS)
+  add_property_test(intel_jump_threading opencl 6148 1 portable)
+  set_tests_properties(property/intel_jump_threading PROPERTIES
+                       ENVIRONMENT "OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS};BLOCK=96 1")
   add_property_test(intel opencl 15 10 portable sub-groups-32)
   add_property_test(intel_state_machine opencl 3032 1 portable)
   set_tests_properties(property/intel property/intel_state_machine PROPERTIES

@@ -97,13 +97,39 @@ void close_loops(Function* kernel) {
   }
 }
 
+// Gives each branch that holds a barrier, and each loop around one, a barrier on both sides.
+void fence_branches(Function* kernel) {
+  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
+  const auto syncs = [&](const Expr& expr) {
+    return is_sync(expr) || syncing.contains(expr.function);
+  };
+  const auto is_branch = [&](const Stmt& stmt) {
+    return (stmt.is(StmtKind::If) || stmt.is(StmtKind::Switch)) && any_expr(stmt, syncs);
+  };
+  const Stmt meeting = evaluate(builtin("end_of_round", void_type(), {}, Effect::Fence));
+  for (Function* function : call_tree(kernel)) {
+    rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
+      const bool fenced = is_branch(stmt) || (stmt.is_loop() && any_stmt(stmt, is_branch));
+      // After its last barrier, only some threads may take such a jump.
+      const bool may_part =
+          has_statement(stmt, StmtKind::Return) || has_own_jump({stmt}, StmtKind::Continue);
+
+      if (fenced) out.push_back(meeting);
+      out.push_back(std::move(stmt));
+      if (fenced && !may_part) out.push_back(meeting);
+    });
+  }
+}
+
 } // namespace
 
 void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   if (target == module::Target::Nvidia || target == module::Target::Amd) return;
   pin_shared_variables(kernel);
   // Sub-groups may go round a loop different numbers of times.
-  if (target == module::Target::Portable) close_loops(kernel);
+  if (target != module::Target::Portable) return;
+  close_loops(kernel);
+  fence_branches(kernel);
 }
 
 } // namespace cuport::passes

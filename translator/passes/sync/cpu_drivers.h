@@ -3,6 +3,7 @@
 //  - PoCL makes a __local variable private if it sees all its accesses at constant offsets.
 //  - Intel's misses the stores to a __local variable through a pointer that changes.
 //  - If a loop with a barrier ends in a branch, PoCL lets one work-item take that branch for all.
+//  - It does the same with branches before and after one that holds a barrier.
 //
 // The remedies are calls to support code that is empty on NVIDIA's and AMD's devices.
 #pragma once

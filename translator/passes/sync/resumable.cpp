@@ -54,6 +54,8 @@ public:
   explicit StateMachine(Program& program) : program_(program) {}
 
   Block build(Block body) {
+    // Or Intel's compiler threads jumps through the switch, and then loses its way.
+    piece_->is_volatile = true;
     begin(new_piece());
     statements(std::move(body), {});
     // Without a default, an unknown piece would loop for ever, and PoCL miscompiles that.
