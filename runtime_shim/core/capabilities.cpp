@@ -37,8 +37,7 @@ constexpr Driver kDrivers[] = {
      {.vendor = Vendor::Pocl,
       .slow_binaries = true,
       .builds_for_each_shape = true,
-      .reaches_host_memory = true,
-      .fragile_barriers = true}},
+      .reaches_host_memory = true}},
 };
 
 // The most shared memory that one block can have, in KiB, by NVIDIA's architecture.

@@ -49,8 +49,6 @@ struct Quirks {
   bool reaches_host_memory = false;
   // What a build log says if sub-groups will be emulated, which gives wrong results. Or empty.
   std::string_view emulated_sub_groups;
-  // Its optimiser can leave barriers under branches in a shape that it then miscompiles.
-  bool fragile_barriers = false;
 };
 
 struct Capabilities {

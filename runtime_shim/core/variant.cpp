@@ -124,10 +124,6 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
   if (settings.precise_divide_sqrt && device.precise_divide_sqrt)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   if (settings.flush_denormals) options += " -cl-denorms-are-zero";
-  // The translator calls this function wherever barriers and branches meet.
-  if (device.quirks.fragile_barriers &&
-      variant.form->preamble.find("void end_of_round(") != std::string::npos)
-    options += " -cl-opt-disable";
   if (variant.form->needs_block_size || variant.form->flat)
     for (std::size_t axis = 0; axis < 3; ++axis)
       options.append(" -DCUPORT_BLOCK_").append(1, "XYZ"[axis]) +=

@@ -39,10 +39,8 @@ add_property_test(pocl_loop_in_branch opencl 5056 1 portable)
 set_tests_properties(property/pocl_loop_in_branch PROPERTIES ENVIRONMENT "BLOCK=32 1")
 add_property_test(pocl_branches opencl 5118 1 portable)
 set_tests_properties(property/pocl_branches PROPERTIES ENVIRONMENT "BLOCK=10 7")
-# This one is right only with the option that the shim gives PoCL for such kernels.
-add_property_test(pocl_unoptimized opencl 5081 1 portable)
-set_tests_properties(property/pocl_unoptimized PROPERTIES
-                     ENVIRONMENT "BLOCK=16 6;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
+add_property_test(pocl_optimizer opencl 5081 1 portable)
+set_tests_properties(property/pocl_optimizer PROPERTIES ENVIRONMENT "BLOCK=16 6")
 if(CUPORT_INTEL_VENDORS)
   add_property_test(intel_jump_threading opencl 6148 1 portable)
   set_tests_properties(property/intel_jump_threading PROPERTIES

@@ -229,6 +229,10 @@ void keep_shared(volatile __local const void* variable) {
 
 //@ end_of_round
 // PoCL mistakes a branch at the end of a loop with barriers for one that all work-items take.
+// Its optimiser can bring that shape back, so it is off for the rest of the file.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#pragma clang optimize off
+#endif
 void end_of_round(void) {
 #if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
   barrier(CLK_LOCAL_MEM_FENCE);
