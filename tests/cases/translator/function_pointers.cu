@@ -29,5 +29,8 @@ int main() {
   int* out = device_array<int>(6);
   calculate<<<1, 2>>>(upload(std::vector<int>{7, 3}), out, given);
   CHECK_ALL(download(out, 6), (std::vector<int>{10, 4, 10, 3, -21, -21}));
+  // A pointer that names no function fails the launch.
+  calculate<<<1, 2>>>(out, out, reinterpret_cast<Operation>(8));
+  CHECK(cudaDeviceSynchronize() != cudaSuccess);
   puts("PASS");
 }

@@ -44,7 +44,7 @@ void FunctionLowering::assembly(const clang::GCCAsmStmt* stmt, ir::Block& out) {
     out.push_back(ir::evaluate(ir::intrinsic(ir::Intrinsic::Exit, ir::void_type())));
     return;
   }
-  if (code == "trap") return out.push_back(ir::evaluate(trap()));
+  if (code == "trap") return out.push_back(ir::evaluate(unit_.trap()));
   const bool reads_register = stmt->getNumOutputs() == 1 && stmt->getNumInputs() == 0 &&
                               (code.starts_with("mov.u32%0,%") || code.starts_with("mov.b32%0,%") ||
                                code.starts_with("mov.s32%0,%"));

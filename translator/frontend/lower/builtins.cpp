@@ -47,12 +47,6 @@ ir::Expr FunctionLowering::annotated_call(const clang::FunctionDecl* decl, const
   return ir::intrinsic(*which, type, std::move(arguments));
 }
 
-ir::Expr FunctionLowering::trap() {
-  const auto found =
-      unit_.context.getTranslationUnitDecl()->lookup(&unit_.context.Idents.get("__trap"));
-  return call_function(found.find_first<clang::FunctionDecl>(), Variant::Plain, {}, {});
-}
-
 // Nothing if the function should be called like any other.
 ir::Expr FunctionLowering::compiler_builtin(const clang::CallExpr* expr,
                                             const clang::FunctionDecl* decl) {

@@ -49,7 +49,7 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
     const clang::FunctionDecl* decl = callee_of(expr, object);
     if (decl == nullptr) return call_through_pointer(expr);
     // Where the C++ library would throw, as std::array::at does, a kernel stops.
-    if (decl->isNoReturn() && decl->isInStdNamespace()) return trap();
+    if (decl->isNoReturn() && decl->isInStdNamespace()) return unit_.trap();
     const auto note = annotation_of(decl);
     if (!note && decl->getBuiltinID() != 0) {
       if (ir::Expr known = compiler_builtin(expr, decl)) return known;

@@ -160,7 +160,7 @@ private:
   // builtins.cpp
   ir::Expr annotated_call(const clang::FunctionDecl* decl, const Annotation& note,
                           std::vector<ir::Expr> arguments);
-  ir::Expr trap();
+
   ir::Expr compiler_builtin(const clang::CallExpr* expr, const clang::FunctionDecl* decl);
 
   UnitLowering& unit_;

@@ -59,10 +59,12 @@ void FunctionPointers::finish() {
         arm.push_back(ir::evaluate(std::exchange(result, {})));
       arm.emplace_back(ir::StmtKind::Return, std::move(result));
       ir::Expr matches = ir::binary(ir::Op::Equal, ir::var(own.dispatcher->parameters[0]), number);
-      const bool is_last = function == own.targets.back().second;
-      ir::append(own.dispatcher->body,
-                 is_last ? std::move(arm) : ir::list(ir::when(std::move(matches), std::move(arm))));
+      own.dispatcher->body.push_back(ir::when(std::move(matches), std::move(arm)));
     }
+    // A null pointer, or one from another source file, must not call some other function.
+    own.dispatcher->body.push_back(ir::evaluate(unit_.trap()));
+    if (!own.dispatcher->result->is(ir::TypeKind::Void))
+      own.dispatcher->body.emplace_back(ir::StmtKind::Return, ir::zero(own.dispatcher->result));
   }
 }
 

@@ -50,6 +50,11 @@ Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) 
   return entry.callee;
 }
 
+ir::Expr UnitLowering::trap() {
+  const auto found = context.getTranslationUnitDecl()->lookup(&context.Idents.get("__trap"));
+  return ir::call(function(found.find_first<clang::FunctionDecl>(), Variant::Plain).function, {});
+}
+
 ir::Expr UnitLowering::string(const clang::StringLiteral* literal) {
   if (literal->getCharByteWidth() != 1)
     refuse(literal->getBeginLoc(), "type", "wide strings cannot be translated; use an array");

@@ -34,6 +34,8 @@ public:
   UnitLowering(clang::ASTContext& context, ir::Unit& result);
 
   Callee function(const clang::FunctionDecl* decl, Variant variant);
+  // A call that stops the kernel with an error.
+  ir::Expr trap();
   ir::Expr string(const clang::StringLiteral* literal);
   std::string symbol(clang::GlobalDecl decl);
   // A variable's alignment if that is beyond its type's own, or 0.
