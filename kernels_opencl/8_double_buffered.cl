@@ -9,6 +9,11 @@ void keep_shared(volatile __local const void* variable) {
 #endif
 }
 
+// PoCL loses a __local variable whose address its optimiser has copied into a static function.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define static
+#endif
+
 enum { kSide = 128 };
 enum { kEach = 8 };
 enum { kAcross = kSide / kEach };

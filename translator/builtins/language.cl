@@ -227,6 +227,12 @@ void keep_shared(volatile __local const void* variable) {
 #endif
 }
 
+//@ external_functions
+// PoCL loses a __local variable whose address its optimiser has copied into a static function.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define static
+#endif
+
 //@ end_of_round
 // PoCL mistakes a branch at the end of a loop with barriers for one that all work-items take.
 // Its optimiser can bring that shape back, so it is off for the rest of the file.

@@ -25,6 +25,8 @@ public:
         statements_(namer_, types_, names_) {
     for (const Function* kernel : kernels) names_[kernel] = namer_.function(kernel->name);
     for (const Function* function : functions_) collect(*function);
+    if (declares_shared_ && functions_.size() > kernels.size())
+      spelled_.emplace_back("external_functions");
     for (const Constant* constant : constants_)
       names_[constant] = namer_.everywhere(constant->name);
     for (const Variable* table : tables_) names_[table] = namer_.function(table->name);
@@ -99,7 +101,9 @@ private:
     collect(function.result);
     for (const Variable* parameter : function.parameters) collect(parameter);
     visit_statements(function.body, [&](const Stmt& stmt) {
-      if (stmt.variable != nullptr) collect(stmt.variable);
+      if (stmt.variable == nullptr) return;
+      collect(stmt.variable);
+      declares_shared_ |= stmt.variable->storage == Storage::Shared;
     });
     visit(function.body, [&](const Expr& expr) { collect(expr); });
   }
@@ -167,6 +171,7 @@ private:
   std::vector<const Variable*> tables_;
   std::vector<std::string> spelled_;
   bool uses_double_ = false;
+  bool declares_shared_ = false;
 };
 
 // The host may pass one buffer as two pointers of different types, and nvcc allows for that.
