@@ -2,6 +2,11 @@
 #pragma clang fp contract(fast)
 #endif
 
+// PoCL loses a __local variable whose address its optimiser has copied into a static function.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define static
+#endif
+
 typedef struct {
   // Both included.
   int first;
