@@ -10,6 +10,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # The build folder has the shape of a toolkit: bin/, lib/, include/ and share/.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -24,6 +25,12 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CUP
 # Clang 19 blames its users for what libstdc++ 12's stable_sort calls.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include_directories(${PROJECT_SOURCE_DIR})
+
+option(CUPORT_FUZZ "Build the programs in tests/fuzz for libFuzzer" OFF)
+if(CUPORT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(CTest)
 add_subdirectory(module)

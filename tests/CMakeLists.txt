@@ -9,6 +9,7 @@ find_path(CUPORT_INTEL_VENDORS intel-ocl-cpu.icd
 
 add_subdirectory(blas)
 add_subdirectory(driver)
+add_subdirectory(fuzz)
 add_subdirectory(shim)
 add_subdirectory(translator)
 include(cases.cmake)
