@@ -1,0 +1,41 @@
+// A file descriptor with an owner, and reads and writes that carry on until they are done.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace cuport::support {
+
+// Throws std::system_error with errno, as in "cannot write 'a.txt': No space left on device".
+[[noreturn]] void throw_errno(const std::string& what);
+
+class Descriptor {
+public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  int number() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+  // `name` is for the std::system_error that these throw. A read falls short only at the end.
+  std::size_t read(std::span<std::byte> to, const std::string& name) const;
+  std::string read_rest(const std::string& name) const;
+  void write(std::span<const std::byte> from, const std::string& name) const;
+
+private:
+  int number_ = -1;
+};
+
+// Both throw std::system_error.
+Descriptor open_to_read(const std::string& path);
+std::string read_file(const std::string& path);
+
+} // namespace cuport::support

@@ -1,0 +1,95 @@
+// The recorder inside the original program: it picks the launches to record, finds the memory that
+// each can reach, and streams that memory, before and after, to `cuport verify`.
+//
+//   Recorder* recorder = Recorder::of_process();      // Null unless under `cuport verify`.
+//   Capture capture = recorder->begin(device, call);
+//   run_the_kernel();
+//   if (capture.is_recording()) capture.finish({.reruns = ...});
+//
+// Nothing here throws. A failure of the device ends the recording, and is told to the reader. If
+// the reader has gone, the process ends.
+#pragma once
+
+#include "verify/capture/device.h"
+#include "verify/recording/blas_routines.h"
+
+#include <functional>
+#include <mutex>
+
+namespace cuport::capture {
+
+struct Settings;
+
+struct Call {
+  // Make one for each kernel and keep it: launches are counted by this pointer.
+  recording::CalleePointer callee;
+  recording::Configuration configuration;
+  std::vector<std::span<const std::byte>> arguments;
+};
+
+struct Rerun {
+  recording::Rerun what;
+  // Runs the launch again, without printing. The recorder has put memory back as it was before,
+  // and will leave it as the first run did. May throw Unrecordable, and then does not count.
+  std::function<void()> run;
+};
+
+struct Findings {
+  std::vector<Rerun> reruns;
+  std::vector<recording::Mark> marks; // With addresses as their offsets.
+  std::vector<std::string> evidence;
+};
+
+class Recorder;
+
+// One launch, recorded or not. While it lives, other threads wait in the recorder. It must end on
+// the thread that began it. Without finish(), a launch counts as unrecordable.
+class Capture {
+public:
+  Capture(Capture&&) noexcept;
+  ~Capture();
+
+  bool is_recording() const { return state_ != nullptr; }
+  // These two do nothing unless is_recording().
+  void finish(const Findings& findings = {});
+  void abandon(const std::string& reason); // For instance, the launch was refused.
+
+private:
+  friend class Recorder;
+  struct State;
+  explicit Capture(std::unique_lock<std::recursive_mutex> turn);
+
+  std::unique_lock<std::recursive_mutex> turn_;
+  std::unique_ptr<State> state_;
+};
+
+class Recorder {
+public:
+  // The one that the environment asks for, or null. It finishes by itself when the process exits.
+  static Recorder* of_process();
+
+  Recorder(const Settings& settings, std::function<void(std::span<const std::byte>)> send);
+  ~Recorder();
+
+  Capture begin(Device& device, const Call& call);
+  // `arguments` point to the values of the parameters after the handle.
+  Capture begin(Device& device, const recording::BlasRoutine& routine, const void* const* arguments,
+                const recording::BlasState& state);
+  // Counts a launch that cannot be recorded.
+  void skip(Device& device, const recording::CalleePointer& callee, const std::string& reason);
+
+  // Hold this while copying to, setting or freeing device memory, so that another thread's launch
+  // does not seem to have done it.
+  std::unique_lock<std::recursive_mutex> take_turn();
+
+  void note(const std::string& text);    // Once for each text.
+  void fail(const std::string& failure); // The original has gone wrong: a kernel trapped, say.
+  void finish();
+
+private:
+  friend class Capture;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace cuport::capture

@@ -1,0 +1,46 @@
+// Recordings in files. docs/recording.md gives the format.
+//
+//   FileWriter file(path, source.header());
+//   while (const auto launch = source.next()) file.add(*launch);
+//   file.finish(source.end());
+#pragma once
+
+#include "support/descriptor.h"
+#include "verify/recording/recording.h"
+
+#include <stdexcept>
+#include <string_view>
+
+namespace cuport::recording {
+
+// The bytes are no recording, or one that is damaged, cut short or from a newer release.
+class FormatError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+// The source's next() throws as these do: FormatError, or std::system_error. Nothing damaged is
+// ever handed out, but damage is found only when it is reached.
+std::unique_ptr<Source> open_file(const std::string& path);
+std::unique_ptr<Source> open_descriptor(support::Descriptor file, const std::string& name);
+std::unique_ptr<Source> open_bytes(std::string_view bytes); // Which must outlive the source.
+
+// The file appears in finish(), whole. Without that, nothing is left and an old file stays.
+// Everything throws std::system_error.
+class FileWriter {
+public:
+  // Finds out at once whether the file can be made, before the program is run.
+  explicit FileWriter(const std::string& path);
+  FileWriter(const std::string& path, const Header& header) : FileWriter(path) { start(header); }
+  ~FileWriter();
+
+  void start(const Header& header);
+  void add(const Launch& launch);
+  void finish(const End& end);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace cuport::recording
