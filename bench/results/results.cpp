@@ -1,0 +1,38 @@
+#include "bench/results/results.h"
+
+namespace cuport::bench {
+
+std::string value_of(const Pairs& pairs, std::string_view name) {
+  for (const auto& [key, value] : pairs)
+    if (key == name) return value;
+  return {};
+}
+
+const Side* Results::side(std::string_view id) const {
+  for (const Side& each : sides)
+    if (each.id == id) return &each;
+  return nullptr;
+}
+
+std::string_view name_of(Role role) {
+  switch (role) {
+  case Role::Kernel: return "kernel";
+  case Role::Library: return "library";
+  case Role::Ceiling: return "ceiling";
+  case Role::Baseline: return "baseline";
+  case Role::Program: return "program";
+  }
+  return {};
+}
+
+std::string_view name_of(Status status) {
+  switch (status) {
+  case Status::Ok: return "ok";
+  case Status::Wrong: return "wrong";
+  case Status::Skipped: return "skipped";
+  case Status::Failed: return "failed";
+  }
+  return {};
+}
+
+} // namespace cuport::bench
