@@ -1,8 +1,10 @@
 #include "runtime_shim/core/capabilities.h"
 
 #include <CL/cl_ext.h>
+#include <glob.h>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace cuport::runtime {
 namespace {
@@ -77,6 +79,21 @@ template <class Query, class Object> std::string text(Query query, Object object
   return value;
 }
 
+// AMD's own query leaves out the domain, so the address counts only if one domain has such a card.
+void read_amd_pci_address(Capabilities& device) {
+  const auto place = number<cl_device_topology_amd>(device.id, CL_DEVICE_TOPOLOGY_AMD).pcie;
+  if (place.type != CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD) return;
+  char pattern[64];
+  std::snprintf(pattern, sizeof pattern, "/sys/bus/pci/drivers/amdgpu/*:%02x:%02x.0",
+                static_cast<cl_uchar>(place.bus), static_cast<cl_uchar>(place.device));
+  glob_t found{};
+  if (glob(pattern, 0, nullptr, &found) == 0 && found.gl_pathc == 1) {
+    std::sscanf(found.gl_pathv[0], "/sys/bus/pci/drivers/amdgpu/%x:%x:%x", &device.pci_domain,
+                &device.pci_bus, &device.pci_device);
+  }
+  globfree(&found);
+}
+
 void read_identity(Capabilities& device) {
   const cl_device_id id = device.id;
   device.name = text(clGetDeviceInfo, id, CL_DEVICE_NAME);
@@ -97,6 +114,8 @@ void read_identity(Capabilities& device) {
     device.pci_domain = bus.pci_domain;
     device.pci_bus = bus.pci_bus;
     device.pci_device = bus.pci_device;
+  } else if (device.quirks.vendor == Vendor::Amd) {
+    read_amd_pci_address(device);
   }
   if (device.has_extension("cl_khr_device_uuid"))
     device.uuid = number<decltype(device.uuid)>(id, CL_DEVICE_UUID_KHR);
