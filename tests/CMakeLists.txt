@@ -10,6 +10,7 @@ find_path(CUPORT_INTEL_VENDORS intel-ocl-cpu.icd
 add_subdirectory(blas)
 add_subdirectory(driver)
 add_subdirectory(fuzz)
+add_subdirectory(report)
 add_subdirectory(shim)
 add_subdirectory(translator)
 include(cases.cmake)

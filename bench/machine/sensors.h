@@ -38,10 +38,11 @@ public:
   virtual std::string why_no_power() const = 0; // For a reading without watts.
 };
 
-// Tests put their own files here.
+// Tests put their own files and clock here.
 struct SensorPaths {
   std::string sysfs = "/sys";
   std::string nvml = "libnvidia-ml.so.1";
+  double (*seconds)() = nullptr; // Null for the steady clock.
 };
 
 // These never return null. The processor's power is that of all its packages.

@@ -1,0 +1,1 @@
+add_library(cuport_matrix_market STATIC matrix_market.cpp)

@@ -1,0 +1,219 @@
+#include "bench/machine/sensors.h"
+
+#include "bench/machine/nvml.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+#include <vector>
+
+namespace cuport::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+SensorPaths with_clock(SensorPaths paths) {
+  if (paths.seconds) return paths;
+  paths.seconds = [] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+  };
+  return paths;
+}
+
+// Sorted, and empty if there is no such folder.
+std::vector<fs::path> entries(const fs::path& folder, const std::string& prefix) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error))
+    if (at->path().filename().string().starts_with(prefix)) found.push_back(at->path());
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::string read_word(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+std::optional<double> read_number(const fs::path& file, double scale = 1) {
+  double value = 0;
+  if (!(std::ifstream(file) >> value)) return std::nullopt;
+  return value * scale;
+}
+
+std::string why_unreadable(const fs::path& file) {
+  errno = 0;
+  std::ifstream stream(file);
+  stream.get();
+  const int error = errno;
+  return "cannot read " + file.string() + ": " +
+         (error == EACCES ? "only root may"
+          : error != 0    ? std::strerror(error)
+                          : "no number in it");
+}
+
+// Turns counters of microjoules into the mean power between two readings.
+class EnergyMeter {
+public:
+  struct Counter {
+    fs::path file;
+    double range; // Where it wraps to zero, or 0 if that is not known.
+    double last = 0;
+  };
+
+  explicit EnergyMeter(double (*seconds)()) : seconds_(seconds) {}
+
+  void add(Counter counter) { counters_.push_back(std::move(counter)); }
+  bool is_empty() const { return counters_.empty(); }
+  const std::string& problem() const { return problem_; }
+
+  std::optional<double> watts() {
+    const double now = seconds_();
+    const std::optional<double> before = std::exchange(time_, std::nullopt);
+    double microjoules = 0;
+    bool is_known = before && now > *before;
+    for (Counter& counter : counters_) {
+      const std::optional<double> count = read_number(counter.file);
+      if (!count) {
+        problem_ = why_unreadable(counter.file);
+        return std::nullopt;
+      }
+      const double step = *count - std::exchange(counter.last, *count);
+      is_known = is_known && step + counter.range >= 0;
+      microjoules += step < 0 ? step + counter.range : step;
+    }
+    time_ = now;
+    // Virtual machines offer counters that stand still.
+    if (is_known && microjoules > 0) return 1e-6 * microjoules / (now - *before);
+    problem_ =
+        is_known ? "the energy counter does not advance" : "the energy counter needs two readings";
+    return std::nullopt;
+  }
+
+private:
+  double (*seconds_)();
+  std::vector<Counter> counters_;
+  std::optional<double> time_;
+  std::string problem_;
+};
+
+// The kernel's interface, which AMD's and Intel's GPU drivers fill.
+class Hwmon final : public Sensors {
+public:
+  Hwmon(fs::path folder, const SensorPaths& paths)
+      : folder_(std::move(folder)), energy_(paths.seconds) {
+    std::error_code error;
+    if (fs::exists(folder_ / "energy1_input", error)) energy_.add({folder_ / "energy1_input", 0});
+  }
+
+  SensorReading read() override {
+    SensorReading reading;
+    if (!energy_.is_empty()) reading.watts = energy_.watts();
+    if (!reading.watts) reading.watts = first_of({"power1_average", "power1_input"}, 1e-6);
+    reading.clock_mhz = first_of({"freq1_input"}, 1e-6);
+    reading.celsius = first_of({"temp1_input", "temp2_input"}, 1e-3);
+    return reading;
+  }
+
+  std::string source() const override { return "hwmon"; }
+  std::string why_no_power() const override {
+    return energy_.is_empty() ? why_unreadable(folder_ / "power1_average") : energy_.problem();
+  }
+
+private:
+  std::optional<double> first_of(std::initializer_list<const char*> files, double scale) const {
+    for (const char* file : files)
+      if (const auto value = read_number(folder_ / file, scale); value > 0) return value;
+    return std::nullopt;
+  }
+
+  fs::path folder_;
+  EnergyMeter energy_;
+};
+
+class Processor final : public Sensors {
+public:
+  explicit Processor(const SensorPaths& paths) : sysfs_(paths.sysfs), energy_(paths.seconds) {
+    // AMD's processors use this name too. Zones that are not packages overlap those that are.
+    for (const fs::path& zone : entries(sysfs_ / "class/powercap", "intel-rapl:"))
+      if (read_word(zone / "name").starts_with("package"))
+        energy_.add({zone / "energy_uj", read_number(zone / "max_energy_range_uj").value_or(0)});
+  }
+
+  SensorReading read() override {
+    return {energy_.is_empty() ? std::nullopt : energy_.watts(), mean_clock(), temperature()};
+  }
+
+  std::string source() const override { return energy_.is_empty() ? "" : "RAPL"; }
+  std::string why_no_power() const override {
+    return energy_.is_empty() ? "this machine has no RAPL counters" : energy_.problem();
+  }
+
+private:
+  std::optional<double> mean_clock() const {
+    double total = 0, count = 0;
+    for (const fs::path& policy : entries(sysfs_ / "devices/system/cpu/cpufreq", "policy")) {
+      const std::optional<double> mhz = read_number(policy / "scaling_cur_freq", 1e-3);
+      total += mhz.value_or(0);
+      count += mhz ? 1 : 0;
+    }
+    return count > 0 ? std::optional(total / count) : std::nullopt;
+  }
+
+  // Of the hottest package.
+  std::optional<double> temperature() const {
+    std::optional<double> hottest;
+    for (const fs::path& chip : entries(sysfs_ / "class/hwmon", "hwmon"))
+      if (const std::string name = read_word(chip / "name");
+          name == "coretemp" || name == "k10temp")
+        hottest = std::max(hottest, read_number(chip / "temp1_input", 1e-3));
+    return hottest;
+  }
+
+  fs::path sysfs_;
+  EnergyMeter energy_;
+};
+
+class NoSensors final : public Sensors {
+public:
+  explicit NoSensors(std::string reason) : reason_(std::move(reason)) {}
+  SensorReading read() override { return {}; }
+  std::string source() const override { return ""; }
+  std::string why_no_power() const override { return reason_; }
+
+private:
+  std::string reason_;
+};
+
+} // namespace
+
+std::string to_string(const PciAddress& address) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%04x:%02x:%02x.0", address.domain, address.bus, address.device);
+  return text;
+}
+
+std::unique_ptr<Sensors> gpu_sensors(const PciAddress& address, const SensorPaths& paths) {
+  // The host bridge has this address. Guessing among the cards could give another one's power.
+  if (address.domain == 0 && address.bus == 0 && address.device == 0)
+    return std::make_unique<NoSensors>("the driver gives no PCI address for this device");
+  const fs::path card = fs::path(paths.sysfs) / "bus/pci/devices" / to_string(address);
+  if (const std::vector<fs::path> chips = entries(card / "hwmon", "hwmon"); !chips.empty())
+    return std::make_unique<Hwmon>(chips.front(), with_clock(paths));
+  std::string problem;
+  if (auto nvml = open_nvml(address, with_clock(paths), problem)) return nvml;
+  return std::make_unique<NoSensors>(to_string(address) + " has no hwmon, and " + problem);
+}
+
+std::unique_ptr<Sensors> cpu_sensors(const SensorPaths& paths) {
+  return std::make_unique<Processor>(with_clock(paths));
+}
+
+} // namespace cuport::bench
