@@ -15,10 +15,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 # The build folder has the shape of a toolkit: bin/, lib/, include/ and share/.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/cuport)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime_shim/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/translator/builtins
-     ${PROJECT_BINARY_DIR}/share/cuport/builtins SYMBOLIC)
+include(packaging/layout.cmake)
 
 option(CUPORT_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CUPORT_WERROR}>:-Werror>)
@@ -52,3 +49,5 @@ foreach(library IN ITEMS cudart cudart_static cuda cudadevrt cublas cublas_stati
     add_dependencies(toolkit ${library})
   endif()
 endforeach()
+
+include(packaging/install.cmake)

@@ -2,6 +2,7 @@
 
 #include "runtime_shim/api/call_configuration.h"
 #include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/foreign_libraries.h"
 #include "runtime_shim/core/variables.h"
 
 #include <array>
@@ -43,6 +44,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 }
 
 void** __cudaRegisterFatBinary(void* wrapper) {
+  refuse_nvidia_libraries(wrapper);
   Unit* unit = nullptr;
   guarded([&] { unit = &register_unit(static_cast<const ImageWrapper*>(wrapper)->image); });
   return reinterpret_cast<void**>(unit);

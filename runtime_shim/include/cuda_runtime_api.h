@@ -22,6 +22,9 @@
 #else
 #define CUPORT_IN_STREAM(name, parameters) name parameters
 #endif
+// These calls take structs whose layout is not NVIDIA's. A symbol of their own keeps a file that
+// was compiled with NVIDIA's headers from linking, and then reading the wrong fields.
+#define CUPORT_OWN_LAYOUT(name, parameters) name parameters __asm__(#name "_cuport")
 #define CUPORT_STREAM cudaStream_t stream CUPORT_DEFAULT(0)
 
 #ifdef __cplusplus
@@ -43,8 +46,8 @@ cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags);
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted);
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
+cudaError_t CUPORT_OWN_LAYOUT(cudaChooseDevice, (int* device, const cudaDeviceProp* wanted));
+cudaError_t CUPORT_OWN_LAYOUT(cudaGetDeviceProperties, (cudaDeviceProp* properties, int device));
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
@@ -85,7 +88,7 @@ cudaError_t cudaHostUnregister(void* pointer);
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned flags);
 cudaError_t cudaHostGetFlags(unsigned* flags, void* host_pointer);
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes);
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer);
+cudaError_t CUPORT_OWN_LAYOUT(cudaPointerGetAttributes, (cudaPointerAttributes* attributes, const void* pointer));
 cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, int device);
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol);
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol);
@@ -145,7 +148,7 @@ cudaError_t CUPORT_IN_STREAM(cudaEventRecordWithFlags, (cudaEvent_t event, CUPOR
 cudaError_t CUPORT_IN_STREAM(cudaLaunchKernel, (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaLaunchCooperativeKernel, (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaLaunchKernelExC, (const cudaLaunchConfig_t* configuration, const void* kernel, void** arguments));
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
+cudaError_t CUPORT_OWN_LAYOUT(cudaFuncGetAttributes, (cudaFuncAttributes* attributes, const void* kernel));
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference);
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig banks);

@@ -44,25 +44,3 @@ add_executable(cuport-cc
 target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuport-cc PRIVATE
   cuport_command_line cuport_translator cuport_clang_session cuport_module)
-
-# Host code in CUDA sources calls LLVM's OpenMP library, but `g++ -fopenmp` asks for GCC's. Links
-# that search lib/ for the runtime find this script first. LLVM's library serves GCC's code too.
-find_library(CUPORT_OPENMP_LIBRARY omp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
-file(WRITE ${PROJECT_BINARY_DIR}/lib/libgomp.so "INPUT(\"${CUPORT_OPENMP_LIBRARY}\" -l:libgomp.so.1)\n")
-
-# For builds that insist on the name nvcc and on NVIDIA's layout. It is not in bin/, where it would
-# hide a real nvcc from everyone who has that folder on the PATH.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/cuda/bin)
-file(CREATE_LINK ../../bin/cuport-cc ${PROJECT_BINARY_DIR}/cuda/bin/nvcc SYMBOLIC)
-file(CREATE_LINK ../include ${PROJECT_BINARY_DIR}/cuda/include SYMBOLIC)
-file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib SYMBOLIC)
-file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/cuda/lib64 SYMBOLIC)
-
-# Builds name these libraries, of which cuport has nothing or only headers. CMake would take
-# NVIDIA's if it found no others.
-foreach(library IN ITEMS cublasLt culibos curand nvToolsExt)
-  file(WRITE ${PROJECT_BINARY_DIR}/lib/lib${library}.a "!<arch>\n")
-endforeach()
-
-# Makefiles link with `gcc -lcuda -lcudart`. The first leads to the static runtime, which is C++.
-file(WRITE ${PROJECT_BINARY_DIR}/lib/libcuda.so "INPUT(libcudart_static.a -lstdc++ -lm)\n")

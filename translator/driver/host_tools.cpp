@@ -33,7 +33,7 @@ Words source_flags(const Request& request, Language language) {
 bool may_carry_cxx_library(const Request& request, const Words& objects) {
   constexpr std::array kHarmless = {"-lcublas",        "-lcuda", "-lcudadevrt", "-lcudart",
                                     "-lcudart_static", "-ldl",   "-lgomp",      "-lm",
-                                    "-lpthread",       "-lrt"};
+                                    "-lpthread",       "-lrt",   "-lcurand"};
   const auto is_harmless = [&](const std::string& flag) {
     return std::ranges::count(kHarmless, flag) > 0;
   };
@@ -79,7 +79,9 @@ Words host_compile_command(const Request& request, const Toolkit& toolkit, Langu
 
 Words link_command(const Request& request, const Toolkit& toolkit, const Words& objects,
                    const std::string& output) {
-  Words command = {host_compiler(request)};
+  // CMake takes this first word for its own links.
+  Words command = {request.host_compiler.empty() ? toolkit.root + "/libexec/cuport/link"
+                                                 : host_compiler(request)};
   if (request.shared) command.emplace_back("-shared");
   append(command, request.host_flags);
   append(command, {"-o", output, "-L" + toolkit.library_folder});

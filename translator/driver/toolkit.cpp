@@ -26,7 +26,7 @@ Toolkit find_toolkit(const char* program_name) {
   Toolkit toolkit{root, root + "/include", root + "/lib", root + "/share/cuport/builtins"};
   if (!fs::exists(toolkit.include_folder + "/cuport"))
     throw UsageError("cuport's headers are not in '" + toolkit.include_folder +
-                     "'; link to cuport-cc where it was built, and do not copy it");
+                     "'; move its whole folder or link to it, and do not copy it alone");
   return toolkit;
 }
 

@@ -31,13 +31,13 @@ cudaError_t CUPORT_IN_STREAM(cudaMemcpyFromArrayAsync, (void* to, cudaArray_cons
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyArrayToArray, (cudaArray_t to, size_t to_column, size_t to_row, cudaArray_const_t from, size_t from_column, size_t from_row, size_t size, cudaMemcpyKind kind CUPORT_DEFAULT(cudaMemcpyDeviceToDevice)));
 
 // Objects
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource, const cudaTextureDesc* settings, const cudaResourceViewDesc* view);
+cudaError_t CUPORT_OWN_LAYOUT(cudaCreateTextureObject, (cudaTextureObject_t* texture, const cudaResourceDesc* resource, const cudaTextureDesc* settings, const cudaResourceViewDesc* view));
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
-cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc* resource, cudaTextureObject_t texture);
-cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc* settings, cudaTextureObject_t texture);
+cudaError_t CUPORT_OWN_LAYOUT(cudaGetTextureObjectResourceDesc, (cudaResourceDesc* resource, cudaTextureObject_t texture));
+cudaError_t CUPORT_OWN_LAYOUT(cudaGetTextureObjectTextureDesc, (cudaTextureDesc* settings, cudaTextureObject_t texture));
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource);
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface);
-cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource, cudaSurfaceObject_t surface);
+cudaError_t CUPORT_OWN_LAYOUT(cudaGetSurfaceObjectResourceDesc, (cudaResourceDesc* resource, cudaSurfaceObject_t surface));
 
 // References, which CUDA 12 dropped
 cudaError_t cudaBindTexture(size_t* offset, const textureReference* texture, const void* pointer, const cudaChannelFormatDesc* format, size_t size CUPORT_DEFAULT(UINT_MAX));

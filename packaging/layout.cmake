@@ -1,0 +1,31 @@
+# The parts of a toolkit that nothing compiles: links, linker scripts and empty libraries.
+set(toolkit ${PROJECT_BINARY_DIR})
+file(MAKE_DIRECTORY ${toolkit}/lib ${toolkit}/share/cuport ${toolkit}/cuda/bin)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime_shim/include ${toolkit}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/translator/builtins ${toolkit}/share/cuport/builtins SYMBOLIC)
+file(CREATE_LINK lib ${toolkit}/lib64 SYMBOLIC)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/link ${toolkit}/libexec/cuport/link COPYONLY)
+
+# For builds that insist on the name nvcc and on NVIDIA's layout. It is not in bin/, where it would
+# hide a real nvcc from everyone who has that folder on the PATH.
+file(CREATE_LINK ../../bin/cuport-cc ${toolkit}/cuda/bin/nvcc SYMBOLIC)
+file(CREATE_LINK ../include ${toolkit}/cuda/include SYMBOLIC)
+file(CREATE_LINK ../lib ${toolkit}/cuda/lib SYMBOLIC)
+file(CREATE_LINK ../lib ${toolkit}/cuda/lib64 SYMBOLIC)
+
+# Builds name these libraries, of which cuport has nothing or only headers. CMake would take
+# NVIDIA's if it found no others.
+foreach(library IN ITEMS cublasLt culibos nvToolsExt)
+  file(WRITE ${toolkit}/lib/lib${library}.a "!<arch>\n")
+endforeach()
+
+# Makefiles link with `gcc -lcuda -lcudart`. The first leads to the static runtime, which is C++.
+file(WRITE ${toolkit}/lib/libcuda.so "INPUT(libcudart_static.a -lstdc++ -lm)\n")
+
+# Host code in CUDA sources calls LLVM's OpenMP library, but `g++ -fopenmp` asks for GCC's. Links
+# that search lib/ for the runtime find this script first. LLVM's library serves GCC's code too.
+find_program(CUPORT_LLVM_CONFIG NAMES llvm-config-19 REQUIRED)
+execute_process(COMMAND ${CUPORT_LLVM_CONFIG} --libdir OUTPUT_VARIABLE llvm_libdir
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_library(CUPORT_OPENMP_LIBRARY omp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+file(WRITE ${toolkit}/lib/libgomp.so "INPUT(\"${CUPORT_OPENMP_LIBRARY}\" -l:libgomp.so.1)\n")
