@@ -10,6 +10,8 @@
 // Nothing here knows Clang or OpenCL's API.
 #pragma once
 
+#include "module/memory_use.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -86,6 +88,7 @@ struct Kernel {
   std::uint32_t min_blocks_per_processor = 0; // From __launch_bounds__, or 0.
   // The kernel may reach allocations that are not among its parameters.
   bool loads_pointers = false;
+  MemoryUse memory;
 
   bool operator==(const Kernel&) const = default;
 };
@@ -110,6 +113,9 @@ struct Variable {
   std::uint64_t size = 0;
   std::vector<std::uint8_t> initial; // The leading bytes; the rest are zero.
   std::vector<Relocation> relocations;
+  // Set under -rdc. Variables with one identity, in any modules of one program or shared library,
+  // are one variable.
+  std::string identity;
 
   bool operator==(const Variable&) const = default;
 };
@@ -123,12 +129,22 @@ struct BuildSettings {
   bool operator==(const BuildSettings&) const = default;
 };
 
+// The number that stands for a device function where its address is taken.
+struct FunctionAddress {
+  std::string symbol;
+  std::uint64_t number = 0;
+
+  bool operator==(const FunctionAddress&) const = default;
+};
+
 struct Module {
   std::string source_file;
   std::uint32_t architecture = 700; // The value of __CUDA_ARCH__.
   BuildSettings settings;
   std::vector<Kernel> kernels;
   std::vector<Variable> variables;
+  std::vector<FunctionAddress> function_addresses;
+  std::string reference; // The original kernels, compiled for the CPU by --cuport-reference.
 
   bool operator==(const Module&) const = default;
 };
