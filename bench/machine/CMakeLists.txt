@@ -1,2 +1,5 @@
 add_library(cuport_machine STATIC fleet.cpp nvml.cpp sensors.cpp)
 target_link_libraries(cuport_machine PUBLIC ${CMAKE_DL_LIBS})
+target_sources(cuport_machine PRIVATE host.cpp)
+set_source_files_properties(host.cpp PROPERTIES
+  COMPILE_DEFINITIONS CUPORT_VERSION="${PROJECT_VERSION}")
