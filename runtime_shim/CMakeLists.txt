@@ -51,3 +51,4 @@ file(WRITE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcudadevrt.a "!<arch>\n")
 file(CREATE_LINK libcudart_static.a ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcuda.a SYMBOLIC)
 
 add_subdirectory(blas)
+add_subdirectory(random)

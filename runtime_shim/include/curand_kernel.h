@@ -1,14 +1,14 @@
-// cuRAND's device API, for the XORWOW and Philox generators, with cuRAND's sequences of numbers.
+// cuRAND's device API, for the XORWOW, Philox and Sobol generators, with cuRAND's numbers.
 #ifndef CURAND_KERNEL_H_
 #define CURAND_KERNEL_H_
 
 #include <cuport/random/philox.h>
+#include <cuport/random/shapes.h>
+#include <cuport/random/sobol.h>
 #include <cuport/random/xorwow.h>
 #include <curand.h>
 
 namespace __cuport {
-
-constexpr float kWordStep = 1.0f / (1ULL << 32);
 
 enum KeptKind { kNothingKept, kNormal, kLogNormal };
 
@@ -26,6 +26,15 @@ struct curandStateXORWOW : __cuport::RandomState<__cuport::Xorwow> {};
 struct curandStatePhilox4_32_10 : __cuport::RandomState<__cuport::Philox> {};
 typedef curandStateXORWOW curandStateXORWOW_t, curandState, curandState_t;
 typedef curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
+
+struct curandStateSobol32 : __cuport::Sobol<unsigned> {};
+struct curandStateSobol64 : __cuport::Sobol<unsigned long long> {};
+struct curandStateScrambledSobol32 : __cuport::Sobol<unsigned> {};
+struct curandStateScrambledSobol64 : __cuport::Sobol<unsigned long long> {};
+typedef curandStateSobol32 curandStateSobol32_t;
+typedef curandStateSobol64 curandStateSobol64_t;
+typedef curandStateScrambledSobol32 curandStateScrambledSobol32_t;
+typedef curandStateScrambledSobol64 curandStateScrambledSobol64_t;
 
 #ifdef __CUDA__
 
@@ -50,16 +59,13 @@ CUPORT_RANDOM void curand_init(unsigned long long seed, unsigned long long seque
 CUPORT_RANDOM unsigned curand(CUPORT_STATE) { return state->generator.next(); }
 
 // Uniform numbers lie in (0, 1].
-CUPORT_RANDOM float curand_uniform(CUPORT_STATE) {
-  return curand(state) * __cuport::kWordStep + __cuport::kWordStep / 2;
-}
+CUPORT_RANDOM float curand_uniform(CUPORT_STATE) { return __cuport::unit_float(curand(state)); }
 
 namespace __cuport {
 
 CUPORT_RANDOM double uniform_53_bits(CUPORT_STATE) {
   const unsigned low = curand(state);
-  constexpr double kStep = 1.0 / (1ULL << 53);
-  return (low ^ (unsigned long long)curand(state) << 21) * kStep + kStep / 2;
+  return unit_double(low, curand(state));
 }
 
 } // namespace __cuport
@@ -68,7 +74,7 @@ __device__ inline double curand_uniform_double(curandStateXORWOW* state) {
   return __cuport::uniform_53_bits(state);
 }
 __device__ inline double curand_uniform_double(curandStatePhilox4_32_10* state) {
-  return curand(state) * double(__cuport::kWordStep) + __cuport::kWordStep;
+  return __cuport::unit_double(curand(state));
 }
 
 // The method of Box and Muller.
@@ -120,6 +126,36 @@ __device__ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
 #undef CUPORT_FROM_PAIR
 #undef CUPORT_STATE
 #undef CUPORT_RANDOM
+
+#define CUPORT_QUASI template <class Word> __device__
+#define CUPORT_STATE __cuport::Sobol<Word>* state
+
+CUPORT_QUASI void curand_init(const Word* directions, unsigned long long offset, CUPORT_STATE) {
+  state->start(directions, 0, offset);
+}
+CUPORT_QUASI void curand_init(const Word* directions, unsigned long long scramble,
+                              unsigned long long offset, CUPORT_STATE) {
+  state->start(directions, scramble, offset);
+}
+CUPORT_QUASI void skipahead(unsigned long long count, CUPORT_STATE) { state->skip(count); }
+CUPORT_QUASI Word curand(CUPORT_STATE) { return state->next(); }
+CUPORT_QUASI float curand_uniform(CUPORT_STATE) { return __cuport::unit_float(state->next()); }
+CUPORT_QUASI double curand_uniform_double(CUPORT_STATE) {
+  return __cuport::unit_double(state->next());
+}
+CUPORT_QUASI float curand_normal(CUPORT_STATE) {
+  const unsigned bits = state->next() >> (8 * sizeof(Word) - 32);
+  const float x = normcdfinvf(__cuport::unit_float(__cuport::tail_bits(bits)));
+  return __cuport::is_upper_tail(bits) ? -x : x;
+}
+CUPORT_QUASI double curand_normal_double(CUPORT_STATE) {
+  const Word bits = state->next();
+  const double x = normcdfinv(__cuport::tail_chance(bits));
+  return __cuport::is_upper_tail(bits) ? -x : x;
+}
+
+#undef CUPORT_STATE
+#undef CUPORT_QUASI
 
 #endif
 

@@ -55,6 +55,7 @@ bool may_carry_cxx_library(const Request& request, const Words& objects) {
 std::string library_flag(const Request& request, const std::string& flag) {
   if (flag == "-lcuda" && request.runtime != Runtime::None)
     return library_flag(request, "-lcudart");
+  if (flag == "-lcurand") return "-lcurand_static";
   const bool has_twin = flag == "-lcublas" || flag == "-lcudart";
   return has_twin && request.runtime == Runtime::Static ? flag + "_static" : flag;
 }
@@ -65,7 +66,7 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
                                     const std::string& path) {
   Words flags = source_flags(request, Language::Cuda);
   append(flags, request.cuda_flags);
-  return {path, toolkit.include_folder, flags, request.architecture, request.fast_math};
+  return {path, toolkit.include_folder, flags, request.architecture, request.fast_math, request.relocatable};
 }
 
 Words host_compile_command(const Request& request, const Toolkit& toolkit, Language language,
@@ -75,6 +76,10 @@ Words host_compile_command(const Request& request, const Toolkit& toolkit, Langu
   append(command, source_flags(request, language));
   append(command, {"-x", language == Language::C ? "c" : "c++", path});
   return command;
+}
+
+Words assemble_command(const Request& request, const std::string& text, const std::string& object) {
+  return {host_compiler(request), "-x", "assembler", "-c", text, "-o", object};
 }
 
 Words link_command(const Request& request, const Toolkit& toolkit, const Words& objects,
@@ -94,7 +99,7 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
     if (!is_missing_cuda_library(toolkit, flag)) command.push_back(library_flag(request, flag));
   // A program that is only run has no build file to name its libraries.
   if (request.run_only && request.runtime != Runtime::None)
-    command.push_back(library_flag(request, "-lcublas"));
+    append(command, {library_flag(request, "-lcublas"), "-lcurand_static"});
   if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
   if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
   command.emplace_back(may_carry_cxx_library(request, objects) ? "-static-libstdc++" : "-lstdc++");

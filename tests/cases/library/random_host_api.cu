@@ -1,0 +1,77 @@
+// flags: -lcurand
+// cuRAND's host API gives the numbers that cuRAND 13.0 gives, and its Sobol table serves kernels.
+#include "../check.h"
+#include <curand_kernel.h>
+
+// Enough to go round all of a generator's lanes, and a multiple of the dimensions.
+constexpr size_t kCount = 270006;
+
+template <class T, class Call, class... More>
+double last_of(Call call, curandGenerator_t generator, More... more) {
+  T *numbers = device_array<T>(kCount);
+  CUDA_OK(call(generator, numbers, kCount, more...));
+  const T last = download(numbers, kCount).back();
+  cudaFree(numbers);
+  return last;
+}
+
+void check_generator(curandRngType_t type, const std::vector<double> &want) {
+  curandGenerator_t generator;
+  CUDA_OK(curandCreateGenerator(&generator, type));
+  const bool is_quasi = type >= CURAND_RNG_QUASI_DEFAULT;
+  CHECK_EQ(curandSetPseudoRandomGeneratorSeed(generator, 1ULL << 40),
+           is_quasi ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_SUCCESS);
+  if (is_quasi) CUDA_OK(curandSetQuasiRandomGeneratorDimensions(generator, 3));
+  CUDA_OK(curandSetGeneratorOffset(generator, 1234567));
+  std::vector<double> got = {
+      last_of<float>(curandGenerateUniform, generator),
+      last_of<double>(curandGenerateUniformDouble, generator),
+      last_of<float>(curandGenerateNormal, generator, 1.0f, 2.0f),
+      last_of<double>(curandGenerateLogNormalDouble, generator, 0.0, 0.5)};
+  // A new seed keeps the place in the sequence.
+  curandSetPseudoRandomGeneratorSeed(generator, 7);
+  got.push_back(last_of<float>(curandGenerateUniform, generator));
+  for (size_t i = 0; i < got.size(); ++i) CHECK_NEAR(got[i], want[i], 2e-5);
+  CUDA_OK(curandDestroyGenerator(generator));
+}
+
+__global__ void draw(unsigned *directions, float *out) {
+  curandStateSobol32_t state;
+  curand_init(directions + 32 * threadIdx.x, 100, &state);
+  curand(&state);
+  skipahead(899, &state);
+  out[threadIdx.x] = curand_uniform(&state);
+  out[blockDim.x + threadIdx.x] = curand_normal(&state);
+  out[2 * blockDim.x + threadIdx.x] = curand_normal_double(&state);
+}
+
+void check_sobol_in_kernels() {
+  constexpr int kDimensions = 40;
+  curandDirectionVectors32_t *table;
+  CUDA_OK(curandGetDirectionVectors32(&table, CURAND_DIRECTION_VECTORS_32_JOEKUO6));
+  float *out = device_array<float>(3 * kDimensions);
+  draw<<<1, kDimensions>>>(upload(std::vector<unsigned>(table[0], table[kDimensions])), out);
+
+  curandGenerator_t generator;
+  std::vector<float> want(3 * kDimensions);
+  CUDA_OK(curandCreateGeneratorHost(&generator, CURAND_RNG_QUASI_DEFAULT));
+  CUDA_OK(curandSetQuasiRandomGeneratorDimensions(generator, kDimensions));
+  CUDA_OK(curandSetGeneratorOffset(generator, 1000));
+  CHECK_EQ(curandGenerateUniform(generator, want.data(), 7), CURAND_STATUS_LENGTH_NOT_MULTIPLE);
+  CUDA_OK(curandGenerateUniform(generator, want.data(), kDimensions));
+  for (int row = 1; row < 3; ++row)
+    CUDA_OK(curandGenerateNormal(generator, &want[row * kDimensions], kDimensions, 0, 1));
+  CUDA_OK(curandDestroyGenerator(generator));
+  const std::vector<float> got = download(out, want.size());
+  for (size_t i = 0; i < want.size(); ++i) CHECK_NEAR(got[i], want[i], 1e-5);
+}
+
+int main() {
+  check_generator(CURAND_RNG_PSEUDO_DEFAULT, {0.102057, 0.853524, 0.975832, 0.535230, 0.950643});
+  check_generator(CURAND_RNG_PSEUDO_PHILOX4_32_10, {0.006743, 0.156066, 3.906408, 0.682348, 0.410281});
+  check_generator(CURAND_RNG_QUASI_SOBOL32, {0.893384, 0.698949, -0.022141, 0.888765, 0.936677});
+  check_generator(CURAND_RNG_QUASI_SOBOL64, {0.893384, 0.698949, -0.022141, 0.888765, 0.936677});
+  check_sobol_in_kernels();
+  CHECK_EQ(curandGenerate(nullptr, nullptr, 1), CURAND_STATUS_NOT_INITIALIZED);
+  puts("PASS");
+}
