@@ -18,6 +18,7 @@ add_library(cuport_lowering STATIC
   frontend/lower/places.cpp
   frontend/lower/source_text.cpp
   frontend/lower/statements.cpp
+  frontend/lower/symbols.cpp
   frontend/lower/types.cpp
   frontend/lower/unit_lowering.cpp
   frontend/lower/values.cpp)
@@ -27,6 +28,7 @@ target_link_libraries(cuport_lowering PRIVATE cuport_clang_session cuport_ir)
 add_library(cuport_ir STATIC
   ir/build.cpp
   ir/compare.cpp
+  ir/dispatch.cpp
   ir/effects.cpp
   ir/node.cpp
   ir/place.cpp
@@ -41,11 +43,17 @@ add_library(cuport_translator STATIC
   emit/support.cpp
   emit/text.cpp
   emit/types.cpp
+  link/linker.cpp
+  link/records.cpp
+  link/resolve.cpp
   passes/drop_casts.cpp
   passes/flatten.cpp
   passes/hand_down.cpp
   passes/images.cpp
   passes/inline_wrappers.cpp
+  passes/memory/describe.cpp
+  passes/memory/heap.cpp
+  passes/memory/trace.cpp
   passes/merge_functions.cpp
   passes/numerics.cpp
   passes/parameters.cpp
@@ -71,4 +79,7 @@ add_library(cuport_translator STATIC
   problem.cpp
   translate.cpp)
 set_target_properties(cuport_ir cuport_translator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-target_link_libraries(cuport_translator PUBLIC cuport_ir cuport_lowering cuport_module)
+# Apart, so that the stored form can be read without Clang.
+add_library(cuport_link_object STATIC link/object.cpp)
+target_link_libraries(cuport_link_object PUBLIC cuport_ir cuport_module)
+target_link_libraries(cuport_translator PUBLIC cuport_link_object cuport_ir cuport_lowering cuport_module)

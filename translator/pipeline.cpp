@@ -5,6 +5,7 @@
 #include "translator/passes/flatten.h"
 #include "translator/passes/hand_down.h"
 #include "translator/passes/inline_wrappers.h"
+#include "translator/passes/memory/describe.h"
 #include "translator/passes/merge_functions.h"
 #include "translator/passes/numerics.h"
 #include "translator/passes/parameters.h"
@@ -38,6 +39,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
   // Every later pass reads statements, and none looks inside a Sequence.
   simplify(kernel.function);
   done("flatten", kernel.function);
+  kernel.description.memory = passes::describe_memory(kernel.function);
 
   // From here on the kernel has its own copy of each function, whose types suit it alone.
   const auto [function, loads_pointers] =

@@ -47,6 +47,17 @@ module::Module sample_module() {
   kernel.max_threads_per_block = 128;
   kernel.min_blocks_per_processor = 2;
   kernel.loads_pointers = true;
+  kernel.memory = {.types = {{},
+                             {module::TypeKind::Pointer, 8, 2},
+                             {module::TypeKind::Struct, 24, 0, {{"next", 8, 1}}}},
+                   .views = {{}, {2, {{8, module::Use::kSlot, 7, 1}}, {0}}},
+                   .arguments = {{"out", 1}},
+                   .variables = {{1, 1}},
+                   .synchronizes = true,
+                   .accumulates = true};
+  module.variables[1].identity = "v";
+  module.function_addresses = {{"f", 3}};
+  module.reference = "code";
   module.kernels.push_back({.symbol = "lost", .error = "it is recursive"});
   return module;
 }
