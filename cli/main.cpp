@@ -1,6 +1,7 @@
 // The cuport command: parses and delegates.
 #include "cli/compiler.h"
 #include "cli/devices.h"
+#include "cli/report.h"
 #include "cli/status.h"
 #include "cli/tune.h"
 
@@ -85,6 +86,23 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
                  "Example:\n  cuport translate blur.cu -Iinclude -o blur.cl");
 }
 
+void add_report(CLI::App& app, int& status) {
+  const auto options = std::make_shared<ReportOptions>();
+  CLI::App& command = *app.add_subcommand("report", "Draw benchmark results as one HTML page");
+  command.add_option("files", options->files, "Written by 'cuport bench --json'")
+      ->type_name("FILE.json")
+      ->required();
+  command.add_option("-o,--output", options->output, "The page; - is standard output")
+      ->type_name("FILE")
+      ->capture_default_str();
+  command.add_option("--csv", options->csv, "Also write all the files' rows as one table")
+      ->type_name("FILE");
+  command.footer("Speeds across machines are multiples of the first file's. The files of a job's\n"
+                 "ranks are merged, and slow cards are named.\n\n"
+                 "Example:\n  cuport report h100.json mi300.json -o out.html");
+  command.callback([options, &status] { status = report(*options); });
+}
+
 void add_tune(CLI::App& app, int& status) {
   const auto options = std::make_shared<TuneOptions>();
   CLI::App& command =
@@ -114,6 +132,7 @@ int run(Words arguments) {
              std::string(kEnvironment));
   add_run(app, after_dashes);
   add_translate(app, after_dashes);
+  add_report(app, status);
   add_tune(app, status);
   app.add_subcommand("devices", "List the OpenCL devices and what they can do")
       ->footer("CUPORT_DEVICE picks a device by its index here, or by part of its name.")

@@ -1,18 +1,5 @@
 # Writes embedded.cpp, which defines what embedded.h declares.
-set(embedded_text
-    "#include \"runtime_shim/blas/embedded.h\"\n\nnamespace cuport::blas::embedded {\n")
-
-# Joins files into one string constant.
-function(embed name folder)
-  string(APPEND embedded_text "constexpr std::string_view ${name} = R\"embedded(")
-  foreach(file IN LISTS ARGN)
-    set(path ${CMAKE_CURRENT_LIST_DIR}/${folder}/${file})
-    file(READ ${path} content)
-    string(APPEND embedded_text "${content}")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  endforeach()
-  set(embedded_text "${embedded_text})embedded\";\n" PARENT_SCOPE)
-endfunction()
+include(${PROJECT_SOURCE_DIR}/scripts/embed.cmake)
 
 embed(kTiled kernels sgemm_layout.cl sgemm_task.cl async_copy.cl sgemm_tiled.cl sgemm_sum.cl)
 embed(kDirect kernels sgemm_layout.cl sgemm_task.cl sgemm_direct.cl sgemm_sum.cl)
@@ -27,4 +14,4 @@ embed(kTuningH100 tuning h100.sgemm)
 embed(kTuningNvidia tuning nvidia.sgemm)
 embed(kTuningGpu tuning gpu.sgemm)
 embed(kTuningCpu tuning cpu.sgemm)
-file(CONFIGURE OUTPUT embedded.cpp CONTENT "@embedded_text@}\n" @ONLY)
+write_embedded(runtime_shim/blas/embedded.h cuport::blas::embedded)

@@ -17,3 +17,4 @@ endfunction()
 
 add_fuzzer(module cuport_module)
 add_fuzzer(tuning cublas_static)
+add_fuzzer(matrix_market cuport_matrix_market)

@@ -1,0 +1,78 @@
+// The embedded results as flat lists, and ways to pick from them.
+
+const report = JSON.parse(document.getElementById("data").textContent);
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+const distinct = (items) => [...new Set(items)];
+const best = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a), items[0]);
+
+function sideName(id) {
+  return id.replace(/^(cuda|opencl|cpu)\b/, (api) => api === "opencl" ? "OpenCL" : api.toUpperCase());
+}
+
+// A side's `look` picks its colour, hatching and marker, the same in every chart.
+function readSides() {
+  let looks = 0;
+  return report.files.flatMap((file) => {
+    file.sides = file.results.sides.map((side) => ({
+      device: {}, roofline: {}, labels: [], ...side, file,
+      name: joined([report.files.length > 1 && file.name, sideName(side.id)], ": "),
+      look: side.skipped ? null : looks++,
+    }));
+    file.reference = file.sides.find((side) => side.api !== "cpu");
+    return file.sides;
+  });
+}
+
+function readRows() {
+  return report.files.flatMap((file) => file.results.measurements.map((each) => {
+    const side = file.sides.find(({id}) => id === each.side);
+    return {
+      problem: {}, launch: {}, work: {}, derived: {}, ...each, side,
+      labels: distinct([...side.labels, ...each.labels ?? []]),
+      isOk: each.status === "ok",
+      title: joined([each.variant, pairsText(each.launch)]),
+      problemText: pairsText(each.problem),
+    };
+  }));
+}
+
+const allSides = readSides();
+const allRows = readRows();
+const workloads = [...groupBy(allRows, (row) => row.workload)].map(([name, rows]) => (
+  {name, rows, isProgram: rows.some((row) => row.role === "program")}));
+
+const sidesOf = (rows) => distinct(rows.map((row) => row.side)).sort((a, b) => a.look - b.look);
+const sizeOf = (row) => row.work.size ?? 0;
+
+function atLargestSize(rows) {
+  const timed = rows.filter((row) => row.isOk);
+  const largest = timed.length && sizeOf(best(timed, sizeOf));
+  return timed.filter((row) => sizeOf(row) === largest);
+}
+
+// The two ways to time a row. The host has no transfers, so its one time serves for both.
+const kernelTime = {
+  name: "kernel",
+  time: (row) => row.time,
+  ratio: (row) => row.derived.to_reference,
+};
+const timeWithTransfers = {
+  name: "with transfers",
+  time: (row) => (row.role === "baseline" ? row.time : row.with_transfers),
+  ratio: (row) => row.derived.to_reference_with_transfers,
+};
+
+function rateOf(row, clock) {
+  const time = row.isOk && clock.time(row);
+  return time ? (row.derived.rate ?? 0) * row.time.median / time.median : 0;
+}
