@@ -1,4 +1,3 @@
-# The recorder, which lives in other people's programs, takes this file alone.
-add_library(cuport_descriptor_objects OBJECT descriptor.cpp)
-add_library(cuport_support STATIC $<TARGET_OBJECTS:cuport_descriptor_objects>
-  on_signal.cpp output_file.cpp process.cpp progress.cpp temporary_folder.cpp)
+add_library(cuport_support STATIC
+  descriptor.cpp on_signal.cpp output_file.cpp process.cpp progress.cpp temporary_folder.cpp)
+set_target_properties(cuport_support PROPERTIES UNITY_BUILD ON)

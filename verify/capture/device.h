@@ -31,7 +31,7 @@ class Device {
 public:
   virtual ~Device() = default;
 
-  virtual recording::Reference describe() = 0;
+  virtual recording::Reference describe() = 0; // Must not throw.
   // Waits for all work so far. Throws if some of it has faulted.
   virtual void synchronize() = 0;
   virtual Inventory inventory(const recording::Callee& callee,

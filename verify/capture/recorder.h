@@ -6,7 +6,7 @@
 //   run_the_kernel();
 //   if (capture.is_recording()) capture.finish({.reruns = ...});
 //
-// Nothing here throws. A failure of the device ends the recording, and is told to the reader. If
+// Nothing here throws. A failure of the device costs the launch, and is told to the reader. If
 // the reader has gone, the process ends.
 #pragma once
 
@@ -66,6 +66,7 @@ private:
 class Recorder {
 public:
   // The one that the environment asks for, or null. It finishes by itself when the process exits.
+  // Ask each time: a forked child has its own.
   static Recorder* of_process();
 
   Recorder(const Settings& settings, std::function<void(std::span<const std::byte>)> send);

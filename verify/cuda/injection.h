@@ -11,11 +11,15 @@
 
 namespace cuport::cuda {
 
+// Names the CUPTI library for the injected one. A user may set it too.
+constexpr const char* kCuptiVariable = "CUPORT_CUPTI_LIBRARY";
+
 // Why real CUDA cannot be the reference on this machine, or nothing if it seems that it can.
+// The driver is tried in a child process, and never loaded into this one.
 std::optional<std::string> why_unavailable();
 
-// `library` is a file's name in the toolkit's libexec/cuport/. Both throw std::runtime_error if
-// cuport was built without it.
+// `library` is a path from the toolkit's libexec/cuport/. Both throw std::runtime_error if
+// cuport was built without it, or CUPTI cannot be found.
 support::Command with_injection(support::Command command, const std::string& library);
 support::Command with_recorder(support::Command command);
 

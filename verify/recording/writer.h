@@ -17,15 +17,16 @@ public:
   using Compress = std::function<std::span<const std::byte>(std::span<const std::byte>)>;
 
   // What the reader keeps of chunks that no allocation holds now, in case they come back.
-  static constexpr std::uint64_t kSpareBytes = std::uint64_t{256} << 20;
+  static constexpr std::uint64_t kSpareBytes = std::uint64_t{128} << 20;
 
   // All that a call has to say is sent before it returns.
   Writer(const Header& header, Send send, Compress compress = {},
          std::uint64_t spare_bytes = kSpareBytes);
   ~Writer();
 
-  // Optional. If the stream then breaks off, the reader can tell in which launch.
-  void announce(const CalleePointer& callee, std::uint64_t ordinal);
+  // Both are optional. If the stream then breaks off, the reader can tell where, or why.
+  void announce(const std::string& symbol, std::uint64_t ordinal);
+  void announce_failure(const std::string& failure);
   void add(const Launch& launch);
   void finish(const End& end);
 

@@ -1,0 +1,36 @@
+// Copies of a device's memory around one launch.
+#pragma once
+
+#include "verify/capture/device.h"
+
+#include <map>
+
+namespace cuport::capture {
+
+class Snapshots {
+public:
+  // What reruns may hold that the first run did not leave.
+  static constexpr std::uint64_t kRerunBytes = std::uint64_t{256} << 20;
+
+  explicit Snapshots(Device& device, std::uint64_t rerun_bytes = kRerunBytes)
+      : device_(device), rerun_bytes_(rerun_bytes) {}
+
+  // Equal chunks are shared among all snapshots.
+  recording::Contents take(const recording::Allocation& allocation);
+  // Adds what the allocation holds now to the region's reruns.
+  void take_rerun(recording::Region& region, recording::Variation variation);
+  // Makes the allocation hold `wanted`. Only what differs is written.
+  void restore(const recording::Allocation& allocation, const recording::Contents& wanted);
+
+private:
+  using Piece = std::span<const std::byte>;
+  template <class Visit> void each_chunk(const recording::Allocation& allocation, Visit visit);
+  recording::ChunkPointer keep(Piece bytes, const recording::Hash& hash);
+
+  Device& device_;
+  std::uint64_t rerun_bytes_;
+  recording::Bytes staging_;
+  std::map<recording::Hash, recording::ChunkPointer> kept_;
+};
+
+} // namespace cuport::capture

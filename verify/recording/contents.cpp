@@ -1,0 +1,59 @@
+#include "verify/recording/contents.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace cuport::recording {
+
+Hash Hash::of(std::span<const std::byte> bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return {hash.low64, hash.high64};
+}
+
+Chunk::Chunk(std::span<const std::byte> bytes, Hash known)
+    : bytes_(std::make_unique_for_overwrite<std::byte[]>(bytes.size())), size_(bytes.size()),
+      hash_(known) {
+  std::ranges::copy(bytes, bytes_.get());
+}
+
+Contents Contents::of(std::span<const std::byte> bytes) {
+  Contents contents;
+  for (std::size_t at = 0; at < bytes.size(); at += kChunkSize)
+    contents.chunks.push_back(
+        std::make_shared<Chunk>(bytes.subspan(at, std::min(kChunkSize, bytes.size() - at))));
+  return contents;
+}
+
+std::uint64_t Contents::size() const {
+  return chunks.empty() ? 0 : (chunks.size() - 1) * kChunkSize + chunks.back()->bytes().size();
+}
+
+void Contents::read(std::uint64_t offset, std::span<std::byte> to) const {
+  if (offset > size() || to.size() > size() - offset)
+    throw std::out_of_range("a read goes past the end of recorded memory");
+  while (!to.empty()) {
+    const auto from = chunks[offset / kChunkSize]->bytes().subspan(offset % kChunkSize);
+    const std::size_t count = std::min(from.size(), to.size());
+    std::memcpy(to.data(), from.data(), count);
+    to = to.subspan(count);
+    offset += count;
+  }
+}
+
+Bytes Contents::flat() const {
+  Bytes bytes;
+  bytes.reserve(size());
+  for (const ChunkPointer& chunk : chunks)
+    bytes.insert(bytes.end(), chunk->bytes().begin(), chunk->bytes().end());
+  return bytes;
+}
+
+bool Contents::operator==(const Contents& other) const {
+  return std::ranges::equal(chunks, other.chunks, {}, &Chunk::hash, &Chunk::hash);
+}
+
+} // namespace cuport::recording
