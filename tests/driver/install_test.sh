@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# The installed toolkit, and builds that can see NVIDIA's.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/harness.sh"
+
+install_to() { cmake --install "$BIN/.." --prefix "$1" >/dev/null; }
+
+# A toolkit that is not ours: FindCUDA takes it for NVIDIA's, and its cuBLAS gives wrong answers.
+write_other_toolkit() {
+  mkdir -p other/{bin,include/crt,lib64}
+  printf '#!/bin/sh\necho "Cuda compilation tools, release 12.0, V12.0.0"\n' >other/bin/nvcc
+  chmod +x other/bin/nvcc
+  touch other/include/crt/host_config.h
+  echo '#error the wrong header' | tee other/include/{cuda_runtime,device_functions,cublas_v2}.h
+  printf 'int %s(void) { return 0; }\n' cudaMalloc cublas{Create,Destroy,Snrm2}_v2 >other.c
+  for name in cudart cublas; do
+    gcc -shared -fPIC other.c "-Wl,-soname,lib$name.so.12" -o "other/lib64/lib$name.so.12"
+    ln -s "lib$name.so.12" "other/lib64/lib$name.so"
+  done
+  gcc -c other.c
+  ar qc other/lib64/libcudart_static.a other.o
+}
+
+test_a_moved_prefix_serves_every_kind_of_build() {
+  install_to "$PWD/first"
+  mv first "café tools"
+  local prefix=$PWD/café\ tools
+  [ -z "$(find "$prefix" -lname '/*' -o -xtype l)" ] || fail "a link leads out of the prefix"
+  [ ! -e "$prefix/bin/nvcc" ] || fail "bin/ would hide nvcc"
+  write_program program.cu
+  expect 0 '^answer 42$' "$prefix/bin/cuport" run program.cu
+  "$prefix/cuda/bin/nvcc" -cudart shared program.cu -o shared
+  expect 0 '^answer 42$' ./shared
+  expect 0 "$prefix/lib/libcuport_cudart" ldd shared
+  cmake -S "$root/tests/driver/project" -B build "-DCMAKE_CUDA_COMPILER=$prefix/bin/cuport-cc"
+  cmake --build build
+  expect 0 '^sum 63$' build/program
+  expect 0 '^norm 5.0$' build/norm
+}
+
+test_a_system_prefix_gets_only_the_commands() {
+  DESTDIR=$PWD/staged install_to /usr/local
+  local prefix=staged/usr/local
+  [ "$(cd $prefix && echo ./*/*)" = "./bin/cuport ./bin/cuport-cc ./lib/cuport" ] ||
+    fail "more was installed: $(echo $prefix/*/*)"
+  write_program program.cu
+  expect 0 '^answer 42$' $prefix/bin/cuport run program.cu
+}
+
+test_find_cuda_may_find_another_toolkit() {
+  write_other_toolkit
+  cp "$root/tests/driver/project/norm.cu" .
+  # shellcheck disable=SC2016 # The variables are CMake's.
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(both CXX CUDA)' \
+    'find_package(CUDA REQUIRED)' 'include_directories(${CUDA_INCLUDE_DIRS})' \
+    'add_executable(norm norm.cu)' \
+    'target_link_libraries(norm ${CUDA_LIBRARIES} ${CUDA_CUBLAS_LIBRARIES})' >CMakeLists.txt
+  CUDA_TOOLKIT_ROOT=$PWD/other cmake -B build "-DCMAKE_CUDA_COMPILER=$BIN/cuport-cc"
+  grep -q other/lib64/libcublas build/CMakeCache.txt || fail "FindCUDA did not find the other one"
+  cmake --build build
+  expect 0 '^norm 5.0$' build/norm
+}
+
+test_a_program_linked_with_another_cublas_does_not_start() {
+  write_other_toolkit
+  cuport-cc -c "$root/tests/driver/project/norm.cu"
+  write_program program.cu
+  cuport-cc -c program.cu -Dmain=other_main
+  g++ norm.o program.o other/lib64/libcublas.so "-L$BIN/../lib" -lcudart_static -o mixed
+  expect 2 "linked with NVIDIA's libcublas.so.12" env LD_LIBRARY_PATH=other/lib64 ./mixed
+}
+
+test_code_from_other_headers_cannot_read_our_structs() {
+  echo 'int cudaGetDeviceProperties(void*, int);
+        int main(void) { char bytes[999]; return cudaGetDeviceProperties(bytes, 0); }' >main.c
+  expect 1 'undefined reference to .cudaGetDeviceProperties' cuport-cc main.c
+}
+
+"test_$1"
