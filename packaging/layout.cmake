@@ -13,10 +13,15 @@ file(CREATE_LINK ../include ${toolkit}/cuda/include SYMBOLIC)
 file(CREATE_LINK ../lib ${toolkit}/cuda/lib SYMBOLIC)
 file(CREATE_LINK ../lib ${toolkit}/cuda/lib64 SYMBOLIC)
 
-# Builds name these libraries, of which cuport has nothing or only headers. CMake would take
-# NVIDIA's if it found no others.
-foreach(library IN ITEMS cublasLt culibos nvToolsExt)
+# Builds name these libraries, and CMake would take NVIDIA's if it found no others. Programs need
+# nothing from the first few. The rest are missing: a program that calls them does not link.
+foreach(library IN ITEMS cublasLt culibos nvToolsExt cuport_absent)
   file(WRITE ${toolkit}/lib/lib${library}.a "!<arch>\n")
+endforeach()
+foreach(library IN ITEMS cufft cufftw cusolver cusparse nppc nppial nppicc nppidei nppif nppig nppim
+                         nppist nppisu nppitc npps nvjpeg nvrtc)
+  file(CREATE_LINK libcuport_absent.a ${toolkit}/lib/lib${library}.a SYMBOLIC)
+  file(CREATE_LINK libcuport_absent.a ${toolkit}/lib/lib${library}_static.a SYMBOLIC)
 endforeach()
 
 # Makefiles link with `gcc -lcuda -lcudart`. The first leads to the static runtime, which is C++.

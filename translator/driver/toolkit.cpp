@@ -38,6 +38,7 @@ bool is_missing_cuda_library(const Toolkit& toolkit, const std::string& flag) {
   if (!flag.starts_with("-l")) return false;
   const std::string name = flag.substr(2);
   const std::string stem = toolkit.library_folder + "/lib" + name;
+  if (fs::equivalent(stem + ".a", toolkit.library_folder + "/libcuport_absent.a")) return true;
   return std::ranges::any_of(kCudaLibraries,
                              [&](const char* start) { return name.starts_with(start); }) &&
          !fs::exists(stem + ".a") && !fs::exists(stem + ".so");
