@@ -13,7 +13,13 @@ struct Problem {
   std::string message;            // Ends with the remedy.
   std::string excerpt;            // The source line and a caret, or empty.
   std::vector<std::string> notes; // Whole lines, which name the kernels that are lost.
+  std::size_t lost_kernels = 0;
 };
+
+// `where` gives the place and the excerpt.
+inline Problem problem_at(const Problem& where, std::string name, std::string message) {
+  return {where.place, std::move(name), std::move(message), where.excerpt};
+}
 
 std::string format_problem(const Problem& problem, const std::string& severity);
 

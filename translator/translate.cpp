@@ -3,6 +3,7 @@
 #include "translator/emit/namer.h"
 #include "translator/emit/print.h"
 #include "translator/frontend/lower/lower.h"
+#include "translator/link/object.h"
 #include "translator/passes/images.h"
 #include "translator/passes/merge_functions.h"
 #include "translator/pipeline.h"
@@ -19,6 +20,7 @@ void record_problem(const Problem& problem, module::Kernel& kernel,
     return other.place == problem.place && other.message == problem.message;
   });
   Problem& shown = known != problems.end() ? *known : problems.emplace_back(problem);
+  ++shown.lost_kernels;
   shown.notes.push_back(kernel.file + ":" + std::to_string(kernel.line) + ": note: kernel '" +
                         kernel.source_name + "' is left out");
 }
@@ -52,20 +54,43 @@ ir::Function* translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Ker
   return shown;
 }
 
+Translation describe_kernels(ir::Unit& unit, module::Module module) {
+  Translation result{.module = std::move(module), .waits = true};
+  for (ir::Kernel& kernel : unit.kernels) {
+    if (kernel.problem) record_problem(*kernel.problem, kernel.description, result.problems);
+    result.module.kernels.push_back(std::move(kernel.description));
+  }
+  return result;
+}
+
 } // namespace
 
 std::optional<Translation> translate(const frontend::SourceOptions& source,
                                      const TranslateOptions& options) {
+  link::Object object{.module = {.source_file = source.path,
+                                 .architecture = source.architecture,
+                                 .settings = options.settings},
+                      .contract = options.contract,
+                      .least_lowering = options.least_lowering,
+                      .attachment = options.attachment};
+  ir::Unit& unit = object.unit;
+  if (!frontend::lower(source, unit)) return std::nullopt;
+  object.waits = link::needs_link(unit);
+  std::string stored = source.relocatable ? link::store(object) : "";
+
+  object.module.variables = std::move(unit.variables);
+  Translation result = object.waits ? describe_kernels(unit, std::move(object.module))
+                                    : translate_kernels(unit, std::move(object.module), options);
+  result.stored = std::move(stored);
+  return result;
+}
+
+Translation translate_kernels(ir::Unit& unit, module::Module module,
+                              const TranslateOptions& options) {
   const emit::Support support(options.builtins_folder);
   const emit::PrintOptions print{support, options.contract};
-  ir::Unit unit;
   Pipeline pipeline(unit.program, options, support);
-  if (!frontend::lower(source, unit)) return std::nullopt;
-
-  Translation result{.module = {.source_file = source.path,
-                                .architecture = source.architecture,
-                                .settings = options.settings,
-                                .variables = std::move(unit.variables)}};
+  Translation result{.module = std::move(module)};
   emit::Namer entries(support);
   std::vector<ir::Function*> shown;
   for (ir::Kernel& kernel : unit.kernels) {

@@ -4,6 +4,8 @@
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/lasting.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <list>
 #include <unordered_map>
@@ -49,7 +51,19 @@ struct Registry {
   std::list<Unit> units;
   Symbols<module::Kernel> kernels;
   Symbols<module::Variable> variables;
+  // By program or shared library, and by identity. The size tells apart namesakes in faulty code.
+  std::map<std::tuple<const void*, std::string, std::uint64_t>, VariableName> linked;
 };
+
+// Of the copies that linked modules have of a variable, the first to be asked for counts.
+VariableName among_copies(const VariableName& name) {
+  const module::Variable& variable = *name.variable;
+  if (variable.identity.empty()) return name;
+  VariableName& first =
+      lasting<Registry>().linked[{name.unit->binary(), variable.identity, variable.size}];
+  if (!first.unit || (first.unit->is_unloaded() && !name.unit->is_unloaded())) first = name;
+  return first;
+}
 
 } // namespace
 
@@ -61,6 +75,12 @@ const module::Module& Unit::module() {
     throw Error(cudaErrorInvalidKernelImage, error.what());
   }
   return *module_;
+}
+
+const void* Unit::binary() {
+  Dl_info found{};
+  if (!binary_) binary_ = dladdr(image_, &found) != 0 ? found.dli_fbase : nullptr;
+  return *binary_;
 }
 
 void Unit::unload() {
@@ -92,7 +112,7 @@ KernelName find_kernel(const void* stub) {
 VariableName find_variable(const void* shadow) {
   const auto [unit, variable] = lasting<Registry>().variables.find(
       shadow, &module::Module::variables, cudaErrorInvalidSymbol);
-  return {unit, variable};
+  return among_copies({unit, variable});
 }
 
 bool is_registered_variable(const void* shadow) {
@@ -101,6 +121,7 @@ bool is_registered_variable(const void* shadow) {
 
 VariableName definition_of(Unit& unit, std::size_t index) {
   const module::Variable& variable = unit.module().variables.at(index);
+  if (!variable.identity.empty()) return among_copies({&unit, &variable});
   const auto shadow = unit.shadows.find(variable.symbol);
   return shadow == unit.shadows.end() ? VariableName{&unit, &variable}
                                       : find_variable(shadow->second);

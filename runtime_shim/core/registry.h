@@ -18,6 +18,9 @@ public:
   // Throws cudaErrorInvalidKernelImage.
   const module::Module& module();
 
+  // Where the program or shared library that holds it is loaded.
+  const void* binary();
+
   // The code that holds the image is going away. Destructors may yet launch its kernels.
   void unload();
   bool is_unloaded() const { return is_unloaded_; }
@@ -29,6 +32,7 @@ private:
   std::string kept_image_;
   bool is_unloaded_ = false;
   std::optional<module::Module> module_;
+  std::optional<const void*> binary_;
 };
 
 struct KernelName {
@@ -51,7 +55,8 @@ KernelName find_kernel(const void* stub);
 VariableName find_variable(const void* shadow);
 bool is_registered_variable(const void* shadow);
 
-// Several units may define one inline or template variable. This is the definition that counts.
+// Several units may define one inline or template variable, or share one through -rdc.
+// This is the definition that counts.
 VariableName definition_of(Unit& unit, std::size_t index);
 
 // The value of __CUDA_ARCH__ that the program was compiled with.

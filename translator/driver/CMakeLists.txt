@@ -35,6 +35,7 @@ target_link_libraries(cuport_command_line PUBLIC cuport_clang)
 
 add_executable(cuport-cc
   build.cpp
+  device_link.cpp
   explain.cpp
   host_tools.cpp
   inputs.cpp

@@ -1,6 +1,7 @@
 #include "translator/driver/build.h"
 
 #include "module/serialize.h"
+#include "translator/driver/device_link.h"
 #include "translator/driver/explain.h"
 #include "translator/driver/host_tools.h"
 #include "translator/driver/inputs.h"
@@ -59,24 +60,49 @@ private:
     return true;
   }
 
-  std::optional<Translation> translate_source(const std::string& path, bool strict) const {
+  TranslateOptions translate_options() const {
     TranslateOptions options = request_.translation;
     options.builtins_folder = toolkit_.builtins_folder;
-    std::optional<Translation> result = translate(cuda_source(request_, toolkit_, path), options);
-    if (!result) return result;
-    if (strict || !request_.quiet)
-      for (const Problem& problem : result->problems)
-        std::cerr << format_problem(problem, strict ? "error" : "warning");
-    if (request_.explain) std::cerr << explain_forms(result->module);
-    return result;
+    return options;
+  }
+
+  // Whether the build may go on.
+  bool report(const std::vector<Problem>& problems) const {
+    const bool strict = request_.problems_are_errors || request_.goal == Goal::OpenCl;
+    bool is_fine = true;
+    for (const Problem& problem : problems) {
+      const bool is_error = strict || link::fails_link(problem);
+      if (is_error || !request_.quiet)
+        std::cerr << format_problem(problem, is_error ? "error" : "warning");
+      is_fine = is_fine && !is_error;
+    }
+    return is_fine;
+  }
+
+  bool report(const Translation& translation) const {
+    const bool is_fine = report(translation.problems);
+    if (translation.waits) return is_fine;
+    if (request_.explain) std::cerr << explain_forms(translation.module);
+    if (request_.keep && is_fine)
+      write_file(renamed(translation.module.source_file, ".cl", request_.keep_folder),
+                 translation.opencl);
+    return is_fine;
   }
 
   bool write_opencl() const {
     if (!announce({"translate", inputs_[0].path})) return true;
-    const std::optional<Translation> result = translate_source(inputs_[0].path, /*strict=*/true);
+    std::optional<Translation> result =
+        translate(cuda_source(request_, toolkit_, inputs_[0].path), translate_options());
     if (!result) return false;
+    bool is_fine = report(*result);
+    if (result->waits) {
+      link::Linker linker;
+      linker.add(result->stored);
+      result = linker.link(translate_options()).units.at(0).translation;
+      is_fine = report(*result) && is_fine;
+    }
     write_file(output_or("-"), result->opencl);
-    return result->problems.empty();
+    return is_fine;
   }
 
   bool compile_cuda(const std::string& path, const Words& flags, const std::string& object) {
@@ -84,14 +110,18 @@ private:
     const std::string architecture = "compute_" + std::to_string(request_.architecture / 10);
     if (!announce({"translate and compile", path, "-arch", architecture, "-o", object}))
       return true;
-    const std::optional<Translation> result = translate_source(path, request_.problems_are_errors);
-    if (!result || (request_.problems_are_errors && !result->problems.empty())) return false;
-    if (request_.keep) write_file(renamed(path, ".cl", request_.keep_folder), result->opencl);
+    const frontend::SourceOptions source = cuda_source(request_, toolkit_, path);
+    const std::optional<Translation> result = translate(source, translate_options());
+    if (!result || !report(*result)) return false;
 
-    const std::string module_file = scratch_.new_file("module");
-    write_file(module_file, module::serialize(result->module));
-    return frontend::compile_host(cuda_source(request_, toolkit_, path), flags, module_file,
-                                  object);
+    frontend::DeviceCode code{.module_file = scratch_.new_file("module"),
+                              .section = link::kSection,
+                              .stored = result->stored};
+    if (result->waits)
+      code.module_symbol = link::module_symbol(result->stored);
+    else
+      write_file(code.module_file, module::serialize(result->module));
+    return frontend::compile_host(source, flags, code, object);
   }
 
   // `rule_target` is what the Make rules name, where `object` is only a step on the way.
@@ -130,11 +160,36 @@ private:
     return objects;
   }
 
-  // Each object already carries its own device code, so there is nothing to join.
-  bool device_link() const {
-    Words command = host_compile_command(request_, toolkit_, Language::Cxx, "/dev/null");
-    append(command, {"-c", "-o", output_or("a_dlink.o")});
-    return run_tool(command);
+  // The modules of the objects that have waited for this. Empty after an error.
+  std::optional<std::vector<link::LinkedUnit>> link_device_code(const Words& objects) const {
+    link::Linker linker;
+    if (!request_.dry_run) add_device_code(request_, objects, linker);
+    link::Result result = linker.link(translate_options());
+    bool is_fine = report(result.duplicates);
+    for (const link::LinkedUnit& unit : result.units) is_fine = report(unit.translation) && is_fine;
+    if (!is_fine) return std::nullopt;
+    return std::move(result.units);
+  }
+
+  bool assemble(const std::vector<link::LinkedUnit>& units, const std::string& object) {
+    const std::string text = scratch_.new_file("modules.s");
+    write_file(text, modules_as_assembly(units));
+    return run_tool(assemble_command(request_, text, object));
+  }
+
+  bool device_link() {
+    const std::string output = output_or("a_dlink.o");
+    const std::optional<Words> objects = compile_all(output);
+    const auto units = objects ? link_device_code(*objects) : std::nullopt;
+    return units && assemble(*units, output);
+  }
+
+  // Most programs need no object for this.
+  bool add_device_link(Words& objects) {
+    if (!request_.links_device_code) return true;
+    const auto units = link_device_code(objects);
+    if (!units || units->empty()) return units.has_value();
+    return assemble(*units, objects.emplace_back(scratch_.new_file("dlink.o")));
   }
 
   bool archive() {
@@ -150,8 +205,8 @@ private:
   int link_and_run() {
     const bool temporary = request_.run_only && request_.output.empty();
     const std::string program = temporary ? scratch_.new_file("program") : output_or("a.out");
-    const std::optional<Words> objects = compile_all(program);
-    if (!objects) return kRefused;
+    std::optional<Words> objects = compile_all(program);
+    if (!objects || !add_device_link(*objects)) return kRefused;
     for (const std::string& flag : request_.libraries)
       if (!request_.quiet && is_missing_cuda_library(toolkit_, flag))
         std::cerr << "cuport-cc: warning: cuport has no library for '" << flag

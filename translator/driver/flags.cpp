@@ -32,6 +32,10 @@ unsigned number(Text value) {
 template <Goal kGoal> void aim(Request& request, Text /*unused*/) {
   if (request.goal != Goal::Help && request.goal != Goal::Version) request.goal = kGoal;
 }
+template <bool kRelocatable> void compile_objects(Request& request, Text value) {
+  aim<Goal::Objects>(request, value);
+  request.relocatable = kRelocatable;
+}
 template <bool Request::* kField> void enable(Request& request, Text /*unused*/) {
   request.*kField = true;
 }
@@ -136,9 +140,11 @@ constexpr Flag kFlags[] = {
   {"o", "output-file", Value, store<&Request::output>, "the output file"},
   {"odir", "output-directory", Value, store<&Request::output_folder>, "the folder for object files"},
   {"c", "compile", Nothing, aim<Goal::Objects>, "compile each source to an object file"},
-  {"dc", "device-c", Nothing, aim<Goal::Objects>, "as -c; a kernel reaches only its own file's code"},
-  {"dw", "device-w", Nothing, aim<Goal::Objects>, "as -c"},
-  {"dlink", "device-link", Nothing, aim<Goal::DeviceLink>, "write the (empty) device-link object"},
+  {"dc", "device-c", Nothing, compile_objects<true>, "as -rdc=true -c"},
+  {"dw", "device-w", Nothing, compile_objects<false>, "as -rdc=false -c"},
+  {"rdc", "relocatable-device-code", Value, [](Request& r, Text v) { r.relocatable = truth(v); }, "let device code reach other files: true or false"},
+  {"dlink", "device-link", Nothing, aim<Goal::DeviceLink>, "join the files' device code, for a link by another compiler"},
+  {"nodlink", "no-device-link", Nothing, [](Request& r, Text) { r.links_device_code = false; }, "link without joining device code"},
   {"link", "", Nothing, aim<Goal::Program>, "compile and link (the default)"},
   {"lib", "", Nothing, aim<Goal::Archive>, "compile into a static library"},
   {"shared", "", Nothing, enable<&Request::shared>, "link a shared library"},
@@ -216,8 +222,6 @@ constexpr Flag kFlags[] = {
   hint("arch", "gpu-architecture", Value),
   hint("code", "gpu-code", Value),
   hint("gencode", "generate-code", Value),
-  hint("rdc", "relocatable-device-code", Value),
-  hint("nodlink", "no-device-link"),
   hint("cudadevrt", "", Value),
   hint("m64", ""),
   hint("lineinfo", "generate-line-info"),

@@ -14,6 +14,8 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
 Words host_compile_command(const Request& request, const Toolkit& toolkit, Language language,
                            const std::string& path);
 
+Words assemble_command(const Request& request, const std::string& text, const std::string& object);
+
 Words link_command(const Request& request, const Toolkit& toolkit, const Words& objects,
                    const std::string& output);
 

@@ -65,8 +65,6 @@ void check_count(const std::vector<Input>& inputs, const Request& request) {
   if (one_output_each && sources == 0) throw UsageError("none of the files is a source");
   if (one_output_each && sources > 1 && !request.output.empty())
     throw UsageError("-o names one file, but each source makes its own; leave it out or use -odir");
-  if (request.goal == Goal::DeviceLink && sources > 0)
-    throw UsageError("-dlink takes object files; compile the sources with -dc first");
 }
 
 } // namespace

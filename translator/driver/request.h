@@ -68,6 +68,7 @@ struct Request {
   TranslateOptions translation;
   unsigned architecture = 700;
   bool fast_math = false;
+  bool relocatable = false;
   bool explain = false;
   bool problems_are_errors = false;
   bool quiet = false;
@@ -80,6 +81,7 @@ struct Request {
   Words libraries; // -l flags and linker options, in their order.
   Runtime runtime = Runtime::Static;
   bool shared = false;
+  bool links_device_code = true;
   bool run = false;
   bool run_only = false; // `cuport run`: no file is left behind, unless -o names one.
   Words run_arguments;

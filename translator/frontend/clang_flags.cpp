@@ -1,7 +1,11 @@
 #include "translator/frontend/clang_flags.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 namespace cuport::frontend {
 namespace {
@@ -64,6 +68,14 @@ Flags host_flags() { return {"--cuda-host-only", "-fwrapv"}; }
 
 } // namespace
 
+std::string private_prefix(const SourceOptions& source) {
+  if (!source.relocatable) return "";
+  // One source may be compiled into a program twice, with other macros.
+  std::string all = std::filesystem::absolute(source.path);
+  for (const std::string& flag : source.clang_flags) all += '\0' + flag;
+  return llvm::utohexstr(llvm::xxh3_64bits(all)) + ".";
+}
+
 std::vector<std::string> nvcc_identity_flags() {
   return {"-D__NVCC__", "-D__CUPORT__", "-D__CUDACC_VER_MAJOR__=" + std::to_string(kCudaMajor),
           "-D__CUDACC_VER_MINOR__=" + std::to_string(kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
@@ -74,6 +86,7 @@ std::vector<std::string> clang_command(const SourceOptions& source, Side side,
   Flags command = {CUPORT_CLANG_PATH, "--driver-mode=g++", "-std=gnu++17"};
   append(command, cuda_flags(source));
   append(command, nvcc_identity_flags());
+  if (source.relocatable) command.emplace_back("-D__CUDACC_RDC__");
   append(command, source.clang_flags);
   command.insert(command.end(), kLeniency.begin(), kLeniency.end());
   // The device side is one job of a compilation for both sides. Asking for it alone would

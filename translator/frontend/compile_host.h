@@ -9,10 +9,18 @@
 
 namespace cuport::frontend {
 
-// `module_file` holds a serialised module. `flags` are for this pass alone, such as -MD.
+// What an object file carries of its device code.
+struct DeviceCode {
+  std::string module_file;   // Holds a serialised module.
+  std::string module_symbol; // If set, the device link defines it, and it replaces that module.
+  std::string section;       // Under -rdc, this section gets `stored`.
+  std::string_view stored;
+};
+
+// `flags` are for this pass alone, such as -MD.
 // Returns false, and writes nothing, if there were errors; they are then on standard error.
 bool compile_host(const SourceOptions& source, const std::vector<std::string>& flags,
-                  const std::string& module_file, const std::string& object_file);
+                  const DeviceCode& code, const std::string& object_file);
 
 // Runs the preprocessor alone. `flags` say what it writes, and where: -E, -M, -o, -MF, ...
 bool preprocess_host(const SourceOptions& source, const std::vector<std::string>& flags);

@@ -12,7 +12,7 @@ namespace diag = clang::diag;
 // A pattern is matched against the source just before the error's place, from it on, or on its
 // line.
 enum class Look : std::uint8_t { Back, Ahead, Line };
-enum class Scope : std::uint8_t { Any, File, Function };
+enum class Scope : std::uint8_t { Any, File, Function, DevicePass, HostPass };
 
 struct Repair {
   unsigned error;
@@ -23,15 +23,19 @@ struct Repair {
 };
 
 constexpr const char* kUnroll = "(#)[ \t]*pragma[ \t]+(no)?unroll[^;{}#]*$";
+constexpr const char* kUnrollOperator = R"((_Pragma *\( *"(no)?unroll[^"]*" *\))[^;{}#]*$)";
 constexpr const char* kShared = "(__shared__)[^;{}]*$";
 
 constexpr Repair kRepairs[] = {
     {diag::err_pragma_loop_precedes_nonloop, Look::Back, kUnroll, "//"},
+    {diag::err_pragma_loop_precedes_nonloop, Look::Back, kUnrollOperator, ""},
     {diag::err_pragma_loop_compatibility, Look::Back,
      "(#)[ \t]*pragma[ \t]+(no)?unroll[^;{}#]*#[^;{}#]*$", "//"},
     {diag::err_requires_positive_value, Look::Back, kUnroll, "//"},
-    {diag::err_cuda_extern_shared, Look::Back, "(extern)[ \t\r\n][^;{}]*$", ""},
-    {diag::err_cuda_extern_shared, Look::Ahead, "^__shared__[ \t]+(extern)", ""},
+    {diag::err_cuda_extern_shared, Look::Back, "(extern)[ \t\r\n][^;{}]*$", "", Scope::DevicePass},
+    {diag::err_cuda_extern_shared, Look::Ahead, "^__shared__[ \t]+(extern)", "", Scope::DevicePass},
+    // Under -rdc it may have a definition too. Host code cannot use it either way.
+    {diag::err_cuda_extern_shared, Look::Ahead, "^(__shared__)", "__device__", Scope::HostPass},
     {diag::err_cuda_nonstatic_constdev, Look::Ahead, "^(__device__)[ \t]+__shared__", ""},
     {diag::err_cuda_nonstatic_constdev, Look::Ahead, "^(__device__|__constant__)[^;={(]*[,)]", ""},
     // Declared as something that needs no constant initialiser; see restore_shared_variables.
@@ -90,13 +94,16 @@ void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
 
 } // namespace
 
-void repair_error(const clang::Diagnostic& error, bool at_file_scope, EditsByFile& edits) {
+void repair_error(const clang::Diagnostic& error, Side side, bool at_file_scope,
+                  EditsByFile& edits) {
   if (error.getLocation().isInvalid()) return;
   const std::optional<Spot> spot = spot_at(error.getSourceManager(), error.getLocation());
   if (!spot) return;
   const Scope scope = at_file_scope ? Scope::File : Scope::Function;
+  const Scope pass = side == Side::Device ? Scope::DevicePass : Scope::HostPass;
   for (const Repair& repair : kRepairs)
-    if (repair.error == error.getID() && (repair.scope == Scope::Any || repair.scope == scope))
+    if (repair.error == error.getID() &&
+        llvm::is_contained({Scope::Any, scope, pass}, repair.scope))
       try_repair(repair, *spot, edits);
 }
 

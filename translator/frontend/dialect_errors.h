@@ -6,6 +6,7 @@
 //   int counts[n] = {0};                                all zero
 #pragma once
 
+#include "translator/frontend/clang_flags.h"
 #include "translator/frontend/dialect_files.h"
 
 #include <clang/Basic/SourceLocation.h>
@@ -20,7 +21,8 @@ namespace cuport::frontend {
 constexpr llvm::StringLiteral kSharedAnnotation = "cuport:shared";
 
 // Adds nothing for any other error.
-void repair_error(const clang::Diagnostic& error, bool at_file_scope, EditsByFile& edits);
+void repair_error(const clang::Diagnostic& error, Side side, bool at_file_scope,
+                  EditsByFile& edits);
 
 // Puts `text` after the `template` or `template <>` that opens the declaration of `name`.
 void insert_after_template(const clang::SourceManager& sources, clang::SourceLocation name,

@@ -1,7 +1,6 @@
 #include "translator/frontend/dialect_host.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -17,6 +16,11 @@ namespace {
 // The functions that Clang generates to register a unit.
 constexpr llvm::StringLiteral kRegisterUnit = "__cuda_module_ctor";
 constexpr llvm::StringLiteral kRegisterGlobals = "__cuda_register_globals";
+// Ours, which follows them.
+constexpr llvm::StringLiteral kFillHolders = "cuport.hold_managed";
+
+constexpr unsigned kUsualPriority = 65535;
+constexpr unsigned kFirstPriority = 101;
 
 std::vector<llvm::Constant*> entries_of(llvm::GlobalVariable* table) {
   std::vector<llvm::Constant*> entries;
@@ -26,26 +30,21 @@ std::vector<llvm::Constant*> entries_of(llvm::GlobalVariable* table) {
   return entries;
 }
 
-void register_first(llvm::Module& code) {
+// A lower priority runs earlier, among the constructors of all files.
+void construct_first(llvm::Module& code, llvm::StringRef name, unsigned priority = kUsualPriority) {
   llvm::GlobalVariable* const table = code.getNamedGlobal("llvm.global_ctors");
-  if (!table) return;
+  if (!table || !code.getFunction(name)) return;
   std::vector<llvm::Constant*> constructors = entries_of(table);
-  std::ranges::stable_partition(constructors, [](const llvm::Constant* entry) {
-    return entry->getOperand(1)->getName() == kRegisterUnit;
+  std::ranges::stable_partition(constructors, [&](const llvm::Constant* entry) {
+    return entry->getOperand(1)->getName() == name;
   });
+  llvm::Constant*& first = constructors.front();
+  first =
+      llvm::ConstantStruct::get(llvm::cast<llvm::StructType>(first->getType()),
+                                llvm::ConstantInt::get(first->getOperand(0)->getType(), priority),
+                                first->getAggregateElement(1U), first->getAggregateElement(2U));
   table->setInitializer(
       llvm::ConstantArray::get(llvm::cast<llvm::ArrayType>(table->getValueType()), constructors));
-}
-
-std::vector<llvm::Constant*> managed_shadows(llvm::Module& code) {
-  llvm::SetVector<llvm::Constant*, std::vector<llvm::Constant*>> shadows;
-  for (const llvm::Constant* entry : entries_of(code.getNamedGlobal("llvm.global.annotations"))) {
-    llvm::StringRef annotation;
-    if (llvm::getConstantStringInfo(entry->getOperand(1), annotation) &&
-        annotation == "cuport:managed")
-      shadows.insert(entry->getAggregateElement(0U));
-  }
-  return shadows.takeVector();
 }
 
 void find_holders(llvm::Constant& value, llvm::SetVector<llvm::GlobalVariable*>& holders) {
@@ -58,14 +57,25 @@ void find_holders(llvm::Constant& value, llvm::SetVector<llvm::GlobalVariable*>&
   }
 }
 
+llvm::Function& holder_filler(llvm::Module& code) {
+  if (llvm::Function* known = code.getFunction(kFillHolders)) return *known;
+  llvm::LLVMContext& context = code.getContext();
+  auto* const function =
+      llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+                             llvm::GlobalValue::InternalLinkage, kFillHolders, code);
+  llvm::ReturnInst::Create(context, llvm::BasicBlock::Create(context, "", function));
+  llvm::appendToGlobalCtors(code, function, kUsualPriority);
+  return *function;
+}
+
 // `int* p = &managed;` is a constant to Clang, but the address exists only after registration.
-void initialise_holders_at_start(llvm::Constant& shadow, llvm::Function& register_unit) {
+void initialise_holders_at_start(llvm::GlobalVariable& shadow) {
   llvm::SetVector<llvm::GlobalVariable*> holders;
   find_holders(shadow, holders);
   for (llvm::GlobalVariable* holder : holders) {
     auto* const store = new llvm::StoreInst(holder->getInitializer(), holder, /*isVolatile=*/false,
                                             holder->getAlign().valueOrOne());
-    store->insertBefore(register_unit.back().getTerminator());
+    store->insertBefore(holder_filler(*shadow.getParent()).back().getTerminator());
     holder->setConstant(false);
     holder->setInitializer(llvm::Constant::getNullValue(holder->getValueType()));
   }
@@ -103,20 +113,36 @@ void require_symbol(llvm::Module& code, llvm::FunctionCallee symbol) {
 
 } // namespace
 
-void match_nvcc_host_code(llvm::Module& code) {
+void match_nvcc_host_code(llvm::Module& code, const std::vector<llvm::GlobalVariable*>& managed) {
   bind_openmp_calls(code);
-  llvm::Function* const register_unit = code.getFunction(kRegisterUnit);
-  if (!register_unit) return;
-  register_first(code);
+  if (!code.getFunction(kRegisterUnit) && managed.empty()) return;
 
   llvm::Type* const pointer = llvm::PointerType::getUnqual(code.getContext());
   const llvm::FunctionCallee find_address =
       code.getOrInsertFunction("__cuportManagedAddress", pointer, pointer);
   require_symbol(code, find_address);
-  for (llvm::Constant* shadow : managed_shadows(code)) {
-    initialise_holders_at_start(*shadow, *register_unit);
+  for (llvm::GlobalVariable* shadow : managed) {
+    initialise_holders_at_start(*shadow);
     redirect_uses(*shadow, find_address);
   }
+  construct_first(code, kFillHolders);
+  construct_first(code, kRegisterUnit);
+}
+
+void register_before_other_files(llvm::Module& code) {
+  construct_first(code, kRegisterUnit, kFirstPriority);
+}
+
+void take_module_from(llvm::Module& code, const std::string& symbol) {
+  const llvm::GlobalVariable* const wrapper = code.getNamedGlobal("__cuda_fatbin_wrapper");
+  if (!wrapper) return;
+  auto* const embedded = llvm::cast<llvm::GlobalVariable>(wrapper->getInitializer()->getOperand(2));
+  auto* const linked =
+      new llvm::GlobalVariable(code, embedded->getValueType(), /*isConstant=*/true,
+                               llvm::GlobalValue::ExternalLinkage, nullptr, symbol);
+  linked->setVisibility(llvm::GlobalValue::HiddenVisibility);
+  embedded->replaceAllUsesWith(linked);
+  embedded->eraseFromParent();
 }
 
 } // namespace cuport::frontend

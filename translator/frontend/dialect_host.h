@@ -11,13 +11,23 @@
 // uses of an address.
 #pragma once
 
+#include <string>
+#include <vector>
+
 namespace llvm {
+class GlobalVariable;
 class Module;
 } // namespace llvm
 
 namespace cuport::frontend {
 
 // `code` must not be optimised yet.
-void match_nvcc_host_code(llvm::Module& code);
+void match_nvcc_host_code(llvm::Module& code, const std::vector<llvm::GlobalVariable*>& managed);
+
+// Under -rdc, a global's constructor may use the kernels and variables of any file.
+void register_before_other_files(llvm::Module& code);
+
+// Registers the module that lies at this symbol, and not the one that Clang has embedded.
+void take_module_from(llvm::Module& code, const std::string& symbol);
 
 } // namespace cuport::frontend

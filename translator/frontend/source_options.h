@@ -12,6 +12,10 @@ struct SourceOptions {
   std::vector<std::string> clang_flags; // -I, -D, -std and the like, in Clang's spelling.
   unsigned architecture = 700;          // The value of __CUDA_ARCH__.
   bool fast_math = false;               // Defines __USE_FAST_MATH__ in the device pass.
+  bool relocatable = false;             // nvcc's -rdc=true.
 };
+
+// Under -rdc, what makes the symbols that are private to this source unique. Otherwise empty.
+std::string private_prefix(const SourceOptions& source);
 
 } // namespace cuport::frontend

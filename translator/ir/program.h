@@ -52,6 +52,10 @@ struct Variable {
   bool is_reinterpreted = false;
 };
 
+inline bool is_in_module(const Variable& variable) {
+  return variable.storage >= Storage::Device && variable.storage <= Storage::TextureReference;
+}
+
 // A macro, enumerator or constexpr scalar that keeps its name.
 struct Constant {
   std::string name;

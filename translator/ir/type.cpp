@@ -7,7 +7,6 @@
 #include <set>
 
 namespace cuport::ir {
-namespace {
 
 const Type* intern(Type type) {
   static std::mutex mutex;
@@ -15,8 +14,6 @@ const Type* intern(Type type) {
   const std::scoped_lock lock(mutex);
   return &*types.insert(std::move(type)).first;
 }
-
-} // namespace
 
 const Type* void_type() { return intern({}); }
 const Type* bool_type() { return intern({.kind = TypeKind::Bool, .bits = 8}); }

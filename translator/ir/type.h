@@ -81,7 +81,11 @@ struct Record {
   std::vector<Field> fields; // In order of offset.
   std::uint64_t size = 1;
   std::uint64_t alignment = 1;
+  bool is_incomplete = false; // Only declared.
 };
+
+// The one address of a type with these members.
+const Type* intern(Type type);
 
 const Type* void_type();
 const Type* bool_type();

@@ -36,10 +36,12 @@ ir::Expr FunctionLowering::annotated_call(const clang::FunctionDecl* decl, const
   if (const auto effect = ir::effect_named(note.kind))
     return ir::builtin(note.text, type, std::move(arguments), *effect);
   if (note.text == "log") {
-    if (unit_.log == nullptr)
+    if (unit_.log == nullptr) {
       unit_.log = program_.add(ir::Variable{.name = "cuport_log",
                                             .type = ir::array_of(type->element, 0),
                                             .storage = ir::Storage::Log});
+      unit_.symbols.add_log(unit_.log);
+    }
     return ir::decay(ir::var(unit_.log));
   }
   const auto which = ir::intrinsic_named(note.text);

@@ -10,7 +10,8 @@ namespace {
 // A function like std::max, which chooses among its reference parameters.
 bool chooses_a_reference(const clang::FunctionDecl* decl) {
   const clang::QualType result = decl->getReturnType();
-  return result->isReferenceType() && result->getPointeeType()->isArithmeticType() &&
+  return decl->hasBody() && result->isReferenceType() &&
+         result->getPointeeType()->isArithmeticType() &&
          llvm::count_if(decl->parameters(), [&](const clang::ParmVarDecl* parameter) {
            return parameter->getType().getCanonicalType() == result.getCanonicalType();
          }) > 1;

@@ -13,6 +13,8 @@ class FunctionLowering {
 public:
   FunctionLowering(UnitLowering& unit, const clang::FunctionDecl* decl, Variant variant);
   Callee lower();
+  // With no body, for a function that another file defines.
+  Callee declare();
 
 private:
   // An object to destroy when its scope or its full expression ends.

@@ -1,11 +1,8 @@
-// Pointers to functions, which OpenCL lacks.
-//
-// Such a pointer is a number made from the function's symbol. A call through one goes to a function
-// that compares it with each function of that type whose address this source takes. Where the
-// pointer is a constant, the driver's compiler folds all of that away.
+// Pointers to functions, as ir/dispatch.h has them. A function's number is made from its symbol.
 #pragma once
 
 #include "translator/frontend/lower/source_text.h"
+#include "translator/ir/dispatch.h"
 
 namespace cuport::frontend {
 
@@ -19,22 +16,15 @@ public:
   // Takes the pointer, then the arguments.
   ir::Function* dispatcher(const clang::FunctionProtoType* type, clang::SourceLocation call);
 
-  // Gives the dispatchers their bodies, once every address has been taken.
+  // Once every address has been taken. Under -rdc the dispatchers are left to the link.
   void finish();
-  // Refuses a kernel that reaches a dispatcher which has no function to call, or may call itself.
-  void check(ir::Function* kernel) const;
 
 private:
-  struct Family {
-    std::vector<std::pair<ir::Expr, ir::Function*>> targets;
-    ir::Function* dispatcher = nullptr;
-    clang::SourceLocation first_call;
-  };
-
-  Family& family(clang::QualType type);
+  ir::Dispatch& dispatch_for(clang::QualType type);
 
   UnitLowering& unit_;
-  std::map<const clang::Type*, Family> families_;
+  std::map<std::string, ir::Dispatch> dispatches_;
+  std::map<const ir::Function*, const ir::Constant*> numbers_;
 };
 
 } // namespace cuport::frontend

@@ -6,10 +6,9 @@ namespace cuport::frontend {
 FunctionLowering::FunctionLowering(UnitLowering& unit, const clang::FunctionDecl* decl,
                                    Variant variant)
     : unit_(unit), program_(unit.program), types_(unit.types), text_(unit.text), decl_(decl),
-      variant_(variant), cursor_(text_.cursor_at(decl->getBody()->getBeginLoc())) {}
+      variant_(variant) {}
 
-Callee FunctionLowering::lower() {
-
+Callee FunctionLowering::declare() {
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl_);
   const bool returns_object = constructor != nullptr && variant_ == Variant::ByValue;
   ir::Function* function = callee_.function = program_.add(ir::Function{
@@ -19,7 +18,14 @@ Callee FunctionLowering::lower() {
       .force_inline = decl_->hasAttr<clang::AlwaysInlineAttr>()});
   function->comment = text_.comment_on(decl_);
   declare_parameters();
+  return callee_;
+}
 
+Callee FunctionLowering::lower() {
+  ir::Function* function = declare().function;
+  const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl_);
+  const bool returns_object = constructor != nullptr && variant_ == Variant::ByValue;
+  cursor_ = text_.cursor_at(decl_->getBody()->getBeginLoc());
   function->body = scoped({.end = decl_->getEndLoc()}, [&](ir::Block& out) {
     if (returns_object) out.push_back(ir::declare(self_.variable));
     if (constructor != nullptr) initialize_members(constructor, out);

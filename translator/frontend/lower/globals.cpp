@@ -78,27 +78,30 @@ ir::Expr Globals::place(const clang::VarDecl* decl) {
 
 ir::Variable* Globals::shared_variable(const clang::VarDecl* decl) {
   const clang::QualType element = unit_.context.getBaseElementType(decl->getType());
+  // Under -rdc, an extern that has a size is another file's variable.
+  const bool is_dynamic = decl->hasExternalStorage() && (!unit_.symbols.is_relocatable() ||
+                                                         decl->getType()->isIncompleteArrayType());
   // Dynamic shared memory may be declared under one name with several types.
-  ir::Variable*& variable =
-      variables_[decl->hasExternalStorage() ? decl : decl->getCanonicalDecl()];
-  if (variable == nullptr) {
-    variable = unit_.program.add(ir::Variable{
-        .name = plain_name(decl),
-        .type = unit_.types.of(decl->getType()),
-        .storage = decl->hasExternalStorage() ? ir::Storage::DynamicShared : ir::Storage::Shared,
-        .is_volatile = element.isVolatileQualified(),
-        .alignment = unit_.extra_alignment(decl)});
-  }
+  ir::Variable*& variable = variables_[is_dynamic ? decl : decl->getCanonicalDecl()];
+  if (variable != nullptr) return variable;
+  variable = unit_.program.add(
+      ir::Variable{.name = plain_name(decl),
+                   .type = unit_.types.of(decl->getType()),
+                   .storage = is_dynamic ? ir::Storage::DynamicShared : ir::Storage::Shared,
+                   .is_volatile = element.isVolatileQualified(),
+                   .alignment = unit_.extra_alignment(decl)});
+  if (!is_dynamic) unit_.symbols.add_variable(decl, variable);
   return variable;
 }
 
 ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
-  const clang::VarDecl* decl = any_decl->getDefinition();
-  if (decl == nullptr)
+  const clang::VarDecl* definition = any_decl->getDefinition();
+  if (definition == nullptr && !unit_.symbols.may_import(any_decl))
     refuse({}, "undefined",
            "'" + source_name(any_decl) +
-               "' is not defined in this file; define it here, or in a header that this file "
-               "includes");
+               "' is not defined in this file; define it here or in a header, or in another file "
+               "with -rdc=true for both");
+  const clang::VarDecl* decl = definition != nullptr ? definition : any_decl->getMostRecentDecl();
   if (const auto found = refused_.find(decl); found != refused_.end()) throw found->second;
   if (const auto found = variables_.find(decl); found != variables_.end()) return found->second;
 
@@ -113,6 +116,7 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
                    .is_volatile = unit_.context.getBaseElementType(type).isVolatileQualified(),
                    .module_index = index});
   description.size = ir::size_of(variable->type);
+  if (unit_.symbols.is_relocatable()) description.identity = unit_.symbols.identity(decl);
   // It has its place before its value is read, which may point to it.
   unit_.result.variables.push_back(description);
   try {
@@ -128,6 +132,7 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
     throw;
   }
   unit_.result.variables[index] = std::move(description);
+  unit_.symbols.add_variable(decl, variable);
   return variable;
 }
 

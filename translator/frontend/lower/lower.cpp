@@ -10,15 +10,14 @@
 namespace cuport::frontend {
 namespace {
 
-// Finds the definitions of kernels and device variables, instantiations included.
+// Finds the definitions of kernels, device functions and device variables, instantiations included.
 class Collector {
 public:
   void add(const clang::Decl* decl) {
     if (decl == nullptr || !seen_.insert(decl).second) return;
     if (const auto* function = dyn_cast<clang::FunctionDecl>(decl)) {
-      if (function->hasAttr<clang::CUDAGlobalAttr>() && !function->isDependentContext() &&
-          function->doesThisDeclarationHaveABody())
-        kernels.push_back(function);
+      if (function->isDependentContext() || !function->doesThisDeclarationHaveABody()) return;
+      (function->hasAttr<clang::CUDAGlobalAttr>() ? kernels : others).push_back(function);
     } else if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) {
       if (is_module_variable(variable) && !variable->isTemplated() &&
           variable->isThisDeclarationADefinition() == clang::VarDecl::Definition)
@@ -37,6 +36,7 @@ public:
   }
 
   std::vector<const clang::FunctionDecl*> kernels;
+  std::vector<const clang::FunctionDecl*> others;
   std::vector<const clang::VarDecl*> variables;
 
 private:
@@ -53,7 +53,7 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   ir::Kernel kernel;
   module::Kernel& description = kernel.description;
   const clang::PresumedLoc place = unit.text.presumed(decl->getLocation());
-  description.symbol = unit.symbol({decl, clang::KernelReferenceKind::Kernel});
+  description.symbol = unit.symbol(decl);
   description.source_name = source_name(decl);
   description.entry = plain_name(decl);
   description.file = place.getFilename();
@@ -62,6 +62,7 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
     description.max_threads_per_block = launch_bound(bounds->getMaxThreads(), unit.context);
     description.min_blocks_per_processor = launch_bound(bounds->getMinBlocks(), unit.context);
   }
+  unit.symbols.add_kernel(decl);
   try {
     kernel.function = unit.function(decl, Variant::Plain).function;
   } catch (Refusal& refusal) {
@@ -71,34 +72,31 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   return kernel;
 }
 
-void lower_unit(clang::ASTContext& context, ir::Unit& result) {
+void lower_unit(clang::ASTContext& context, const SourceOptions& source, ir::Unit& result) {
   Collector found;
   found.add(context.getTranslationUnitDecl());
-  UnitLowering unit(context, result);
+  UnitLowering unit(context, result, private_prefix(source));
   for (const clang::VarDecl* variable : found.variables) {
     try {
       unit.globals.module_variable(variable);
-    } catch (const Refusal&) {
+    } catch (Refusal& refusal) {
       // Each kernel that uses the variable meets the same refusal, and reports it.
-      continue;
+      unit.text.blame(refusal, variable->getLocation());
+      unit.symbols.add_variable(variable, nullptr, &refusal);
     }
   }
   for (const clang::FunctionDecl* kernel : found.kernels)
     result.kernels.push_back(lower_kernel(unit, kernel));
+  for (const clang::FunctionDecl* function : found.others)
+    if (source.relocatable && is_exported(function)) unit.symbols.export_function(function);
   unit.function_pointers.finish();
-  for (ir::Kernel& kernel : result.kernels) {
-    try {
-      if (!kernel.problem) unit.function_pointers.check(kernel.function);
-    } catch (const Refusal& refusal) {
-      kernel.problem = unit.text.problem(refusal);
-    }
-  }
 }
 
 } // namespace
 
 bool lower(const SourceOptions& source, ir::Unit& unit) {
-  return parse_device(source, [&](clang::Sema& sema) { lower_unit(sema.getASTContext(), unit); });
+  return parse_device(source,
+                      [&](clang::Sema& sema) { lower_unit(sema.getASTContext(), source, unit); });
 }
 
 } // namespace cuport::frontend

@@ -58,19 +58,24 @@ void SourceText::blame(Refusal& refusal, clang::SourceLocation outer) const {
 }
 
 Problem SourceText::problem(const Refusal& refusal) const {
-  const clang::PresumedLoc place = presumed(refusal.location);
-  const auto [file, offset] = sources_.getDecomposedExpansionLoc(refusal.location);
+  return problem_at(place(refusal.location), refusal.name, refusal.message);
+}
+
+Problem SourceText::place(clang::SourceLocation location) const {
+  const clang::PresumedLoc place = presumed(location);
+  if (place.isInvalid()) return {.place = "<built in>"};
+  Problem result{.place = std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) +
+                          ":" + std::to_string(place.getColumn())};
+  constexpr std::size_t kLongestExcerpt = 200;
+  const auto [file, offset] = sources_.getDecomposedExpansionLoc(location);
   const unsigned column = sources_.getColumnNumber(file, offset) - 1;
   const llvm::StringRef line =
-      sources_.getBufferData(file).drop_front(offset - column).split('\n').first.rtrim();
-  std::string caret;
-  for (const char c : line.take_front(column)) caret += c == '\t' ? '\t' : ' ';
-  constexpr std::size_t kLongestExcerpt = 200;
-  return {.place = std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) + ":" +
-                   std::to_string(place.getColumn()),
-          .name = refusal.name,
-          .message = refusal.message,
-          .excerpt = line.size() > kLongestExcerpt ? "" : line.str() + "\n" + caret + "^\n"};
+      sources_.getBufferData(file).substr(offset - column, kLongestExcerpt + 1).split('\n').first;
+  if (line.size() > kLongestExcerpt) return result;
+  result.excerpt = line.rtrim().str() + "\n";
+  for (const char c : line.take_front(column)) result.excerpt += c == '\t' ? '\t' : ' ';
+  result.excerpt += "^\n";
+  return result;
 }
 
 std::string SourceText::token(clang::SourceLocation location) const {

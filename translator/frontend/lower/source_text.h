@@ -41,6 +41,8 @@ public:
   // Moves a refusal that has no place in the user's own code to `outer`.
   void blame(Refusal& refusal, clang::SourceLocation outer) const;
   Problem problem(const Refusal& refusal) const;
+  // A problem with only its place and its excerpt.
+  Problem place(clang::SourceLocation location) const;
 
   std::string token(clang::SourceLocation location) const;
   // The user's object-like macros that expand to exactly this range, innermost first.

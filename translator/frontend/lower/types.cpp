@@ -98,7 +98,8 @@ const ir::Type* TypeLowering::record(const clang::RecordDecl* decl) {
   if (const ir::Type* vector = native_vector(decl)) return records_[decl] = vector;
   ir::Record* record = program_.add(ir::Record{.name = plain_name(decl)});
   const ir::Type* type = records_[decl] = ir::record_type(record);
-  if (decl->isCompleteDefinition()) lay_out(cast<clang::CXXRecordDecl>(decl), *record);
+  record->is_incomplete = !decl->isCompleteDefinition();
+  if (!record->is_incomplete) lay_out(cast<clang::CXXRecordDecl>(decl), *record);
   return type;
 }
 

@@ -10,10 +10,10 @@ bool takes_value(const clang::FunctionDecl* function, Variant variant, clang::Qu
   return function->isInStdNamespace() && pointee.isConstQualified() && pointee->isArithmeticType();
 }
 
-UnitLowering::UnitLowering(clang::ASTContext& context, ir::Unit& result)
+UnitLowering::UnitLowering(clang::ASTContext& context, ir::Unit& result, std::string prefix)
     : context(context), result(result), program(result.program), text(context, program),
-      types(context, program, text), globals(*this), function_pointers(*this),
-      mangler_(context.createMangleContext()) {}
+      types(context, program, text), symbols(*this, std::move(prefix)), globals(*this),
+      function_pointers(*this), mangler_(context.createMangleContext()) {}
 
 Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) {
   // What a lambda converts to has no body of its own. It is the lambda, which needs no object.
@@ -25,11 +25,7 @@ Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) 
     decl = method->getParent()->getLambdaCallOperator();
   }
   const clang::FunctionDecl* definition = nullptr;
-  if (!decl->hasBody(definition))
-    refuse({}, "undefined",
-           "'" + source_name(decl) +
-               "' has no device code in this file; define it as a __device__ function here, or in "
-               "a header that this file includes");
+  if (!decl->hasBody(definition)) return declaration(decl, variant);
   const auto [found, is_new] = functions_.try_emplace({definition, variant});
   Entry& entry = found->second;
   if (entry.in_progress)
@@ -43,11 +39,30 @@ Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) 
     } catch (Refusal& refusal) {
       text.blame(refusal, definition->getLocation());
       entry.refusal = refusal;
+    } catch (const std::logic_error& error) {
+      entry.refusal = {definition->getLocation(), "cuport-internal",
+                       std::string("the translator failed (") + error.what() +
+                           "); please report this function"};
     }
     entry.in_progress = false;
   }
   if (entry.refusal) throw *entry.refusal;
   return entry.callee;
+}
+
+Callee UnitLowering::declaration(const clang::FunctionDecl* decl, Variant variant) {
+  if (!symbols.may_import(decl))
+    refuse({}, "undefined",
+           "'" + source_name(decl) +
+               "' has no device code in this file; define it as a __device__ function here or in a "
+               "header, or in another file with -rdc=true for both");
+  if (variant != Variant::Plain) return {};
+  Callee& callee = functions_[{decl->getCanonicalDecl(), variant}].callee;
+  if (callee.function == nullptr) {
+    callee = FunctionLowering(*this, decl, variant).declare();
+    symbols.import_function(decl, callee.function);
+  }
+  return callee;
 }
 
 ir::Expr UnitLowering::trap() {
@@ -63,12 +78,27 @@ ir::Expr UnitLowering::string(const clang::StringLiteral* literal) {
   return expr;
 }
 
-std::string UnitLowering::symbol(clang::GlobalDecl decl) {
-  const auto* named = cast<clang::NamedDecl>(decl.getDecl());
-  if (!mangler_->shouldMangleDeclName(named)) return named->getName().str();
+std::string UnitLowering::symbol(const clang::NamedDecl* decl) {
+  if (!mangler_->shouldMangleDeclName(decl)) return decl->getName().str();
+  clang::GlobalDecl global;
+  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl))
+    global = {constructor, clang::Ctor_Complete};
+  else if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl))
+    global = {destructor, clang::Dtor_Complete};
+  else if (decl->hasAttr<clang::CUDAGlobalAttr>())
+    global = {cast<clang::FunctionDecl>(decl), clang::KernelReferenceKind::Kernel};
+  else
+    global = decl;
   std::string name;
   llvm::raw_string_ostream out(name);
-  mangler_->mangleName(decl, out);
+  mangler_->mangleName(global, out);
+  return name;
+}
+
+std::string UnitLowering::symbol(clang::QualType type) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  mangler_->mangleCanonicalTypeName(type.getCanonicalType(), out);
   return name;
 }
 

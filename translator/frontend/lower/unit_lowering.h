@@ -4,6 +4,7 @@
 #include "translator/frontend/lower/function_pointers.h"
 #include "translator/frontend/lower/globals.h"
 #include "translator/frontend/lower/names.h"
+#include "translator/frontend/lower/symbols.h"
 #include "translator/frontend/lower/types.h"
 #include "translator/ir/build.h"
 #include "translator/ir/unit.h"
@@ -31,13 +32,15 @@ bool takes_value(const clang::FunctionDecl* function, Variant variant, clang::Qu
 
 class UnitLowering {
 public:
-  UnitLowering(clang::ASTContext& context, ir::Unit& result);
+  // `prefix` is for Symbols.
+  UnitLowering(clang::ASTContext& context, ir::Unit& result, std::string prefix);
 
   Callee function(const clang::FunctionDecl* decl, Variant variant);
   // A call that stops the kernel with an error.
   ir::Expr trap();
   ir::Expr string(const clang::StringLiteral* literal);
-  std::string symbol(clang::GlobalDecl decl);
+  std::string symbol(const clang::NamedDecl* decl);
+  std::string symbol(clang::QualType type);
   // A variable's alignment if that is beyond its type's own, or 0.
   std::uint64_t extra_alignment(const clang::VarDecl* decl);
 
@@ -46,11 +49,14 @@ public:
   ir::Program& program;
   SourceText text;
   TypeLowering types;
+  Symbols symbols;
   Globals globals;
   FunctionPointers function_pointers;
   ir::Variable* log = nullptr; // The buffer behind printf, once a function has asked for it.
 
 private:
+  Callee declaration(const clang::FunctionDecl* decl, Variant variant);
+
   struct Entry {
     bool in_progress = false;
     Callee callee;
