@@ -1,5 +1,7 @@
 #include "runtime_shim/blas/clblast.h"
 
+#include "runtime_shim/core/timing.h"
+
 #include <dlfcn.h>
 
 namespace cuport::blas {
@@ -8,7 +10,10 @@ namespace {
 constexpr const char* kLibrary = "libclblast.so.1";
 
 void* library() {
-  static void* const loaded = dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL);
+  static void* const loaded = [] {
+    timing::watch_other_libraries();
+    return dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL);
+  }();
   return loaded;
 }
 

@@ -1,12 +1,14 @@
 #include "runtime_shim/core/build_pauses.h"
 
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/timing.h"
 
 #include <algorithm>
 
 namespace cuport::runtime {
 
 void BuildPauses::begin(Stream& stream) {
+  if (depth_ == 0) timing::begin_build();
   if (depth_ == 0 && is_watching_) {
     open_ = {{stream.mark()}};
     for (const StreamPointer& other : streams_of(stream.device()))
@@ -16,6 +18,7 @@ void BuildPauses::begin(Stream& stream) {
 }
 
 void BuildPauses::end(Stream& stream, ClEvent first_command) noexcept {
+  if (depth_ == 1) timing::end_build();
   if (depth_ == 0 || --depth_ > 0 || open_.drained.empty()) return;
   try {
     if (first_command) open_.moment = CL_PROFILING_COMMAND_START;

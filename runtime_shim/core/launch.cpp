@@ -5,6 +5,7 @@
 #include "runtime_shim/core/commands.h"
 #include "runtime_shim/core/settings.h"
 #include "runtime_shim/core/synchronize.h"
+#include "runtime_shim/core/timing.h"
 
 namespace cuport::runtime {
 namespace {
@@ -133,6 +134,7 @@ private:
       if (built.launched_shapes.emplace(group, is_large).second) pause();
     }
     if (device.is_cpu) drain_at_exit();
+    if (timing::is_on()) announce(built.variant);
 
     ClEvent event;
     const bool has_log = arguments_.has_log();
@@ -144,6 +146,12 @@ private:
     if (has_log) stream_.log.written_by(event);
     if (pause_) pause_->last_until(event);
     return true;
+  }
+
+  void announce(const Variant& variant) const {
+    timing::expect_launch(shape_.grid, shape_.block);
+    if (const char* label = emulation_label(kernel_.kernel(), *variant.form)) timing::label(label);
+    if (variant.specialization != Specialization()) timing::label("specialised");
   }
 
   // The driver's compiler may have taken more registers than nvcc would, too many for this block.
@@ -182,6 +190,14 @@ private:
 
 } // namespace
 
+const char* emulation_label(const module::Kernel& kernel, const module::Form& form) {
+  if (form.lowering == module::Lowering::Resumable) return "resumable kernel";
+  if (form.lowering != module::Lowering::ActiveFlag) return nullptr;
+  for (const module::Form& each : kernel.forms)
+    if (each.lowering == module::Lowering::NativeWarps) return "emulated warp";
+  return "emulated early exit";
+}
+
 void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaStream_t handle) {
   try {
     Device& device = current_device();
@@ -189,6 +205,7 @@ void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaSt
     require(&stream->device() == &device, cudaErrorInvalidResourceHandle);
     LoadedKernel& kernel = load_kernel(device, stub);
     check_shape(kernel, shape);
+    const timing::Scope timed(timing::Scope::Of::Kernel, kernel.kernel().symbol);
     Launch(kernel, shape, arguments, *stream, handle).run();
   } catch (const Error& error) {
     // Few programs check their launches.

@@ -1,6 +1,7 @@
 #include "runtime_shim/core/memory.h"
 
 #include "runtime_shim/core/lasting.h"
+#include "runtime_shim/core/timing.h"
 
 #include <map>
 
@@ -60,6 +61,8 @@ AllocationPointer allocate_device(Device& device, std::size_t size, StorageKind 
 }
 
 AllocationPointer allocate_managed(Device& device, std::size_t size) {
+  // CUDA moves such pages while a kernel runs, and so within its time.
+  timing::label_run("managed memory");
   const auto made = [&](Sharing sharing, StorageKind storage) {
     return in_storage(device, MemoryKind::Managed, sharing, storage, size);
   };

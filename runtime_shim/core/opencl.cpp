@@ -1,7 +1,10 @@
 #include "runtime_shim/core/opencl.h"
 
+#include "runtime_shim/core/timing.h"
+
 #include <dlfcn.h>
 
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 
@@ -33,6 +36,36 @@ template <class R, class... Parameters> struct Signature<R(Parameters...)> {
   }
 };
 
+enum class Timed : std::uint8_t { No, AsKernel, AsTransfer };
+
+// Buffers are mapped only to allocate pinned memory, which is no transfer.
+constexpr Timed how_timed(std::string_view name) {
+  if (name == "clEnqueueNDRangeKernel") return Timed::AsKernel;
+  for (const std::string_view start :
+       {"clEnqueueCopy", "clEnqueueFill", "clEnqueueRead", "clEnqueueWrite", "clEnqueueSVM"})
+    if (name.starts_with(start)) return Timed::AsTransfer;
+  return Timed::No;
+}
+
+// A command's last parameter is the place for its event.
+template <Timed kTimed, class Function, class... Arguments>
+auto call(Function* target, Arguments... arguments) {
+  if constexpr (kTimed != Timed::No) {
+    if (timing::is_on()) {
+      std::tuple changed(arguments...);
+      ClEvent event;
+      cl_event* const wanted =
+          std::exchange(std::get<sizeof...(Arguments) - 1>(changed), event.receive());
+      const cl_int status = std::apply(target, changed);
+      if (status != CL_SUCCESS) return status;
+      if (wanted) clRetainEvent(*wanted = event.get());
+      timing::observe(std::move(event), kTimed == Timed::AsKernel);
+      return status;
+    }
+  }
+  return target(arguments...);
+}
+
 } // namespace
 
 bool load_opencl() { return loader() != nullptr; }
@@ -60,7 +93,8 @@ bool load_opencl() { return loader() != nullptr; }
 #define FORWARD(name, count)                                                                       \
   extern "C" SIGNATURE(name)::Result name(EACH_##count(PARAMETER, name)) {                         \
     static const auto target = SIGNATURE(name)::find(#name);                                       \
-    return target(EACH_##count(ARGUMENT, name));                                                   \
+    return cuport::runtime::call<cuport::runtime::how_timed(#name)>(target,                        \
+                                                                    EACH_##count(ARGUMENT, name)); \
   }
 
 CUPORT_OPENCL_FUNCTIONS(FORWARD)

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "runtime_shim/blas/api/stream_queue.h"
+#include "runtime_shim/core/timing.h"
 
 #include <cublas_api.h>
 
@@ -151,6 +152,7 @@ template <class Body> cublasStatus_t guarded(const char* routine, const Body& bo
 template <class Body>
 cublasStatus_t with_call(const char* routine, cublasHandle_t handle, const Body& body) noexcept {
   return guarded(routine, [&] {
+    const timing::Scope timed(timing::Scope::Of::Routine, routine);
     Call call(context_of(handle));
     body(call);
   });

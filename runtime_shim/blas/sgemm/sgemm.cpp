@@ -2,6 +2,7 @@
 
 #include "runtime_shim/blas/clblast.h"
 #include "runtime_shim/blas/sgemm/split.h"
+#include "runtime_shim/core/timing.h"
 
 #include <algorithm>
 #include <climits>
@@ -84,7 +85,7 @@ void Sgemm::run(Queue& queue, const Problem& problem, bool pedantic) {
   const runtime::Capabilities& device = queue.device();
   if (mode_ == Mode::Split && !pedantic && is_worth_splitting(problem.shape, device) &&
       multiply_split(queue, problem))
-    return;
+    return timing::label("split SGEMM");
   const Signature signature = problem.signature();
   Choice& choice = choice_for(signature, device);
   if (choice.method.clblast && mode_ != Mode::Portable && multiply_with_clblast(queue, problem))
