@@ -51,7 +51,7 @@ test_cmake_with_find_cuda() {
   write_program program.cu
   printf '%s\n' 'cmake_minimum_required(VERSION 3.10)' 'project(old CXX)' \
     'find_package(CUDA REQUIRED)' 'cuda_add_executable(program program.cu)' >CMakeLists.txt
-  PATH=$toolkit/cuda/bin:$PATH CUDA_PATH=$toolkit/cuda cmake -S . -B build
+  cmake -S . -B build "-DCUDA_TOOLKIT_ROOT_DIR=$toolkit/cuda"
   cmake --build build
   expect 0 '^answer 42$' build/program
 }
