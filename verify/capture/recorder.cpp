@@ -152,6 +152,7 @@ struct Capture::State {
   void run_again(const std::vector<Rerun>& reruns) {
     for (const Rerun& rerun : reruns) {
       restore(&Region::before);
+      snapshots.expect_changes();
       try {
         rerun.run();
       } catch (const Unrecordable&) {

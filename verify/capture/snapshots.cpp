@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace cuport::capture {
 namespace {
@@ -32,15 +33,19 @@ void mark_differences(std::span<const std::byte> one, std::span<const std::byte>
 
 template <class Visit> void Snapshots::each_chunk(const Allocation& allocation, Visit visit) {
   staging_.resize(std::max(staging_.size(), std::min(kStagingSize, allocation.size)));
+  std::vector<Hash> hashes;
   for (std::uint64_t start = 0; start < allocation.size; start += kStagingSize) {
     const auto batch = std::span(staging_).first(std::min(kStagingSize, allocation.size - start));
     if (allocation.kind == MemoryKind::Host)
       std::memcpy(batch.data(), reinterpret_cast<void*>(allocation.address + start), batch.size());
     else
       device_.read(allocation, start, batch);
-    for (std::size_t at = 0; at < batch.size(); at += kChunkSize)
-      visit((start + at) / kChunkSize, batch.subspan(at, std::min(kChunkSize, batch.size() - at)));
+    for (std::size_t at = 0; at < batch.size(); at += kChunkSize) {
+      const Piece bytes = batch.subspan(at, std::min(kChunkSize, batch.size() - at));
+      visit((start + at) / kChunkSize, bytes, hashes.emplace_back(Hash::of(bytes)));
+    }
   }
+  present_[allocation.address] = std::move(hashes);
 }
 
 ChunkPointer Snapshots::keep(Piece bytes, const Hash& hash) {
@@ -51,16 +56,15 @@ ChunkPointer Snapshots::keep(Piece bytes, const Hash& hash) {
 
 Contents Snapshots::take(const Allocation& allocation) {
   Contents contents;
-  each_chunk(allocation, [&](std::size_t, Piece bytes) {
-    contents.chunks.push_back(keep(bytes, Hash::of(bytes)));
+  each_chunk(allocation, [&](std::size_t, Piece bytes, const Hash& hash) {
+    contents.chunks.push_back(keep(bytes, hash));
   });
   return contents;
 }
 
 void Snapshots::take_rerun(Region& region, Variation variation) {
   Contents contents = region.after;
-  each_chunk(region.allocation, [&](std::size_t index, Piece bytes) {
-    const Hash hash = Hash::of(bytes);
+  each_chunk(region.allocation, [&](std::size_t index, Piece bytes, const Hash& hash) {
     const std::size_t cost = kept_.contains(hash) ? 0 : bytes.size();
     if (cost <= rerun_bytes_) {
       rerun_bytes_ -= cost;
@@ -76,15 +80,16 @@ void Snapshots::take_rerun(Region& region, Variation variation) {
 }
 
 void Snapshots::restore(const Allocation& allocation, const Contents& wanted) {
-  each_chunk(allocation, [&](std::size_t index, Piece bytes) {
-    const Piece right = wanted.chunks[index]->bytes();
-    if (std::memcmp(bytes.data(), right.data(), right.size()) == 0) return;
-    const std::uint64_t offset = index * kChunkSize;
+  if (!present_.contains(allocation.address)) each_chunk(allocation, [](const auto&...) {});
+  std::vector<Hash>& present = present_[allocation.address];
+  for (std::size_t i = 0; i < present.size(); ++i) {
+    const Chunk& chunk = *wanted.chunks[i];
+    if (std::exchange(present[i], chunk.hash()) == chunk.hash()) continue;
     if (allocation.kind == MemoryKind::Host)
-      std::memcpy(reinterpret_cast<void*>(allocation.address + offset), right.data(), right.size());
+      std::ranges::copy(chunk.bytes(), reinterpret_cast<std::byte*>(allocation.address));
     else
-      device_.write(allocation, offset, right);
-  });
+      device_.write(allocation, i * kChunkSize, chunk.bytes());
+  }
 }
 
 } // namespace cuport::capture

@@ -19,6 +19,8 @@ public:
   recording::Contents take(const recording::Allocation& allocation);
   // Adds what the allocation holds now to the region's reruns.
   void take_rerun(recording::Region& region, recording::Variation variation);
+  // Call before something may change memory.
+  void expect_changes() { present_.clear(); }
   // Makes the allocation hold `wanted`. Only what differs is written.
   void restore(const recording::Allocation& allocation, const recording::Contents& wanted);
 
@@ -31,6 +33,7 @@ private:
   std::uint64_t rerun_bytes_;
   recording::Bytes staging_;
   std::map<recording::Hash, recording::ChunkPointer> kept_;
+  std::map<std::uint64_t, std::vector<recording::Hash>> present_; // By address, where known.
 };
 
 } // namespace cuport::capture

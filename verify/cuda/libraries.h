@@ -1,0 +1,26 @@
+// NVIDIA's driver and CUPTI, as an injected library reaches them. Neither is linked, so that one
+// build loads beside any release of them. Needs none of their headers.
+#pragma once
+
+#include <string>
+
+namespace cuport::cuda {
+
+// Both throw std::runtime_error, with the name of what is missing.
+void* driver_symbol(const char* name);
+void* cupti_symbol(const char* name);
+
+// The base name of the program or library that holds this address, or empty.
+std::string object_name_at(const void* address);
+
+} // namespace cuport::cuda
+
+// The function of that name, with its type. The name is expanded first, since the headers choose a
+// function's version with a macro: CUPORT_DRIVER(cuMemAlloc) is cuMemAlloc_v2.
+#define CUPORT_DRIVER(function) CUPORT_FUNCTION_FROM(driver_symbol, function)
+#define CUPORT_CUPTI(function) CUPORT_FUNCTION_FROM(cupti_symbol, function)
+#define CUPORT_FUNCTION_FROM(find, function)                                                       \
+  [] {                                                                                             \
+    static void* const address = cuport::cuda::find(#function);                                    \
+    return reinterpret_cast<decltype(&function)>(address);                                         \
+  }()

@@ -1,0 +1,59 @@
+// What the program has made through the driver and not yet destroyed, as CUPTI tells of it.
+//
+// Callbacks arrive on any thread, some while the driver holds its locks. So this has a lock of its
+// own, which nobody may hold while calling the driver.
+#pragma once
+
+#include "verify/cuda/elf.h"
+#include "verify/recording/recording.h"
+
+#include <cuda.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+namespace cuport::cuda {
+
+struct Memory {
+  CUcontext context = nullptr;
+  recording::Allocation allocation;
+};
+
+struct TextureObject {
+  CUcontext context = nullptr;
+  CUDA_RESOURCE_DESC resource = {};
+  CUDA_TEXTURE_DESC settings = {};
+  bool has_view = false;
+};
+
+struct Resources {
+  std::map<std::uint64_t, Memory> memory; // By the address that the program was given.
+  std::map<std::uint64_t, TextureObject> textures, surfaces;
+  std::map<CUlibrary, const void*> libraries; // And the device code that each was loaded from.
+  DeviceNames names;                          // Of all modules together.
+};
+
+struct Process {
+  std::atomic<bool> is_followed = false; // CUPTI has taken our subscription.
+  std::atomic<int> graph_captures = 0;
+  std::atomic<unsigned> unloads = 0; // When this changes, handles of functions may be used anew.
+
+  template <class Action> auto with_resources(Action action) {
+    const std::lock_guard lock(mutex_);
+    return action(resources_);
+  }
+
+private:
+  std::mutex mutex_;
+  Resources resources_;
+};
+
+// It is never destroyed, since a program may use CUDA as it exits.
+Process& process();
+
+// For a successful call of the driver, whose name is without any "_v2" or "_ptsz".
+void track_call(std::string_view name, const void* parameters, CUcontext context);
+void forget_context(CUcontext context);
+
+} // namespace cuport::cuda

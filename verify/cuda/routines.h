@@ -1,0 +1,20 @@
+// Records a call of one of cuBLAS's routines.
+//
+// cublas.cpp, which defines the routines with cuport's own declarations, cannot also see NVIDIA's
+// headers. This is the line between the two.
+#pragma once
+
+#include "verify/recording/blas_routines.h"
+#include "verify/recording/recording.h"
+
+#include <functional>
+
+namespace cuport::cuda {
+
+// `state` asks the handle for it, and gives nothing for one that is no good. `call` calls the real
+// routine, and gives its status, as this does.
+int watch_routine(const recording::BlasRoutine& routine, const void* const* arguments,
+                  const std::function<std::optional<recording::BlasState>()>& state,
+                  const std::function<int()>& call);
+
+} // namespace cuport::cuda
