@@ -8,6 +8,7 @@ find_path(CUPORT_INTEL_VENDORS intel-ocl-cpu.icd
   DOC "The folder that holds the ICD file of Intel's OpenCL runtime for CPUs")
 
 add_subdirectory(blas)
+add_subdirectory(capture)
 add_subdirectory(driver)
 add_subdirectory(fuzz)
 add_subdirectory(report)

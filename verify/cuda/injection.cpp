@@ -82,13 +82,6 @@ support::Command with_injection(support::Command command, const std::string& lib
   if (!cupti) throw std::runtime_error(kNoCupti);
   command.environment["CUDA_INJECTION64_PATH"] = path;
   command.environment[kCuptiVariable] = *cupti;
-  return command;
-}
-
-// The recorder is preloaded too, so that the program's calls of cuBLAS pass through it.
-support::Command with_recorder(support::Command command) {
-  command = with_injection(std::move(command), kRecorder);
-  const fs::path path = library_path(kRecorder);
   if (path.string().find_first_of(":;") != std::string::npos)
     throw std::runtime_error("cannot preload '" + path.string() +
                              "'; move cuport to a path with no colon or semicolon");
@@ -97,6 +90,10 @@ support::Command with_recorder(support::Command command) {
   if (has_space) prepend(command, "LD_LIBRARY_PATH", path.parent_path());
   prepend(command, "LD_PRELOAD", has_space ? path.filename() : path);
   return command;
+}
+
+support::Command with_recorder(support::Command command) {
+  return with_injection(std::move(command), kRecorder);
 }
 
 } // namespace cuport::cuda

@@ -1,8 +1,9 @@
 // Gets a library of ours into a program that nvcc has built, without changing the program.
 //
 // NVIDIA's driver loads the library that CUDA_INJECTION64_PATH names as it starts up, and calls its
-// InitializeInjection. The library then follows the program through CUPTI. This side, which starts
-// the program, needs no CUDA Toolkit.
+// InitializeInjection. The library then follows the program through CUPTI. It is preloaded too, so
+// that it can stand in front of cuBLAS's routines. This side, which starts the program, needs no
+// CUDA Toolkit.
 #pragma once
 
 #include "support/process.h"

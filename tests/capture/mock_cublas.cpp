@@ -1,0 +1,27 @@
+// A stand-in for cuBLAS. Like the real one, it launches kernels of its own, and its symbols have a
+// version.
+#include "tests/capture/mock_cuda.h"
+
+namespace {
+
+void launch_hidden(std::function<void(void**)> work) {
+  const CUfunction kernel = mock::load({{"hidden", {}, std::move(work)}})[0];
+  cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+}
+
+} // namespace
+
+void mock::unknown_routine() {
+  launch_hidden([](void**) {});
+}
+
+extern "C" int cublasGetPointerMode_v2(void* handle, int* mode) { return *mode = 0, !handle; }
+extern "C" int cublasGetMathMode(void* handle, int* mode) { return *mode = 3, !handle; }
+
+extern "C" int cublasSscal_v2(void* handle, int n, const float* alpha, CUdeviceptr x, int step) {
+  if (!handle || step == 0) return 7;
+  launch_hidden([=, factor = *alpha](void**) {
+    for (int i = 0; i < n; ++i) static_cast<float*>(mock::memory(x))[i * step] *= factor;
+  });
+  return 0;
+}

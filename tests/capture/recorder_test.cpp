@@ -1,0 +1,201 @@
+#include "tests/capture/examples.h"
+#include "tests/capture/host_device.h"
+#include "verify/capture/sampler.h"
+#include "verify/capture/settings.h"
+#include "verify/capture/snapshots.h"
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+namespace cuport::capture {
+namespace {
+
+using namespace recording;
+using testing::ElementsAre;
+
+class Recorded : public testing::Test {
+protected:
+  Recorder& recorder() {
+    const auto send = [&](auto more) { sent_.append((const char*)more.data(), more.size()); };
+    if (!recorder_) recorder_.emplace(settings_, send);
+    return *recorder_;
+  }
+  void launch(const auto&... arguments) {
+    recorder().begin(device_, call_of(kernel_, arguments...)).finish();
+  }
+  Whole result() {
+    recorder().finish();
+    return read_all(*open_bytes(sent_));
+  }
+  static void expect_regions(const Launch& launch, const std::set<const void*>& wanted) {
+    std::set<const void*> found;
+    for (const Region& r : launch.regions) found.insert((const void*)r.allocation.address);
+    EXPECT_EQ(found, wanted) << "launch " << launch.ordinal;
+  }
+
+  Settings settings_;
+  HostDevice device_;
+  CalleePointer kernel_ = kernel_named("_Z4stepPm");
+
+private:
+  std::string sent_;
+  std::optional<Recorder> recorder_;
+};
+
+TEST_F(Recorded, FollowsPointersOfEveryKind) {
+  std::uint64_t *list = device_.allocate(kChunkSize / 4), *node = device_.allocate(4),
+                *leaf = device_.allocate(4), *other = device_.allocate(4);
+  list[kChunkSize / 8 + 5] = device_.address_of(node + 2);
+  node[0] = device_.address_of(list);
+  node[1] = device_.address_of(leaf + 4);
+  struct [[gnu::packed]] {
+    char tag;
+    void* pointer;
+  } packed = {1, other + 1};
+  launch(list + 100);
+  launch(42, packed);
+  launch(other - 1);
+  launch(nullptr, 3.0);
+  device_.alive.roots = {device_.address_of(leaf)};
+  launch();
+  const Whole whole = result();
+  expect_regions(whole.launches.at(0), {list, node, leaf});
+  expect_regions(whole.launches.at(1), {other});
+  expect_regions(whole.launches.at(2), {other});
+  expect_regions(whole.launches.at(3), {});
+  expect_regions(whole.launches.at(4), {leaf});
+  EXPECT_EQ(whole.launches[0].device_bytes, 2 * kChunkSize + 96);
+}
+
+TEST_F(Recorded, FollowsHandlesInArgumentsAndMemory) {
+  std::uint64_t *table = device_.allocate(2), *first = device_.allocate(4),
+                *second = device_.allocate(4), *bound = device_.allocate(4);
+  device_.alive.textures = {{.handle = 1, .address = device_.address_of(first + 1)},
+                            {.handle = 2, .address = device_.address_of(second)},
+                            {.symbol = "image", .address = device_.address_of(bound)}};
+  table[1] = 2;
+  launch(std::uint64_t{1});
+  launch(table);
+  const Whole whole = result();
+  expect_regions(whole.launches.at(0), {first, bound});
+  expect_regions(whole.launches.at(1), {table, second, bound});
+  EXPECT_EQ(whole.launches[1].textures.at(1).handle, 2u);
+}
+
+TEST_F(Recorded, RerunsStartFromTheSameStateAndLeaveNoTrace) {
+  std::uint64_t* data = device_.allocate(kChunkSize / 4);
+  std::uint64_t& far = data[kChunkSize / 8];
+  data[0] = 1;
+  Capture capture = recorder().begin(device_, call_of(kernel_, data));
+  data[0] += 10;
+  const auto give_up = [&] {
+    far = 5;
+    throw Unrecordable("too long");
+  };
+  capture.finish({.reruns = {{{Variation::ThreadOrder}, [&] { data[0] += 20; }},
+                             {{Variation::Repeat}, give_up},
+                             {{Variation::Poison}, [&] { data[0] += 30, far += 9; }}},
+                  .marks = {{MarkKind::Atomic, device_.address_of(data) - 4, 12}}});
+  EXPECT_EQ(std::pair(data[0], far), std::pair(11ul, 0ul));
+  const Launch launch = result().launches.at(0);
+  const Region& region = launch.regions.at(0);
+  std::vector<std::uint64_t> seen;
+  for (const Contents& c : {region.before, region.after, region.reruns.at(0), region.reruns.at(1)})
+    seen.push_back(value_in<std::uint64_t>(c) + 100 * value_in<std::uint64_t>(c, kChunkSize / 8));
+  EXPECT_THAT(seen, ElementsAre(1, 11, 21, 931));
+  EXPECT_EQ(launch.reruns.at(1).variation, Variation::Poison);
+  EXPECT_THAT(region.marks, ElementsAre(Mark{MarkKind::Atomic, 0, 8}));
+}
+
+TEST_F(Recorded, MarksWhatRerunsHaveNoRoomToKeep) {
+  std::uint64_t* data = device_.allocate(8);
+  Snapshots snapshots(device_, 0);
+  Region region = {device_.alive.allocations[0]};
+  region.after = snapshots.take(region.allocation);
+  data[1] = -1, data[2] = data[5] = 1;
+  snapshots.take_rerun(region, Variation::Rounding);
+  snapshots.take_rerun(region, Variation::ThreadOrder);
+  EXPECT_THAT(region.marks, ElementsAre(Mark{MarkKind::OrderDependent, 8, 12},
+                                        Mark{MarkKind::OrderDependent, 40, 4}));
+}
+
+TEST_F(Recorded, TakesHostScalarsOfRoutines) {
+  const void* x = device_.allocate(4);
+  const int n = 4, step = 1;
+  double sum = 0;
+  const void* result_at = &sum;
+  const void* const arguments[] = {&n, &x, &step, &result_at};
+  Capture capture = recorder().begin(device_, *find_blas_routine("cublasDasum_v2"), arguments, {});
+  sum = 2.5;
+  capture.finish();
+  const Launch launch = result().launches.at(0);
+  expect_regions(launch, {x, &sum});
+  const auto host = std::ranges::find(launch.regions, MemoryKind::Host,
+                                      [](const Region& r) { return r.allocation.kind; });
+  EXPECT_EQ(value_in<double>(host->after), 2.5);
+}
+
+TEST_F(Recorded, SamplesAndCounts) {
+  for (int i = 0; i < 10'000; ++i) {
+    Call call = call_of(kernel_);
+    call.configuration.grid[1] = i == 9'998 ? 2 : 1;
+    recorder().begin(device_, call).finish();
+  }
+  const Whole whole = result();
+  const std::uint64_t taken = whole.launches.size();
+  EXPECT_THAT(taken, testing::AllOf(testing::Gt(50u), testing::Lt(70u)));
+  EXPECT_EQ(whole.launches[31].ordinal, 32u);
+  EXPECT_EQ(whole.launches.back().ordinal, 9'999u);
+  EXPECT_THAT(counts(whole.end.tallies.at(0)), ElementsAre(10'000, taken, 10'000 - taken, 0, 0));
+}
+
+TEST(Sampler, TakesFewCostlyLaunchesAndFewOfEndlessShapes) {
+  Sampler costly, varied;
+  int costly_taken = 0, varied_taken = 0;
+  for (int i = 0; i < 10'000; ++i) {
+    if (costly.wants(0)) costly.charge(200 << 20), ++costly_taken;
+    varied_taken += varied.wants(i);
+  }
+  EXPECT_THAT(costly_taken, testing::AllOf(testing::Gt(4), testing::Lt(10)));
+  EXPECT_THAT(varied_taken, testing::AllOf(testing::Gt(64), testing::Lt(150)));
+}
+
+TEST_F(Recorded, FiltersAndTellsWhyALaunchIsMissing) {
+  settings_.kernels = {"st*"};
+  recorder().begin(device_, call_of(kernel_named("_Z5otherv"))).finish();
+  recorder().skip(device_, kernel_, "no way");
+  recorder().begin(device_, call_of(kernel_));
+  launch();
+  device_.has_faulted = true;
+  launch();
+  const Whole whole = result();
+  EXPECT_THAT(counts(whole.end.tallies.at(0)), ElementsAre(1, 0, 0, 1, 0));
+  EXPECT_THAT(counts(whole.end.tallies.at(1)), ElementsAre(4, 1, 0, 0, 3));
+  EXPECT_EQ(whole.end.tallies[1].reason, "no way");
+  EXPECT_EQ(whole.end.failure, "a kernel faulted, at launch 4 of 'step'");
+}
+
+TEST_F(Recorded, KeepsThreadsOutOfEachOthersLaunches) {
+  settings_.all_launches = true;
+  std::uint64_t* data = device_.allocate(1);
+  const auto work = [&, &shared = recorder()] {
+    for (int i = 0; i < 100; ++i) {
+      Capture capture = shared.begin(device_, call_of(kernel_, data));
+      std::this_thread::yield();
+      ++*data;
+      capture.finish();
+    }
+  };
+  for (std::thread& thread : std::array{std::thread(work), std::thread(work), std::thread(work)})
+    thread.join();
+  const Whole whole = result();
+  ASSERT_EQ(whole.launches.size(), 300u);
+  for (const Launch& launch : whole.launches) {
+    EXPECT_EQ(value_in<std::uint64_t>(launch.regions[0].before), launch.ordinal - 1);
+    EXPECT_EQ(value_in<std::uint64_t>(launch.regions[0].after), launch.ordinal);
+  }
+}
+
+} // namespace
+} // namespace cuport::capture
