@@ -1,4 +1,5 @@
 // The cuport command: parses and delegates.
+#include "cli/bench.h"
 #include "cli/compiler.h"
 #include "cli/devices.h"
 #include "cli/report.h"
@@ -118,6 +119,79 @@ void add_tune(CLI::App& app, int& status) {
   command.callback([options, &status] { status = tune(*options); });
 }
 
+// The flags of the axes come from the workloads, so only `cuport bench` pays for asking them.
+void add_axes(CLI::App& command, BenchOptions& options) {
+  std::vector<bench::AxisFlag> flags;
+  try {
+    flags = bench::axis_flags();
+  } catch (const std::runtime_error&) {
+    return; // A run says that the worker is missing.
+  }
+  for (const bench::AxisFlag& flag : flags) {
+    const auto take = [&options, name = flag.name](const Words& values) {
+      for (const std::string& value : values) options.axes.emplace_back(name, value);
+    };
+    command.add_option_function<Words>("--" + flag.name, take, flag.help)
+        ->allow_extra_args(false)
+        ->type_name("LIST")
+        ->group("Axes (values with commas between them)");
+  }
+}
+
+void add_bench_method(CLI::App& command, BenchOptions& options) {
+  const auto add_number = [&](const char* name, auto& value, const char* unit, const char* help) {
+    const auto problem_with = [](const std::string& text) {
+      const double number = std::strtod(text.c_str(), nullptr);
+      return number >= 0 && number <= 1e7 ? "" : "expected a number from 0 to 10000000";
+    };
+    command.add_option(name, value, help)->type_name(unit)->check(problem_with)->group("Method");
+  };
+  add_number("--noise", options.noise, "PERCENT", "Sample until medians are this sure (0.5)");
+  add_number("--seconds", options.seconds, "SECONDS", "Or until each has taken this long (0.4)");
+  add_number("--limit", options.limit, "SECONDS",
+             "Skip what would take longer for one run (2 at default sizes)");
+  add_number("--power", options.power, "SECONDS", "The load for each reading of power (1)");
+  add_number("--duration", options.duration, "SECONDS",
+             "Hold each workload's fastest variant, and show throttling");
+  command.add_flag("--cold", options.cold, "Empty the caches before each run")->group("Method");
+}
+
+void add_bench(CLI::App& app, const Words& arguments, const Words& after_dashes, int& status) {
+  const auto options = std::make_shared<BenchOptions>();
+  CLI::App& command = *app.add_subcommand("bench", "Time CUDA, OpenCL and the CPU side by side");
+  command.allow_extras();
+  command.formatter(std::make_shared<UsageFormatter>("[WORKLOAD...] [options]"));
+  const auto add_list = [&](const char* name, Words& values, const char* help) {
+    return command.add_option(name, values, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LIST");
+  };
+  command.add_flag("--list", options->list, "List the workloads, their variants and their axes");
+  command.add_flag("--quick", options->quick, "One small case of each workload");
+  command.add_flag("--full", options->full, "Every combination of the axes' defaults");
+  add_list("--variant", options->variants, "Only these variants");
+  add_list("--sides", options->sides, "Of cuda, opencl and cpu; cuda,cuda times it against itself")
+      ->check(CLI::IsMember({"cuda", "opencl", "cpu"}).description(""));
+  command.add_option("--device", options->device, "As CUPORT_DEVICE")->type_name("N|NAME");
+  command.add_option("--json", options->json, "Keep the results, for 'cuport report'")
+      ->type_name("FILE");
+  command.add_option("--csv", options->csv, "Keep them for a spreadsheet")->type_name("FILE");
+  add_bench_method(command, *options);
+  command.footer("A wrong result gets no figure, and the exit status is 1.\n\n"
+                 "Examples:\n  cuport bench --quick\n"
+                 "  cuport bench sgemm --size 1024,10240x6192x6192 --json sgemm.json");
+  command.preparse_callback([&command, options](std::size_t) { add_axes(command, *options); });
+  command.callback([&, options] {
+    options->command = {"cuport"};
+    for (const Words* words : {&arguments, &after_dashes})
+      options->command.insert(options->command.end(), words->begin(), words->end());
+    options->words = command.remaining();
+    options->after_dashes = after_dashes;
+    status = run_bench(*options);
+  });
+}
+
 int run(Words arguments) {
   // What follows "--" is the user's program's, whatever it looks like.
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
@@ -132,6 +206,7 @@ int run(Words arguments) {
              std::string(kEnvironment));
   add_run(app, after_dashes);
   add_translate(app, after_dashes);
+  add_bench(app, arguments, after_dashes, status);
   add_report(app, status);
   add_tune(app, status);
   app.add_subcommand("devices", "List the OpenCL devices and what they can do")

@@ -1,4 +1,5 @@
 find_package(nlohmann_json REQUIRED)
 
-add_library(cuport_bench_results STATIC figures.cpp json.cpp results.cpp ../measure/sampling.cpp)
+add_library(cuport_bench_results STATIC figures.cpp json.cpp results.cpp table.cpp
+  ../measure/sampling.cpp)
 target_link_libraries(cuport_bench_results PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,136 @@
+#include "bench/measure/contender.h"
+
+#include "bench/machine/host.h"
+#include "bench/measure/interruption.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cuport::bench {
+namespace {
+
+// A GPU that has idled takes some tens of milliseconds to raise its clocks.
+constexpr double kWarmUp = 0.04;
+// A batch is long beside the few microseconds by which the two APIs' events differ, and short
+// enough that its launches fit a driver's queue.
+constexpr double kBatchSeconds = 0.002;
+constexpr int kMostRuns = 256;
+// A run this long loses nothing that matters to a cold start.
+constexpr double kLongRun = 0.02;
+
+int own_runs(const Contender& contender) {
+  return static_cast<int>(std::clamp<double>(kBatchSeconds / contender.estimate(), 1, kMostRuns));
+}
+
+// The same on both sides, unless their speeds are far apart.
+int runs_for(const Contender& contender, const std::vector<Contender*>& all) {
+  const int own = own_runs(contender);
+  int runs = own;
+  for (const Contender* other : all)
+    if (other->is_in() && other->measurement.variant == contender.measurement.variant)
+      runs = std::max(runs, own_runs(*other));
+  return std::min(runs, 2 * own);
+}
+
+// Calls `keep` for each contender that has enough samples, even after an interrupt.
+void take_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                const std::function<bool()>& stop,
+                const std::function<std::optional<Sample>(Contender&)>& turn,
+                const std::function<void(Measurement&, const Timing&)>& keep) {
+  std::vector<Turn> turns;
+  for (Contender* contender : contenders) {
+    turns.emplace_back([&turn, contender]() -> std::optional<Sample> {
+      try {
+        return contender->is_in() ? turn(*contender) : std::nullopt;
+      } catch (const Interrupted&) {
+        return std::nullopt;
+      }
+    });
+  }
+  const std::vector<std::vector<double>> samples = sample_in_turns(turns, sampling, stop);
+  for (std::size_t index = 0; index < samples.size(); ++index)
+    if (contenders[index]->is_in() && std::ssize(samples[index]) >= sampling.fewest)
+      keep(contenders[index]->measurement, summarize(samples[index]));
+  if (stop()) throw Interrupted();
+}
+
+} // namespace
+
+void Contender::drop(Status status, std::string message) {
+  Measurement& it = measurement;
+  it = {it.workload, it.variant,         it.side,   it.role, it.problem, it.launch, it.versus,
+        status,      std::move(message), it.labels, it.work};
+}
+
+void Contender::drop(const Answer& answer) {
+  const std::string& kind = answer.outcome.kind;
+  drop(kind == "wrong" ? Status::Wrong : (kind == "skipped" ? Status::Skipped : Status::Failed),
+       answer.message());
+}
+
+// Another contender may have cost the seat its worker.
+bool Contender::check() {
+  if (!seat_->is_open())
+    if (const Answer answer = seat_->reopen(); !answer.ok()) return drop(answer), false;
+  if (checked_in_ == seat_->opening()) return true;
+  const Answer answer = seat_->ask({"check", {{"variant", measurement.variant}}});
+  if (!answer.ok()) return drop(answer), false;
+  if (std::exchange(checked_in_, seat_->opening()) == 0) {
+    estimate_ = answer.outcome.number("seconds");
+    measurement.build_seconds = std::max(measurement.build_seconds, answer.outcome.number("build"));
+    measurement.labels = answer.outcome.texts("label");
+  }
+  return true;
+}
+
+std::optional<Sample> Contender::sample(const std::string& kind, const Pairs& fields) {
+  if (!is_in() || !check()) return std::nullopt;
+  const double start = seconds_now();
+  const Answer answer = seat_->ask(Message{kind, fields}.with("variant", measurement.variant));
+  if (!answer.ok()) return drop(answer), std::nullopt;
+  return Sample{answer.outcome.number("seconds"), seconds_now() - start};
+}
+
+void Contender::prepare() {
+  if (!is_in() || !check() || estimate_ > kWarmUp) return;
+  const std::optional<Sample> warm = sample("hold", Message().with("seconds", kWarmUp).fields);
+  if (warm) estimate_ = warm->value;
+}
+
+std::optional<Sample> Contender::time(int runs, bool cold) {
+  const char* const before = cold ? "flush" : (estimate_ < kLongRun ? "run" : "");
+  return sample("time", Message().with("runs", cold ? 1 : runs).with("before", before).fields);
+}
+
+std::optional<Sample> Contender::time_with_transfers() { return sample("transfer", {}); }
+
+std::optional<Window> Contender::hold(double seconds) {
+  const std::optional<Sample> run = sample("hold", Message().with("seconds", seconds).fields);
+  if (!run) return std::nullopt;
+  const SensorReading reading = seat_->sensors ? seat_->sensors->read() : SensorReading();
+  return Window{.seconds = run->value,
+                .watts = reading.watts.value_or(0),
+                .megahertz = reading.clock_mhz.value_or(0),
+                .celsius = reading.celsius.value_or(0),
+                .throttle = reading.throttling};
+}
+
+void time_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling, bool cold,
+                   const std::function<bool()>& stop) {
+  take_turns(
+      contenders, sampling, stop,
+      [&](Contender& each) { return each.time(runs_for(each, contenders), cold); },
+      [](Measurement& measurement, const Timing& timing) { measurement.time = timing; });
+}
+
+void time_transfers_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                             const std::function<bool()>& stop) {
+  take_turns(
+      contenders, sampling, stop,
+      [](Contender& each) {
+        return each.seat().is_host() ? std::nullopt : each.time_with_transfers();
+      },
+      [](Measurement& measurement, const Timing& timing) { measurement.with_transfers = timing; });
+}
+
+} // namespace cuport::bench

@@ -1,0 +1,48 @@
+// One variant of one case on one side, from its check to its last figure. Whatever goes wrong on
+// the way becomes its status and takes its figures away.
+#pragma once
+
+#include "bench/measure/sampling.h"
+#include "bench/measure/seat.h"
+
+namespace cuport::bench {
+
+class Contender {
+public:
+  Contender(Seat& seat, Measurement measurement)
+      : measurement(std::move(measurement)), seat_(&seat) {}
+
+  Measurement measurement;
+
+  Seat& seat() const { return *seat_; }
+  bool is_in() const { return measurement.status == Status::Ok; }
+  void drop(Status status, std::string message);
+  void drop(const Answer& answer);
+
+  // Builds it, checks it and warms it up.
+  void prepare();
+  double estimate() const { return estimate_; } // Seconds for a run.
+
+  // Seconds for one of `runs` runs in a row. Caches hold the problem unless `cold`.
+  std::optional<Sample> time(int runs, bool cold);
+  std::optional<Sample> time_with_transfers();
+
+  // Runs without a pause. The sensors' figures are for the time since they were last read.
+  std::optional<Window> hold(double seconds);
+
+private:
+  bool check();
+  std::optional<Sample> sample(const std::string& kind, const Pairs& fields);
+
+  Seat* seat_;
+  int checked_in_ = 0; // The seat's opening.
+  double estimate_ = 0;
+};
+
+// Takes the kernel times of contenders that share a processor, in turns.
+void time_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling, bool cold,
+                   const std::function<bool()>& stop);
+void time_transfers_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                             const std::function<bool()>& stop);
+
+} // namespace cuport::bench

@@ -1,0 +1,366 @@
+#include "bench/measure/run.h"
+
+#include "bench/machine/host.h"
+#include "bench/measure/load.h"
+#include "bench/results/figures.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <tuple>
+
+namespace cuport::bench {
+namespace {
+
+constexpr const char* kRoofline = "roofline"; // The workload in kernels_cuda/peaks.cpp.
+
+struct PlannedCase {
+  Message heading;
+  std::vector<Message> entries;
+
+  std::string workload() const { return heading.text("workload"); }
+  bool is_headline() const { return heading.number("headline") > 0; }
+};
+
+Answer require(Answer answer) {
+  if (answer.outcome.kind == "refused") throw RefusedInput(answer.message());
+  if (!answer.ok()) throw std::runtime_error(answer.message());
+  return answer;
+}
+
+std::string words_of(const Pairs& values) {
+  std::string text;
+  for (const auto& [name, value] : values) text += ", " + name + " " + value;
+  return text;
+}
+
+double amount_of(const Work& work) { return work.operations > 0 ? work.operations : work.bytes; }
+
+const std::string& counterpart_of(const Measurement& measurement) {
+  return measurement.versus.empty() ? measurement.variant : measurement.versus;
+}
+
+class Benchmark {
+public:
+  Benchmark(const Settings& settings, const Interruption& interruption, const Observer& observer,
+            Results& results)
+      : settings_(settings), interruption_(interruption), observer_(observer), results_(results) {}
+
+  void run() {
+    const Waiting waiting = {interruption_.descriptor(), [this] { observer_.progress(doing_); }};
+    doing_ = "finding the devices";
+    seats_ = take_seats(settings_.sides, settings_.rank, waiting);
+    note_sides();
+    require_a_side();
+    doing_ = "reading the input";
+    const std::vector<PlannedCase> cases =
+        plan(settings_.workloads, settings_.variants, settings_.axes);
+    measure_rooflines();
+    observer_.sides_known();
+
+    for (auto first = cases.begin(); first != cases.end();) {
+      const std::string workload = first->workload();
+      fastest_.reset();
+      for (; first != cases.end() && first->workload() == workload; ++first) {
+        step_ = "[" + std::to_string(first - cases.begin() + 1) + "/" +
+                std::to_string(cases.size()) + "] ";
+        measure_case(*first, results_.measurements);
+      }
+      if (settings_.duration > 0 && fastest_) sustain_fastest();
+      note_sides();
+      observer_.workload_done(workload);
+    }
+  }
+
+  void note_sides() {
+    results_.sides.clear();
+    for (const Seat& seat : seats_) {
+      if (seat.is_listed) results_.sides.push_back(seat.side);
+      if (seat.is_host()) results_.source_hash = seat.source_hash;
+    }
+  }
+
+private:
+  struct Fastest {
+    const PlannedCase* of;
+    Measurement measurement;
+  };
+
+  Seat& host() { return seats_.back(); }
+
+  bool has_device(bool only_cpus = false) const {
+    return std::any_of(seats_.begin(), seats_.end(), [&](const Seat& seat) {
+      return !seat.is_host() && seat.is_present() && (!only_cpus || seat.side.device.kind == "cpu");
+    });
+  }
+
+  // Figures for the host alone would answer a question that nobody asked.
+  void require_a_side() {
+    if (has_device() || seats_.size() == 1) {
+      for (const Seat& seat : seats_) {
+        if (seat.is_present() && seat.source_hash != host().source_hash)
+          throw std::runtime_error("the workers were built from different sources; build again");
+      }
+      return;
+    }
+    std::string reasons;
+    for (const Seat& seat : seats_)
+      if (!seat.is_present()) reasons += "\n  " + seat.side.id + ": " + seat.side.skipped;
+    throw std::runtime_error("there is no device to run on" + reasons);
+  }
+
+  std::vector<PlannedCase> plan(const std::vector<std::string>& workloads,
+                                const std::vector<std::string>& variants, const Pairs& axes) {
+    Message request = {"plan"};
+    for (const std::string& name : workloads) request.with("workload", name);
+    for (const std::string& name : variants) request.with("variant", name);
+    request.with_all("axis.", axes).with("quick", settings_.quick).with("full", settings_.full);
+    request.with("cpu", has_device(true) || !has_device());
+    std::vector<PlannedCase> cases;
+    for (const Message& line : require(host().ask(request)).lines) {
+      if (line.kind == "case")
+        cases.push_back({line});
+      else
+        cases.back().entries.push_back(line);
+    }
+    return cases;
+  }
+
+  // Sides on the same hardware share the best that any of them reached.
+  void measure_rooflines() {
+    std::vector<Measurement> probes;
+    for (const PlannedCase& each : plan({kRoofline}, {}, {})) measure_case(each, probes);
+    for (const Measurement& probe : probes) {
+      if (probe.status == Status::Wrong || probe.status == Status::Failed)
+        if (results_.side(probe.side)) results_.measurements.push_back(probe);
+      if (probe.status != Status::Ok) continue;
+      const auto prober = std::find_if(seats_.begin(), seats_.end(), [&](const Seat& seat) {
+        return seat.side.id == probe.side;
+      });
+      for (Seat& seat : seats_)
+        if (seat.is_present() && same_hardware(seat.side.device, prober->side.device))
+          raise(seat.side.roofline, probe);
+    }
+    note_sides();
+  }
+
+  static void raise(Roofline& roofline, const Measurement& probe) {
+    const std::string& type = probe.work.arithmetic;
+    double& peak = type == "float"    ? roofline.float_operations
+                   : type == "double" ? roofline.double_operations
+                   : type == "int"    ? roofline.int_operations
+                                      : roofline.bytes;
+    // A peak is the best that was seen: other work on the machine can only lower a sample.
+    peak = std::max(peak, amount_of(probe.work) / probe.time.least);
+  }
+
+  bool takes_part(const Seat& seat, const PlannedCase& of, const Message& entry) const {
+    const bool is_baseline = static_cast<Role>(entry.number("role")) == Role::Baseline;
+    const bool is_wanted = seat.is_listed || (of.workload() == kRoofline && has_device(true));
+    const std::string api = entry.text("api");
+    return seat.is_present() && is_wanted && is_baseline == seat.is_host() &&
+           (api.empty() || api == seat.side.api);
+  }
+
+  std::vector<Contender> contenders_of(const PlannedCase& of) {
+    std::vector<Contender> contenders;
+    for (const Message& entry : of.entries) {
+      for (Seat& seat : seats_) {
+        if (!takes_part(seat, of, entry)) continue;
+        Contender& added = contenders.emplace_back(
+            seat, Measurement{of.workload(), entry.text("variant"), seat.side.id,
+                              static_cast<Role>(entry.number("role")), entry.all("problem."),
+                              entry.all("launch."), entry.text("versus")});
+        if (const std::string reason = entry.text("left_out"); !reason.empty())
+          added.drop(Status::Skipped, reason);
+      }
+    }
+    return contenders;
+  }
+
+  void open(const PlannedCase& of, std::vector<Contender>& contenders) {
+    const int sharers =
+        static_cast<int>(seats_.size()) * (settings_.rank ? settings_.rank->local_size : 1);
+    Message request = {"open", of.heading.fields};
+    request.with("memory", 0.8 * usable_memory_bytes() / sharers);
+    doing_ = step_ + of.workload() + words_of(of.heading.all("axis."));
+    for (Seat& seat : seats_) {
+      std::optional<Answer> answer;
+      for (Contender& each : contenders) {
+        if (&each.seat() != &seat) continue;
+        if (!answer) answer = seat.open(request);
+        each.measurement.work = work_of(answer->outcome);
+        if (!answer->ok()) each.drop(*answer);
+      }
+    }
+  }
+
+  void close() {
+    for (Seat& seat : seats_) seat.close();
+  }
+
+  // Those that share a processor take turns. On a GPU they go a variant at a time, so that both
+  // sides of a ratio find it equally hot.
+  std::vector<std::vector<Contender*>> heats_of(std::vector<Contender>& contenders) const {
+    std::vector<std::vector<Contender*>> heats;
+    std::map<std::string, std::size_t> positions;
+    for (Contender& each : contenders) {
+      const bool on_host = each.seat().is_host() || has_device(true);
+      const auto [position, is_new] =
+          positions.emplace(on_host ? "" : counterpart_of(each.measurement), heats.size());
+      if (is_new) heats.emplace_back();
+      heats[position->second].push_back(&each);
+    }
+    return heats;
+  }
+
+  void measure_case(const PlannedCase& of, std::vector<Measurement>& measured) {
+    std::vector<Contender> contenders = contenders_of(of);
+    const auto keep = [&] {
+      for (const Contender& each : contenders)
+        if (!each.is_in() || each.measurement.time.count > 0) measured.push_back(each.measurement);
+    };
+    try {
+      open(of, contenders);
+      for (const std::vector<Contender*>& heat : heats_of(contenders)) measure_heat(of, heat);
+      close();
+    } catch (const Interrupted&) {
+      keep();
+      throw;
+    }
+    keep();
+    for (const Contender& each : contenders) learn_from(of, each);
+  }
+
+  void measure_heat(const PlannedCase& of, const std::vector<Contender*>& heat) {
+    const std::string title = step_ + of.workload() + words_of(of.heading.all("axis.")) + ": ";
+    const auto stop = [&] { return interruption_.has_come(); };
+    for (Contender* each : heat) {
+      doing_ = title + "checking " + each->measurement.variant + " on " + each->measurement.side;
+      skip_if_too_slow(*each);
+      each->prepare();
+    }
+    doing_ = title + "timing";
+    const bool is_probe = of.workload() == kRoofline;
+    time_in_turns(heat, settings_.sampling, settings_.cold && !is_probe, stop);
+    if (is_probe) return;
+
+    Sampling briefly = settings_.sampling;
+    briefly.enough = 5;
+    briefly.noise *= 4;
+    briefly.seconds /= 3;
+    time_transfers_in_turns(heat, briefly, stop);
+    for (Contender* each : heat) {
+      const Side& side = each->seat().side;
+      doing_ = title + "power of " + each->measurement.variant + " on " + side.id;
+      if (of.is_headline() && settings_.power > 0 && side.power_missing.empty())
+        measure_power(*each, settings_.power);
+    }
+  }
+
+  static auto key_of(const Measurement& it) { return std::tuple(it.workload, it.variant, it.side); }
+
+  void skip_if_too_slow(Contender& contender) const {
+    const auto known = paces_.find(key_of(contender.measurement));
+    if (!contender.is_in() || settings_.limit <= 0 || known == paces_.end()) return;
+    const auto [amount, seconds] = known->second;
+    const double expected = seconds * amount_of(contender.measurement.work) / amount;
+    // What has been measured at this size can be again.
+    if (expected <= std::max(settings_.limit, 1.01 * seconds)) return;
+    char text[96];
+    std::snprintf(text, sizeof text, "a run would take about %.2g s; --limit allows %g", expected,
+                  settings_.limit);
+    contender.drop(Status::Skipped, text);
+  }
+
+  void learn_from(const PlannedCase& of, const Contender& contender) {
+    const Measurement& it = contender.measurement;
+    if (!contender.is_in()) return;
+    std::pair<double, double>& pace = paces_[key_of(it)];
+    if (amount_of(it.work) > pace.first) pace = {amount_of(it.work), it.time.median};
+
+    const auto merit = [&](const PlannedCase& in, const Measurement& each) {
+      return std::tuple(each.role != Role::Baseline, in.is_headline(), each.work.size,
+                        amount_of(each.work) / each.time.median);
+    };
+    if (it.role != Role::Ceiling &&
+        (!fastest_ || merit(of, it) > merit(*fastest_->of, fastest_->measurement)))
+      fastest_ = {&of, it};
+  }
+
+  // On each side in turn, the best of the fastest variant and its counterparts.
+  void sustain_fastest() {
+    const Measurement& fastest = fastest_->measurement;
+    for (Seat& seat : seats_) {
+      Measurement* best = nullptr;
+      for (Measurement& each : results_.measurements) {
+        const bool is_alike = each.workload == fastest.workload &&
+                              each.problem == fastest.problem && each.launch == fastest.launch &&
+                              counterpart_of(each) == counterpart_of(fastest);
+        if (is_alike && each.side == seat.side.id && each.status == Status::Ok &&
+            (!best || each.time.median < best->time.median))
+          best = &each;
+      }
+      if (best) sustain_one(seat, *best);
+    }
+  }
+
+  void sustain_one(Seat& seat, Measurement& measurement) {
+    std::vector<Contender> alone = {{seat, measurement}};
+    Contender& contender = alone.front();
+    try {
+      open(*fastest_->of, alone);
+      contender.prepare();
+      doing_ += ": holding " + measurement.variant + " on " + seat.side.id;
+      sustain(contender, settings_.duration);
+      close();
+    } catch (const Interrupted&) {
+      measurement = contender.measurement;
+      throw;
+    }
+    measurement = contender.measurement;
+  }
+
+  const Settings& settings_;
+  const Interruption& interruption_;
+  const Observer& observer_;
+  Results& results_;
+  Seats seats_;
+  std::string step_, doing_;
+  // The most work that each has done, and the seconds that it took.
+  std::map<std::tuple<std::string, std::string, std::string>, std::pair<double, double>> paces_;
+  std::optional<Fastest> fastest_; // Of the workload at hand.
+};
+
+} // namespace
+
+void run_benchmark(const Settings& settings, const Interruption& interruption,
+                   const Observer& observer, Results& results) {
+  results.method = {{"cache", settings.cold ? "cold" : "warm"}};
+  if (settings.rank)
+    std::tie(results.rank, results.ranks) = std::pair(settings.rank->rank, settings.rank->size);
+  Benchmark benchmark(settings, interruption, observer, results);
+  try {
+    benchmark.run();
+  } catch (const Interrupted&) {
+    benchmark.note_sides();
+    results.interrupted = true;
+  }
+}
+
+std::vector<AxisFlag> axis_flags() {
+  std::vector<AxisFlag> flags;
+  for (const Message& axis : require(Worker(worker_path("cpu")).ask({"axes"})).lines) {
+    const auto same = std::find_if(flags.begin(), flags.end(), [&](const AxisFlag& flag) {
+      return flag.name == axis.text("name");
+    });
+    AxisFlag& flag = same != flags.end() ? *same : flags.emplace_back(AxisFlag{axis.text("name")});
+    flag.help += (flag.help.empty() ? "" : "\n") + axis.text("of") + ": " + axis.text("help");
+  }
+  return flags;
+}
+
+std::string workloads_listing() {
+  return require(Worker(worker_path("cpu")).ask({"list"})).outcome.text("text");
+}
+
+} // namespace cuport::bench

@@ -1,0 +1,126 @@
+// The side that runs nvcc's kernels through NVIDIA's runtime. It is built only where the CUDA
+// Toolkit is, and starts without a driver or cuBLAS, to say that they are missing.
+#include "bench/machine/host.h"
+#include "bench/machine/sensors.h"
+#include "bench/worker/side.h"
+#include "bench/workloads/libraries.h"
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <fstream>
+
+namespace cuport::bench {
+namespace {
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
+// "580.178.04 (CUDA 13.0)"
+std::string driver_text() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  std::string release;
+  std::ifstream("/sys/module/nvidia/version") >> release;
+  const std::string cuda = "CUDA " + version_text(version);
+  return release.empty() ? cuda : release + " (" + cuda + ")";
+}
+
+std::string why_no_device(cudaError_t status) {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  if (version == 0) return "NVIDIA's driver is not installed";
+  if (status == cudaErrorInsufficientDriver)
+    return "NVIDIA's driver is for CUDA " + version_text(version) + ", and the kernels need " +
+           version_text(CUDART_VERSION);
+  return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
+}
+
+bool is_set(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value && std::atoi(value) != 0;
+}
+
+class Cublas {
+public:
+  Cublas() {
+    const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
+    for (const char* folder : {"", CUPORT_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"})
+      if (!library_) library_ = dlopen((folder + name).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (!library_) throw Unfit(name + " was not found");
+    sgemm_ = find<decltype(cublasSgemm_v2)>("cublasSgemm_v2");
+    check(find<decltype(cublasCreate_v2)>("cublasCreate_v2")(&handle_), "cublasCreate");
+  }
+
+  // A row-major C = A B is the column-major product of the same arrays, the other way round. The
+  // default math mode keeps to true FP32.
+  void multiply(int m, int n, int k, const float* a, const float* b, float* c) const {
+    const float one = 1, zero = 0;
+    check(sgemm_(handle_, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n),
+          "cublasSgemm");
+  }
+
+private:
+  template <class Function> Function* find(const char* name) const {
+    void* const function = dlsym(library_, name);
+    if (!function) throw std::runtime_error(std::string("cuBLAS has no ") + name);
+    return reinterpret_cast<Function*>(function);
+  }
+  static void check(cublasStatus_t status, const char* call) {
+    if (status == CUBLAS_STATUS_ALLOC_FAILED) throw Unfit("cuBLAS does not fit in memory");
+    if (status != CUBLAS_STATUS_SUCCESS)
+      throw std::runtime_error(std::string(call) + " failed with status " + std::to_string(status));
+  }
+
+  void* library_ = nullptr;
+  decltype(cublasSgemm_v2)* sgemm_ = nullptr;
+  cublasHandle_t handle_ = nullptr;
+};
+
+} // namespace
+
+std::vector<Device> visible_devices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) throw Unfit(why_no_device(status));
+  std::vector<Device> devices;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    cudaDeviceProp found = {};
+    if (const cudaError_t error = cudaGetDeviceProperties(&found, ordinal))
+      throw Unfit(cudaGetErrorString(error));
+    const PciAddress address = {static_cast<unsigned>(found.pciDomainID),
+                                static_cast<unsigned>(found.pciBusID),
+                                static_cast<unsigned>(found.pciDeviceID)};
+    devices.push_back({found.name, "gpu", "CUDA", driver_text(), uuid_text(found.uuid.bytes),
+                       to_string(address), found.multiProcessorCount,
+                       static_cast<double>(found.totalGlobalMem)});
+  }
+  return devices;
+}
+
+std::vector<std::string> side_labels() {
+  std::vector<std::string> labels;
+  if (is_set("CUDA_LAUNCH_BLOCKING")) labels.emplace_back("blocking launches");
+  if (is_set("NVIDIA_TF32_OVERRIDE")) labels.emplace_back("TF32 in cuBLAS");
+  if (is_set("CUBLAS_EMULATE_SINGLE_PRECISION")) labels.emplace_back("emulated FP32 in cuBLAS");
+  return labels;
+}
+
+// nvcc's kernels are the measure of what is like for like.
+LaunchLabels::LaunchLabels() = default;
+LaunchLabels::~LaunchLabels() = default;
+std::vector<std::string> LaunchLabels::all() const { return {}; }
+
+void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
+  static const Cublas cublas;
+  cublas.multiply(m, n, k, a, b, c);
+}
+
+void clblast_sgemm(int, int, int, const float*, const float*, float*) {
+  throw Unfit("CLBlast runs on OpenCL");
+}
+
+} // namespace cuport::bench

@@ -1,0 +1,99 @@
+// The side that runs translated kernels through cuport's runtime.
+#include "bench/machine/opencl_device.h"
+#include "bench/worker/side.h"
+#include "bench/workloads/libraries.h"
+#include "runtime_shim/blas/api/stream_queue.h"
+#include "runtime_shim/blas/clblast.h"
+#include "runtime_shim/blas/sgemm/sgemm.h"
+#include "runtime_shim/blas/sgemm/split.h"
+#include "runtime_shim/core/loaded_kernel.h"
+#include "runtime_shim/core/settings.h"
+
+#include <cublas_v2.h>
+
+#include <set>
+
+namespace cuport::bench {
+namespace {
+
+struct Watched {
+  std::set<const void*> kernels;
+  std::set<std::string> labels;
+};
+std::optional<Watched> watched;
+
+void add_labels_of(const void* stub, std::set<std::string>& labels) {
+  const runtime::Lock lock;
+  const module::Form& form = *runtime::load_kernel(runtime::current_device(), stub).forms().front();
+  if (form.lowering == module::Lowering::Resumable) labels.insert("resumable kernel");
+  if (form.lowering != module::Lowering::ActiveFlag) return;
+  const std::vector<module::Form>& all = runtime::find_kernel(stub).kernel->forms;
+  const bool has_warps = std::any_of(all.begin(), all.end(), [](const module::Form& each) {
+    return each.lowering == module::Lowering::NativeWarps;
+  });
+  labels.insert(has_warps ? "emulated warp" : "emulated early exit");
+}
+
+} // namespace
+
+std::vector<Device> visible_devices() {
+  const runtime::DeviceList list = runtime::list_devices();
+  if (list.visible.empty()) throw Unfit(list.notes.empty() ? "no device" : list.notes.front());
+  std::vector<Device> devices;
+  for (const std::size_t index : list.visible) devices.push_back(describe(list.devices[index]));
+  return devices;
+}
+
+std::vector<std::string> side_labels() {
+  if (runtime::settings().specialize) return {"specialised"};
+  return {};
+}
+
+LaunchLabels::LaunchLabels() { watched.emplace(); }
+LaunchLabels::~LaunchLabels() { watched.reset(); }
+
+std::vector<std::string> LaunchLabels::all() const {
+  for (const void* stub : watched->kernels) add_labels_of(stub, watched->labels);
+  return {watched->labels.begin(), watched->labels.end()};
+}
+
+// A row-major C = A B is the column-major product of the same arrays, the other way round.
+void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
+  static cublasHandle_t handle = nullptr;
+  static const blas::Mode mode = blas::mode_from_environment();
+  const float one = 1, zero = 0;
+  cublasStatus_t status = handle ? CUBLAS_STATUS_SUCCESS : cublasCreate(&handle);
+  if (status == CUBLAS_STATUS_SUCCESS)
+    status = cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n);
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(std::string("cublasSgemm: ") + cublasGetStatusName(status));
+  if (watched && mode == blas::Mode::Split && blas::can_split(interop::capabilities()) &&
+      blas::is_worth_splitting({n, m, k}, interop::capabilities()))
+    watched->labels.insert("split SGEMM");
+}
+
+void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
+  if (!blas::has_clblast()) throw Unfit("CLBlast is not installed (Debian: libclblast1)");
+  blas::StreamQueue queue(nullptr);
+  const auto operand = [&](auto* matrix, blas::Index rows, int columns) {
+    const auto [memory, offset] = queue.array(matrix, rows * columns);
+    return blas::Operand{memory, offset, columns};
+  };
+  const blas::Problem problem = {
+      .shape = {n, m, k}, .a = operand(b, k, n), .b = operand(a, m, k), .c = operand(c, m, n)};
+  if (!blas::multiply_with_clblast(queue, problem, true))
+    throw Unfit("CLBlast's scratch does not fit in the device's memory");
+}
+
+} // namespace cuport::bench
+
+// The linker's --wrap sends the kernels' launches through here.
+extern "C" {
+decltype(cudaLaunchKernel) __real_cudaLaunchKernel;
+
+cudaError_t __wrap_cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                    size_t shared_bytes, cudaStream_t stream) {
+  if (cuport::bench::watched) cuport::bench::watched->kernels.insert(kernel);
+  return __real_cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+}

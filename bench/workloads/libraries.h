@@ -1,0 +1,18 @@
+// Other people's routines, and cuport's own SGEMM, to set beside the kernels. Matrices are
+// row-major. Each throws Unfit where its library is missing.
+#pragma once
+
+namespace cuport::bench {
+
+// On the host, with all of its processors.
+void openblas_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
+// For int, float and double.
+template <class T> void eigen_multiply(int m, int n, int k, const T* a, const T* b, T* c);
+void eigen_spmv(int rows, int columns, const int* starts, const int* indices, const float* values,
+                const float* x, float* y);
+
+// On the device. cublasSgemm is NVIDIA's on the CUDA side and cuport's on the OpenCL side.
+void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
+void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
+
+} // namespace cuport::bench

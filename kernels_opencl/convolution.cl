@@ -1,0 +1,669 @@
+#ifndef __NV_CL_C_VERSION
+#pragma clang fp contract(fast)
+#endif
+
+ushort float_to_half(float value) {
+  ushort bits = 0x7FFF;
+#ifdef CUPORT_NVIDIA
+  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#else
+  if (!isnan(value)) vstore_half_rte(value, 0, (half*)&bits);
+#endif
+  return bits;
+}
+
+float half_to_float(ushort bits) {
+#ifdef CUPORT_NVIDIA
+  float value;
+  __asm__("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+#else
+  return vload_half(0, (const half*)&bits);
+#endif
+}
+
+int4 ldg_int4_global(__global const int4* address) {
+#ifdef CUPORT_NVIDIA
+  int x, y, z, w;
+  __asm__("ld.global.nc.v4.s32 {%0, %1, %2, %3}, [%4];"
+          : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+          : "l"(address));
+  return (int4)(x, y, z, w);
+#else
+  return *address;
+#endif
+}
+
+typedef struct {
+  ulong texels;
+  int4 size;
+  uint row_pitch, type, texel_bytes, address_modes;
+  bool filtered, normalized;
+  ulong handle;
+} Texture;
+
+Texture texture_at(ulong handle) {
+  const uint4 first = as_uint4(ldg_int4_global((__global const int4*)handle));
+  const uint4 second = as_uint4(ldg_int4_global((__global const int4*)handle + 1));
+  Texture t;
+  t.texels = upsample(first.y, first.x);
+  t.size = (int4)(first.z, second.x, second.y, 0);
+  t.row_pitch = second.z;
+  t.type = first.w & 0xFF;
+  t.texel_bytes = first.w >> 8 & 0xFF;
+  t.filtered = first.w >> 16 & 1;
+  t.normalized = first.w >> 17 & 1;
+  t.address_modes = first.w >> 24;
+  t.handle = handle;
+  return t;
+}
+
+enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER };
+
+// Only floats are filtered.
+#define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
+
+// `kind` is a CuportChannel.
+uint texel_channel(ulong texel, uint kind, int c) {
+  switch (kind) {
+  case 0: return ((__global const char*)texel)[c];
+  case 1: return ((__global const short*)texel)[c];
+  case 3: return ((__global const uchar*)texel)[c];
+  case 4: return ((__global const ushort*)texel)[c];
+  case 7: return as_uint(vload_half(c, (__global const half*)texel));
+  case 8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
+  case 9: return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
+  case 10: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
+  case 11: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
+  default: return ((__global const uint*)texel)[c];
+  }
+}
+
+uint4 texel_of_any_type(ulong texel, uint type) {
+  uint4 channels = 0;
+#pragma unroll 1
+  for (int c = 0; c < (int)(type >> 4); ++c)
+    channels = select(channels, (uint4)texel_channel(texel, type & 15, c), (int4)(0, 1, 2, 3) == c);
+  return channels;
+}
+
+// One load for all channels. LLVM's back end for NVIDIA crashes on widening a pair of bytes, so a
+// pair is loaded as one number, of type Pair.
+#define TEXEL_OF(T, Pair, texel, count)                                                            \
+  (count == 1   ? (uint4)(*(__global const T*)texel)                                               \
+   : count == 2 ? (uint4)((T)*(__global const Pair*)texel,                                         \
+                          (T)(*(__global const Pair*)texel >> 8 * sizeof(T)), 0, 0)                \
+                : convert_uint4(*(__global const T##4 *)texel))
+
+// The position lies inside the texture.
+__attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, uint expected) {
+  const ulong row = t.texels + (ulong)(uint)(z * t.size.y + y) * t.row_pitch;
+  const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
+  if (t.type != expected) return texel_of_any_type(texel, t.type);
+  switch (expected & 15) {
+  case 0: return TEXEL_OF(char, ushort, texel, expected >> 4);
+  case 1: return TEXEL_OF(short, uint, texel, expected >> 4);
+  case 3: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
+  case 4: return TEXEL_OF(ushort, uint, texel, expected >> 4);
+  default: return TEXEL_OF(uint, ulong, texel, expected >> 4);
+  }
+}
+
+// A negative index stands for the border. The first test only helps the compiler.
+__attribute__((always_inline)) uint4 texel_or_border(Texture t, int x, int y, int z,
+                                                     uint expected) {
+  if (t.address_modes != ADDRESS_CLAMP * 5 && (x | y | z) < 0)
+    return ((__global const uint4*)t.handle)[2];
+  return texel_at(t, x, y, z, expected);
+}
+
+// NaN gives zero, and numbers beyond 2^30 give something at least as far out. The drivers for CPUs
+// have a slow convert_int_sat_rtn.
+int floor_to_int(float x) {
+  int whole;
+#ifdef CUPORT_NVIDIA
+  __asm__("cvt.rmi.s32.f32 %0, %1;" : "=r"(whole) : "f"(x));
+#else
+  x = x > 0x1p30f ? 0x1p30f : x < -0x1p30f ? -0x1p30f : x == x ? x : 0;
+  whole = (int)x - (x < (int)x);
+#endif
+  return whole;
+}
+
+// A coordinate in 512ths of a texel, rounded down. NaN counts as zero.
+int texture_position(float x, int size, uint mode, bool normalized) {
+  if (!normalized) return clamp(floor_to_int(x * 512), -(1 << 30), 1 << 30);
+  // The hardware keeps 21 bits of a normalised coordinate, which is too few for wide textures.
+  const int bits = size <= 8192 ? 21 : 25;
+  const bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
+  int fixed = floor_to_int((repeats ? x - 2 * trunc(x * 0.5f) : x) * (1 << bits));
+  if (repeats) fixed &= ((mode == ADDRESS_WRAP ? 1 : 2) << bits) - 1;
+  return (long)clamp(fixed, -(2 << bits), 2 << bits) * size >> (bits - 9);
+}
+
+// Brings an index that texture_position led to inside the texture, or gives -1 for the border.
+int texture_index(int i, int size, uint mode) {
+  if (mode == ADDRESS_CLAMP) return max(min(i, size - 1), 0);
+  if ((uint)i < (uint)size) return i;
+  if (mode == ADDRESS_BORDER) return -1;
+  if (mode == ADDRESS_WRAP) return i < 0 ? size - 1 : 0;
+  return i < 0 ? 0 : max(2 * size - 1 - i, 0);
+}
+
+int texture_nearest(Texture t, int axis, int size, float x) {
+  const uint mode = t.address_modes >> 2 * axis & 3;
+  const int i = t.normalized ? texture_position(x, size, mode, true) >> 9 : floor_to_int(x);
+  return texture_index(i, size, mode);
+}
+
+// The indices on both sides of a coordinate, and the weight of the second in 256ths.
+int3 texture_neighbours(Texture t, int axis, int size, float x) {
+  const uint mode = t.address_modes >> 2 * axis & 3;
+  const int fixed = (texture_position(x, size, mode, t.normalized) - 255) >> 1;
+  const int first = texture_index(fixed >> 8, size, mode);
+  const int second = texture_index((fixed >> 8) + 1, size, mode);
+  return (int3)(first, second, mode == ADDRESS_CLAMP && first == second ? 0 : fixed & 255);
+}
+
+// The hardware filters channels narrower than a float with 16 bits of precision.
+uint4 filter_result(float4 sum, uint kind) {
+  if (kind == 7) {
+    ushort4 bits;
+    vstore_half4_rte(sum, 0, (half*)&bits);
+    sum = vload_half4(0, (const half*)&bits);
+  } else if (kind > 7) {
+    const float steps = kind < 10 ? 32767 : 65535;
+    sum = floor(fma(sum, steps, 0.5f)) / steps;
+  }
+  return as_uint4(sum);
+}
+
+// A texel of no weight counts for nothing, even if it is infinite.
+__attribute__((always_inline)) float4 add_weighted_texel(float4 sum, Texture t, int x, int y, int z,
+                                                         int weight, uint expected) {
+  const float4 texel = as_float4(texel_or_border(t, x, y, z, expected));
+  return weight == 0 ? sum : fma(texel, weight * (1.0f / 256), sum);
+}
+
+// Shares a slice's weight among four texels in whole 256ths, rounding as the hardware does.
+__attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, int3 x, int3 y,
+                                                         int z, int weight, uint expected) {
+  const int right = (weight * x.z + 128) >> 8, left = weight - right;
+  const int top_left = (left * (256 - y.z) + 128) >> 8, bottom_right = (right * y.z + 128) >> 8;
+  sum = add_weighted_texel(sum, t, x.x, y.x, z, top_left, expected);
+  sum = add_weighted_texel(sum, t, x.y, y.x, z, right - bottom_right, expected);
+  sum = add_weighted_texel(sum, t, x.x, y.y, z, left - top_left, expected);
+  return add_weighted_texel(sum, t, x.y, y.y, z, bottom_right, expected);
+}
+
+__attribute__((always_inline)) uint4 sample_slice(Texture t, float x, float y, int z,
+                                                  uint expected) {
+  if (!IS_FILTERED(t, expected)) {
+    return texel_or_border(t, texture_nearest(t, 0, t.size.x, x),
+                           texture_nearest(t, 1, t.size.y, y), z, expected);
+  }
+  const int3 columns = texture_neighbours(t, 0, t.size.x, x);
+  const int3 rows = texture_neighbours(t, 1, t.size.y, y);
+  return filter_result(add_filtered_slice(0, t, columns, rows, z, 256, expected), t.type & 15);
+}
+
+__attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, float y, int layer,
+                                                        uint expected) {
+  const Texture t = texture_at(handle);
+  return sample_slice(t, x, y, min((uint)layer, (uint)t.size.z - 1), expected);
+}
+
+__attribute__((noinline)) uint4 texture_2d_in_general(ulong handle, float x, float y,
+                                                      uint expected) {
+  return texture_2d_layered(handle, x, y, 0, expected);
+}
+
+// Most textures hold the expected type, count in texels, and clamp. Saying so in constants lets the
+// compiler drop everything else.
+__attribute__((always_inline)) uint4 texture_2d(ulong handle, float x, float y, uint expected) {
+  Texture t = texture_at(handle);
+  if (t.type != expected || t.normalized || (t.address_modes & 15) != ADDRESS_CLAMP * 5)
+    return texture_2d_in_general(handle, x, y, expected);
+  t.type = expected;
+  t.normalized = false;
+  t.address_modes = ADDRESS_CLAMP * 5;
+  return sample_slice(t, x, y, 0, expected);
+}
+
+typedef struct {
+  ushort x;
+} half_;
+typedef char half__has_cuda_size[sizeof(half_) == 2 ? 1 : -1];
+
+typedef struct {
+  float weights[81];
+} Filter_9;
+typedef char Filter_9_has_cuda_size[sizeof(Filter_9) == 324 ? 1 : -1];
+
+typedef struct {
+  float weights[9];
+} Filter_3;
+typedef char Filter_3_has_cuda_size[sizeof(Filter_3) == 36 ? 1 : -1];
+
+typedef struct {
+  float weights[25];
+} Filter_5;
+typedef char Filter_5_has_cuda_size[sizeof(Filter_5) == 100 ? 1 : -1];
+
+static int clamped(int index, int count) {
+  return min(max(index, 0), count - 1);
+}
+
+static half_ make___half(float value) {
+  half_ self;
+  self.x = float_to_half(value);
+  return self;
+}
+
+// Each thread loads all of its neighbourhood from global memory.
+__kernel void convolve_global___half_9(int width, int height, Filter_9 filter,
+    __global const half_* in, __global half_* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 9; ++j) {
+    __global const half_* row = in + clamped(y + j - 9 / 2, height) * width;
+    #pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sum += filter.weights[j * 9 + i] * half_to_float(row[clamped(x + i - 9 / 2, width)].x);
+    }
+  }
+  out[y * width + x] = make___half(sum);
+}
+
+// Each thread loads all of its neighbourhood from global memory.
+__kernel void convolve_global_float_9(int width, int height, Filter_9 filter,
+    __global const float* in, __global float* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 9; ++j) {
+    __global const float* row = in + clamped(y + j - 9 / 2, height) * width;
+    #pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sum += filter.weights[j * 9 + i] * row[clamped(x + i - 9 / 2, width)];
+    }
+  }
+  out[y * width + x] = sum;
+}
+
+// Each thread loads all of its neighbourhood from global memory.
+__kernel void convolve_global___half_3(int width, int height, Filter_3 filter,
+    __global const half_* in, __global half_* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 3; ++j) {
+    __global const half_* row = in + clamped(y + j - 3 / 2, height) * width;
+    #pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum += filter.weights[j * 3 + i] * half_to_float(row[clamped(x + i - 3 / 2, width)].x);
+    }
+  }
+  out[y * width + x] = make___half(sum);
+}
+
+// Each thread loads all of its neighbourhood from global memory.
+__kernel void convolve_global_float_3(int width, int height, Filter_3 filter,
+    __global const float* in, __global float* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 3; ++j) {
+    __global const float* row = in + clamped(y + j - 3 / 2, height) * width;
+    #pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum += filter.weights[j * 3 + i] * row[clamped(x + i - 3 / 2, width)];
+    }
+  }
+  out[y * width + x] = sum;
+}
+
+// Each thread loads all of its neighbourhood from global memory.
+__kernel void convolve_global___half_5(int width, int height, Filter_5 filter,
+    __global const half_* in, __global half_* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 5; ++j) {
+    __global const half_* row = in + clamped(y + j - 5 / 2, height) * width;
+    #pragma unroll
+    for (int i = 0; i < 5; ++i) {
+      sum += filter.weights[j * 5 + i] * half_to_float(row[clamped(x + i - 5 / 2, width)].x);
+    }
+  }
+  out[y * width + x] = make___half(sum);
+}
+
+// Each thread loads all of its neighbourhood from global memory.
+__kernel void convolve_global_float_5(int width, int height, Filter_5 filter,
+    __global const float* in, __global float* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 5; ++j) {
+    __global const float* row = in + clamped(y + j - 5 / 2, height) * width;
+    #pragma unroll
+    for (int i = 0; i < 5; ++i) {
+      sum += filter.weights[j * 5 + i] * row[clamped(x + i - 5 / 2, width)];
+    }
+  }
+  out[y * width + x] = sum;
+}
+
+// The block stages its pixels and their border in shared memory.
+__kernel void convolve_shared___half_9(int width, int height, Filter_9 filter,
+    __global const half_* in, __global half_* out, __local float* tile) {
+  const int tile_width = (uint)get_local_size(0) + 9 - 1;
+  const int tile_height = (uint)get_local_size(1) + 9 - 1;
+  const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
+  const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
+  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+    __global const half_* row = in + clamped(top + j - 9 / 2, height) * width;
+    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+      tile[j * tile_width + i] = half_to_float(row[clamped(left + i - 9 / 2, width)].x);
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  const int x = (uint)get_local_id(0);
+  const int y = (uint)get_local_id(1);
+  if (left + x >= width || top + y >= height) return;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 9; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sum += filter.weights[j * 9 + i] * tile[(y + j) * tile_width + x + i];
+    }
+  }
+  out[(top + y) * width + left + x] = make___half(sum);
+}
+
+// The block stages its pixels and their border in shared memory.
+__kernel void convolve_shared_float_9(int width, int height, Filter_9 filter,
+    __global const float* in, __global float* out, __local float* tile) {
+  const int tile_width = (uint)get_local_size(0) + 9 - 1;
+  const int tile_height = (uint)get_local_size(1) + 9 - 1;
+  const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
+  const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
+  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+    __global const float* row = in + clamped(top + j - 9 / 2, height) * width;
+    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+      tile[j * tile_width + i] = row[clamped(left + i - 9 / 2, width)];
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  const int x = (uint)get_local_id(0);
+  const int y = (uint)get_local_id(1);
+  if (left + x >= width || top + y >= height) return;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 9; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sum += filter.weights[j * 9 + i] * tile[(y + j) * tile_width + x + i];
+    }
+  }
+  out[(top + y) * width + left + x] = sum;
+}
+
+// The block stages its pixels and their border in shared memory.
+__kernel void convolve_shared___half_3(int width, int height, Filter_3 filter,
+    __global const half_* in, __global half_* out, __local float* tile) {
+  const int tile_width = (uint)get_local_size(0) + 3 - 1;
+  const int tile_height = (uint)get_local_size(1) + 3 - 1;
+  const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
+  const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
+  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+    __global const half_* row = in + clamped(top + j - 3 / 2, height) * width;
+    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+      tile[j * tile_width + i] = half_to_float(row[clamped(left + i - 3 / 2, width)].x);
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  const int x = (uint)get_local_id(0);
+  const int y = (uint)get_local_id(1);
+  if (left + x >= width || top + y >= height) return;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 3; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum += filter.weights[j * 3 + i] * tile[(y + j) * tile_width + x + i];
+    }
+  }
+  out[(top + y) * width + left + x] = make___half(sum);
+}
+
+// The block stages its pixels and their border in shared memory.
+__kernel void convolve_shared_float_3(int width, int height, Filter_3 filter,
+    __global const float* in, __global float* out, __local float* tile) {
+  const int tile_width = (uint)get_local_size(0) + 3 - 1;
+  const int tile_height = (uint)get_local_size(1) + 3 - 1;
+  const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
+  const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
+  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+    __global const float* row = in + clamped(top + j - 3 / 2, height) * width;
+    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+      tile[j * tile_width + i] = row[clamped(left + i - 3 / 2, width)];
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  const int x = (uint)get_local_id(0);
+  const int y = (uint)get_local_id(1);
+  if (left + x >= width || top + y >= height) return;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 3; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum += filter.weights[j * 3 + i] * tile[(y + j) * tile_width + x + i];
+    }
+  }
+  out[(top + y) * width + left + x] = sum;
+}
+
+// The block stages its pixels and their border in shared memory.
+__kernel void convolve_shared___half_5(int width, int height, Filter_5 filter,
+    __global const half_* in, __global half_* out, __local float* tile) {
+  const int tile_width = (uint)get_local_size(0) + 5 - 1;
+  const int tile_height = (uint)get_local_size(1) + 5 - 1;
+  const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
+  const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
+  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+    __global const half_* row = in + clamped(top + j - 5 / 2, height) * width;
+    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+      tile[j * tile_width + i] = half_to_float(row[clamped(left + i - 5 / 2, width)].x);
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  const int x = (uint)get_local_id(0);
+  const int y = (uint)get_local_id(1);
+  if (left + x >= width || top + y >= height) return;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 5; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 5; ++i) {
+      sum += filter.weights[j * 5 + i] * tile[(y + j) * tile_width + x + i];
+    }
+  }
+  out[(top + y) * width + left + x] = make___half(sum);
+}
+
+// The block stages its pixels and their border in shared memory.
+__kernel void convolve_shared_float_5(int width, int height, Filter_5 filter,
+    __global const float* in, __global float* out, __local float* tile) {
+  const int tile_width = (uint)get_local_size(0) + 5 - 1;
+  const int tile_height = (uint)get_local_size(1) + 5 - 1;
+  const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
+  const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
+  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+    __global const float* row = in + clamped(top + j - 5 / 2, height) * width;
+    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+      tile[j * tile_width + i] = row[clamped(left + i - 5 / 2, width)];
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  const int x = (uint)get_local_id(0);
+  const int y = (uint)get_local_id(1);
+  if (left + x >= width || top + y >= height) return;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 5; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 5; ++i) {
+      sum += filter.weights[j * 5 + i] * tile[(y + j) * tile_width + x + i];
+    }
+  }
+  out[(top + y) * width + left + x] = sum;
+}
+
+// The texture unit clamps, converts halves, and caches in two dimensions.
+__kernel void convolve_texture___half_9(int width, int height, Filter_9 filter, ulong in,
+    __global half_* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  const float left = x - 9 / 2 + 0.5f;
+  const float top = y - 9 / 2 + 0.5f;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 9; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sum += filter.weights[j * 9 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+    }
+  }
+  out[y * width + x] = make___half(sum);
+}
+
+// The texture unit clamps, converts halves, and caches in two dimensions.
+__kernel void convolve_texture_float_9(int width, int height, Filter_9 filter, ulong in,
+    __global float* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  const float left = x - 9 / 2 + 0.5f;
+  const float top = y - 9 / 2 + 0.5f;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 9; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 9; ++i) {
+      sum += filter.weights[j * 9 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+    }
+  }
+  out[y * width + x] = sum;
+}
+
+// The texture unit clamps, converts halves, and caches in two dimensions.
+__kernel void convolve_texture___half_3(int width, int height, Filter_3 filter, ulong in,
+    __global half_* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  const float left = x - 3 / 2 + 0.5f;
+  const float top = y - 3 / 2 + 0.5f;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 3; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum += filter.weights[j * 3 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+    }
+  }
+  out[y * width + x] = make___half(sum);
+}
+
+// The texture unit clamps, converts halves, and caches in two dimensions.
+__kernel void convolve_texture_float_3(int width, int height, Filter_3 filter, ulong in,
+    __global float* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  const float left = x - 3 / 2 + 0.5f;
+  const float top = y - 3 / 2 + 0.5f;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 3; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 3; ++i) {
+      sum += filter.weights[j * 3 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+    }
+  }
+  out[y * width + x] = sum;
+}
+
+// The texture unit clamps, converts halves, and caches in two dimensions.
+__kernel void convolve_texture___half_5(int width, int height, Filter_5 filter, ulong in,
+    __global half_* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  const float left = x - 5 / 2 + 0.5f;
+  const float top = y - 5 / 2 + 0.5f;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 5; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 5; ++i) {
+      sum += filter.weights[j * 5 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+    }
+  }
+  out[y * width + x] = make___half(sum);
+}
+
+// The texture unit clamps, converts halves, and caches in two dimensions.
+__kernel void convolve_texture_float_5(int width, int height, Filter_5 filter, ulong in,
+    __global float* out) {
+  const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
+  const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
+  if (x >= width || y >= height) return;
+
+  const float left = x - 5 / 2 + 0.5f;
+  const float top = y - 5 / 2 + 0.5f;
+  float sum = 0.0f;
+  #pragma unroll
+  for (int j = 0; j < 5; ++j) {
+    #pragma unroll
+    for (int i = 0; i < 5; ++i) {
+      sum += filter.weights[j * 5 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+    }
+  }
+  out[y * width + x] = sum;
+}
