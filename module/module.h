@@ -73,6 +73,21 @@ struct Form {
   bool operator==(const Form&) const = default;
 };
 
+// How to make an argument from the bytes that a program built by nvcc would pass for it.
+struct NvccLayout {
+  struct Move {
+    std::uint64_t from = 0, to = 0, size = 0;
+
+    bool operator==(const Move&) const = default;
+  };
+
+  std::uint32_t parameter = 0;
+  std::uint64_t nvcc_size = 0, size = 0;
+  std::vector<Move> moves;
+
+  bool operator==(const NvccLayout&) const = default;
+};
+
 struct Kernel {
   std::string symbol;      // The mangled name under which the host registers it.
   std::string source_name; // As a person would write it: "blur<16>".
@@ -89,6 +104,7 @@ struct Kernel {
   // The kernel may reach allocations that are not among its parameters.
   bool loads_pointers = false;
   MemoryUse memory;
+  std::vector<NvccLayout> nvcc_layouts; // Only where they differ, as those of lambdas may.
 
   bool operator==(const Kernel&) const = default;
 };

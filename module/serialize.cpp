@@ -39,9 +39,12 @@ void fields(auto& io, Is<VariableUse> auto& v) { io.all(v.variable, v.view); }
 void fields(auto& io, Is<MemoryUse> auto& m) {
   io.all(m.types, m.views, m.arguments, m.variables, m.synchronizes, m.accumulates);
 }
+void fields(auto& io, Is<NvccLayout::Move> auto& m) { io.all(m.from, m.to, m.size); }
+void fields(auto& io, Is<NvccLayout> auto& l) { io.all(l.parameter, l.nvcc_size, l.size, l.moves); }
 void fields(auto& io, Is<Kernel> auto& k) {
   io.all(k.symbol, k.source_name, k.entry, k.file, k.line, k.error, k.forms, k.static_shared_bytes,
-         k.max_threads_per_block, k.min_blocks_per_processor, k.loads_pointers, k.memory);
+         k.max_threads_per_block, k.min_blocks_per_processor, k.loads_pointers, k.memory,
+         k.nvcc_layouts);
 }
 void fields(auto& io, Is<Relocation> auto& r) { io.all(r.offset, r.target, r.addend); }
 void fields(auto& io, Is<Variable> auto& v) {
@@ -120,10 +123,17 @@ void check_indices(const Module& module, const MemoryUse& memory) {
     require(use.variable < module.variables.size() && use.view < memory.views.size());
 }
 
+void check_layout(const NvccLayout& layout) {
+  for (const auto& [from, to, size] : layout.moves)
+    require(size <= std::min(layout.size, layout.nvcc_size) && to <= layout.size - size &&
+            from <= layout.nvcc_size - size);
+}
+
 void check_indices(const Module& module) {
   for (const Kernel& kernel : module.kernels) {
     for (const Form& form : kernel.forms) check_indices(module, form);
     check_indices(module, kernel.memory);
+    for (const NvccLayout& layout : kernel.nvcc_layouts) check_layout(layout);
   }
   for (const Variable& variable : module.variables) {
     require(variable.initial.size() <= variable.size);

@@ -14,6 +14,7 @@ add_library(cuport_lowering STATIC
   frontend/lower/lifetimes.cpp
   frontend/lower/lower.cpp
   frontend/lower/names.cpp
+  frontend/lower/nvcc_layout.cpp
   frontend/lower/objects.cpp
   frontend/lower/places.cpp
   frontend/lower/source_text.cpp

@@ -55,6 +55,7 @@ module::Module sample_module() {
                    .variables = {{1, 1}},
                    .synchronizes = true,
                    .accumulates = true};
+  kernel.nvcc_layouts = {{1, 24, 16, {{8, 4, 12}}}};
   module.variables[1].identity = "v";
   module.function_addresses = {{"f", 3}};
   module.reference = "code";

@@ -4,7 +4,7 @@ get_target_property(llvm_headers cuport_clang INTERFACE_INCLUDE_DIRECTORIES)
 cmake_path(GET CUPORT_LLVM_LIBRARY PARENT_PATH llvm_libraries)
 find_library(CUPORT_DEMANGLE_LIBRARY libLLVMDemangle.a PATHS ${llvm_libraries} NO_DEFAULT_PATH REQUIRED)
 
-add_library(cuport_names STATIC matcher.cpp normal_name.cpp)
+add_library(cuport_names STATIC arguments.cpp matcher.cpp normal_name.cpp)
 target_include_directories(cuport_names SYSTEM PRIVATE ${llvm_headers})
 target_link_libraries(cuport_names PRIVATE ${CUPORT_DEMANGLE_LIBRARY})
 target_link_options(cuport_names INTERFACE LINKER:--exclude-libs,libLLVMDemangle.a)

@@ -1,5 +1,6 @@
 #include "translator/frontend/lower/lower.h"
 
+#include "translator/frontend/lower/nvcc_layout.h"
 #include "translator/frontend/lower/unit_lowering.h"
 #include "translator/frontend/parse_device.h"
 
@@ -58,6 +59,7 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   description.entry = plain_name(decl);
   description.file = place.getFilename();
   description.line = place.getLine();
+  description.nvcc_layouts = nvcc_layouts(decl);
   if (const auto* bounds = decl->getAttr<clang::CUDALaunchBoundsAttr>()) {
     description.max_threads_per_block = launch_bound(bounds->getMaxThreads(), unit.context);
     description.min_blocks_per_processor = launch_bound(bounds->getMinBlocks(), unit.context);
