@@ -34,6 +34,7 @@ struct ProgramPair {
   std::string ported;
   std::string why_not_cuda;         // For people, where the fallback was taken.
   std::vector<std::string> modules; // Serialised: the ported program's, and its libraries'.
+  double original_seconds = 0, ported_seconds = 0;  // What each compiler took, if it ran.
   std::unique_ptr<support::TemporaryFolder> folder; // Holds what was built.
 };
 

@@ -1,0 +1,22 @@
+// Decides whether a replayed launch left what the reference left.
+//
+// A value that is not within the tolerance is a difference, unless there is evidence, for that very
+// value, that it is undefined, that rounding moves it so far, or that the order of threads does.
+// Evidence is gathered only for launches that need it.
+#pragma once
+
+#include "verify/compare/launch_layout.h"
+#include "verify/compare/runner.h"
+#include "verify/compare/verdict.h"
+
+namespace cuport::compare {
+
+struct Standard {
+  Rule rule;
+  bool seeks_races = false; // Even where nothing differs. It may cost a build and three launches.
+};
+
+Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const State& got,
+              const Standard& standard, Runner& runner);
+
+} // namespace cuport::compare

@@ -1,0 +1,27 @@
+// Whether two runs left the same values in a field, wherever in it they put them.
+#pragma once
+
+#include "verify/compare/output.h"
+
+namespace cuport::compare {
+
+using Values = std::vector<std::uint64_t>;
+
+// Appends the field's values in `run` that are not those in `other`.
+void add_values(Values& values, const Output& output, FieldId field, const recording::Contents& run,
+                const recording::Contents& other);
+
+// The values of each side that have no partner in the other, in rising order.
+struct Leftovers {
+  Values expected, got;
+
+  bool empty() const { return expected.empty() && got.empty(); }
+};
+
+Leftovers leftovers(Values expected, Values got, Format format, const Rule& rule);
+
+// Of a run, against the reference. `sample` is any scalar of the field.
+Leftovers leftovers(const Output& output, const Scalar& sample, const recording::Contents& run,
+                    const Rule& rule);
+
+} // namespace cuport::compare

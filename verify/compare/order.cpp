@@ -1,0 +1,335 @@
+#include "verify/compare/order.h"
+
+#include "verify/compare/multiset.h"
+#include "verify/compare/rounding.h"
+
+#include <cmath>
+
+namespace cuport::compare {
+namespace {
+
+using module::Use;
+using recording::Contents;
+using recording::Variation;
+
+constexpr std::uint32_t kByAtomics = Use::kSlot | Use::kOrdered;
+
+bool has_atomics(const module::MemoryUse& memory) {
+  return std::ranges::any_of(memory.views, [](const module::View& view) {
+    return std::ranges::any_of(view.uses,
+                               [](const Use& use) { return (use.facts & Use::kAtomic) != 0; });
+  });
+}
+
+// After so many cuts, any two threads that can be parted have been.
+unsigned cuts_of(const recording::Configuration& configuration, bool by_blocks) {
+  double parts = 1;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    parts *=
+        static_cast<double>(configuration.grid[axis]) * (by_blocks ? 1 : configuration.block[axis]);
+  return parts <= 1 ? 0 : 1 + static_cast<unsigned>(std::ceil(std::log2(parts)));
+}
+
+// No order makes a NaN or an infinity of what is finite in every run of the reference.
+bool is_new_kind(const Output& output, const Scalar& scalar) {
+  const auto is_finite = [&](const Contents& run) { return std::isfinite(value_of(run, scalar)); };
+  return !is_finite(output.got) && is_finite(output.region.after) &&
+         bits_of(output.got, scalar) != bits_of(output.region.before, scalar) &&
+         std::ranges::all_of(output.region.reruns, is_finite);
+}
+
+std::string counted(std::uint64_t count) {
+  return std::to_string(count) + (count == 1 ? " value" : " values");
+}
+
+std::string cause_in_source(const Scalar& scalar) {
+  const std::string line = scalar.line != 0 ? "line " + std::to_string(scalar.line) : "the kernel";
+  if (scalar.has(Use::kTimed)) return line + " stores a value that depends on the clock";
+  if (scalar.has(Use::kSlot)) return line + " stores at a place that an atomic hands out";
+  if (scalar.has(Use::kOrdered))
+    return "what " + line + " stores depends on which thread reaches an atomic first";
+  return scalar.has(Use::kContended) ? line + " updates it with no atomic" : "";
+}
+
+} // namespace
+
+bool OrderJudge::Field::is_near(std::uint64_t offset) const {
+  constexpr std::uint64_t kSlack = 32; // Where values repeat, a few stay the same by chance.
+  const Layout& layout = output->layout;
+  if (first > last || (offset >= first && offset <= last)) return first <= last;
+  const std::uint64_t nearest = std::clamp(offset, first, last);
+  return std::abs(layout.place_of(offset).index - layout.place_of(nearest).index) <=
+         static_cast<std::int64_t>(std::min(kSlack, varied + entangled));
+}
+
+OrderJudge::OrderJudge(Comparison& comparison)
+    : comparison_(comparison), was_reordered_(comparison.was_rerun(Variation::ThreadOrder)),
+      moved_(comparison.outputs.size()) {
+  for (Output& output : comparison.outputs) {
+    for (std::size_t i = 0; i < output.region.reruns.size(); ++i) read_rerun(output, i);
+    read_marks(output);
+  }
+}
+
+OrderJudge::Field& OrderJudge::field_of(Output& output, const Scalar& scalar) {
+  const auto [known, is_new] = fields_.try_emplace({output.index, scalar.field});
+  if (is_new) known->second = {&output, scalar};
+  return known->second;
+}
+
+bool OrderJudge::add_evidence(Field& field, std::uint64_t offset) {
+  field.first = std::min(field.first, offset);
+  field.last = std::max(field.last, offset);
+  return moved_[field.output->index].insert(offset);
+}
+
+void OrderJudge::read_rerun(Output& output, std::size_t rerun) {
+  const auto& [variation, description] = comparison_.launch.reruns.at(rerun);
+  if (variation != Variation::Repeat && variation != Variation::ThreadOrder) return;
+  const Contents& run = output.region.reruns[rerun];
+  std::map<FieldId, Field*> changed;
+  output.for_each_difference(output.region.after, run, [&](const Scalar& scalar) {
+    if (is_plain_sum(scalar) ||
+        comparison_.rule.agree(scalar.format, bits_of(output.region.after, scalar),
+                               bits_of(run, scalar)))
+      return;
+    Field& field = *(changed[scalar.field] = &field_of(output, scalar));
+    if (add_evidence(field, scalar.offset)) ++field.varied;
+  });
+  for (const auto& [id, field] : changed) {
+    if (field->variation.empty()) field->variation = description;
+    field->is_only_shuffled =
+        field->is_only_shuffled && leftovers(output, field->sample, run, comparison_.rule).empty();
+  }
+}
+
+void OrderJudge::read_marks(Output& output) {
+  for (const recording::Mark& mark : output.region.marks) {
+    if (mark.kind != recording::MarkKind::OrderDependent) continue;
+    for (std::uint64_t at = mark.offset; at < mark.offset + mark.size;) {
+      const Scalar scalar = output.scalar_at(at);
+      at = scalar.offset + scalar.format.size;
+      if (scalar.is_padding || is_plain_sum(scalar)) continue;
+      Field& field = field_of(output, scalar);
+      if (!add_evidence(field, scalar.offset)) continue;
+      ++field.varied;
+      field.is_only_shuffled = false;
+    }
+  }
+}
+
+std::vector<OrderJudge::Field*>
+OrderJudge::open_fields(const std::function<bool(const Field&)>& is_wanted) {
+  std::map<Key, Field*> open;
+  for (Output& output : comparison_.outputs) {
+    std::optional<FieldId> last;
+    output.for_each_open([&](const Scalar& scalar) {
+      if (std::exchange(last, scalar.field) != scalar.field)
+        open[{output.index, scalar.field}] = &field_of(output, scalar);
+    });
+  }
+  std::vector<Field*> wanted;
+  for (const auto& [key, field] : open)
+    if (is_wanted(*field)) wanted.push_back(field);
+  return wanted;
+}
+
+// A reference that has run the threads in other orders has the last word on atomics. It runs one
+// thread at a time, though, and so never loses an update.
+bool OrderJudge::is_suspected(const Field& field) const {
+  return field.varied != 0 || field.sample.has(Use::kTimed | Use::kContended) ||
+         (!was_reordered_ && field.sample.has(kByAtomics));
+}
+
+void OrderJudge::settle_suspected(bool seeks_races) {
+  std::map<Key, Field*> contended;
+  for (Output& output : comparison_.outputs)
+    if (seeks_races && (output.layout.facts() & Use::kContended) != 0)
+      output.for_each_difference(
+          output.region.before, output.region.after, [&](const Scalar& scalar) {
+            if (scalar.has(Use::kContended))
+              contended[{output.index, scalar.field}] = &field_of(output, scalar);
+          });
+  std::vector<Field*> fields;
+  fields.reserve(contended.size());
+  for (const auto& [key, field] : contended) fields.push_back(field);
+  // Under a lock, or in the last block alone, a bare update is no race.
+  if (!fields.empty() && !has_atomics(comparison_.layout.memory())) split(fields);
+  settle(open_fields([&](const Field& field) {
+    const bool is_bare = field.varied == 0 && !field.sample.has(kByAtomics | Use::kTimed);
+    return is_suspected(field) && !is_bare;
+  }));
+}
+
+void OrderJudge::settle_unsuspected() {
+  if (has_atomics(comparison_.layout.memory())) return;
+  settle(open_fields([&](const Field& field) {
+    return field.varied == 0 && !field.sample.has(kByAtomics) &&
+           (field.sample.has(Use::kContended) ||
+            (!was_reordered_ && field.sample.has(Use::kStored)));
+  }));
+}
+
+void OrderJudge::excuse(Field& field, const std::function<bool(const Scalar&)>& test) {
+  Output& output = *field.output;
+  output.for_each_open([&](const Scalar& scalar) {
+    if (scalar.field != field.sample.field || !test(scalar)) return;
+    output.open.erase(scalar.offset);
+    ++field.excused;
+  });
+}
+
+bool OrderJudge::is_open(const Field& field) const {
+  bool found = false;
+  field.output->for_each_open(
+      [&](const Scalar& scalar) { found |= scalar.field == field.sample.field; });
+  return found;
+}
+
+void OrderJudge::note(const Field& field, std::string text) {
+  comparison_.notes.emplace(std::pair(field.output->index, field.sample.field.span),
+                            std::move(text));
+}
+
+// Returns whether there is more to be learnt from splitting the threads.
+bool OrderJudge::examine(Field& field) {
+  const Output& output = *field.output;
+  if (field.sample.has(Use::kTimed)) excuse(field, [](const Scalar&) { return true; });
+  bool is_written = false;
+  output.for_each_difference(output.region.before, output.got, [&](const Scalar& scalar) {
+    is_written |= scalar.field == field.sample.field;
+  });
+  if (!is_written || field.sample.has(Use::kTimed)) return false;
+  field.is_permutation = (field.varied != 0 || field.sample.has(kByAtomics)) &&
+                         leftovers(output, field.sample, output.got, comparison_.rule).empty();
+  if (field.is_permutation && !was_reordered_ && field.sample.has(kByAtomics))
+    excuse(field, [](const Scalar&) { return true; });
+  return is_open(field);
+}
+
+bool OrderJudge::must_be_permutation(const Field& field) {
+  if (field.varied != 0 && !field.is_only_shuffled) return false;
+  // A queue that overflows may keep the same items in every run on one GPU, and others here.
+  const bool may_overflow = (field.sample.facts & kByAtomics) == kByAtomics;
+  if (field.varied != 0 && (was_reordered_ || !may_overflow)) return true;
+  if (!field.sample.has(kByAtomics)) return false;
+  if (field.sample.has(Use::kSlot) && field.halves_add_up.value_or(false)) return true;
+  const State* own = comparison_.runner.is_edited() ? comparison_.baseline() : nullptr;
+  return own != nullptr &&
+         leftovers(*field.output, field.sample, (*own)[field.output->index], comparison_.rule)
+             .empty();
+}
+
+void OrderJudge::settle(std::vector<Field*> fields) {
+  std::erase_if(fields, [&](Field* field) { return !examine(*field); });
+  cut_ = 0;
+  if (!fields.empty() && !was_reordered_) split(fields);
+  for (Field* field : fields) {
+    if (field->is_permutation || !must_be_permutation(*field)) continue;
+    field->is_faulty = true;
+    const Leftovers left =
+        leftovers(*field->output, field->sample, field->output->got, comparison_.rule);
+    const auto some = [&](const Values& values) {
+      return counted(values.size()) +
+             (values.empty() ? "" : ", such as " + field->sample.format.text_of(values[0]) + ",");
+    };
+    note(*field, "the order here may vary, but these are other values: it lacks " +
+                     some(left.expected) + " and has " + some(left.got) + " too many");
+  }
+  do {
+    std::erase_if(fields, [&](Field* field) {
+      if (field->is_faulty) return true;
+      excuse(*field, [&](const Scalar& scalar) {
+        if (field->is_permutation) return field->is_near(scalar.offset);
+        return moved_[field->output->index].contains(scalar.offset) &&
+               !is_new_kind(*field->output, scalar);
+      });
+      return !is_open(*field);
+    });
+  } while (!fields.empty() && split(fields));
+
+  // No cut parts the threads of a block, so what is known of a value's neighbours must do.
+  for (Field* field : fields) {
+    const Output& output = *field->output;
+    const bool is_within_blocks = comparison_.layout.memory().synchronizes && field->varied != 0;
+    if (const State* own = is_within_blocks ? comparison_.baseline() : nullptr)
+      excuse(*field, [&](const Scalar& scalar) {
+        return scalar.offset > field->first && scalar.offset < field->last &&
+               !is_new_kind(output, scalar) &&
+               !comparison_.rule.agree(scalar.format, bits_of(output.region.after, scalar),
+                                       bits_of((*own)[output.index], scalar));
+      });
+    if (!was_reordered_ && field->sample.has(kByAtomics) && is_open(*field))
+      note(*field, cause_in_source(field->sample) + ", yet no run showed that to matter here; "
+                                                    "--reference cpu tries other orders");
+  }
+}
+
+// Returns false once there is no cut left to try.
+bool OrderJudge::split(const std::vector<Field*>& fields) {
+  Runner& runner = comparison_.runner;
+  if (cut_ >= cuts_of(comparison_.launch.configuration, comparison_.layout.memory().synchronizes))
+    return false;
+  if (!whole_) whole_ = runner.run({Build::Split});
+  const auto one = whole_ ? runner.run({Build::Split, Split::half(cut_, 0)}) : std::nullopt;
+  const auto other = one ? runner.run({Build::Split, Split::half(cut_, 1)}) : std::nullopt;
+  ++cut_;
+  if (!whole_ || !one || !other) return false;
+  for (Field* field : fields) {
+    const std::size_t region = field->output->index;
+    read_halves(*field, (*whole_)[region], (*one)[region], (*other)[region]);
+  }
+  return true;
+}
+
+// A value that one thread makes alone comes out the same in that thread's half, and is left alone
+// by the other half.
+void OrderJudge::read_halves(Field& field, const Contents& whole, const Contents& one,
+                             const Contents& other) {
+  const Output& output = *field.output;
+  const Contents& before = output.region.before;
+  const auto look = [&](const Scalar& scalar) {
+    if (scalar.field != field.sample.field) return;
+    const std::uint64_t was = bits_of(before, scalar), is = bits_of(whole, scalar);
+    const std::uint64_t a = bits_of(one, scalar), b = bits_of(other, scalar);
+    const bool is_alone = (a == is && b == was) || (a == was && b == is) ||
+                          (a == is && b == is && !scalar.has(Use::kContended));
+    if (!is_alone && add_evidence(field, scalar.offset)) ++field.entangled;
+  };
+  for (const Contents* run : {&whole, &one, &other}) output.for_each_difference(before, *run, look);
+  if (!field.sample.has(Use::kSlot) || field.halves_add_up) return;
+  Values together, apart;
+  add_values(together, output, field.sample.field, whole, before);
+  add_values(apart, output, field.sample.field, one, before);
+  add_values(apart, output, field.sample.field, other, before);
+  field.halves_add_up =
+      leftovers(std::move(together), std::move(apart), field.sample.format, comparison_.rule)
+          .empty();
+}
+
+void OrderJudge::report() {
+  for (const auto& [key, field] : fields_) {
+    if (field.is_faulty || field.varied + field.entangled + field.excused == 0) continue;
+    const Place place = field.output->layout.place_of(std::min(field.first, field.sample.offset));
+    Dependence dependence{place.parameter,
+                          place.field,
+                          {},
+                          field.is_permutation,
+                          field.is_permutation ? 0 : field.excused};
+    std::vector<std::string>& evidence = dependence.evidence;
+    if (std::string cause = cause_in_source(field.sample); !cause.empty())
+      evidence.push_back(std::move(cause));
+    if (!field.variation.empty())
+      evidence.push_back(counted(field.varied) + " changed, from " + place.element +
+                         " on, when the original ran again " + field.variation);
+    if (field.varied != 0)
+      evidence.insert(evidence.end(), comparison_.launch.evidence.begin(),
+                      comparison_.launch.evidence.end());
+    if (field.entangled != 0)
+      evidence.push_back("running each half of the threads alone shows that both have a hand in " +
+                         counted(field.entangled));
+    comparison_.verdict.dependences.push_back(std::move(dependence));
+  }
+}
+
+} // namespace cuport::compare

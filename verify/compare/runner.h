@@ -1,0 +1,48 @@
+// What the comparison asks of the replay: the same launch again, with one thing changed.
+//
+// Such trials measure how far a result can move without any fault. They always run the
+// translator's own kernel, so nothing in an edit can widen what is excused.
+#pragma once
+
+#include "verify/compare/layout.h"
+
+#include <functional>
+
+namespace cuport::compare {
+
+// The contents of each region, with the reference's addresses in them.
+using State = std::vector<recording::Contents>;
+
+enum class Build : std::uint8_t {
+  Subject, // What is being verified: the edit, if there is one.
+  Translation,
+  Unfused,    // With no fused multiply-add.
+  NudgedUp,   // The results of inexact library functions are moved in their last places,
+  NudgedDown, // and here each the other way.
+  Split,      // Only some threads run. Where threads cooperate, a block goes as a whole.
+};
+
+// Which threads run under Build::Split.
+struct Split {
+  static constexpr std::uint32_t kAll = 0;
+  // Cut 0 is at random, and cut n + 1 is by bit n of a thread's number.
+  static constexpr std::uint32_t half(unsigned cut, unsigned side) { return 2 * (cut + 1) + side; }
+};
+
+struct Trial {
+  Build build = Build::Translation;
+  std::uint32_t split = Split::kAll;
+  // Alters the inputs. It is given each argument, and each region piece by piece.
+  std::function<void(const Layout&, std::uint64_t offset, std::span<std::byte>)> change;
+};
+
+class Runner {
+public:
+  virtual ~Runner() = default;
+
+  // Nothing if that build would change nothing, or cannot be run.
+  virtual std::optional<State> run(const Trial& trial) = 0;
+  virtual bool is_edited() const = 0;
+};
+
+} // namespace cuport::compare

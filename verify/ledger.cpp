@@ -1,0 +1,131 @@
+#include "verify/ledger.h"
+
+#include "module/serialize.h"
+
+#include <algorithm>
+
+namespace cuport::verify {
+namespace {
+
+std::vector<module::Module> read_modules(const std::vector<std::string>& images) {
+  std::vector<module::Module> modules;
+  modules.reserve(images.size());
+  for (const std::string& image : images) modules.push_back(module::deserialize(image));
+  return modules;
+}
+
+// The rows of a table would each be one, and so would each launch's.
+void merge(std::vector<compare::Dependence>& known, compare::Dependence found) {
+  constexpr std::size_t kMost = 16;
+  const auto same = std::ranges::find(known, found.field, &compare::Dependence::field);
+  if (same == known.end()) {
+    if (known.size() < kMost) known.push_back(std::move(found));
+    return;
+  }
+  same->not_compared += found.not_compared;
+  same->is_permutation |= found.is_permutation;
+}
+
+} // namespace
+
+void Account::add(const recording::Launch& launch, replay::Result result) {
+  is_given_up = !result.fault.empty() || !result.overruns.empty();
+  if (!result.obstacle.empty()) {
+    if (report.obstacle.empty()) report.obstacle = std::move(result.obstacle);
+    is_given_up = report.checked == 0;
+    return;
+  }
+  compare::Verdict& verdict = result.verdict;
+  ++report.checked;
+  report.worst.add(verdict.worst);
+  report.rounded += verdict.rounded;
+  report.undefined += verdict.undefined;
+  for (compare::Dependence& dependence : verdict.dependences)
+    merge(report.dependences, std::move(dependence));
+  if (!is_given_up && verdict.differences.empty()) return;
+  if (report.differing++ == 0)
+    report.mismatch = {launch.ordinal, launch.configuration, std::move(result.fault),
+                       std::move(result.overruns), std::move(verdict.differences)};
+}
+
+Ledger::Ledger(const std::vector<std::string>& modules, const module::EditedKernels* edits)
+    : modules_(read_modules(modules)), matcher_(modules_) {
+  if (edits != nullptr) apply(*edits);
+}
+
+void Ledger::apply(const module::EditedKernels& edits) {
+  std::vector<std::string> unused = edits.entries();
+  for (const module::Module& module : modules_) {
+    for (const module::Kernel& kernel : module.kernels) {
+      module::Kernel edited = kernel;
+      if (!edits.apply_to(edited)) continue;
+      edited_[&kernel] = std::move(edited);
+      std::erase(unused, kernel.entry);
+    }
+  }
+  if (!unused.empty())
+    throw module::EditError(edits.path() + ": the program has no kernel '" + unused[0] +
+                            "'; keep the names that 'cuport translate' gives, with the same flags");
+}
+
+KernelReport Ledger::report_of(const module::Kernel& kernel) const {
+  KernelReport report{kernel.source_name, kernel.symbol, kernel.file, kernel.line};
+  report.is_edited = edited_.contains(&kernel);
+  // Launched or not, the port is not whole without it.
+  if (kernel.forms.empty()) report.obstacle = "it was not translated: " + kernel.error;
+  return report;
+}
+
+Account& Ledger::account_of(const recording::CalleePointer& callee) {
+  Account*& known = by_callee_[callee];
+  if (known != nullptr) return *known;
+  Account account{{names::display_name(callee->symbol), callee->symbol}};
+  if (callee->kind == recording::CalleeKind::Blas) {
+    account.report.is_routine = true;
+    account.subject.routine = recording::find_blas_routine(callee->symbol);
+    if (account.subject.routine == nullptr) account.report.obstacle = "cuport's cuBLAS lacks it";
+  } else if (callee->kind == recording::CalleeKind::Kernel) {
+    const names::Match match = matcher_.kernel(*callee);
+    account.report.obstacle = match.problem;
+    if (match) {
+      const module::Kernel& kernel = modules_[match.module].kernels[match.index];
+      const auto edited = edited_.find(&kernel);
+      account.subject = {match.module, &kernel,
+                         edited == edited_.end() ? nullptr : &edited->second};
+      account.report = report_of(kernel);
+    }
+  } else {
+    account.report.obstacle = "it is no kernel of the program's own";
+  }
+  account.is_given_up = !account.report.obstacle.empty();
+  return *(known = &accounts_.emplace_back(std::move(account)));
+}
+
+void Ledger::count(const recording::Tally& tally) {
+  KernelReport& report = account_of(tally.callee).report;
+  report.launches = std::max(tally.seen, report.checked);
+  report.sampled_out = tally.sampled_out;
+  if (tally.filtered_out == tally.seen) report.obstacle.clear();
+  if (tally.unrecordable != 0 &&
+      (report.obstacle.empty() || tally.callee->kind == recording::CalleeKind::Other))
+    report.obstacle =
+        std::to_string(tally.unrecordable) + " could not be recorded: " + tally.reason;
+}
+
+std::vector<KernelReport> Ledger::reports() const {
+  std::vector<KernelReport> reports;
+  std::set<std::tuple<std::string, std::string, std::uint32_t>> listed;
+  for (const Account& account : accounts_) {
+    KernelReport& report = reports.emplace_back(account.report);
+    report.launches = std::max(report.launches, report.checked);
+    listed.emplace(report.symbol, report.file, report.line);
+  }
+  // Each source that uses a template has the same instance of it.
+  for (const module::Module& module : modules_)
+    for (const module::Kernel& kernel : module.kernels)
+      if (listed.emplace(kernel.symbol, kernel.file, kernel.line).second)
+        reports.push_back(report_of(kernel));
+  return reports;
+}
+
+} // namespace cuport::verify

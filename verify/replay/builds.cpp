@@ -1,0 +1,132 @@
+#include "verify/replay/builds.h"
+
+#include "module/serialize.h"
+#include "module/tokens.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace cuport::replay {
+namespace {
+
+using compare::Build;
+using module::Form;
+
+bool mentions(const Form& form, std::string_view word) {
+  const auto in = [&](const std::string& text) { return text.find(word) != std::string::npos; };
+  return in(form.preamble) || in(form.body) ||
+         std::ranges::any_of(form.parameters, in, &module::Parameter::type);
+}
+
+bool unfuse(Form& form) {
+  constexpr std::string_view kFused = "contract(fast)";
+  const std::size_t at = form.preamble.find(kFused);
+  if (at == std::string::npos || (!mentions(form, "float") && !mentions(form, "double")))
+    return false;
+  form.preamble.replace(at, kFused.size(), "contract(off)");
+  form.preamble.insert(0, "#pragma OPENCL FP_CONTRACT OFF\n");
+  return true;
+}
+
+// Two units in the last place, which way depending on the value. CUDA's fast functions also have an
+// absolute error.
+constexpr std::string_view kNudges = R"(
+#define CUPORT_WAY(bits) ((((uint)(bits) * 0x9E3779B1u) >> 31 ^ CUPORT_NUDGE) != 0 ? 1 : -1)
+__attribute__((overloadable)) float cuport_nudge(float x) {
+  return x * (1 + CUPORT_WAY(as_uint(x)) * 0x1p-22f);
+}
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+__attribute__((overloadable)) double cuport_nudge(double x) {
+  return x * (1 + CUPORT_WAY(as_ulong(x)) * 0x1p-51);
+}
+#endif
+float cuport_nudge_fast(float x) { return x + CUPORT_WAY(as_uint(x)) * 0x1p-21f * (1 + fabs(x)); }
+)";
+
+// The name of what moves a function's result, or nothing if every library gives the same one.
+std::string_view nudge_of(std::string_view function) {
+  constexpr std::array kInexact = {"acos",   "acosh", "asin",  "asinh", "atan",   "atan2", "atanh",
+                                   "cbrt",   "cos",   "cosh",  "cospi", "erf",    "erfc",  "exp",
+                                   "exp10",  "exp2",  "expm1", "hypot", "lgamma", "log",   "log10",
+                                   "log1p",  "log2",  "pow",   "pown",  "powr",   "rsqrt", "sin",
+                                   "sincos", "sinh",  "sinpi", "tan",   "tanh",   "tgamma"};
+  constexpr std::array kFast = {"fast_cos", "fast_log", "fast_log10", "fast_log2", "fast_sin"};
+  if (std::ranges::count(kFast, function) != 0) return "cuport_nudge_fast";
+  const bool is_inexact =
+      std::ranges::count(kInexact, function) != 0 || function.starts_with("native_");
+  return is_inexact ? "cuport_nudge" : "";
+}
+
+// `depth` is that of braces at the start. Outside all of them a name is being declared.
+bool wrap_calls(std::string& text, int depth) {
+  const std::vector<std::string_view> tokens = module::tokens_of(text);
+  std::multimap<std::size_t, std::string, std::greater<>> insertions;
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    depth += tokens[i] == "{" ? 1 : tokens[i] == "}" ? -1 : 0;
+    const std::string_view nudge = depth > 0 && tokens[i + 1] == "(" ? nudge_of(tokens[i]) : "";
+    const std::size_t close =
+        nudge.empty() ? tokens.size() : module::closing_bracket(tokens, i + 1);
+    if (close == tokens.size()) continue;
+    insertions.emplace(tokens[i].data() - text.data(), std::string(nudge) + '(');
+    insertions.emplace(tokens[close].data() - text.data(), ")");
+  }
+  for (const auto& [at, inserted] : insertions) text.insert(at, inserted);
+  return !insertions.empty();
+}
+
+bool nudge(Form& form, bool is_up) {
+  const bool in_preamble = wrap_calls(form.preamble, 0);
+  if (!wrap_calls(form.body, 1) && !in_preamble) return false;
+  form.preamble.insert(0, std::string("#define CUPORT_NUDGE ") + (is_up ? "0" : "1") +
+                              std::string(kNudges));
+  return true;
+}
+
+// compare::Split says what the number means.
+void split(Form& form, bool by_blocks) {
+  form.parameters.push_back({.name = "cuport_split", .type = "uint", .size = 4});
+  const std::string number = by_blocks
+                                 ? "(get_group_id(2) * get_num_groups(1) + get_group_id(1)) * "
+                                   "get_num_groups(0) + get_group_id(0)"
+                                 : "(get_global_id(2) * get_global_size(1) + get_global_id(1)) * "
+                                   "get_global_size(0) + get_global_id(0)";
+  form.body.insert(0, "  const ulong cuport_part = " + number + R"(;
+  const ulong cuport_side = cuport_split < 4 ? cuport_part * 0x9E3779B97F4A7C15UL >> 63
+                                             : cuport_part >> (cuport_split / 2 - 2);
+  if (cuport_split != 0 && ((cuport_side ^ cuport_split) & 1) != 0) return;
+)");
+}
+
+} // namespace
+
+std::uint64_t guard_of(const module::Variable& variable) {
+  return variable.kind == module::VariableKind::Device ||
+                 variable.kind == module::VariableKind::Managed
+             ? 4096
+             : 0;
+}
+
+std::optional<std::string> module_for(const module::Module& whole, module::Kernel kernel,
+                                      Build build) {
+  bool differs = build == Build::Subject || build == Build::Translation || build == Build::Split;
+  for (Form& form : kernel.forms) {
+    if (build == Build::Unfused) differs |= unfuse(form);
+    if (build == Build::NudgedUp || build == Build::NudgedDown)
+      differs |= nudge(form, build == Build::NudgedUp);
+    if (build == Build::Split) split(form, kernel.memory.synchronizes);
+  }
+  if (!differs) return std::nullopt;
+  module::Module part{
+      whole.source_file, whole.architecture, whole.settings, {std::move(kernel)}, whole.variables};
+  for (module::Variable& variable : part.variables) {
+    variable.size += guard_of(variable);
+    variable.identity.clear();
+    if (variable.kind == module::VariableKind::Managed)
+      variable.kind = module::VariableKind::Device;
+  }
+  return module::serialize(part);
+}
+
+} // namespace cuport::replay

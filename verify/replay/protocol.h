@@ -1,0 +1,185 @@
+// What `cuport verify` and its worker say to each other.
+//
+// A faulty kernel on a CPU driver can crash, hang or overwrite the process that runs it. So the
+// worker only holds memory and launches, and all judging is done outside it. The two are built
+// together, so nothing here has a version.
+#pragma once
+
+#include "module/encoding.h"
+#include "support/descriptor.h"
+#include "verify/recording/recording.h"
+
+#include <chrono>
+#include <stdexcept>
+
+namespace cuport::replay {
+
+constexpr int kWorkerSocket = 3;
+
+enum class Verb : std::uint8_t { Load, Place, Write, Run, Read };
+
+// A module with one kernel. Those of one family share their variables.
+struct Load {
+  std::uint32_t family = 0;
+  std::string module;
+};
+
+struct Block {
+  recording::Allocation allocation;
+  std::optional<std::uint32_t> variable; // In the family.
+  std::uint64_t guard = 0;               // Bytes on each side; a variable has them after it only.
+};
+
+struct Sampled {
+  recording::Texture texture;
+  std::uint32_t block = 0;
+  std::optional<std::uint32_t> variable; // The reference to bind.
+};
+
+// Replaces all blocks and textures. Answered with a Status and Placed.
+struct Place {
+  std::uint32_t family = 0;
+  std::vector<Block> blocks;
+  std::vector<Sampled> textures;
+};
+
+struct Placed {
+  std::vector<std::uint64_t> addresses, handles;
+  std::vector<std::uint8_t> is_kept; // The block was there before, and holds what it held.
+};
+
+// The chunk's bytes follow. There is no answer.
+struct Write {
+  std::uint32_t block = 0;
+  std::uint64_t chunk = 0;
+};
+
+// Answered with a Status.
+struct Run {
+  std::uint32_t unit = 0; // The number of its Load.
+  std::string routine;    // Or the symbol of a cuBLAS routine.
+  recording::Configuration configuration;
+  recording::BlasState blas;
+  std::vector<std::string> arguments;
+};
+
+// Answered with Hash and, unless that is one of the two known, the bytes, for each chunk in turn;
+// then with Strays.
+struct Read {
+  std::uint32_t block = 0;
+  std::vector<recording::Hash> sent, expected;
+};
+
+// The stores into a block's guards.
+struct Strays {
+  std::uint64_t bytes = 0;
+  std::int64_t nearest = 0; // From the start of the block.
+};
+
+enum class Outcome : std::uint8_t { Done, Refused, Faulted };
+
+// The worker also sends one as it starts, with the device's name as the text.
+struct Status {
+  Outcome outcome = Outcome::Done;
+  std::string text;
+};
+
+} // namespace cuport::replay
+
+namespace cuport::module {
+template <> inline constexpr auto kLargest<replay::Verb> = std::uint64_t(replay::Verb::Read);
+template <>
+inline constexpr auto kLargest<replay::Outcome> = std::uint64_t(replay::Outcome::Faulted);
+template <>
+inline constexpr auto kLargest<recording::MemoryKind> = std::uint64_t(recording::MemoryKind::Host);
+template <>
+inline constexpr auto kLargest<recording::ResourceKind> =
+    std::uint64_t(recording::ResourceKind::Pitch2D);
+} // namespace cuport::module
+
+namespace cuport::replay {
+
+using module::Is;
+
+void elements(auto& io, auto& array) {
+  for (auto& element : array) io.all(element);
+}
+void fields(auto& io, Is<recording::Hash> auto& h) { io.all(h.low, h.high); }
+void fields(auto& io, Is<recording::TexelFormat> auto& f) {
+  elements(io, f.bits);
+  io.all(f.kind);
+}
+void fields(auto& io, Is<recording::Allocation> auto& a) {
+  io.all(a.kind, a.address, a.size, a.shape.format, a.shape.width, a.shape.height, a.shape.depth,
+         a.shape.flags);
+}
+void fields(auto& io, Is<recording::Texture> auto& t) {
+  io.all(t.is_surface, t.resource, t.address, t.format, t.width, t.height, t.pitch, t.linear_filter,
+         t.normalized_reads, t.normalized_coordinates);
+  elements(io, t.address_modes);
+  elements(io, t.border);
+}
+void fields(auto& io, Is<Load> auto& l) { io.all(l.family, l.module); }
+void fields(auto& io, Is<Block> auto& b) { io.all(b.allocation, b.variable, b.guard); }
+void fields(auto& io, Is<Sampled> auto& s) { io.all(s.texture, s.block, s.variable); }
+void fields(auto& io, Is<Place> auto& p) { io.all(p.family, p.blocks, p.textures); }
+void fields(auto& io, Is<Placed> auto& p) { io.all(p.addresses, p.handles, p.is_kept); }
+void fields(auto& io, Is<Write> auto& w) { io.all(w.block, w.chunk); }
+void fields(auto& io, Is<Run> auto& r) {
+  elements(io, r.configuration.grid);
+  elements(io, r.configuration.block);
+  io.all(r.unit, r.routine, r.configuration.shared_bytes, r.configuration.cooperative,
+         r.blas.scalars_on_device, r.blas.math_mode, r.arguments);
+}
+void fields(auto& io, Is<Read> auto& r) { io.all(r.block, r.sent, r.expected); }
+void fields(auto& io, Is<Strays> auto& s) { io.all(s.bytes, s.nearest); }
+void fields(auto& io, Is<Status> auto& s) { io.all(s.outcome, s.text); }
+
+// The other side has gone, talks nonsense, or has let the deadline pass.
+class Broken : public std::runtime_error {
+public:
+  explicit Broken(bool is_late) : std::runtime_error("the connection broke"), is_late(is_late) {}
+
+  bool is_late;
+};
+
+// One end of a socket. Everything throws Broken.
+class Connection {
+public:
+  explicit Connection(support::Descriptor socket) : socket_(std::move(socket)) {}
+
+  void send(const auto& value) {
+    Writer writer;
+    writer.all(value);
+    send_message(writer.bytes());
+  }
+  template <class T> T receive() {
+    const std::string message = receive_message();
+    Reader reader(message);
+    T value{};
+    reader.all(value);
+    return value;
+  }
+  void send_bytes(std::span<const std::byte> bytes);
+  void receive_bytes(std::span<std::byte> to);
+
+  // The longest that the other side may be silent.
+  std::optional<std::chrono::duration<double>> patience;
+
+private:
+  struct Writer : module::Encoder<Writer> {};
+  struct Reader : module::Decoder<Reader> {
+    explicit Reader(std::string_view bytes) : Decoder(bytes) {}
+    static void check(bool holds) {
+      if (!holds) throw Broken(false);
+    }
+  };
+
+  void send_message(const std::string& message);
+  std::string receive_message();
+  void wait_for(short event);
+
+  support::Descriptor socket_;
+};
+
+} // namespace cuport::replay

@@ -1,0 +1,206 @@
+#include "verify/replay/replayer.h"
+
+#include "verify/compare/judge.h"
+#include "verify/replay/builds.h"
+#include "verify/replay/relocation.h"
+#include "verify/replay/worker_process.h"
+
+namespace cuport::replay {
+namespace {
+
+using compare::Build;
+using compare::Trial;
+using recording::Launch;
+
+// A minute covers a build. The rest is generous for a CPU that replays what a GPU recorded.
+double usual_limit(const Launch& launch, double seconds_taken) {
+  double threads = 1, bytes = 0;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    threads *=
+        static_cast<double>(launch.configuration.grid[axis]) * launch.configuration.block[axis];
+  for (const recording::Region& region : launch.regions)
+    bytes += static_cast<double>(region.allocation.size);
+  return 60 + threads / 1e4 + bytes / 1e5 + 20 * seconds_taken;
+}
+
+} // namespace
+
+// One launch, run as often as the judge asks.
+class Replayer::Session : public compare::Runner {
+public:
+  Session(Replayer& replayer, const Launch& launch, const Subject& subject,
+          std::span<const module::Module> modules, const Plan& plan, double seconds)
+      : replayer_(replayer), launch_(launch), subject_(subject), modules_(modules), plan_(plan),
+        limit_(seconds) {}
+
+  bool is_edited() const override { return subject_.edited != nullptr; }
+
+  std::optional<compare::State> run(const Trial& trial) override {
+    const BuildKey key(subject_.kernel, trial.build);
+    if (replayer_.useless_.contains(key)) return std::nullopt;
+    try {
+      if (std::optional<compare::State> state = execute(trial, nullptr)) return state;
+    } catch (const LaunchFailed&) {
+      dismiss_worker();
+    }
+    if (trial.build != Build::Translation) replayer_.useless_.insert(key);
+    return std::nullopt;
+  }
+
+  // A worker that has run other kernels may have been harmed by one of them.
+  compare::State run_subject(std::vector<Overrun>& overruns) {
+    for (;;) {
+      const bool is_fresh = replayer_.worker().launches() == 0;
+      try {
+        overruns.clear();
+        return execute({is_edited() ? Build::Subject : Build::Translation}, &overruns).value();
+      } catch (const LaunchFailed& failure) {
+        dismiss_worker();
+        if (is_fresh || !failure.is_crash) throw;
+      }
+    }
+  }
+
+private:
+  void dismiss_worker() {
+    replayer_.dismiss_worker();
+    relocation_.reset();
+  }
+
+  std::optional<std::uint32_t> unit_of(Build build) {
+    if (subject_.kernel == nullptr)
+      return build == Build::Translation ? std::optional(0U) : std::nullopt;
+    const BuildKey key(subject_.kernel, build);
+    if (const auto known = replayer_.units_.find(key); known != replayer_.units_.end())
+      return known->second;
+    std::optional<std::string> module =
+        module_for(modules_[subject_.module],
+                   build == Build::Subject ? *subject_.edited : *subject_.kernel, build);
+    if (!module) return std::nullopt;
+    return replayer_.units_[key] =
+               replayer_.worker().load({plan_.place.family, std::move(*module)});
+  }
+
+  void prepare(const Trial& trial, const compare::Layout& layout, bool may_hide,
+               std::uint64_t offset, std::span<std::byte> bytes) const {
+    if (trial.change) trial.change(layout, offset, bytes);
+    if (relocation_ && Relocation::affects(layout, may_hide))
+      relocation_->to_worker(layout, may_hide, offset, bytes);
+  }
+
+  void write_region(const Trial& trial, std::uint32_t block) {
+    const compare::Layout& layout = plan_.layout->regions[block];
+    const std::vector<recording::ChunkPointer>& chunks = launch_.regions[block].before.chunks;
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      if (!trial.change && !Relocation::affects(layout, plan_.loads_pointers)) {
+        replayer_.worker().write(block, i, *chunks[i]);
+        continue;
+      }
+      recording::Bytes bytes(chunks[i]->bytes().begin(), chunks[i]->bytes().end());
+      prepare(trial, layout, plan_.loads_pointers, i * recording::kChunkSize, bytes);
+      replayer_.worker().write(block, i, recording::Chunk(bytes));
+    }
+  }
+
+  Run request_for(const Trial& trial, std::uint32_t unit) const {
+    Run request{unit, subject_.routine != nullptr ? subject_.routine->symbol : "",
+                launch_.configuration, launch_.blas};
+    for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
+      const recording::Bytes& recorded = launch_.arguments[i];
+      std::string& value = request.arguments.emplace_back(
+          reinterpret_cast<const char*>(recorded.data()), recorded.size());
+      prepare(trial, plan_.layout->arguments[i], true, 0, std::as_writable_bytes(std::span(value)));
+    }
+    // It comes after the parameters that the shim supplies, of which each form has its own number.
+    if (trial.build == Build::Split) {
+      std::string number;
+      module::append_fixed(number, trial.split);
+      for (const module::Form& form : subject_.kernel->forms)
+        request.arguments.resize(std::max(request.arguments.size(), form.parameters.size() + 1),
+                                 number);
+    }
+    return request;
+  }
+
+  Overrun overrun_of(std::size_t block, const Strays& strays) const {
+    const compare::Place place = plan_.layout->regions[block].place_of(strays.nearest);
+    return {place.parameter, place.element, place.index, strays.bytes};
+  }
+
+  std::optional<compare::State> execute(const Trial& trial, std::vector<Overrun>* overruns) {
+    const std::optional<std::uint32_t> unit = unit_of(trial.build);
+    if (!unit) return std::nullopt;
+    Worker& worker = replayer_.worker();
+    if (!relocation_) relocation_.emplace(launch_, plan_.place.textures, worker.place(plan_.place));
+    const Relocation& relocation = *relocation_;
+    for (std::uint32_t block = 0; block < launch_.regions.size(); ++block)
+      write_region(trial, block);
+    worker.run(request_for(trial, *unit), limit_);
+
+    compare::State state;
+    bool has_strayed = false;
+    for (std::uint32_t block = 0; block < launch_.regions.size(); ++block) {
+      const recording::Region& region = launch_.regions[block];
+      auto [contents, strays] =
+          worker.read(block, region, [&](std::uint64_t index, std::span<std::byte> bytes) {
+            relocation.to_reference(plan_.layout->regions[block], region, index, bytes);
+            return std::make_shared<const recording::Chunk>(bytes);
+          });
+      state.push_back(std::move(contents));
+      has_strayed |= strays.bytes != 0;
+      if (strays.bytes != 0 && overruns != nullptr) overruns->push_back(overrun_of(block, strays));
+    }
+    // What went past the guards may have hit anything.
+    if (has_strayed) dismiss_worker();
+    return state;
+  }
+
+  Replayer& replayer_;
+  const Launch& launch_;
+  const Subject& subject_;
+  std::span<const module::Module> modules_;
+  const Plan& plan_;
+  std::chrono::duration<double> limit_;
+  std::optional<Relocation> relocation_; // Once the worker has the memory.
+};
+
+Replayer::Replayer(const Limits& limits) : limits_(limits) {}
+Replayer::~Replayer() = default;
+
+Worker& Replayer::worker() {
+  if (!worker_) worker_ = std::make_unique<Worker>();
+  return *worker_;
+}
+
+void Replayer::dismiss_worker() {
+  worker_.reset();
+  units_.clear();
+}
+
+const std::string& Replayer::device() { return worker().device(); }
+
+Result Replayer::check(const Launch& launch, const Subject& subject,
+                       std::span<const module::Module> modules, const names::Matcher& matcher,
+                       double seconds_taken) {
+  Result result;
+  try {
+    Plan plan = plan_launch(launch, subject, modules, matcher);
+    plan.rule.asked = limits_.tolerance;
+    Session session(*this, launch, subject, modules, plan,
+                    limits_.seconds.value_or(usual_limit(launch, seconds_taken)));
+    const compare::State got = session.run_subject(result.overruns);
+    result.verdict = compare::judge(launch, *plan.layout, got,
+                                    {plan.rule, searched_.insert(subject.kernel).second}, session);
+    for (compare::Difference& difference : result.verdict.differences)
+      for (const std::string& name : plan.unrecorded)
+        difference.notes.push_back("the recording lacks variable '" + name +
+                                   "', which the kernel uses");
+  } catch (const Misfit& misfit) {
+    result.obstacle = misfit.what();
+  } catch (const LaunchFailed& failure) {
+    (failure.is_fault ? result.fault : result.obstacle) = failure.what();
+  }
+  return result;
+}
+
+} // namespace cuport::replay

@@ -1,0 +1,30 @@
+#include "verify/replay/worker/blas.h"
+
+#include "verify/recording/blas_entries.h"
+#include "verify/replay/worker/memory.h"
+
+#include <map>
+
+namespace cuport::replay {
+namespace {
+
+void expect_success(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw CallFailed(Outcome::Refused,
+                     std::string("cuport's cuBLAS gave ") + cublasGetStatusName(status));
+}
+
+} // namespace
+
+void call_routine(const Run& run, const void* const* arguments) {
+#define CUPORT_BLAS_ROUTINE(symbol, parameters) {#symbol, CUPORT_BLAS_CALLER(symbol, parameters)},
+  static const std::map<std::string_view, recording::BlasCaller> callers = {CUPORT_BLAS_ROUTINES};
+  static cublasHandle_t handle = nullptr;
+  if (handle == nullptr) expect_success(cublasCreate_v2(&handle));
+  expect_success(cublasSetPointerMode_v2(
+      handle, run.blas.scalars_on_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST));
+  expect_success(cublasSetMathMode(handle, static_cast<cublasMath_t>(run.blas.math_mode % 32)));
+  expect_success(callers.at(run.routine)(handle, arguments));
+}
+
+} // namespace cuport::replay

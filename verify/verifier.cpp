@@ -1,0 +1,174 @@
+#include "verify/verifier.h"
+
+#include "support/progress.h"
+#include "verify/capture/original_run.h"
+#include "verify/cuda/injection.h"
+#include "verify/ledger.h"
+#include "verify/recording/file.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace cuport::verify {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Goes on saying what is being waited for, since either side may take long over one launch.
+class Activity {
+public:
+  explicit Activity(bool is_shown) : progress_(is_shown) {
+    if (is_shown) thread_ = std::jthread([this](const std::stop_token& stop) { tick(stop); });
+  }
+
+  void set(std::string text) {
+    const std::scoped_lock lock(mutex_);
+    text_ = std::move(text);
+  }
+
+private:
+  void tick(const std::stop_token& stop) {
+    const Clock::time_point start = Clock::now();
+    std::unique_lock lock(mutex_);
+    std::condition_variable_any never;
+    while (!never.wait_for(lock, stop, std::chrono::milliseconds(200),
+                           [&] { return stop.stop_requested(); })) {
+      const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start);
+      progress_.show("cuport verify: " + std::to_string(seconds.count()) + " s, " + text_);
+    }
+  }
+
+  support::Progress progress_;
+  std::mutex mutex_;
+  std::string text_ = "running the original";
+  std::jthread thread_;
+};
+
+} // namespace
+
+struct Verifier::State {
+  explicit State(Options wanted) : options(std::move(wanted)), replayer(options.limits) {}
+
+  bool selects(const std::string& symbol) const {
+    const std::vector<std::string>& patterns = options.capture.kernels;
+    return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+             return names::selects(pattern, symbol);
+           });
+  }
+
+  Report check(recording::Source& source, Ledger& ledger, Activity& activity, bool is_live) {
+    if (file) file->start(source.header());
+    for (std::uint64_t checked = 0;;) {
+      const Clock::time_point start = Clock::now();
+      const std::optional<recording::Launch> launch = source.next();
+      if (!launch) break;
+      const std::chrono::duration<double> taken = Clock::now() - start;
+      if (file) file->add(*launch);
+      ++report.recorded;
+      Account& account = ledger.account_of(launch->callee);
+      if (!report.device.empty() && !account.is_given_up && selects(launch->callee->symbol)) {
+        activity.set(std::to_string(checked++) + " launches checked; now launch " +
+                     std::to_string(launch->ordinal) + " of " + account.report.name);
+        account.add(*launch, replayer.check(*launch, account.subject, ledger.modules(),
+                                            ledger.matcher(), taken.count()));
+      }
+      activity.set(std::to_string(report.recorded) +
+                   (is_live ? " launches recorded; running the original" : " launches read"));
+    }
+    if (file && report.recorded != 0) {
+      file->finish(source.end());
+      report.recording = options.record;
+    }
+    conclude(source.header(), source.end(), ledger);
+    if (std::ranges::any_of(report.kernels, &KernelReport::sampled_out))
+      report.notes.emplace_back(
+          is_live ? "launches were sampled; --all-launches checks every one"
+                  : "launches were sampled; record with --all-launches to check every one");
+    return std::move(report);
+  }
+
+  void conclude(const recording::Header& header, const recording::End& end, Ledger& ledger) {
+    for (const recording::Tally& tally : end.tallies) ledger.count(tally);
+    report.kernels = ledger.reports();
+    for (KernelReport& kernel : report.kernels) {
+      if (selects(kernel.symbol)) continue;
+      kernel.obstacle.clear();
+      kernel.sampled_out = 0;
+    }
+    report.reference = header.reference;
+    report.command = header.command;
+    report.exit_code = end.exit_code;
+    report.signal = end.signal;
+    report.notes.insert(report.notes.end(), end.notes.begin(), end.notes.end());
+    if (!end.failure.empty())
+      report.problems.push_back(end.failure);
+    else if (end.exit_code != 0)
+      report.notes.push_back("the original exited with status " + std::to_string(end.exit_code));
+    if (end.tallies.empty())
+      report.problems.emplace_back("the original launched no kernel, so nothing was checked");
+    for (const std::string& pattern : options.capture.kernels)
+      if (std::ranges::none_of(end.tallies, [&](const recording::Tally& tally) {
+            return names::selects(pattern, tally.callee->symbol);
+          }))
+        report.problems.push_back("no kernel that was launched fits '" + pattern + "'");
+    const auto is_checked_edit = [](const KernelReport& kernel) {
+      return kernel.is_edited && kernel.status() > Status::Skipped;
+    };
+    if (edits && !end.tallies.empty() && std::ranges::none_of(report.kernels, is_checked_edit))
+      report.problems.push_back("no kernel of " + edits->path() + " was checked");
+  }
+
+  Options options;
+  replay::Replayer replayer;
+  std::optional<module::EditedKernels> edits;
+  std::optional<recording::FileWriter> file;
+  Report report;
+};
+
+Verifier::Verifier(Options options) : state_(std::make_unique<State>(std::move(options))) {
+  State& state = *state_;
+  state.report.tolerance = state.options.limits.tolerance;
+  state.report.edits = state.options.edits;
+  state.report.is_only_recorded = state.options.only_records;
+  if (!state.options.edits.empty()) state.edits = module::EditedKernels::read(state.options.edits);
+  if (!state.options.record.empty()) state.file.emplace(state.options.record);
+  try {
+    if (!state.options.only_records) state.report.device = state.replayer.device();
+  } catch (const std::runtime_error& error) {
+    if (!state.file) throw;
+    state.report.problems.push_back(std::string(error.what()) +
+                                    "\nto record without checking, add --no-replay");
+  }
+}
+
+Verifier::~Verifier() = default;
+
+Report Verifier::run(const ProgramPair& pair, support::Command how) {
+  State& state = *state_;
+  Ledger ledger(pair.modules, state.edits ? &*state.edits : nullptr);
+  how.words.at(0) = pair.original;
+  how.environment["CUPORT_KERNELS"] = "";
+  if (pair.kind == Original::Cuda)
+    how = cuda::with_recorder(std::move(how));
+  else
+    how.environment["CUPORT_REFERENCE_LIBRARY"] =
+        support::toolkit_path("lib/libcuport_reference.so");
+  if (!pair.why_not_cuda.empty())
+    state.report.notes.push_back("the reference is not real CUDA, because " + pair.why_not_cuda);
+  Activity activity(state.options.shows_progress);
+  const auto source = capture::run_original(std::move(how), state.options.capture, pair.modules);
+  return state.check(*source, ledger, activity, true);
+}
+
+Report Verifier::replay(const std::string& path) {
+  State& state = *state_;
+  const auto source = recording::open_file(path);
+  Ledger ledger(source->header().modules, state.edits ? &*state.edits : nullptr);
+  Activity activity(state.options.shows_progress);
+  activity.set("reading the recording");
+  return state.check(*source, ledger, activity, false);
+}
+
+} // namespace cuport::verify
