@@ -1,0 +1,20 @@
+// Reads what a timed program wrote. runtime_shim/core/timing_log.h describes the text.
+#pragma once
+
+#include "bench/results/results.h"
+#include "runtime_shim/core/timing_log.h"
+
+namespace cuport::bench {
+
+// The sum over all the processes of one run.
+struct RunLog {
+  int processes = 0; // That used a device.
+  timing::Totals totals;
+  Device device;       // Only the CUDA side says.
+  std::string problem; // If this is not empty, the totals are not to be believed.
+};
+
+// Text that makes no sense becomes a problem too.
+RunLog parse_run_log(std::string_view text);
+
+} // namespace cuport::bench
