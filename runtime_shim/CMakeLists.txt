@@ -11,10 +11,11 @@ add_library(cuport_runtime OBJECT
   api/memory.cpp api/registration.cpp api/streams.cpp
   core/arguments.cpp core/binary_cache.cpp core/buffer_address.cpp core/build_pauses.cpp
   core/capabilities.cpp core/commands.cpp core/device.cpp core/device_list.cpp core/error.cpp
-  core/event.cpp core/foreign_libraries.cpp
+  core/edited_kernels.cpp core/event.cpp core/foreign_libraries.cpp
   core/host_task.cpp core/interop.cpp core/kernel_log.cpp core/launch.cpp
   core/loaded_kernel.cpp core/lock.cpp core/memory.cpp core/native_warps.cpp core/opencl.cpp
-  core/program.cpp core/properties.cpp core/registry.cpp core/settings.cpp core/specializer.cpp
+  core/program.cpp core/properties.cpp core/reference.cpp core/registry.cpp
+  core/settings.cpp core/specializer.cpp
   core/storage.cpp core/stream.cpp core/submission.cpp core/synchronize.cpp core/transfer.cpp
   core/timing.cpp core/turns.cpp core/variables.cpp core/variant.cpp
   log/print.cpp

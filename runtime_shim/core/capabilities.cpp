@@ -1,5 +1,7 @@
 #include "runtime_shim/core/capabilities.h"
 
+#include "runtime_shim/core/reference_interface.h"
+
 #include <CL/cl_ext.h>
 #include <glob.h>
 
@@ -34,6 +36,7 @@ constexpr Driver kDrivers[] = {
      {.vendor = Vendor::Intel,
       .reaches_host_memory = true,
       .emulated_sub_groups = "was not vectorized"}},
+    {reference::kPlatformName, {.slow_binaries = true, .reaches_host_memory = true}},
     {"Oclgrind", {.runs_in_flush = true}},
     {"Portable Computing Language",
      {.vendor = Vendor::Pocl,

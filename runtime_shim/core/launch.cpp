@@ -3,6 +3,7 @@
 #include "runtime_shim/core/arguments.h"
 #include "runtime_shim/core/build_pauses.h"
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
 #include "runtime_shim/core/synchronize.h"
 #include "runtime_shim/core/timing.h"
@@ -205,6 +206,7 @@ void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaSt
     require(&stream->device() == &device, cudaErrorInvalidResourceHandle);
     LoadedKernel& kernel = load_kernel(device, stub);
     check_shape(kernel, shape);
+    if (reference_library()) return launch_on_reference(kernel, shape, arguments, *stream);
     const timing::Scope timed(timing::Scope::Of::Kernel, kernel.kernel().symbol);
     Launch(kernel, shape, arguments, *stream, handle).run();
   } catch (const Error& error) {

@@ -1,8 +1,10 @@
 #include "runtime_shim/core/loaded_kernel.h"
 
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/edited_kernels.h"
 #include "runtime_shim/core/native_warps.h"
 #include "runtime_shim/core/program.h"
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
 
 #include <algorithm>
@@ -43,7 +45,9 @@ void require_sub_group_size(Device& device, cl_kernel kernel, const Shape& group
 } // namespace
 
 LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(device), name_(name) {
-  if (kernel().forms.empty())
+  if (kernel().error.starts_with(kRefusedEdit))
+    throw Error(cudaErrorNoKernelImageForDevice, kernel().error);
+  if (kernel().forms.empty() && !reference_library())
     throw Error(cudaErrorNoKernelImageForDevice,
                 title() + " was not translated:\n" + kernel().error);
   const std::size_t limit = default_shared_limit(device.capabilities());

@@ -136,6 +136,13 @@ void forget_allocations(const Device& device) {
   std::erase_if(all.by_address, [&](const auto& entry) { return goes(entry.second); });
 }
 
+std::vector<AllocationPointer> all_allocations() {
+  std::vector<AllocationPointer> all;
+  for (const auto& [address, allocation] : lasting<Allocations>().by_address)
+    all.push_back(allocation);
+  return all;
+}
+
 std::vector<AllocationPointer> shared_allocations(const Device& device) {
   std::vector<AllocationPointer> found;
   for (const AllocationPointer& allocation : lasting<Allocations>().taking_turns)

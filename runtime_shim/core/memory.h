@@ -85,6 +85,9 @@ void forget(const Allocation& allocation);
 // Managed variables stay: host code may hold their addresses.
 void forget_allocations(const Device& device);
 
+// Those of all devices. One that has a mirror comes twice.
+std::vector<AllocationPointer> all_allocations();
+
 // The device's allocations that take turns.
 std::vector<AllocationPointer> shared_allocations(const Device& device);
 bool any_takes_turns();

@@ -1,5 +1,6 @@
 #include "runtime_shim/core/opencl.h"
 
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/timing.h"
 
 #include <dlfcn.h>
@@ -14,6 +15,11 @@ namespace {
 void* loader() {
   static void* const library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
   return library;
+}
+
+void* address_of(const char* name) {
+  if (reference::Library* library = reference_library()) return library->opencl_function(name);
+  return loader() ? dlsym(loader(), name) : nullptr;
 }
 
 template <class Function> struct Signature;
@@ -31,7 +37,7 @@ template <class R, class... Parameters> struct Signature<R(Parameters...)> {
   }
 
   static auto find(const char* name) {
-    void* address = loader() ? dlsym(loader(), name) : nullptr;
+    void* address = address_of(name);
     return address ? reinterpret_cast<R (*)(Parameters...)>(address) : missing;
   }
 };
@@ -68,7 +74,7 @@ auto call(Function* target, Arguments... arguments) {
 
 } // namespace
 
-bool load_opencl() { return loader() != nullptr; }
+bool load_opencl() { return reference_library() != nullptr || loader() != nullptr; }
 
 } // namespace cuport::runtime
 

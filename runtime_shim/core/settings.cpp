@@ -1,6 +1,7 @@
 #include "runtime_shim/core/settings.h"
 
 #include "runtime_shim/core/error.h"
+#include "runtime_shim/core/reference.h"
 
 #include <cstdlib>
 #include <initializer_list>
@@ -40,6 +41,7 @@ std::string cache_folder() {
 
 Settings read_settings() {
   Settings read;
+  if (reference_library()) return read; // They are meant for the device that it is compared with.
   read.device = variable("CUPORT_DEVICE");
   read.cache_folder = cache_folder();
   read.memory = static_cast<MemoryChoice>(

@@ -4,6 +4,7 @@
 #include "runtime_shim/core/commands.h"
 #include "runtime_shim/core/free_ranges.h"
 #include "runtime_shim/core/lasting.h"
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
 
 #include <sys/mman.h>
@@ -142,7 +143,8 @@ std::optional<Storage> cut(const std::shared_ptr<Slab>& slab, std::size_t bytes)
 
 Storage allocate_piece(Device& device, StorageKind kind, std::size_t bytes) {
   // With a gap, a pointer just outside one allocation is never taken for a part of the next.
-  const bool needs_gap = settings().specialize || kind == StorageKind::Pinned;
+  const bool needs_gap =
+      settings().specialize || reference_library() || kind == StorageKind::Pinned;
   bytes = aligned(bytes) + (needs_gap ? kAllocationAlignment : 0);
   std::vector<std::shared_ptr<Slab>>& slabs = device.state<Slabs>().by_kind[kind];
   for (auto slab = slabs.rbegin(); slab != slabs.rend(); ++slab)

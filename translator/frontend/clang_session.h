@@ -21,6 +21,7 @@ struct Pass {
   // Called once, if the action met no error, while its results are still alive. No frame of
   // Clang's is on the stack then, so it may throw.
   std::function<void(clang::CompilerInstance&, clang::FrontendAction&)> use;
+  bool is_silent = false; // Another pass over the same code gives the messages.
 };
 
 // False if there were errors. Clang's messages go to standard error.

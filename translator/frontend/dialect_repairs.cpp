@@ -53,7 +53,7 @@ void DialectRepairs::after_parsing() {
 }
 
 void DialectRepairs::print_messages() {
-  llvm::errs() << messages_;
+  if (!is_silent_) llvm::errs() << messages_;
   messages_.clear();
 }
 

@@ -30,6 +30,7 @@ public:
   const EditsByFile& edits() const { return edits_; }
   // Prints those that have come since the last call.
   void print_messages();
+  void silence() { is_silent_ = true; }
 
   void BeginSourceFile(const clang::LangOptions& language,
                        const clang::Preprocessor* preprocessor) override;
@@ -47,7 +48,7 @@ private:
   clang::SourceLocation last_error_;
   // Explicit instances, each with the template that it would match but for its sides.
   std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> mismatched_instances_;
-  bool showing_notes_ = true;
+  bool showing_notes_ = true, is_silent_ = false;
   std::string messages_;
   llvm::raw_string_ostream stream_{messages_};
   clang::TextDiagnosticPrinter printer_;

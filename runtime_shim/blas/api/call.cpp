@@ -47,6 +47,19 @@ cublasStatus_t status_of_exception(const char* routine) noexcept {
   }
 }
 
+cublasStatus_t hand_to_reference(const char* routine, cublasHandle_t handle,
+                                 const void* const* arguments) noexcept {
+  int result = CUBLAS_STATUS_SUCCESS;
+  const cublasStatus_t status = guarded(routine, [&] {
+    const cublasContext context = context_of(handle);
+    check_cuda(cudaStreamSynchronize(context.stream));
+    result = runtime::call_on_reference({routine, arguments,
+                                         context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE,
+                                         static_cast<std::uint32_t>(context.math_mode)});
+  });
+  return status != CUBLAS_STATUS_SUCCESS ? status : static_cast<cublasStatus_t>(result);
+}
+
 void throw_invalid(const char* what) { throw runtime::Error(cudaErrorInvalidValue, what); }
 
 bool is_transposed(cublasOperation_t op) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "runtime_shim/blas/api/stream_queue.h"
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/timing.h"
 
 #include <cublas_api.h>
@@ -156,6 +157,17 @@ cublasStatus_t with_call(const char* routine, cublasHandle_t handle, const Body&
     Call call(context_of(handle));
     body(call);
   });
+}
+
+// Under `cuport verify`, the CPU reference takes the whole call.
+cublasStatus_t hand_to_reference(const char* routine, cublasHandle_t handle,
+                                 const void* const* arguments) noexcept;
+
+template <class... Arguments>
+cublasStatus_t on_reference(const char* routine, cublasHandle_t handle,
+                            const Arguments&... arguments) {
+  const void* const addresses[] = {static_cast<const void*>(&arguments)...};
+  return hand_to_reference(routine, handle, addresses);
 }
 
 } // namespace cuport::blas

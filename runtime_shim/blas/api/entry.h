@@ -46,6 +46,9 @@ struct Entry<cublasStatus_t(cublasHandle_t, Parameters...), kCount> {
   using EntryOf##symbol = cuport::blas::Entry<decltype(symbol), count>;                            \
   cublasStatus_t symbol(cublasHandle_t handle,                                                     \
                         CUPORT_EACH_##count(CUPORT_BLAS_PARAMETER, EntryOf##symbol)) {             \
+    if (cuport::runtime::reference_library())                                                      \
+      return cuport::blas::on_reference(#symbol, handle,                                           \
+                                        CUPORT_EACH_##count(CUPORT_BLAS_ARGUMENT, ));              \
     return cuport::blas::with_call(#symbol, handle, [&](cuport::blas::Call& call) {                \
       cuport::blas::routine(call, CUPORT_EACH_##count(CUPORT_BLAS_ARGUMENT, ));                    \
     });                                                                                            \

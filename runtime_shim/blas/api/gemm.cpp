@@ -188,11 +188,18 @@ CUPORT_BLAS_ENTRIES(gemmBatched, , 14)
 CUPORT_BLAS_ENTRIES(gemmStridedBatched, , 17)
 
 cublasStatus_t cublasGemmEx CUPORT_GEMM_EX(cublasComputeType_t) {
+  if (cuport::runtime::reference_library())
+    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b,
+                        ldb, beta, c, type_c, ldc, compute, algorithm);
   return strided_ex(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, 0, b, type_b, ldb,
                     0, beta, c, type_c, ldc, 0, 1, compute, algorithm);
 }
 
 cublasStatus_t cublasGemmStridedBatchedEx CUPORT_GEMM_STRIDED_EX(cublasComputeType_t) {
+  if (cuport::runtime::reference_library())
+    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, stride_a, b,
+                        type_b, ldb, stride_b, beta, c, type_c, ldc, stride_c, count, compute,
+                        algorithm);
   return strided_ex(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, stride_a, b,
                     type_b, ldb, stride_b, beta, c, type_c, ldc, stride_c, count, compute,
                     algorithm);
@@ -201,11 +208,17 @@ cublasStatus_t cublasGemmStridedBatchedEx CUPORT_GEMM_STRIDED_EX(cublasComputeTy
 cublasStatus_t cublasSgemmEx(CUPORT_GEMM_SHAPE, const float* alpha, const void* a,
                              cudaDataType type_a, int lda, const void* b, cudaDataType type_b,
                              int ldb, const float* beta, void* c, cudaDataType type_c, int ldc) {
+  if (cuport::runtime::reference_library())
+    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b,
+                        ldb, beta, c, type_c, ldc);
   return strided_ex(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, 0, b, type_b, ldb,
                     0, beta, c, type_c, ldc, 0, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
 cublasStatus_t cublasGemmBatchedEx CUPORT_GEMM_BATCHED_EX(cublasComputeType_t) {
+  if (cuport::runtime::reference_library())
+    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b,
+                        ldb, beta, c, type_c, ldc, count, compute, algorithm);
   return with_call(__func__, handle, [&](Call& call) {
     with_type(call, type_a, type_b, type_c, compute, algorithm, [&]<class T>(T) {
       gemmBatched(call, op_a, op_b, m, n, k, static_cast<const T*>(alpha),

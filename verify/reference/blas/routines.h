@@ -1,0 +1,15 @@
+// cuBLAS's routines as plain loops over host memory. Sums are taken in double precision.
+#pragma once
+
+#include "runtime_shim/core/reference_interface.h"
+#include "verify/recording/blas_routines.h"
+
+#include <cublas_api.h>
+
+namespace cuport::reference::blas {
+
+// `arguments` point to the values of the parameters after the handle.
+cublasStatus_t call(const recording::BlasRoutine& routine, const void* const* arguments,
+                    const Holdings& holdings);
+
+} // namespace cuport::reference::blas

@@ -1,0 +1,179 @@
+#include "verify/reference/host/launches.h"
+
+#include "verify/capture/recorder.h"
+#include "verify/reference/host/image.h"
+#include "verify/reference/host/memory.h"
+#include "verify/reference/host/opencl.h"
+#include "verify/reference/run/launch.h"
+
+#include <cuport/log_format.h>
+
+#include <cstdio>
+#include <cstring>
+#include <set>
+
+namespace cuport::reference {
+namespace {
+
+using capture::Recorder;
+using recording::Variation;
+
+// Under `cuport verify` the report says it.
+void fail(const std::string& text) {
+  if (Recorder* recorder = Recorder::of_process()) return recorder->fail(text);
+  std::fprintf(stderr, "cuport: %s\n", text.c_str());
+}
+
+// All that a launch needs, which may outlive the call if its stream has to wait.
+class PendingLaunch {
+public:
+  PendingLaunch(const KernelCall& call, const Image& image, const LoadedKernel& kernel)
+      : kernel_(kernel), title_(call.title), log_(static_cast<cl_mem>(call.log)->hold()) {
+    for (std::size_t index = 0; index < kernel.code->parameter_count; ++index) {
+      const std::size_t size = kernel.code->parameter_sizes[index];
+      void* copy = values_.emplace_back(size / sizeof(Aligned) + 1).data();
+      arguments_.push_back(std::memcpy(copy, call.arguments[index], size));
+    }
+    const std::vector<const VariableFacts*> paired = image.pair(call.variables);
+    handles_.resize(paired.size());
+    for (std::size_t index = 0; index < paired.size(); ++index) {
+      if (!paired[index])
+        variables_.push_back(image.own_variable(index));
+      else if (paired[index]->is_texture)
+        variables_.push_back(&(handles_[index] = paired[index]->value));
+      else
+        variables_.push_back(reinterpret_cast<void*>(paired[index]->value));
+    }
+    launch_ = {kernel.code,
+               call.grid,
+               call.block,
+               call.dynamic_shared,
+               arguments_.data(),
+               variables_.data(),
+               image.flushes_denormals()};
+  }
+
+  void run_and_record(HostMemory& memory) {
+    auto& log = *reinterpret_cast<CuportLogHeader*>(log_->data);
+    if (log.failure != kCuportNoFailure) return; // As on a GPU, nothing runs after a failure.
+    std::optional<capture::Capture> capture;
+    if (Recorder* recorder = Recorder::of_process())
+      capture.emplace(recorder->begin(memory, call()));
+
+    const Outcome outcome = run(launch_, {.log = log_->data});
+    if (outcome.ending == Ending::BadAddress) {
+      log.failure = kCuportIllegalAddress;
+      fail(title_ + " faulted: " + outcome.description + " used " +
+           memory.describe_address(outcome.address));
+    } else if (outcome.ending != Ending::Finished) {
+      log.failure = kCuportTrapped;
+      fail(title_ + " deadlocked: " + outcome.description);
+    }
+    if (!capture || !capture->is_recording()) return;
+    if (log.failure == kCuportNoFailure)
+      return capture->finish({.reruns = reruns(outcome.seconds)});
+    capture->abandon(log.failure == kCuportAssertFailed ? "an assertion failed in the original"
+                                                        : "the launch failed in the original");
+  }
+
+  void report_lack_of_memory() {
+    reinterpret_cast<CuportLogHeader*>(log_->data)->failure = kCuportTrapped;
+    fail("there is not enough memory to run " + title_);
+  }
+
+private:
+  struct alignas(128) Aligned {
+    std::byte bytes[128];
+  };
+
+  capture::Call call() const {
+    capture::Call call{kernel_.callee, {launch_.grid, launch_.block, launch_.dynamic_shared}};
+    for (std::size_t index = 0; index < arguments_.size(); ++index)
+      call.arguments.emplace_back(static_cast<const std::byte*>(arguments_[index]),
+                                  kernel_.code->parameter_sizes[index]);
+    return call;
+  }
+
+  std::vector<capture::Rerun> reruns(double first_seconds) const {
+    std::vector<capture::Rerun> all;
+    const auto add = [&](Variation variation, const char* description, Schedule schedule) {
+      // Other values may send a loop round for ever, and blocks may wait for earlier ones.
+      schedule.most_seconds = 2 + 200 * first_seconds;
+      schedule.patience_seconds = 0.1 + 4 * first_seconds;
+      all.push_back({{variation, description}, [this, schedule] { run_again(schedule); }});
+    };
+    const auto is_one = [](const Triple& sizes) { return sizes == Triple{1, 1, 1}; };
+    if (!is_one(launch_.grid) || !is_one(launch_.block)) {
+      add(Variation::ThreadOrder, "with blocks and threads in reverse order", {Order::Reverse});
+      add(Variation::ThreadOrder, "with blocks and threads shuffled and interleaved",
+          {Order::Interleaved});
+    }
+    const cuport_abi::Kernel& code = *kernel_.code;
+    // Every bit differs from the first run's, and a float is NaN, which spreads to all that uses
+    // it.
+    if ((code.traits & cuport_abi::kSeesPoison) || code.shared_bytes + launch_.dynamic_shared > 0)
+      add(Variation::Poison, "with other values in shared and local memory at the start",
+          {.poison = 0xFF});
+    return all;
+  }
+
+  void run_again(Schedule schedule) const {
+    CuportLogHeader no_room = {};
+    schedule.log = reinterpret_cast<std::byte*>(&no_room);
+    if (run(launch_, schedule).ending != Ending::Finished || no_room.failure != kCuportNoFailure)
+      throw capture::Unrecordable("the rerun did not finish");
+  }
+
+  const LoadedKernel& kernel_;
+  std::string title_;
+  std::shared_ptr<_cl_mem> log_;
+  std::vector<std::vector<Aligned>> values_;
+  std::vector<std::uint64_t> handles_;
+  std::vector<void*> arguments_, variables_;
+  Launch launch_;
+};
+
+// The program goes on without the kernel's results, so that its other kernels can be checked.
+void skip(const KernelCall& call, const LoadedKernel& kernel) {
+  const std::string reason = "the CPU reference cannot run it: " + kernel.refusal;
+  static auto& reported = *new std::set<const LoadedKernel*>;
+  HostMemory memory(nullptr);
+  if (Recorder* recorder = Recorder::of_process())
+    recorder->skip(memory, kernel.callee, reason);
+  else if (reported.insert(&kernel).second)
+    fail(call.title + (" is left out; " + reason));
+}
+
+} // namespace
+
+cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
+  Turn turn = take_turn();
+  Image& image = Image::of(call);
+  const LoadedKernel& kernel = image.kernel(call.symbol);
+  if (!kernel.code) {
+    skip(call, kernel);
+    return cudaSuccess;
+  }
+  for (std::size_t index = 0; index < kernel.code->parameter_count; ++index)
+    if (!call.arguments || !call.arguments[index]) return cudaErrorInvalidValue;
+  if (const std::string& name = image.wrongly_initialised(); !name.empty())
+    fail("the translation of " + std::string(call.source_file) + " gives '" + name +
+         "' a wrong initial value");
+
+  std::function<capture::Inventory()> list = [&] {
+    return take_inventory(holdings, call.variables, call.source_file);
+  };
+  const auto queue = static_cast<cl_command_queue>(call.queue);
+  if (!queue->kept.empty()) list = [inventory = list()] { return inventory; };
+  submit(turn, queue, [list, launch = std::make_shared<PendingLaunch>(call, image, kernel)] {
+    try {
+      HostMemory memory(list);
+      launch->run_and_record(memory);
+    } catch (const std::bad_alloc&) {
+      launch->report_lack_of_memory();
+    }
+  });
+  return cudaSuccess;
+}
+
+} // namespace cuport::reference

@@ -1,0 +1,39 @@
+// The program's memory as the recorder sees it.
+#pragma once
+
+#include "runtime_shim/core/reference_interface.h"
+#include "verify/capture/device.h"
+
+#include <functional>
+
+namespace cuport::reference {
+
+// `variables` are those of the kernel's source.
+capture::Inventory take_inventory(const Holdings& holdings,
+                                  std::span<const VariableFacts> variables,
+                                  std::string_view source_file);
+
+class HostMemory : public capture::Device {
+public:
+  // Listing takes time, and most launches are not recorded.
+  explicit HostMemory(std::function<capture::Inventory()> list) : list_(std::move(list)) {}
+
+  recording::Reference describe() override;
+  void synchronize() override {}
+  capture::Inventory inventory(const recording::Callee& /*callee*/,
+                               const std::vector<recording::Bytes>& /*arguments*/) override {
+    return list_();
+  }
+  void read(const recording::Allocation& from, std::uint64_t offset,
+            std::span<std::byte> to) override;
+  void write(const recording::Allocation& to, std::uint64_t offset,
+             std::span<const std::byte> from) override;
+
+  // For people: "0x7f00, 24 bytes past the end of an allocation of 400 bytes".
+  std::string describe_address(std::uintptr_t address) const;
+
+private:
+  std::function<capture::Inventory()> list_;
+};
+
+} // namespace cuport::reference

@@ -1,0 +1,55 @@
+// Runs one launch of a kernel that was compiled for the CPU, under CUDA's rules.
+//
+// A launch gives the same result every time, unless it is long enough to be shared among cores and
+// has a data race between blocks. Its Schedule may be varied, and the result of a kernel that is
+// free of races and reads only what was written does not change with it.
+#pragma once
+
+#include "verify/reference/library/abi.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace cuport::reference {
+
+using Triple = std::array<std::uint32_t, 3>;
+
+struct Launch {
+  const cuport_abi::Kernel* kernel = nullptr;
+  Triple grid{}, block{};
+  std::size_t dynamic_shared = 0;
+  void* const* arguments = nullptr;
+  void* const* variables = nullptr;
+  bool flushes_denormals = false;
+};
+
+enum class Order : std::uint8_t {
+  Forward,
+  Reverse,
+  // Blocks, warps and lanes are shuffled, and give way to one another before they store.
+  Interleaved,
+};
+
+struct Schedule {
+  Order order = Order::Forward;
+  std::uint8_t poison = 0;     // What shared and private memory hold at first.
+  std::byte* log = nullptr;    // Of printf and assert, as cuport/log_format.h lays it out.
+  double most_seconds = 0;     // Of each core's time. Zero for no limit.
+  double patience_seconds = 5; // How long threads may spin while nothing changes.
+};
+
+enum class Ending : std::uint8_t { Finished, BadAddress, Deadlock, TooLong };
+
+struct Outcome {
+  Ending ending = Ending::Finished;
+  std::string description;    // For people: which threads did what.
+  std::uintptr_t address = 0; // The bad one, or zero.
+  double seconds = 0;         // Of the busiest core's time.
+};
+
+// One launch at a time. Throws std::bad_alloc.
+Outcome run(const Launch& launch, const Schedule& schedule);
+
+} // namespace cuport::reference
