@@ -4,6 +4,7 @@
 #include "verify/capture/original_run.h"
 #include "verify/cuda/injection.h"
 #include "verify/ledger.h"
+#include "verify/names/arguments.h"
 #include "verify/recording/file.h"
 
 #include <algorithm>
@@ -58,11 +59,20 @@ struct Verifier::State {
            });
   }
 
+  replay::Result check(recording::Launch& launch, const replay::Subject& subject,
+                       const Ledger& ledger, double seconds_taken) {
+    if (report.reference.kind == recording::ReferenceKind::Cuda && subject.kernel != nullptr)
+      if (auto obstacle = names::adopt_nvcc_arguments(launch.arguments, *subject.kernel))
+        return {std::move(*obstacle)};
+    return replayer.check(launch, subject, ledger.modules(), ledger.matcher(), seconds_taken);
+  }
+
   Report check(recording::Source& source, Ledger& ledger, Activity& activity, bool is_live) {
+    report.reference = source.header().reference;
     if (file) file->start(source.header());
     for (std::uint64_t checked = 0;;) {
       const Clock::time_point start = Clock::now();
-      const std::optional<recording::Launch> launch = source.next();
+      std::optional<recording::Launch> launch = source.next();
       if (!launch) break;
       const std::chrono::duration<double> taken = Clock::now() - start;
       if (file) file->add(*launch);
@@ -71,8 +81,7 @@ struct Verifier::State {
       if (!report.device.empty() && !account.is_given_up && selects(launch->callee->symbol)) {
         activity.set(std::to_string(checked++) + " launches checked; now launch " +
                      std::to_string(launch->ordinal) + " of " + account.report.name);
-        account.add(*launch, replayer.check(*launch, account.subject, ledger.modules(),
-                                            ledger.matcher(), taken.count()));
+        account.add(*launch, check(*launch, account.subject, ledger, taken.count()));
       }
       activity.set(std::to_string(report.recorded) +
                    (is_live ? " launches recorded; running the original" : " launches read"));
@@ -97,7 +106,6 @@ struct Verifier::State {
       kernel.obstacle.clear();
       kernel.sampled_out = 0;
     }
-    report.reference = header.reference;
     report.command = header.command;
     report.exit_code = end.exit_code;
     report.signal = end.signal;
