@@ -54,6 +54,24 @@ private:
   std::vector<Descriptor> copies_;
 };
 
+// This process may block signals for a while. A child would inherit that, and be deaf for good.
+class Attributes {
+public:
+  Attributes() {
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes_);
+    posix_spawnattr_setsigmask(&attributes_, &none);
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK);
+  }
+  ~Attributes() { posix_spawnattr_destroy(&attributes_); }
+
+  const posix_spawnattr_t* get() const { return &attributes_; }
+
+private:
+  posix_spawnattr_t attributes_;
+};
+
 } // namespace
 
 std::string ExitStatus::describe() const {
@@ -76,7 +94,7 @@ Process::Process(const Command& command) {
   const std::vector<std::string> environment = environment_of(command);
   const FileActions actions(command);
   if (const int error =
-          posix_spawnp(&id_, program.c_str(), actions.get(), nullptr,
+          posix_spawnp(&id_, program.c_str(), actions.get(), Attributes().get(),
                        pointers_to(command.words).data(), pointers_to(environment).data()))
     throw std::system_error(error, std::generic_category(), "cannot start '" + program + "'");
   ending_.emplace(id_);

@@ -2,7 +2,8 @@
 //
 //   const auto [status, text] = run_for_output({.words = {"nvcc", "--version"}});
 //
-// A child does not outlive its Process, nor a signal that ends this program.
+// A child starts with no signal blocked. It does not outlive its Process, nor a signal that ends
+// this program.
 #pragma once
 
 #include "support/descriptor.h"

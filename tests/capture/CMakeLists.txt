@@ -6,12 +6,14 @@ add_compile_options(-O0)
 add_executable(recorded_original original.cpp)
 target_link_libraries(recorded_original PRIVATE cuport_recorder)
 
-add_executable(capture_test cuda_test.cpp names_test.cpp original_run_test.cpp recorder_test.cpp
-  recording_test.cpp support_test.cpp)
-target_link_libraries(capture_test PRIVATE cuport_capture GTest::gmock GTest::gtest_main)
+add_executable(capture_test cuda_test.cpp names_test.cpp nvcc_test.cpp original_run_test.cpp
+  recorder_test.cpp recording_test.cpp support_test.cpp)
+target_link_libraries(capture_test PRIVATE
+  cuport_capture cuport_cuda_elf cuport_module GTest::gmock GTest::gtest_main)
 target_compile_definitions(capture_test PRIVATE
-  ORIGINAL="$<TARGET_FILE:recorded_original>" SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
-add_dependencies(capture_test recorded_original)
+  ORIGINAL="$<TARGET_FILE:recorded_original>" SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
+  CUPORT_CC="$<TARGET_FILE:cuport-cc>" NVCC_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/nvcc")
+add_dependencies(capture_test cudart_static cuport-cc recorded_original)
 # One folder below the build's, like bin/, so that it finds the toolkit's parts.
 set_target_properties(capture_test PROPERTIES UNITY_BUILD ON
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -75,6 +75,15 @@ TEST(OnSignal, ClearsAwayFilesAndChildren) {
   EXPECT_EQ(held.read_end.read_rest("the child's output"), ""); // Returns once the child is gone.
 }
 
+TEST(Process, StartsWithNoSignalBlocked) {
+  sigset_t blocked, old;
+  sigfillset(&blocked);
+  pthread_sigmask(SIG_SETMASK, &blocked, &old);
+  const Output output = run_for_output({.words = {"grep", "SigBlk", "/proc/self/status"}});
+  pthread_sigmask(SIG_SETMASK, &old, nullptr);
+  EXPECT_EQ(output.text, "SigBlk:\t0000000000000000\n");
+}
+
 TEST(Process, PassesWordsEnvironmentAndFolder) {
   const auto [status, text] = run_for_output(
       {.words = {"sh", "-c", R"(echo "$1|$HOME|$PWD"; echo error >&2; exit 3)", "sh", "a $b;"},
