@@ -4,6 +4,7 @@
 #include "bench/report/csv.h"
 #include "bench/results/json.h"
 #include "bench/results/table.h"
+#include "cli/bench_program.h"
 #include "cli/status.h"
 #include "support/progress.h"
 
@@ -134,6 +135,8 @@ int run_bench(const BenchOptions& options) {
     return kSuccess;
   }
   if (!options.device.empty()) setenv("CUPORT_DEVICE", options.device.c_str(), 1);
+  if (names_program(options)) return bench_program(options);
+  if (options.no_check) throw std::runtime_error("the built-in workloads are always checked");
   try {
     return bench_workloads(options);
   } catch (const bench::RefusedInput& error) {

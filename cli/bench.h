@@ -13,7 +13,7 @@ struct BenchOptions {
   std::vector<std::string> variants, sides;
   bench::Pairs axes;
   std::string device, json, csv;
-  bool list = false, quick = false, full = false, cold = false;
+  bool list = false, quick = false, full = false, cold = false, no_check = false;
   double noise = 0.5; // Per cent.
   std::optional<double> seconds, limit, power;
   double duration = 0;

@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "cli/status.h"
 #include "cli/tune.h"
+#include "cli/verify.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -21,6 +22,7 @@ using Words = std::vector<std::string>;
 constexpr const char* kEnvironment = R"(Environment:
   CUPORT_DEVICE=N|NAME   the device: an index from 'cuport devices', or part of a name
   CUPORT_FORM=portable   use no vendor's own warp operations
+  CUPORT_KERNELS=FILE    run these edited kernels in place of the translated ones
   CUPORT_SPECIALIZE=1    build variants of hot kernels for the arguments that they get
 
 Exit status: 0 success, 1 the input was refused, 2 wrong usage or the job could not run.
@@ -104,6 +106,41 @@ void add_report(CLI::App& app, int& status) {
   command.callback([options, &status] { status = report(*options); });
 }
 
+void add_verify(CLI::App& app, const Words& after_dashes, int& status) {
+  const auto options = std::make_shared<VerifyOptions>();
+  CLI::App& command =
+      *app.add_subcommand("verify", "Check translated kernels against the originals");
+  command.allow_extras();
+  command.formatter(std::make_shared<UsageFormatter>(
+      "FILE... [options] [nvcc flags] [-- arguments]\n"
+      "       cuport verify [NATIVE] PORTED [options] [-- arguments]\n"
+      "       cuport verify --replay FILE [options]"));
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type)->allow_extra_args(false);
+  };
+  add("--reference", options->reference, "cuda|cpu", "What runs the original; real CUDA if it can")
+      ->check(CLI::IsMember({"cuda", "cpu"}).description(""));
+  add("--kernels", options->kernels, "FILE.cl", "Check this edit of what 'translate' wrote");
+  add("--record", options->record, "FILE", "Keep the original's launches");
+  command.add_flag("--no-replay", options->no_replay, "Only record them");
+  add("--replay", options->replay, "FILE", "Check a recording; needs no CUDA, Clang or source");
+  command.add_flag("--all-launches,--all", options->all_launches, "Check all, and not a sample");
+  add("--only", options->only, "PATTERN", "Check only such kernels; may be repeated");
+  add("--rtol", options->relative, "NUMBER", "Relative tolerance (float: 1e-5, in sums 1e-4)");
+  add("--atol", options->absolute, "NUMBER", "Absolute tolerance, added to that (0)");
+  add("--timeout", options->timeout, "SECONDS", "When a launch counts as hung (60, more if large)");
+  add("--json", options->json, "[FILE]", "Write the report as JSON, to standard output by default");
+  command.add_flag("--quiet", options->quiet, "Show no progress");
+  command.footer("Exit status: 0 something was checked and nothing differs, 1 something differs,\n"
+                 "2 the job could not run, or not all of it.\n\n"
+                 "Example:\n  cuport verify heat.cu -O2 -- input.dat");
+  command.callback([&, options] {
+    options->words = command.remaining();
+    if (!after_dashes.empty()) options->arguments = {after_dashes.begin() + 1, after_dashes.end()};
+    status = run_verify(*options);
+  });
+}
+
 void add_tune(CLI::App& app, int& status) {
   const auto options = std::make_shared<TuneOptions>();
   CLI::App& command =
@@ -160,7 +197,8 @@ void add_bench(CLI::App& app, const Words& arguments, const Words& after_dashes,
   const auto options = std::make_shared<BenchOptions>();
   CLI::App& command = *app.add_subcommand("bench", "Time CUDA, OpenCL and the CPU side by side");
   command.allow_extras();
-  command.formatter(std::make_shared<UsageFormatter>("[WORKLOAD...] [options]"));
+  command.formatter(std::make_shared<UsageFormatter>(
+      "[WORKLOAD...] [options]\n       cuport bench FILE... [options] [nvcc flags] [-- arguments]"));
   const auto add_list = [&](const char* name, Words& values, const char* help) {
     return command.add_option(name, values, help)
         ->delimiter(',')
@@ -178,9 +216,13 @@ void add_bench(CLI::App& app, const Words& arguments, const Words& after_dashes,
       ->type_name("FILE");
   command.add_option("--csv", options->csv, "Keep them for a spreadsheet")->type_name("FILE");
   add_bench_method(command, *options);
-  command.footer("A wrong result gets no figure, and the exit status is 1.\n\n"
+  command.add_flag("--no-check", options->no_check, "Time a program's kernels unchecked")
+      ->group("Method");
+  command.footer("FILEs are a program's sources, or its builds by nvcc and by cuport-cc.\n"
+                 "A wrong result gets no figure, and the exit status is 1.\n\n"
                  "Examples:\n  cuport bench --quick\n"
-                 "  cuport bench sgemm --size 1024,10240x6192x6192 --json sgemm.json");
+                 "  cuport bench sgemm --size 1024,10240x6192x6192 --json sgemm.json\n"
+                 "  cuport bench heat.cu -O2 -- input.dat");
   command.preparse_callback([&command, options](std::size_t) { add_axes(command, *options); });
   command.callback([&, options] {
     options->command = {"cuport"};
@@ -197,6 +239,7 @@ int run(Words arguments) {
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
   const Words after_dashes(dashes, arguments.end());
   arguments.erase(dashes, arguments.end());
+  if (!arguments.empty() && arguments[0] == "verify") give_json_its_value(arguments);
 
   int status = kSuccess;
   CLI::App app("Runs unmodified CUDA programs on any OpenCL device.", "cuport");
@@ -206,6 +249,7 @@ int run(Words arguments) {
              std::string(kEnvironment));
   add_run(app, after_dashes);
   add_translate(app, after_dashes);
+  add_verify(app, after_dashes, status);
   add_bench(app, arguments, after_dashes, status);
   add_report(app, status);
   add_tune(app, status);
