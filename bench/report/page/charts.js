@@ -157,10 +157,12 @@ function barFigure(caption, groups, tickText = significant) {
 function axisOf({title, log, ticks, text = significant, more}) {
   const axis = {
     type: log ? "logarithmic" : "linear", title: {display: Boolean(title), text: title},
-    ticks: {callback: (value) => ticks?.get(value) ?? text(value), maxRotation: 0}, ...more,
+    ticks: {callback: (value) => ticks?.get(value) ?? text(value), maxRotation: 0,
+            maxTicksLimit: log ? undefined : 7},
+    ...more,
   };
   axis.afterBuildTicks = (scale) => {
-    const leading = ({value}) => Number(value.toExponential(0)[0]);
+    const leading = ({value}) => Number(value.toExponential(3).split("e")[0]);
     const kept = scale.max / scale.min > 300 ? [1] : [1, 2, 5];
     if (ticks) scale.ticks = [...ticks.keys()].sort((a, b) => a - b).map((value) => ({value}));
     else if (log && scale.max / scale.min > 5)

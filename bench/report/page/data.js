@@ -54,10 +54,12 @@ const workloads = [...groupBy(allRows, (row) => row.workload)].map(([name, rows]
 const sidesOf = (rows) => distinct(rows.map((row) => row.side)).sort((a, b) => a.look - b.look);
 const sizeOf = (row) => row.work.size ?? 0;
 
-function atLargestSize(rows) {
-  const timed = rows.filter((row) => row.isOk);
-  const largest = timed.length && sizeOf(best(timed, sizeOf));
-  return timed.filter((row) => sizeOf(row) === largest);
+// A row of the largest problem among those that most sides have timed.
+function firstProblem(rows) {
+  const problems = [...groupBy(rows, (row) => row.problemText).values()];
+  const reach = (alike) => sidesOf(alike.filter((row) => row.isOk)).length;
+  const widest = reach(best(problems, reach));
+  return best(problems.filter((alike) => reach(alike) === widest), ([row]) => sizeOf(row))[0];
 }
 
 // The two ways to time a row. The host has no transfers, so its one time serves for both.

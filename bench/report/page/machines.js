@@ -45,9 +45,10 @@ function tiles() {
       (row) => row.derived.gflops)).filter(Boolean);
     return [
       mean && tile(ratioText({speed: mean}), `${compared.name} to ${sideName(reference.id)}`,
-                   "geometric mean of kernels' speeds"),
+                   "geometric mean of speeds"),
       fastest.filter((row) => report.files.length === 1 || row.side.api !== "cpu").map((row) => tile(
-        `${significant(row.derived.gflops)} GFLOPS`, [swatch(row.side), `${row.side.name} at its best`],
+        [significant(row.derived.gflops), element("small", " GFLOPS")],
+        [swatch(row.side), `${row.side.name} at its best`],
         joined([row.workload, row.variant, ...row.labels]))),
     ];
   }).flat().filter(Boolean);
@@ -100,8 +101,8 @@ function fleetSection({device, cards}) {
   const drawn = report.files.map(({name}) => name).filter((name) => cards.some(({file}) => file === name));
   const which = cards.length > kMostBars ? `The ${kMostBars} worst cards'` : "Each card's";
   return element("section", section(`Fleet: ${cards.length} × ${device}`, null,
-    element("div.columns", barFigure(`${which} speed, as a multiple of the fleet's median`, groups),
-            cardTable(worst)),
+    barFigure(`${which} speed, as a multiple of the fleet's median`, groups),
+    cardTable(worst),
     element("p.note", `The other sections show a typical card and the worst: ${drawn.join(", ")}.`),
     cards.length > kMostBars && folded(`All ${cards.length} cards`, () => cardTable(cards))));
 }

@@ -23,11 +23,14 @@ function barGroups(rows, clock, isTime) {
     {title, bars: alike.map((row) => barOf(row, clock, isTime))}));
 }
 
+function referenceName(rows) {
+  const compared = rows.filter((row) => row.derived.to_reference);
+  return distinct(compared.map((row) => sideName(row.side.file.reference.id))).join(" or ");
+}
+
 function ratioNote(rows) {
-  const references = distinct(rows.filter((row) => row.derived.to_reference)
-                                  .map((row) => sideName(row.side.file.reference.id)));
-  return references.length > 0 &&
-         element("p.note", `× is the speed over that of ${references.join(" or ")} in the same run.`);
+  const reference = referenceName(rows);
+  return reference && element("p.note", `× is the speed over that of ${reference} in the same run.`);
 }
 
 function firstFew(names, most = 4) {
@@ -41,7 +44,7 @@ function labelNotes(rows) {
     distinct(own.flatMap((row) => row.labels)).map((label) => {
       const marked = own.filter((row) => row.labels.includes(label));
       const which = marked.length < own.length && firstFew(distinct(marked.map((row) => row.variant)));
-      return `* ${joined([side.name, which])}: ${label}`;
+      return element("p.note", `* ${label} (${joined([side.name, which])})`);
     }));
 }
 
@@ -66,11 +69,9 @@ function figureColumn(title, valueOf, text = significant) {
 
 function measurementTable(rows) {
   const unit = distinct(rows.map((row) => row.work.unit).filter(Boolean)).join(" or ");
-  const references = distinct(rows.filter((row) => row.derived.to_reference)
-                                  .map((row) => sideName(row.side.file.reference.id)));
   return table([
     {title: "Name", cell: (row) => row.title},
-    {title: "Problem", cell: (row) => row.role !== "program" && row.problemText},
+    {title: "Problem", cell: (row) => row.problemText},
     {title: "Side", cell: (row) => row.side.name},
     figureColumn("Launches", (row) => row.launches),
     figureColumn("Time", (row) => row.time.median, secondsText),
@@ -78,7 +79,7 @@ function measurementTable(rows) {
     figureColumn("Samples", (row) => row.time.count),
     figureColumn("With transfers", (row) => row.with_transfers?.median, secondsText),
     figureColumn(unit, (row) => row.derived.rate),
-    figureColumn(`To ${references.join(" or ")}`, (row) => row.derived.to_reference, ratioText),
+    figureColumn(`To ${referenceName(rows)}`, (row) => row.derived.to_reference, ratioText),
     figureColumn("To CPU", (row) => row.derived.to_cpu, ratioText),
     figureColumn("Roofline", (row) => row.derived.roofline_share, percentText),
     figureColumn("Watts", (row) => row.watts),

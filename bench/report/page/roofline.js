@@ -3,12 +3,15 @@
 const peakOf = (side, arithmetic) => (side.roofline[`${arithmetic}_operations`] ?? 0) * 1e-9;
 const intensityOf = (row) => row.work.operations / row.work.bytes;
 
-// For each workload and side, the variant that comes closest to the roof at the largest size.
+// Each side's variant that comes closest to its roof, all on one problem of each workload.
 function closestToRoof(counts) {
   return workloads.flatMap(({rows}) => {
     const rated = rows.filter((row) => row.derived.roofline_share && row.role !== "ceiling" && counts(row));
-    return [...groupBy(rated, (row) => row.side).values()].map((own) =>
-      best(atLargestSize(own), (row) => row.derived.roofline_share));
+    if (rated.length === 0) return [];
+    const {problemText} = firstProblem(rated);
+    const alike = rated.filter((row) => row.problemText === problemText);
+    return [...groupBy(alike, (row) => row.side).values()].map((own) =>
+      best(own, (row) => row.derived.roofline_share));
   });
 }
 
@@ -44,10 +47,13 @@ function rooflineFigure(rows, arithmetic) {
       detail: joined([`${significant(speed(row))} ${unit}`, row.title, ...row.labels]),
     })),
   }));
-  return lineFigure("Each workload's best at its largest size, under each side's roof",
+  return lineFigure("Each workload's best variant, under each side's roof",
     [...markers, ...sides.map((side) => roofLine(side, arithmetic, left, right))],
     {title: "operations for each byte", log: true, more: {min: left, max: right}},
-    {title: unit, log: true, more: {min: speed(best(rows, (row) => -speed(row))) / 3}},
+    {title: unit, log: true, more: {
+      min: speed(best(rows, (row) => -speed(row))) / 3,
+      suggestedMax: best(sides.map((side) => peakOf(side, arithmetic)), Number) * 1.5,
+    }},
     {height: 380, draw: drawWorkloadName});
 }
 
@@ -70,13 +76,14 @@ function rooflineSection() {
     return section("Roofline", picker("arithmetic", kinds, kind, (at) => { kind = at; refill(); }),
       element("div.columns", rows.length > 0 && rooflineFigure(rows, kinds[kind]),
               barFigure("The best variant's share of its own device's roofline", shares, percentText)),
-      notes(labelNotes(closest)));
+      element("p.note", distinct(closest.map((row) => joined([row.workload, row.problemText], ": "))).join(" · ")),
+      labelNotes(closest));
   });
 }
 
 function heldFigure(caption, rows, valueOf, text) {
   const lines = rows.map((row) => ({
-    side: row.side, style: {pointRadius: row.sustained.length > 40 ? 0 : 3},
+    side: row.side, style: {pointRadius: ({dataIndex}) => (dataIndex % Math.ceil(row.sustained.length / 12) ? 0 : 3)},
     points: row.sustained.filter((each) => valueOf(each, row)).map((each) => ({
       x: each.at, y: valueOf(each, row), title: `After ${secondsText(each.at)}`,
       detail: joined([text(valueOf(each, row)), each.throttle]),

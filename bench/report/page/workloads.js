@@ -2,14 +2,6 @@
 
 const problemOf = (row) => new Map(Object.entries(row.problem));
 
-// The largest problem among those that most sides have timed.
-function firstProblem(rows) {
-  const problems = [...groupBy(rows, (row) => row.problemText).values()];
-  const reach = (alike) => distinct(alike.filter((row) => row.isOk).map((row) => row.side)).length;
-  const widest = reach(best(problems, reach));
-  return best(problems.filter((alike) => reach(alike) === widest), ([row]) => sizeOf(row))[0];
-}
-
 // A picker for each axis. Not all combinations were run, so a choice leads to the nearest that was.
 function problemPickers(rows, chosen, choose) {
   const problems = [...groupBy(rows, (row) => row.problemText).values()].map(([row]) => row)
@@ -46,10 +38,11 @@ function sweepFigure(rows, variant, clock, unit) {
   const lines = sweepLines(rows, variant, clock);
   const ticks = new Map(lines.flatMap(({points}) => points.map(({x, size}) => [x, size])));
   if (ticks.size < 2) return null;
-  const sizes = [...ticks.keys()];
-  const more = {min: best(sizes, (x) => -x) / 1.1, max: best(sizes, Number) * 1.1};
+  const around = (values, room) => ({min: best(values, (x) => -x) / room, max: best(values, Number) * room});
+  const rates = lines.flatMap(({points}) => points.map(({y}) => y));
   return lineFigure(`By size: ${variant ?? "each side's fastest kernel"}`, lines,
-                    {title: "size", log: true, ticks, more}, {title: unit, log: true});
+                    {title: "size", log: true, ticks, more: around([...ticks.keys()], 1.1)},
+                    {title: unit, log: true, more: around(rates, 1.5)});
 }
 
 function crossoverNotes(name, chosen) {
@@ -57,10 +50,10 @@ function crossoverNotes(name, chosen) {
     .filter((each) => each.workload === name && pairsText(each.problem) === withoutSize(chosen))
     .map((each) => {
       const side = file.sides.find(({id}) => id === each.side).name;
-      if (!each.size) return `${side} is not ahead of the CPU at the largest size that both ran.`;
+      if (!each.size) return `${side} does not overtake the CPU's best.`;
       const late = each.size_with_transfers;
-      return `${side} is ahead of the CPU from size ${each.size}; with transfers, ` +
-             (late ? `from ${late}.` : "not at the largest size that both ran.");
+      return `${side} leads the CPU's best from size ${each.size}; with transfers, ` +
+             (late ? `from ${late}.` : "it does not.");
     }));
 }
 
@@ -89,7 +82,7 @@ function workloadSection({name, rows}) {
               element("div", ladder, ratioNote(shown)),
               hasSweep && element("div", sweepFigure(swept, variant, clock, unit),
                                   notes(crossoverNotes(name, chosen)))),
-      notes([...labelNotes(shown), ...statusNotes(rows)]), everything);
+      labelNotes(shown), notes(statusNotes(rows)), everything);
   });
 }
 
