@@ -36,7 +36,7 @@ int runs_for(const Contender& contender, const std::vector<Contender*>& all) {
 void take_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
                 const std::function<bool()>& stop,
                 const std::function<std::optional<Sample>(Contender&)>& turn,
-                const std::function<void(Measurement&, const Timing&)>& keep) {
+                const std::function<void(Contender&, const Timing&)>& keep) {
   std::vector<Turn> turns;
   for (Contender* contender : contenders) {
     turns.emplace_back([&turn, contender]() -> std::optional<Sample> {
@@ -50,7 +50,7 @@ void take_turns(const std::vector<Contender*>& contenders, const Sampling& sampl
   const std::vector<std::vector<double>> samples = sample_in_turns(turns, sampling, stop);
   for (std::size_t index = 0; index < samples.size(); ++index)
     if (contenders[index]->is_in() && std::ssize(samples[index]) >= sampling.fewest)
-      keep(contenders[index]->measurement, summarize(samples[index]));
+      keep(*contenders[index], summarize(samples[index]));
   if (stop()) throw Interrupted();
 }
 
@@ -75,8 +75,9 @@ bool Contender::check() {
   if (checked_in_ == seat_->opening()) return true;
   const Answer answer = seat_->ask({"check", {{"variant", measurement.variant}}});
   if (!answer.ok()) return drop(answer), false;
-  if (std::exchange(checked_in_, seat_->opening()) == 0) {
+  if (std::exchange(checked_in_, seat_->opening()) == 0)
     estimate_ = answer.outcome.number("seconds");
+  if (measurement.time.count == 0) {
     measurement.build_seconds = std::max(measurement.build_seconds, answer.outcome.number("build"));
     measurement.labels = answer.outcome.texts("label");
   }
@@ -88,6 +89,7 @@ std::optional<Sample> Contender::sample(const std::string& kind, const Pairs& fi
   const double start = seconds_now();
   const Answer answer = seat_->ask(Message{kind, fields}.with("variant", measurement.variant));
   if (!answer.ok()) return drop(answer), std::nullopt;
+  late_batches_ += answer.outcome.number("late") > 0;
   return Sample{answer.outcome.number("seconds"), seconds_now() - start};
 }
 
@@ -100,6 +102,11 @@ void Contender::prepare() {
 std::optional<Sample> Contender::time(int runs, bool cold) {
   const char* const before = cold ? "flush" : (estimate_ < kLongRun ? "run" : "");
   return sample("time", Message().with("runs", cold ? 1 : runs).with("before", before).fields);
+}
+
+void Contender::keep_time(const Timing& timing) {
+  measurement.time = timing;
+  if (2 * late_batches_ >= timing.count) measurement.labels.emplace_back("paced by the host");
 }
 
 std::optional<Sample> Contender::time_with_transfers() { return sample("transfer", {}); }
@@ -120,7 +127,7 @@ void time_in_turns(const std::vector<Contender*>& contenders, const Sampling& sa
   take_turns(
       contenders, sampling, stop,
       [&](Contender& each) { return each.time(runs_for(each, contenders), cold); },
-      [](Measurement& measurement, const Timing& timing) { measurement.time = timing; });
+      &Contender::keep_time);
 }
 
 void time_transfers_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
@@ -130,7 +137,7 @@ void time_transfers_in_turns(const std::vector<Contender*>& contenders, const Sa
       [](Contender& each) {
         return each.seat().is_host() ? std::nullopt : each.time_with_transfers();
       },
-      [](Measurement& measurement, const Timing& timing) { measurement.with_transfers = timing; });
+      [](Contender& each, const Timing& timing) { each.measurement.with_transfers = timing; });
 }
 
 } // namespace cuport::bench

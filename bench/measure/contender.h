@@ -25,6 +25,7 @@ public:
 
   // Seconds for one of `runs` runs in a row. Caches hold the problem unless `cold`.
   std::optional<Sample> time(int runs, bool cold);
+  void keep_time(const Timing& timing);
   std::optional<Sample> time_with_transfers();
 
   // Runs without a pause. The sensors' figures are for the time since they were last read.
@@ -37,6 +38,7 @@ private:
   Seat* seat_;
   int checked_in_ = 0; // The seat's opening.
   double estimate_ = 0;
+  int late_batches_ = 0; // Those in which a GPU may have waited for the host.
 };
 
 // Takes the kernel times of contenders that share a processor, in turns.

@@ -1,6 +1,7 @@
 #include "bench/measure/run.h"
 
 #include "bench/machine/host.h"
+#include "bench/measure/build_ahead.h"
 #include "bench/measure/load.h"
 #include "bench/results/figures.h"
 
@@ -39,6 +40,9 @@ const std::string& counterpart_of(const Measurement& measurement) {
   return measurement.versus.empty() ? measurement.variant : measurement.versus;
 }
 
+using Key = std::tuple<std::string, std::string, std::string>;
+Key key_of(const Measurement& it) { return {it.workload, it.variant, it.side}; }
+
 class Benchmark {
 public:
   Benchmark(const Settings& settings, const Interruption& interruption, const Observer& observer,
@@ -54,6 +58,7 @@ public:
     doing_ = "reading the input";
     const std::vector<PlannedCase> cases =
         plan(settings_.workloads, settings_.variants, settings_.axes);
+    if (settings_.quick) build_all(cases, waiting);
     measure_rooflines();
     observer_.sides_known();
 
@@ -125,6 +130,26 @@ private:
     return cases;
   }
 
+  // Only at the sizes of --quick, since each kernel runs to be built.
+  void build_all(const std::vector<PlannedCase>& cases, const Waiting& waiting) {
+    const auto on_cpu = [](const Seat& seat) { return seat.side.device.kind == "cpu"; };
+    const Seat& seat = *std::find_if(seats_.begin(), seats_.end(), on_cpu);
+    if (seat.is_host() || !settings_.axes.empty()) return;
+    std::vector<BuildJob> jobs;
+    std::vector<Measurement> subjects;
+    for (const PlannedCase& of : cases) {
+      for (const Contender& each : contenders_of(of)) {
+        if (&each.seat() != &seat || !each.is_in()) continue;
+        jobs.push_back({request_to_open(of), each.measurement.variant});
+        subjects.push_back(each.measurement);
+      }
+    }
+    doing_ = "building the kernels";
+    build_ahead(seat, jobs, waiting);
+    for (std::size_t index = 0; index < jobs.size(); ++index)
+      built_ahead_[key_of(subjects[index])] = jobs[index].seconds;
+  }
+
   // Sides on the same hardware share the best that any of them reached.
   void measure_rooflines() {
     std::vector<Measurement> probes;
@@ -170,6 +195,7 @@ private:
             seat, Measurement{of.workload(), entry.text("variant"), seat.side.id,
                               static_cast<Role>(entry.number("role")), entry.all("problem."),
                               entry.all("launch."), entry.text("versus")});
+        added.measurement.build_seconds = built_ahead_[key_of(added.measurement)];
         if (const std::string reason = entry.text("left_out"); !reason.empty())
           added.drop(Status::Skipped, reason);
       }
@@ -177,11 +203,15 @@ private:
     return contenders;
   }
 
+  Message request_to_open(const PlannedCase& of) const {
+    const auto present =
+        std::count_if(seats_.begin(), seats_.end(), std::mem_fn(&Seat::is_present));
+    const double sharers = 1.0 * present * (settings_.rank ? settings_.rank->local_size : 1);
+    return Message{"open", of.heading.fields}.with("memory", 0.8 * usable_memory_bytes() / sharers);
+  }
+
   void open(const PlannedCase& of, std::vector<Contender>& contenders) {
-    const int sharers =
-        static_cast<int>(seats_.size()) * (settings_.rank ? settings_.rank->local_size : 1);
-    Message request = {"open", of.heading.fields};
-    request.with("memory", 0.8 * usable_memory_bytes() / sharers);
+    const Message request = request_to_open(of);
     doing_ = step_ + of.workload() + words_of(of.heading.all("axis."));
     for (Seat& seat : seats_) {
       std::optional<Answer> answer;
@@ -257,8 +287,6 @@ private:
     }
   }
 
-  static auto key_of(const Measurement& it) { return std::tuple(it.workload, it.variant, it.side); }
-
   void skip_if_too_slow(Contender& contender) const {
     const auto known = paces_.find(key_of(contender.measurement));
     if (!contender.is_in() || settings_.limit <= 0 || known == paces_.end()) return;
@@ -327,7 +355,8 @@ private:
   Seats seats_;
   std::string step_, doing_;
   // The most work that each has done, and the seconds that it took.
-  std::map<std::tuple<std::string, std::string, std::string>, std::pair<double, double>> paces_;
+  std::map<Key, std::pair<double, double>> paces_;
+  std::map<Key, double> built_ahead_;
   std::optional<Fastest> fastest_; // Of the workload at hand.
 };
 

@@ -10,21 +10,6 @@
 namespace cuport::bench {
 namespace {
 
-Pairs environment_of(const std::string& api) {
-  static const std::map<std::string, std::vector<const char*>> kVariables = {
-      {"cuda",
-       {"CUDA_VISIBLE_DEVICES", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT",
-        "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION"}},
-      {"opencl",
-       {"CUPORT_FORM", "CUPORT_MEMORY", "CUPORT_SGEMM", "CUPORT_SPECIALIZE",
-        "CUPORT_SUB_GROUP_SIZE", "CUPORT_TUNING_DIR", "POCL_MAX_PTHREAD_COUNT"}},
-      {"cpu", {"OPENBLAS_CORETYPE", "OPENBLAS_NUM_THREADS"}}};
-  Pairs found;
-  for (const char* name : kVariables.at(api))
-    if (const char* value = std::getenv(name)) found.emplace_back(name, value);
-  return found;
-}
-
 void find_sensors(Seat& seat) {
   const Device& device = seat.side.device;
   PciAddress address;
@@ -78,6 +63,21 @@ void label_different_devices(Seats& seats) {
 
 } // namespace
 
+Pairs environment_of(const std::string& api) {
+  static const std::map<std::string, std::vector<const char*>> kVariables = {
+      {"cuda",
+       {"CUDA_VISIBLE_DEVICES", "CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT",
+        "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION"}},
+      {"opencl",
+       {"CUPORT_FORM", "CUPORT_KERNELS", "CUPORT_MEMORY", "CUPORT_SGEMM", "CUPORT_SPECIALIZE",
+        "CUPORT_SUB_GROUP_SIZE", "CUPORT_TUNING_DIR", "POCL_MAX_PTHREAD_COUNT"}},
+      {"cpu", {"OPENBLAS_CORETYPE", "OPENBLAS_NUM_THREADS"}}};
+  Pairs found;
+  for (const char* name : kVariables.at(api))
+    if (const char* value = std::getenv(name)) found.emplace_back(name, value);
+  return found;
+}
+
 std::vector<Device> Seat::devices() {
   if (side.api == "cuda" && !std::filesystem::exists(worker_path(side.api))) {
     side.skipped = "cuport was built without the CUDA Toolkit";
@@ -106,6 +106,12 @@ void Seat::use(const std::string& ordinal, const Device& device) {
   side.environment = environment_of(side.api);
   source_hash = answer.outcome.text("hash");
   find_sensors(*this);
+}
+
+Seat Seat::deputy(const Waiting& waiting) const {
+  Seat other(side.id, side.api, waiting);
+  other.use_request_ = use_request_;
+  return other;
 }
 
 Answer Seat::open(const Message& request) {

@@ -35,6 +35,8 @@ public:
   Answer reopen();
 
   Answer ask(const Message& request) { return worker_.ask(request); }
+  // Another worker on the same device.
+  Seat deputy(const Waiting& waiting) const;
   void leave() { worker_.stop(); }
 
 private:
@@ -43,6 +45,9 @@ private:
   std::optional<Message> open_request_;
   int opening_ = 0;
 };
+
+// The variables that are set and that change what this API's side runs.
+Pairs environment_of(const std::string& api);
 
 using Seats = std::list<Seat>;
 

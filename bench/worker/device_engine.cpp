@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstring>
 
 void launch_lead_in(int steps, float* value); // In kernels_cuda/peaks.cu.
@@ -119,23 +120,11 @@ public:
   // than CUDA's. So a GPU is kept busy until the whole batch stands in its queue, and the events
   // then see the device's own pace. That also absorbs the switch from the other side's process. On
   // a CPU the busy thread would take a processor from the launches that it waits for.
-  double time(const Run& run, int runs) override {
-    for (;; lead_steps_ *= 2) {
-      if (!host_) launch_lead_in(lead_steps_, static_cast<float*>(lead_value_.get()));
-      check(cudaEventRecord(start_.get()), "record an event");
-      for (int count = 0; count < runs; ++count) run();
-      check(cudaGetLastError(), "launch the kernel");
-      check(cudaEventRecord(stop_.get()), "record an event");
-      const bool was_ahead = cudaEventQuery(start_.get()) == cudaErrorNotReady;
-      cudaGetLastError();
-      check(cudaEventSynchronize(stop_.get()), "run the kernel");
-      if (host_ || was_ahead || lead_steps_ >= kLongestLead) break;
-      if (is_flushed_) flush_caches();
-    }
-    is_flushed_ = false;
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the events");
-    return milliseconds * 1e-3;
+  Batch time(const Run& before, const Run& run, int runs) override {
+    // A step takes some four nanoseconds. Both sides get the same lead, and so the same rest.
+    const int lead = host_ ? 0 : std::min(runs, 8) << 17;
+    const Batch batch = time_behind(lead, before, run, runs);
+    return batch.waited_for_host ? time_behind(4 * lead, before, run, runs) : batch;
   }
 
   void flush_caches() override {
@@ -143,19 +132,27 @@ public:
     if (host_) return host_->flush_caches();
     if (!other_data_) other_data_ = device_memory(kBytes);
     check(cudaMemset(other_data_.get(), 0, kBytes), "fill memory");
-    is_flushed_ = true;
   }
 
 private:
-  // A step takes some five nanoseconds. A library that waits for the device can never be got ahead
-  // of, so there is a limit.
-  static constexpr int kShortestLead = 1 << 16, kLongestLead = 1 << 20;
+  Batch time_behind(int lead, const Run& before, const Run& run, int runs) {
+    before();
+    if (lead > 0) launch_lead_in(lead, static_cast<float*>(lead_value_.get()));
+    check(cudaEventRecord(start_.get()), "record an event");
+    for (int count = 0; count < runs; ++count) run();
+    check(cudaGetLastError(), "launch the kernel");
+    check(cudaEventRecord(stop_.get()), "record an event");
+    const bool was_late = lead > 0 && cudaEventQuery(start_.get()) == cudaSuccess;
+    cudaGetLastError();
+    check(cudaEventSynchronize(stop_.get()), "run the kernel");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the events");
+    return {milliseconds * 1e-3, was_late};
+  }
 
   std::unique_ptr<Engine> host_; // If the device is the host's processor.
   std::shared_ptr<CUevent_st> start_ = make_event(), stop_ = make_event();
   std::shared_ptr<void> lead_value_ = device_memory(sizeof(float)), other_data_;
-  int lead_steps_ = kShortestLead;
-  bool is_flushed_ = false;
 };
 
 } // namespace

@@ -6,11 +6,13 @@
 #include "runtime_shim/blas/clblast.h"
 #include "runtime_shim/blas/sgemm/sgemm.h"
 #include "runtime_shim/blas/sgemm/split.h"
+#include "runtime_shim/core/launch.h"
 #include "runtime_shim/core/loaded_kernel.h"
 #include "runtime_shim/core/settings.h"
 
 #include <cublas_v2.h>
 
+#include <cstdlib>
 #include <set>
 
 namespace cuport::bench {
@@ -24,14 +26,9 @@ std::optional<Watched> watched;
 
 void add_labels_of(const void* stub, std::set<std::string>& labels) {
   const runtime::Lock lock;
-  const module::Form& form = *runtime::load_kernel(runtime::current_device(), stub).forms().front();
-  if (form.lowering == module::Lowering::Resumable) labels.insert("resumable kernel");
-  if (form.lowering != module::Lowering::ActiveFlag) return;
-  const std::vector<module::Form>& all = runtime::find_kernel(stub).kernel->forms;
-  const bool has_warps = std::any_of(all.begin(), all.end(), [](const module::Form& each) {
-    return each.lowering == module::Lowering::NativeWarps;
-  });
-  labels.insert(has_warps ? "emulated warp" : "emulated early exit");
+  runtime::LoadedKernel& kernel = runtime::load_kernel(runtime::current_device(), stub);
+  if (const char* label = runtime::emulation_label(kernel.kernel(), *kernel.forms().front()))
+    labels.insert(label);
 }
 
 } // namespace
@@ -45,8 +42,11 @@ std::vector<Device> visible_devices() {
 }
 
 std::vector<std::string> side_labels() {
-  if (runtime::settings().specialize) return {"specialised"};
-  return {};
+  std::vector<std::string> labels;
+  if (runtime::settings().specialize) labels.emplace_back("specialised");
+  if (const char* edits = std::getenv("CUPORT_KERNELS"); edits && *edits)
+    labels.emplace_back("edited kernels");
+  return labels;
 }
 
 LaunchLabels::LaunchLabels() { watched.emplace(); }

@@ -152,11 +152,13 @@ Message Server::check(const std::string& variant) {
 Message Server::time(const Message& request) {
   const Method& method = checked_method(request.text("variant"));
   const int runs = std::max(static_cast<int>(request.number("runs")), 1);
-  if (request.text("before") == "run") method.run();
-  if (request.text("before") == "flush") engine_->flush_caches();
-  const double seconds = engine_->time(method.run, runs);
-  if (!(seconds > 0)) throw std::runtime_error("the device's clock measured no time");
-  return Message{"ok"}.with("seconds", seconds / runs);
+  const auto before = [&, what = request.text("before")] {
+    if (what == "run") method.run();
+    if (what == "flush") engine_->flush_caches();
+  };
+  const Batch batch = engine_->time(before, method.run, runs);
+  if (!(batch.seconds > 0)) throw std::runtime_error("the device's clock measured no time");
+  return Message{"ok"}.with("seconds", batch.seconds / runs).with("late", batch.waited_for_host);
 }
 
 Message Server::transfer(const std::string& variant) {

@@ -30,6 +30,11 @@ public:
 
 using Run = std::function<void()>;
 
+struct Batch {
+  double seconds = 0;
+  bool waited_for_host = false; // A GPU may have run out of work between launches.
+};
+
 // Everything throws Unfit or std::runtime_error.
 class Engine {
 public:
@@ -46,8 +51,8 @@ public:
   virtual void poison(const Buffer& buffer) = 0;
   virtual void finish() = 0; // Waits, and reports the errors of launches.
 
-  // The seconds for `runs` runs in a row, by the device's own clock.
-  virtual double time(const Run& run, int runs) = 0;
+  // Times `runs` runs in a row by the device's own clock. `before` sets the caches, untimed.
+  virtual Batch time(const Run& before, const Run& run, int runs) = 0;
   // Pushes a problem's data out of the caches.
   virtual void flush_caches() = 0;
 };

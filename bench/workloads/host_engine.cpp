@@ -28,10 +28,11 @@ public:
   void poison(const Buffer& buffer) override { std::memset(buffer.host.get(), 0xFF, buffer.bytes); }
   void finish() override {}
 
-  double time(const Run& run, int runs) override {
+  Batch time(const Run& before, const Run& run, int runs) override {
+    before();
     const double start = seconds_now();
     for (int count = 0; count < runs; ++count) run();
-    return seconds_now() - start;
+    return {seconds_now() - start};
   }
 
   void flush_caches() override {

@@ -1,0 +1,18 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(opencl_side $<LINK_LIBRARY:WHOLE_ARCHIVE,cuport_bench_opencl> cuport_bench_server)
+
+add_executable(bench_test results_test.cpp workloads_test.cpp)
+set_target_properties(bench_test PROPERTIES UNITY_BUILD ON)
+target_compile_definitions(bench_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+target_link_libraries(bench_test PRIVATE cuport_bench_workloads ${opencl_side} GTest::gtest_main)
+add_driver_test(bench/parts $<TARGET_FILE:bench_test>)
+
+add_executable(bench-trial trial_workloads.cpp)
+target_link_libraries(bench-trial PRIVATE cuport_bench_main ${opencl_side})
+
+find_package(Python3 3.11 REQUIRED)
+foreach(suite IN ITEMS Faults TwoSides Workloads)
+  string(TOLOWER bench/${suite} name)
+  add_driver_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
+                  ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:bench-trial> $<TARGET_FILE:mock_nvml> ${suite})
+endforeach()
