@@ -27,7 +27,7 @@ Whole run_mock(const char* what, std::map<std::string, std::string> environment 
 TEST(CudaRecorder, RecordsEveryFormOfLaunch) {
   const auto [header, launches, end] = run_mock("forms");
   EXPECT_TRUE((header.reference == Reference{ReferenceKind::Cuda, "CUDA 12.4", "Mock"}));
-  EXPECT_EQ(std::tuple(end.exit_code, end.failure, end.notes.size()), std::tuple(14, "", 0));
+  EXPECT_EQ(std::tuple(end.exit_code, end.failure), std::tuple(14, ""));
   ASSERT_EQ(launches.size(), 4u);
   for (const Launch& launch : launches) {
     EXPECT_TRUE((*launch.callee == Callee{{}, "_Z3addiPf", "", {"_Z3addiPf", "idle"}}));
@@ -41,8 +41,8 @@ TEST(CudaRecorder, RecordsEveryFormOfLaunch) {
     EXPECT_EQ(launch.configuration.cooperative, launch.ordinal > 2);
   }
   EXPECT_TRUE((launches[3].configuration == Configuration{{1, 2, 3}, {4, 5, 6}, 7, true}));
-  EXPECT_THAT(counts(end.tallies.at(0)), ElementsAre(5, 4, 0, 0, 1));
-  EXPECT_THAT(end.tallies[0].reason, HasSubstr("CUDA refused it"));
+  EXPECT_THAT(counts(end.tallies.at(0)), ElementsAre(4, 4, 0, 0, 0));
+  EXPECT_THAT(end.notes, ElementsAre(HasSubstr("refused a launch of 'add', with CUDA error 1")));
 }
 
 TEST(CudaRecorder, KnowsWhatMemoryIsAlive) {
@@ -92,9 +92,9 @@ TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
   std::vector<std::string> lines;
   for (const Tally& t : end.tallies)
     lines.push_back(t.callee->symbol + " " + std::to_string(t.seen) + " " + t.reason);
-  EXPECT_THAT(lines, ElementsAre("cublasSscal_v2 2 cuBLAS refused it with status 7",
-                                 HasSubstr("kernels of libcublas 1 "), HasSubstr("being captured"),
-                                 HasSubstr("cuGraphLaunch 1 "), "_Z3addiPf 1 "));
+  EXPECT_THAT(lines, ElementsAre("cublasSscal_v2 1 ", HasSubstr("kernels of libcublas 1 "),
+                                 HasSubstr("being captured"), HasSubstr("cuGraphLaunch 1 "),
+                                 "_Z3addiPf 1 "));
 }
 
 TEST(CudaRecorder, FailsLoudly) {

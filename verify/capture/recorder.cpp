@@ -104,6 +104,10 @@ struct Recorder::State {
     stream().announce_failure(failure);
   }
 
+  void note(const std::string& text) {
+    if (std::ranges::count(end.notes, text) == 0) end.notes.push_back(text);
+  }
+
   Account& count(const CalleePointer& callee) {
     Account*& account = account_of[callee.get()];
     if (!account) {
@@ -194,6 +198,15 @@ void Capture::abandon(const std::string& reason) {
   state->recorder.stream().announce({}, 0);
 }
 
+void Capture::retract(const std::string& error) {
+  const auto state = std::move(state_);
+  if (!state || state->recorder.is_finished) return;
+  --state->account.tally.seen;
+  state->recorder.note("the original was refused a launch of '" +
+                       names::display_name(state->launch.callee->symbol) + "', with " + error);
+  state->recorder.stream().announce({}, 0);
+}
+
 Capture Recorder::State::begin(Device& device, const Call& call, const BlasRoutine* routine,
                                BlasState blas) {
   Capture capture{std::unique_lock(mutex)};
@@ -261,7 +274,7 @@ std::unique_lock<std::recursive_mutex> Recorder::take_turn() {
 
 void Recorder::note(const std::string& text) {
   const auto turn = take_turn();
-  if (std::ranges::count(state_->end.notes, text) == 0) state_->end.notes.push_back(text);
+  state_->note(text);
 }
 
 void Recorder::fail(const std::string& failure) {
@@ -279,7 +292,7 @@ void Recorder::finish() {
       state_->fail("the original exited during launch " + std::to_string(t.seen) + " of '" +
                    names::display_name(t.callee->symbol) + "'");
     }
-    state_->end.tallies.push_back(t);
+    if (t.seen > 0) state_->end.tallies.push_back(t);
   }
   state_->is_finished = true;
   state_->writer->finish(state_->end);

@@ -50,9 +50,11 @@ public:
   ~Capture();
 
   bool is_recording() const { return state_ != nullptr; }
-  // These two do nothing unless is_recording().
+  // These do nothing unless is_recording().
   void finish(const Findings& findings = {});
-  void abandon(const std::string& reason); // For instance, the launch was refused.
+  void abandon(const std::string& reason);
+  // The reference refused it with this error, so nothing ran. It gets a note, and is not counted.
+  void retract(const std::string& error);
 
 private:
   friend class Recorder;

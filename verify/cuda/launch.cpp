@@ -101,7 +101,7 @@ void WatchedLaunch::launch_again() {
 
 void WatchedLaunch::end(CUresult result) {
   if (!capture_ || !capture_->is_recording()) return;
-  if (result != CUDA_SUCCESS) return capture_->abandon("CUDA refused it with " + name_of(result));
+  if (result != CUDA_SUCCESS) return capture_->retract(name_of(result));
   constexpr std::size_t kRepeats = 2;
   const capture::Rerun again = {{recording::Variation::Repeat, "when launched again on the GPU"},
                                 [this] { launch_again(); }};

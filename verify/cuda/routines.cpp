@@ -32,7 +32,7 @@ int watch_routine(const recording::BlasRoutine& routine, const void* const* argu
   if (status == 0)
     capture.finish();
   else
-    capture.abandon("cuBLAS refused it with status " + std::to_string(status));
+    capture.retract("status " + std::to_string(status));
   return status;
 }
 
