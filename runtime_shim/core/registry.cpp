@@ -1,6 +1,7 @@
 #include "runtime_shim/core/registry.h"
 
 #include "module/serialize.h"
+#include "runtime_shim/core/edited_kernels.h"
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/lasting.h"
 
@@ -69,8 +70,10 @@ VariableName among_copies(const VariableName& name) {
 
 const module::Module& Unit::module() {
   try {
-    if (!module_)
+    if (!module_) {
       module_ = module::deserialize(is_unloaded_ ? kept_image_ : module::embedded_bytes(image_));
+      apply_edited_kernels(*module_);
+    }
   } catch (const module::FormatError& error) {
     throw Error(cudaErrorInvalidKernelImage, error.what());
   }
@@ -104,6 +107,7 @@ void register_variable(Unit& unit, const void* shadow, const char* symbol) {
 }
 
 KernelName find_kernel(const void* stub) {
+  report_unused_edits(lasting<Registry>().units);
   const auto [unit, kernel] = lasting<Registry>().kernels.find(stub, &module::Module::kernels,
                                                                cudaErrorInvalidDeviceFunction);
   return {unit, kernel};

@@ -1,12 +1,12 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-add_executable(as_if_cuda as_if_cuda.cpp)
-target_link_libraries(as_if_cuda PRIVATE cuport_recording)
-set_target_properties(as_if_cuda PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(rewrite_recording rewrite_recording.cpp)
+target_link_libraries(rewrite_recording PRIVATE cuport_module cuport_recording)
+set_target_properties(rewrite_recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(environment
   PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} BIN=${PROJECT_BINARY_DIR}/bin
-  WORK=${CMAKE_CURRENT_BINARY_DIR}/work AS_IF_CUDA=$<TARGET_FILE:as_if_cuda>
+  WORK=${CMAKE_CURRENT_BINARY_DIR}/work REWRITE=$<TARGET_FILE:rewrite_recording>
   XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
 add_test(NAME verify/prepare COMMAND Python3::Interpreter -B -c "import harness; harness.prepare()")
 set_tests_properties(verify/prepare PROPERTIES

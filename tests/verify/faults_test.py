@@ -87,6 +87,15 @@ class Faults(VerifyTest):
                 with self.subTest(fault.kind):
                     self.assert_blames(kernels[name]["mismatch"], fault)
 
+    def test_the_translators_own_faults_are_caught_too(self) -> None:
+        """Then there is no sound kernel to measure rounding and order with."""
+        planted = {name: faults[0] for name, faults in FAULTS.items()}
+        edited = self.edit("faults", *((fault.old, fault.new) for fault in planted.values()))
+        kernels = self.kernels(1, "--replay", self.mistranslated("faults.cuda", edited))
+        self.assert_statuses(kernels, "differs")
+        for name, fault in planted.items():
+            self.assert_blames(kernels[name]["mismatch"], fault)
+
     def test_a_hang_costs_one_kernel(self) -> None:
         edited = self.edit("faults", (STORE, "while (*(volatile __global float*)out == 0) continue;"))
         words = ("--replay", WORK / "faults.cpu", "--kernels", edited, "--only", "scale")
@@ -139,8 +148,8 @@ class Order(VerifyTest):
     def test_it_excuses_no_fault(self) -> None:
         edited = self.edit(
             "order",
-            ("= 2 * ", "= 4 * "),
-            ("= 3 * ", "= 5 * "),
+            ("= 2 *", "= 4 *"),
+            ("= 3 *", "= 5 *"),
             ("1.5f", "1.515f"),
             ("sum = 100", "sum = 101"),
             ("if (slot < room)", "if (slot < 0)"),
@@ -152,9 +161,13 @@ class Order(VerifyTest):
             "last_block": "total[0]",
             "overflowing": "queue[0]",
         }
-        for recording in ("order.cpu", "order.cuda"):
-            with self.subTest(recording):
-                kernels = self.kernels(1, "--replay", WORK / recording, "--kernels", edited)
+        for words in (
+            (WORK / "order.cpu", "--kernels", edited),
+            (self.mistranslated("order.cpu", edited),),
+            (self.mistranslated("order.cuda", edited),),
+        ):
+            with self.subTest(words):
+                kernels = self.kernels(1, "--replay", *words)
                 found = {
                     name: difference["first"]["element"]
                     for name, kernel in kernels.items()

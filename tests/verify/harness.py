@@ -12,6 +12,7 @@ SOURCES = Path(__file__).parent
 BIN = Path(os.environ["BIN"])
 WORK = Path(os.environ["WORK"])
 CUPORT = str(BIN / "cuport")
+REWRITE = os.environ["REWRITE"]
 
 Json = dict[str, Any]
 Finished = subprocess.CompletedProcess[str]
@@ -35,7 +36,7 @@ def prepare() -> None:
         succeed(BIN / "cuport-cc", "--cuport-reference", source, "-lcublas", "-o", program)
         succeed(CUPORT, "translate", source, "-o", f"{program}.cl")
         succeed(CUPORT, "verify", program, "--record", f"{program}.cpu", "--no-replay")
-        succeed(os.environ["AS_IF_CUDA"], f"{program}.cpu", f"{program}.cuda")
+        succeed(REWRITE, f"{program}.cpu", f"{program}.cuda", "cuda")
 
 
 class VerifyTest(unittest.TestCase):
@@ -52,6 +53,12 @@ class VerifyTest(unittest.TestCase):
             text = text.replace(old, new, 1)
         path = self.folder / "edited.cl"
         path.write_text(text)
+        return path
+
+    def mistranslated(self, recording: str, edited: Path) -> Path:
+        """The recording, with the edit as its own translation."""
+        path = self.folder / recording
+        succeed(REWRITE, WORK / recording, path, edited)
         return path
 
     def verify(self, status: int, *words: str | Path, **options: Any) -> Finished:

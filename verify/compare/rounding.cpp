@@ -36,7 +36,7 @@ public:
       return follows_baseline(output, scalar);
     };
     perturb(Perturbation::Kind::Everything, is_real);
-    for (const Build build : {Build::Unfused, Build::NudgedUp, Build::NudgedDown}) {
+    for (const Build build : {Build::Unfused, Build::Nudged, Build::NudgedUp, Build::NudgedDown}) {
       if (!any_open(is_real) && !any_open(is_unedited)) return;
       if (const std::optional<State> trial = comparison_.runner.run({build}))
         excuse([&](const Output& output, const Scalar& scalar) {

@@ -16,10 +16,13 @@ using State = std::vector<recording::Contents>;
 enum class Build : std::uint8_t {
   Subject, // What is being verified: the edit, if there is one.
   Translation,
-  Unfused,    // With no fused multiply-add.
-  NudgedUp,   // The results of inexact library functions are moved in their last places,
-  NudgedDown, // and here each the other way.
-  Split,      // Only some threads run. Where threads cooperate, a block goes as a whole.
+  Unfused, // With no fused multiply-add.
+  // The results of inexact library functions are moved in their last places: some one way and some
+  // the other, all away from zero, or all towards it.
+  Nudged,
+  NudgedUp,
+  NudgedDown,
+  Split, // Only some threads run. Where threads cooperate, a block goes as a whole.
 };
 
 // Which threads run under Build::Split.

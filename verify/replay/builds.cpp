@@ -29,10 +29,9 @@ bool unfuse(Form& form) {
   return true;
 }
 
-// Two units in the last place, which way depending on the value. CUDA's fast functions also have an
+// By two units in the last place. CUDA's fast functions also have an
 // absolute error.
 constexpr std::string_view kNudges = R"(
-#define CUPORT_WAY(bits) ((((uint)(bits) * 0x9E3779B1u) >> 31 ^ CUPORT_NUDGE) != 0 ? 1 : -1)
 __attribute__((overloadable)) float cuport_nudge(float x) {
   return x * (1 + CUPORT_WAY(as_uint(x)) * 0x1p-22f);
 }
@@ -76,11 +75,14 @@ bool wrap_calls(std::string& text, int depth) {
   return !insertions.empty();
 }
 
-bool nudge(Form& form, bool is_up) {
+bool nudge(Form& form, Build build) {
   const bool in_preamble = wrap_calls(form.preamble, 0);
   if (!wrap_calls(form.body, 1) && !in_preamble) return false;
-  form.preamble.insert(0, std::string("#define CUPORT_NUDGE ") + (is_up ? "0" : "1") +
-                              std::string(kNudges));
+  const std::string way = build == Build::NudgedUp ? "1"
+                          : build == Build::NudgedDown
+                              ? "-1"
+                              : "(uint)(bits) * 0x9E3779B1u >> 31 ? 1 : -1";
+  form.preamble.insert(0, "#define CUPORT_WAY(bits) (" + way + ")" + std::string(kNudges));
   return true;
 }
 
@@ -113,8 +115,7 @@ std::optional<std::string> module_for(const module::Module& whole, module::Kerne
   bool differs = build == Build::Subject || build == Build::Translation || build == Build::Split;
   for (Form& form : kernel.forms) {
     if (build == Build::Unfused) differs |= unfuse(form);
-    if (build == Build::NudgedUp || build == Build::NudgedDown)
-      differs |= nudge(form, build == Build::NudgedUp);
+    if (build >= Build::Nudged && build <= Build::NudgedDown) differs |= nudge(form, build);
     if (build == Build::Split) split(form, kernel.memory.synchronizes);
   }
   if (!differs) return std::nullopt;

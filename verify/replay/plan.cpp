@@ -16,9 +16,11 @@ using module::Use;
 using recording::Launch;
 using recording::MemoryKind;
 
-// A store that is off by a row should still land in it.
-std::uint64_t guard_for(std::uint64_t size) {
-  return std::clamp<std::uint64_t>(size / 4096 * 4096, 4096, 256 << 10);
+// A store that is off by a row should still land in it, but all guards together must stay small.
+std::uint64_t guard_for(std::uint64_t size, std::size_t allocations) {
+  const std::uint64_t wanted = std::clamp<std::uint64_t>(size, 4096, 256 << 10);
+  return std::max<std::uint64_t>(
+      std::min<std::uint64_t>(wanted, (64 << 20) / allocations) / 256 * 256, 256);
 }
 
 module::Type element_type(int data_type) {
@@ -124,8 +126,8 @@ private:
   }
 
   void add_block(const recording::Allocation& allocation, const MemoryUse& memory) {
-    Block& block =
-        plan_.place.blocks.emplace_back(Block{allocation, {}, guard_for(allocation.size)});
+    Block& block = plan_.place.blocks.emplace_back(
+        Block{allocation, {}, guard_for(allocation.size, launch_.regions.size())});
     if (allocation.kind != MemoryKind::Variable) return;
     compare::NamedRegion& named = variables_[plan_.place.blocks.size() - 1];
     named.name = names::display_name(allocation.symbol);

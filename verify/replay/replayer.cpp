@@ -5,6 +5,8 @@
 #include "verify/replay/relocation.h"
 #include "verify/replay/worker_process.h"
 
+#include <algorithm>
+
 namespace cuport::replay {
 namespace {
 
@@ -21,6 +23,26 @@ double usual_limit(const Launch& launch, double seconds_taken) {
   for (const recording::Region& region : launch.regions)
     bytes += static_cast<double>(region.allocation.size);
   return 60 + threads / 1e4 + bytes / 1e5 + 20 * seconds_taken;
+}
+
+// Of all that a verdict depends on. A benchmark repeats one launch, and need be judged only once.
+recording::Hash fingerprint_of(const Launch& launch, const compare::State& got) {
+  std::vector<std::uint64_t> words = {launch.blas.math_mode};
+  const auto add = [&](const recording::Hash& hash) {
+    words.insert(words.end(), {hash.low, hash.high});
+  };
+  const auto add_all = [&](const recording::Contents& contents) {
+    for (const recording::ChunkPointer& chunk : contents.chunks) add(chunk->hash());
+  };
+  for (const auto& sizes : {launch.configuration.grid, launch.configuration.block})
+    words.insert(words.end(), sizes.begin(), sizes.end());
+  for (const recording::Bytes& argument : launch.arguments) add(recording::Hash::of(argument));
+  for (const recording::Region& region : launch.regions) {
+    add_all(region.before);
+    add_all(region.after);
+  }
+  std::ranges::for_each(got, add_all);
+  return recording::Hash::of(std::as_bytes(std::span(words)));
 }
 
 } // namespace
@@ -189,8 +211,12 @@ Result Replayer::check(const Launch& launch, const Subject& subject,
     Session session(*this, launch, subject, modules, plan,
                     limits_.seconds.value_or(usual_limit(launch, seconds_taken)));
     const compare::State got = session.run_subject(result.overruns);
-    result.verdict = compare::judge(launch, *plan.layout, got,
-                                    {plan.rule, searched_.insert(subject.kernel).second}, session);
+    const recording::Hash fingerprint = fingerprint_of(launch, got);
+    const auto [last, is_first] = last_verdicts_.try_emplace(launch.callee);
+    if (is_first || last->second.first != fingerprint)
+      last->second = {fingerprint,
+                      compare::judge(launch, *plan.layout, got, {plan.rule, is_first}, session)};
+    result.verdict = last->second.second;
     for (compare::Difference& difference : result.verdict.differences)
       for (const std::string& name : plan.unrecorded)
         difference.notes.push_back("the recording lacks variable '" + name +

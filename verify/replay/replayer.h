@@ -56,9 +56,9 @@ private:
 
   Limits limits_;
   std::unique_ptr<Worker> worker_;
-  std::map<BuildKey, std::uint32_t> units_;  // In this worker.
-  std::set<BuildKey> useless_;               // Trials that change nothing, or that have failed.
-  std::set<const module::Kernel*> searched_; // For races.
+  std::map<BuildKey, std::uint32_t> units_; // In this worker.
+  std::set<BuildKey> useless_;              // Trials that change nothing, or that have failed.
+  std::map<recording::CalleePointer, std::pair<recording::Hash, compare::Verdict>> last_verdicts_;
 };
 
 } // namespace cuport::replay
