@@ -1,6 +1,7 @@
 #include "verify/reference/blas/operands.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 
 namespace cuport::reference::blas {
@@ -61,8 +62,11 @@ void Operands::choose_precision() {
                                compute == CUBLAS_COMPUTE_32F_PEDANTIC ||
                                compute >= CUBLAS_COMPUTE_32F_FAST_16F;
   if (type != (has_doubles_ ? CUDA_R_64F : CUDA_R_32F) || !(has_doubles_ || computes_floats) ||
-      type != integer("type_b") || type != integer("type_c"))
+      type != integer("type_b") || type != integer("type_c")) {
+    std::fprintf(stderr, "cuport: %s: the CPU reference multiplies only floats and doubles\n",
+                 routine_.name.c_str());
     throw CUBLAS_STATUS_NOT_SUPPORTED;
+  }
 }
 
 Index Operands::integer(const std::string& name) const {
@@ -93,18 +97,24 @@ Numbers Operands::scalars(const std::string& name) const {
 
 void Operands::set_index_result(int index) const { *static_cast<int*>(pointer("result")) = index; }
 
-Numbers Operands::numbers(const std::string& name, Index count) const {
-  if (count <= 0) return {};
-  const Index element = has_doubles_ ? sizeof(double) : sizeof(float);
+std::byte* Operands::start_of(const std::string& name, Index of_member) const {
   auto* start = static_cast<std::byte*>(pointer(name));
   if (routine_.parameters.at(routine_.index_of(name)).role == recording::BlasRole::Batch) {
-    expect(holdings_.room_at(start) / sizeof start > static_cast<std::size_t>(member));
-    start = value_at<std::byte*>(start + member * sizeof start);
-  } else if (has("stride_" + name)) {
-    start += member * integer("stride_" + name) * element;
+    expect(holdings_.room_at(start) / sizeof start > static_cast<std::size_t>(of_member));
+    return value_at<std::byte*>(start + of_member * sizeof start);
   }
-  expect(static_cast<Index>(holdings_.room_at(start)) / element >= count);
-  return {start, has_doubles_};
+  Index offset = 0;
+  if (has("stride_" + name))
+    expect(!__builtin_mul_overflow(of_member * element_size(), integer("stride_" + name), &offset));
+  return start + offset;
+}
+
+Numbers Operands::numbers(const std::string& name, Index count) const {
+  if (count <= 0) return {};
+  // A call that is refused writes nothing, so the first of a batch checks them all.
+  for (Index each = 0; member == 0 && each < batch_size(); ++each)
+    expect(static_cast<Index>(holdings_.room_at(start_of(name, each))) / element_size() >= count);
+  return {start_of(name, member), has_doubles_};
 }
 
 Vector Operands::vector(const std::string& name, Index size) const {
@@ -160,8 +170,7 @@ cublasStatus_t call(const recording::BlasRoutine& routine, const void* const* ar
   if (!run) return CUBLAS_STATUS_NOT_SUPPORTED;
   try {
     Operands operands(routine, arguments, holdings);
-    const Index count = operands.has("count") ? operands.size("count") : 1;
-    for (; operands.member < count; ++operands.member) run(operands);
+    for (; operands.member < operands.batch_size(); ++operands.member) run(operands);
     return CUBLAS_STATUS_SUCCESS;
   } catch (cublasStatus_t status) {
     return status;

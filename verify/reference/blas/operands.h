@@ -89,9 +89,12 @@ public:
 
   // In a batch, the matrices of that member are the ones that are given.
   Index member = 0;
+  Index batch_size() const { return has("count") ? size("count") : 1; }
 
 private:
   void* pointer(const std::string& name) const;
+  Index element_size() const { return has_doubles_ ? sizeof(double) : sizeof(float); }
+  std::byte* start_of(const std::string& name, Index of_member) const;
   Numbers numbers(const std::string& name, Index count) const;
   void choose_precision();
 

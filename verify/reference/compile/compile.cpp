@@ -105,7 +105,10 @@ Unit keep_only_kernels(llvm::Module& code) {
   for (llvm::GlobalValue& value : code.global_values())
     if (!value.isDeclaration() && !value.hasPrivateLinkage())
       value.setLinkage(llvm::GlobalValue::InternalLinkage);
-  for (llvm::GlobalAlias& alias : code.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
+  for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(code.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
   for (llvm::Function& function : code) {
     function.setCallingConv(llvm::CallingConv::C);
     for (const char* attribute : {"target-cpu", "target-features"})
@@ -145,13 +148,14 @@ std::string compile(const std::vector<std::string_view>& bitcode, const ImageSet
   const Processor processor(settings.any_processor);
   processor.adopt(code);
   Unit unit = keep_only_kernels(code);
+  // Host code may copy a function's address from a variable that no kernel names.
+  number_functions(code);
   processor.run_passes(code, "globaldce");
 
   // Before any optimisation, which would take C++ at its word.
   follow_cuda_arithmetic(code);
   poison_private_memory(code);
   replace_ptx(code);
-  number_functions(code);
   localize_tables(code);
   // Positions and shared memory are each kernel's own. Blocks must still be in the source's order.
   inline_cooperation(unit);

@@ -8,7 +8,9 @@
 namespace cuport::reference {
 namespace {
 
-bool is_in_libm(llvm::StringRef name) {
+// What Clang's own built-ins may turn into.
+bool is_host_function(llvm::StringRef name) {
+  if (llvm::is_contained({"memchr", "memcmp", "strcmp", "strlen"}, name)) return true;
   static void* const kLibrary = dlopen("libm.so.6", RTLD_LAZY);
   Dl_info owner;
   const void* address = dlsym(kLibrary, name.str().c_str());
@@ -27,7 +29,7 @@ std::string obstacle_in(llvm::Function& function) {
   if (function.isDeclaration()) {
     const bool is_known = function.isIntrinsic()
                               ? !function.isTargetIntrinsic()
-                              : name.starts_with("cuport_reference_") || is_in_libm(name);
+                              : name.starts_with("cuport_reference_") || is_host_function(name);
     return is_known ? "" : "it calls " + quoted(function) + ", which has no body for the CPU";
   }
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {

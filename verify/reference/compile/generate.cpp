@@ -27,6 +27,9 @@ public:
   Listener(Events& events, bool relocatable) : events_(events), relocatable_(relocatable) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group)
+      if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration))
+        let_redefine(*function);
     events_.emplace_back([group, only_if_used = !relocatable_](ASTConsumer& to) {
       for (clang::Decl* declaration : group)
         if (only_if_used) emit_only_if_used(*declaration);
@@ -49,6 +52,20 @@ private:
     events_.emplace_back([=](ASTConsumer& to) { (to.*handle)(declaration); });
   }
 
+  // Old programs bring their own atomicAdd for doubles, and the like. So the library's bodies are
+  // hidden during the parse, and come back where the program has given none.
+  void let_redefine(clang::FunctionDecl& function) {
+    const auto* note = function.getAttr<clang::AnnotateAttr>();
+    if (!note || !note->getAnnotation().starts_with("cuport:") ||
+        !function.doesThisDeclarationHaveABody() || function.isFunctionTemplateSpecialization() ||
+        !hidden_.insert(function.getCanonicalDecl()).second)
+      return;
+    events_.emplace_back([&function, body = function.getBody()](ASTConsumer&) {
+      if (!function.hasBody()) function.setBody(body);
+    });
+    function.setBody(nullptr);
+  }
+
   // A __host__ __device__ function that no kernel reaches may hold any host code.
   static void emit_only_if_used(clang::Decl& declaration) {
     if (auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
@@ -61,6 +78,7 @@ private:
   }
 
   Events& events_;
+  llvm::DenseSet<const clang::Decl*> hidden_;
   bool relocatable_;
 };
 
@@ -110,13 +128,19 @@ void label(clang::CodeGenerator& generator, const frontend::SourceOptions& sourc
     if (file.starts_with(source.include_folder) || file.starts_with(settings.library_folder))
       mark_as_library(function);
   }
-  // Clang gives external linkage to a static variable that host code names.
-  const std::string prefix = frontend::private_prefix(source);
-  for (llvm::GlobalObject& object : code.global_objects()) {
+}
+
+// Names and linkages as -rdc needs them. Clang exports a static variable that host code names, and
+// keeps an explicit instantiation to itself.
+void prepare_for_linking(clang::CodeGenerator& generator, const std::string& private_prefix) {
+  for (llvm::GlobalObject& object : generator.GetModule()->global_objects()) {
     const auto* declaration =
         llvm::dyn_cast_or_null<clang::NamedDecl>(generator.GetDeclForMangledName(object.getName()));
-    if (object.hasInternalLinkage() || (declaration && !declaration->isExternallyVisible()))
-      object.setName(prefix + object.getName().str());
+    const bool is_local = !declaration || declaration->getParentFunctionOrMethod();
+    if (is_local ? object.hasInternalLinkage() : !declaration->isExternallyVisible())
+      object.setName(private_prefix + object.getName().str());
+    else if (object.hasInternalLinkage())
+      object.setLinkage(llvm::GlobalValue::WeakODRLinkage);
   }
 }
 
@@ -148,6 +172,7 @@ std::string bitcode_of(clang::CompilerInstance& compiler, const Events& events,
     throw CompileError("Clang cannot generate its code: " + error.text.str().str());
 
   label(*generator, source, settings);
+  if (source.relocatable) prepare_for_linking(*generator, frontend::private_prefix(source));
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);
   llvm::WriteBitcodeToFile(*generator->GetModule(), stream);

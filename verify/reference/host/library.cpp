@@ -31,7 +31,8 @@ public:
                                       {call.scalars_on_device, call.math_mode}));
     const cublasStatus_t status = blas::call(*routine, call.arguments, holdings);
     if (capture && status == CUBLAS_STATUS_SUCCESS) capture->finish();
-    if (capture) capture->abandon("the call failed in the original");
+    if (capture && status != CUBLAS_STATUS_SUCCESS)
+      capture->retract("status " + std::to_string(status));
     return status;
   }
 };

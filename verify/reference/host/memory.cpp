@@ -85,7 +85,11 @@ capture::Inventory take_inventory(const Holdings& holdings,
     Allocation& memory =
         *std::ranges::lower_bound(all.allocations, variable.value, {}, &Allocation::address);
     memory.kind = MemoryKind::Variable;
-    memory.symbol = variable.symbol;
+    // Linked sources may each have a static variable of one name.
+    const bool is_unique =
+        variable.identity == variable.symbol ||
+        std::ranges::count(variables, variable.symbol, &VariableFacts::symbol) == 1;
+    memory.symbol = is_unique ? variable.symbol : variable.identity;
     memory.file = source_file;
     all.roots.push_back(variable.value);
   }

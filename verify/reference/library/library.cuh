@@ -14,6 +14,7 @@ extern "C" __device__ cuport_abi::Thread* cuport_reference_self();
 #include "integers.cuh"
 #include "math.cuh"
 #include "memory.cuh"
+#include "packed.cuh"
 #include "rounding.cuh"
 #include "textures.cuh"
 #include "threads.cuh"
