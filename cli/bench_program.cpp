@@ -54,10 +54,15 @@ bench::ProgramSettings program_settings(const BenchOptions& options) {
 } // namespace
 
 bool names_program(const BenchOptions& options) {
-  // No workload's name has a dot or a slash in it.
-  return std::ranges::any_of(options.words, [](const std::string& word) {
+  const auto is_path = [](const std::string& word) {
     return !word.starts_with('-') && word.find_first_of("./") != std::string::npos;
-  });
+  };
+  if (options.words.empty()) return false;
+  const std::string& first = options.words.front();
+  if (first.starts_with('-') || is_path(first)) return std::ranges::any_of(options.words, is_path);
+  // A workload goes before a program of the same name.
+  return std::filesystem::is_regular_file(first) &&
+         ('\n' + bench::workloads_listing()).find('\n' + first + ": ") == std::string::npos;
 }
 
 int bench_program(const BenchOptions& options) {

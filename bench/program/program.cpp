@@ -127,7 +127,7 @@ private:
         if (has_sources)
           side.compiler = is_ported ? "cuport-cc " + results_.cuport : nvcc_version();
         if (has_sources) side.flags = spaced(flags);
-        // WAIT side.environment = environment_of(api);
+        side.environment = environment_of(api);
         side.labels = placement_.labels;
         if (is_ported && !edited_kernels().empty()) side.labels.emplace_back("edited kernels");
         if (is_fast) side.labels.emplace_back("fast math");
