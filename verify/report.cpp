@@ -93,6 +93,8 @@ void add_dependence(Page& page, const compare::Dependence& dependence) {
     line += "; " + counted(dependence.not_compared, "value") + " could not be compared";
   else if (dependence.is_permutation)
     line += "; it holds the same values in another order";
+  else
+    line += "; this time it came out the same";
   page.add(4, line);
   for (const std::string& evidence : dependence.evidence) page.add(6, "evidence: " + evidence);
 }

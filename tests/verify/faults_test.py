@@ -132,7 +132,7 @@ class Harmless(VerifyTest):
 
 
 class Order(VerifyTest):
-    RACY = dict.fromkeys(("tickets", "last_writer", "lost_updates", "overflowing"), "order-dependent")
+    RACY = dict.fromkeys(("tickets", "last_writer", "lost_updates", "overflowing", "pairs"), "order-dependent")
 
     def test_it_is_neither_a_match_nor_a_failure(self) -> None:
         for recording in ("order.cpu", "order.cuda"):
@@ -151,6 +151,7 @@ class Order(VerifyTest):
             ("= 2 *", "= 4 *"),
             ("= 3 *", "= 5 *"),
             ("1.5f", "1.515f"),
+            ("out[item] =", "out[item ^ 1] ="),
             ("sum = 100", "sum = 101"),
             ("if (slot < room)", "if (slot < 0)"),
         )
@@ -158,6 +159,7 @@ class Order(VerifyTest):
             "tickets": "doubled[1]",
             "last_writer": "out[2]",
             "scatter": "out[0]",
+            "work_queue": "out[0]",
             "last_block": "total[0]",
             "overflowing": "queue[0]",
         }
@@ -175,3 +177,8 @@ class Order(VerifyTest):
                     for difference in kernel["mismatch"]["differences"]
                 }
                 self.assertEqual(found, wanted)
+
+    def test_values_at_one_slot_must_stay_together(self) -> None:
+        edited = self.edit("order", ("= i ^ 1", "= i ^ 2"))
+        words = ("--replay", WORK / "order.cpu", "--kernels", edited, "--only", "pairs")
+        self.assertIn("no longer go with those of 'keys'", self.verify(1, *words).stdout)

@@ -23,6 +23,17 @@ __global__ void overflowing(int* queue, int* length, int room) {
   if (slot < room) queue[slot] = INDEX + 1;
 }
 
+__global__ void pairs(int* keys, int* values, int* length) {
+  const int i = INDEX, slot = atomicAdd(length, 1);
+  keys[slot] = i;
+  values[slot] = i ^ 1;
+}
+
+// Whichever thread takes an item, the result is the same.
+__global__ void work_queue(int* out, int* next, int n) {
+  for (int item = atomicAdd(next, 1); item < n; item = atomicAdd(next, 1)) out[item] = item + 9;
+}
+
 // It could race, were `where` not a permutation.
 __global__ void scatter(float* out, const int* where, const float* in, int n) {
   if (INDEX < n) out[where[INDEX]] += 1.5f * in[INDEX];
@@ -44,6 +55,8 @@ int main() {
   last_writer<<<kGrid, kBlock>>>(zeros<int>(kThreads + 1));
   lost_updates<<<kGrid, kBlock>>>(zeros<int>(2), noisy(), kCount);
   overflowing<<<kGrid, kBlock>>>(zeros<int>(100), zeros<int>(1), 100);
+  pairs<<<kGrid, kBlock>>>(zeros<int>(kThreads), zeros<int>(kThreads), zeros<int>(1));
+  work_queue<<<2, kBlock>>>(zeros<int>(), zeros<int>(1), kCount);
   scatter<<<kGrid, kBlock>>>(noisy(), filled<int>(kCount, [](int i) { return i * 7 % kCount; }),
                              noisy(kCount, 1, 1), kCount);
   last_block<<<kGrid, kBlock>>>(zeros<int>(1), zeros<int>(kGrid));

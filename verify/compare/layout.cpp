@@ -254,6 +254,17 @@ Scalar Layout::at(const std::vector<Span>& spans, std::uint64_t offset) const {
   return scalar;
 }
 
+std::int64_t Layout::index_at(std::uint64_t offset) const {
+  const Span& span = outputs_[index_of(outputs_, offset)];
+  return floor_divide(static_cast<std::int64_t>(offset) - span.anchor.origin,
+                      memory_->types[span.type].size);
+}
+
+std::uint64_t Layout::alike_in(std::uint64_t index, std::uint64_t offset) const {
+  const Span& span = outputs_[index_of(outputs_, offset)];
+  return offset + (index - index_at(offset)) * memory_->types[span.type].size;
+}
+
 Place Layout::place_of(std::int64_t offset) const {
   const Span& span = outputs_[index_of(outputs_, offset)];
   const std::uint64_t size = memory_->types[span.type].size;

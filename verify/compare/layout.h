@@ -65,6 +65,10 @@ public:
   Scalar output_at(std::uint64_t offset) const { return at(outputs_, offset); }
   Place place_of(std::int64_t offset) const; // As an output. It may lie outside the memory.
 
+  // The index of the object that holds a byte of output, and the like byte in another object.
+  std::int64_t index_at(std::uint64_t offset) const;
+  std::uint64_t alike_in(std::uint64_t index, std::uint64_t offset) const;
+
   // Whether any 8 bytes of it are a pointer, or could hide an address or a handle.
   bool has_pointers() const { return has_pointers_; }
   bool may_hide_addresses() const { return may_hide_addresses_; }

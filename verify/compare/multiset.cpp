@@ -74,4 +74,37 @@ Leftovers leftovers(const Output& output, const Scalar& sample, const recording:
   return whole;
 }
 
+bool are_parted(const Column& left, const recording::Contents& left_run, const Column& right,
+                const recording::Contents& right_run) {
+  using Run = const recording::Contents&;
+  Offsets rows;
+  const auto add_rows = [&](const Column& column, Run run) {
+    column.output.for_each_difference(column.output.region.after, run, [&](const Scalar& scalar) {
+      const std::int64_t row = column.output.layout.index_at(scalar.offset);
+      if (scalar.field == column.sample.field && row >= 0) rows.insert(row);
+    });
+  };
+  add_rows(left, left_run);
+  add_rows(right, right_run);
+  const auto cell = [](const Column& column, Run run, std::uint64_t row) {
+    return bits_at(run, column.output.layout.alike_in(row, column.sample.offset),
+                   column.sample.format.size);
+  };
+  // Each side counts as much as its weight says.
+  const auto is_same = [&](std::uint64_t left_weight, std::uint64_t right_weight) {
+    const auto sorted = [&](Run one, Run other) {
+      std::vector<std::pair<std::uint64_t, std::uint64_t>> pairs;
+      rows.for_each([&](std::uint64_t row) {
+        pairs.emplace_back(left_weight * cell(left, one, row),
+                           right_weight * cell(right, other, row));
+      });
+      std::ranges::sort(pairs);
+      return pairs;
+    };
+    return sorted(left.output.region.after, right.output.region.after) ==
+           sorted(left_run, right_run);
+  };
+  return !is_same(1, 1) && is_same(1, 0) && is_same(0, 1);
+}
+
 } // namespace cuport::compare

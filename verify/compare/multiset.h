@@ -24,4 +24,14 @@ Leftovers leftovers(Values expected, Values got, Format format, const Rule& rule
 Leftovers leftovers(const Output& output, const Scalar& sample, const recording::Contents& run,
                     const Rule& rule);
 
+// One scalar in each object of a span.
+struct Column {
+  const Output& output;
+  Scalar sample;
+};
+
+// Whether a run has exactly the reference's values in both columns, but pairs them differently.
+bool are_parted(const Column& left, const recording::Contents& left_run, const Column& right,
+                const recording::Contents& right_run);
+
 } // namespace cuport::compare

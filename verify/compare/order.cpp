@@ -58,7 +58,7 @@ bool OrderJudge::Field::is_near(std::uint64_t offset) const {
   const Layout& layout = output->layout;
   if (first > last || (offset >= first && offset <= last)) return first <= last;
   const std::uint64_t nearest = std::clamp(offset, first, last);
-  return std::abs(layout.place_of(offset).index - layout.place_of(nearest).index) <=
+  return std::abs(layout.index_at(offset) - layout.index_at(nearest)) <=
          static_cast<std::int64_t>(std::min(kSlack, varied + entangled));
 }
 
@@ -179,11 +179,11 @@ void OrderJudge::excuse(Field& field, const std::function<bool(const Scalar&)>& 
   });
 }
 
-bool OrderJudge::is_open(const Field& field) const {
-  bool found = false;
+std::uint64_t OrderJudge::open_count(const Field& field) {
+  std::uint64_t count = 0;
   field.output->for_each_open(
-      [&](const Scalar& scalar) { found |= scalar.field == field.sample.field; });
-  return found;
+      [&](const Scalar& scalar) { count += scalar.field == field.sample.field ? 1 : 0; });
+  return count;
 }
 
 void OrderJudge::note(const Field& field, std::string text) {
@@ -191,20 +191,41 @@ void OrderJudge::note(const Field& field, std::string text) {
                             std::move(text));
 }
 
+// Whatever the order, the other runs store something there.
+bool OrderJudge::lacks_stores(const Field& field) {
+  const Output& output = *field.output;
+  const auto stores = [&](const Contents& run) {
+    bool found = false;
+    output.for_each_difference(output.region.before, run, [&](const Scalar& scalar) {
+      found |= scalar.field == field.sample.field;
+    });
+    return found;
+  };
+  if (stores(output.got)) return false;
+  if (field.varied != 0)
+    return stores(output.region.after) && std::ranges::all_of(output.region.reruns, stores);
+  const State* own = comparison_.runner.is_edited() ? comparison_.baseline() : nullptr;
+  return own != nullptr && stores((*own)[output.index]);
+}
+
 // Returns whether there is more to be learnt from splitting the threads.
 bool OrderJudge::examine(Field& field) {
-  const Output& output = *field.output;
-  if (field.sample.has(Use::kTimed)) excuse(field, [](const Scalar&) { return true; });
-  bool is_written = false;
-  output.for_each_difference(output.region.before, output.got, [&](const Scalar& scalar) {
-    is_written |= scalar.field == field.sample.field;
-  });
-  if (!is_written || field.sample.has(Use::kTimed)) return false;
-  field.is_permutation = (field.varied != 0 || field.sample.has(kByAtomics)) &&
-                         leftovers(output, field.sample, output.got, comparison_.rule).empty();
-  if (field.is_permutation && !was_reordered_ && field.sample.has(kByAtomics))
+  field.is_faulty = lacks_stores(field);
+  if (field.is_faulty) return false;
+  field.is_permutation =
+      (field.varied != 0 || field.sample.has(kByAtomics)) &&
+      leftovers(*field.output, field.sample, field.output->got, comparison_.rule).empty();
+  if (field.sample.has(Use::kTimed) || (field.varied != 0 && may_be_anywhere(field)))
     excuse(field, [](const Scalar&) { return true; });
-  return is_open(field);
+  return open_count(field) != 0;
+}
+
+// Real CUDA shows only some of the places that change. Slots within a block show in no trial, but
+// blocks that take their work from a queue do: each half does it all, and to the same effect.
+bool OrderJudge::may_be_anywhere(const Field& field) const {
+  if (!field.is_permutation || was_reordered_ || !field.sample.has(kByAtomics)) return false;
+  return field.varied + field.entangled != 0 ||
+         (comparison_.layout.memory().synchronizes && !field.is_done_by_either);
 }
 
 bool OrderJudge::must_be_permutation(const Field& field) {
@@ -220,49 +241,58 @@ bool OrderJudge::must_be_permutation(const Field& field) {
              .empty();
 }
 
+void OrderJudge::blame_other_values(Field& field) {
+  field.is_faulty = true;
+  const Leftovers left =
+      leftovers(*field.output, field.sample, field.output->got, comparison_.rule);
+  const auto some = [&](const Values& values) {
+    return counted(values.size()) +
+           (values.empty() ? "" : ", such as " + field.sample.format.text_of(values[0]) + ",");
+  };
+  note(field, "the order here may vary, but these are other values: it lacks " +
+                  some(left.expected) + " and has " + some(left.got) + " too many");
+}
+
+// Trials miss a few: no cut parts the threads of a block, and a store of the value that was there
+// already does not show. What is known of their neighbours must do.
+void OrderJudge::settle_by_neighbours(Field& field) {
+  const Output& output = *field.output;
+  const bool is_within_blocks = comparison_.layout.memory().synchronizes && field.varied != 0;
+  if (is_within_blocks || field.excused > open_count(field)) {
+    const State* own = comparison_.runner.is_edited() ? comparison_.baseline() : nullptr;
+    const Contents& unedited = own != nullptr ? (*own)[output.index] : output.got;
+    excuse(field, [&](const Scalar& scalar) {
+      return field.is_near(scalar.offset) && !is_new_kind(output, scalar) &&
+             !comparison_.rule.agree(scalar.format, bits_of(output.region.after, scalar),
+                                     bits_of(unedited, scalar));
+    });
+  }
+  if (!was_reordered_ && field.sample.has(kByAtomics) && open_count(field) != 0)
+    note(field, cause_in_source(field.sample) + ", yet no run showed that to matter here; "
+                                                "--reference cpu tries other orders");
+}
+
 void OrderJudge::settle(std::vector<Field*> fields) {
   std::erase_if(fields, [&](Field* field) { return !examine(*field); });
   cut_ = 0;
   if (!fields.empty() && !was_reordered_) split(fields);
   for (Field* field : fields) {
     if (field->is_permutation || !must_be_permutation(*field)) continue;
-    field->is_faulty = true;
-    const Leftovers left =
-        leftovers(*field->output, field->sample, field->output->got, comparison_.rule);
-    const auto some = [&](const Values& values) {
-      return counted(values.size()) +
-             (values.empty() ? "" : ", such as " + field->sample.format.text_of(values[0]) + ",");
-    };
-    note(*field, "the order here may vary, but these are other values: it lacks " +
-                     some(left.expected) + " and has " + some(left.got) + " too many");
+    blame_other_values(*field);
   }
   do {
     std::erase_if(fields, [&](Field* field) {
       if (field->is_faulty) return true;
       excuse(*field, [&](const Scalar& scalar) {
-        if (field->is_permutation) return field->is_near(scalar.offset);
+        if (field->is_permutation) return may_be_anywhere(*field) || field->is_near(scalar.offset);
         return moved_[field->output->index].contains(scalar.offset) &&
                !is_new_kind(*field->output, scalar);
       });
-      return !is_open(*field);
+      return open_count(*field) == 0;
     });
   } while (!fields.empty() && split(fields));
 
-  // No cut parts the threads of a block, so what is known of a value's neighbours must do.
-  for (Field* field : fields) {
-    const Output& output = *field->output;
-    const bool is_within_blocks = comparison_.layout.memory().synchronizes && field->varied != 0;
-    if (const State* own = is_within_blocks ? comparison_.baseline() : nullptr)
-      excuse(*field, [&](const Scalar& scalar) {
-        return scalar.offset > field->first && scalar.offset < field->last &&
-               !is_new_kind(output, scalar) &&
-               !comparison_.rule.agree(scalar.format, bits_of(output.region.after, scalar),
-                                       bits_of((*own)[output.index], scalar));
-      });
-    if (!was_reordered_ && field->sample.has(kByAtomics) && is_open(*field))
-      note(*field, cause_in_source(field->sample) + ", yet no run showed that to matter here; "
-                                                    "--reference cpu tries other orders");
-  }
+  for (Field* field : fields) settle_by_neighbours(*field);
 }
 
 // Returns false once there is no cut left to try.
@@ -294,6 +324,7 @@ void OrderJudge::read_halves(Field& field, const Contents& whole, const Contents
     const std::uint64_t a = bits_of(one, scalar), b = bits_of(other, scalar);
     const bool is_alone = (a == is && b == was) || (a == was && b == is) ||
                           (a == is && b == is && !scalar.has(Use::kContended));
+    field.is_done_by_either |= a == is && b == is;
     if (!is_alone && add_evidence(field, scalar.offset)) ++field.entangled;
   };
   for (const Contents* run : {&whole, &one, &other}) output.for_each_difference(before, *run, look);
@@ -307,7 +338,39 @@ void OrderJudge::read_halves(Field& field, const Contents& whole, const Contents
           .empty();
 }
 
+// Two fields that the reference keeps together in every order must be together here too.
+void OrderJudge::check_pairs() {
+  constexpr std::size_t kMostFields = 8;
+  std::vector<Field*> moved;
+  for (auto& [key, field] : fields_)
+    if (field.varied != 0 && field.is_only_shuffled && !field.is_faulty &&
+        field.sample.has(Use::kSlot) && moved.size() < kMostFields)
+      moved.push_back(&field);
+  // One that is just as the reference left it cannot be blamed.
+  std::ranges::stable_partition(moved, [](const Field* field) { return field->excused == 0; });
+  for (std::size_t i = 0; was_reordered_ && i < moved.size(); ++i) {
+    for (std::size_t j = i + 1; j < moved.size(); ++j) {
+      Field &one = *moved[i], &other = *moved[j];
+      const Column left{*one.output, one.sample}, right{*other.output, other.sample};
+      bool is_kept = !other.is_faulty && other.excused != 0;
+      for (std::size_t run = 0; is_kept && run < comparison_.launch.reruns.size(); ++run)
+        if (comparison_.launch.reruns[run].variation == Variation::ThreadOrder)
+          is_kept = !are_parted(left, left.output.region.reruns[run], right,
+                                right.output.region.reruns[run]);
+      if (!is_kept || !are_parted(left, left.output.got, right, right.output.got)) continue;
+      other.is_faulty = true;
+      Output& output = *other.output;
+      output.for_each_difference(output.region.after, output.got, [&](const Scalar& scalar) {
+        if (scalar.field == other.sample.field) output.open.insert(scalar.offset);
+      });
+      note(other, "the order here may vary, but these values no longer go with those of '" +
+                      left.output.layout.place_of(one.sample.offset).field + "'");
+    }
+  }
+}
+
 void OrderJudge::report() {
+  check_pairs();
   for (const auto& [key, field] : fields_) {
     if (field.is_faulty || field.varied + field.entangled + field.excused == 0) continue;
     const Place place = field.output->layout.place_of(std::min(field.first, field.sample.offset));
@@ -319,7 +382,7 @@ void OrderJudge::report() {
     std::vector<std::string>& evidence = dependence.evidence;
     if (std::string cause = cause_in_source(field.sample); !cause.empty())
       evidence.push_back(std::move(cause));
-    if (!field.variation.empty())
+    if (!field.variation.empty() && !field.sample.has(Use::kTimed))
       evidence.push_back(counted(field.varied) + " changed, from " + place.element +
                          " on, when the original ran again " + field.variation);
     if (field.varied != 0)

@@ -36,6 +36,7 @@ private:
     std::optional<bool> halves_add_up;
     bool is_permutation = false;
     bool is_faulty = false;
+    bool is_done_by_either = false; // Both halves of the threads leave a value as all do.
     std::uint64_t excused = 0;
 
     bool is_near(std::uint64_t offset) const;
@@ -50,10 +51,15 @@ private:
   bool is_suspected(const Field& field) const;
 
   void settle(std::vector<Field*> fields);
+  bool lacks_stores(const Field& field);
   bool examine(Field& field);
+  bool may_be_anywhere(const Field& field) const;
+  void blame_other_values(Field& field);
+  void settle_by_neighbours(Field& field);
+  void check_pairs();
   bool must_be_permutation(const Field& field);
-  void excuse(Field& field, const std::function<bool(const Scalar&)>& test);
-  bool is_open(const Field& field) const;
+  static void excuse(Field& field, const std::function<bool(const Scalar&)>& test);
+  static std::uint64_t open_count(const Field& field);
   bool split(const std::vector<Field*>& fields);
   void read_halves(Field& field, const recording::Contents& whole, const recording::Contents& one,
                    const recording::Contents& other);

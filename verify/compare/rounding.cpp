@@ -36,6 +36,7 @@ public:
       return follows_baseline(output, scalar);
     };
     perturb(Perturbation::Kind::Everything, is_real);
+    regroup_sums();
     for (const Build build : {Build::Unfused, Build::Nudged, Build::NudgedUp, Build::NudgedDown}) {
       if (!any_open(is_real) && !any_open(is_unedited)) return;
       if (const std::optional<State> trial = comparison_.runner.run({build}))
@@ -107,14 +108,41 @@ private:
            distance(output.region.after, output.got, scalar) <= allowance;
   }
 
-  // One rerun says little of one sum, so each field gets the greatest change in any of its values.
   void excuse_sums(Output& output, const Contents& a, const Contents& b, bool is_trusted) {
     std::map<FieldId, double> changes;
-    output.for_each_difference(a, b, [&](const Scalar& scalar) {
-      if (!is_plain_sum(scalar)) return;
-      double& change = changes[scalar.field];
-      change = std::max(change, kMargin * distance(a, b, scalar));
-    });
+    output.for_each_difference(
+        a, b, [&](const Scalar& scalar) { add_change(changes, scalar, distance(a, b, scalar)); });
+    excuse_sums(output, changes, is_trusted);
+  }
+
+  // One run says little of one sum, so each field gets the greatest change in any of its values.
+  static void add_change(std::map<FieldId, double>& changes, const Scalar& scalar, double change) {
+    if (is_plain_sum(scalar) && std::isfinite(change))
+      changes[scalar.field] = std::max(changes[scalar.field], kMargin * change);
+  }
+
+  // Real CUDA may add in the same order every time. The sum of two halves is another order.
+  void regroup_sums() {
+    if (comparison_.was_rerun(Variation::ThreadOrder) ||
+        !any_open([](const Output&, const Scalar& scalar) { return is_plain_sum(scalar); }))
+      return;
+    const std::optional<State> one = comparison_.runner.run({Build::Split, Split::half(0, 0)});
+    const std::optional<State> other = comparison_.runner.run({Build::Split, Split::half(0, 1)});
+    if (!one || !other) return;
+    for (Output& output : comparison_.outputs) {
+      const Contents &before = output.region.before, &whole = (*baseline_)[output.index];
+      std::map<FieldId, double> changes;
+      output.for_each_difference(before, whole, [&](const Scalar& scalar) {
+        const double parts =
+            value_of((*one)[output.index], scalar) + value_of((*other)[output.index], scalar);
+        add_change(changes, scalar,
+                   std::abs(parts - value_of(before, scalar) - value_of(whole, scalar)));
+      });
+      excuse_sums(output, changes, false);
+    }
+  }
+
+  void excuse_sums(Output& output, const std::map<FieldId, double>& changes, bool is_trusted) {
     if (changes.empty()) return;
     // A translation that loses updates also changes from run to run, but by far more.
     const double scale = is_trusted ? HUGE_VAL : 20 * largest_in(output);
