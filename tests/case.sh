@@ -29,12 +29,29 @@ step_build() {
   mkdir -p "$folder"
   ! grep -q cublas "$source" || flags+=(-lcublas)
   "$BIN/cuport-cc" -O2 "$source" "${flags[@]}" -o "$program" -keep -keep-dir "$folder" \
-    --cuport-explain 2>&1 | tee "$folder/forms"
+    --cuport-explain --cuport-reference 2>&1 | tee "$folder/forms"
 }
 
 step_run() { passes; }
 
 step_specialized() { passes CUPORT_SPECIALIZE=1; }
+
+# With no OpenCL driver to be found.
+step_reference() {
+  passes CUPORT_REFERENCE_LIBRARY="$BIN/../lib/libcuport_reference.so" OCL_ICD_VENDORS=/dev/null \
+    2>"$folder/messages"
+  ! grep -E 'is left out|wrong initial value' "$folder/messages" || fail "the reference is at odds"
+}
+
+# Some cases make a launch fail on purpose, which then cannot be checked.
+step_verify() {
+  local report=$folder/report status=0
+  "$BIN/cuport" verify --reference cpu --quiet "$program" >"$report" || status=$?
+  cat "$report"
+  [ "$status" = 2 ] && grep -q 'failed in the original$' "$report" && ! grep -q '^error:' "$report" &&
+    return 0
+  return "$status"
+}
 
 step_intel() {
   export OCL_ICD_VENDORS=$INTEL_VENDORS

@@ -11,7 +11,7 @@ function(add_skipped_test name reason)
   set_tests_properties("${name}: ${reason}" PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-set(steps run specialized translation)
+set(steps run specialized translation reference verify)
 if(CUPORT_INTEL_VENDORS)
   list(APPEND steps intel)
 else()
@@ -44,6 +44,6 @@ foreach(source IN LISTS cases)
   foreach(step IN LISTS steps)
     set_tests_properties(${case}/${step} PROPERTIES FIXTURES_REQUIRED ${case})
   endforeach()
-  # It finds the plain kernels in the cache, and builds only the variants.
-  set_tests_properties(${case}/specialized PROPERTIES DEPENDS ${case}/run)
+  # These find the plain kernels in the cache.
+  set_tests_properties(${case}/specialized ${case}/verify PROPERTIES DEPENDS ${case}/run)
 endforeach()

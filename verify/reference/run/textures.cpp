@@ -158,15 +158,17 @@ private:
   Axis axis(int which) const { return {facts_, which}; }
 
   // The whole weight is split by slice, then by column, then by row, and each share is rounded.
+  // The sum is taken in single precision, which decides the ties when it is cut to 16 bits.
   Channels filter(float x, float y, const Between& slices) const {
     const Between columns = axis(0).between(x), rows = axis(1).between(y);
     const auto share = [](int whole, int weight) { return (whole * weight + kWhole / 2) / kWhole; };
-    std::array<double, 4> sums = {};
+    std::array<float, 4> sums = {};
     const auto add = [&](int column, int row, int slice, int weight) {
       if (weight == 0) return;
       const Channels bits = texel(columns.at[column], rows.at[row], slices.at[slice]);
       for (int c = 0; c < 4; ++c)
-        sums[c] += double{std::bit_cast<float>(bits[c])} * weight / kWhole;
+        sums[c] =
+            std::fma(std::bit_cast<float>(bits[c]), static_cast<float>(weight) / kWhole, sums[c]);
     };
     for (int slice = 0; slice < 2; ++slice) {
       const int whole = slice == 0 ? kWhole - slices.weight : slices.weight;
@@ -174,8 +176,8 @@ private:
       const int top_left = share(left, kWhole - rows.weight),
                 bottom_right = share(right, rows.weight);
       add(0, 0, slice, top_left);
-      add(0, 1, slice, left - top_left);
       add(1, 0, slice, right - bottom_right);
+      add(0, 1, slice, left - top_left);
       add(1, 1, slice, bottom_right);
     }
     Channels result;
@@ -184,13 +186,13 @@ private:
   }
 
   // What is narrower than a float is filtered to 16 bits.
-  float rounded(double sum) const {
-    if (kind() == kCuportFloat32) return static_cast<float>(sum);
+  float rounded(float sum) const {
+    if (kind() == kCuportFloat32) return sum;
     if (kind() == kCuportFloat16)
       return cuport_reference_widen(10, cuport_reference_narrow_sum(10, sum, -0.0));
     const bool is_signed = kind() == kCuportSignedFraction8 || kind() == kCuportSignedFraction16;
-    const double steps = is_signed ? 32767 : 65535;
-    return static_cast<float>(std::floor(sum * steps + 0.5) / steps);
+    const float steps = is_signed ? 32767 : 65535;
+    return std::floor(std::fma(sum, steps, 0.5F)) / steps;
   }
 
   const CuportTexture& facts_;
