@@ -51,6 +51,12 @@ test_evidence() {
   expect 0 'count_unwritten' cuport verify ./troubles -- endless
 }
 
+test_ladder() {
+  cuport-cc --cuport-reference -O2 "$root/kernels_cuda/ladder.cu" -o ladder
+  expect 0 '^OK: 8 kernels match' cuport verify ./ladder -- 129 67 35
+  grep -q '^PASS$' output || fail "the ladder fails on the reference"
+}
+
 test_builds_of_others() {
   cp -r "$root/tests/driver/project/." .
   CUPORT_REFERENCE=1 make NVCC="cuport-cc -std=c++11"

@@ -120,12 +120,18 @@ void Block::run_warp(Warp& warp) {
     thread->fiber = fibers::make_fcontext(thread->stack, workspace_.stack_bytes(), fiber_main);
     resume(*thread);
   }
-  Thread* lanes = lanes_of(warp);
   do {
-    const Lanes ready = std::exchange(warp.ready, 0);
-    for (unsigned turn = 0; ready != 0 && turn < 32; ++turn)
-      if (const unsigned lane = lane_order_[turn]; ready >> lane & 1) resume(lanes[lane]);
+    due_ = std::exchange(warp.ready, 0);
+    turn_ = 0;
+    while (Thread* thread = next_due(warp)) resume(*thread);
   } while (release_exchanges(warp) || release_position(warp));
+}
+
+Thread* Block::next_due(Warp& warp) {
+  if (due_ == 0) return nullptr;
+  while (!(due_ >> lane_order_[turn_] & 1)) ++turn_;
+  due_ &= ~(Lanes{1} << lane_order_[turn_]);
+  return &lanes_of(warp)[lane_order_[turn_++]];
 }
 
 Thread* Block::next_to_start(Warp& warp) {
@@ -142,7 +148,7 @@ Thread* Block::next_to_start(Warp& warp) {
 
 void Block::fiber_main(fibers::transfer_t from) {
   Block& block = *static_cast<Block*>(from.data);
-  block.scheduler_ = from.fctx;
+  *block.left_ = from.fctx;
   for (Thread* thread = block.running_;;) {
     block.launch_.kernel->run(block.launch_.arguments, thread);
     Thread* next = block.next_to_start(*thread->warp);
@@ -161,23 +167,31 @@ void Block::retire(Thread& thread) {
 
 void Block::exit(Thread& thread) {
   retire(thread);
-  fibers::jump_fcontext(scheduler_, nullptr);
+  switch_fibers(thread.fiber, scheduler_);
   __builtin_unreachable();
 }
 
-// The thread that comes back may be a later one, which has taken over the fiber.
+inline void Block::switch_fibers(fibers::fcontext_t& from, fibers::fcontext_t to) {
+  left_ = &from;
+  const fibers::fcontext_t other = fibers::jump_fcontext(to, this).fctx;
+  *left_ = other;
+}
+
+// The thread that comes back may be a later one of the warp.
 void Block::resume(Thread& thread) {
   running_ = &thread;
   escape_.is_armed = true;
-  const fibers::fcontext_t fiber = fibers::jump_fcontext(thread.fiber, this).fctx;
+  switch_fibers(scheduler_, thread.fiber);
   escape_.is_armed = false;
-  running_->fiber = fiber;
   if (!(running_->warp->living & running_->lane_bit)) workspace_.give_back(running_->stack);
 }
 
-void Block::wait(Thread& thread, Lanes Warp::* among) {
+// Going straight to the next lane saves half of the switches.
+inline void Block::wait(Thread& thread, Lanes Warp::* among) {
   thread.warp->*among |= thread.lane_bit;
-  scheduler_ = fibers::jump_fcontext(scheduler_, nullptr).fctx;
+  Thread* next = next_due(*thread.warp);
+  if (next) running_ = next;
+  switch_fibers(thread.fiber, next ? next->fiber : scheduler_);
 }
 
 unsigned Block::barrier(Thread& thread, bool vote) {

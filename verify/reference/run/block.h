@@ -82,7 +82,10 @@ private:
   Thread* lanes_of(const Warp& warp) { return &threads_[32 * (&warp - warps_.data())]; }
   void run_warp(Warp& warp);
   Thread* next_to_start(Warp& warp);
+  Thread* next_due(Warp& warp);
   void retire(Thread& thread);
+  void switch_fibers(boost::context::detail::fcontext_t& from,
+                     boost::context::detail::fcontext_t to);
   void resume(Thread& thread);
   void wait(Thread& thread, Lanes Warp::* among);
   bool release_exchanges(Warp& warp);
@@ -103,6 +106,10 @@ private:
 
   Thread* running_ = nullptr;
   boost::context::detail::fcontext_t scheduler_ = nullptr;
+  boost::context::detail::fcontext_t* left_ =
+      nullptr;        // Where to keep the fiber that was just left.
+  Lanes due_ = 0;     // The running warp's lanes that have yet to take their turn.
+  unsigned turn_ = 0; // How far the order of lanes has got among those.
   unsigned living_ = 0, at_barrier_ = 0, votes_ = 0, last_votes_ = 0;
   bool has_progressed_ = false;
 };
