@@ -48,7 +48,8 @@ CLI::App& add_compiler_command(CLI::App& app, const std::string& name, const std
   command.formatter(std::make_shared<UsageFormatter>(usage));
   command.callback([&command, &after_dashes] {
     Words words = command.remaining();
-    if (words.empty()) throw CLI::RequiredError("a CUDA source");
+    const bool files_follow = command.get_name() == "translate" && after_dashes.size() > 1;
+    if (words.empty() && !files_follow) throw CLI::RequiredError("a CUDA source");
     words.insert(words.begin(), "--cuport-" + command.get_name());
     for (const CLI::Option* option : command.get_options()) {
       if (option->empty()) continue;
@@ -77,8 +78,10 @@ void add_run(CLI::App& app, const Words& after_dashes) {
 
 void add_translate(CLI::App& app, const Words& after_dashes) {
   CLI::App& command =
-      add_compiler_command(app, "translate", "Write a CUDA source's kernels as OpenCL C 1.2",
-                           "FILE [-o FILE.cl] [options] [nvcc flags]", after_dashes);
+      add_compiler_command(app, "translate", "Write the kernels of CUDA sources as OpenCL C 1.2",
+                           "FILE [-o FILE.cl] [options] [nvcc flags]\n"
+                           "   or: cuport translate FILE...|compile_commands.json [-o FOLDER] ...",
+                           after_dashes);
   command.add_option("--target", "The devices to write for; portable is right on all")
       ->type_name("NAME")
       ->check(CLI::IsMember({"portable", "nvidia", "amd", "sub-groups"}));
@@ -86,7 +89,10 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
       ->type_name("PASS");
   command.footer("Without -o the text goes to standard output. A kernel that cannot be translated\n"
                  "is reported and left out, and the exit status is 1.\n\n"
-                 "Example:\n  cuport translate blur.cu -Iinclude -o blur.cl");
+                 "Several sources, or those of a compile_commands.json, each get a file in the\n"
+                 "folder (cuport-out by default), and a summary says what blocks the rest.\n\n"
+                 "Examples:\n  cuport translate blur.cu -Iinclude -o blur.cl\n"
+                 "  cuport translate build/compile_commands.json -o opencl");
 }
 
 void add_report(CLI::App& app, int& status) {
@@ -197,8 +203,9 @@ void add_bench(CLI::App& app, const Words& arguments, const Words& after_dashes,
   const auto options = std::make_shared<BenchOptions>();
   CLI::App& command = *app.add_subcommand("bench", "Time CUDA, OpenCL and the CPU side by side");
   command.allow_extras();
-  command.formatter(std::make_shared<UsageFormatter>(
-      "[WORKLOAD...] [options]\n       cuport bench FILE... [options] [nvcc flags] [-- arguments]"));
+  command.formatter(
+      std::make_shared<UsageFormatter>("[WORKLOAD...] [options]\n       cuport bench FILE... "
+                                       "[options] [nvcc flags] [-- arguments]"));
   const auto add_list = [&](const char* name, Words& values, const char* help) {
     return command.add_option(name, values, help)
         ->delimiter(',')

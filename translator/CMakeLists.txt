@@ -64,6 +64,7 @@ add_library(cuport_translator STATIC
   passes/spaces/infer.cpp
   passes/spaces/instantiate.cpp
   passes/spaces/tagged.cpp
+  passes/split_expressions.cpp
   passes/sync/active_flag.cpp
   passes/sync/cpu_drivers.cpp
   passes/sync/divergence.cpp

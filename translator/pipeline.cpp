@@ -10,6 +10,7 @@
 #include "translator/passes/numerics.h"
 #include "translator/passes/parameters.h"
 #include "translator/passes/spaces/tagged.h"
+#include "translator/passes/split_expressions.h"
 #include "translator/passes/vector_components.h"
 
 #include <algorithm>
@@ -72,6 +73,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
 void Pipeline::simplify(ir::Function* kernel) {
   for (ir::Function* function : ir::call_tree(kernel)) {
     if (!simplified_.insert(function).second) continue;
+    passes::split_deep_expressions(program_, *function);
     passes::flatten(program_, *function);
     passes::inline_wrappers(program_, *function);
   }

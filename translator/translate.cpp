@@ -8,22 +8,29 @@
 #include "translator/passes/merge_functions.h"
 #include "translator/pipeline.h"
 
-#include <algorithm>
+#include <map>
 
 namespace cuport {
 namespace {
 
-void record_problem(const Problem& problem, module::Kernel& kernel,
-                    std::vector<Problem>& problems) {
-  kernel.error = problem.place + ": " + problem.message + " [" + problem.name + "]";
-  auto known = std::ranges::find_if(problems, [&](const Problem& other) {
-    return other.place == problem.place && other.message == problem.message;
-  });
-  Problem& shown = known != problems.end() ? *known : problems.emplace_back(problem);
-  ++shown.lost_kernels;
-  shown.notes.push_back(kernel.file + ":" + std::to_string(kernel.line) + ": note: kernel '" +
-                        kernel.source_name + "' is left out");
-}
+// Kernels that meet the same problem share one report.
+class Reports {
+public:
+  explicit Reports(std::vector<Problem>& problems) : problems_(problems) {}
+
+  void add(const Problem& problem, module::Kernel& kernel) {
+    kernel.error = problem.place + ": " + problem.message + " [" + problem.name + "]";
+    const auto [known, is_new] = positions_.try_emplace(kernel.error, problems_.size());
+    Problem& shown = is_new ? problems_.emplace_back(problem) : problems_[known->second];
+    ++shown.lost_kernels;
+    shown.notes.push_back(kernel.file + ":" + std::to_string(kernel.line) + ": note: kernel '" +
+                          kernel.source_name + "' is left out");
+  }
+
+private:
+  std::vector<Problem>& problems_;
+  std::map<std::string, std::size_t> positions_;
+};
 
 Problem internal_problem(const module::Kernel& kernel, const std::exception& error) {
   return {.place = kernel.file + ":" + std::to_string(kernel.line) + ":1",
@@ -56,8 +63,9 @@ ir::Function* translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Ker
 
 Translation describe_kernels(ir::Unit& unit, module::Module module) {
   Translation result{.module = std::move(module), .waits = true};
+  Reports reports(result.problems);
   for (ir::Kernel& kernel : unit.kernels) {
-    if (kernel.problem) record_problem(*kernel.problem, kernel.description, result.problems);
+    if (kernel.problem) reports.add(*kernel.problem, kernel.description);
     result.module.kernels.push_back(std::move(kernel.description));
   }
   return result;
@@ -93,6 +101,7 @@ Translation translate_kernels(ir::Unit& unit, module::Module module,
   Translation result{.module = std::move(module)};
   emit::Namer entries(support);
   std::vector<ir::Function*> shown;
+  Reports reports(result.problems);
   for (ir::Kernel& kernel : unit.kernels) {
     kernel.description.entry = entries.function(kernel.description.entry);
     try {
@@ -101,7 +110,7 @@ Translation translate_kernels(ir::Unit& unit, module::Module module,
     } catch (const std::logic_error& error) {
       kernel.problem = internal_problem(kernel.description, error);
     }
-    if (kernel.problem) record_problem(*kernel.problem, kernel.description, result.problems);
+    if (kernel.problem) reports.add(*kernel.problem, kernel.description);
     result.module.kernels.push_back(std::move(kernel.description));
   }
   passes::merge_functions(shown);

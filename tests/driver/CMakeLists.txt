@@ -24,12 +24,12 @@ add_driver_test(ladder/plain_opencl_host $<TARGET_FILE:opencl_host_test>
 file(GLOB dialect_sources CONFIGURE_DEPENDS dialect/*.cu)
 foreach(source IN LISTS dialect_sources)
   get_filename_component(name ${source} NAME_WE)
-  add_driver_test(dialect/${name} ${PROJECT_SOURCE_DIR}/tests/case.sh build,run ${source}
+  add_driver_test(dialect/${name} ${PROJECT_SOURCE_DIR}/tests/case.sh build,run,reference ${source}
                   ${CMAKE_CURRENT_BINARY_DIR}/dialect/${name})
 endforeach()
 
 # Each function test_NAME in these scripts is a test.
-foreach(suite IN ITEMS compiler cuport install ladder)
+foreach(suite IN ITEMS compiler cuport input install linking project ladder)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.sh)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
   file(STRINGS ${script} definitions REGEX "^test_[a-z0-9_]+\\(\\) {$")

@@ -55,6 +55,28 @@ TEST(CommandLine, AnyArchitectureIsAHint) {
   EXPECT_EQ(parse_command_line({"--cuport-arch", "sm_80"}).architecture, 800U);
 }
 
+TEST(CommandLine, TakesTheFlagsOfPublicPrograms) {
+  for (const char* flags :
+       {"-std=c++11 -std=c++14 -std=c++17 -std=c++20 --std c++17 -O0 -O3 -g -G -lineinfo -w -m64",
+        "-arch sm_13 -arch=sm_20 -arch=compute_35 -code=sm_35 -arch=all-major --machine 64 -t4",
+        "--extended-lambda --expt-relaxed-constexpr -Wno-deprecated-gpu-targets --use_fast_math",
+        "-fopenmp -rdc=true -dc -M -MM -MMD -MD -MT a -MF b -Xptxas -v --ptxas-options=-v -x cu",
+        "-maxrregcount 32 --maxrregcount=32 --default-stream per-thread -ccbin g++ -v --keep",
+        "--keep-dir a -lcublas -lcuda -lcudart_static -L a -lto --generate-code=arch=compute_30"}) {
+    EXPECT_EQ(refusal(split_words(flags)), "accepted") << flags;
+    EXPECT_THAT(parse_command_line(split_words(flags)).inputs, ElementsAre()) << flags;
+  }
+  for (const std::string flag : {"-ptx", "-cubin", "--fatbin", "-r"})
+    EXPECT_THAT(refusal({flag}), HasSubstr("'" + flag + "' is not supported"));
+}
+
+TEST(CommandLine, DeviceCodeIsRelocatableOnlyIfAsked) {
+  EXPECT_FALSE(parse_command_line({"-c"}).relocatable);
+  EXPECT_TRUE(parse_command_line({"-dc"}).relocatable);
+  EXPECT_TRUE(parse_command_line({"--relocatable-device-code", "true", "-c"}).relocatable);
+  EXPECT_FALSE(parse_command_line({"-rdc=true", "-dw"}).relocatable);
+}
+
 TEST(CommandLine, FastMathYieldsToExplicitFlags) {
   EXPECT_TRUE(parse_command_line({}).translation.settings.precise_divide_sqrt);
   const module::BuildSettings fast = parse_command_line({"--use_fast_math"}).translation.settings;

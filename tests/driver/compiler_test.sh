@@ -69,6 +69,66 @@ test_preprocessing() {
   expect 0 '^program.o: program.cu' cuport-cc -MM program.cu
 }
 
+test_a_source_for_the_host_compiler() {
+  write_program program.cu
+  cuport-cc -cuda -g program.cu
+  g++ -g program.cu.cpp.ii "-L$toolkit/lib" -lcudart_static -lrt -lpthread -ldl
+  expect 0 '^answer 42$' ./a.out
+}
+
+test_dependency_files() {
+  mkdir 'my headers' objects
+  echo '#define ANSWER 1' >'my headers/answer.h'
+  touch device.h
+  write_program program.cu
+  printf '#include "answer.h"\n#ifdef __CUDA_ARCH__\n#include "device.h"\n#endif\n' |
+    cat - program.cu >both.cu
+  cuport-cc -I 'my headers' -MMD -MP -c both.cu -o objects/both.o
+  expect 0 '^objects/both.o: both.cu' cat objects/both.d
+  expect 0 '^my\\ headers/answer.h:$' cat objects/both.d
+  expect 0 '^device.h:$' cat objects/both.d
+  expect 0 'device.h' cuport-cc -I 'my headers' -M -MT target both.cu
+  grep -q '^target: both.cu' output || fail "the target is wrong"
+}
+
+test_openmp_when_gcc_links() {
+  echo '#include <omp.h>
+int NAME() { int threads = 0;
+#pragma omp parallel num_threads(3) reduction(+ : threads)
+  threads += omp_get_thread_num() + 1;
+  return threads; }' | tee team.cu >team_gcc.cpp
+  printf '%s\n' 'int in_cuda(), in_gcc(); extern "C" int printf(const char*, ...);' \
+    'int main() { printf("%d %d\n", in_cuda(), in_gcc()); }' >main.cpp
+  expect 0 "'-fno-gnu-unique' is left out" cuport-cc -Xcompiler -fopenmp,-fno-gnu-unique -DNAME=in_cuda -c team.cu
+  g++ -fopenmp -DNAME=in_gcc -c team_gcc.cpp main.cpp
+  g++ -fopenmp ./*.o "-L$toolkit/lib" -lcudart_static -lrt -lpthread -ldl
+  expect 0 '^6 6$' ./a.out
+  cuport-cc ./*.o -lgomp
+  expect 0 '^6 6$' ./a.out
+}
+
+test_runtime_calls_from_c() {
+  cat >calls.c <<'SOURCE'
+#include <cuda.h>
+#include <cuda_runtime.h>
+#include <stdio.h>
+int main(void) {
+  void* memory;
+  int got = 0;
+  struct cudaDeviceProp properties;
+  cudaGetDeviceProperties(&properties, 0);
+  cudaMalloc(&memory, sizeof got);
+  cudaMemset(memory, 1, sizeof got);
+  cudaMemcpy(&got, memory, sizeof got, cudaMemcpyDeviceToHost);
+  printf("%x %d\n", got, properties.warpSize);
+  return cudaThreadSynchronize();
+}
+SOURCE
+  gcc -std=gnu89 -c "-I$toolkit/include" calls.c
+  cuport-cc -Xcompiler -Wall,-Werror calls.c
+  expect 0 '^1010101 32$' ./a.out
+}
+
 test_options_files() {
   write_program program.txt
   printf '\xEF\xBB\xBF-x cu\r\n-DANSWER=5 -o "my program"\r\n' >options

@@ -26,11 +26,12 @@ add_library(cuport_clang_session STATIC
   ../frontend/dialect_host.cpp
   ../frontend/dialect_repairs.cpp
   ../frontend/dialect_text.cpp
+  ../frontend/limits.cpp
   ../frontend/parse_device.cpp)
 target_compile_definitions(cuport_clang_session PRIVATE CUPORT_CLANG_PATH="${CUPORT_CLANG}")
 target_link_libraries(cuport_clang_session PUBLIC cuport_clang)
 
-add_library(cuport_command_line STATIC command_line.cpp flags.cpp)
+add_library(cuport_command_line STATIC command_line.cpp flags.cpp project_sources.cpp)
 target_link_libraries(cuport_command_line PUBLIC cuport_clang)
 
 add_executable(cuport-cc
@@ -39,9 +40,14 @@ add_executable(cuport-cc
   explain.cpp
   host_tools.cpp
   inputs.cpp
+  last_words.cpp
   main.cpp
+  project.cpp
+  project_summary.cpp
+  reference.cpp
   system.cpp
   toolkit.cpp)
 target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuport-cc PRIVATE
-  cuport_command_line cuport_translator cuport_clang_session cuport_module)
+  cuport_command_line cuport_translator cuport_clang_session cuport_module cuport_support
+  cuport_reference_compiler)

@@ -1,15 +1,20 @@
 #include "translator/driver/build.h"
 
 #include "module/serialize.h"
+#include "support/descriptor.h"
 #include "translator/driver/device_link.h"
 #include "translator/driver/explain.h"
 #include "translator/driver/host_tools.h"
 #include "translator/driver/inputs.h"
+#include "translator/driver/last_words.h"
+#include "translator/driver/reference.h"
 #include "translator/driver/system.h"
+#include "translator/emit/text.h"
 #include "translator/frontend/compile_host.h"
 
 #include <filesystem>
 #include <iostream>
+#include <sstream>
 
 namespace cuport::driver {
 namespace {
@@ -17,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string renamed(const std::string& source, const char* extension, const std::string& folder) {
-  return fs::path(folder) / fs::path(source).filename().replace_extension(extension);
+  return as_operand(fs::path(folder) / fs::path(source).filename().replace_extension(extension));
 }
 
 class Build {
@@ -31,6 +36,7 @@ public:
     case Goal::Preprocessed:
     case Goal::Dependencies: return status(for_each_source(&Build::preprocess));
     case Goal::Objects: return status(for_each_source(&Build::compile_to_output));
+    case Goal::HostSource: return status(for_each_source(&Build::write_host_source));
     case Goal::DeviceLink: return status(device_link());
     case Goal::Archive: return status(archive());
     default: return link_and_run();
@@ -41,7 +47,7 @@ private:
   static int status(bool succeeded) { return succeeded ? kSuccess : kRefused; }
 
   std::string output_or(const std::string& fallback) const {
-    return request_.output.empty() ? fallback : request_.output;
+    return request_.output.empty() ? fallback : as_operand(request_.output);
   }
 
   // Says what comes next, if asked to, and whether to do it.
@@ -61,9 +67,7 @@ private:
   }
 
   TranslateOptions translate_options() const {
-    TranslateOptions options = request_.translation;
-    options.builtins_folder = toolkit_.builtins_folder;
-    return options;
+    return driver::translate_options(request_, toolkit_);
   }
 
   // Whether the build may go on.
@@ -91,6 +95,7 @@ private:
 
   bool write_opencl() const {
     if (!announce({"translate", inputs_[0].path})) return true;
+    now_working_on(inputs_[0].path);
     std::optional<Translation> result =
         translate(cuda_source(request_, toolkit_, inputs_[0].path), translate_options());
     if (!result) return false;
@@ -111,8 +116,11 @@ private:
     if (!announce({"translate and compile", path, "-arch", architecture, "-o", object}))
       return true;
     const frontend::SourceOptions source = cuda_source(request_, toolkit_, path);
-    const std::optional<Translation> result = translate(source, translate_options());
+    TranslateOptions options = translate_options();
+    if (request_.reference) options.attachment = reference_code(request_, toolkit_, source);
+    std::optional<Translation> result = translate(source, options);
     if (!result || !report(*result)) return false;
+    if (!result->waits) add_reference(request_, {options.attachment}, scratch_, result->module);
 
     frontend::DeviceCode code{.module_file = scratch_.new_file("module"),
                               .section = link::kSection,
@@ -126,6 +134,7 @@ private:
 
   // `rule_target` is what the Make rules name, where `object` is only a step on the way.
   bool compile(const Input& input, const std::string& object, const std::string& rule_target) {
+    now_working_on(input.path);
     const Words flags = dependency_flags(request_, rule_target);
     if (input.language == Language::Cuda) return compile_cuda(input.path, flags, object);
     Words command = host_compile_command(request_, toolkit_, input.language, input.path);
@@ -139,7 +148,23 @@ private:
     return compile(input, object, object);
   }
 
+  // Host code is never rewritten, so this C++ file holds the assembly of the object.
+  bool write_host_source(const Input& input) {
+    if (input.language != Language::Cuda) throw UsageError("-cuda takes only CUDA sources");
+    now_working_on(input.path);
+    const std::string assembly = scratch_.new_file("host.s");
+    if (!compile_cuda(input.path, {"-S", "-g0", "-fPIC", "-fno-addrsig"}, assembly)) return false;
+    if (request_.dry_run) return true;
+    std::string text = "__asm__(\n";
+    std::istringstream lines(support::read_file(assembly) + ".text\n");
+    for (std::string line; std::getline(lines, line);)
+      text += emit::string_literal(line + "\n") + "\n";
+    write_file(output_or(renamed(input.path, ".cu.cpp.ii", request_.output_folder)), text + ");\n");
+    return true;
+  }
+
   bool preprocess(const Input& input) {
+    now_working_on(input.path);
     Words flags = dependency_flags(request_, renamed(input.path, ".o", request_.output_folder));
     if (request_.goal == Goal::Preprocessed) append(flags, {"-E", "-o", output_or("-")});
     if (input.language == Language::Cuda)
@@ -154,20 +179,24 @@ private:
     Words objects;
     for (const Input& input : inputs_) {
       const bool is_source = input.language != Language::Binary;
-      objects.push_back(is_source ? scratch_.new_file(renamed(input.path, ".o", "")) : input.path);
+      objects.push_back(is_source ? scratch_.new_file(fs::path(input.path).stem().string() + ".o")
+                                  : input.path);
       if (is_source && !compile(input, objects.back(), product)) return std::nullopt;
     }
     return objects;
   }
 
   // The modules of the objects that have waited for this. Empty after an error.
-  std::optional<std::vector<link::LinkedUnit>> link_device_code(const Words& objects) const {
+  std::optional<std::vector<link::LinkedUnit>> link_device_code(const Words& objects) {
+    now_working_on("cuport-cc");
     link::Linker linker;
     if (!request_.dry_run) add_device_code(request_, objects, linker);
     link::Result result = linker.link(translate_options());
     bool is_fine = report(result.duplicates);
     for (const link::LinkedUnit& unit : result.units) is_fine = report(unit.translation) && is_fine;
     if (!is_fine) return std::nullopt;
+    for (link::LinkedUnit& unit : result.units)
+      add_reference(request_, unit.attachments, scratch_, unit.translation.module);
     return std::move(result.units);
   }
 

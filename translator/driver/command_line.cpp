@@ -8,19 +8,13 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace cuport::driver {
 namespace {
 
 constexpr int kDeepestOptionsFile = 16;
-
-Words split_words(llvm::StringRef text) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
-  return {words.begin(), words.end()};
-}
+constexpr int kMostOptionsFiles = 1024;
 
 // A comma stays in its item after a backslash, and between double quotes.
 Words split_list(const std::string& list) {
@@ -49,38 +43,49 @@ Words items_of(const std::string& value, Takes takes) {
   return words;
 }
 
-Words read_options_file(const std::string& path, int depth);
-
 // Replaces @file and --options-file with the words in the file.
-Words expand(const Words& arguments, int depth) {
-  Words expanded;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const llvm::StringRef argument = arguments[i];
-    const auto [name, attached] = argument.ltrim('-').split('=');
-    if (argument.starts_with("@")) {
-      append(expanded, read_options_file(argument.drop_front().str(), depth));
-    } else if (argument.starts_with("-") && find_flag(name) == find_flag("options-file")) {
-      if (attached.empty() && ++i == arguments.size())
-        throw UsageError("'" + argument.str() + "' needs a value");
-      for (const std::string& path :
-           items_of(attached.empty() ? arguments[i] : attached.str(), Takes::Paths))
-        append(expanded, read_options_file(path, depth));
-    } else {
-      expanded.push_back(argument.str());
+class Expander {
+public:
+  Words expand(const Words& arguments, int depth = 0) {
+    Words expanded;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const llvm::StringRef argument = arguments[i];
+      const auto [name, attached] = argument.ltrim('-').split('=');
+      if (argument.starts_with("@")) {
+        append(expanded, read(argument.drop_front().str(), depth));
+      } else if (argument.starts_with("-") && find_flag(name) == find_flag("options-file")) {
+        if (attached.empty() && ++i == arguments.size())
+          throw UsageError("'" + argument.str() + "' needs a value");
+        for (const std::string& path :
+             items_of(attached.empty() ? arguments[i] : attached.str(), Takes::Paths))
+          append(expanded, read(path, depth));
+      } else {
+        expanded.push_back(argument.str());
+      }
     }
+    return expanded;
   }
-  return expanded;
-}
 
-Words read_options_file(const std::string& path, int depth) {
-  if (depth == kDeepestOptionsFile) throw UsageError("options file '" + path + "' includes itself");
-  const auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file)
-    throw UsageError("cannot read options file '" + path + "': " + file.getError().message());
-  llvm::StringRef text = (*file)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF"); // UTF-8's byte order mark.
-  return expand(split_words(text), depth + 1);
-}
+private:
+  Words read(const std::string& path, int depth) {
+    if (depth == kDeepestOptionsFile)
+      throw UsageError("options file '" + path + "' includes itself");
+    if (++files_ > kMostOptionsFiles)
+      throw UsageError("too many options files, the last of them '" + path + "'");
+    // A device such as /dev/zero never ends.
+    if (std::error_code ignored; std::filesystem::is_character_file(path, ignored))
+      throw UsageError("options file '" + path + "' is a device");
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    if (!file)
+      throw UsageError("cannot read options file '" + path + "': " + file.getError().message());
+    llvm::StringRef text = (*file)->getBuffer();
+    text.consume_front("\xEF\xBB\xBF"); // UTF-8's byte order mark.
+    if (text.contains('\0')) throw UsageError("options file '" + path + "' is not UTF-8 text");
+    return expand(split_words(text), depth + 1);
+  }
+
+  int files_ = 0;
+};
 
 struct Match {
   const Flag* flag = nullptr;
@@ -96,6 +101,8 @@ Match match_flag(llvm::StringRef argument) {
     return {flag, value.str()};
   const llvm::StringRef letter = text.take_front();
   if (!two_dashes && !letter.empty() && llvm::StringRef("DILOUl").contains(letter))
+    return {find_flag(letter), text.drop_front().str()};
+  if (unsigned threads = 0; letter == "t" && !text.drop_front().getAsInteger(10, threads))
     return {find_flag(letter), text.drop_front().str()};
   return {};
 }
@@ -138,11 +145,19 @@ void settle_running(const Words& rest, Request& request) {
   if (request.run && (request.goal != Goal::Program || request.shared))
     throw UsageError("there is no program to run: a flag such as -c, -E or -shared asks for less");
   if (rest.empty()) return;
+  if (request.goal == Goal::OpenCl) {
+    for (const std::string& path : std::span(rest).subspan(1))
+      request.inputs.push_back(as_operand(path));
+    return;
+  }
   if (!request.run) throw UsageError("arguments follow '--', but no program is to be run");
   append(request.run_arguments, {rest.begin() + 1, rest.end()});
 }
 
 void forward(const Words& unknown, Request& request) {
+  if (!unknown.empty() && llvm::sys::fs::exists(unknown[0]))
+    throw UsageError("unknown flag '" + unknown[0] + "'; for the file, write './" + unknown[0] +
+                     "'");
   if (!unknown.empty() && !request.forward_unknown)
     throw UsageError("unknown flag '" + unknown[0] +
                      "'; see --help, or put -Xcompiler before a flag for the host compiler");
@@ -165,12 +180,9 @@ std::string names_with(Support support) {
   return text + line + "\n";
 }
 
-} // namespace
-
-Request parse_command_line(const Words& arguments) {
-  const auto dashes = std::ranges::find(arguments, "--");
-  const Words words = expand({arguments.begin(), dashes}, 0);
-  Request request;
+// `is_recorded` is for the flags of another compilation, which may have asked for PTX.
+void read_flags(const Words& arguments, bool is_recorded, Request& request) {
+  const Words words = Expander().expand(arguments);
   Words unknown;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -190,10 +202,33 @@ Request parse_command_line(const Words& arguments) {
       if (is_last) throw UsageError("'" + word + "' needs a value");
       value = words[++i];
     }
-    apply(*flag, value.value_or(""), word, request);
+    if (!is_recorded || flag->support != Support::Refused)
+      apply(*flag, value.value_or(""), word, request);
   }
   forward(unknown, request);
   settle_numerics(request);
+}
+
+} // namespace
+
+Words split_words(std::string_view text) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+Request add_recorded_flags(Request request, const Words& arguments) {
+  request.forward_unknown = true;
+  read_flags(arguments, /*is_recorded=*/true, request);
+  return request;
+}
+
+Request parse_command_line(const Words& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  Request request;
+  read_flags({arguments.begin(), dashes}, /*is_recorded=*/false, request);
   settle_running({dashes, arguments.end()}, request);
   return request;
 }

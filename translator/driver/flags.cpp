@@ -123,12 +123,22 @@ void set_lowering(Request& request, Text value) {
                                {"resumable", Lowering::Resumable}});
 }
 
+void set_machine(Request& /*unused*/, Text value) {
+  if (value != "64") throw UsageError("device pointers have 64 bits; remove the flag");
+}
+
+void list_architectures(Request& request, const char* prefix) {
+  request.goal = Goal::Architectures;
+  request.architecture_prefix = prefix;
+}
+
 constexpr Flag hint(std::string_view name, std::string_view long_name, Takes takes = Nothing) {
   return {name, long_name, takes, nullptr, "", Support::Hint};
 }
 
-constexpr Flag refused(std::string_view name, std::string_view remedy) {
-  return {name, "", Nothing, nullptr, remedy, Support::Refused};
+constexpr Flag refused(std::string_view name, std::string_view long_name, std::string_view remedy,
+                       Takes takes = Nothing) {
+  return {name, long_name, takes, nullptr, remedy, Support::Refused};
 }
 
 constexpr std::string_view kNoNvidiaCode =
@@ -150,6 +160,7 @@ constexpr Flag kFlags[] = {
   {"shared", "", Nothing, enable<&Request::shared>, "link a shared library"},
   {"run", "", Nothing, enable<&Request::run>, "run the program after linking it"},
   {"run-args", "", Commands, add<&Request::run_arguments>, "the arguments for -run"},
+  {"cuda", "", Nothing, aim<Goal::HostSource>, "write each source as a .cpp.ii file for the host compiler"},
   {"E", "preprocess", Nothing, aim<Goal::Preprocessed>, "preprocess only"},
   {"M", "generate-dependencies", Nothing, list_dependencies<false, true>, "write Make rules only"},
   {"MM", "generate-nonsystem-dependencies", Nothing, list_dependencies<false, false>, "as -M, without system headers"},
@@ -186,6 +197,8 @@ constexpr Flag kFlags[] = {
   {"g", "debug", Nothing, [](Request& r, Text) { r.host_flags.emplace_back("-g"); }, "debug information for host code"},
   {"pg", "profile", Nothing, [](Request& r, Text) { r.host_flags.emplace_back("-pg"); }, "instrument host code for gprof"},
   {"fopenmp", "", Nothing, [](Request& r, Text) { r.host_flags.emplace_back("-fopenmp"); }, "OpenMP in host code"},
+  {"noeh", "no-exceptions", Nothing, [](Request& r, Text) { r.host_flags.emplace_back("-fno-exceptions"); }, "no exceptions in host code"},
+  {"m", "machine", Value, set_machine, "the width of pointers: 64"},
   {"Xcompiler", "compiler-options", Commands, add<&Request::host_flags>, "flags for the host compiler"},
   {"ccbin", "compiler-bindir", Value, store<&Request::host_compiler>, "the compiler for C and C++ files and for linking"},
   {"forward-unknown-to-host-compiler", "", Nothing, enable<&Request::forward_unknown>, "give unknown flags to the host compiler"},
@@ -207,6 +220,8 @@ constexpr Flag kFlags[] = {
   {"keep", "save-temps", Nothing, enable<&Request::keep>, "keep each source's translation, as a .cl file"},
   {"keep-dir", "", Value, store<&Request::keep_folder>, "the folder for -keep"},
   {"optf", "options-file", Paths, nullptr, "read more flags from this file; so does @file"},
+  {"arch-ls", "list-gpu-arch", Nothing, [](Request& r, Text) { list_architectures(r, "compute_"); }, "print the one virtual architecture"},
+  {"code-ls", "list-gpu-code", Nothing, [](Request& r, Text) { list_architectures(r, "sm_"); }, "the same, as a real one"},
   {"h", "help", Nothing, aim<Goal::Help>, "print this text"},
   {"V", "version", Nothing, aim<Goal::Version>, "print the version"},
 
@@ -214,6 +229,7 @@ constexpr Flag kFlags[] = {
   {"", "cuport-arch", Value, set_architecture, "the capability that __CUDA_ARCH__ shows (70)"},
   {"", "cuport-lowering", Value, set_lowering, "lower portable forms at least to: as-written, active-flag or resumable"},
   {"", "cuport-explain", Nothing, enable<&Request::explain>, "say which forms each kernel got, and why"},
+  {"", "cuport-reference", Nothing, enable<&Request::reference>, "also compile the kernels for the CPU, for 'cuport verify'"},
   {"", "cuport-run", Nothing, enable<&Request::run_only>, "build and run, as 'cuport run' does; arguments follow --"},
   {"", "cuport-translate", Nothing, aim<Goal::OpenCl>, "write OpenCL C, as 'cuport translate' does"},
   {"", "cuport-target", Value, set_target, "the devices for that text: portable, nvidia, amd or sub-groups"},
@@ -249,14 +265,45 @@ constexpr Flag kFlags[] = {
   hint("err-no", "display-error-number"),
   hint("Wno-deprecated-gpu-targets", ""),
   hint("Wext-lambda-captures-this", ""),
+  hint("Wdefault-stream-launch", ""),
+  hint("Wmissing-launch-bounds", ""),
+  hint("no-err-no", "no-display-error-number"),
+  hint("diag-error", "", Value),
+  hint("brief-diag", "brief-diagnostics", Value),
+  hint("opt-info", "optimization-info", Value),
+  hint("lto", ""),
+  hint("gen-opt-lto", ""),
+  hint("ewp", "extensible-whole-program"),
+  hint("e", "entries", Value),
+  hint("keep-device-functions", ""),
+  hint("jtd", "jump-table-density", Value),
+  hint("device-stack-protector", "", Value),
+  hint("device-entity-has-hidden-visibility", "", Value),
+  hint("split-compile-extended", "", Value),
+  hint("jobserver", ""),
+  hint("frandom-seed", "", Value),
+  hint("nohdinitlist", "no-host-device-initializer-list"),
+  hint("nohdmoveforward", "no-host-device-move-forward"),
+  hint("no-align-double", ""),
+  hint("ldir", "libdevice-directory", Value),
+  hint("target-dir", "target-directory", Value),
+  hint("noprof", "dont-use-profile"),
+  hint("use-local-env", ""),
 
-  refused("ptx", kNoNvidiaCode),
-  refused("cubin", kNoNvidiaCode),
-  refused("fatbin", kNoNvidiaCode),
-  refused("ltoir", kNoNvidiaCode),
-  refused("optix-ir", kNoNvidiaCode),
-  refused("cuda", "cuport does not rewrite host code; use -c for an object file, or -E"),
-  refused("m32", "device pointers have 64 bits; remove the flag"),
+  refused("ptx", "", kNoNvidiaCode),
+  refused("cubin", "", kNoNvidiaCode),
+  refused("fatbin", "", kNoNvidiaCode),
+  refused("ltoir", "", kNoNvidiaCode),
+  refused("optix-ir", "", kNoNvidiaCode),
+  refused("r", "relocatable-link", "run -dlink, then 'ld -r' on its object and the others"),
+  refused("hls", "host-linker-script", "no script is needed; remove the flag", Value),
+  refused("arbin", "archiver-binary", "-lib runs 'ar'; compile with -c, and run your archiver", Value),
+  refused("Xarchive", "archive-options", "-lib runs 'ar qcs'; compile with -c, and run it yourself", Value),
+  refused("sanitize", "", "NVIDIA's tools cannot see OpenCL kernels; remove the flag", Value),
+  refused("fdevice-syntax-only", "", "use 'cuport translate' to check device code"),
+  refused("clean", "clean-targets", "remove the outputs yourself"),
+  refused("time", "", "cuport keeps no table of times; remove the flag", Value),
+  refused("m32", "", "device pointers have 64 bits; remove the flag"),
 };
 // clang-format on
 

@@ -62,11 +62,22 @@ std::string library_flag(const Request& request, const std::string& flag) {
 
 } // namespace
 
+TranslateOptions translate_options(const Request& request, const Toolkit& toolkit) {
+  TranslateOptions options = request.translation;
+  options.builtins_folder = toolkit.builtins_folder;
+  return options;
+}
+
 frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolkit,
                                     const std::string& path) {
   Words flags = source_flags(request, Language::Cuda);
   append(flags, request.cuda_flags);
-  return {path, toolkit.include_folder, flags, request.architecture, request.fast_math, request.relocatable};
+  return {path,
+          toolkit.include_folder,
+          flags,
+          request.architecture,
+          request.fast_math,
+          request.relocatable};
 }
 
 Words host_compile_command(const Request& request, const Toolkit& toolkit, Language language,
@@ -80,6 +91,21 @@ Words host_compile_command(const Request& request, const Toolkit& toolkit, Langu
 
 Words assemble_command(const Request& request, const std::string& text, const std::string& object) {
   return {host_compiler(request), "-x", "assembler", "-c", text, "-o", object};
+}
+
+Words bare_library_command(const Request& request, const std::string& object,
+                           const std::string& library) {
+  return {host_compiler(request),
+          "-shared",
+          "-nostdlib",
+          "-s",
+          "-Wl,-z,noseparate-code",
+          object,
+          "-o",
+          library,
+          "-lm",
+          "-lc",
+          "-lgcc"};
 }
 
 Words link_command(const Request& request, const Toolkit& toolkit, const Words& objects,

@@ -7,6 +7,8 @@
 
 namespace cuport::driver {
 
+TranslateOptions translate_options(const Request& request, const Toolkit& toolkit);
+
 frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolkit,
                                     const std::string& path);
 
@@ -16,6 +18,9 @@ Words host_compile_command(const Request& request, const Toolkit& toolkit, Langu
 
 Words assemble_command(const Request& request, const std::string& text, const std::string& object);
 
+// A shared library that needs only the C library.
+Words bare_library_command(const Request& request, const std::string& object,
+                           const std::string& library);
 Words link_command(const Request& request, const Toolkit& toolkit, const Words& objects,
                    const std::string& output);
 

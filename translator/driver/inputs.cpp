@@ -28,14 +28,23 @@ Language language_of(const fs::path& path, const Request& request) {
                    "' from its name; say it with -x cu, -x c++ or -x c");
 }
 
-void check_file(const std::string& path, const Request& request) {
+void check_file(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) throw UsageError("cannot read '" + path + "': " + error.message());
   if (!fs::is_regular_file(status)) throw UsageError("'" + path + "' is not a regular file");
   if (!std::ifstream(path)) throw UsageError("cannot read '" + path + "': Permission denied");
-  if (fs::equivalent(path, request.output, error))
-    throw UsageError("the output would overwrite the input '" + path + "'");
+}
+
+// Compilers put up with a stray control character, and UTF-16 is full of zeros.
+bool is_binary(const std::string& path) {
+  constexpr std::size_t kSample = 4096;
+  std::string start(kSample, '\0');
+  start.resize(std::ifstream(path).read(start.data(), kSample).gcount());
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return false;
+  const std::size_t odd = std::ranges::count_if(
+      start, [](unsigned char byte) { return byte < ' ' && std::isspace(byte) == 0; });
+  return odd > 3 && odd > start.size() / 20;
 }
 
 void check_folder(const fs::path& folder) {
@@ -56,10 +65,10 @@ void check_outputs(const Request& request) {
 void check_count(const std::vector<Input>& inputs, const Request& request) {
   const auto sources = std::ranges::count_if(
       inputs, [](const Input& input) { return input.language != Language::Binary; });
-  if (request.goal == Goal::OpenCl && (inputs.size() != 1 || inputs[0].language != Language::Cuda))
-    throw UsageError("translating takes exactly one CUDA source");
+  if (request.goal == Goal::OpenCl && inputs[0].language != Language::Cuda)
+    throw UsageError("'" + inputs[0].path + "' is not a CUDA source");
 
-  const bool one_output_each = request.goal == Goal::Objects ||
+  const bool one_output_each = request.goal == Goal::Objects || request.goal == Goal::HostSource ||
                                request.goal == Goal::Preprocessed ||
                                request.goal == Goal::Dependencies;
   if (one_output_each && sources == 0) throw UsageError("none of the files is a source");
@@ -69,12 +78,20 @@ void check_count(const std::vector<Input>& inputs, const Request& request) {
 
 } // namespace
 
+void check_source(const std::string& path) {
+  check_file(path);
+  if (is_binary(path)) throw UsageError("'" + path + "' is a binary file, and not source text");
+}
+
 std::vector<Input> checked_inputs(const Request& request) {
   if (request.inputs.empty()) throw UsageError("no input files; see --help");
   std::vector<Input> inputs;
   for (const std::string& path : request.inputs) {
-    check_file(path, request);
+    check_file(path);
+    if (std::error_code ignored; fs::equivalent(path, request.output, ignored))
+      throw UsageError("the output would overwrite the input '" + path + "'");
     inputs.push_back({path, language_of(path, request)});
+    if (inputs.back().language != Language::Binary) check_source(path);
   }
   check_count(inputs, request);
   check_outputs(request);

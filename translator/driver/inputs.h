@@ -10,6 +10,9 @@ struct Input {
   Language language = Language::Binary;
 };
 
+// Throws UsageError unless it is a file of text that can be read.
+void check_source(const std::string& path);
+
 // Never empty. Throws UsageError, before anything has been built or overwritten.
 std::vector<Input> checked_inputs(const Request& request);
 

@@ -1,12 +1,11 @@
 // cuport-cc: stands in for nvcc.
 #include "translator/driver/build.h"
 #include "translator/driver/command_line.h"
+#include "translator/driver/last_words.h"
+#include "translator/driver/project.h"
 #include "translator/frontend/clang_flags.h"
 
-#include <llvm/Support/Signals.h>
-#include <llvm/Support/raw_ostream.h>
-#include <llvm/Support/thread.h>
-
+#include <cstdlib>
 #include <iostream>
 
 namespace {
@@ -23,11 +22,18 @@ void print_version() {
 int run(int argc, char** argv) {
   using namespace cuport::driver;
   try {
-    const Request request = parse_command_line({argv + 1, argv + argc});
+    Request request = parse_command_line({argv + 1, argv + argc});
+    // For builds whose flags are hard to reach.
+    if (const char* wanted = std::getenv("CUPORT_REFERENCE"))
+      request.reference |= *wanted != '\0' && std::string_view(wanted) != "0";
     if (request.goal == Goal::Help)
       std::cout << help_text();
     else if (request.goal == Goal::Version)
       print_version();
+    else if (request.goal == Goal::Architectures)
+      std::cout << request.architecture_prefix << request.architecture / 10 << '\n';
+    else if (is_project(request))
+      return translate_project(request, find_toolkit(argv[0]));
     else
       return build(request, find_toolkit(argv[0]));
     return kSuccess;
@@ -37,17 +43,8 @@ int run(int argc, char** argv) {
   }
 }
 
-void explain_crash(void* /*unused*/) {
-  llvm::errs() << "cuport-cc: internal error: the compiler crashed, which is cuport's fault\n";
-}
-
 } // namespace
 
 int main(int argc, char** argv) {
-  // The translator recurses over expressions, and generated sources have very deep ones.
-  constexpr unsigned kStackBytes = 1U << 29;
-  llvm::sys::AddSignalHandler(explain_crash, nullptr);
-  int status = 0;
-  llvm::thread(std::optional(kStackBytes), [&] { status = run(argc, argv); }).join();
-  return status;
+  return cuport::driver::run_guarded([&] { return run(argc, argv); });
 }

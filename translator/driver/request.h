@@ -17,6 +17,11 @@ inline void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
+// The same path, in a form that no program takes for a flag or an options file. "-" stays.
+inline std::string as_operand(const std::string& path) {
+  return (path.starts_with('-') && path != "-") || path.starts_with('@') ? "./" + path : path;
+}
+
 // The command line is wrong, or the job cannot run here. The exit status is 2.
 class UsageError : public std::runtime_error {
 public:
@@ -28,11 +33,13 @@ enum class Goal : std::uint8_t {
   Objects,
   Archive,
   DeviceLink,
+  HostSource,
   Preprocessed,
   Dependencies,
   OpenCl,
   Help,
   Version,
+  Architectures,
 };
 
 enum class Language : std::uint8_t { Cuda, Cxx, C, Binary };
@@ -67,8 +74,10 @@ struct Request {
   // Translating.
   TranslateOptions translation;
   unsigned architecture = 700;
+  std::string architecture_prefix; // For listing it.
   bool fast_math = false;
   bool relocatable = false;
+  bool reference = false; // Also compile the kernels for the CPU.
   bool explain = false;
   bool problems_are_errors = false;
   bool quiet = false;

@@ -2,6 +2,7 @@
 
 #include "translator/emit/reserved.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace cuport::emit {
@@ -26,7 +27,8 @@ std::string legal_identifier(const std::string& wish) {
 } // namespace
 
 template <class Taken>
-std::string Namer::grant(const std::string& wish, bool at_file_scope, const Taken& is_taken) const {
+std::string Namer::grant(const std::string& wish, bool at_file_scope, const Taken& is_taken,
+                         int& next) const {
   const auto is_refused = [&](const std::string& name) {
     return is_reserved(name) || support_.defines(name) ||
            (at_file_scope && is_builtin_function(name));
@@ -35,33 +37,38 @@ std::string Namer::grant(const std::string& wish, bool at_file_scope, const Take
   // No suffix helps against a reserved prefix.
   if (is_refused(stem)) stem = is_refused(stem + "_") ? "my_" + stem : stem + "_";
   std::string name = stem;
-  for (int n = 2; is_taken(name) || is_refused(name); ++n)
-    name = stem + (stem.ends_with('_') ? "" : "_") + std::to_string(n);
+  for (next = std::max(next, 2); is_taken(name) || is_refused(name); ++next)
+    name = stem + (stem.ends_with('_') ? "" : "_") + std::to_string(next);
   return name;
 }
 
 std::string Namer::function(const std::string& wish) {
   return *functions_
-              .insert(grant(wish, true,
-                            [&](const std::string& name) {
-                              return functions_.contains(name) || everywhere_.contains(name);
-                            }))
+              .insert(grant(
+                  wish, true,
+                  [&](const std::string& name) {
+                    return functions_.contains(name) || everywhere_.contains(name);
+                  },
+                  next_outer_[wish]))
               .first;
 }
 
 std::string Namer::everywhere(const std::string& wish) {
   return *everywhere_
-              .insert(grant(wish, true,
-                            [&](const std::string& name) {
-                              return functions_.contains(name) || everywhere_.contains(name) ||
-                                     fields_.contains(name) || visible_.contains(name);
-                            }))
+              .insert(grant(
+                  wish, true,
+                  [&](const std::string& name) {
+                    return functions_.contains(name) || everywhere_.contains(name) ||
+                           fields_.contains(name) || visible_.contains(name);
+                  },
+                  next_outer_[wish]))
               .first;
 }
 
 std::string Namer::field(const std::string& wish, std::set<std::string>& siblings) {
+  int next = 0;
   const std::string name =
-      grant(wish, false, [&](const std::string& each) { return siblings.contains(each); });
+      grant(wish, false, [&](const std::string& each) { return siblings.contains(each); }, next);
   siblings.insert(name);
   fields_.insert(name);
   return name;
@@ -70,19 +77,27 @@ std::string Namer::field(const std::string& wish, std::set<std::string>& sibling
 void Namer::begin_function(std::set<std::string> used) {
   visible_ = std::move(used);
   scopes_.assign(1, {});
+  next_local_.clear();
 }
 
 void Namer::close_scope() {
-  for (const std::string& name : scopes_.back()) visible_.erase(name);
+  for (auto local = scopes_.back().rbegin(); local != scopes_.back().rend(); ++local) {
+    visible_.erase(local->name);
+    next_local_[local->wish] = local->next_before;
+  }
   scopes_.pop_back();
 }
 
 std::string Namer::local(const std::string& wish) {
-  const std::string name = grant(wish, false, [&](const std::string& each) {
+  int& next = next_local_[wish];
+  const int before = next;
+  const auto is_taken = [&](const std::string& each) {
     return visible_.contains(each) || everywhere_.contains(each);
-  });
+  };
+  std::string name = grant(wish, false, is_taken, next);
   visible_.insert(name);
-  return scopes_.back().emplace_back(name);
+  scopes_.back().push_back({name, wish, before});
+  return name;
 }
 
 } // namespace cuport::emit

@@ -25,8 +25,16 @@ public:
   std::string local(const std::string& wish);
 
 private:
+  struct Local {
+    std::string name;
+    std::string wish;
+    int next_before;
+  };
+
+  // `next` is the first number that may still be free for this wish.
   template <class Taken>
-  std::string grant(const std::string& wish, bool at_file_scope, const Taken& is_taken) const;
+  std::string grant(const std::string& wish, bool at_file_scope, const Taken& is_taken,
+                    int& next) const;
 
   const Support& support_;
   std::set<std::string> functions_;
@@ -34,7 +42,9 @@ private:
   std::set<std::string> fields_ = {
       "x", "y", "z", "w", "aligned", "packed", "may_alias", "unroll", "always_inline"};
   std::set<std::string> visible_;
-  std::vector<std::vector<std::string>> scopes_;
+  std::vector<std::vector<Local>> scopes_;
+  std::map<std::string, int> next_outer_;
+  std::map<std::string, int> next_local_;
 };
 
 } // namespace cuport::emit

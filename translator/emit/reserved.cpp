@@ -56,8 +56,10 @@ bool is_reserved(const std::string& name) {
       "M_LOG2E_F M_LOG10E M_LOG10E_F M_LN2 M_LN2_F M_LN10 M_LN10_F M_PI M_PI_F M_PI_2 M_PI_2_F "
       "M_PI_4 M_PI_4_F M_1_PI M_1_PI_F M_2_PI M_2_PI_F M_2_SQRTPI M_2_SQRTPI_F M_SQRT2 M_SQRT2_F "
       "M_SQRT1_2 M_SQRT1_2_F MAX_WORK_DIM IMG_RO_AQ IMG_WO_AQ IMG_RW_AQ CLANG_MAJOR");
+  // Intel's runtime takes a parameter for an image if the name of its type starts like one's.
   static const Words kPrefixes =
-      split("CL_ CLK_ cl_ cles_ FLT_ DBL_ FP_ POCL_ LLVM_ CUPORT_ memory_order_ memory_scope_");
+      split("CL_ CLK_ cl_ cles_ FLT_ DBL_ FP_ POCL_ LLVM_ CUPORT_ memory_order_ memory_scope_ "
+            "image1d_ image2d_ image3d_");
   static const Words kHalfLimits =
       split("HALF_DIG HALF_MANT_DIG HALF_MAX HALF_MIN HALF_EPSILON HALF_RADIX");
   return kWords.contains(name) || kHalfLimits.contains(name) || is_arithmetic_type(name) ||

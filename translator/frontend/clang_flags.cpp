@@ -1,5 +1,7 @@
 #include "translator/frontend/clang_flags.h"
 
+#include "translator/frontend/limits.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
@@ -83,7 +85,7 @@ std::vector<std::string> nvcc_identity_flags() {
 
 std::vector<std::string> clang_command(const SourceOptions& source, Side side,
                                        const std::vector<std::string>& action) {
-  Flags command = {CUPORT_CLANG_PATH, "--driver-mode=g++", "-std=gnu++17"};
+  Flags command = {CUPORT_CLANG_PATH, "--driver-mode=g++", "-std=gnu++17", kBracketLimit};
   append(command, cuda_flags(source));
   append(command, nvcc_identity_flags());
   if (source.relocatable) command.emplace_back("-D__CUDACC_RDC__");

@@ -2,10 +2,11 @@
 
 #include "translator/frontend/dialect_files.h"
 #include "translator/frontend/dialect_repairs.h"
+#include "translator/frontend/limits.h"
 
-#include <clang/Basic/Stack.h>
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
+#include <clang/Driver/Options.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -17,6 +18,24 @@ namespace {
 
 // One repair can uncover the need for another.
 constexpr int kMostAttempts = 8;
+
+// Flags after -Xcompiler were written for GCC, which has many ways to tune code that Clang lacks.
+void drop_gcc_flags(std::vector<const char*>& arguments, Side side) {
+  namespace options = clang::driver::options;
+  unsigned missing_at = 0;
+  unsigned missing = 0;
+  const llvm::opt::InputArgList parsed = clang::driver::getDriverOptTable().ParseArgs(
+      arguments, missing_at, missing, llvm::opt::Visibility(options::ClangOption));
+  for (const llvm::opt::Arg* unknown : parsed.filtered(options::OPT_UNKNOWN)) {
+    const llvm::StringRef flag = arguments[unknown->getIndex()];
+    if (!flag.starts_with("-f") && !flag.starts_with("-m")) continue;
+    if (side == Side::Host && !parsed.hasArg(options::OPT_w))
+      llvm::errs() << "cuport-cc: warning: '" << flag
+                   << "' is left out for CUDA sources, which Clang compiles\n";
+    arguments[unknown->getIndex()] = nullptr;
+  }
+  std::erase(arguments, nullptr);
+}
 
 std::shared_ptr<clang::CompilerInvocation> make_invocation(const std::vector<std::string>& command,
                                                            Side side) {
@@ -30,6 +49,7 @@ std::shared_ptr<clang::CompilerInvocation> make_invocation(const std::vector<std
   std::vector<const char*> arguments;
   arguments.reserve(command.size());
   for (const std::string& word : command) arguments.push_back(word.c_str());
+  drop_gcc_flags(arguments, side);
   clang::driver::Driver driver(command[0], llvm::sys::getDefaultTargetTriple(), diagnostics);
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(arguments));
   if (!compilation || diagnostics.hasErrorOccurred()) return nullptr;
@@ -61,6 +81,7 @@ Outcome attempt(const clang::CompilerInvocation& invocation, const Pass& pass,
   compiler.createDiagnostics(&repairs, /*ShouldOwnClient=*/false);
   compiler.createFileManager(files);
 
+  if (pass.is_silent) repairs.silence();
   const std::unique_ptr<clang::FrontendAction> action = pass.make_action(compiler);
   if (!action->PrepareToExecute(compiler) || !compiler.createTarget() ||
       !action->BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs[0])) {
@@ -68,6 +89,7 @@ Outcome attempt(const clang::CompilerInvocation& invocation, const Pass& pass,
     return Outcome::Failed;
   }
   const auto end = llvm::make_scope_exit([&] { action->EndSourceFile(); });
+  watch_limits(compiler);
   repairs.before_parsing();
   const bool stopped = llvm::errorToBool(action->Execute());
   repairs.after_parsing();
@@ -83,7 +105,6 @@ Outcome attempt(const clang::CompilerInvocation& invocation, const Pass& pass,
 } // namespace
 
 bool run_pass(const SourceOptions& source, const Pass& pass) {
-  clang::noteBottomOfStack();
   const auto invocation =
       make_invocation(clang_command(source, pass.side, pass.action_flags), pass.side);
   if (!invocation) return false;

@@ -12,6 +12,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -87,16 +88,50 @@ void write_object(clang::CompilerInstance& compiler, llvm::Module& code) {
   std::unique_ptr<llvm::raw_pwrite_stream> file = compiler.createDefaultOutputFile();
   if (!file) return;
   compiler.getCodeGenOpts().DisableLLVMPasses = false;
-  clang::EmitBackendOutput(
-      compiler.getDiagnostics(), compiler.getHeaderSearchOpts(), compiler.getCodeGenOpts(),
-      compiler.getTargetOpts(), compiler.getLangOpts(), compiler.getTarget().getDataLayoutString(),
-      &code, clang::Backend_EmitObj, &compiler.getVirtualFileSystem(), std::move(file));
+  const bool as_text = compiler.getFrontendOpts().ProgramAction == clang::frontend::EmitAssembly;
+  clang::EmitBackendOutput(compiler.getDiagnostics(), compiler.getHeaderSearchOpts(),
+                           compiler.getCodeGenOpts(), compiler.getTargetOpts(),
+                           compiler.getLangOpts(), compiler.getTarget().getDataLayoutString(),
+                           &code, as_text ? clang::Backend_EmitAssembly : clang::Backend_EmitObj,
+                           &compiler.getVirtualFileSystem(), std::move(file));
 }
 
 std::unique_ptr<clang::FrontendAction> make_preprocessor(clang::CompilerInstance& compiler) {
   if (compiler.getFrontendOpts().ProgramAction == clang::frontend::PrintPreprocessedInput)
     return std::make_unique<clang::PrintPreprocessedAction>();
   return std::make_unique<clang::PreprocessOnlyAction>();
+}
+
+// The files that have been read, but for system headers.
+std::vector<const clang::SrcMgr::ContentCache*> own_files(const clang::SourceManager& sources) {
+  std::vector<const clang::SrcMgr::ContentCache*> files;
+  for (unsigned i = 0; i < sources.local_sloc_entry_size(); ++i) {
+    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(i);
+    if (entry.isFile() && entry.getFile().getContentCache().OrigEntry &&
+        !clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
+      files.push_back(&entry.getFile().getContentCache());
+  }
+  return files;
+}
+
+// Make rules must also name the headers that only device code includes.
+void add_device_headers(const SourceOptions& source, clang::CompilerInstance& host) {
+  const auto tests_side = [](const clang::SrcMgr::ContentCache* file) {
+    return file->getBufferDataIfLoaded().value_or("").contains("__CUDA_ARCH__");
+  };
+  if (host.getDependencyOutputOpts().OutputFile.empty() ||
+      llvm::none_of(own_files(host.getSourceManager()), tests_side))
+    return;
+  Pass pass{.side = Side::Device,
+            .action_flags = {"-fsyntax-only"},
+            .make_action = make_preprocessor,
+            .is_silent = true};
+  pass.use = [&](clang::CompilerInstance& device, clang::FrontendAction&) {
+    for (const clang::SrcMgr::ContentCache* read : own_files(device.getSourceManager()))
+      if (const auto file = host.getFileManager().getOptionalFileRef(read->Filename))
+        host.getPreprocessor().getPPCallbacks()->FileSkipped(*file, {}, clang::SrcMgr::C_User);
+  };
+  run_pass(source, pass);
 }
 
 } // namespace
@@ -111,6 +146,7 @@ bool compile_host(const SourceOptions& source, const std::vector<std::string>& f
   pass.use = [&](clang::CompilerInstance& compiler, clang::FrontendAction& action) {
     clang::CodeGenerator& generator =
         *static_cast<clang::CodeGenAction&>(action).getCodeGenerator();
+    add_device_headers(source, compiler);
     complete_host_code(generator, code);
     write_object(compiler, *generator.GetModule());
   };
@@ -121,7 +157,11 @@ bool compile_host(const SourceOptions& source, const std::vector<std::string>& f
 }
 
 bool preprocess_host(const SourceOptions& source, const std::vector<std::string>& flags) {
-  return run_pass(source, {.action_flags = flags, .make_action = make_preprocessor});
+  Pass pass{.action_flags = flags, .make_action = make_preprocessor};
+  pass.use = [&](clang::CompilerInstance& compiler, clang::FrontendAction&) {
+    add_device_headers(source, compiler);
+  };
+  return run_pass(source, pass);
 }
 
 } // namespace cuport::frontend

@@ -53,6 +53,10 @@ DialectFiles::DialectFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {
 
 llvm::ErrorOr<Status> DialectFiles::status(const llvm::Twine& path) {
   llvm::ErrorOr<Status> file = ProxyFileSystem::status(path);
+  // A device such as /dev/zero never ends.
+  if (file && file->getType() == llvm::sys::fs::file_type::character_file &&
+      file->getName() != "/dev/null")
+    return std::errc::not_supported;
   if (!file || !file->isRegularFile() || belongs_to_system(file->getName())) return file;
   if (!texts_.contains(file->getUniqueID())) {
     const auto buffer = getUnderlyingFS().getBufferForFile(path);

@@ -41,7 +41,8 @@ void DialectRepairs::before_parsing() {
   // A remark, since no flag silences it or turns it back into an error.
   for (const unsigned jump : kJumps)
     compiler_.getDiagnostics().setSeverity(jump, clang::diag::Severity::Remark, {});
-  if (side_ == Side::Device) defer_checks_of_two_sided_functions(compiler_.getASTContext());
+  if (side_ == Side::Device && compiler_.hasASTContext())
+    defer_checks_of_two_sided_functions(compiler_.getASTContext());
 }
 
 void DialectRepairs::after_parsing() {

@@ -63,6 +63,7 @@ void join_launch_brackets(Tokens launch, std::vector<Edit>& edits) {
   join_triple(launch.first(opening), edits);
   for (Tokens rest = launch.subspan(opening); !rest.empty() && !is_one_of(rest[0].text, {";", "#"});
        rest = rest.subspan(1)) {
+    if (match_triple(rest, '<') != 0) return;
     const std::size_t closing = match_triple(rest, '>');
     if (closing == 0 || (closing < rest.size() && rest[closing].text.starts_with('>'))) continue;
     join_triple(rest.first(closing), edits);
@@ -126,13 +127,17 @@ std::string to_utf8(std::string text) {
 
 std::string apply_edits(std::string text, std::vector<Edit> edits) {
   std::ranges::stable_sort(edits, std::greater(), &Edit::offset);
-  const Edit* last = nullptr;
-  for (const Edit& edit : edits) {
-    if (last && (edit == *last || edit.offset + edit.length > last->offset)) continue;
-    text.replace(edit.offset, edit.length, edit.replacement);
-    last = &edit;
+  std::vector<const Edit*> kept;
+  for (const Edit& edit : edits)
+    if (kept.empty() || (edit != *kept.back() && edit.offset + edit.length <= kept.back()->offset))
+      kept.push_back(&edit);
+  std::string result;
+  std::size_t done = 0;
+  for (const Edit* edit : llvm::reverse(kept)) {
+    result.append(text, done, edit->offset - done).append(edit->replacement);
+    done = edit->offset + edit->length;
   }
-  return text;
+  return result.append(text, done);
 }
 
 std::string mend_spellings(std::string text) {

@@ -4,7 +4,6 @@
 #include "translator/ir/walk.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace cuport::ir {
 namespace {
@@ -58,6 +57,11 @@ Effects EffectAnalysis::of_address(const Expr& place) {
   return effects;
 }
 
+bool EffectAnalysis::writes_by_itself(const Expr& expr) {
+  return is_store(expr) || is_ordered(expr) ||
+         (expr.is(ExprKind::Call) && of_call(expr.function).writes_memory);
+}
+
 void EffectAnalysis::collect(const Expr& expr, bool loaded, Effects& effects) {
   collect(expr.statements, effects);
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
@@ -86,7 +90,7 @@ void EffectAnalysis::collect(const Block& block, Effects& effects) {
 void EffectAnalysis::touch(const Expr& place, bool writes, Effects& effects) const {
   const Variable* root = root_variable(place);
   const bool local = root != nullptr && root->storage == Storage::Automatic;
-  if (local && in_callee_) {
+  if (local && call_depth_ > 0) {
     return;
   }
   if (local && !root->is_addressed) {
@@ -97,11 +101,15 @@ void EffectAnalysis::touch(const Expr& place, bool writes, Effects& effects) con
 }
 
 const Effects& EffectAnalysis::of_call(const Function* function) {
+  // Every function in a long chain of calls is analysed, so none may look all the way down.
+  constexpr unsigned kDeepestCall = 24;
   const auto [entry, is_new] = functions_.try_emplace(function);
-  if (is_new) {
-    const bool was_in_callee = std::exchange(in_callee_, true);
+  if (is_new && call_depth_ == kDeepestCall) {
+    entry->second.reads_memory = entry->second.writes_memory = true;
+  } else if (is_new) {
+    ++call_depth_;
     entry->second = of(function->body);
-    in_callee_ = was_in_callee;
+    --call_depth_;
   }
   return entry->second;
 }

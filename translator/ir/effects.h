@@ -26,6 +26,8 @@ public:
   Effects of(const Block& block);
   // Of finding a place, without loading it.
   Effects of_address(const Expr& place);
+  // Its operands aside.
+  bool writes_by_itself(const Expr& expr);
 
 private:
   void collect(const Expr& expr, bool loaded, Effects& effects);
@@ -34,7 +36,7 @@ private:
   const Effects& of_call(const Function* function);
 
   std::map<const Function*, Effects> functions_;
-  bool in_callee_ = false;
+  unsigned call_depth_ = 0;
 };
 
 // A quick and cautious test, which takes any call to change something.

@@ -141,13 +141,16 @@ private:
     std::iota(order.begin(), order.end(), 0);
     if (expr.is(ExprKind::Assign) || expr.right_to_left) std::ranges::reverse(order);
     bool acts = false;
+    const std::size_t writers_at_start = writers_;
     for (std::size_t n = 0; n < order.size(); ++n) {
       Block own;
-      acts |= lift(expr[order[n]], own);
+      acts |= lift(expr[order[n]], n == 0 ? out : own);
       if (n > 0 && (acts || !own.empty())) {
         Effects later = effects_of(expr, order[n]);
         later.add(analysis_.of(own));
-        for (std::size_t earlier = 0; earlier < n; ++earlier)
+        const bool may_conflict =
+            writers_ != writers_at_start || later.writes_memory || !later.writes.empty();
+        for (std::size_t earlier = 0; may_conflict && earlier < n; ++earlier)
           if (effects_of(expr, order[earlier]).conflicts_with(later))
             settle(expr[order[earlier]], uses_as_place(expr, order[earlier]), out);
       }
@@ -155,6 +158,7 @@ private:
     }
     if (expr.is(ExprKind::Deref) && expr[0].is(ExprKind::AddressOf))
       expr = deref(std::move(expr[0]));
+    if (analysis_.writes_by_itself(expr)) ++writers_;
     return acts || is_store(expr) || expr.is(ExprKind::Call) || is_sync(expr) ||
            (expr.is(ExprKind::Builtin) && expr.effect != Effect::Pure);
   }
@@ -178,6 +182,7 @@ private:
 
   Program& program_;
   EffectAnalysis analysis_;
+  std::size_t writers_ = 0; // How many operators that write have been met so far.
 };
 
 } // namespace

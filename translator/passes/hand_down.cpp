@@ -24,8 +24,9 @@ Needs find_needs(Function* kernel) {
   Needs needs;
   for (const Function* function : call_tree(kernel)) {
     std::vector<Variable*>& own = needs[function];
+    std::set<const Variable*> known;
     const auto add = [&](Variable* variable) {
-      if (std::ranges::count(own, variable) == 0) own.push_back(variable);
+      if (known.insert(variable).second) own.push_back(variable);
     };
     visit(function->body, [&](const Expr& expr) {
       if (is_handed_down(expr.variable)) add(expr.variable);

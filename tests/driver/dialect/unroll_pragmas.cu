@@ -1,6 +1,8 @@
 // An unroll pragma that is misplaced, repeated or zero is only worth a warning.
 #include "expect.h"
 
+#define UNROLL _Pragma("unroll")
+
 __global__ void sum(int* out) {
 #pragma unroll
   int total = 0;
@@ -9,7 +11,11 @@ __global__ void sum(int* out) {
   for (int i = 0; i < 4; ++i) total += i;
 #pragma unroll 0
   for (int i = 0; i < 4; ++i) total += i;
-  *out = total;
+  UNROLL
+  total += 1;
+  _Pragma("unroll 2") *out = total - 1;
+  UNROLL
+  for (int i = 0; i < 4; ++i) total += i;
 }
 
 int main() {

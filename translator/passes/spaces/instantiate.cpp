@@ -10,21 +10,35 @@ namespace {
 
 using namespace ir;
 
+constexpr std::size_t kMostCopies = 4096;
+
+// A function, and the number of a call in it.
+using Site = std::pair<const Function*, std::size_t>;
+
 class Instantiator {
 public:
   Instantiator(Program& program, int constant_parameters)
       : program_(program), constants_left_(constant_parameters) {}
 
-  Function* copy(const Function& original) {
+  // Each call of a function with pointers gets a copy, so that its spaces are its own. In a tree of
+  // calls that doubles at each level, that would never end: past a budget, the copies of one caller
+  // share their callees, whose pointers may then need tags.
+  Function* copy(const Function& original, const Site& site = {}) {
     const bool has_pointers = holds_pointers(original.result) ||
                               std::ranges::any_of(original.parameters, [](const Variable* each) {
                                 return holds_pointers(each->type);
                               });
     if (const auto found = shared_copies_.find(&original); found != shared_copies_.end())
       return found->second;
-    Function* function = clone(program_, original);
+    Function*& latest = by_site_[site];
+    if (++copies_ > kMostCopies && latest != nullptr) return latest;
+    Function* function = latest = clone(program_, original);
     if (!has_pointers) shared_copies_[&original] = function;
-    rewrite(function->body, [&](Expr& expr) { adopt(expr); });
+    std::size_t calls = 0;
+    rewrite(function->body, [&](Expr& expr) {
+      if (expr.is(ExprKind::Call)) expr.function = copy(*expr.function, {&original, calls++});
+      adopt(expr);
+    });
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
       if (is_outside(stmt.variable)) stmt.variable = own(stmt.variable);
       out.push_back(std::move(stmt));
@@ -47,7 +61,6 @@ private:
   }
 
   void adopt(Expr& expr) {
-    if (expr.is(ExprKind::Call)) expr.function = copy(*expr.function);
     if (expr.is(ExprKind::Decay) && expr[0].is(ExprKind::Deref) && expr[0][0].is(ExprKind::Cast) &&
         expr[0].type->count == 0)
       expr = cast(std::move(expr[0][0][0]), expr.type);
@@ -72,6 +85,8 @@ private:
   Program& program_;
   int constants_left_;
   std::map<const Function*, Function*> shared_copies_;
+  std::map<Site, Function*> by_site_;
+  std::size_t copies_ = 0;
   VariableMap variables_;
   Variable* dynamic_ = nullptr;
 };

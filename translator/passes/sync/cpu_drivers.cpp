@@ -111,8 +111,8 @@ void fence_branches(Function* kernel) {
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
       const bool fenced = is_branch(stmt) || (stmt.is_loop() && any_stmt(stmt, is_branch));
       // After its last barrier, only some threads may take such a jump.
-      const bool may_part =
-          has_statement(stmt, StmtKind::Return) || has_own_jump({stmt}, StmtKind::Continue);
+      const bool may_part = fenced && (has_statement(stmt, StmtKind::Return) ||
+                                       has_own_jump({stmt}, StmtKind::Continue));
 
       if (fenced) out.push_back(meeting);
       out.push_back(std::move(stmt));

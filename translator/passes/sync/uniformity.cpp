@@ -30,8 +30,10 @@ bool is_source_of_variety(const Expr& expr) {
 class Uniformity {
 public:
   explicit Uniformity(const Function& kernel) : assigned_(assigned_variables(kernel.body)) {
+    std::set<const Function*> seen;
     visit(kernel.body, [&](const Expr& expr) {
-      if (expr.is(ExprKind::Call) && reaches(expr.function, is_source_of_variety))
+      if (expr.is(ExprKind::Call) && seen.insert(expr.function).second &&
+          reaches(expr.function, is_source_of_variety))
         varying_functions_.insert(expr.function);
     });
     statements(kernel.body);

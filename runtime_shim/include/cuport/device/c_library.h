@@ -21,6 +21,21 @@ __device__ inline void* memset(void* to, int byte, size_t size) {
   return to;
 }
 
+// The C++ library's string views and comparisons come down to these.
+__device__ inline int __cuport_builtin_memcmp(const void* left, const void* right, size_t size) {
+  for (size_t i = 0; i < size; ++i) {
+    const int difference = ((const unsigned char*)left)[i] - ((const unsigned char*)right)[i];
+    if (difference != 0) return difference;
+  }
+  return 0;
+}
+
+__device__ inline size_t __cuport_builtin_strlen(const char* text) {
+  size_t length = 0;
+  while (text[length] != '\0') ++length;
+  return length;
+}
+
 CUPORT_BUILTIN(varying, "cycle_count()") long clock();
 CUPORT_BUILTIN(varying, "cycle_count()") long long clock64();
 CUPORT_BUILTIN(fence, "sleep_nanoseconds") void __nanosleep(unsigned nanoseconds);

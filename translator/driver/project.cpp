@@ -1,0 +1,241 @@
+#include "translator/driver/project.h"
+
+#include "module/encoding.h"
+#include "support/descriptor.h"
+#include "translator/driver/build.h"
+#include "translator/driver/command_line.h"
+#include "translator/driver/explain.h"
+#include "translator/driver/host_tools.h"
+#include "translator/driver/inputs.h"
+#include "translator/driver/last_words.h"
+#include "translator/driver/project_sources.h"
+#include "translator/driver/project_summary.h"
+#include "translator/driver/system.h"
+#include "translator/link/linker.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <deque>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <thread>
+
+namespace cuport::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDefaultFolder = "cuport-out";
+
+// What a worker hands back.
+struct Answer {
+  std::size_t kernels = 0;
+  std::vector<Problem> problems;
+  std::string opencl;
+  std::string stored;
+  bool waits = false;
+};
+
+void fields(auto& io, module::Is<Problem> auto& p) {
+  io.all(p.place, p.name, p.message, p.lost_kernels);
+}
+void fields(auto& io, module::Is<Answer> auto& a) {
+  io.all(a.kernels, a.problems, a.opencl, a.stored, a.waits);
+}
+
+struct Writer : module::Encoder<Writer> {};
+
+struct Reader : module::Decoder<Reader> {
+  explicit Reader(std::string_view bytes) : Decoder(bytes) {}
+  static void check(bool holds) {
+    if (!holds) throw UsageError("a translation was cut short");
+  }
+};
+
+void report(const Translation& translation, const Request& request) {
+  for (const Problem& problem : translation.problems) std::cerr << format_problem(problem, "error");
+  if (request.explain && !translation.waits) std::cerr << explain_forms(translation.module);
+}
+
+// Empty if Clang has found errors.
+std::optional<Answer> translate_source(const ProjectSource& source, const Request& common,
+                                       const Toolkit& toolkit) {
+  fs::current_path(source.folder);
+  const Request request = add_recorded_flags(common, source.flags);
+  check_source(source.path);
+  const std::optional<Translation> result =
+      translate(cuda_source(request, toolkit, source.path), translate_options(request, toolkit));
+  if (!result) return std::nullopt;
+  report(*result, request);
+  return Answer{result->module.kernels.size(), result->problems, result->opencl, result->stored,
+                result->waits};
+}
+
+// A copy of this process that translates one source. It writes only to files in memory.
+class Worker {
+public:
+  Worker(const ProjectSource& source, const Request& common, const Toolkit& toolkit)
+      : messages_(memfd_create("messages", MFD_CLOEXEC)),
+        answer_(memfd_create("answer", MFD_CLOEXEC)), id_(fork()) {
+    if (id_ == 0) _exit(work(source, common, toolkit));
+    if (id_ < 0) support::throw_errno("cannot start a process");
+  }
+
+  std::optional<Answer> finish(std::string& messages) {
+    int status = 0;
+    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
+    messages = contents_of(messages_);
+    if (status != 0) return std::nullopt;
+    Answer answer;
+    Reader(contents_of(answer_)).all(answer);
+    return answer;
+  }
+
+private:
+  static std::string contents_of(const support::Descriptor& file) {
+    lseek(file.number(), 0, SEEK_SET);
+    return file.read_rest("a translation");
+  }
+
+  int work(const ProjectSource& source, const Request& common, const Toolkit& toolkit) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(messages_.number(), STDERR_FILENO);
+    now_working_on(source.path);
+    try {
+      const std::optional<Answer> answer = translate_source(source, common, toolkit);
+      if (!answer) return kRefused;
+      Writer writer;
+      writer.all(*answer);
+      answer_.write(std::as_bytes(std::span(writer.bytes())), source.output);
+      return kSuccess;
+    } catch (const std::exception& error) {
+      std::cerr << source.path << ": error: " << error.what() << '\n';
+      return kCannotRun;
+    }
+  }
+
+  support::Descriptor messages_;
+  support::Descriptor answer_;
+  pid_t id_;
+};
+
+// Each source's compiler runs in a folder of its own.
+Request with_absolute_paths(Request request) {
+  for (Words* folders : {&request.include_folders, &request.system_include_folders})
+    for (std::string& folder : *folders) folder = fs::absolute(folder);
+  std::error_code ignored;
+  for (std::string& word : request.preprocessor_flags)
+    if (!word.starts_with('-') && fs::exists(word, ignored)) word = fs::absolute(word);
+  return request;
+}
+
+fs::path output_folder(const Request& request) {
+  const std::string& named = request.output.empty() ? request.output_folder : request.output;
+  std::error_code error;
+  if (!fs::is_directory(named, error) && (named == "-" || named.ends_with(".cl")))
+    throw UsageError("each source makes a file of its own, so -o must name a folder, not '" +
+                     named + "'");
+  return named.empty() ? kDefaultFolder : named;
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw UsageError("cannot make '" + folder.string() + "': " + error.message());
+}
+
+class Project {
+public:
+  Project(const Request& request, const Toolkit& toolkit)
+      : request_(with_absolute_paths(request)), toolkit_(toolkit),
+        sources_(project_sources(request.inputs)), folder_(output_folder(request)) {}
+
+  int run() {
+    if (request_.dry_run) return list();
+    make_folder(folder_);
+    constexpr unsigned kMostWorkers = 8;
+    const unsigned room = std::clamp(std::thread::hardware_concurrency(), 1U, kMostWorkers);
+    std::deque<Worker> workers;
+    for (std::size_t started = 0; outcomes_.size() < sources_.size(); workers.pop_front()) {
+      while (started < sources_.size() && workers.size() < room)
+        workers.emplace_back(sources_[started++], request_, toolkit_);
+      collect(workers.front());
+    }
+    if (!waiting_.empty()) link();
+    write_file("-", summarize(outcomes_));
+    return std::ranges::all_of(outcomes_, &SourceOutcome::is_complete) ? kSuccess : kRefused;
+  }
+
+private:
+  int list() const {
+    for (const ProjectSource& source : sources_)
+      std::cerr << "#$ " << display({"translate", source.path, "-o", folder_ / source.output})
+                << '\n';
+    return kSuccess;
+  }
+
+  void collect(Worker& worker) {
+    const std::size_t index = outcomes_.size();
+    const std::string near = fs::path(sources_[index].path).lexically_proximate(fs::current_path());
+    SourceOutcome& outcome = outcomes_.emplace_back(
+        SourceOutcome{.path = near.starts_with("../../") ? sources_[index].path : near});
+    std::optional<Answer> answer = worker.finish(outcome.failure);
+    std::cerr << outcome.failure;
+    if (!answer) return;
+    outcome.kernels = answer->kernels;
+    outcome.problems = std::move(answer->problems);
+    linker_.add(answer->stored);
+    if (answer->waits)
+      waiting_[link::module_symbol(answer->stored)].push_back(index);
+    else
+      write(index, answer->opencl);
+  }
+
+  // A project may hold several programs, so a second definition matters only to those who use it.
+  void link() {
+    for (const link::LinkedUnit& unit : linker_.link(translate_options(request_, toolkit_)).units) {
+      report(unit.translation, request_);
+      for (const std::size_t index : waiting_.at(unit.symbol)) {
+        std::ranges::copy(unit.translation.problems, std::back_inserter(outcomes_[index].problems));
+        write(index, unit.translation.opencl);
+      }
+    }
+  }
+
+  void write(std::size_t index, const std::string& opencl) {
+    const fs::path path = folder_ / sources_[index].output;
+    make_folder(path.parent_path());
+    write_file(path, opencl);
+    outcomes_[index].output = path;
+  }
+
+  const Request request_;
+  const Toolkit& toolkit_;
+  const std::vector<ProjectSource> sources_;
+  const fs::path folder_;
+  std::vector<SourceOutcome> outcomes_;
+  link::Linker linker_;
+  std::map<std::string, std::vector<std::size_t>> waiting_;
+};
+
+} // namespace
+
+bool is_project(const Request& request) {
+  if (request.goal != Goal::OpenCl || request.inputs.empty()) return false;
+  std::error_code ignored;
+  return request.inputs.size() > 1 || !compile_commands_at(request.inputs[0]).empty() ||
+         !request.output_folder.empty() || request.output.ends_with('/') ||
+         fs::is_directory(request.output, ignored);
+}
+
+int translate_project(const Request& request, const Toolkit& toolkit) {
+  return Project(request, toolkit).run();
+}
+
+} // namespace cuport::driver

@@ -1,0 +1,27 @@
+// The sources of a project, each with the flags that it is built with and a file to translate into.
+#pragma once
+
+#include "translator/driver/request.h"
+
+#include <string_view>
+
+namespace cuport::driver {
+
+struct ProjectSource {
+  std::string path;   // Absolute.
+  std::string folder; // Where its compiler runs.
+  Words flags;        // As its build has them, with options files still to be read.
+  std::string output; // Relative, and different for each source.
+};
+
+// The CUDA sources in the text of a compile_commands.json, which lies in `folder`.
+// Throws UsageError.
+std::vector<ProjectSource> read_compile_commands(std::string_view text, const std::string& folder);
+
+// The file itself, or the one in that folder. Empty if `input` is neither.
+std::string compile_commands_at(const std::string& input);
+
+// One for each input that is a source, and those of each list of commands. Throws UsageError.
+std::vector<ProjectSource> project_sources(const Words& inputs);
+
+} // namespace cuport::driver
