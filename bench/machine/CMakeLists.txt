@@ -3,3 +3,4 @@ target_link_libraries(cuport_machine PUBLIC ${CMAKE_DL_LIBS})
 target_sources(cuport_machine PRIVATE host.cpp)
 set_source_files_properties(host.cpp PROPERTIES
   COMPILE_DEFINITIONS CUPORT_VERSION="${PROJECT_VERSION}")
+set_target_properties(cuport_machine PROPERTIES UNITY_BUILD ON)

@@ -3,8 +3,11 @@
 #include "bench/measure/sampling.h"
 #include "verify/names/names.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace cuport::bench {
 namespace {
@@ -24,7 +27,7 @@ public:
   explicit Titles(std::span<const module::Module> modules) : modules_(modules), matcher_(modules) {
     for (const module::Module& module : modules)
       for (const module::Kernel& kernel : module.kernels)
-        overloads_[names::display_name(kernel.symbol)].emplace(kernel.symbol, &kernel);
+        overloads_[names::display_name(kernel.symbol)].insert(kernel.symbol);
   }
 
   const std::string& of(const std::string& symbol) {
@@ -38,16 +41,15 @@ private:
     if (const names::Match match = matcher_.kernel({.symbol = symbol}))
       symbol = modules_[match.module].kernels[match.index].symbol;
     std::string title = names::display_name(symbol);
-    const auto& alike = overloads_[title];
-    if (const auto own = alike.find(symbol); alike.size() > 1 && own != alike.end())
-      title += " #" + std::to_string(std::distance(alike.begin(), own) + 1) + " (line " +
-               std::to_string(own->second->line) + ")";
-    return title;
+    if (overloads_[title].size() < 2) return title;
+    const std::unique_ptr<char, decltype(&std::free)> signature(
+        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+    return signature ? signature.get() : symbol;
   }
 
   std::span<const module::Module> modules_;
   names::Matcher matcher_;
-  std::map<std::string, std::map<std::string, const module::Kernel*>> overloads_;
+  std::map<std::string, std::set<std::string>> overloads_;
   std::map<std::string, std::string> titles_;
 };
 

@@ -13,3 +13,4 @@ write_embedded(bench/report/embedded.h cuport::bench::embedded)
 add_library(cuport_report STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp comparison.cpp csv.cpp fleets.cpp page.cpp)
 target_link_libraries(cuport_report PUBLIC cuport_bench_results PRIVATE nlohmann_json::nlohmann_json)
+set_target_properties(cuport_report PROPERTIES UNITY_BUILD ON)

@@ -80,6 +80,13 @@ bool has_status(const Results& results, Status status) {
                              [&](const Measurement& each) { return each.status == status; });
 }
 
+bool is_noisy(const Results& results) {
+  int balance = 0;
+  for (const Measurement& each : results.measurements)
+    if (each.status == Status::Ok) balance += each.time.spread > 0.1 ? 1 : -1;
+  return balance > 0;
+}
+
 bool spans_devices(const Results& results) {
   const Side *reference = reference_side(results), *compared = compared_side(results);
   return reference && compared && !same_hardware(reference->device, compared->device);
@@ -151,6 +158,7 @@ std::vector<std::string> warnings_of(std::span<const File> files) {
   warn_where([](auto& of) { return has_status(of, Status::Failed); }, "Failed runs in ",
              ". They have no figures.");
   warn_where([](auto& of) { return of.interrupted; }, "Interrupted, and so incomplete: ", ".");
+  warn_where(is_noisy, "Most times in ", " spread by over 10%. The machine may have been busy.");
   warn_where(spans_devices, "The two sides ran on different devices in ",
              ", so their ratio compares the hardware too.");
 

@@ -1,3 +1,6 @@
+# Optimising these would take far longer than running them.
+add_compile_options(-O0)
+
 add_library(mock_nvml MODULE mock_nvml.c)
 
 add_executable(report_test machine_test.cpp matrix_market_test.cpp)

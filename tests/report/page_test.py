@@ -25,20 +25,33 @@ def row(variant: str, side: str, size: int, gflops: float, **more: Any) -> dict[
         return {"median": median, "least": median, "most": median, "spread": 0.01, "count": 9}
 
     return {
-        "workload": "sgemm", "variant": variant, "side": side, "status": "ok",
-        "role": "baseline" if side == "cpu" else "kernel", "problem": {"size": str(size)},
-        "work": {"size": size, "operations": 2 * size**3, "bytes": 12 * size**2,
-                 "arithmetic": "float", "unit": "GFLOPS"},
-        "time": timing(seconds), "with_transfers": timing(2 * seconds), **more,
-    }  # fmt: skip
+        "workload": "sgemm",
+        "variant": variant,
+        "side": side,
+        "status": "ok",
+        "role": "baseline" if side == "cpu" else "kernel",
+        "problem": {"size": str(size)},
+        "work": {
+            "size": size,
+            "operations": 2 * size**3,
+            "bytes": 12 * size**2,
+            "arithmetic": "float",
+            "unit": "GFLOPS",
+        },
+        "time": timing(seconds),
+        "with_transfers": timing(2 * seconds),
+        **more,
+    }
 
 
 def results(speed: float = 1, **more: Any) -> dict[str, Any]:
     """OpenCL has 0.8 of CUDA's speed."""
     card = {"name": "Made-up GPU", "kind": "gpu", "pci": "0000:3b:00.0"}
     roof = {"float_operations": 1e12, "bytes": 1e11}
-    sides = [{"id": api, "api": api, "device": dict(card), "roofline": roof}
-             for api in ("cuda", "opencl")]  # fmt: skip
+    sides = [
+        {"id": api, "api": api, "device": dict(card), "roofline": roof}
+        for api in ("cuda", "opencl")
+    ]
     rows = []
     for size in (100, 1000):
         for variant, rate in (("naive", size / 10), ("tiled", size / 2)):
@@ -46,9 +59,14 @@ def results(speed: float = 1, **more: Any) -> dict[str, Any]:
             rows += [row(variant, "opencl", size, 0.8 * rate * speed)]
         rows.append(row("threaded", "cpu", size, 60))
     return {
-        "format": "cuport-bench", "version": 1, "host": "node", "source_hash": "abc",
-        "sides": [*sides, {"id": "cpu", "api": "cpu"}], "measurements": rows, **more,
-    }  # fmt: skip
+        "format": "cuport-bench",
+        "version": 1,
+        "host": "node",
+        "source_hash": "abc",
+        "sides": [*sides, {"id": "cpu", "api": "cpu"}],
+        "measurements": rows,
+        **more,
+    }
 
 
 def fleet(*speeds: float) -> dict[str, Any]:
@@ -75,7 +93,9 @@ class Case(unittest.TestCase):
 class Command(Case):
     def test_warns_only_of_what_is_not_comparable(self) -> None:
         self.assertEqual(self.report({"a": results(), "b": results(2)}), "")
-        fast, apart, strange = results(), results(), results()
+        fast, apart, strange, noisy = results(), results(), results(), results()
+        for each in noisy["measurements"][:6]:
+            each["time"]["spread"] = 0.2
         fast["sides"][1]["flags"] = "-use_fast_math"
         apart["sides"][1]["device"]["pci"] = "0000:5e:00.0"
         strange["measurements"] = [row("naive", "cuda", 7, 1)]
@@ -84,6 +104,7 @@ class Command(Case):
             (results(method={"cache": "cold"}), "the methods differ"),
             (results(interrupted=True), "Interrupted, and so incomplete: b"),
             (fast, "the opencl sides' flags differ"),
+            (noisy, "Most times in b spread by over 10%"),
             (apart, "ran on different devices in b"),
             (strange, "no other file has the workloads"),
         ):
@@ -150,7 +171,9 @@ class Page(Case):
         self.assertEqual(self.browser.reported("Log.entryAdded"), [])
         requests = self.browser.reported("Network.requestWillBeSent")
         loaded = [each["request"]["url"] for each in requests]
-        self.assertEqual([url for url in loaded if not url.startswith("data:")], [self.page.as_uri()])
+        self.assertEqual(
+            [url for url in loaded if not url.startswith("data:")], [self.page.as_uri()]
+        )
 
     def show(self, files: dict[str, Any]) -> str:
         self.report(files)
@@ -184,16 +207,19 @@ class Page(Case):
         text = self.show({"a": content})
         self.assertIn("OpenCL leads the CPU's best from size 1000", text)
         self.assertIn("ended 50% slower than it began. Its driver reports: power limit", text)
-        self.assertEqual(self.chart("GFLOPS, size 1000", "x"),
-                         {"CUDA": [100, 500], "OpenCL": [80, 400], "CPU": [60]})  # fmt: skip
+        self.assertEqual(
+            self.chart("GFLOPS, size 1000", "x"),
+            {"CUDA": [100, 500], "OpenCL": [80, 400], "CPU": [60]},
+        )
         self.assertEqual(self.chart("By size", "y")["OpenCL"], [40, 400])
         self.assertEqual(self.chart("Each workload", "y"), {"CUDA": [500], "OpenCL": [400]})
         self.assertEqual(self.chart("The best variant", "x"), {"CUDA": [0.5], "OpenCL": [0.4]})
         self.assertEqual(self.chart("Power", "y"), {"OpenCL": [300, 200]})
         self.pick("size", "100")
         self.pick("time", "with transfers")
-        self.assertEqual(self.chart("GFLOPS, size 100,", "x"),
-                         {"CUDA": [5, 25], "OpenCL": [4, 20], "CPU": [60]})  # fmt: skip
+        self.assertEqual(
+            self.chart("GFLOPS, size 100,", "x"), {"CUDA": [5, 25], "OpenCL": [4, 20], "CPU": [60]}
+        )
 
     def test_sets_machines_side_by_side(self) -> None:
         other = results(2, source_hash="def")
@@ -202,8 +228,12 @@ class Page(Case):
         other["measurements"][-2].update(status="wrong", message="off by one")
         other["measurements"][-3]["labels"] = ["emulated warp"]
         text = self.show({"a": results(), "b": other})
-        for part in ("source hashes differ", "b: CUDA was skipped: no driver", "off by one",
-                     "* emulated warp (b: OpenCL)"):  # fmt: skip
+        for part in (
+            "source hashes differ",
+            "b: CUDA was skipped: no driver",
+            "off by one",
+            "* emulated warp (b: OpenCL)",
+        ):
             self.assertIn(part, text)
         self.assertEqual(self.chart("Speed as", "x"), {"a: OpenCL": [0.8], "b: OpenCL": [1.6]})
         self.assertEqual(self.chart("GFLOPS, size 1000", "x")["b: OpenCL"], [160, 0])

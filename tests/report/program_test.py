@@ -29,15 +29,22 @@ class Case(unittest.TestCase):
     @classmethod
     def call(cls, *words: Any, status: int = 0, given: str = "3", **variables: str) -> str:
         done = subprocess.run(
-            words, cwd=cls.folder, env={**os.environ, **variables}, input=given, text=True,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        )  # fmt: skip
+            words,
+            cwd=cls.folder,
+            env={**os.environ, **variables},
+            input=given,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
         assert done.returncode == status, f"status {done.returncode}:\n{done.stdout}"
         return done.stdout
 
     def bench(self, *words: Any, **more: Any) -> dict[str, Any]:
         """The measurements, by "variant/side"."""
-        self.text = self.call(BIN / "cuport", "bench", "--quick", "--json", "r.json", *words, **more)
+        self.text = self.call(
+            BIN / "cuport", "bench", "--quick", "--json", "r.json", *words, **more
+        )
         self.results = json.loads((self.folder / "r.json").read_text())
         return {f"{row['variant']}/{row['side']}": row for row in self.results["measurements"]}
 
@@ -51,11 +58,20 @@ class Program(Case):
     def test_times_each_kernel_and_routine(self) -> None:
         rows = self.bench(SOURCE, "-DX=1", *ALONE, "--", "blas", given="5")
         counts = {name: (row["launches"], row["time"]["count"]) for name, row in rows.items()}
-        self.assertEqual(counts, {"fill/opencl": (1, 3), "scale<2>/opencl": (5, 3),
-                                  "cublasSger/opencl": (1, 3), "all kernels/opencl": (7, 3)})  # fmt: skip
+        self.assertEqual(
+            counts,
+            {
+                "fill/opencl": (1, 3),
+                "scale<2>/opencl": (5, 3),
+                "cublasSger/opencl": (1, 3),
+                "all kernels/opencl": (7, 3),
+            },
+        )
         self.assertEqual([row for row in rows.values() if "labels" in row], [])
         whole = rows["all kernels/opencl"]
-        self.assertEqual((whole["workload"], whole["problem"]), ("program.cu", {"arguments": "blas"}))
+        self.assertEqual(
+            (whole["workload"], whole["problem"]), ("program.cu", {"arguments": "blas"})
+        )
         self.assertGreater(whole["with_transfers"]["median"], whole["time"]["median"])
         self.assertGreater(whole["build_seconds"], 0)
         self.assertEqual(self.results["sides"][0]["flags"], "-DX=1")
@@ -70,7 +86,7 @@ class Program(Case):
         self.assertIn("WRONG", self.text)
 
     def test_says_what_was_not_checked(self) -> None:
-        rows = self.bench("./ported", "--sides", "opencl,opencl")
+        rows = self.bench("ported", "--sides", "opencl,opencl")
         self.assertIn("unchecked: there is no original", self.text)
         self.assertIn("to_reference", rows["fill/opencl-2"]["derived"])
 
@@ -87,21 +103,32 @@ class Program(Case):
 
     @unittest.skipUnless((MOCKS / "libcuda.so.1").exists(), "no CUDA Toolkit")
     def test_pairs_kernels_with_those_of_cuda(self) -> None:
-        mock = {"LD_LIBRARY_PATH": str(MOCKS), "CUPORT_CUPTI_LIBRARY": str(MOCKS / "libcuda.so.1"),
-                "CUPORT_DEVICE": "portable"}  # fmt: skip
+        mock = {
+            "LD_LIBRARY_PATH": str(MOCKS),
+            "CUPORT_CUPTI_LIBRARY": str(MOCKS / "libcuda.so.1"),
+            "CUPORT_DEVICE": "portable",
+        }
         words = ["./ported", MOCKS / "mock_original", "--no-check", "--", "blas"]
         rows = self.bench(*words, **mock)
         times = {name: round(row["time"]["median"] * 1e6) for name, row in rows.items()}
-        self.assertEqual({name: time for name, time in times.items() if name.endswith("/cuda")},
-                         {"fill/cuda": 1000, "scale<2>/cuda": 6000, "cublasSger/cuda": 500,
-                          "all kernels/cuda": 7500})  # fmt: skip
+        self.assertEqual(
+            {name: time for name, time in times.items() if name.endswith("/cuda")},
+            {
+                "fill/cuda": 1000,
+                "scale<2>/cuda": 6000,
+                "cublasSger/cuda": 500,
+                "all kernels/cuda": 7500,
+            },
+        )
         self.assertAlmostEqual(rows["all kernels/cuda"]["with_transfers"]["median"], 0.01)
         ported = [row for row in rows.values() if row["side"] == "opencl"]
         self.assertEqual(["to_reference" in row["derived"] for row in ported], [True] * 4)
         self.assertIn("launch shapes differ", rows["fill/opencl"]["labels"])
         self.assertNotIn("launch shapes differ", rows["scale<2>/opencl"]["labels"])
         cuda, opencl = self.results["sides"]
-        self.assertEqual([cuda["device"][key] for key in ("name", "pci")], ["Mock GPU", "0000:3b:00.0"])
+        self.assertEqual(
+            [cuda["device"][key] for key in ("name", "pci")], ["Mock GPU", "0000:3b:00.0"]
+        )
         self.assertIn("not the device that cuda ran on", opencl["labels"])
 
         rows = self.bench(*words, given="4", **mock)
@@ -139,10 +166,35 @@ int main() {
 
 class Fleet(Case):
     def test_each_rank_writes_its_own_file(self) -> None:
-        launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-                    "--host", "localhost:2", "--mca", "oob_tcp_if_include", "lo", "-n", "2"]  # fmt: skip
-        self.call(*launcher, BIN / "cuport", "bench", "matrix-max", "--quick", "--variant", "rows",
-                  *ALONE, "--json", "f.json", "--csv", "f.csv", CUPORT_DEVICE="0")  # fmt: skip
+        launcher = [
+            "mpirun",
+            "--allow-run-as-root",
+            "--oversubscribe",
+            "--bind-to",
+            "none",
+            "--host",
+            "localhost:2",
+            "--mca",
+            "oob_tcp_if_include",
+            "lo",
+            "-n",
+            "2",
+        ]
+        self.call(
+            *launcher,
+            BIN / "cuport",
+            "bench",
+            "matrix-max",
+            "--quick",
+            "--variant",
+            "rows",
+            *ALONE,
+            "--json",
+            "f.json",
+            "--csv",
+            "f.csv",
+            CUPORT_DEVICE="0",
+        )
         names = sorted(path.name for path in self.folder.iterdir())
         self.assertEqual(names, ["f.rank0.csv", "f.rank0.json", "f.rank1.csv", "f.rank1.json"])
         second = json.loads((self.folder / "f.rank1.json").read_text())
@@ -156,7 +208,9 @@ class Fleet(Case):
 def has_open_mpi() -> bool:
     if not shutil.which("mpirun"):
         return False
-    return "Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout
+    return (
+        "Open MPI" in subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout
+    )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,9 @@ const distinct = (items) => [...new Set(items)];
 const best = (items, score) => items.reduce((a, b) => (score(b) > score(a) ? b : a), items[0]);
 
 function sideName(id) {
-  return id.replace(/^(cuda|opencl|cpu)\b/, (api) => api === "opencl" ? "OpenCL" : api.toUpperCase());
+  return id.replace(/^(cuda|opencl|cpu)\b/, (api) =>
+    api === "opencl" ? "OpenCL" : api.toUpperCase(),
+  );
 }
 
 // A side's `look` picks its colour, hatching and marker, the same in every chart.
@@ -24,7 +26,11 @@ function readSides() {
   let looks = 0;
   return report.files.flatMap((file) => {
     file.sides = file.results.sides.map((side) => ({
-      device: {}, roofline: {}, labels: [], ...side, file,
+      device: {},
+      roofline: {},
+      labels: [],
+      ...side,
+      file,
       name: joined([report.files.length > 1 && file.name, sideName(side.id)], ": "),
       look: side.skipped ? null : looks++,
     }));
@@ -34,22 +40,32 @@ function readSides() {
 }
 
 function readRows() {
-  return report.files.flatMap((file) => file.results.measurements.map((each) => {
-    const side = file.sides.find(({id}) => id === each.side);
-    return {
-      problem: {}, launch: {}, work: {}, derived: {}, ...each, side,
-      labels: distinct([...side.labels, ...each.labels ?? []]),
-      isOk: each.status === "ok",
-      title: joined([each.variant, pairsText(each.launch)]),
-      problemText: pairsText(each.problem),
-    };
-  }));
+  return report.files.flatMap((file) =>
+    file.results.measurements.map((each) => {
+      const side = file.sides.find(({id}) => id === each.side);
+      return {
+        problem: {},
+        launch: {},
+        work: {},
+        derived: {},
+        ...each,
+        side,
+        labels: distinct([...side.labels, ...(each.labels ?? [])]),
+        isOk: each.status === "ok",
+        title: joined([each.variant, pairsText(each.launch)]),
+        problemText: pairsText(each.problem),
+      };
+    }),
+  );
 }
 
 const allSides = readSides();
 const allRows = readRows();
-const workloads = [...groupBy(allRows, (row) => row.workload)].map(([name, rows]) => (
-  {name, rows, isProgram: rows.some((row) => row.role === "program")}));
+const workloads = [...groupBy(allRows, (row) => row.workload)].map(([name, rows]) => ({
+  name,
+  rows,
+  isProgram: rows.some((row) => row.role === "program"),
+}));
 
 const sidesOf = (rows) => distinct(rows.map((row) => row.side)).sort((a, b) => a.look - b.look);
 const sizeOf = (row) => row.work.size ?? 0;
@@ -59,7 +75,10 @@ function firstProblem(rows) {
   const problems = [...groupBy(rows, (row) => row.problemText).values()];
   const reach = (alike) => sidesOf(alike.filter((row) => row.isOk)).length;
   const widest = reach(best(problems, reach));
-  return best(problems.filter((alike) => reach(alike) === widest), ([row]) => sizeOf(row))[0];
+  return best(
+    problems.filter((alike) => reach(alike) === widest),
+    ([row]) => sizeOf(row),
+  )[0];
 }
 
 // The two ways to time a row. The host has no transfers, so its one time serves for both.
@@ -76,5 +95,5 @@ const timeWithTransfers = {
 
 function rateOf(row, clock) {
   const time = row.isOk && clock.time(row);
-  return time ? (row.derived.rate ?? 0) * row.time.median / time.median : 0;
+  return time ? ((row.derived.rate ?? 0) * row.time.median) / time.median : 0;
 }

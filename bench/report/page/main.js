@@ -2,11 +2,14 @@
 
 function summarySections() {
   const headline = tiles();
-  const skipped = allSides.filter((side) => side.skipped)
-                          .map((side) => element("p.note", `${side.name} was skipped: ${side.skipped}`));
+  const skipped = allSides
+    .filter((side) => side.skipped)
+    .map((side) => element("p.note", `${side.name} was skipped: ${side.skipped}`));
   return [
-    report.warnings.length > 0 && element("section.warnings", element("h2", "Warnings"), notes(report.warnings)),
-    headline.length + skipped.length > 0 && element("section", element("div.columns.tiles", headline), skipped),
+    report.warnings.length > 0 &&
+      element("section.warnings", element("h2", "Warnings"), notes(report.warnings)),
+    headline.length + skipped.length > 0 &&
+      element("section", element("div.columns.tiles", headline), skipped),
     allRows.length === 0 && element("section", "Nothing was measured."),
   ];
 }
@@ -29,7 +32,9 @@ function showReport() {
     const link = Object.assign(element("a", shortened(title, 32)), {href: `#${each.id}`});
     document.querySelector("nav").append(link);
   });
-  const devices = distinct(allSides.filter((side) => !side.skipped).map((side) => side.device.name));
+  const devices = distinct(
+    allSides.filter((side) => !side.skipped).map((side) => side.device.name),
+  );
   document.getElementById("subtitle").textContent = joined(devices, " · ");
   paint();
 }

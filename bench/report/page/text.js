@@ -1,8 +1,8 @@
 // Numbers as words, and elements. Strings only ever become text nodes.
 
 function significant(value, digits = 3) {
-  const options = value >= 10 ** digits ? {maximumFractionDigits: 0}
-                                        : {maximumSignificantDigits: digits};
+  const options =
+    value >= 10 ** digits ? {maximumFractionDigits: 0} : {maximumSignificantDigits: digits};
   return value.toLocaleString("en-US", options);
 }
 
@@ -20,13 +20,17 @@ function ratioText(ratio) {
   return `${ratio.within_noise ? "≈ " : ""}${digits}×`;
 }
 
-const pairsText = (pairs) => Object.entries(pairs ?? {}).map((pair) => pair.join(" ")).join(", ");
+const pairsText = (pairs) =>
+  Object.entries(pairs ?? {})
+    .map((pair) => pair.join(" "))
+    .join(", ");
 const joined = (parts, between = ", ") => parts.filter(Boolean).join(between);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 // Names differ at their ends as often as at their starts.
 function shortened(text, most) {
-  const letters = [...text], half = Math.floor(most / 2);
+  const letters = [...text],
+    half = Math.floor(most / 2);
   if (letters.length <= most) return text;
   return `${letters.slice(0, half).join("")}…${letters.slice(1 - half).join("")}`;
 }
@@ -41,23 +45,41 @@ function element(kind, ...children) {
 }
 
 function facts(pairs) {
-  return element("dl", pairs.filter(([, value]) => value)
-                            .map(([name, value]) => [element("dt", name), element("dd", value)]));
+  return element(
+    "dl",
+    pairs
+      .filter(([, value]) => value)
+      .map(([name, value]) => [element("dt", name), element("dd", value)]),
+  );
 }
 
 function notes(lines) {
-  return lines.length > 0 && element("ul.notes", lines.map((line) => element("li", line)));
+  return (
+    lines.length > 0 &&
+    element(
+      "ul.notes",
+      lines.map((line) => element("li", line)),
+    )
+  );
 }
 
 // A column is {title, cell(row), number}. Columns with nothing in them are left out.
 function table(columns, rows, classOf = () => "") {
   const used = columns.filter((column) => rows.some(column.cell));
   const cell = (tag, column, content) => element(column.number ? `${tag}.number` : tag, content);
-  const line = (row) => element(joined(["tr", classOf(row)], "."),
-                                used.map((column) => cell("td", column, column.cell(row))));
-  const head = element("tr", used.map((column) => cell("th", column, column.title)));
-  return element("div.scroll",
-                 element("table", element("thead", head), element("tbody", rows.map(line))));
+  const line = (row) =>
+    element(
+      joined(["tr", classOf(row)], "."),
+      used.map((column) => cell("td", column, column.cell(row))),
+    );
+  const head = element(
+    "tr",
+    used.map((column) => cell("th", column, column.title)),
+  );
+  return element(
+    "div.scroll",
+    element("table", element("thead", head), element("tbody", rows.map(line))),
+  );
 }
 
 // The content is made when it is first opened, since it may be thousands of rows.
@@ -70,7 +92,10 @@ function folded(title, makeContent) {
 // Nothing if there is no choice. `pick` gets the position of the choice.
 function picker(title, choices, chosen, pick) {
   if (choices.length < 2) return null;
-  const select = element("select", choices.map((choice) => element("option", choice || "none")));
+  const select = element(
+    "select",
+    choices.map((choice) => element("option", choice || "none")),
+  );
   select.name = title;
   select.selectedIndex = chosen;
   select.addEventListener("change", () => pick(select.selectedIndex));
