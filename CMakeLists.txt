@@ -43,7 +43,7 @@ endif()
 
 # Everything that a user needs, without the tests.
 add_custom_target(toolkit)
-add_dependencies(toolkit cuport cuport-cc bench-workers)
+add_dependencies(toolkit cuport cuport-cc cuport_reference bench-workers)
 foreach(library IN ITEMS cudart cudart_static cuda cudadevrt cublas cublas_static curand_static)
   if(TARGET ${library})
     add_dependencies(toolkit ${library})

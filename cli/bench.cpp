@@ -86,7 +86,10 @@ BenchOutput::BenchOutput(const BenchOptions& options, const std::optional<bench:
       place_of(options.json) == place_of(options.csv))
     throw std::runtime_error("--json and --csv name the same file");
   const auto path_of = [&](const std::string& path) {
-    return rank && path != "-" ? bench::path_for_rank(path, *rank) : path;
+    std::string own = rank && path != "-" ? bench::path_for_rank(path, *rank) : path;
+    std::error_code error;
+    has_older_file_ |= std::filesystem::is_regular_file(own, error);
+    return own;
   };
   if (!options.json.empty()) json_.emplace(path_of(options.json));
   if (!options.csv.empty()) csv_.emplace(path_of(options.csv));
@@ -102,7 +105,7 @@ int BenchOutput::finish(const bench::Results& results) {
                        [&](const bench::Measurement& each) { return each.status == status; });
   };
   // An older file is worth more than a run that was stopped before it had anything.
-  if (results.interrupted && results.measurements.empty()) return kCannotRun;
+  if (results.interrupted && results.measurements.empty() && has_older_file_) return kCannotRun;
 
   bool is_saved = true;
   const auto save = [&](std::optional<support::OutputFile>& file, auto text_of) {
@@ -118,7 +121,7 @@ int BenchOutput::finish(const bench::Results& results) {
   save(csv_, bench::to_csv);
   if (has(bench::Status::Wrong)) return kRefused;
   const bool has_run = has(bench::Status::Ok) || has(bench::Status::Skipped);
-  if (!has_run && !has(bench::Status::Failed))
+  if (results.measurements.empty() && !results.interrupted)
     std::cerr << "cuport: error: none of the chosen variants runs on these sides\n";
   return is_saved && has_run && !has(bench::Status::Failed) ? kSuccess : kCannotRun;
 }

@@ -31,7 +31,7 @@ public:
 
 private:
   std::optional<support::OutputFile> json_, csv_;
-  bool has_taken_output_ = false;
+  bool has_taken_output_ = false, has_older_file_ = false;
 };
 
 bench::Sampling sampling_of(const BenchOptions& options);

@@ -8,7 +8,7 @@ void launch_convolution(bool shared, unsigned long long texture, int block_width
                         int width, int height, int side, const float* weights, bool halves,
                         const void* in, void* out);
 
-namespace cuport::bench {
+namespace cuport::bench::convolution {
 namespace {
 
 const Pairs kNamedSizes = {{"480p", "854x480"},    {"720p", "1280x720"}, {"1080p", "1920x1080"},
@@ -155,4 +155,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::convolution

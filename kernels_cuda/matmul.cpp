@@ -9,7 +9,7 @@ template <class T>
 void launch_matmul(bool shared, int sections, int width, int height, int m, int n, int k,
                    const T* a, const T* b, T* c, T* parts);
 
-namespace cuport::bench {
+namespace cuport::bench::matmul {
 namespace {
 
 template <class T> void set_up_as(Problem& problem, const Values& values) {
@@ -56,7 +56,7 @@ const bool kAdded = add_workload({
     .name = "matmul",
     .summary = "C = A B in three plain ways, for three types",
     .position = 3,
-    .axes = {{"size", "N or MxNxK", parse_product, "192", "32,128,512", "32,128,512,2048"},
+    .axes = {{"size", "N or MxNxK", parse_product, "192", "32,128,256", "32,128,512,2048"},
              {"type", "int, float or double", parse_type, "float", "float,int,double",
               "float,int,double"},
              {"group", "WIDTHxHEIGHT", parse_tile_group, "16x16", "16x16,8x8,32x32",
@@ -72,4 +72,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::matmul

@@ -6,7 +6,7 @@
 void launch_matrix_max(bool tree, int threads, int rows, int columns, const float* matrix,
                        float* maxima);
 
-namespace cuport::bench {
+namespace cuport::bench::matrix_max {
 namespace {
 
 // With a maximum for each lane, since no compiler reorders one of floats by itself.
@@ -79,4 +79,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::matrix_max

@@ -9,7 +9,7 @@ template <class T> void launch_multiply_add(int threads, int steps, T* out);
 void launch_copy_words(int words, const unsigned* in, unsigned* out);
 void launch_sum_words(int words, const unsigned* in, unsigned* out);
 
-namespace cuport::bench {
+namespace cuport::bench::peaks {
 namespace {
 
 constexpr int kThreads = 256, kChains = 32; // As in peaks.cu.
@@ -87,8 +87,9 @@ unsigned word_at(std::size_t index) { return static_cast<unsigned>(index) * 0x9E
 // Far larger than a cache.
 Array<unsigned> words_for(Problem& problem) {
   const Device& device = problem.device();
-  const bool is_roomy = device.kind != "cpu" && device.memory_bytes > 6e9;
-  return problem.input<unsigned>((is_roomy ? 512 << 20 : 256 << 20) / sizeof(unsigned));
+  long mebibytes = device.memory_bytes > 6e9 ? 512 : 128;
+  if (device.kind == "cpu") mebibytes = std::clamp(16L * device.processors, 128L, 1024L);
+  return problem.input<unsigned>(1.0 * (mebibytes << 20) / sizeof(unsigned));
 }
 
 void copy(Problem& problem) {
@@ -150,4 +151,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::peaks

@@ -10,7 +10,7 @@ int radix_sort_counters(int length);
 void launch_radix_sort(int length, const unsigned* in, unsigned* out, unsigned* spare,
                        int* counters);
 
-namespace cuport::bench {
+namespace cuport::bench::radix_sort {
 namespace {
 
 using Keys = Array<unsigned>;
@@ -79,4 +79,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::radix_sort

@@ -6,7 +6,7 @@
 void launch_rung(int rung, int m, int n, int k, const float* a, const float* b, float* c,
                  float* scratch);
 
-namespace cuport::bench {
+namespace cuport::bench::sgemm {
 namespace {
 
 constexpr const char* kRungs[] = {"1_naive",        "2_tiled",          "3_more_work",
@@ -53,4 +53,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::sgemm

@@ -10,7 +10,7 @@
 void launch_spmv(bool by_warp, int threads, int rows, const int* starts, const int* columns,
                  const float* values, const float* x, float* y);
 
-namespace cuport::bench {
+namespace cuport::bench::spmv {
 namespace {
 
 struct Sparse {
@@ -164,4 +164,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::spmv

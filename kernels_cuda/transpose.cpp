@@ -7,7 +7,7 @@ void launch_copy_matrix(int rows, int columns, const float* in, float* out);
 void launch_transpose_naive(int rows, int columns, const float* in, float* out);
 void launch_transpose_tiled(bool padded, int rows, int columns, const float* in, float* out);
 
-namespace cuport::bench {
+namespace cuport::bench::transpose {
 namespace {
 
 constexpr std::size_t kBand = 16; // The floats of a cache line.
@@ -70,4 +70,4 @@ const bool kAdded = add_workload({
 });
 
 } // namespace
-} // namespace cuport::bench
+} // namespace cuport::bench::transpose

@@ -270,9 +270,12 @@ private:
       each->prepare();
     }
     doing_ = title + "timing";
-    const bool is_probe = of.workload() == kRoofline;
-    time_in_turns(heat, settings_.sampling, settings_.cold && !is_probe, stop);
-    if (is_probe) return;
+    if (of.workload() == kRoofline) {
+      Sampling longer = settings_.sampling; // Every share depends on these.
+      longer.seconds = std::max(longer.seconds, std::min(4 * longer.seconds, 0.2));
+      return time_in_turns(heat, longer, false, stop);
+    }
+    time_in_turns(heat, settings_.sampling, settings_.cold, stop);
 
     Sampling briefly = settings_.sampling;
     briefly.enough = 5;

@@ -42,10 +42,14 @@ void seat_on_device(Seat& seat, const std::optional<Device>& wanted,
     seat.side.labels.push_back("device shared by " + std::to_string(share.ranks) + " ranks");
 }
 
+bool is_device_named() {
+  const char* const name = std::getenv("CUPORT_DEVICE");
+  return name && *name;
+}
+
 // With no OpenCL side, CUPORT_DEVICE still names the card.
 std::optional<Device> named_device(const std::optional<Rank>& rank, const Waiting& waiting) {
-  const char* const name = std::getenv("CUPORT_DEVICE");
-  if (!name || !*name) return std::nullopt;
+  if (!is_device_named()) return std::nullopt;
   Seat asker("", "opencl", waiting);
   const std::vector<Device> devices = asker.devices();
   if (devices.empty()) throw std::runtime_error(asker.side.skipped);
@@ -143,6 +147,8 @@ Seats take_seats(std::vector<std::string> apis, const std::optional<Rank>& rank,
   for (auto seat = seats.rbegin(); seat != seats.rend(); ++seat) {
     seat_on_device(*seat, wanted, rank);
     if (seat->is_present()) wanted = seat->side.device;
+    // CUDA must not go on alone, with a card that was not asked for.
+    if (!wanted && is_device_named()) throw std::runtime_error(seat->side.skipped);
   }
 
   Seat& host = seats.emplace_back("cpu", "cpu", waiting);

@@ -176,8 +176,9 @@ const Side* compared_side(const Results& results) { return device_side(results, 
 bool same_hardware(const Device& one, const Device& other) {
   if (one.kind == "cpu" || other.kind == "cpu") return one.kind == other.kind;
   if (!one.uuid.empty() && one.uuid == other.uuid) return true;
-  // The parts of a divided card share its address, and differ in their UUIDs.
-  if (!one.uuid.empty() && !other.uuid.empty()) return false;
+  // The parts of a divided card share its address, and differ in their UUIDs. Two APIs need not
+  // agree on a card's UUID.
+  if (!one.uuid.empty() && !other.uuid.empty() && one.platform == other.platform) return false;
   if (!one.pci.empty() && !other.pci.empty()) return one.pci == other.pci;
   return one == other;
 }

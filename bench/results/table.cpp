@@ -332,7 +332,8 @@ std::string faults_text(const Results& results) {
 std::string legend_text(const Results& results) {
   const auto has_work = [](const Measurement& it) { return !it.work.unit.empty(); };
   std::string text = "time: the median of n samples. spread: the range of their middle half. vs: "
-                     "the other's time over this one's; ~ marks a difference within the noise.";
+                     "the other's time over this one's; ~ marks a difference within the noise, "
+                     "which is both spreads added, and at least 1%.";
   if (std::any_of(results.measurements.begin(), results.measurements.end(), has_work))
     text += " cpu: the fastest baseline. roof: the share of the device's roofline, which data in a "
             "cache can pass. +copies: with the inputs' and outputs' transfers.";

@@ -10,7 +10,7 @@ list(FILTER kernel_sources EXCLUDE REGEX "/ladder\\.cu$") # A program of its own
 # Baselines are optimised in every kind of build, or the speed-ups over them would be false.
 set(host_flags -O3 -ffp-contract=fast)
 list(JOIN host_flags " " host_flags_text)
-set(CUPORT_BENCH_HOST_FLAGS "${host_flags_text}, with AVX2 where the processor has it" CACHE INTERNAL "")
+string(APPEND host_flags_text ", with AVX2 where the processor has it")
 
 add_library(cuport_bench_message STATIC message.cpp)
 target_link_libraries(cuport_bench_message PUBLIC cuport_bench_results)
@@ -32,6 +32,7 @@ target_link_libraries(cuport_bench_server PUBLIC
 
 add_library(cuport_bench_main OBJECT main.cpp)
 add_library(cuport_bench_workloads OBJECT ${workload_sources})
+set_target_properties(cuport_bench_workloads PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(cuport_bench_workloads PRIVATE ${host_flags})
 
 # Compiles each of SOURCES with COMMAND and FLAGS, and adds a file that records how. The outputs go
@@ -40,7 +41,7 @@ function(compile_kernels objects)
   cmake_parse_arguments(PARSE_ARGV 1 the "" "COMMAND;COMPILER" "SOURCES;FLAGS;DEPENDS")
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${objects})
   file(MAKE_DIRECTORY ${folder})
-  file(GLOB inputs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels_cuda/*)
+  file(GLOB inputs CONFIGURE_DEPENDS ${kernels_folder}/*)
   set(outputs ${folder}/build.cpp)
   foreach(source IN LISTS the_SOURCES)
     get_filename_component(name ${source} NAME)
@@ -54,8 +55,8 @@ function(compile_kernels objects)
   list(JOIN the_FLAGS " " flags)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/write_build.cmake)
   add_custom_command(OUTPUT ${folder}/build.cpp
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${folder}/build.cpp -DSOURCES=${PROJECT_SOURCE_DIR}/kernels_cuda
-            "-DCOMPILER=${the_COMPILER}" "-DFLAGS=${flags}" "-DHOST_FLAGS=${CUPORT_BENCH_HOST_FLAGS}"
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${folder}/build.cpp -DSOURCES=${kernels_folder}
+            "-DCOMPILER=${the_COMPILER}" "-DFLAGS=${flags}" "-DHOST_FLAGS=${host_flags_text}"
             "-DHOST_COMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" -P ${script}
     DEPENDS ${inputs} ${script} VERBATIM)
   set(${objects} ${outputs} PARENT_SCOPE)

@@ -14,5 +14,6 @@ find_package(Python3 3.11 REQUIRED)
 foreach(suite IN ITEMS Faults TwoSides Workloads)
   string(TOLOWER bench/${suite} name)
   add_driver_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
-                  ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:bench-trial> $<TARGET_FILE:mock_nvml> ${suite})
+                  ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:bench-trial> $<TARGET_FILE:mock_nvml>
+                  ${suite})
 endforeach()

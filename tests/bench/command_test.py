@@ -3,6 +3,7 @@
 usage: command_test.py BIN TRIAL_WORKER MOCK_NVML CLASS
 """
 
+import csv
 import itertools
 import json
 import os
@@ -90,7 +91,12 @@ class Faults(Toolkit):
         self.assertTrue(results["interrupted"])
         self.assertEqual({each["problem"]["size"] for each in results["measurements"]}, {"8"})
         self.assertRegex(self.output, r"(?s)size 8\n +interrupt +opencl .*Interrupted")
-        self.assertEqual((self.folder / "out.csv").read_text().count("trial,interrupt,"), 1)
+        rows = csv.DictReader((self.folder / "out.csv").read_text().splitlines())
+        self.assertIn(("interrupt", "ok"), [(row["variant"], row["status"]) for row in rows])
+
+    def test_an_early_interrupt_leaves_an_older_file(self) -> None:
+        (self.folder / "out.json").write_text('"older"')
+        self.assertEqual(self.bench("--variant interrupt --size 200", -signal.SIGINT), "older")
 
     def test_a_missing_side_has_its_reason(self) -> None:
         self.environment["CUPORT_SPECIALIZE"] = "1"
@@ -208,7 +214,8 @@ class Workloads(Toolkit):
         self.refused("--duration nan", "expected a number")
         self.refused("--sides cuda,cuda,opencl", "at most two")
         self.refused("spmv --matrix absent.mtx", "absent.mtx")
-        (self.folder / "a.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n3")
+        banner = "%%MatrixMarket matrix coordinate real general"
+        (self.folder / "a.mtx").write_text(f"{banner}\n2 2 1\n3")
         self.refused("spmv --matrix a.mtx", "a.mtx:3: ", status=1)
 
     def test_help_and_list(self) -> None:

@@ -72,6 +72,7 @@ TEST(Figures, CardsAreToldApart) {
   const Device card = {.name = "A", .kind = "gpu", .uuid = "1", .pci = "0000:3b:00.0"};
   EXPECT_TRUE(same_hardware(card, {.name = "B", .kind = "gpu", .pci = card.pci}));
   EXPECT_FALSE(same_hardware(card, {.name = "A", .kind = "gpu", .uuid = "2", .pci = card.pci}));
+  EXPECT_TRUE(same_hardware(card, {.kind = "gpu", .platform = "B", .uuid = "2", .pci = card.pci}));
   EXPECT_FALSE(same_hardware(card, {.name = "A", .kind = "cpu"}));
 }
 
