@@ -100,7 +100,7 @@ struct MemoryUse {
   std::vector<Argument> arguments;
   std::vector<VariableUse> variables; // Those that the kernel names.
   bool synchronizes = false;          // It has a barrier, a warp operation or shared memory.
-  bool accumulates = false;           // It computes floating point in a loop, or across threads.
+  bool accumulates = false;           // It sums floating point in a loop, or across threads.
 
   bool operator==(const MemoryUse&) const = default;
 };

@@ -2,3 +2,14 @@ add_subdirectory(names)
 add_subdirectory(recording)
 add_subdirectory(capture)
 add_subdirectory(cuda)
+add_subdirectory(reference)
+add_subdirectory(compare)
+add_subdirectory(replay)
+
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+add_library(cuport_verify STATIC
+  build_pair.cpp built_program.cpp ledger.cpp report.cpp report_json.cpp verifier.cpp)
+target_link_libraries(cuport_verify
+  PUBLIC cuport_capture cuport_replay PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+set_target_properties(cuport_verify PROPERTIES UNITY_BUILD ON)

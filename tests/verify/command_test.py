@@ -81,7 +81,7 @@ class Command(VerifyTest):
     def test_an_interrupt_leaves_nothing(self) -> None:
         words = [CUPORT, "verify", *STEPS, "--record", "new", "--json", "new.json", "--", "1", "wait"]
         with subprocess.Popen(
-            words,
+            [str(word) for word in words],
             cwd=self.folder,
             env=os.environ | {"TMPDIR": str(self.folder)},
             stdin=subprocess.PIPE,
@@ -158,3 +158,9 @@ class Edits(VerifyTest):
         self.assertIn("kernel 'fill' has a changed signature", refused.stderr)
         self.assertIn("no kernel 'other'", run_with(text.replace("fill", "other")).stderr)
         self.assertIn("no kernels for the CPU", self.verify(2, program).stderr)
+
+        # Two programs are told apart by their contents. Here the port was built with another value.
+        original = self.folder / "original"
+        run(BIN / "cuport-cc", "--cuport-reference", source, "-DVALUE=3", "-o", original)
+        for pair in ((program, original), (original, program)):
+            self.assertIn("out[0] is 3, and should be 4", self.verify(1, *pair).stdout)

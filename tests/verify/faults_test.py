@@ -1,5 +1,6 @@
 """Plants faults in translated kernels. Each must be caught, and blamed on its kernel and parameter."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from harness import WORK, Json, VerifyTest
@@ -10,7 +11,7 @@ class Fault(NamedTuple):
     old: str
     new: str
     found: str  # How the first wrong element's name begins, or a part of the fault's text.
-    count: int | None = None
+    how_many: int | None = None
 
 
 STORE = "if (i < n) out[i] = 2.5f * in[i];"
@@ -73,8 +74,8 @@ class Faults(VerifyTest):
         places = [each["element"] for each in mismatch["overruns"]]
         places += [each["first"]["element"] for each in mismatch["differences"]]
         self.assertTrue(places and all(place.startswith(fault.found) for place in places), places)
-        if fault.count:
-            self.assertEqual(mismatch["differences"][0]["count"], fault.count)
+        if fault.how_many:
+            self.assertEqual(mismatch["differences"][0]["count"], fault.how_many)
 
     def test_each_is_caught(self) -> None:
         for nth in range(max(map(len, FAULTS.values()))):
@@ -163,11 +164,12 @@ class Order(VerifyTest):
             "last_block": "total[0]",
             "overflowing": "queue[0]",
         }
-        for words in (
-            (WORK / "order.cpu", "--kernels", edited),
-            (self.mistranslated("order.cpu", edited),),
-            (self.mistranslated("order.cuda", edited),),
-        ):
+        ways: list[list[str | Path]] = [
+            [WORK / "order.cpu", "--kernels", edited],
+            [self.mistranslated("order.cpu", edited)],
+            [self.mistranslated("order.cuda", edited)],
+        ]
+        for words in ways:
             with self.subTest(words):
                 kernels = self.kernels(1, "--replay", *words)
                 found = {

@@ -36,11 +36,6 @@ struct Control {
   std::uint32_t all() const { return branch | loop | function; }
 };
 
-bool has_floats(const ir::Type* type) {
-  return type->is(ir::TypeKind::Float) ||
-         (type->is(ir::TypeKind::Vector) && has_floats(type->element));
-}
-
 bool loses_bits(ir::Op op) {
   return op == ir::Op::Rem || op == ir::Op::Div || op == ir::Op::BitAnd || op == ir::Op::Shr;
 }
@@ -136,7 +131,7 @@ private:
     if (expr.is(ir::Intrinsic::Exit)) control_.function |= control_.all();
     if (expr.is(ir::Intrinsic::GridSize)) return {.facts = kFromGridSize};
     if (expr.is(ir::Intrinsic::ThreadIndex)) return {.facts = kFromThreadIndex};
-    note_arithmetic(expr);
+    trace_.accumulates |= ir::is_shuffle(expr);
     Scalar result{.facts = loses_bits(expr.op) ? kFromManyToOne : 0};
     for (const Expr& operand : expr.operands) {
       Scalar part = scalar(operand);
@@ -152,19 +147,14 @@ private:
     return result;
   }
 
-  void note_arithmetic(const Expr& expr) {
-    const bool adds = expr.op == ir::Op::Add || expr.op == ir::Op::Sub || expr.op == ir::Op::Mul ||
-                      (expr.is(ExprKind::Builtin) && has_word(expr, "fma"));
-    trace_.accumulates |= (adds && loops_ > 0 && has_floats(expr.type)) || ir::is_shuffle(expr);
-  }
-
   void store(const Scalar& address, Value stored, std::uint32_t facts = 0) {
     for (auto& [offset, part] : stored) part.facts |= control_.all();
     heap_.store(address, stored, facts, line_);
   }
 
   Value assignment(const Expr& expr) {
-    note_arithmetic(expr);
+    trace_.accumulates |=
+        loops_ > 0 && !expr.type->is_integer() && !expr.type->is_pointer() && is_update(expr);
     const Scalar address = address_of(expr[0]);
     Value stored = expr.is(ExprKind::Assign) ? value(expr[1]) : Value();
     if (expr.op != ir::Op::None) {
@@ -232,7 +222,6 @@ private:
   }
 
   Scalar builtin(const Expr& expr) {
-    note_arithmetic(expr);
     Scalar result{.facts = has_word(expr, "cycle_count") ? Use::kTimed : 0};
     Scalar address;
     const ir::Type* element = nullptr;
