@@ -138,6 +138,15 @@ test_options_files() {
   expect 2 'includes itself' cuport-cc @loop
 }
 
+test_flags_from_the_environment() {
+  write_program a.cu
+  NVCC_PREPEND_FLAGS='-DANSWER="3 + 4" -o first' cuport-cc a.cu
+  expect 0 '^answer 7$' ./first
+  NVCC_APPEND_FLAGS='-DANSWER=8' expect 0 '^answer 8 \[x\]$' cuport run a.cu -- x
+  NVCC_CCBIN=no-such-compiler expect 2 no-such-compiler cuport-cc a.cu
+  NVCC_CCBIN=no-such-compiler cuport-cc -ccbin g++ a.cu
+}
+
 test_a_lost_kernel_costs_only_itself() {
   write_program_with_lost_kernel program.cu
   expect 0 'program.cu:16:[0-9]+: warning: ' cuport-cc program.cu

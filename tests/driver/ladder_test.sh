@@ -4,8 +4,8 @@
 source "$(dirname "$0")/harness.sh"
 
 test_translations_are_fresh() {
-  "$root/scripts/translate-ladder" "$BIN/cuport" "$PWD/fresh"
-  diff -ru "$root/kernels_opencl" fresh || fail "run scripts/translate-ladder and commit the result"
+  "$root/scripts/translate-kernels" "$BIN/cuport" "$PWD/fresh"
+  diff -ru "$root/kernels_opencl" fresh || fail "run scripts/translate-kernels and commit the result"
 }
 
 test_every_rung_at_any_size() {

@@ -5,6 +5,7 @@
 #include "translator/driver/project.h"
 #include "translator/frontend/clang_flags.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 
@@ -19,13 +20,29 @@ void print_version() {
             << "Cuda compilation tools, release " << release << ", V" << release << ".0\n";
 }
 
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value ? value : "";
+}
+
+// The variables are for builds whose flags are hard to reach.
+cuport::driver::Request read_request(cuport::driver::Words words) {
+  using namespace cuport::driver;
+  const Words first = split_words(variable("NVCC_PREPEND_FLAGS"));
+  const Words last = split_words(variable("NVCC_APPEND_FLAGS"));
+  words.insert(std::ranges::find(words, "--"), last.begin(), last.end());
+  words.insert(words.begin(), first.begin(), first.end());
+  Request request = parse_command_line(words);
+  if (request.host_compiler.empty()) request.host_compiler = variable("NVCC_CCBIN");
+  const std::string reference = variable("CUPORT_REFERENCE");
+  request.reference |= !reference.empty() && reference != "0";
+  return request;
+}
+
 int run(int argc, char** argv) {
   using namespace cuport::driver;
   try {
-    Request request = parse_command_line({argv + 1, argv + argc});
-    // For builds whose flags are hard to reach.
-    if (const char* wanted = std::getenv("CUPORT_REFERENCE"))
-      request.reference |= *wanted != '\0' && std::string_view(wanted) != "0";
+    const Request request = read_request({argv + 1, argv + argc});
     if (request.goal == Goal::Help)
       std::cout << help_text();
     else if (request.goal == Goal::Version)
