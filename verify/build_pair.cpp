@@ -115,7 +115,8 @@ ProgramPair from_programs(const PairRequest& request) {
   for (const std::string& word : request.words) {
     if (is_library(word)) continue;
     BuiltProgram program = inspect_program(word);
-    (program.modules.empty() ? natives : ports).push_back(std::move(program));
+    (program.has_runtime || !program.modules.empty() ? ports : natives)
+        .push_back(std::move(program));
   }
   if (natives.size() + ports.size() > 2)
     throw std::runtime_error("name two programs at most; their arguments go after '--'");
@@ -141,7 +142,7 @@ ProgramPair from_programs(const PairRequest& request) {
   choose(request, obstacle, pair);
   if (pair.kind == Original::Cuda) pair.original = natives[0].path;
   if (pair.kind == Original::Cpu) pair.original = ports[0].path;
-  if (pair.kind == Original::Cpu && !ports[0].has_reference)
+  if (pair.kind == Original::Cpu && !ports[0].has_reference && !ports[0].modules.empty())
     throw std::runtime_error(
         (obstacle ? "real CUDA cannot be the reference, because " + *obstacle + ", and '" : "'") +
         pair.original +

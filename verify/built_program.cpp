@@ -65,6 +65,7 @@ void BuiltProgram::add(const std::string& file) {
   calls_cublas |=
       !from(mapped.bytes(), "cublasCreate").empty() || !from(mapped.bytes(), "cublasInit").empty();
   calls_curand |= !from(mapped.bytes(), "curandCreateGenerator").empty();
+  has_runtime |= !from(mapped.bytes(), "CUPORT_REFERENCE_LIBRARY").empty();
   // The shim has the magic word too, but with no checksum after it.
   for (std::string_view rest = from(mapped.bytes(), kMagic); rest.size() >= module::kHeaderSize;
        rest = from(rest.substr(1), kMagic)) {

@@ -9,6 +9,7 @@ namespace cuport::verify {
 struct BuiltProgram {
   std::string path;                 // With a slash, so that it is never looked for on the PATH.
   std::vector<std::string> modules; // Serialised, and without their CPU kernels.
+  bool has_runtime = false;         // It holds or loads cuport's runtime.
   bool has_reference = false;       // There were CPU kernels.
   bool calls_cublas = false, calls_curand = false;
 

@@ -53,7 +53,7 @@ test_evidence() {
 
 test_ladder() {
   cuport-cc --cuport-reference -O2 "$root/kernels_cuda/ladder.cu" -o ladder
-  expect 0 '^OK: 8 kernels match' cuport verify ./ladder -- 129 67 35
+  expect 0 '^OK: 9 kernels match' cuport verify ./ladder -- 129 67 35
   grep -q '^PASS$' output || fail "the ladder fails on the reference"
 }
 

@@ -2,6 +2,7 @@
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Regex.h>
 
 namespace cuport::frontend {
@@ -92,7 +93,34 @@ void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
   edits[spot.file].push_back({offset, groups[1].size(), replacement});
 }
 
+// Whether the name is _Pragma, or a macro that holds nothing but one use of such a name.
+bool stands_for_pragma(const clang::Preprocessor& preprocessor, llvm::StringRef name, int depth) {
+  if (name == "_Pragma") return true;
+  const clang::MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+  if (!macro || macro->tokens_empty() || depth == 0) return false;
+  int open = 0;
+  for (const clang::Token& token : macro->tokens().drop_front()) {
+    open += token.is(clang::tok::l_paren) ? 1 : 0;
+    if (open == 0) return false;
+    open -= token.is(clang::tok::r_paren) ? 1 : 0;
+  }
+  const clang::IdentifierInfo* first = macro->tokens().front().getIdentifierInfo();
+  return first && stands_for_pragma(preprocessor, first->getName(), depth - 1);
+}
+
 } // namespace
+
+void drop_misplaced_pragma_macro(const clang::Diagnostic& error,
+                                 const clang::Preprocessor& preprocessor, EditsByFile& edits) {
+  constexpr const char* kLastUse = "(([A-Za-z_][A-Za-z_0-9]*)( *\\([^;{}()\n]*\\))?)[ \t\r\n]*$";
+  constexpr int kMostNestedMacros = 8;
+  if (error.getID() != diag::err_pragma_loop_precedes_nonloop) return;
+  const std::optional<Spot> spot = spot_at(error.getSourceManager(), error.getLocation());
+  llvm::SmallVector<llvm::StringRef> groups;
+  if (spot && llvm::Regex(kLastUse).match(window_at(*spot, Look::Back), &groups) &&
+      groups[2] != "_Pragma" && stands_for_pragma(preprocessor, groups[2], kMostNestedMacros))
+    try_repair({0, Look::Back, kLastUse, ""}, *spot, edits);
+}
 
 void repair_error(const clang::Diagnostic& error, Side side, bool at_file_scope,
                   EditsByFile& edits) {

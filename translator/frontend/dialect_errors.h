@@ -13,6 +13,7 @@
 
 namespace clang {
 class Diagnostic;
+class Preprocessor;
 } // namespace clang
 
 namespace cuport::frontend {
@@ -23,6 +24,10 @@ constexpr llvm::StringLiteral kSharedAnnotation = "cuport:shared";
 // Adds nothing for any other error.
 void repair_error(const clang::Diagnostic& error, Side side, bool at_file_scope,
                   EditsByFile& edits);
+
+// The same for a misplaced unroll pragma that a macro spells. The macro's other uses stay.
+void drop_misplaced_pragma_macro(const clang::Diagnostic& error,
+                                 const clang::Preprocessor& preprocessor, EditsByFile& edits);
 
 // Puts `text` after the `template` or `template <>` that opens the declaration of `name`.
 void insert_after_template(const clang::SourceManager& sources, clang::SourceLocation name,

@@ -75,8 +75,10 @@ Level DialectRepairs::level_under_nvcc(Level level, const clang::Diagnostic& dia
 }
 
 void DialectRepairs::HandleDiagnostic(Level level, const clang::Diagnostic& diagnostic) {
-  if (level == Level::Error && compiler_.hasSema())
+  if (level == Level::Error && compiler_.hasSema()) {
     repair_error(diagnostic, side_, at_file_scope(compiler_.getSema()), edits_);
+    drop_misplaced_pragma_macro(diagnostic, compiler_.getPreprocessor(), edits_);
+  }
   if (level == Level::Error) last_error_ = diagnostic.getLocation();
   if (diagnostic.getID() == clang::diag::note_cuda_ovl_candidate_target_mismatch)
     mismatched_instances_.emplace_back(last_error_, diagnostic.getLocation());

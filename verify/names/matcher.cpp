@@ -149,6 +149,11 @@ Match Matcher::kernel(const recording::Callee& callee) const {
 
 Match Matcher::variable(const std::string& symbol, const std::string& file,
                         std::size_t user) const {
+  // The CPU reference gives identities where linked sources have static variables of one name.
+  const auto& own = index_->modules[user].variables;
+  const auto same = std::ranges::find(own, symbol, &module::Variable::identity);
+  if (same != own.end() && !symbol.empty() && same->symbol != symbol)
+    return {user, static_cast<std::size_t>(same - own.begin())};
   const NormalName normal = NormalName::of(symbol);
   Candidates candidates = Index::named(index_->variables, normal.name + normal.twin);
   if (candidates.empty())

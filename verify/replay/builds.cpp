@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 namespace cuport::replay {
 namespace {
@@ -123,7 +124,8 @@ std::optional<std::string> module_for(const module::Module& whole, module::Kerne
       whole.source_file, whole.architecture, whole.settings, {std::move(kernel)}, whole.variables};
   for (module::Variable& variable : part.variables) {
     variable.size += guard_of(variable);
-    variable.identity.clear();
+    // Linked sources may each have a static variable of one name.
+    if (!variable.identity.empty()) variable.symbol = std::exchange(variable.identity, {});
     if (variable.kind == module::VariableKind::Managed)
       variable.kind = module::VariableKind::Device;
   }

@@ -134,6 +134,7 @@ private:
     block.variable = own_variable(allocation.symbol, allocation.file);
     if (!block.variable) return;
     const module::Variable& variable = modules_[subject_.module].variables[*block.variable];
+    if (allocation.symbol == variable.identity) named.name = names::display_name(variable.symbol);
     const auto use =
         std::ranges::find(memory.variables, *block.variable, &module::VariableUse::variable);
     const bool is_named = use != memory.variables.end();
