@@ -71,8 +71,8 @@ void Ledger::apply(const module::EditedKernels& edits) {
 KernelReport Ledger::report_of(const module::Kernel& kernel) const {
   KernelReport report{kernel.source_name, kernel.symbol, kernel.file, kernel.line};
   report.is_edited = edited_.contains(&kernel);
-  // Launched or not, the port is not whole without it.
-  if (kernel.forms.empty()) report.obstacle = "it was not translated: " + kernel.error;
+  report.is_untranslated = kernel.forms.empty();
+  if (report.is_untranslated) report.obstacle = "it was not translated: " + kernel.error;
   return report;
 }
 

@@ -169,11 +169,20 @@ std::string summary_of(const Report& report) {
          " checked";
 }
 
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr std::size_t kMost = 10;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), kMost); ++i)
+    text += (i == 0 ? "" : ", ") + names[i];
+  if (names.size() > kMost) text += ", and " + to_string(names.size() - kMost) + " more";
+  return text;
+}
+
 } // namespace
 
 Status KernelReport::status() const {
   if (mismatch) return Status::Differs;
-  if (!obstacle.empty()) return Status::Unchecked;
+  if (!obstacle.empty() && !(is_untranslated && launches == 0)) return Status::Unchecked;
   if (!dependences.empty()) return Status::OrderDependent;
   if (checked != 0) return Status::Match;
   return launches != 0 ? Status::Skipped : Status::NotLaunched;
@@ -201,21 +210,20 @@ int Report::exit_status() const {
 }
 
 std::string to_text(const Report& report) {
-  constexpr std::size_t kMostIdle = 10;
   Page page;
   add_heading(page, report);
   page.add(0, "");
-  std::string idle;
-  std::size_t idle_count = 0;
+  std::vector<std::string> idle, lost;
   for (const KernelReport& kernel : report.kernels) {
     if (kernel.status() != Status::NotLaunched)
       add_kernel(page, kernel);
-    else if (++idle_count <= kMostIdle)
-      idle += (idle.empty() ? "" : ", ") + kernel.name;
+    else
+      (kernel.is_untranslated ? lost : idle).push_back(kernel.name);
   }
-  if (idle_count > kMostIdle) idle += ", and " + to_string(idle_count - kMostIdle) + " more";
-  if (idle_count != report.kernels.size()) page.add(0, "");
-  if (!idle.empty()) page.add(0, "note: never launched: " + idle);
+  if (idle.size() + lost.size() != report.kernels.size()) page.add(0, "");
+  if (!idle.empty()) page.add(0, "note: never launched: " + some_of(idle));
+  if (!lost.empty())
+    page.add(0, "note: never launched, and not translated either: " + some_of(lost));
   for (const std::string& note : report.notes) page.add(0, "note: " + note);
   for (const std::string& problem : report.problems) page.add(0, "error: " + problem);
   if (!report.recording.empty())

@@ -32,6 +32,7 @@ struct KernelReport {
   std::uint32_t line = 0;
   bool is_routine = false;
   bool is_edited = false;
+  bool is_untranslated = false; // That is no obstacle unless it is launched.
 
   std::uint64_t launches = 0;
   std::uint64_t checked = 0;

@@ -93,9 +93,10 @@ TEST(Nvcc, NamesAndLambdasAreUnderstood) {
   if (!support::find_program("nvcc")) GTEST_SKIP() << "there is no nvcc on the PATH";
   const support::TemporaryFolder folder;
   const std::string original = folder.file("original"), ported = folder.file("ported");
+  const std::string sources = NVCC_SOURCES;
   for (const auto& [compiler, program] : {std::pair("nvcc", original), {CUPORT_CC, ported}})
-    lines_from({compiler, "-std=c++17", "--extended-lambda", "-O0", NVCC_SOURCES "/main.cu",
-                NVCC_SOURCES "/other.cu", "-o", program});
+    lines_from({compiler, "-std=c++17", "--extended-lambda", "-O0", sources + "/main.cu",
+                sources + "/other.cu", "-o", program});
   const std::vector<module::Module> modules = modules_in(support::read_file(ported));
   ASSERT_EQ(modules.size(), 2u);
   expect_all_names_to_match(cuda::names_in_program(support::read_file(original)), modules);

@@ -21,6 +21,9 @@ int main(int argc, char**) {
   int *out, value = 0;
   cudaMalloc(&out, 4 * sizeof(int));
   for (int i = 0; argc == 1 && i < 600; ++i) fill<<<1, 4>>>(out, 1);
+#if LOST == 2
+  lost<<<1, 1>>>(out);
+#endif
   cudaMemcpy(&value, out, sizeof value, cudaMemcpyDeviceToHost);
   printf("%d\\n", value);
 }
@@ -48,9 +51,11 @@ class Command(VerifyTest):
     def test_sources_and_a_refused_kernel(self) -> None:
         source = self.folder / "a small.cu"
         source.write_text(SMALL)
-        kernels = self.kernels(2, source, "-DVALUE=2", "-D", "LOST", "--reference", "cpu")
+        kernels = self.kernels(2, source, "-DVALUE=2", "-D", "LOST=2", "--reference", "cpu")
         self.assert_statuses(kernels, "match", lost="unchecked")
         self.assertIn("not translated", kernels["lost"]["obstacle"])
+        idle = self.verify(0, source, "-DVALUE=2", "-DLOST=1", "--reference", "cpu").stdout
+        self.assertIn("never launched, and not translated either: lost", idle)
 
     def test_a_recording_needs_nothing_else(self) -> None:
         file = self.folder / "steps"

@@ -213,7 +213,7 @@ Divergence find_divergence(const Function& kernel) {
       result.obstacle = at(stmt, "a thread waits in a loop for another");
     else if (sync != nullptr && is_warp_sync(*sync) && result.reason.empty())
       result.reason =
-          at(stmt, sync->is(Intrinsic::Converge) ? "volatile memory is used as if warps ran in step"
+          at(stmt, sync->is(Intrinsic::Converge) ? "memory is used as if warps ran in step"
                                                  : "lanes of a warp work together");
     else if (stmt.is(StmtKind::Goto) && !contained)
       result.obstacle = at(stmt, "a goto may pass by a barrier or a warp operation");

@@ -106,12 +106,17 @@ llvm::BinaryOperator* product_for(const Instruction& sum, unsigned operand) {
 }
 
 // nvcc fuses a product that has other uses too. Of two products it takes the one with fewer, or
-// else the first.
-void fuse(Instruction& sum) {
+// else the first. `is_unfused` is made at the function's start when it is first needed.
+void fuse(Instruction& sum, Value*& is_unfused) {
   llvm::BinaryOperator *first = product_for(sum, 0), *second = product_for(sum, 1);
   if (first && second && first->getNumUses() > second->getNumUses()) first = nullptr;
   llvm::BinaryOperator* product = first ? first : second;
   if (!product) return;
+  if (!is_unfused) {
+    llvm::BasicBlock& entry = sum.getFunction()->getEntryBlock();
+    Builder start(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    is_unfused = start.CreateIsNotNull(call(start, kUnfused, start.getInt64Ty(), {}));
+  }
   Builder builder(&sum);
   Value* factor = product->getOperand(0);
   Value* term = sum.getOperand(first ? 1 : 0);
@@ -119,8 +124,9 @@ void fuse(Instruction& sum) {
     Value*& subtracted = first ? term : factor;
     subtracted = builder.CreateFNeg(subtracted);
   }
-  replace(sum, builder.CreateIntrinsic(llvm::Intrinsic::fma, {sum.getType()},
-                                       {factor, product->getOperand(1), term}));
+  Value* fused = builder.CreateIntrinsic(llvm::Intrinsic::fma, {sum.getType()},
+                                         {factor, product->getOperand(1), term});
+  replace(sum, builder.CreateSelect(is_unfused, builder.Insert(sum.clone()), fused));
 }
 
 } // namespace
@@ -163,11 +169,12 @@ void poison_private_memory(llvm::Module& code) {
 
 void fuse_multiply_adds(llvm::Module& code) {
   for (llvm::Function& function : code) {
+    Value* is_unfused = nullptr;
     for (Instruction* instruction : instructions_of(function)) {
       const unsigned opcode = instruction->getOpcode();
       if ((opcode == Instruction::FAdd || opcode == Instruction::FSub) &&
           instruction->hasAllowContract())
-        fuse(*instruction);
+        fuse(*instruction, is_unfused);
     }
     // The back end would fuse more on some processors than on others.
     for (Instruction& instruction : llvm::instructions(function))

@@ -72,6 +72,7 @@ void find_traits(Kernel& kernel) {
     if (reached_from(*function).contains(function)) kernel.traits |= cuport_abi::kRecursive;
     if (function->getName() == kPoison || function->getName() == "cuport_reference_clock")
       kernel.traits |= cuport_abi::kSeesPoison;
+    if (function->getName() == kUnfused) kernel.traits |= cuport_abi::kFuses;
     for (Instruction& instruction : llvm::instructions(*function)) {
       if (communicates_at(instruction)) kernel.traits |= cuport_abi::kCommunicates;
       if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
@@ -85,11 +86,13 @@ void instrument(llvm::Module& code) {
   for (llvm::Function& function : code) {
     const std::vector<Instruction*> pauses = places_to_pause(function);
     for (Instruction* instruction : instructions_of(function)) {
-      if (calls(*instruction, kPoison)) {
+      const bool is_poison = calls(*instruction, kPoison);
+      if (is_poison || calls(*instruction, kUnfused)) {
         Builder builder(instruction);
         replace(*instruction,
                 load_field(builder, builder.getInt64Ty(), block_of(builder, thread_of(function)),
-                           offsetof(cuport_abi::Block, poison)));
+                           is_poison ? offsetof(cuport_abi::Block, poison)
+                                     : offsetof(cuport_abi::Block, unfused)));
       } else if (llvm::Value* address = communicates_at(*instruction)) {
         if (!instruction->use_empty()) report_poll(*instruction, address);
       }

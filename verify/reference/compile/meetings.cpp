@@ -7,6 +7,7 @@
 #include "verify/reference/compile/passes.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -25,11 +26,30 @@ bool runs_in_step(const llvm::Instruction& instruction) {
          !is_private(address);
 }
 
+bool is_shared(const llvm::Value* value) {
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
+  return variable && variable->getAddressSpace() == kSharedSpace;
+}
+
+// Old code may say with __threadfence_block, and no atomics, what other code says with volatile.
+void make_fenced_memory_volatile(llvm::Function& kernel) {
+  bool has_fence = false, has_atomics = false;
+  for (llvm::Function* function : reached_from(kernel)) {
+    has_fence |= function->getName().contains("__threadfence_block");
+    has_atomics |= llvm::any_of(llvm::instructions(*function), [](const llvm::Instruction& one) {
+      return llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(one);
+    });
+  }
+  if (!has_fence || has_atomics) return;
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+    if (!address || !is_shared(llvm::getUnderlyingObject(address, /*MaxLookup=*/0))) continue;
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setVolatile(true);
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(true);
+  }
+}
+
 bool cooperates(const llvm::Instruction& instruction) {
-  const auto is_shared = [](const llvm::Value* value) {
-    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
-    return variable && variable->getAddressSpace() == kSharedSpace;
-  };
   return waits_at_a_place(instruction) || calls(instruction, kConverge) ||
          runs_in_step(instruction) || llvm::any_of(instruction.operand_values(), is_shared);
 }
@@ -91,6 +111,7 @@ void inline_cooperation(Unit& unit) {
 }
 
 void mark_meetings(llvm::Function& kernel) {
+  make_fenced_memory_volatile(kernel);
   llvm::DenseMap<llvm::BasicBlock*, unsigned> starts;
   llvm::MapVector<llvm::BasicBlock*, unsigned> loop_ends;
   std::vector<unsigned> meetings;

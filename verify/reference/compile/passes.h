@@ -18,9 +18,10 @@ constexpr llvm::StringLiteral kKernelAttribute = "cuport-kernel";
 // On volatile accesses in cuport's own headers, which do not count on warps that run in step.
 constexpr llvm::StringLiteral kLibraryAccess = "cuport.library";
 
-// These stand for the hidden parameter, and for Block::poison, until late.
+// These stand for the hidden parameter, and for fields of the block, until late.
 constexpr llvm::StringLiteral kSelf = "cuport_reference_self";
 constexpr llvm::StringLiteral kPoison = "cuport_reference_poison";
+constexpr llvm::StringLiteral kUnfused = "cuport_reference_unfused";
 constexpr llvm::StringLiteral kConverge = "cuport_reference_converge";
 
 constexpr unsigned kSharedSpace = 3; // As LLVM numbers NVIDIA's address spaces.

@@ -114,6 +114,9 @@ private:
     if ((code.traits & cuport_abi::kSeesPoison) || code.shared_bytes + launch_.dynamic_shared > 0)
       add(Variation::Poison, "with other values in shared and local memory at the start",
           {.poison = 0xFF});
+    // A driver may not fuse where nvcc does, and no trial can make it.
+    if (code.traits & cuport_abi::kFuses)
+      add(Variation::Rounding, "with no fused multiply-add", {.unfused = true});
     return all;
   }
 

@@ -19,7 +19,8 @@ constexpr Word kImageVersion = 1;
 // Constant while a block runs.
 struct Block {
   unsigned index[3], size[3], grid_size[3];
-  Word poison; // One byte, repeated: what memory holds before anything is stored in it.
+  Word poison;  // One byte, repeated: what memory holds before anything is stored in it.
+  Word unfused; // Unless zero, products are rounded before they are added.
   unsigned char* shared;
   unsigned char* dynamic_shared;
   unsigned char* log;
@@ -38,6 +39,7 @@ enum KernelTrait : Word {
   kCommunicates = 1, // Through atomic or volatile accesses.
   kRecursive = 2,
   kSeesPoison = 4, // It may read memory that nothing has written, or a clock.
+  kFuses = 8,      // Block::unfused may change its results.
 };
 
 struct Kernel {

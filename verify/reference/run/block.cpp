@@ -80,6 +80,7 @@ Block::Block(const Launch& launch, const Schedule& schedule, Workspace& workspac
   std::ranges::copy(launch.block, facts_.size);
   std::ranges::copy(launch.grid, facts_.grid_size);
   facts_.poison = 0x0101010101010101ULL * schedule.poison;
+  facts_.unfused = schedule.unfused ? 1 : 0;
   facts_.shared = reinterpret_cast<unsigned char*>(workspace.take_shared(shared_bytes_));
   facts_.dynamic_shared = facts_.shared + static_bytes;
   facts_.log = reinterpret_cast<unsigned char*>(schedule.log);

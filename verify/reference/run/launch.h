@@ -35,6 +35,7 @@ enum class Order : std::uint8_t {
 struct Schedule {
   Order order = Order::Forward;
   std::uint8_t poison = 0;     // What shared and private memory hold at first.
+  bool unfused = false;        // Products are rounded before they are added.
   std::byte* log = nullptr;    // Of printf and assert, as cuport/log_format.h lays it out.
   double most_seconds = 0;     // Of each core's time. Zero for no limit.
   double patience_seconds = 5; // How long threads may spin while nothing changes.

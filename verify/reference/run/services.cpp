@@ -22,10 +22,12 @@ unsigned cuport_reference_exchange(const char* place, cuport_abi::Exchange kind,
   auto& thread = whole(self);
   thread.place = place ? place : "in a recursive function";
   thread.kind = kind;
-  thread.mask = mask;
+  // CUDA leaves a vote open whose mask lacks the voter. A GPU lets the warp vote, then applies it.
+  const bool is_filter = kind == cuport_abi::Exchange::Ballot && (mask & thread.lane_bit) == 0;
+  thread.mask = is_filter ? ~0U : mask;
   thread.value = value;
   thread.from_lane = from_lane;
-  return thread.owner->exchange(thread);
+  return thread.owner->exchange(thread) & (is_filter ? mask : ~0U);
 }
 
 unsigned cuport_reference_converge(unsigned position, cuport_abi::Thread* self) {
