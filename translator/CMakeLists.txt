@@ -66,7 +66,7 @@ add_library(cuport_translator STATIC
   passes/spaces/tagged.cpp
   passes/split_expressions.cpp
   passes/sync/active_flag.cpp
-  passes/sync/cpu_drivers.cpp
+  passes/sync/broadcasts.cpp passes/sync/cpu_drivers.cpp
   passes/sync/divergence.cpp
   passes/sync/exits.cpp
   passes/sync/forms.cpp

@@ -227,6 +227,16 @@ void keep_shared(volatile __local const void* variable) {
 #endif
 }
 
+//@ own_zero
+// Intel's CPU runtime keeps one copy, for all work-items, of what they load from one address.
+int own_zero(void) {
+#if defined(CUPORT_NVIDIA) || defined(CUPORT_AMD)
+  return 0;
+#else
+  return get_local_id(0) >> 20;
+#endif
+}
+
 //@ external_functions
 // PoCL loses a __local variable whose address its optimiser has copied into a static function.
 #ifdef POCL_DEVICE_ADDRESS_BITS

@@ -3,6 +3,7 @@
 #include "translator/ir/build.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
+#include "translator/passes/sync/broadcasts.h"
 
 #include <algorithm>
 #include <ranges>
@@ -126,6 +127,7 @@ void fence_branches(Function* kernel) {
 void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   if (target == module::Target::Nvidia || target == module::Target::Amd) return;
   pin_shared_variables(kernel);
+  keep_broadcasts_apart(kernel);
   // Sub-groups may go round a loop different numbers of times.
   if (target != module::Target::Portable) return;
   close_loops(kernel);

@@ -2,6 +2,7 @@
 //
 //  - PoCL makes a __local variable private if it sees all its accesses at constant offsets.
 //  - Intel's misses the stores to a __local variable through a pointer that changes.
+//  - Intel's mixes up what work-items have loaded from one place; see broadcasts.h.
 //  - If a loop with a barrier ends in a branch, PoCL lets one work-item take that branch for all.
 //  - It does the same with branches before and after one that holds a barrier.
 //
