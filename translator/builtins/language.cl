@@ -229,11 +229,12 @@ void keep_shared(volatile __local const void* variable) {
 
 //@ own_zero
 // Intel's CPU runtime keeps one copy, for all work-items, of what they load from one address.
+// A shift of the id would not do: that runtime takes it for a run of consecutive numbers.
 int own_zero(void) {
 #if defined(CUPORT_NVIDIA) || defined(CUPORT_AMD)
   return 0;
 #else
-  return get_local_id(0) >> 20;
+  return get_local_id(0) >= get_local_size(0);
 #endif
 }
 

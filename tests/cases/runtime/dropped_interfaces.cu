@@ -1,6 +1,11 @@
 // cuport only: CUDA 13 dropped these calls and fields.
 #include "../check.h"
 
+#include <cuda_gl_interop.h>
+
+// Old copies of the samples' helpers name every error code.
+static_assert(cudaErrorProfilerNotInitialized == 6 && cudaErrorProfilerAlreadyStopped == 8);
+
 __device__ int counter = 40;
 
 __global__ void count() { ++counter; }

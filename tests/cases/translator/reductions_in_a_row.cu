@@ -29,6 +29,17 @@ template <bool kEveryThreadReads> __global__ void two_minima(const int* in, int 
   out[1] = second;
 }
 
+// Here every thread needs what it read, and the store goes to another element.
+__global__ void tell_all(const int* in, int* out) {
+  __shared__ int news[65];
+  if (threadIdx.x == 0) news[0] = in[1];
+  __syncthreads();
+  const int heard = news[0];
+  news[1 + threadIdx.x] = threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = heard + news[64 - threadIdx.x];
+}
+
 int main() {
   const int* in = upload(std::vector<int>{-1, -7, -2, -30, -20, -90});
   for (auto kernel : {two_minima<false>, two_minima<true>}) {
@@ -36,5 +47,9 @@ int main() {
     kernel<<<1, 256>>>(in, 3, out);
     CHECK_ALL(download(out, 2), (std::vector<int>{-7, -90}));
   }
+  int* out = device_array<int>(64);
+  tell_all<<<1, 64>>>(in, out);
+  const std::vector<int> got = download(out, 64);
+  for (int i = 0; i < 64; ++i) CHECK_EQ(got[i], 56 - i);
   puts("PASS");
 }

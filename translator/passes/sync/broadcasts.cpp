@@ -87,11 +87,12 @@ private:
     if (expr.is(Intrinsic::Barrier) || expr.is(Intrinsic::BarrierCount)) loads_ = {};
   }
 
-  // Null stands for any variable.
+  // Null stands for whatever a pointer can reach.
   void overwrite(const Variable* variable) {
     for (Expr* load : loads_.fresh) {
       const Variable* source = root_variable(*load);
-      if (!variable || !source || source == variable) loads_.overwritten.insert(load);
+      const bool is_reachable = !source || source->is_addressed || !load->is(ExprKind::Var);
+      if (variable && source ? source == variable : is_reachable) loads_.overwritten.insert(load);
     }
   }
 
