@@ -37,17 +37,22 @@ add_subdirectory(runtime_shim)
 add_subdirectory(verify)
 add_subdirectory(bench)
 add_subdirectory(cli)
+
+# Everything but the tests. Many parts are only loaded or started at run time, so no link names them.
+add_custom_target(toolkit)
+get_directory_property(folders SUBDIRECTORIES)
+while(folders)
+  list(POP_FRONT folders folder)
+  get_directory_property(inner DIRECTORY ${folder} SUBDIRECTORIES)
+  list(APPEND folders ${inner})
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  if(targets)
+    add_dependencies(toolkit ${targets})
+  endif()
+endwhile()
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
-
-# Everything that a user needs, without the tests.
-add_custom_target(toolkit)
-add_dependencies(toolkit cuport cuport-cc cuport_reference bench-workers)
-foreach(library IN ITEMS cudart cudart_static cuda cudadevrt cublas cublas_static curand_static)
-  if(TARGET ${library})
-    add_dependencies(toolkit ${library})
-  endif()
-endforeach()
 
 include(packaging/install.cmake)
