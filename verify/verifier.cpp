@@ -61,10 +61,16 @@ struct Verifier::State {
 
   replay::Result check(recording::Launch& launch, const replay::Subject& subject,
                        const Ledger& ledger, double seconds_taken) {
-    if (report.reference.kind == recording::ReferenceKind::Cuda && subject.kernel != nullptr)
+    const bool is_cuda = report.reference.kind == recording::ReferenceKind::Cuda;
+    if (is_cuda && subject.kernel != nullptr)
       if (auto obstacle = names::adopt_nvcc_arguments(launch.arguments, *subject.kernel))
         return {std::move(*obstacle)};
-    return replayer.check(launch, subject, ledger.modules(), ledger.matcher(), seconds_taken);
+    replay::Result result =
+        replayer.check(launch, subject, ledger.modules(), ledger.matcher(), seconds_taken);
+    if (is_cuda && result.may_exchange_functions)
+      return {"it is given or stores pointers to functions, and real CUDA's mean nothing to the "
+              "translation; use --reference cpu"};
+    return result;
   }
 
   Report check(recording::Source& source, Ledger& ledger, Activity& activity, bool is_live) {

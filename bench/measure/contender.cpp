@@ -109,7 +109,14 @@ void Contender::keep_time(const Timing& timing) {
   if (2 * late_batches_ >= timing.count) measurement.labels.emplace_back("paced by the host");
 }
 
-std::optional<Sample> Contender::time_with_transfers() { return sample("transfer", {}); }
+// Taking a GPU over from the other side's process costs more than a small problem's whole trip.
+std::optional<Sample> Contender::time_with_transfers() {
+  const bool is_first_slow = seat_->side.device.kind != "cpu" && trip_ < kLongRun;
+  const std::optional<Sample> trip =
+      sample("transfer", Message().with("before", is_first_slow ? "run" : "").fields);
+  if (trip) trip_ = trip->value;
+  return trip;
+}
 
 std::optional<Window> Contender::hold(double seconds) {
   const std::optional<Sample> run = sample("hold", Message().with("seconds", seconds).fields);

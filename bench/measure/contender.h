@@ -38,6 +38,7 @@ private:
   Seat* seat_;
   int checked_in_ = 0; // The seat's opening.
   double estimate_ = 0;
+  double trip_ = 0;      // Seconds for the last run with its transfers.
   int late_batches_ = 0; // Those in which a GPU may have waited for the host.
 };
 

@@ -78,7 +78,7 @@ Message Server::carry_out(const Message& request, std::vector<Message>& lines) {
   if (kind == "open") return open(request);
   if (kind == "check") return check(request.text("variant"));
   if (kind == "time") return time(request);
-  if (kind == "transfer") return transfer(request.text("variant"));
+  if (kind == "transfer") return transfer(request);
   if (kind == "hold") return hold(request);
 
   if (kind == "axes")
@@ -161,14 +161,16 @@ Message Server::time(const Message& request) {
   return Message{"ok"}.with("seconds", batch.seconds / runs).with("late", batch.waited_for_host);
 }
 
-Message Server::transfer(const std::string& variant) {
-  const Method& method = checked_method(variant);
-  return Message{"ok"}.with("seconds", seconds_for([&] {
-                              problem().upload(method);
-                              method.run();
-                              problem().download();
-                              engine_->finish();
-                            }));
+Message Server::transfer(const Message& request) {
+  const Method& method = checked_method(request.text("variant"));
+  const auto round_trip = [&] {
+    problem().upload(method);
+    method.run();
+    problem().download();
+    engine_->finish();
+  };
+  if (request.text("before") == "run") round_trip();
+  return Message{"ok"}.with("seconds", seconds_for(round_trip));
 }
 
 Message Server::hold(const Message& request) {

@@ -30,7 +30,7 @@ private:
   Message open(const Message& request);
   Message check(const std::string& variant);
   Message time(const Message& request);
-  Message transfer(const std::string& variant);
+  Message transfer(const Message& request);
   Message hold(const Message& request);
   Problem& problem() const;
   const Method& checked_method(const std::string& variant) const;

@@ -85,6 +85,7 @@ TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
   EXPECT_EQ(std::pair(end.exit_code, end.failure), std::pair(14, std::string()));
   ASSERT_EQ(launches.size(), 2u);
   EXPECT_EQ(launches[0].blas.math_mode, 3u);
+  EXPECT_EQ(launches[0].regions.size(), 2u) << "the workspace beside them is cuBLAS's own";
   std::map<MemoryKind, float> after;
   for (const Region& r : launches[0].regions)
     after[r.allocation.kind] = value_in<float>(r.after, r.allocation.size / 4 - 1);
@@ -95,6 +96,14 @@ TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
   EXPECT_THAT(lines, ElementsAre("cublasSscal_v2 1 ", HasSubstr("kernels of libcublas 1 "),
                                  HasSubstr("being captured"), HasSubstr("cuGraphLaunch 1 "),
                                  "_Z3addiPf 1 "));
+}
+
+TEST(CudaRecorder, DoesNotWaitForAHostFunctionThatWaitsForTheProgram) {
+  const auto [header, launches, end] = run_mock("held");
+  EXPECT_EQ(std::pair(end.exit_code, end.failure), std::pair(0, std::string()));
+  EXPECT_THAT(counts(end.tallies.at(0)), ElementsAre(3, 1, 0, 0, 2));
+  EXPECT_THAT(end.tallies[0].reason, HasSubstr("a host function"));
+  EXPECT_EQ(value_in<float>(launches.at(0).regions.at(1).before), 3);
 }
 
 TEST(CudaRecorder, FailsLoudly) {

@@ -34,7 +34,7 @@ CUdeviceptr next_address = 0x7000'0000'0000;
 std::list<Module> modules;
 std::deque<std::function<void()>> queue;
 CUresult sticky = CUDA_SUCCESS;
-bool is_capturing = false;
+bool is_capturing = false, is_held = false;
 unsigned long long next_texture = 1, next_surface = 1;
 
 // A CUkernel is a function's address plus 1.
@@ -65,7 +65,7 @@ CUdeviceptr allocate(std::size_t size) {
 }
 
 CUresult drain() {
-  if (is_capturing) std::abort();
+  if (is_capturing || is_held) std::abort();
   for (; !queue.empty(); queue.pop_front()) queue.front()();
   return sticky;
 }
@@ -167,6 +167,7 @@ void* mock::variable(const std::string& symbol) {
   std::abort();
 }
 std::byte* mock::texels(CUarray array) { return reinterpret_cast<Array*>(array)->texels.data(); }
+void mock::end_host_function() { is_held = false; }
 void mock::fault() { sticky = CUDA_ERROR_ILLEGAL_ADDRESS; }
 void mock::runtime_launch(const std::function<void()>& body) {
   api(
@@ -331,6 +332,14 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction f, void** arg
   return api("cuLaunchKernelEx", cuLaunchKernelEx_params{config, f, arguments, extra},
              [&] { return enqueue(f, config->blockDimX, arguments, extra); });
 }
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
+  return api("cuLaunchHostFunc", cuLaunchHostFunc_params{stream, function, data},
+             [] { return give(&is_held, true); });
+}
+CUresult cuEventCreate(CUevent* event, unsigned) { return give(event, &is_held); }
+CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
+CUresult cuEventQuery(CUevent) { return is_held ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; }
+CUresult cuEventDestroy(CUevent) { return CUDA_SUCCESS; }
 CUresult cuStreamBeginCapture(CUstream, CUstreamCaptureMode) {
   return api("cuStreamBeginCapture_v2", 0, [] { return give(&is_capturing, true); });
 }

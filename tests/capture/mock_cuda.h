@@ -2,8 +2,8 @@
 //
 // It is strict where the real one is known to be: device memory cannot be read directly, launches
 // wait in a queue, kernels load late and are launched by a CUkernel, our own calls are reported to
-// us like any others, and waiting for the device during a graph's capture is fatal. It shows that
-// the recorder does what it is meant to, not that the real driver behaves so.
+// us like any others, and waiting for the device during a graph's capture or a host function is
+// fatal. It shows that the recorder does what it is meant to, not that the real driver behaves so.
 #pragma once
 
 #include <cuda.h>
@@ -34,8 +34,11 @@ void fault();
 // The runtime's launch, which makes the driver's in `body`.
 void runtime_launch(const std::function<void()>& body);
 void destroy_context();
+void end_host_function();
 
 // From the mock of cuBLAS: a routine that the recorder does not know.
 void unknown_routine();
+// And what a new handle does: it allocates a workspace, which each routine then writes to.
+void start_cublas();
 
 } // namespace mock

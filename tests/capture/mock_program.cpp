@@ -91,7 +91,19 @@ int textures() {
   return texels[1'400'000] != 1'400'000;
 }
 
+int held_stream() {
+  const CUfunction add = load_add();
+  const CUdeviceptr x = upload(0.f);
+  cuLaunchHostFunc(nullptr, nullptr, nullptr);
+  launch(add, 1, x);
+  launch(add, 2, x);
+  mock::end_host_function();
+  launch(add, 4, x);
+  return 0;
+}
+
 int libraries() {
+  mock::start_cublas();
   const CUdeviceptr x = upload(std::array{1.f, 2.f});
   int handle = 0;
   const float alpha = 3;
@@ -117,6 +129,7 @@ int main(int, char** words) {
   if (what == "memory") return memory_kinds();
   if (what == "textures") return textures();
   if (what == "libraries") return libraries();
+  if (what == "held") return held_stream();
   if (what == "fault") launch(mock::load({{"wild", {}, [](void**) { mock::fault(); }}})[0]);
   if (what == "unseen") mock::runtime_launch([] {});
   return 0;

@@ -87,6 +87,21 @@ TEST(Names, MatchVariables) {
   EXPECT_EQ(place("absent", "", 0), -1);
 }
 
+TEST(Names, MatchStaticVariablesThatWereLinked) {
+  std::vector modules = {module_with("src/a.cu", {}, {"_ZL1v", "_ZL1v"}),
+                         module_with("src/b.cu", {}, {"_ZL1v"})};
+  modules[0].variables[0].identity = "A._ZL1v";
+  modules[0].variables[1].identity = modules[1].variables[0].identity = "B._ZL1v";
+  const Matcher matcher(modules);
+  const auto place = [&](const char* symbol, std::size_t user) {
+    const Match match = matcher.variable(symbol, "", user);
+    return match ? static_cast<int>(10 * match.module + match.index) : -1;
+  };
+  EXPECT_EQ(place("__nv_static_25__1dc5dd41_4_a_cu_6d6bb0b5_v", 0), 0);
+  EXPECT_EQ(place("__nv_static_22__4dbbff51_4_b_cu_calls_v", 0), 1);
+  EXPECT_EQ(place("__nv_static_22__4dbbff51_4_b_cu_calls_v", 1), 10);
+}
+
 TEST(Names, AreSelectedAsPeopleWriteThem) {
   const std::string symbol = "_ZN2ns12_GLOBAL__N_14blurILi16EPfEEvv";
   EXPECT_EQ(display_name(symbol), "ns::blur<16, float*>");

@@ -21,12 +21,15 @@ uint ptx_active_mask(void) {
 }
 
 //@ ptx_ballot
+// A voter that its own mask leaves out, as in a scan over the earlier lanes, traps on recent cards.
 uint ptx_ballot(uint mask, int predicate) {
-  uint votes;
+  uint votes, own, voters = mask;
+  __asm__("mov.u32 %0, %%lanemask_eq;" : "=r"(own));
+  if (mask != ~0u && !(mask & own)) voters = ptx_active_mask();
   __asm__ volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
                    : "=r"(votes)
-                   : "r"(predicate), "r"(mask));
-  return votes;
+                   : "r"(predicate), "r"(voters));
+  return votes & mask;
 }
 
 //@ ptx_match_any

@@ -57,7 +57,7 @@ public:
     for (std::size_t at = 0; at + 8 <= argument.size(); ++at) {
       const std::uint64_t word = word_at(&argument[at]);
       try_handle(word);
-      if (!try_address(word, 0)) try_address(word, kArgumentSlack);
+      try_address(word, is_start(word) ? 0 : kArgumentSlack);
     }
   }
 
@@ -90,19 +90,20 @@ private:
            allocations_.begin();
   }
 
+  bool is_start(std::uint64_t address) const {
+    return std::ranges::binary_search(allocations_, address, {}, &Allocation::address);
+  }
+
   // The end of one allocation may be the start of the next, and then both are reached.
-  bool try_address(std::uint64_t word, std::uint64_t slack) {
+  void try_address(std::uint64_t word, std::uint64_t slack) {
     const std::size_t above = first_above(word);
-    bool found = false;
     for (std::size_t i = above < 2 ? 0 : above - 2; i <= above && i < allocations_.size(); ++i) {
       const Allocation& allocation = allocations_[i];
       if (allocation.kind == MemoryKind::Array ||
           word - (allocation.address - slack) > allocation.size + 2 * slack)
         continue;
       reach(i);
-      found = true;
     }
-    return found;
   }
 
   // A texture and a surface may have the same handle.

@@ -14,8 +14,8 @@ using recording::Launch;
 
 class PointerWalk {
 public:
-  PointerWalk(const Launch& launch, const MemoryUse& memory)
-      : anchors(launch.regions.size()), launch_(launch), memory_(memory) {}
+  PointerWalk(const Launch& launch, const MemoryUse& memory, const Owners& owners)
+      : anchors(launch.regions.size()), launch_(launch), memory_(memory), owners_(owners) {}
 
   // Looks for pointers among the objects from `anchor` up to `end`.
   void scan(const Contents& contents, const Anchor& anchor, std::int64_t end, bool is_argument) {
@@ -28,7 +28,7 @@ public:
       for (std::int64_t at = anchor.origin; at + 8 <= end; at += size % 8 == 0 ? 8 : 1) {
         if (at < 0) continue;
         const std::uint64_t address = bits_at(contents, at, 8);
-        const std::optional<std::size_t> region = region_at(launch_, address, true);
+        const std::optional<std::size_t> region = region_at(launch_, address, true, owners_);
         if (!region) continue;
         const std::uint64_t distance = at - anchor.origin;
         const auto use = std::ranges::find(
@@ -85,6 +85,7 @@ private:
 
   const Launch& launch_;
   const MemoryUse& memory_;
+  const Owners& owners_;
   std::deque<Due> due_;
 };
 
@@ -113,9 +114,11 @@ Anchor nameless(const Launch& launch, const recording::Allocation& allocation, M
 
 } // namespace
 
-std::optional<std::size_t> region_at(const Launch& launch, std::uint64_t address, bool is_pointer) {
+std::optional<std::size_t> region_at(const Launch& launch, std::uint64_t address, bool is_pointer,
+                                     const Owners& owners) {
+  if (const auto owner = owners.find(address); owner != owners.end()) return owner->second;
   const std::vector<recording::Region>& regions = launch.regions;
-  const std::uint64_t slack = is_pointer ? 4096 : 0;
+  const std::uint64_t slack = is_pointer ? kPointerSlack : 0;
   const std::size_t next = std::ranges::upper_bound(regions, address, {},
                                                     [](const recording::Region& region) {
                                                       return region.allocation.address;
@@ -137,9 +140,10 @@ std::optional<std::size_t> region_at(const Launch& launch, std::uint64_t address
 }
 
 LaunchLayout::LaunchLayout(const Launch& launch, MemoryUse memory,
-                           const std::map<std::size_t, NamedRegion>& variables)
+                           const std::map<std::size_t, NamedRegion>& variables,
+                           const Owners& owners)
     : memory_(std::move(memory)) {
-  PointerWalk walk(launch, memory_);
+  PointerWalk walk(launch, memory_, owners);
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     const auto& [name, view] = memory_.arguments.at(i);
     const Anchor anchor{0, view, name, name, true};

@@ -8,10 +8,15 @@
 
 namespace cuport::compare {
 
+constexpr std::uint64_t kPointerSlack = 4096;
+
+// Pointers that belong to another region than the one they lie in or nearest to, by their values.
+using Owners = std::map<std::uint64_t, std::size_t>;
+
 // The region that an address belongs to. Programs also keep pointers just outside their arrays,
 // such as `end` and `p - 1`, so with `is_pointer` the nearest region within a page will do.
 std::optional<std::size_t> region_at(const recording::Launch& launch, std::uint64_t address,
-                                     bool is_pointer);
+                                     bool is_pointer, const Owners& owners = {});
 
 struct NamedRegion {
   std::string name;
@@ -22,7 +27,7 @@ class LaunchLayout {
 public:
   // There is an argument for each of `memory`'s. `variables` is by region.
   LaunchLayout(const recording::Launch& launch, module::MemoryUse memory,
-               const std::map<std::size_t, NamedRegion>& variables);
+               const std::map<std::size_t, NamedRegion>& variables, const Owners& owners);
   LaunchLayout(const LaunchLayout&) = delete;
   LaunchLayout& operator=(const LaunchLayout&) = delete;
 

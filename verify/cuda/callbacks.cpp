@@ -3,6 +3,7 @@
 // The driver's calls are watched, not the runtime's: the runtime is linked statically, differs from
 // one release to the next, and does all its work through them.
 #include "verify/cuda/driver.h"
+#include "verify/cuda/gates.h"
 #include "verify/cuda/kernels.h"
 #include "verify/cuda/launch.h"
 #include "verify/cuda/resources.h"
@@ -37,7 +38,8 @@ bool changes_memory(std::string_view name) {
 
 void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   const std::string_view name = stem_of(call.functionName);
-  const bool takes_turn = !Unwatched::now() && (is_launch(name) || changes_memory(name));
+  const bool takes_turn =
+      !Unwatched::now() && (is_launch(name) || is_gate(name) || changes_memory(name));
   const Unwatched our_calls;
   if (call.callbackSite == CUPTI_API_ENTER) {
     if (!takes_turn) return;
@@ -50,6 +52,7 @@ void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   if (ending) open_call = ending->outer;
   const CUresult result = *static_cast<const CUresult*>(call.functionReturnValue);
   if (result == CUDA_SUCCESS) track_call(name, call.functionParams, call.context);
+  if (result == CUDA_SUCCESS && is_gate(name)) note_gate(call);
   if (result == CUDA_SUCCESS && name.starts_with("cuStreamBeginCapture"))
     ++process().graph_captures;
   if (name == "cuStreamEndCapture" && process().graph_captures > 0) --process().graph_captures;

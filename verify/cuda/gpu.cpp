@@ -2,6 +2,7 @@
 
 #include "verify/capture/recorder.h"
 #include "verify/cuda/driver.h"
+#include "verify/cuda/gates.h"
 #include "verify/cuda/resources.h"
 
 #include <cstring>
@@ -78,6 +79,7 @@ recording::Reference Gpu::describe() {
 
 void Gpu::synchronize() {
   current_context();
+  wait_for_gates();
   if (const CUresult result = CUPORT_DRIVER(cuCtxSynchronize)(); result != CUDA_SUCCESS)
     throw std::runtime_error("the original faulted on the GPU with " + name_of(result));
 }

@@ -98,7 +98,7 @@ const KernelFacts& Kernels::find(CUcontext context, CUfunction handle, const cha
   if (!is_new) return facts;
   if (const std::string library = vendor_library_on_stack(); !library.empty())
     return facts = {intern({CalleeKind::Other, "kernels of " + library}),
-                    "they belong to a routine of NVIDIA's that cuport does not record"};
+                    "they belong to a routine of NVIDIA's that cuport does not record", library};
   try {
     facts = examine(handle);
   } catch (const std::exception& error) {

@@ -23,7 +23,8 @@ struct KernelFacts {
   };
 
   recording::CalleePointer callee;
-  std::string problem; // Why its launches cannot be recorded. Nothing below is set then.
+  std::string problem; // Why its launches cannot be recorded. It has no parameters then.
+  std::string library; // NVIDIA's, if it is a kernel of one.
   std::vector<Parameter> parameters;
   const ModuleFacts* module = nullptr;
   bool may_repeat = true;

@@ -71,6 +71,10 @@ WatchedLaunch::WatchedLaunch(capture::Recorder& recorder, std::string_view name,
     return;
   }
   const KernelFacts& kernel = gpu.kernels.find(call.context, function_, call.symbolName);
+  if (kernel.library == "libcurand") {
+    recorder.note("what cuRAND's host functions generate is not compared");
+    return;
+  }
   std::byte* buffer = argument_buffer(extra_);
   if (!kernel.problem.empty() || (!arguments_ && !buffer && !kernel.parameters.empty())) {
     recorder.skip(gpu, kernel.callee,

@@ -1,5 +1,7 @@
 #include "verify/cuda/resources.h"
 
+#include "verify/cuda/kernels.h"
+
 #include <cupti.h>
 
 namespace cuport::cuda {
@@ -17,6 +19,8 @@ struct Change {
   // Whatever was at these addresses is gone, even if its end was not seen.
   void add(MemoryKind kind, std::uint64_t address, std::uint64_t size, const char* symbol = "") {
     remove_range(address, size);
+    // cuBLAS's workspaces lie beside the program's memory, and what it leaves there is no result.
+    if (kind != MemoryKind::Variable && vendor_library_on_stack().starts_with("libcublas")) return;
     resources.memory[address] = {context, {kind, address, size, symbol}};
   }
   void remove(std::uint64_t address) { resources.memory.erase(address); }
@@ -103,6 +107,7 @@ void forget_context(CUcontext context) {
     std::erase_if(resources.memory, is_of_it);
     std::erase_if(resources.textures, is_of_it);
     std::erase_if(resources.surfaces, is_of_it);
+    std::erase_if(resources.gates, [&](const Gate& gate) { return gate.context == context; });
   });
   ++process().unloads;
 }

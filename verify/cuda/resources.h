@@ -27,11 +27,19 @@ struct TextureObject {
   bool has_view = false;
 };
 
+// An event behind work that only the host can end: a host function, or a wait for a value.
+struct Gate {
+  CUcontext context = nullptr;
+  CUevent event = nullptr;
+  bool has_held = false; // The recorder has given up waiting for it once.
+};
+
 struct Resources {
   std::map<std::uint64_t, Memory> memory; // By the address that the program was given.
   std::map<std::uint64_t, TextureObject> textures, surfaces;
   std::map<CUlibrary, const void*> libraries; // And the device code that each was loaded from.
-  DeviceNames names;                          // Of all modules together.
+  std::vector<Gate> gates;
+  DeviceNames names; // Of all modules together.
 };
 
 struct Process {

@@ -62,6 +62,12 @@ struct Matcher::Index {
       narrow(candidates, [&](const Candidate& c) { return file_tag_of(source(c)) == wanted; });
   }
 
+  bool has_own_tag(std::size_t module) const {
+    return std::ranges::count(modules, file_tag_of(modules[module].source_file),
+                              [](const module::Module& m) { return file_tag_of(m.source_file); }) ==
+           1;
+  }
+
   // nvcc may drop a kernel that is never launched, so a module may have more than the neighbours.
   void narrow_by_neighbours(Candidates& candidates, const recording::Callee& callee) const {
     std::set<std::string> neighbours, tags;
@@ -158,6 +164,17 @@ Match Matcher::variable(const std::string& symbol, const std::string& file,
   Candidates candidates = Index::named(index_->variables, normal.name + normal.twin);
   if (candidates.empty())
     return {.problem = "the ported program has no variable '" + display_name(symbol) + "'"};
+  // A linked module has the static variables that its kernels reach in other sources, after its
+  // own.
+  const auto defining = std::ranges::find(candidates, normal.file_tag, [&](const Candidate& c) {
+    return file_tag_of(index_->modules[c.module].source_file);
+  });
+  if (defining != candidates.end() && index_->has_own_tag(defining->module)) {
+    const std::string& identity = index_->variable_of(*defining).identity;
+    const auto linked = std::ranges::find(own, identity, &module::Variable::identity);
+    if (linked != own.end() && !identity.empty())
+      return {user, static_cast<std::size_t>(linked - own.begin())};
+  }
   // A variable that sources share is the user's own too, whichever of them defines it.
   if (!index_->is_one_variable(candidates))
     index_->narrow_by_file(candidates, file, normal.file_tag);

@@ -98,7 +98,8 @@ public:
           const names::Matcher& matcher)
       : launch_(launch), subject_(subject), modules_(modules), matcher_(matcher) {}
 
-  Plan make() {
+  Plan make(compare::Owners owners) {
+    plan_.owners = std::move(owners);
     check_arguments(launch_, subject_);
     const module::Kernel* kernel = subject_.kernel;
     MemoryUse memory = kernel != nullptr ? kernel->memory : memory_of(*subject_.routine, launch_);
@@ -111,7 +112,8 @@ public:
     for (const module::VariableUse& use : memory.variables)
       if (std::ranges::count(plan_.place.blocks, use.variable, &Block::variable) == 0)
         plan_.unrecorded.push_back(modules_[subject_.module].variables[use.variable].source_name);
-    plan_.layout = std::make_unique<compare::LaunchLayout>(launch_, std::move(memory), variables_);
+    plan_.layout = std::make_unique<compare::LaunchLayout>(launch_, std::move(memory), variables_,
+                                                           plan_.owners);
     return std::move(plan_);
   }
 
@@ -171,8 +173,9 @@ private:
 } // namespace
 
 Plan plan_launch(const Launch& launch, const Subject& subject,
-                 std::span<const module::Module> modules, const names::Matcher& matcher) {
-  return Planner(launch, subject, modules, matcher).make();
+                 std::span<const module::Module> modules, const names::Matcher& matcher,
+                 compare::Owners owners) {
+  return Planner(launch, subject, modules, matcher).make(std::move(owners));
 }
 
 } // namespace cuport::replay

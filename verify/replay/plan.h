@@ -23,6 +23,7 @@ public:
 };
 
 struct Plan {
+  compare::Owners owners;
   Place place;
   std::unique_ptr<compare::LaunchLayout> layout;
   compare::Rule rule;
@@ -32,6 +33,7 @@ struct Plan {
 
 // Throws Misfit.
 Plan plan_launch(const recording::Launch& launch, const Subject& subject,
-                 std::span<const module::Module> modules, const names::Matcher& matcher);
+                 std::span<const module::Module> modules, const names::Matcher& matcher,
+                 compare::Owners owners);
 
 } // namespace cuport::replay

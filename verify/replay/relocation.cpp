@@ -8,8 +8,6 @@ namespace {
 using module::TypeKind;
 using module::Use;
 
-constexpr std::uint64_t kSlack = 4096;
-
 std::uint64_t word_at(std::span<const std::byte> bytes, std::size_t at) {
   std::uint64_t word = 0;
   std::memcpy(&word, &bytes[at], sizeof word);
@@ -18,9 +16,9 @@ std::uint64_t word_at(std::span<const std::byte> bytes, std::size_t at) {
 
 } // namespace
 
-Relocation::Relocation(const recording::Launch& launch, const std::vector<Sampled>& textures,
-                       const Placed& placed)
-    : launch_(launch), addresses_(placed.addresses) {
+Relocation::Relocation(const recording::Launch& launch, const Plan& plan, const Placed& placed)
+    : launch_(launch), owners_(plan.owners), addresses_(placed.addresses) {
+  const std::vector<Sampled>& textures = plan.place.textures;
   for (std::size_t i = 0; i < launch.regions.size(); ++i)
     if (launch.regions[i].allocation.kind != recording::MemoryKind::Array)
       regions_[addresses_.at(i)] = i;
@@ -40,7 +38,7 @@ std::optional<std::uint64_t> Relocation::worker_word(const compare::Layout& layo
                                                      std::uint64_t offset,
                                                      std::uint64_t word) const {
   const auto handle = handles_.find(word);
-  std::optional<std::size_t> region = compare::region_at(launch_, word, true);
+  std::optional<std::size_t> region = compare::region_at(launch_, word, true, owners_);
   if (!region && handle == handles_.end()) return std::nullopt;
   const compare::Scalar scalar = layout.input_at(offset);
   const compare::Format format = scalar.format;
@@ -53,10 +51,11 @@ std::optional<std::uint64_t> Relocation::worker_word(const compare::Layout& layo
   if (handle != handles_.end() &&
       ((is_whole && scalar.has(Use::kHandle)) || (could_be_one && word >> 32 != 0)))
     return handle->second;
-  if (!is_pointer) region = could_be_one ? compare::region_at(launch_, word, false) : std::nullopt;
+  if (!is_pointer)
+    region = could_be_one ? compare::region_at(launch_, word, false, owners_) : std::nullopt;
   if (!region) return std::nullopt;
   // Where one allocation ends at the start of the next, a pointer that is never followed is an end.
-  if (is_pointer && !scalar.is_followed && *region > 0) {
+  if (is_pointer && !scalar.is_followed && *region > 0 && !owners_.contains(word)) {
     const recording::Allocation& below = launch_.regions[*region - 1].allocation;
     if (below.address + below.size == word) --*region;
   }
@@ -77,7 +76,7 @@ std::optional<std::uint64_t> Relocation::reference_word(std::uint64_t word) cons
   if (const auto handle = handles_back_.find(word); handle != handles_back_.end())
     return handle->second;
   // Guards keep blocks apart, but variables and scalars have none in front.
-  for (const std::uint64_t slack : {std::uint64_t{0}, kSlack}) {
+  for (const std::uint64_t slack : {std::uint64_t{0}, compare::kPointerSlack}) {
     auto found = regions_.upper_bound(word + slack);
     if (found == regions_.begin()) continue;
     --found;

@@ -5,16 +5,14 @@
 // worker's name for the very address that the reference left cannot be anything else.
 #pragma once
 
-#include "verify/compare/launch_layout.h"
-#include "verify/replay/protocol.h"
+#include "verify/replay/plan.h"
 
 namespace cuport::replay {
 
 class Relocation {
 public:
-  // `textures` are those of the Place that `placed` answers.
-  Relocation(const recording::Launch& launch, const std::vector<Sampled>& textures,
-             const Placed& placed);
+  // `placed` answers the plan's Place.
+  Relocation(const recording::Launch& launch, const Plan& plan, const Placed& placed);
 
   // `may_hide`: integers and raw bytes are to be searched too.
   static bool affects(const compare::Layout& layout, bool may_hide);
@@ -30,6 +28,7 @@ private:
   std::optional<std::uint64_t> reference_word(std::uint64_t word) const;
 
   const recording::Launch& launch_;
+  const compare::Owners& owners_;
   std::vector<std::uint64_t> addresses_;         // By region.
   std::map<std::uint64_t, std::size_t> regions_; // By the worker's address.
   std::map<std::uint64_t, std::uint64_t> handles_, handles_back_;

@@ -2,6 +2,8 @@
 
 #include "verify/compare/judge.h"
 #include "verify/replay/builds.h"
+#include "verify/replay/function_numbers.h"
+#include "verify/replay/neighbours.h"
 #include "verify/replay/relocation.h"
 #include "verify/replay/worker_process.h"
 
@@ -13,6 +15,9 @@ namespace {
 using compare::Build;
 using compare::Trial;
 using recording::Launch;
+
+// Distances from the original's result, beyond any that words can add up to.
+constexpr std::uint64_t kAlways = ~std::uint64_t{0}, kStrayed = kAlways - 1;
 
 // A minute covers a build. The rest is generous for a CPU that replays what a GPU recorded.
 double usual_limit(const Launch& launch, double seconds_taken) {
@@ -153,7 +158,7 @@ private:
     const std::optional<std::uint32_t> unit = unit_of(trial.build);
     if (!unit) return std::nullopt;
     Worker& worker = replayer_.worker();
-    if (!relocation_) relocation_.emplace(launch_, plan_.place.textures, worker.place(plan_.place));
+    if (!relocation_) relocation_.emplace(launch_, plan_, worker.place(plan_.place));
     const Relocation& relocation = *relocation_;
     for (std::uint32_t block = 0; block < launch_.regions.size(); ++block)
       write_region(trial, block);
@@ -201,16 +206,36 @@ void Replayer::dismiss_worker() {
 
 const std::string& Replayer::device() { return worker().device(); }
 
-Result Replayer::check(const Launch& launch, const Subject& subject,
-                       std::span<const module::Module> modules, const names::Matcher& matcher,
-                       double seconds_taken) {
+struct Replayer::Job {
+  const Launch& launch;
+  const Subject& subject;
+  std::span<const module::Module> modules;
+  const names::Matcher& matcher;
+  double seconds;
+};
+
+struct Replayer::Attempt {
   Result result;
+  std::uint64_t distance = kStrayed; // From what the original left.
+  bool is_final = true;              // Otherwise it ran, and was not judged.
+};
+
+// Judging a wrong run takes many trials, so it is left out at or beyond the given distance.
+Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
+                                    std::uint64_t judged_below) {
+  const Launch& launch = job.launch;
+  const module::Module* module = job.subject.kernel ? &job.modules[job.subject.module] : nullptr;
+  Attempt attempt;
+  Result& result = attempt.result;
   try {
-    Plan plan = plan_launch(launch, subject, modules, matcher);
+    Plan plan = plan_launch(launch, job.subject, job.modules, job.matcher, std::move(owners));
     plan.rule.asked = limits_.tolerance;
-    Session session(*this, launch, subject, modules, plan,
-                    limits_.seconds.value_or(usual_limit(launch, seconds_taken)));
+    Session session(*this, launch, job.subject, job.modules, plan, job.seconds);
     const compare::State got = session.run_subject(result.overruns);
+    if (result.overruns.empty() && judged_below != kAlways)
+      attempt.distance = distance_from_original(launch, got);
+    attempt.is_final = attempt.distance < judged_below;
+    if (!attempt.is_final) return attempt;
     const recording::Hash fingerprint = fingerprint_of(launch, got);
     const auto [last, is_first] = last_verdicts_.try_emplace(launch.callee);
     if (is_first || last->second.first != fingerprint)
@@ -221,12 +246,37 @@ Result Replayer::check(const Launch& launch, const Subject& subject,
       for (const std::string& name : plan.unrecorded)
         difference.notes.push_back("the recording lacks variable '" + name +
                                    "', which the kernel uses");
+    result.may_exchange_functions = module && result.is_wrong() && holds_function(*module, got);
   } catch (const Misfit& misfit) {
     result.obstacle = misfit.what();
   } catch (const LaunchFailed& failure) {
     (failure.is_fault ? result.fault : result.obstacle) = failure.what();
+    result.may_exchange_functions =
+        module && failure.is_fault && names_function(*module, *job.subject.kernel);
   }
-  return result;
+  return attempt;
+}
+
+Result Replayer::check(const Launch& launch, const Subject& subject,
+                       std::span<const module::Module> modules, const names::Matcher& matcher,
+                       double seconds_taken) {
+  using Clock = std::chrono::steady_clock;
+  const Job job = {launch, subject, modules, matcher,
+                   limits_.seconds.value_or(usual_limit(launch, seconds_taken))};
+  const std::vector<compare::Owners> readings = other_readings(launch);
+  if (readings.empty() || wrong_.contains(launch.callee)) return attempt(job, {}, kAlways).result;
+
+  const auto hung_at = Clock::now() + std::chrono::duration<double>(job.seconds);
+  Attempt first = attempt(job, {}, kStrayed);
+  if (!first.result.is_wrong() || (!first.result.fault.empty() && Clock::now() >= hung_at))
+    return std::move(first.result);
+  for (const compare::Owners& owners : readings) {
+    Attempt other = attempt(job, owners, first.distance);
+    if (other.is_final && other.result.obstacle.empty() && !other.result.is_wrong())
+      return std::move(other.result);
+  }
+  wrong_.insert(launch.callee);
+  return first.is_final ? std::move(first.result) : attempt(job, {}, kAlways).result;
 }
 
 } // namespace cuport::replay

@@ -27,6 +27,12 @@ struct Result {
   std::string fault;    // It crashed, hung or trapped.
   std::vector<Overrun> overruns;
   compare::Verdict verdict;
+  // It has stored the number that stands for a function, or has failed where it could call by one.
+  bool may_exchange_functions = false;
+
+  bool is_wrong() const {
+    return !fault.empty() || !overruns.empty() || !verdict.differences.empty();
+  }
 };
 
 struct Limits {
@@ -49,8 +55,11 @@ public:
 
 private:
   class Session;
+  struct Job;
+  struct Attempt;
   using BuildKey = std::pair<const module::Kernel*, compare::Build>;
 
+  Attempt attempt(const Job& job, compare::Owners owners, std::uint64_t judged_below);
   Worker& worker();
   void dismiss_worker();
 
@@ -59,6 +68,7 @@ private:
   std::map<BuildKey, std::uint32_t> units_; // In this worker.
   std::set<BuildKey> useless_;              // Trials that change nothing, or that have failed.
   std::map<recording::CalleePointer, std::pair<recording::Hash, compare::Verdict>> last_verdicts_;
+  std::set<recording::CalleePointer> wrong_; // However their pointers were read.
 };
 
 } // namespace cuport::replay

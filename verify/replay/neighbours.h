@@ -1,0 +1,19 @@
+// Arguments that may point outside their own allocation, and so into a neighbour.
+//
+// Real CUDA lays allocations side by side. Code that counts from 1 passes `p - 1`, and code that
+// walks backwards passes `p + n`; each then lies in the next allocation. Only running the launch
+// can tell which allocation was meant.
+#pragma once
+
+#include "verify/compare/launch_layout.h"
+
+namespace cuport::replay {
+
+// The other ways to read the launch's arguments, the likeliest first. Most launches have none.
+std::vector<compare::Owners> other_readings(const recording::Launch& launch);
+
+// How many words of `got` are not what the original left.
+std::uint64_t distance_from_original(const recording::Launch& launch,
+                                     const std::vector<recording::Contents>& got);
+
+} // namespace cuport::replay
