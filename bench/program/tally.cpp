@@ -1,6 +1,7 @@
 #include "bench/program/tally.h"
 
 #include "bench/measure/sampling.h"
+#include "bench/results/figures.h"
 #include "verify/names/names.h"
 
 #include <cxxabi.h>
@@ -16,8 +17,9 @@ using timing::Kind;
 using Verdict = Finding::Verdict;
 
 constexpr const char* kWholeProgram = "all kernels";
-// Under this, a microsecond or two of a timer's own is a tenth of the time.
-constexpr double kShortLaunch = 20e-6;
+// OpenCL's events enclose more than the kernel, and CUPTI's records do not. On an H100 that adds
+// 3.3 microseconds to a launch behind others, and 5.5 to one on an idle device.
+constexpr double kEventOverhead = 6e-6;
 
 double seconds_of(std::uint64_t nanoseconds) { return 1e-9 * static_cast<double>(nanoseconds); }
 
@@ -180,13 +182,12 @@ private:
       row.launch = {{"launches", "x" + std::to_string(own.calls)}};
       row.labels.emplace_back("launch counts differ");
       counts_differ_ = true;
-    } else if (other_side == 0) {
-      if (other->second.shapes != own.shapes) row.labels.emplace_back("launch shapes differ");
-      const double shorter = std::min(row.time.median, summarize(other->second.seconds).median);
-      if (sides_[0].is_ported != sides_[1].is_ported &&
-          shorter < kShortLaunch * static_cast<double>(own.calls))
-        row.labels.emplace_back("too short for the two timers to agree");
+    } else if (other_side == 0 && other->second.shapes != own.shapes) {
+      row.labels.emplace_back("launch shapes differ");
     }
+    if (sides_[other_side].is_ported || !sides_[1 - other_side].is_ported) return;
+    row.time.overhead = std::min(kEventOverhead * static_cast<double>(own.calls), row.time.median);
+    if (is_too_short(row.time)) row.labels.emplace_back("too short for the two timers to agree");
   }
 
   Measurement sum_row(const SideRuns& side, const std::vector<Measurement>& kernels) const {
@@ -211,9 +212,11 @@ private:
     for (const Measurement& kernel : kernels) {
       if (kernel.side != side.id) continue;
       row.launches += kernel.launches;
+      row.time.overhead += kernel.time.overhead;
       for (const std::string& label : kernel.labels)
         labels.insert("in part: " + label.substr(0, label.find(':')));
     }
+    row.with_transfers->overhead = row.time.overhead;
     row.labels.assign(labels.begin(), labels.end());
     if (counts_differ_) row.launch = {{"side", "on " + side.id}};
     require_time(row);

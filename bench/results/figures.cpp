@@ -166,9 +166,14 @@ bool wins(const std::optional<Ratio>& ratio) {
 Ratio ratio_of(const Timing& time, const Timing& other) {
   Ratio ratio = {.speed = finite(other.median / time.median),
                  .noise = std::max(finite(time.spread + other.spread), kLeastNoise)};
-  ratio.within_noise = std::max(ratio.speed, 1 / ratio.speed) <= 1 + ratio.noise;
+  const auto is_surely_longer = [&](const Timing& one, const Timing& than) {
+    return one.median - one.overhead > than.median * (1 + ratio.noise);
+  };
+  ratio.within_noise = !is_surely_longer(time, other) && !is_surely_longer(other, time);
   return ratio;
 }
+
+bool is_too_short(const Timing& time) { return time.overhead > 0.02 * time.median; }
 
 const Side* reference_side(const Results& results) { return device_side(results, 0); }
 const Side* compared_side(const Results& results) { return device_side(results, 1); }
@@ -208,6 +213,7 @@ Means means_of(const Results& results) {
     const std::optional<Ratio>& ratio = figures[index].to_reference;
     if (each.role != Role::Kernel || each.side != compared->id || !ratio || ratio->speed <= 0)
       continue;
+    if (is_too_short(each.time) || is_too_short(figures[index].reference->time)) continue;
     const auto [position, is_new] = positions.emplace(each.workload, workloads.size());
     if (is_new) workloads.emplace_back();
     workloads[position->second].emplace_back(&each, ratio->speed);

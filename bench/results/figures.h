@@ -18,6 +18,9 @@ struct Ratio {
 
 Ratio ratio_of(const Timing& time, const Timing& other);
 
+// The timer may have added over 2%, so the time enters no mean.
+bool is_too_short(const Timing& time);
+
 // The two sides whose kernels are compared: CUDA and OpenCL, or one of them and itself. Null if
 // there are not so many, or if that one was skipped.
 const Side* reference_side(const Results& results);

@@ -31,6 +31,7 @@ void fields(auto& file, Is<Timing> auto& timing) {
   file.required("most", timing.most);
   file.required("spread", timing.spread);
   file.required("count", timing.count);
+  file.optional("overhead", timing.overhead);
 }
 
 void fields(auto& file, Is<Device> auto& device) {

@@ -26,6 +26,8 @@ struct Timing {
   double median = 0, least = 0, most = 0;
   double spread = 0; // The range of the middle half, as a share of the median.
   int count = 0;
+  // How much of the median may be the cost of a timer that the other side does not use.
+  double overhead = 0;
 
   bool operator==(const Timing&) const = default;
 };

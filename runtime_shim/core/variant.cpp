@@ -60,6 +60,21 @@ void make_shared_static(module::Form& form, std::size_t bytes) {
   form.parameters.erase(shared);
 }
 
+// A __local parameter is only as aligned as its type. nvcc knows of 16 bytes, and merges loads.
+void align_shared(module::Form& form) {
+  const auto shared =
+      std::ranges::find(form.parameters, module::ParameterKind::DynamicShared, &Parameter::kind);
+  if (shared == form.parameters.end()) return;
+  for (const std::string narrow :
+       {"float", "float2", "double", "int", "int2", "uint", "uint2", "long", "ulong"}) {
+    if (shared->type != "__local " + narrow + '*') continue;
+    form.body.insert(0, "  " + shared->type + ' ' + shared->name + " = (" + shared->type +
+                            ")__cuport_dynamic;\n");
+    shared->type = "__local uint4*";
+    shared->name = "__cuport_dynamic";
+  }
+}
+
 // Each quarter of a processor has 512 registers a lane, and gives them out 8 at a time.
 constexpr std::size_t kQuarterRegisters = 512, kMostRegisters = 255;
 
@@ -115,6 +130,7 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
   specialize(form, variant);
   for (const std::uint32_t index : variant.unchecked) pass_as_number(form, index);
   if (variant.static_dynamic_bytes) make_shared_static(form, variant.static_dynamic_bytes);
+  if (device.nvidia_architecture) align_shared(form);
   return module::whole_source(kernel.entry, form);
 }
 

@@ -43,6 +43,28 @@ TEST(Figures, NoiseIsBothSpreadsAndAtLeastOnePerCent) {
   EXPECT_TRUE(ratio_of({.median = 1.009}, {.median = 1}).within_noise);
 }
 
+TEST(Figures, ALossThatTheTimerExplainsIsNoLoss) {
+  const Timing cuda = {.median = 20e-6};
+  const auto with_overhead = [](double median) {
+    return Timing{.median = median, .overhead = 6e-6};
+  };
+  EXPECT_TRUE(ratio_of(with_overhead(25e-6), cuda).within_noise);
+  EXPECT_TRUE(ratio_of(cuda, with_overhead(25e-6)).within_noise);
+  EXPECT_FALSE(ratio_of(with_overhead(27e-6), cuda).within_noise);
+  EXPECT_FALSE(ratio_of(with_overhead(19e-6), cuda).within_noise);
+
+  Results results = {.sides = {{.id = "cuda", .api = "cuda"}, {.id = "opencl", .api = "opencl"}}};
+  results.measurements = {{"p", "short", "cuda"},
+                          {"p", "short", "opencl"},
+                          {"p", "long", "cuda"},
+                          {"p", "long", "opencl"}};
+  results.measurements[0].time = cuda;
+  results.measurements[1].time = with_overhead(25e-6);
+  results.measurements[2].time = {.median = 1e-3};
+  results.measurements[3].time = with_overhead(2e-3);
+  EXPECT_DOUBLE_EQ(means_of(results).speed, 0.5);
+}
+
 TEST(Figures, OfTheSample) {
   const Results results = sample();
   const std::vector<Figures> figures = figures_of(results);

@@ -125,6 +125,8 @@ class Program(Case):
         self.assertEqual(["to_reference" in row["derived"] for row in ported], [True] * 4)
         self.assertIn("launch shapes differ", rows["fill/opencl"]["labels"])
         self.assertNotIn("launch shapes differ", rows["scale<2>/opencl"]["labels"])
+        self.assertGreater(rows["fill/opencl"]["time"]["overhead"], 0)
+        self.assertNotIn("overhead", rows["fill/cuda"]["time"])
         cuda, opencl = self.results["sides"]
         self.assertEqual(
             [cuda["device"][key] for key in ("name", "pci")], ["Mock GPU", "0000:3b:00.0"]

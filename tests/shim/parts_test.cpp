@@ -93,6 +93,18 @@ TEST(Variant, ALimitOnRegistersReplacesTheRequiredGroupSize) {
   EXPECT_FALSE(requires_size(128));
 }
 
+TEST(Variant, DynamicSharedMemoryIsAlignedForNvidiasCompiler) {
+  const module::Module module =
+      module_of({trailing(module::ParameterKind::DynamicShared, "__local double*", "tile")}, "");
+  const auto source_for = [&](unsigned architecture) {
+    return source_of({.form = module.kernels[0].forms.data()}, module.kernels[0], {},
+                     {.nvidia_architecture = architecture});
+  };
+  EXPECT_NE(source_for(90).find("__local uint4* __cuport_dynamic)"), std::string::npos);
+  EXPECT_NE(source_for(90).find("tile = (__local double*)__cuport_dynamic;"), std::string::npos);
+  EXPECT_NE(source_for(0).find("__local double* tile)"), std::string::npos);
+}
+
 TEST(BuildLog, TellsRegistersAndSpills) {
   EXPECT_EQ(registers_in("8 bytes stack frame, 12 bytes spill stores, 20 bytes spill loads\n"
                          "info : Used 128 registers, used 1 barriers, 400 bytes smem"),

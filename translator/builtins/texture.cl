@@ -151,36 +151,62 @@ int3 texture_neighbours(Texture t, int axis, int size, float x) {
   return (int3)(first, second, mode == ADDRESS_CLAMP && first == second ? 0 : fixed & 255);
 }
 
-//@ add_weighted_texel
-// A texel of no weight counts for nothing, even if it is infinite.
-__attribute__((always_inline)) float4 add_weighted_texel(float4 sum, Texture t, int x, int y, int z,
-                                                         int weight, uint expected) {
-  const float4 texel = as_float4(texel_or_border(t, x, y, z, expected));
-  return weight == 0 ? sum : fma(texel, weight * (1.0f / 256), sum);
+//@ filter_input
+// A texel of no weight counts for nothing, even if it is infinite. Fractions are filtered as the
+// integers that they are stored as.
+__attribute__((always_inline)) float4 filter_input(Texture t, int x, int y, int z, int weight,
+                                                   uint expected) {
+  const uint kind = t.type & 15;
+  if (kind > 7) t.type -= kind < 10 ? 8 : 7;
+  const uint4 bits = texel_or_border(t, x, y, z, expected);
+  float4 texel = as_float4(bits);
+  if (kind > 7) {
+    const float one = kind == 8 ? 127 : kind == 9 ? 32767 : kind == 10 ? 255 : 65535;
+    texel = (x | y | z) < 0 ? rint(texel * one) : convert_float4(as_int4(bits));
+  }
+  return weight == 0 ? (float4)0 : texel;
+}
+
+//@ half_exponent
+// A power of two: the value of the leading bit of a half of this size, or of the least normal one.
+float4 half_exponent(float4 x) {
+  return as_float4(clamp(as_uint4(x) & 0x7F800000, 113u << 23, 142u << 23));
 }
 
 //@ add_filtered_slice
-// Shares a slice's weight among four texels in whole 256ths, rounding as the hardware does.
+// Shares a slice's weight among four texels in whole 256ths, rounding as the hardware does. Of
+// halves it keeps 14 binary places below the leading bit of the largest.
 __attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, int3 x, int3 y,
                                                          int z, int weight, uint expected) {
   const int right = (weight * x.z + 128) >> 8, left = weight - right;
   const int top_left = (left * (256 - y.z) + 128) >> 8, bottom_right = (right * y.z + 128) >> 8;
-  sum = add_weighted_texel(sum, t, x.x, y.x, z, top_left, expected);
-  sum = add_weighted_texel(sum, t, x.y, y.x, z, right - bottom_right, expected);
-  sum = add_weighted_texel(sum, t, x.x, y.y, z, left - top_left, expected);
-  return add_weighted_texel(sum, t, x.y, y.y, z, bottom_right, expected);
+  const int4 shares = (int4)(top_left, right - bottom_right, left - top_left, bottom_right);
+  float4 a = filter_input(t, x.x, y.x, z, shares.x, expected);
+  float4 b = filter_input(t, x.y, y.x, z, shares.y, expected);
+  float4 c = filter_input(t, x.x, y.y, z, shares.z, expected);
+  float4 d = filter_input(t, x.y, y.y, z, shares.w, expected);
+  if ((t.type & 15) == 7) {
+    const float4 step = half_exponent(maxmag(maxmag(a, b), maxmag(c, d))) * 0x1p-14f;
+    a = trunc(a / step) * step;
+    b = trunc(b / step) * step;
+    c = trunc(c / step) * step;
+    d = trunc(d / step) * step;
+  }
+  const float4 parts = convert_float4(shares) * (1.0f / 256);
+  return fma(d, parts.w, fma(c, parts.z, fma(b, parts.y, fma(a, parts.x, sum))));
 }
 
 //@ filter_result
-// The hardware filters channels narrower than a float with 16 bits of precision.
+// The hardware gives 16 bits of what is narrower than a float. Halves round away from zero.
 uint4 filter_result(float4 sum, uint kind) {
   if (kind == 7) {
-    ushort4 bits;
-    vstore_half4_rte(sum, 0, (half*)&bits);
-    sum = vload_half4(0, (const half*)&bits);
+    const float4 step = half_exponent(sum) * 0x1p-10f;
+    sum = round(sum / step) * step;
   } else if (kind > 7) {
-    const float steps = kind < 10 ? 32767 : 65535;
-    sum = floor(fma(sum, steps, 0.5f)) / steps;
+    const int4 whole = convert_int4(sum * 256);
+    const int4 wide = kind == 8 ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
+                                : (whole * (kind == 10 ? 257 : 1) + 128) >> 8;
+    sum = convert_float4(max(wide, -32767)) / (kind < 10 ? 32767.0f : 65535.0f);
   }
   return as_uint4(sum);
 }

@@ -107,7 +107,7 @@ void WatchedLaunch::end(CUresult result) {
   if (!capture_ || !capture_->is_recording()) return;
   if (result != CUDA_SUCCESS) return capture_->retract(name_of(result));
   constexpr std::size_t kRepeats = 2;
-  const capture::Rerun again = {{recording::Variation::Repeat, "when launched again on the GPU"},
+  const capture::Rerun again = {{recording::Variation::Repeat, "on the GPU"},
                                 [this] { launch_again(); }};
   capture_->finish({.reruns = std::vector(may_repeat_ ? kRepeats : 0, again)});
 }

@@ -7,9 +7,10 @@
 
 namespace cuport::replay {
 
-// The kernel takes a function's address, or calls through a pointer.
-bool names_function(const module::Module& module, const module::Kernel& kernel);
+// Of the functions whose addresses the kernel takes, or that it may call through a pointer.
+std::vector<std::uint64_t> function_numbers_of(const module::Kernel& kernel);
 
-bool holds_function(const module::Module& module, const std::vector<recording::Contents>& memory);
+bool holds_any(const std::vector<recording::Contents>& memory,
+               const std::vector<std::uint64_t>& numbers);
 
 } // namespace cuport::replay

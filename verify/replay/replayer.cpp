@@ -224,7 +224,7 @@ struct Replayer::Attempt {
 Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
                                     std::uint64_t judged_below) {
   const Launch& launch = job.launch;
-  const module::Module* module = job.subject.kernel ? &job.modules[job.subject.module] : nullptr;
+  const module::Kernel* kernel = job.subject.kernel;
   Attempt attempt;
   Result& result = attempt.result;
   try {
@@ -246,13 +246,14 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
       for (const std::string& name : plan.unrecorded)
         difference.notes.push_back("the recording lacks variable '" + name +
                                    "', which the kernel uses");
-    result.may_exchange_functions = module && result.is_wrong() && holds_function(*module, got);
+    result.may_exchange_functions =
+        kernel && result.is_wrong() && holds_any(got, function_numbers_of(*kernel));
   } catch (const Misfit& misfit) {
     result.obstacle = misfit.what();
   } catch (const LaunchFailed& failure) {
     (failure.is_fault ? result.fault : result.obstacle) = failure.what();
     result.may_exchange_functions =
-        module && failure.is_fault && names_function(*module, *job.subject.kernel);
+        kernel && failure.is_fault && !function_numbers_of(*kernel).empty();
   }
   return attempt;
 }

@@ -158,41 +158,76 @@ private:
   Axis axis(int which) const { return {facts_, which}; }
 
   // The whole weight is split by slice, then by column, then by row, and each share is rounded.
-  // The sum is taken in single precision, which decides the ties when it is cut to 16 bits.
   Channels filter(float x, float y, const Between& slices) const {
     const Between columns = axis(0).between(x), rows = axis(1).between(y);
     const auto share = [](int whole, int weight) { return (whole * weight + kWhole / 2) / kWhole; };
-    std::array<float, 4> sums = {};
-    const auto add = [&](int column, int row, int slice, int weight) {
-      if (weight == 0) return;
-      const Channels bits = texel(columns.at[column], rows.at[row], slices.at[slice]);
-      for (int c = 0; c < 4; ++c)
-        sums[c] =
-            std::fma(std::bit_cast<float>(bits[c]), static_cast<float>(weight) / kWhole, sums[c]);
-    };
-    for (int slice = 0; slice < 2; ++slice) {
-      const int whole = slice == 0 ? kWhole - slices.weight : slices.weight;
-      const int right = share(whole, columns.weight), left = whole - right;
-      const int top_left = share(left, kWhole - rows.weight),
-                bottom_right = share(right, rows.weight);
-      add(0, 0, slice, top_left);
-      add(1, 0, slice, right - bottom_right);
-      add(0, 1, slice, left - top_left);
-      add(1, 1, slice, bottom_right);
+    Channels result = {};
+    for (unsigned channel = 0; channel < 4; ++channel) {
+      float sum = 0;
+      for (int slice = 0; slice < 2; ++slice) {
+        const int whole = slice == 0 ? kWhole - slices.weight : slices.weight;
+        const int right = share(whole, columns.weight), left = whole - right;
+        const int top_left = share(left, kWhole - rows.weight),
+                  bottom_right = share(right, rows.weight);
+        const std::array weights = {top_left, right - bottom_right, left - top_left, bottom_right};
+        std::array<float, 4> values = {};
+        for (int corner = 0; corner < 4; ++corner)
+          if (weights[corner] != 0)
+            values[corner] =
+                stored(columns.at[corner % 2], rows.at[corner / 2], slices.at[slice], channel);
+        if (kind() == kCuportFloat16) line_up(values);
+        for (int corner = 0; corner < 4; ++corner)
+          sum = std::fma(values[corner], static_cast<float>(weights[corner]) / kWhole, sum);
+      }
+      result[channel] = std::bit_cast<unsigned>(rounded(sum));
     }
-    Channels result;
-    for (int c = 0; c < 4; ++c) result[c] = std::bit_cast<unsigned>(rounded(sums[c]));
     return result;
+  }
+
+  // What stands for 1 in a fraction, or 0 in a real number.
+  int unit() const {
+    switch (kind()) {
+    case kCuportSignedFraction8: return INT8_MAX;
+    case kCuportSignedFraction16: return INT16_MAX;
+    case kCuportUnsignedFraction8: return UINT8_MAX;
+    case kCuportUnsignedFraction16: return UINT16_MAX;
+    default: return 0;
+    }
+  }
+
+  // A fraction counts as its numerator, even the one below -1.
+  float stored(Index x, Index y, Index z, unsigned channel) const {
+    const auto value = std::bit_cast<float>(texel(x, y, z)[channel]);
+    if (unit() == 0) return value;
+    if (value != -1 || x == kBorder || y == kBorder || z == kBorder)
+      return std::rint(value * static_cast<float>(unit()));
+    const std::byte* const at = row(y, z) + x * facts_.texel_bytes;
+    return unit() == INT8_MAX ? load<std::int8_t>(at, channel) : load<std::int16_t>(at, channel);
+  }
+
+  static int exponent_as_half(float value) { return std::clamp(std::ilogb(value), -14, 15); }
+
+  // Halves are added in fixed point, with four more bits than the largest of them has.
+  static void line_up(std::array<float, 4>& halves) {
+    const int places = 14 - exponent_as_half(std::ranges::max(halves, {}, exponent_as_half));
+    for (float& value : halves) value = std::ldexp(std::trunc(std::ldexp(value, places)), -places);
   }
 
   // What is narrower than a float is filtered to 16 bits.
   float rounded(float sum) const {
     if (kind() == kCuportFloat32) return sum;
-    if (kind() == kCuportFloat16)
-      return cuport_reference_widen(10, cuport_reference_narrow_sum(10, sum, -0.0));
-    const bool is_signed = kind() == kCuportSignedFraction8 || kind() == kCuportSignedFraction16;
-    const float steps = is_signed ? 32767 : 65535;
-    return std::floor(std::fma(sum, steps, 0.5F)) / steps;
+    if (kind() == kCuportFloat16) {
+      const int places = 10 - exponent_as_half(sum);
+      return std::ldexp(std::round(std::ldexp(sum, places)), -places);
+    }
+    const double parts = static_cast<double>(sum) * kWhole;
+    const double full = unit() == INT8_MAX || unit() == INT16_MAX ? INT16_MAX : UINT16_MAX;
+    // Signed bytes are stretched by 1/128 and 1/32768, which is not quite to scale.
+    const double steps =
+        unit() == INT8_MAX
+            ? parts + std::floor((std::floor(parts / 16) + std::floor(parts / 4096)) / 8 + 0.5)
+            : std::floor(parts * (full / unit()) / kWhole + 0.5);
+    return static_cast<float>(std::max(steps, -full)) / static_cast<float>(full);
   }
 
   const CuportTexture& facts_;
