@@ -5,7 +5,8 @@ target_link_libraries(cublas_test PRIVATE cublas_static ${CUPORT_OPENBLAS} GTest
 
 add_executable(sgemm_test sgemm_test.cpp tuning_test.cpp)
 target_compile_definitions(sgemm_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
-target_link_libraries(sgemm_test PRIVATE cuport_sgemm_tune ${CUPORT_OPENBLAS} GTest::gtest_main)
+target_link_libraries(sgemm_test PRIVATE
+  cuport_sgemm_tune cuport_support ${CUPORT_OPENBLAS} GTest::gtest_main)
 
 add_executable(cublas_legacy_test legacy.c)
 target_link_libraries(cublas_legacy_test PRIVATE cublas)

@@ -2,6 +2,7 @@
 #include "runtime_shim/blas/embedded.h"
 #include "runtime_shim/blas/sgemm/tuning_file.h"
 #include "runtime_shim/blas/tune/search.h"
+#include "support/temporary_folder.h"
 
 #include <gtest/gtest.h>
 
@@ -24,13 +25,6 @@ const std::string& sample() {
 
 class TuningFile : public testing::Test {
 protected:
-  void SetUp() override {
-    std::string name = testing::TempDir() + "cuport-tuning-XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    folder = name;
-  }
-  void TearDown() override { fs::remove_all(folder); }
-
   // Loads a file of this text, which must give a warning and no rules.
   void expect_ignored(const std::string& text) {
     std::ofstream(folder / "bad") << text;
@@ -39,7 +33,8 @@ protected:
     EXPECT_NE(testing::internal::GetCapturedStderr().find("warning: ignoring"), std::string::npos);
   }
 
-  fs::path folder;
+  support::TemporaryFolder temporary;
+  fs::path folder = temporary.path();
 };
 
 TEST_F(TuningFile, ReadsAndWritesVersion1) {

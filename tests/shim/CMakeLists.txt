@@ -3,7 +3,7 @@ add_library(shim_tests OBJECT support.cpp formats_test.cpp launch_test.cpp memor
 target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_compile_options(shim_tests PRIVATE -O0)
 target_include_directories(shim_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
-target_link_libraries(shim_tests PUBLIC GTest::gtest_main)
+target_link_libraries(shim_tests PUBLIC cuport_support GTest::gtest_main)
 
 add_executable(shim_test)
 target_link_libraries(shim_test PRIVATE shim_tests cudart_static)

@@ -1,5 +1,6 @@
 // What is stored. The files in samples/ were written by the release that brought each version, and
 // are never written again.
+#include "support/temporary_folder.h"
 #include "tests/shim/support.h"
 
 #include "module/serialize.h"
@@ -89,12 +90,10 @@ TEST(ModuleFormat, RefusesIndicesThatLeadNowhere) {
 
 class Cache : public testing::Test {
 protected:
-  void SetUp() override { ASSERT_NE(mkdtemp(folder.data()), nullptr); }
-  void TearDown() override { fs::remove_all(folder); }
-
   std::vector<fs::path> files() const { return {fs::directory_iterator(folder), {}}; }
 
-  std::string folder = testing::TempDir() + "cuport-cache-XXXXXX";
+  support::TemporaryFolder temporary;
+  std::string folder = temporary.path();
 };
 
 TEST_F(Cache, ReadsVersion1) {

@@ -268,16 +268,17 @@ Result Replayer::check(const Launch& launch, const Subject& subject,
   if (readings.empty() || wrong_.contains(launch.callee)) return attempt(job, {}, kAlways).result;
 
   const auto hung_at = Clock::now() + std::chrono::duration<double>(job.seconds);
-  Attempt first = attempt(job, {}, kStrayed);
-  if (!first.result.is_wrong() || (!first.result.fault.empty() && Clock::now() >= hung_at))
-    return std::move(first.result);
+  Attempt nearest = attempt(job, {}, kStrayed);
+  if (!nearest.result.is_wrong() || (!nearest.result.fault.empty() && Clock::now() >= hung_at))
+    return std::move(nearest.result);
   for (const compare::Owners& owners : readings) {
-    Attempt other = attempt(job, owners, first.distance);
-    if (other.is_final && other.result.obstacle.empty() && !other.result.is_wrong())
-      return std::move(other.result);
+    Attempt other = attempt(job, owners, std::min(nearest.distance + 1, kStrayed));
+    if (!other.is_final || !other.result.obstacle.empty()) continue;
+    if (!other.result.is_wrong()) return std::move(other.result);
+    if (other.distance < nearest.distance) nearest = std::move(other);
   }
   wrong_.insert(launch.callee);
-  return first.is_final ? std::move(first.result) : attempt(job, {}, kAlways).result;
+  return nearest.is_final ? std::move(nearest.result) : attempt(job, {}, kAlways).result;
 }
 
 } // namespace cuport::replay

@@ -1,4 +1,5 @@
 // Pointers that go through integers, unions, byte copies, shared memory and null.
+// cuport only: nvcc does not let a kernel read a constexpr array of the host's.
 #include "../check.h"
 #include <cstdint>
 

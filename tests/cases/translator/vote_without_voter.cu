@@ -1,4 +1,4 @@
-// cuport only: CUDA leaves open a vote whose mask lacks the voter, yet scans are written so.
+// cuport only: a vote whose mask lacks the voter traps on an H100, yet scans are written so.
 #include "../check.h"
 
 __global__ void count_earlier(const int* in, int* out) {
