@@ -1,6 +1,7 @@
 // Results that may differ between any two right implementations, and pointers that are hard to move.
 #include "common.cuh"
 
+#include <cstdio>
 #include <cublas_v2.h>
 
 struct Padded {
