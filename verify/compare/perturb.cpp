@@ -23,20 +23,24 @@ void Perturbation::move(Format format, std::uint64_t offset, std::span<std::byte
   const double units = std::ldexp(rule.usual_relative(format) / kShare, static_cast<int>(fraction));
   const std::uint64_t reach = kind == Kind::Inexact ? 1 : std::max<std::uint64_t>(1, units);
   const std::uint64_t salt = mixed(seed + 1);
+  const bool is_inexact = kind == Kind::Inexact;
   std::uint64_t greatest = 0;
-  for (std::size_t at = 0; at + format.size <= bytes.size(); at += format.size) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[at], format.size);
-    const std::uint64_t magnitude = bits & ~sign;
-    if (magnitude < least + reach || magnitude + reach >= infinity) continue;
-    greatest = std::max(greatest, magnitude);
-    if (kind == Kind::Inexact && (bits & low_bits) == 0) continue;
-    const std::uint64_t random =
-        mixed(salt + (kind == Kind::Inexact ? bits : (offset + at) ^ bits << 24));
-    const std::uint64_t step = reach - ((random >> 32) * (reach / 2) >> 32);
-    bits = (random & 1) != 0 ? bits + step : bits - step;
-    std::memcpy(&bytes[at], &bits, format.size);
-  }
+  const auto move_all = [&]<class Word>(Word word) {
+    for (std::size_t at = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+      std::memcpy(&word, &bytes[at], sizeof word);
+      const std::uint64_t bits = word, magnitude = bits & ~sign;
+      if (magnitude < least + reach || magnitude + reach >= infinity) continue;
+      greatest = std::max(greatest, magnitude);
+      if (is_inexact && (bits & low_bits) == 0) continue;
+      const std::uint64_t random = mixed(salt + (is_inexact ? bits : (offset + at) ^ bits << 24));
+      const std::uint64_t step = reach - ((random >> 32) * (reach / 2) >> 32);
+      word = static_cast<Word>(bits - step + 2 * step * (random & 1));
+      std::memcpy(&bytes[at], &word, sizeof word);
+    }
+  };
+  if (format.size == 2) move_all(std::uint16_t{});
+  if (format.size == 4) move_all(std::uint32_t{});
+  if (format.size == 8) move_all(std::uint64_t{});
   largest = std::max(largest, format.value_of(greatest));
 }
 
