@@ -64,7 +64,7 @@ const bool kAdded = add_workload({
              {"sections", "the parts that k is split into", parse_count, "4", "4,2,16", "4,2,16"}},
     .variants = {{"global", Role::Kernel, {"group"}},
                  {"shared", Role::Kernel, {"group"}},
-                 {"sections", Role::Kernel, {"group", "sections"}},
+                 {.name = "sections", .launch = {"group", "sections"}, .launches = 2},
                  {"sequential", Role::Baseline},
                  {"threaded", Role::Baseline},
                  {"eigen", Role::Baseline}},

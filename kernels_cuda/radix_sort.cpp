@@ -74,7 +74,9 @@ const bool kAdded = add_workload({
     .position = 5,
     .axes = {{"size", "KEYS, such as 1000 or 16M", parse_count, "256K", "4K,64K,1M,4M",
               "4K,64K,1M,16M,64M", "length"}},
-    .variants = {{"radix"}, {"sequential", Role::Baseline}, {"std-sort", Role::Baseline}},
+    .variants = {{.name = "radix", .launches = 24},
+                 {"sequential", Role::Baseline},
+                 {"std-sort", Role::Baseline}},
     .set_up = set_up,
 });
 

@@ -30,7 +30,8 @@ void set_up(Problem& problem, const Values& values) {
 
 std::vector<Variant> variants() {
   std::vector<Variant> all;
-  for (const char* rung : kRungs) all.push_back({rung});
+  for (const char* rung : kRungs)
+    all.push_back({.name = rung, .launches = std::string_view(rung) == "5_transposed" ? 2 : 1});
   all.push_back({.name = "cublas", .role = Role::Library, .api = "cuda"});
   all.push_back({.name = "tuned", .role = Role::Library, .api = "opencl", .versus = "cublas"});
   all.push_back({.name = "clblast",

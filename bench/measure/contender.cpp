@@ -18,6 +18,10 @@ constexpr int kMostRuns = 256;
 // A run this long loses nothing that matters to a cold start.
 constexpr double kLongRun = 0.02;
 
+// On a GPU each process has a pace of its own for launches, which it keeps. Between processes on an
+// H100, CUDA's against CUDA's too, they differ by up to this much.
+constexpr double kLaunchDrift = 0.3e-6;
+
 int own_runs(const Contender& contender) {
   return static_cast<int>(std::clamp<double>(kBatchSeconds / contender.estimate(), 1, kMostRuns));
 }
@@ -106,6 +110,7 @@ std::optional<Sample> Contender::time(int runs, bool cold) {
 
 void Contender::keep_time(const Timing& timing) {
   measurement.time = timing;
+  if (seat_->side.device.kind == "gpu") measurement.time.drift = kLaunchDrift * launches;
   if (2 * late_batches_ >= timing.count) measurement.labels.emplace_back("paced by the host");
 }
 

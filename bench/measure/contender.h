@@ -13,6 +13,7 @@ public:
       : measurement(std::move(measurement)), seat_(&seat) {}
 
   Measurement measurement;
+  int launches = 1; // In one run.
 
   Seat& seat() const { return *seat_; }
   bool is_in() const { return measurement.status == Status::Ok; }

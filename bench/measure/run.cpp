@@ -195,6 +195,7 @@ private:
             seat, Measurement{of.workload(), entry.text("variant"), seat.side.id,
                               static_cast<Role>(entry.number("role")), entry.all("problem."),
                               entry.all("launch."), entry.text("versus")});
+        added.launches = static_cast<int>(entry.number("launches"));
         added.measurement.build_seconds = built_ahead_[key_of(added.measurement)];
         if (const std::string reason = entry.text("left_out"); !reason.empty())
           added.drop(Status::Skipped, reason);

@@ -166,6 +166,7 @@ bool wins(const std::optional<Ratio>& ratio) {
 Ratio ratio_of(const Timing& time, const Timing& other) {
   Ratio ratio = {.speed = finite(other.median / time.median),
                  .noise = std::max(finite(time.spread + other.spread), kLeastNoise)};
+  ratio.noise += finite(std::max(time.drift, other.drift) / std::min(time.median, other.median));
   const auto is_surely_longer = [&](const Timing& one, const Timing& than) {
     return one.median - one.overhead > than.median * (1 + ratio.noise);
   };

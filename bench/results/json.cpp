@@ -32,6 +32,7 @@ void fields(auto& file, Is<Timing> auto& timing) {
   file.required("spread", timing.spread);
   file.required("count", timing.count);
   file.optional("overhead", timing.overhead);
+  file.optional("drift", timing.drift);
 }
 
 void fields(auto& file, Is<Device> auto& device) {

@@ -28,6 +28,8 @@ struct Timing {
   int count = 0;
   // How much of the median may be the cost of a timer that the other side does not use.
   double overhead = 0;
+  // How far the median may lie from that of another process, which one process cannot see.
+  double drift = 0;
 
   bool operator==(const Timing&) const = default;
 };

@@ -334,6 +334,8 @@ std::string legend_text(const Results& results) {
   std::string text = "time: the median of n samples. spread: the range of their middle half. vs: "
                      "the other's time over this one's; ~ marks a difference within the noise, "
                      "which is both spreads added, and at least 1%.";
+  if (std::ranges::any_of(results.measurements, [](auto& it) { return it.time.drift > 0; }))
+    text += " On a GPU it has 0.3 us more for each launch, by which processes differ.";
   if (std::ranges::any_of(results.measurements, [](auto& it) { return it.time.overhead > 0; }))
     text += " OpenCL's timer adds a few microseconds to each launch; ~ allows for that, and the "
             "mean leaves out kernels that are too short.";

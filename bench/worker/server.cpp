@@ -38,6 +38,7 @@ void list_cases(const Message& request, std::vector<Message>& lines) {
       Message& line = lines.emplace_back(Message{"entry"});
       line.with("variant", variant->name).with("role", static_cast<int>(variant->role));
       line.with("api", variant->api).with("versus", variant->versus);
+      line.with("launches", variant->launches);
       line.with_all("problem.", problem).with_all("launch.", launch);
       if (variant->slow_to_build && choice.quick && choice.on_cpu && choice.variants.empty())
         line.with("left_out", "it takes too long to build for --quick");

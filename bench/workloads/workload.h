@@ -34,6 +34,7 @@ struct Variant {
   std::string api;            // For a library: "cuda" or "opencl".
   std::string versus;         // For a library: the one on CUDA that it is compared with.
   bool slow_to_build = false; // --quick leaves it out on a CPU.
+  int launches = 1;           // In one run. Each adds to the noise on a GPU.
 };
 
 struct Workload {

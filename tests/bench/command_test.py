@@ -139,6 +139,8 @@ class TwoSides(Toolkit):
         self.assertEqual({side["device"]["uuid"] for side in results["sides"][:2]}, {"a" * 32})
         self.assertIn(["cuda", "use", "device=1"], self.requests("use"))
         self.assertAlmostEqual(results["derived"]["geometric_mean"], 0.8)
+        drifts = {(row["side"], "drift" in row["time"]) for row in results["measurements"]}
+        self.assertEqual(drifts, {("cuda", True), ("opencl", True), ("cpu", False)})
         self.assertRegex(self.output, r"opencl +125 us +0.0% +10 .* 0.800 +8.00 +2.12 ms")
         self.assertRegex(self.output, r"trial +opencl +already at 8 +not at 16")
         self.assertRegex(self.output, r"geometric mean +0.800")

@@ -43,6 +43,13 @@ TEST(Figures, NoiseIsBothSpreadsAndAtLeastOnePerCent) {
   EXPECT_TRUE(ratio_of({.median = 1.009}, {.median = 1}).within_noise);
 }
 
+TEST(Figures, DriftBetweenProcessesMattersOnlyInShortRuns) {
+  const auto on_gpu = [](double median) { return Timing{.median = median, .drift = 0.3e-6}; };
+  EXPECT_TRUE(ratio_of(on_gpu(2.25e-6), on_gpu(2e-6)).within_noise);
+  EXPECT_FALSE(ratio_of(on_gpu(2.4e-6), on_gpu(2e-6)).within_noise);
+  EXPECT_FALSE(ratio_of(on_gpu(2.04e-3), on_gpu(2e-3)).within_noise);
+}
+
 TEST(Figures, ALossThatTheTimerExplainsIsNoLoss) {
   const Timing cuda = {.median = 20e-6};
   const auto with_overhead = [](double median) {

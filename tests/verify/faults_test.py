@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import WORK, Json, VerifyTest
+from harness import CUPORT, WORK, Json, VerifyTest, run
 
 
 class Fault(NamedTuple):
@@ -125,6 +125,17 @@ class Faults(VerifyTest):
 class Harmless(VerifyTest):
     def test_rounding_padding_and_pointers_raise_no_alarm(self) -> None:
         self.assert_statuses(self.kernels(0, "--replay", WORK / "harmless.cpu"), "match")
+
+    def test_a_count_that_real_cuda_rounds_in_another_way(self) -> None:
+        def status_with(step: str) -> str:
+            edited = self.edit("harmless", ("y = 4 * y - 4 * y * y;", step))
+            recording = self.mistranslated("harmless.cuda", edited)
+            done = run(CUPORT, "verify", "--replay", recording, "--only", "cancels")
+            return done.stdout.splitlines()[-1].partition(":")[0]
+
+        unfused = "y = 4 * y - mul_float_rn(4 * y, y);"
+        self.assertEqual(status_with(unfused), "OK")
+        self.assertEqual(status_with(unfused + " count += count == 0;"), "FAILED")
 
     def test_a_sum_may_be_taken_in_another_order(self) -> None:
         edited = self.edit("faults", ("int k = 0; k < depth; ++k", "int k = depth - 1; k >= 0; --k"))

@@ -20,10 +20,11 @@ void Perturbation::move(Format format, std::uint64_t offset, std::span<std::byte
   const std::uint64_t sign = std::uint64_t{1} << (8 * format.size - 1);
   const std::uint64_t least = std::uint64_t{1} << fraction, infinity = sign - least;
   const std::uint64_t low_bits = (least - 1) >> std::min(8U, fraction / 2);
-  const double units = std::ldexp(rule.usual_relative(format) / kShare, static_cast<int>(fraction));
+  const double share = kind == Kind::InexactFar ? 1 : kShare;
+  const double units = std::ldexp(rule.usual_relative(format) / share, static_cast<int>(fraction));
   const std::uint64_t reach = kind == Kind::Inexact ? 1 : std::max<std::uint64_t>(1, units);
   const std::uint64_t salt = mixed(seed + 1);
-  const bool is_inexact = kind == Kind::Inexact;
+  const bool is_inexact = kind != Kind::Everything;
   std::uint64_t greatest = 0;
   const auto move_all = [&]<class Word>(Word word) {
     for (std::size_t at = 0; at + sizeof word <= bytes.size(); at += sizeof word) {

@@ -46,6 +46,11 @@ public:
         });
     }
     perturb(Perturbation::Kind::Inexact, is_unedited);
+    // Real CUDA cannot be run unfused, so only these trials can show that rounding decides a count.
+    if (comparison_.was_rerun(Variation::Rounding)) return;
+    perturb(Perturbation::Kind::InexactFar, [&](const Output& output, const Scalar& scalar) {
+      return !scalar.format.is_real() && follows_baseline(output, scalar);
+    });
   }
 
 private:
@@ -225,7 +230,7 @@ private:
         const Contents& result = (*trial)[output.index];
         if (kind == Perturbation::Kind::Everything)
           return is_within_inputs(output, scalar, result, change.largest);
-        return follows_baseline(output, scalar) &&
+        return is_worth_it(output, scalar) &&
                is_within_arithmetic(output, scalar, (*baseline_)[output.index], result);
       });
       in_vain = 50 * (before - comparison_.open_count()) >= before ? 0 : in_vain + 1;
