@@ -17,9 +17,6 @@ using timing::Kind;
 using Verdict = Finding::Verdict;
 
 constexpr const char* kWholeProgram = "all kernels";
-// OpenCL's events enclose more than the kernel, and CUPTI's records do not. On an H100 that adds
-// 3.3 microseconds to a launch behind others, and 5.5 to one on an idle device.
-constexpr double kEventOverhead = 6e-6;
 
 double seconds_of(std::uint64_t nanoseconds) { return 1e-9 * static_cast<double>(nanoseconds); }
 
@@ -186,7 +183,7 @@ private:
       row.labels.emplace_back("launch shapes differ");
     }
     if (sides_[other_side].is_ported || !sides_[1 - other_side].is_ported) return;
-    row.time.overhead = std::min(kEventOverhead * static_cast<double>(own.calls), row.time.median);
+    row.time = with_event_overhead(row);
     if (is_too_short(row.time)) row.labels.emplace_back("too short for the two timers to agree");
   }
 

@@ -129,7 +129,9 @@ MeanRatio WorkloadRatios::overall() const {
 
 WorkloadRatios compare_sides(const Results& results, const Side& side, const Results& base_results,
                              const Side& base) {
-  const auto counts = [](const Measurement& each, const Side& owner) {
+  const auto counts = [&](const Measurement& each, const Side& owner) {
+    if (side.api != base.api && owner.api == "opencl" && is_too_short(with_event_overhead(each)))
+      return false;
     return each.side == owner.id && each.status == Status::Ok && each.role == Role::Kernel;
   };
   std::map<Case, Timing> base_times;

@@ -174,6 +174,15 @@ Ratio ratio_of(const Timing& time, const Timing& other) {
   return ratio;
 }
 
+// OpenCL's events enclose more than the kernel, and CUPTI's records do not. On an H100 that adds
+// 3.3 microseconds to a launch behind others, and 5.5 to one on an idle device.
+Timing with_event_overhead(const Measurement& kernel) {
+  constexpr double kEachLaunch = 6e-6;
+  Timing time = kernel.time;
+  time.overhead = std::min(kEachLaunch * static_cast<double>(kernel.launches), time.median);
+  return time;
+}
+
 bool is_too_short(const Timing& time) { return time.overhead > 0.02 * time.median; }
 
 const Side* reference_side(const Results& results) { return device_side(results, 0); }

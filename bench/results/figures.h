@@ -18,6 +18,9 @@ struct Ratio {
 
 Ratio ratio_of(const Timing& time, const Timing& other);
 
+// The time of a program's kernel under OpenCL, as it is to be set against CUDA's.
+Timing with_event_overhead(const Measurement& kernel);
+
 // The timer may have added over 2%, so the time enters no mean.
 bool is_too_short(const Timing& time);
 

@@ -238,6 +238,14 @@ class Page(Case):
         self.assertEqual(self.chart("Speed as", "x"), {"a: OpenCL": [0.8], "b: OpenCL": [1.6]})
         self.assertEqual(self.chart("GFLOPS, size 1000", "x")["b: OpenCL"], [160, 0])
 
+    def test_a_mean_leaves_out_what_the_timers_disagree_on(self) -> None:
+        content = results()
+        for each in content["measurements"]:
+            each["launches"] = 1
+        content["measurements"][1]["time"]["median"] = 2.9e-4
+        self.show({"a": content})
+        self.assertEqual(self.chart("Speed as", "x"), {"OpenCL": [0.8]})
+
     def test_merges_a_fleet(self) -> None:
         text = self.show(fleet(1, 1, 0.7, 1, 1))
         self.assertIn("Fleet: 5 × Made-up GPU", text)
