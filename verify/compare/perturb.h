@@ -12,7 +12,8 @@ struct Perturbation {
     // By one unit in the last place. Equal values stay equal and round ones stay put, so a
     // comparison that is exact in the original stays so.
     Inexact,
-    // The same values, by up to the tolerance. One unit may be lost in the first sum that they enter.
+    // The same values, by up to the tolerance. One unit may be lost in the first sum that they
+    // enter.
     InexactFar,
   };
 
