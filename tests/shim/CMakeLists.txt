@@ -4,6 +4,7 @@ target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SO
 target_compile_options(shim_tests PRIVATE -O0)
 target_include_directories(shim_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(shim_tests PUBLIC cuport_support GTest::gtest_main)
+set_target_properties(shim_tests PROPERTIES UNITY_BUILD ON)
 
 add_executable(shim_test)
 target_link_libraries(shim_test PRIVATE shim_tests cudart_static)

@@ -12,8 +12,6 @@ using Memory = Shim;
 using SharedMemory = Shim;
 using TwoDevices = Shim;
 
-constexpr std::size_t kBytes = kBlock * sizeof(int);
-
 Ints doubled_plus(Ints values, int term) {
   for (int& value : values) value = value * 2 + term;
   return values;

@@ -11,8 +11,6 @@ using Streams = Shim;
 using Events = Shim;
 using Interop = Shim;
 
-constexpr std::size_t kBytes = kBlock * sizeof(int);
-
 cudaStream_t new_stream(unsigned flags = cudaStreamDefault) {
   cudaStream_t stream = nullptr;
   EXPECT_OK(cudaStreamCreateWithFlags(&stream, flags));

@@ -52,6 +52,7 @@ private:
 // data[i] = data[i] * 2 + term, which shows the order of launches. Takes (data, term).
 const Kernel& double_and_add();
 constexpr int kBlock = 32; // Each shape of block costs PoCL a build.
+constexpr std::size_t kBytes = kBlock * sizeof(int);
 
 Ints counting(std::size_t count, int first = 0);
 int* upload(const Ints& values);

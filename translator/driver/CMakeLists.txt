@@ -51,3 +51,7 @@ target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}"
 target_link_libraries(cuport-cc PRIVATE
   cuport_command_line cuport_translator cuport_clang_session cuport_module cuport_support
   cuport_reference_compiler)
+
+# Most of the time of compiling and linting these goes to their headers.
+set_target_properties(cuport_clang_session cuport_command_line cuport-cc PROPERTIES
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -10,8 +10,6 @@
 namespace cuport::driver {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
 // The starts of the names of NVIDIA's libraries.
 constexpr std::array kCudaLibraries = {"cublas", "cuda",      "cudnn",    "cufft",    "culibos",
                                        "cupti",  "curand",    "cusolver", "cusparse", "nccl",
@@ -20,28 +18,29 @@ constexpr std::array kCudaLibraries = {"cublas", "cuda",      "cudnn",    "cufft
 } // namespace
 
 Toolkit find_toolkit(const char* program_name) {
-  const std::string program = fs::getMainExecutable(program_name, nullptr);
+  const std::string program = llvm::sys::fs::getMainExecutable(program_name, nullptr);
   const std::string root =
       llvm::sys::path::parent_path(llvm::sys::path::parent_path(program)).str();
   Toolkit toolkit{root, root + "/include", root + "/lib", root + "/share/cuport/builtins"};
-  if (!fs::exists(toolkit.include_folder + "/cuport"))
+  if (!llvm::sys::fs::exists(toolkit.include_folder + "/cuport"))
     throw UsageError("cuport's headers are not in '" + toolkit.include_folder +
                      "'; move its whole folder or link to it, and do not copy it alone");
   return toolkit;
 }
 
 bool holds_nvidia_headers(const std::string& folder) {
-  return fs::exists(folder + "/crt/host_config.h");
+  return llvm::sys::fs::exists(folder + "/crt/host_config.h");
 }
 
 bool is_missing_cuda_library(const Toolkit& toolkit, const std::string& flag) {
   if (!flag.starts_with("-l")) return false;
   const std::string name = flag.substr(2);
   const std::string stem = toolkit.library_folder + "/lib" + name;
-  if (fs::equivalent(stem + ".a", toolkit.library_folder + "/libcuport_absent.a")) return true;
+  if (llvm::sys::fs::equivalent(stem + ".a", toolkit.library_folder + "/libcuport_absent.a"))
+    return true;
   return std::ranges::any_of(kCudaLibraries,
                              [&](const char* start) { return name.starts_with(start); }) &&
-         !fs::exists(stem + ".a") && !fs::exists(stem + ".so");
+         !llvm::sys::fs::exists(stem + ".a") && !llvm::sys::fs::exists(stem + ".so");
 }
 
 std::string describe(const Toolkit& toolkit) {
