@@ -103,6 +103,9 @@ struct Kernel {
   std::uint32_t min_blocks_per_processor = 0; // From __launch_bounds__, or 0.
   // The kernel may reach allocations that are not among its parameters.
   bool loads_pointers = false;
+  // The line of a loop that may wait for a store to global memory by another block or by the host,
+  // or 0. The analysis errs on the safe side: such a loop may well end by itself.
+  std::uint32_t wait_line = 0;
   MemoryUse memory;
   std::vector<NvccLayout> nvcc_layouts; // Only where they differ, as those of lambdas may.
 

@@ -1,8 +1,9 @@
-// Version 1, all little-endian:
+// All little-endian:
 //
 //   "CUPORTMD", u32 version, u64 length of the contents, u64 XXH3 of the contents, the contents
 //
 // The contents are the fields that `fields` lists, in that order and as encoding.h writes them.
+// A field that an older version lacks keeps its default.
 #include "module/serialize.h"
 
 #include "module/encoding.h"
@@ -20,7 +21,7 @@ template <> constexpr auto kLargest<TypeKind> = std::uint64_t(TypeKind::Union);
 namespace {
 
 constexpr std::string_view kMagic = "CUPORTMD";
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 
 // One list of fields serves the writer and the reader, so they cannot disagree.
 void fields(auto& io, Is<Parameter> auto& p) {
@@ -45,6 +46,7 @@ void fields(auto& io, Is<Kernel> auto& k) {
   io.all(k.symbol, k.source_name, k.entry, k.file, k.line, k.error, k.forms, k.static_shared_bytes,
          k.max_threads_per_block, k.min_blocks_per_processor, k.loads_pointers, k.memory,
          k.nvcc_layouts);
+  if (io.version >= 2) io.all(k.wait_line);
 }
 void fields(auto& io, Is<Relocation> auto& r) { io.all(r.offset, r.target, r.addend); }
 void fields(auto& io, Is<Variable> auto& v) {
@@ -63,11 +65,16 @@ void require(bool holds) {
   if (!holds) throw FormatError("the translated module is damaged; compile its source again");
 }
 
-struct Writer : Encoder<Writer> {};
+struct Writer : Encoder<Writer> {
+  std::uint32_t version = kVersion;
+};
 
 struct Reader : Decoder<Reader> {
-  explicit Reader(std::string_view bytes) : Decoder(bytes) {}
+  explicit Reader(std::string_view bytes)
+      : Decoder(bytes.substr(kHeaderSize)), version(version_of(bytes)) {}
   static void check(bool holds) { require(holds); }
+
+  std::uint32_t version;
 };
 
 void check_magic(std::string_view bytes) {
@@ -158,10 +165,10 @@ Module deserialize(std::string_view bytes) {
   if (version > kVersion)
     throw FormatError("the translated module has format " + std::to_string(version) +
                       ", from a newer cuport; link with that release's runtime");
-  require(version == kVersion && is_intact(bytes));
+  require(version != 0 && is_intact(bytes));
 
   Module module;
-  Reader reader(bytes.substr(kHeaderSize));
+  Reader reader(bytes);
   reader.all(module);
   require(reader.finished());
   check_indices(module);
