@@ -65,6 +65,9 @@ struct Form {
   bool needs_block_size = false;
   // Launch a block as a work-group of (x * y * z, 1, 1) items. Implies needs_block_size.
   bool flat = false;
+  // Under -ftz, build with -cl-denorms-are-zero only where CUPORT_NVIDIA or CUPORT_AMD is defined.
+  // Other drivers would flush the kernel's doubles too, so there its source flushes the floats.
+  bool flushes_floats = false;
   std::string preamble;   // Pragmas, types, helpers and the functions that the kernel calls.
   std::string attributes; // Often empty.
   std::vector<Parameter> parameters;

@@ -30,6 +30,7 @@ void fields(auto& io, Is<Parameter> auto& p) {
 void fields(auto& io, Is<Form> auto& f) {
   io.all(f.target, f.lowering, f.reason, f.needs_block_size, f.flat, f.preamble, f.attributes,
          f.parameters, f.body);
+  if (io.version >= 2) io.all(f.flushes_floats);
 }
 void fields(auto& io, Is<Field> auto& f) { io.all(f.name, f.offset, f.type); }
 void fields(auto& io, Is<Type> auto& t) { io.all(t.kind, t.size, t.element, t.fields); }
