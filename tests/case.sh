@@ -2,7 +2,9 @@
 # Steps in the test of a self-checking CUDA program:  case.sh STEP[,STEP...] SOURCE FOLDER
 #
 # A program passes when it exits 0 and its last line is PASS; with 77 it is skipped. A line
-# "// flags: ..." among its first two gives more compiler flags. cases.cmake sets the environment.
+# "// flags: ..." among its first two gives more compiler flags. Among its first five,
+# "// no reference: WHY" skips the step on the CPU reference, and "// verify: STATUS TEXT" gives the
+# status that `cuport verify` must end with, and text of its report. cases.cmake sets the environment.
 set -euo pipefail
 IFS=, read -ra steps <<<"$1"
 source=$2
@@ -15,6 +17,8 @@ fail() {
   echo "$*"
   exit 1
 }
+
+mark() { sed -n "1,5s|^// $1: *||p" "$source"; }
 
 passes() {
   local output status=0
@@ -38,6 +42,10 @@ step_specialized() { passes CUPORT_SPECIALIZE=1; }
 
 # With no OpenCL driver to be found.
 step_reference() {
+  if [ -n "$(mark 'no reference')" ]; then
+    mark 'no reference'
+    exit 77
+  fi
   passes CUPORT_REFERENCE_LIBRARY="$BIN/../lib/libcuport_reference.so" OCL_ICD_VENDORS=/dev/null \
     2>"$folder/messages"
   ! grep -E 'is left out|wrong initial value' "$folder/messages" || fail "the reference is at odds"
@@ -45,9 +53,15 @@ step_reference() {
 
 # Some cases make a launch fail on purpose, which then cannot be checked.
 step_verify() {
-  local report=$folder/report status=0
+  local report=$folder/report status=0 wanted text
+  read -r wanted text <<<"$(mark verify)"
   "$BIN/cuport" verify --reference cpu --quiet "$program" >"$report" || status=$?
   cat "$report"
+  if [ -n "$wanted" ]; then
+    [ "$status" = "$wanted" ] || fail "the status is $status, and should be $wanted"
+    grep -qF -- "$text" "$report" || fail "the report lacks '$text'"
+    return
+  fi
   [ "$status" = 2 ] && grep -q 'failed in the original$' "$report" && ! grep -q '^error:' "$report" &&
     return 0
   return "$status"

@@ -101,7 +101,7 @@ TEST(Recording, SaysWhatIsWrong) {
   };
   expect_error("", "is empty");
   expect_error("#include <stdio.h>", "was not made by 'cuport verify --record'");
-  expect_error(std::string(good).replace(8, 1, "\2"), "has format 2");
+  expect_error(std::string(good).replace(8, 1, "\3"), "has format 3");
   expect_error(good.substr(0, 500), "cut short after 500 bytes");
   expect_error(std::string(good).erase(300, 1), "is damaged");
   EXPECT_THROW(open_file("/no/such.rec"), std::system_error);

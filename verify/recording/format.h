@@ -1,4 +1,4 @@
-// Version 1 of the recording format, as the writer and the reader share it.
+// The recording format, as the writer and the reader share it.
 //
 // After the magic word and the version come records, each a Frame and a payload. The payload of a
 // Chunk is its bytes. Any other is the fields that `members` lists: numbers at their own width,
@@ -17,7 +17,7 @@ namespace cuport::recording::format {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "CUPORTRC";
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 constexpr std::uint32_t kLargestPayload = 256 << 20;
 
 enum class Kind : std::uint64_t { Header = 1, Callee, Chunk, Forget, Launch, End, Status };
@@ -44,6 +44,8 @@ struct Status {
   std::string running; // The symbol of the launch that follows, or empty.
   std::uint64_t ordinal = 0;
   std::string failure;
+  std::uint32_t seconds = 0;      // How long the launch that follows may take.
+  std::uint32_t seconds_left = 0; // If not 0, the program has gone astray, and may never end.
 };
 
 #define CUPORT_MEMBERS(Type, ...)                                                                  \
@@ -58,6 +60,7 @@ CUPORT_MEMBERS(Callee, x.kind, x.symbol, x.file, x.neighbours)
 CUPORT_MEMBERS(TexelFormat, x.bits, x.kind)
 CUPORT_MEMBERS(ArrayShape, x.format, x.width, x.height, x.depth, x.flags)
 CUPORT_MEMBERS(Allocation, x.kind, x.address, x.size, x.symbol, x.file, x.shape)
+CUPORT_MEMBERS(Printed, x.is_known, x.texts)
 CUPORT_MEMBERS(Rerun, x.variation, x.description)
 CUPORT_MEMBERS(Mark, x.kind, x.offset, x.size)
 CUPORT_MEMBERS(Contents, x.chunks)
@@ -74,6 +77,22 @@ CUPORT_MEMBERS(Tally, x.callee, x.seen, x.recorded, x.sampled_out, x.filtered_ou
 CUPORT_MEMBERS(End, x.exit_code, x.signal, x.failure, x.tallies, x.notes)
 CUPORT_MEMBERS(Status, x.running, x.ordinal, x.failure)
 #undef CUPORT_MEMBERS
+
+// The fields that follow those from version 2 on.
+struct AnyRecord {
+  AnyRecord(const auto& /*record*/) {} // NOLINT(google-explicit-constructor)
+};
+inline auto added_in_2(AnyRecord /*record*/) { return std::tie(); }
+#define CUPORT_ADDED_IN_2(Type, ...)                                                               \
+  template <class T>                                                                               \
+    requires std::same_as<std::remove_const_t<T>, Type>                                            \
+  auto added_in_2(T& x) {                                                                          \
+    return std::tie(__VA_ARGS__);                                                                  \
+  }
+CUPORT_ADDED_IN_2(Rerun, x.printed)
+CUPORT_ADDED_IN_2(Launch, x.printed)
+CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left)
+#undef CUPORT_ADDED_IN_2
 
 // The last value of each type of one byte that cannot take them all.
 constexpr bool last(bool) { return true; }

@@ -74,7 +74,9 @@ public:
     } else if constexpr (std::ranges::range<T>) {
       for (auto& element : value) get(element);
     } else {
-      std::apply([&](auto&... member) { (get(member), ...); }, format::members(value));
+      const auto get_all = [&](auto&... member) { (get(member), ...); };
+      std::apply(get_all, format::members(value));
+      if (reader_.version_ >= 2) std::apply(get_all, format::added_in_2(value));
     }
   }
   void get(ChunkPointer& chunk) {
@@ -124,14 +126,13 @@ void Reader::read_start() {
   if (position_ == 0) throw CutShort(subject_ + " is empty");
   if (!format::kMagic.starts_with(magic.substr(0, position_)))
     throw FormatError(subject_ + " was not made by 'cuport verify --record'");
-  std::uint32_t version = 0;
   record_start_ = position_;
-  receive_all(std::as_writable_bytes(std::span(&version, 1)));
-  if (version > format::kVersion)
-    throw FormatError(subject_ + " has format " + std::to_string(version) +
+  receive_all(std::as_writable_bytes(std::span(&version_, 1)));
+  if (version_ > format::kVersion)
+    throw FormatError(subject_ + " has format " + std::to_string(version_) +
                       ", and this cuport reads up to " + std::to_string(format::kVersion) +
                       "; replay it with a newer cuport");
-  require(version != 0);
+  require(version_ != 0);
 }
 
 std::optional<Launch> Reader::next() {

@@ -46,6 +46,7 @@ private:
   Receive receive_;
   std::string subject_;
   bool is_whole_;
+  std::uint32_t version_ = 0;
   std::uint64_t position_ = 0, record_start_ = 0, check_ = 0;
   Bytes stored_, unpacked_;
   std::span<const std::byte> payload_; // In one of those two.

@@ -27,7 +27,8 @@ public:
       else
         for (const auto& element : value) put(element);
     } else {
-      std::apply([&](const auto&... member) { (put(member), ...); }, format::members(value));
+      std::apply([&](const auto&... member) { (put(member), ...); },
+                 std::tuple_cat(format::members(value), format::added_in_2(value)));
     }
   }
   void put(const ChunkPointer& chunk) { put(chunks_.number_of(*chunk)); }
