@@ -60,7 +60,7 @@ CUPORT_MEMBERS(Callee, x.kind, x.symbol, x.file, x.neighbours)
 CUPORT_MEMBERS(TexelFormat, x.bits, x.kind)
 CUPORT_MEMBERS(ArrayShape, x.format, x.width, x.height, x.depth, x.flags)
 CUPORT_MEMBERS(Allocation, x.kind, x.address, x.size, x.symbol, x.file, x.shape)
-CUPORT_MEMBERS(Printed, x.is_known, x.texts)
+CUPORT_MEMBERS(Printed, x.variation, x.texts)
 CUPORT_MEMBERS(Rerun, x.variation, x.description)
 CUPORT_MEMBERS(Mark, x.kind, x.offset, x.size)
 CUPORT_MEMBERS(Contents, x.chunks)
@@ -89,7 +89,6 @@ inline auto added_in_2(AnyRecord /*record*/) { return std::tie(); }
   auto added_in_2(T& x) {                                                                          \
     return std::tie(__VA_ARGS__);                                                                  \
   }
-CUPORT_ADDED_IN_2(Rerun, x.printed)
 CUPORT_ADDED_IN_2(Launch, x.printed)
 CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left)
 #undef CUPORT_ADDED_IN_2

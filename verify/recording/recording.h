@@ -98,7 +98,7 @@ enum class Variation : std::uint8_t {
 // What a run of a kernel printed. The CPU reference has a text for each call of printf, and real
 // CUDA one for them all.
 struct Printed {
-  bool is_known = false;
+  Variation variation = Variation::Repeat;
   std::vector<std::string> texts;
 
   bool operator==(const Printed&) const = default;
@@ -107,7 +107,6 @@ struct Printed {
 struct Rerun {
   Variation variation = Variation::Repeat;
   std::string description; // For people: "with blocks and threads in reverse order".
-  Printed printed;         // Known only where it differs from the launch's.
 
   bool operator==(const Rerun&) const = default;
 };
@@ -192,7 +191,8 @@ struct Launch {
   std::vector<Rerun> reruns;
   std::vector<std::string> evidence; // For people: what the reference saw that explains marks.
   std::uint64_t device_bytes = 0;    // All that the program had allocated at the time.
-  Printed printed;
+  // By the launch, and then by each rerun that printed anything else. Empty if it is not known.
+  std::vector<Printed> printed;
 };
 
 // seen = recorded + sampled_out + filtered_out + unrecordable
