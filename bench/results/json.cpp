@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstring>
@@ -216,6 +217,10 @@ private:
     for (const auto& item : json_.items())
       Reader(item.value(), place_ + "." + item.key())
           .read(pairs.emplace_back(item.key(), "").second);
+    // The order of an object's keys means nothing, and other tools change it.
+    std::ranges::sort(pairs, {}, [](const auto& pair) {
+      return std::pair(pair.first != "size", std::string_view(pair.first));
+    });
   }
   template <class T> void read(std::vector<T>& values) const {
     expect(json_.is_array(), "an array");

@@ -110,6 +110,19 @@ class Command(Case):
         ):
             self.assertIn(warning, self.report({"a": results(), "b": other}))
 
+    def test_the_order_of_keys_means_nothing(self) -> None:
+        files = {"a": results(), "b": results(2)}
+        for content in files.values():
+            content["method"] = {"timer": "events", "cache": "warm"}
+            for each in content["measurements"]:
+                each["problem"]["density"] = "0.01"
+                each["launch"] = {"sections": "2", "group": "128"}
+        pages = []
+        for second in (files["b"], json.loads(json.dumps(files["b"], sort_keys=True))):
+            self.assertEqual(self.report({**files, "b": second}, "-o", "page.html"), "")
+            pages.append((self.folder / "page.html").read_text())
+        self.assertTrue(pages[0] == pages[1])
+
     def test_names_the_slow_card_alone(self) -> None:
         self.assertEqual(self.report(fleet(1, 0.97, 1.02, 1)), "")
         warnings = self.report(fleet(1, 1, 0.8, 1))
