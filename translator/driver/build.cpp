@@ -13,6 +13,7 @@
 #include "translator/frontend/compile_host.h"
 
 #include <filesystem>
+#include <functional>
 #include <iostream>
 #include <sstream>
 
@@ -58,6 +59,16 @@ private:
 
   bool run_tool(const Words& command) const {
     return !announce(command) || run_program(command) == 0;
+  }
+
+  // Linkers remove their output when they fail. This keeps the old one.
+  bool make(const std::string& output,
+            const std::function<Words(const std::string&)>& command_for) const {
+    if (!announce(command_for(output))) return true;
+    Draft draft(output);
+    if (run_program(command_for(draft.path())) != 0) return false;
+    draft.keep();
+    return true;
   }
 
   bool for_each_source(bool (Build::*step)(const Input&)) {
@@ -225,10 +236,13 @@ private:
     const std::string library = output_or("a.a");
     const std::optional<Words> objects = compile_all(library);
     if (!objects) return false;
-    if (!request_.dry_run) fs::remove(library); // ar would keep the old members.
-    Words command = {"ar", "qcs", library};
-    append(command, *objects);
-    return run_tool(command);
+    // Through a link, ar would add to the old members.
+    if (!request_.dry_run && fs::is_symlink(library)) fs::remove(library);
+    return make(library, [&](const std::string& file) {
+      Words command = {"ar", "qcs", file};
+      append(command, *objects);
+      return command;
+    });
   }
 
   int link_and_run() {
@@ -240,7 +254,10 @@ private:
       if (!request_.quiet && is_missing_cuda_library(toolkit_, flag))
         std::cerr << "cuport-cc: warning: cuport has no library for '" << flag
                   << "'; linking without it, which fails if the program calls it\n";
-    if (!run_tool(link_command(request_, toolkit_, *objects, program))) return kRefused;
+    const auto link = [&](const std::string& file) {
+      return link_command(request_, toolkit_, *objects, file);
+    };
+    if (!make(program, link)) return kRefused;
     if (!request_.run) return kSuccess;
 
     // Programs look for their data beside argv[0], so it names a place beside the source.

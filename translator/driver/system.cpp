@@ -43,24 +43,37 @@ std::string display(const Words& command) {
 }
 
 // LLVM's helpers for temporary files are of no use here: they replace each '%' in a path.
-void write_file(const std::string& path, std::string_view contents) {
+Draft::Draft(std::string path) : path_(std::move(path)), draft_(path_) {
   std::error_code error;
-  const fs::file_status old = fs::symlink_status(path, error);
-  // A link, a device or a pipe must stay what it is.
-  const bool in_place = path == "-" || (fs::exists(old) && !fs::is_regular_file(old));
-  const std::string draft =
-      in_place ? path
-               : fs::path(path).replace_filename(".cuport-" + std::to_string(getpid())).string();
-  if (llvm::raw_fd_ostream file(draft, error); !error) {
+  const fs::file_status old = fs::symlink_status(path_, error);
+  if (path_ == "-" || (fs::exists(old) && !fs::is_regular_file(old))) return;
+  draft_ = fs::path(path_).replace_filename(".cuport-" + std::to_string(getpid()));
+  llvm::sys::fs::remove(draft_);
+  llvm::sys::RemoveFileOnSignal(draft_);
+}
+
+Draft::~Draft() {
+  if (draft_ != path_) llvm::sys::fs::remove(draft_);
+}
+
+void Draft::keep() {
+  std::error_code error;
+  // A tool that is asked for its version makes nothing.
+  if (draft_ != path_ && fs::exists(draft_, error)) fs::rename(draft_, path_, error);
+  if (error) throw UsageError("cannot write '" + path_ + "': " + error.message());
+}
+
+void write_file(const std::string& path, std::string_view contents) {
+  Draft draft(path);
+  std::error_code error;
+  if (llvm::raw_fd_ostream file(draft.path(), error); !error) {
     file << contents;
     file.flush();
     error = file.error();
     file.clear_error();
   }
-  if (!error && !in_place) fs::rename(draft, path, error);
-  if (!error) return;
-  if (!in_place) llvm::sys::fs::remove(draft);
-  throw UsageError("cannot write '" + path + "': " + error.message());
+  if (error) throw UsageError("cannot write '" + path + "': " + error.message());
+  draft.keep();
 }
 
 std::string ScratchFiles::new_file(const std::string& name) {

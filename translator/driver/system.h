@@ -17,6 +17,22 @@ std::string display(const Words& command);
 // The file appears whole or not at all; "-" is standard output. Throws UsageError.
 void write_file(const std::string& path, std::string_view contents);
 
+// A file that appears whole or not at all. It is written under another name in the same folder.
+class Draft {
+public:
+  // A link, a device or a pipe is written in place, and stays what it is.
+  explicit Draft(std::string path);
+  ~Draft();
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  const std::string& path() const { return draft_; }
+  void keep(); // Throws UsageError.
+
+private:
+  std::string path_, draft_;
+};
+
 // Temporary files, which go away with this object or when a signal ends the process.
 class ScratchFiles {
 public:
