@@ -6,6 +6,7 @@
 #include <cuport/groups/block.h>
 #include <cuport/groups/coalesced.h>
 #include <cuport/groups/tile.h>
+#include <cuport/standard_headers.h>
 
 namespace cooperative_groups {
 

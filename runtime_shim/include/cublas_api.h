@@ -7,6 +7,7 @@
 
 #include <cuda_runtime_api.h>
 #include <library_types.h>
+#include <stdint.h>
 
 #define CUBLAS_VER_MAJOR 12
 #define CUBLAS_VER_MINOR 0

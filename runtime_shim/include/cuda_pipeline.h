@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/group_copy.h>
+#include <stdint.h>
 
 // The size is 4, 8 or 16, and also the alignment. The last `zeros` bytes are cleared.
 __device__ inline void __pipeline_memcpy_async(void* to, const void* from, size_t size,

@@ -13,7 +13,7 @@ extern "C++" {
 
 // Allocation
 
-template <class T> cudaError_t cudaMalloc(T** pointer, size_t size) {
+template <class T> __host__ __device__ cudaError_t cudaMalloc(T** pointer, size_t size) {
   return ::cudaMalloc((void**)pointer, size);
 }
 template <class T>
@@ -127,7 +127,8 @@ static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* configura
 }
 #endif
 
-template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+template <class T>
+__host__ __device__ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void*)kernel);
 }
 template <class T>
@@ -144,15 +145,15 @@ template <class T> cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedM
 // Occupancy
 
 template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int block_size,
-                                                          size_t shared_bytes) {
+__host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel,
+                                                                              int block_size,
+                                                                              size_t shared_bytes) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, block_size,
                                                          shared_bytes);
 }
 template <class T>
-cudaError_t
-cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T kernel, int block_size,
-                                                       size_t shared_bytes, unsigned flags) {
+__host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, T kernel, int block_size, size_t shared_bytes, unsigned flags) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel,
                                                                   block_size, shared_bytes, flags);
 }

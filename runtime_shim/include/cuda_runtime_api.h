@@ -25,6 +25,15 @@
 // These calls take structs whose layout is not NVIDIA's. A symbol of their own keeps a file that
 // was compiled with NVIDIA's headers from linking, and then reading the wrong fields.
 #define CUPORT_OWN_LAYOUT(name, parameters) name parameters __asm__(#name "_cuport")
+// CUDA lets device code make these calls too. That costs only the kernels that reach one.
+#if defined(__CUDA__) && defined(__CUDA_ARCH__)
+#include <cuport/device/builtin.h>
+#define CUPORT_ALSO_ON_DEVICE                                                                      \
+  __attribute__((host)) CUPORT_UNSUPPORTED("make the call on the host, before or after the "       \
+                                           "launch")
+#else
+#define CUPORT_ALSO_ON_DEVICE __host__ __device__
+#endif
 #define CUPORT_STREAM cudaStream_t stream CUPORT_DEFAULT(0)
 
 #ifdef __cplusplus
@@ -34,32 +43,32 @@ extern "C" {
 // clang-format off
 
 // Errors and versions
-cudaError_t cudaGetLastError(void);
-cudaError_t cudaPeekAtLastError(void);
-const char* cudaGetErrorName(cudaError_t error);
-const char* cudaGetErrorString(cudaError_t error);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaGetLastError(void);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaPeekAtLastError(void);
+CUPORT_ALSO_ON_DEVICE const char* cudaGetErrorName(cudaError_t error);
+CUPORT_ALSO_ON_DEVICE const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int* version);
-cudaError_t cudaRuntimeGetVersion(int* version);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaRuntimeGetVersion(int* version);
 
 // Devices
-cudaError_t cudaGetDeviceCount(int* count);
-cudaError_t cudaGetDevice(int* device);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaGetDeviceCount(int* count);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaGetDevice(int* device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags);
 cudaError_t CUPORT_OWN_LAYOUT(cudaChooseDevice, (int* device, const cudaDeviceProp* wanted));
 cudaError_t CUPORT_OWN_LAYOUT(cudaGetDeviceProperties, (cudaDeviceProp* properties, int device));
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceFlags(unsigned* flags);
-cudaError_t cudaDeviceSynchronize(void);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value);
-cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit);
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference);
-cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference);
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks);
-cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks);
 cudaError_t cudaCtxResetPersistingL2Cache(void);
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
@@ -75,11 +84,11 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference);
 cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* preference);
 
 // Allocation
-cudaError_t cudaMalloc(void** pointer, size_t size);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaMalloc(void** pointer, size_t size);
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height);
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent);
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags CUPORT_DEFAULT(cudaMemAttachGlobal));
-cudaError_t cudaFree(void* pointer);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaFree(void* pointer);
 cudaError_t cudaMallocHost(void** pointer, size_t size);
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags);
 cudaError_t cudaFreeHost(void* pointer);
@@ -99,11 +108,11 @@ cudaError_t CUPORT_IN_STREAM(cudaStreamAttachMemAsync, (cudaStream_t stream, voi
 
 // Copies and fills
 cudaError_t CUPORT_IN_STREAM(cudaMemcpy, (void* to, const void* from, size_t size, cudaMemcpyKind kind));
-cudaError_t CUPORT_IN_STREAM(cudaMemcpyAsync, (void* to, const void* from, size_t size, cudaMemcpyKind kind, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpyAsync, (void* to, const void* from, size_t size, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpy2D, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind));
-cudaError_t CUPORT_IN_STREAM(cudaMemcpy2DAsync, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpy2DAsync, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpy3D, (const cudaMemcpy3DParms* copy));
-cudaError_t CUPORT_IN_STREAM(cudaMemcpy3DAsync, (const cudaMemcpy3DParms* copy, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpy3DAsync, (const cudaMemcpy3DParms* copy, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyPeer, (void* to, int to_device, const void* from, int from_device, size_t size));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyPeerAsync, (void* to, int to_device, const void* from, int from_device, size_t size, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t size, size_t offset CUPORT_DEFAULT(0), cudaMemcpyKind kind CUPORT_DEFAULT(cudaMemcpyHostToDevice)));
@@ -111,17 +120,17 @@ cudaError_t CUPORT_IN_STREAM(cudaMemcpyToSymbolAsync, (const void* symbol, const
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t size, size_t offset CUPORT_DEFAULT(0), cudaMemcpyKind kind CUPORT_DEFAULT(cudaMemcpyDeviceToHost)));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyFromSymbolAsync, (void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemset, (void* to, int value, size_t size));
-cudaError_t CUPORT_IN_STREAM(cudaMemsetAsync, (void* to, int value, size_t size, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemsetAsync, (void* to, int value, size_t size, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemset2D, (void* to, size_t pitch, int value, size_t width, size_t height));
-cudaError_t CUPORT_IN_STREAM(cudaMemset2DAsync, (void* to, size_t pitch, int value, size_t width, size_t height, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemset2DAsync, (void* to, size_t pitch, int value, size_t width, size_t height, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent));
-cudaError_t CUPORT_IN_STREAM(cudaMemset3DAsync, (cudaPitchedPtr to, int value, cudaExtent extent, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemset3DAsync, (cudaPitchedPtr to, int value, cudaExtent extent, CUPORT_STREAM));
 
 // Streams
 cudaError_t cudaStreamCreate(cudaStream_t* stream);
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority);
-cudaError_t cudaStreamDestroy(cudaStream_t stream);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device);
@@ -130,33 +139,33 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 cudaError_t CUPORT_IN_STREAM(cudaStreamSynchronize, (cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaStreamQuery, (cudaStream_t stream));
-cudaError_t CUPORT_IN_STREAM(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags CUPORT_DEFAULT(0)));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags CUPORT_DEFAULT(0)));
 cudaError_t CUPORT_IN_STREAM(cudaStreamAddCallback, (cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags));
 cudaError_t CUPORT_IN_STREAM(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void* data));
 
 // Events
 cudaError_t cudaEventCreate(cudaEvent_t* event);
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
-cudaError_t cudaEventDestroy(cudaEvent_t event);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
-cudaError_t CUPORT_IN_STREAM(cudaEventRecord, (cudaEvent_t event, CUPORT_STREAM));
-cudaError_t CUPORT_IN_STREAM(cudaEventRecordWithFlags, (cudaEvent_t event, CUPORT_STREAM, unsigned flags CUPORT_DEFAULT(0)));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaEventRecord, (cudaEvent_t event, CUPORT_STREAM));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaEventRecordWithFlags, (cudaEvent_t event, CUPORT_STREAM, unsigned flags CUPORT_DEFAULT(0)));
 
 // Kernels
 cudaError_t CUPORT_IN_STREAM(cudaLaunchKernel, (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaLaunchCooperativeKernel, (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaLaunchKernelExC, (const cudaLaunchConfig_t* configuration, const void* kernel, void** arguments));
-cudaError_t CUPORT_OWN_LAYOUT(cudaFuncGetAttributes, (cudaFuncAttributes* attributes, const void* kernel));
+CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_OWN_LAYOUT(cudaFuncGetAttributes, (cudaFuncAttributes* attributes, const void* kernel));
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference);
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig banks);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size, size_t shared_bytes);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size, size_t shared_bytes);
+CUPORT_ALSO_ON_DEVICE cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags);
 
 // What the compiler makes of `kernel<<<...>>>` and of a __managed__ variable in host code
-unsigned CUPORT_IN_STREAM(__cudaPushCallConfiguration, (dim3 grid, dim3 block, size_t shared_bytes CUPORT_DEFAULT(0), CUPORT_STREAM));
+__host__ __device__ unsigned CUPORT_IN_STREAM(__cudaPushCallConfiguration, (dim3 grid, dim3 block, size_t shared_bytes CUPORT_DEFAULT(0), CUPORT_STREAM));
 void* __cuportManagedAddress(void* shadow);
 
 // clang-format on

@@ -107,6 +107,31 @@ int NAME() { int threads = 0;
   expect 0 '^6 6$' ./a.out
 }
 
+test_flags_for_gcc_and_the_host() {
+  write_program program.cu
+  expect 0 "'-fsanitize=bounds-strict' is left out" cuport-cc program.cu -Xcompiler \
+    -msse4.2,-mfpmath=sse,-mtls-dialect=gnu2,-fopenmp-simd,-fsanitize=bounds-strict,-save-temps=obj
+  ! grep -E 'sse|simd' output || fail "the host lost a flag that Clang knows"
+  expect 0 '^answer 42$' ./a.out
+}
+
+test_headers_bring_the_integer_types() {
+  for header in cooperative_groups/reduce.h cublas_v2.h cuda.h cuda_pipeline.h cuda/{atomic,barrier}; do
+    printf '#include <%s>\nuint8_t a; uintptr_t b = UINT32_MAX;\n' "$header" >types.cu
+    cuport-cc -E types.cu -o types.ii
+    grep -q 'typedef .* uintptr_t;' types.ii || fail "$header lacks them"
+  done
+}
+
+test_a_failed_link_keeps_the_old_program() {
+  write_program program.cu
+  cuport-cc program.cu -o program
+  echo 'void missing(); int main() { missing(); }' >unlinked.cpp
+  expect 1 'missing' cuport-cc unlinked.cpp -o program
+  expect 0 '^answer 42$' ./program
+  [ -z "$(find . -name '.cuport*')" ] || fail "a draft was left"
+}
+
 test_runtime_calls_from_c() {
   cat >calls.c <<'SOURCE'
 #include <cuda.h>

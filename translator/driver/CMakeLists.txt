@@ -18,9 +18,12 @@ target_compile_options(cuport_clang INTERFACE
 
 add_library(cuport_clang_session STATIC
   ../frontend/clang_flags.cpp
+  ../frontend/clang_invocation.cpp
   ../frontend/clang_session.cpp
   ../frontend/compile_host.cpp
+  ../frontend/dialect_context.cpp
   ../frontend/dialect_declarations.cpp
+  ../frontend/dialect_editor.cpp
   ../frontend/dialect_errors.cpp
   ../frontend/dialect_files.cpp
   ../frontend/dialect_host.cpp

@@ -66,7 +66,8 @@ Flags device_flags(const SourceOptions& source) {
 }
 
 // Host code that overflows an int has only ever met GCC, which takes less advantage of that.
-Flags host_flags() { return {"--cuda-host-only", "-fwrapv"}; }
+// GCC also lets (&v.x)[i] reach the other members of v.
+Flags host_flags() { return {"--cuda-host-only", "-fwrapv", "-fno-struct-path-tbaa"}; }
 
 } // namespace
 

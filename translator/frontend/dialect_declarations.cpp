@@ -59,15 +59,14 @@ const char* spelling(Sides sides) {
   return sides.host ? "__host__ __device__ " : "__device__ ";
 }
 
-void give_sides(const clang::FunctionDecl& function, Sides sides, EditsByFile& edits) {
+void give_sides(const clang::FunctionDecl& function, Sides sides, SourceEditor& editor) {
   if (written_sides(function) == sides) return;
-  insert_text(function.getASTContext().getSourceManager(), function.getInnerLocStart(),
-              spelling(sides), edits);
+  editor.insert(function.getInnerLocStart(), spelling(sides));
 }
 
 // Two bodies are overloads in Clang's sense, written on purpose.
 void unite(clang::Sema& sema, clang::FunctionDecl& first, clang::FunctionDecl& second,
-           EditsByFile& edits) {
+           SourceEditor& editor) {
   const Sides a = written_sides(first);
   const Sides b = written_sides(second);
   const Sides both{a.host || b.host, a.device || b.device, a.kernel || b.kernel};
@@ -77,8 +76,8 @@ void unite(clang::Sema& sema, clang::FunctionDecl& first, clang::FunctionDecl& s
       sema.IsOverload(&second, &first, /*UseMemberUsingDeclRules=*/false,
                       /*ConsiderCudaAttrs=*/false))
     return;
-  give_sides(first, both, edits);
-  give_sides(second, both, edits);
+  give_sides(first, both, editor);
+  give_sides(second, both, editor);
 }
 
 // A function that is defined elsewhere is checked only when a kernel reaches it.
@@ -90,6 +89,22 @@ public:
     return two_sided ? EK_Always : EK_ReplyHazy;
   }
 };
+
+void give_constructors_both_sides(clang::QualType type, SourceEditor& editor) {
+  const clang::CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return;
+  for (const clang::CXXMethodDecl* method : record->methods()) {
+    const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(method);
+    if ((constructor ? constructor->isDefaultConstructor()
+                     : llvm::isa<clang::CXXDestructorDecl>(method)) &&
+        method->isUserProvided() && !method->hasAttr<clang::CUDADeviceAttr>())
+      give_sides(*method, {.host = true, .device = true}, editor);
+  }
+  for (const clang::CXXBaseSpecifier& base : record->bases())
+    give_constructors_both_sides(base.getType(), editor);
+  for (const clang::FieldDecl* field : record->fields())
+    if (!field->isInvalidDecl()) give_constructors_both_sides(field->getType(), editor);
+}
 
 bool was_shared(const clang::ValueDecl& variable) {
   return llvm::any_of(variable.specific_attrs<clang::AnnotateAttr>(), [](const auto* annotation) {
@@ -119,7 +134,7 @@ void refuse_copies(clang::Sema& sema, const clang::CXXRecordDecl& lambda) {
 
 } // namespace
 
-void unite_sides(clang::Sema& sema, EditsByFile& edits) {
+void unite_sides(clang::Sema& sema, SourceEditor& editor) {
   using Name = std::pair<clang::DeclContext*, clang::DeclarationName>;
   llvm::DenseMap<Name, std::vector<clang::FunctionDecl*>> by_name;
   walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
@@ -127,27 +142,57 @@ void unite_sides(clang::Sema& sema, EditsByFile& edits) {
     if (!function || function->isImplicit() || function->isTemplateInstantiation()) return;
     if (function->isExplicitlyDefaulted() && written_sides(*function) != Sides{} &&
         sema.getDiagnostics().hasErrorOccurred())
-      give_sides(*function, {.host = true, .device = true}, edits);
+      give_sides(*function, {.host = true, .device = true}, editor);
 
     auto& namesakes = by_name[{function->getDeclContext()->getRedeclContext()->getPrimaryContext(),
                                function->getDeclName()}];
-    for (clang::FunctionDecl* earlier : namesakes) unite(sema, *earlier, *function, edits);
+    for (clang::FunctionDecl* earlier : namesakes) unite(sema, *earlier, *function, editor);
     namesakes.push_back(function);
   });
 }
 
 void inherit_sides(clang::Sema& sema, clang::SourceLocation instance, clang::SourceLocation pattern,
-                   EditsByFile& edits) {
+                   SourceEditor& editor) {
   walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
     const auto* const function = llvm::dyn_cast<clang::FunctionDecl>(&declaration);
     if (!function || function->getLocation() != pattern) return;
     if (const Sides sides = written_sides(*function); sides.device || sides.kernel)
-      insert_after_template(sema.getSourceManager(), instance, spelling(sides), edits);
+      editor.replace(instance, Look::Back, "(template *< *>|template)[^;{}]*$",
+                     std::string("\\1 ") + spelling(sides));
   });
 }
 
 void defer_checks_of_two_sided_functions(clang::ASTContext& context) {
   context.setExternalSource(llvm::makeIntrusiveRefCnt<TwoSidedFunctions>());
+}
+
+void defer_host_calls(const clang::Diagnostic& note, clang::Sema& sema, SourceEditor& editor) {
+  constexpr unsigned kCalleeSide = 3;
+  const clang::FunctionDecl* const caller = sema.getCurFunctionDecl();
+  if (caller && written_sides(*caller) == Sides{.device = true} &&
+      note.getRawArg(kCalleeSide) == static_cast<std::uint64_t>(clang::CUDAFunctionTarget::Host) &&
+      (caller->isInlined() || caller->isTemplated() || !caller->isExternallyVisible()))
+    give_sides(*caller, {.host = true, .device = true}, editor);
+}
+
+void share_host_constructors(clang::Sema& sema, SourceEditor& editor) {
+  walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
+    const auto* const variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
+    if (variable && (variable->hasAttr<clang::CUDASharedAttr>() || was_shared(*variable)))
+      give_constructors_both_sides(variable->getType(), editor);
+  });
+}
+
+void yield_launch_shapes(clang::Sema& sema, SourceEditor& editor) {
+  clang::ASTContext& context = sema.getASTContext();
+  for (const char* name : {"blockDim", "gridDim"}) {
+    const auto* const variable = context.getTranslationUnitDecl()
+                                     ->lookup(&context.Idents.get(name))
+                                     .find_first<clang::VarDecl>();
+    if (variable && variable->getDefinition())
+      editor.replace(variable->getFirstDecl()->getLocation(), Look::Line,
+                     R"(^extern (CUPORT_INTRINSIC\([^)]*\)))", "");
+  }
 }
 
 void restore_shared_variables(clang::Sema& sema) {

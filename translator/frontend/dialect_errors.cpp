@@ -1,18 +1,14 @@
 #include "translator/frontend/dialect_errors.h"
 
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
-#include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Preprocessor.h>
-#include <llvm/Support/Regex.h>
 
 namespace cuport::frontend {
 namespace {
 
 namespace diag = clang::diag;
 
-// A pattern is matched against the source just before the error's place, from it on, or on its
-// line.
-enum class Look : std::uint8_t { Back, Ahead, Line };
 enum class Scope : std::uint8_t { Any, File, Function, DevicePass, HostPass };
 
 struct Repair {
@@ -25,6 +21,9 @@ struct Repair {
 
 constexpr const char* kUnroll = "(#)[ \t]*pragma[ \t]+(no)?unroll[^;{}#]*$";
 constexpr const char* kUnrollOperator = R"((_Pragma *\( *"(no)?unroll[^"]*" *\))[^;{}#]*$)";
+constexpr const char* kHint =
+    R"(^(\[\[ *(nodiscard|maybe_unused|deprecated|noreturn) *(\([^()]*\))? *(, *[a-z_]+ *)*\]\]))";
+constexpr const char* kGnuAttribute = R"(^(\[\[ *gnu::([^]]*)\]\]))";
 constexpr const char* kShared = "(__shared__)[^;{}]*$";
 
 constexpr Repair kRepairs[] = {
@@ -52,46 +51,27 @@ constexpr Repair kRepairs[] = {
      R"((([A-Za-z_0-9]+)( *\[[^;{}=]*)= *\{ *(0\.?0*f?)? *\} *;))",
      R"(\2\3; static_assert(__is_trivial(__remove_all_extents(__typeof__(\2))), "use a vector");)"
      R"(__builtin_memset(\2, 0, sizeof \2);)"},
+    {diag::err_variable_object_no_init, Look::Line,
+     R"((([A-Za-z_0-9]+)( *\[[^];{}=]*\] *)= *(\{ *(0[^;{}]*[1-9,]|[^0 {}])[^;{}]*\}) *;))",
+     R"(\2\3; { __remove_all_extents(__typeof__(\2)) __first[] = \4;)"
+     R"(static_assert(__is_trivial(__typeof__(__first)), "use a vector");)"
+     R"(__builtin_memset(\2, 0, sizeof \2); __builtin_memcpy(\2, __first, sizeof __first); })"},
+    {diag::err_attribute_not_type_attr, Look::Ahead,
+     R"(^((nodiscard|maybe_unused|deprecated|noreturn) *(\([^()]*\))?))", ""},
+    {diag::err_attributes_not_allowed, Look::Ahead, kHint, ""},
+    {diag::err_attributes_not_allowed, Look::Ahead, kGnuAttribute, R"(__attribute__((\2)))"},
+    {diag::err_attributes_misplaced, Look::Ahead, kHint, ""},
+    {diag::err_attributes_misplaced, Look::Ahead, kGnuAttribute, R"(__attribute__((\2)))"},
+    {diag::err_template_kw_missing, Look::Ahead, "^([A-Za-z_0-9]+)[ \t]*<", R"(template \1)"},
+    {diag::err_missing_dependent_template_keyword, Look::Ahead, "^([A-Za-z_0-9]+)[ \t]*<",
+     R"(template \1)"},
+    // A definition that repeats its template's parameters after its name.
+    {diag::err_function_template_partial_spec, Look::Ahead,
+     R"(^(([^<;{}]*)<[A-Za-z_0-9,. ]*>)[[:space:]]*\()", R"(\2)"},
     {diag::err_bad_reinterpret_cast_small_int, Look::Ahead, "^\\([^();]*(\\))", ")(unsigned long)"},
     {diag::err_typecheck_ordered_comparison_of_pointer_and_zero, Look::Ahead,
      "^[<>]=?[ \t]*(0|NULL)", "(void*)0"},
 };
-
-// A place in the text of a file.
-struct Spot {
-  llvm::sys::fs::UniqueID file;
-  llvm::StringRef text;
-  std::size_t offset = 0;
-};
-
-std::optional<Spot> spot_at(const clang::SourceManager& sources, clang::SourceLocation place) {
-  // An error in an attribute points into the macro that spells it.
-  while (place.isMacroID() && sources.isInSystemMacro(place))
-    place = sources.getImmediateMacroCallerLoc(place);
-  const auto [id, offset] = sources.getDecomposedSpellingLoc(place);
-  const clang::OptionalFileEntryRef file = sources.getFileEntryRefForID(id);
-  if (!file) return std::nullopt;
-  return Spot{file->getUniqueID(), sources.getBufferData(id), offset};
-}
-
-llvm::StringRef window_at(const Spot& spot, Look look) {
-  constexpr std::size_t kReach = 400;
-  const llvm::StringRef before = spot.text.take_front(spot.offset);
-  if (look == Look::Back) return before.take_back(kReach);
-  if (look == Look::Ahead) return spot.text.substr(spot.offset, kReach);
-  return spot.text.slice(before.rfind('\n') + 1, spot.text.find('\n', spot.offset));
-}
-
-void try_repair(const Repair& repair, const Spot& spot, EditsByFile& edits) {
-  const llvm::StringRef window = window_at(spot, repair.look);
-  llvm::SmallVector<llvm::StringRef> groups;
-  if (!llvm::Regex(repair.pattern).match(window, &groups)) return;
-  std::string replacement;
-  for (const char* letter = repair.replacement; *letter != '\0'; ++letter)
-    replacement += *letter == '\\' ? groups[*++letter - '0'] : llvm::StringRef(letter, 1);
-  const auto offset = static_cast<std::size_t>(groups[1].data() - spot.text.data());
-  edits[spot.file].push_back({offset, groups[1].size(), replacement});
-}
 
 // Whether the name is _Pragma, or a macro that holds nothing but one use of such a name.
 bool stands_for_pragma(const clang::Preprocessor& preprocessor, llvm::StringRef name, int depth) {
@@ -111,45 +91,25 @@ bool stands_for_pragma(const clang::Preprocessor& preprocessor, llvm::StringRef 
 } // namespace
 
 void drop_misplaced_pragma_macro(const clang::Diagnostic& error,
-                                 const clang::Preprocessor& preprocessor, EditsByFile& edits) {
+                                 const clang::Preprocessor& preprocessor, SourceEditor& editor) {
   constexpr const char* kLastUse = "(([A-Za-z_][A-Za-z_0-9]*)( *\\([^;{}()\n]*\\))?)[ \t\r\n]*$";
   constexpr int kMostNestedMacros = 8;
   if (error.getID() != diag::err_pragma_loop_precedes_nonloop) return;
-  const std::optional<Spot> spot = spot_at(error.getSourceManager(), error.getLocation());
-  llvm::SmallVector<llvm::StringRef> groups;
-  if (spot && llvm::Regex(kLastUse).match(window_at(*spot, Look::Back), &groups) &&
-      groups[2] != "_Pragma" && stands_for_pragma(preprocessor, groups[2], kMostNestedMacros))
-    try_repair({0, Look::Back, kLastUse, ""}, *spot, edits);
+  const auto groups = editor.match(error.getLocation(), Look::Back, kLastUse);
+  if (!groups.empty() && groups[2] != "_Pragma" &&
+      stands_for_pragma(preprocessor, groups[2], kMostNestedMacros))
+    editor.replace(error.getLocation(), Look::Back, kLastUse, "");
 }
 
 void repair_error(const clang::Diagnostic& error, Side side, bool at_file_scope,
-                  EditsByFile& edits) {
-  if (error.getLocation().isInvalid()) return;
-  const std::optional<Spot> spot = spot_at(error.getSourceManager(), error.getLocation());
-  if (!spot) return;
+                  SourceEditor& editor) {
+  editor.mend_spelling(error.getLocation());
   const Scope scope = at_file_scope ? Scope::File : Scope::Function;
   const Scope pass = side == Side::Device ? Scope::DevicePass : Scope::HostPass;
   for (const Repair& repair : kRepairs)
     if (repair.error == error.getID() &&
         llvm::is_contained({Scope::Any, scope, pass}, repair.scope))
-      try_repair(repair, *spot, edits);
-}
-
-void insert_after_template(const clang::SourceManager& sources, clang::SourceLocation name,
-                           const std::string& text, EditsByFile& edits) {
-  if (const std::optional<Spot> spot = spot_at(sources, name))
-    try_repair({0, Look::Back, "(template *< *>|template)[^;{}]*$", ("\\1 " + text).c_str()}, *spot,
-               edits);
-}
-
-void insert_text(const clang::SourceManager& sources, clang::SourceLocation place,
-                 const std::string& text, EditsByFile& edits) {
-  // In front of a macro, where that is the same place, so that its other uses stay as they are.
-  clang::SourceLocation outside;
-  while (place.isMacroID() && sources.isAtStartOfImmediateMacroExpansion(place, &outside))
-    place = outside;
-  if (const std::optional<Spot> spot = spot_at(sources, place))
-    edits[spot->file].push_back({spot->offset, 0, text});
+      editor.replace(error.getLocation(), repair.look, repair.pattern, repair.replacement);
 }
 
 } // namespace cuport::frontend

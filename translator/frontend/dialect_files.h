@@ -1,6 +1,5 @@
-// The file system as Clang sees it: the user's sources with nvcc's dialect mended. Nothing on disk
-// changes, and diagnostics and dependency files name the real paths. An installed CUDA Toolkit's
-// headers are not there at all.
+// Files as Clang sees them. Nothing on disk changes, and diagnostics and dependency files name the
+// real paths.
 #pragma once
 
 #include "translator/frontend/dialect_text.h"
@@ -11,22 +10,36 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class CompilerInstance;
+class FileEntryRef;
+class SourceManager;
+} // namespace clang
+
 namespace cuport::frontend {
+
+// The real file system, without an installed CUDA Toolkit's headers.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_without_cuda_toolkit();
 
 // Offsets count in the text that Clang last read.
 using EditsByFile = std::map<llvm::sys::fs::UniqueID, std::vector<Edit>>;
 
-class DialectFiles : public llvm::vfs::ProxyFileSystem {
+// The user's sources with nvcc's dialect mended. Only the main file and what it includes are
+// sources: whatever else Clang reads, such as the module that it embeds, is data.
+class MendedSources {
 public:
-  DialectFiles();
+  // Call these before and after the compiler begins its source file.
+  void serve_main_file(clang::CompilerInstance& compiler);
+  void serve_includes(clang::CompilerInstance& compiler);
 
-  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
-
-  // Changes what later reads return. False if no edit was to a file of the user's.
+  // Changes what later compilers read. False if no edit was to a file of the user's.
   bool edit(const EditsByFile& edits);
 
 private:
+  class Includes;
+
+  void serve(clang::FileEntryRef file, clang::SourceManager& sources);
+
   std::map<llvm::sys::fs::UniqueID, std::string> texts_;
 };
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "translator/frontend/clang_flags.h"
-#include "translator/frontend/dialect_files.h"
+#include "translator/frontend/dialect_editor.h"
 
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 
@@ -27,7 +27,7 @@ public:
 
   void before_parsing();
   void after_parsing();
-  const EditsByFile& edits() const { return edits_; }
+  const EditsByFile& edits() const { return editor_.edits(); }
   // Prints those that have come since the last call.
   void print_messages();
   void silence() { is_silent_ = true; }
@@ -44,7 +44,7 @@ private:
 
   clang::CompilerInstance& compiler_;
   Side side_;
-  EditsByFile edits_;
+  SourceEditor editor_;
   clang::SourceLocation last_error_;
   // Explicit instances, each with the template that it would match but for its sides.
   std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> mismatched_instances_;

@@ -6,6 +6,7 @@
 #include <llvm/Support/ConvertUTF.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -15,6 +16,10 @@ namespace {
 struct Token {
   std::string_view text;
   std::size_t offset = 0;
+  bool starts_line = false;
+  bool is_quoted = false;
+
+  std::size_t end() const { return offset + text.size(); }
 };
 using Tokens = std::span<const Token>;
 
@@ -29,7 +34,10 @@ std::vector<Token> tokenize(const std::string& text) {
   clang::Token token{};
   for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token)) {
     const char* const first = lexer.getBufferLocation() - token.getLength();
-    tokens.push_back({{first, token.getLength()}, static_cast<std::size_t>(first - start)});
+    tokens.push_back({{first, token.getLength()},
+                      static_cast<std::size_t>(first - start),
+                      token.isAtStartOfLine(),
+                      token.isLiteral() && token.isNot(clang::tok::numeric_constant)});
   }
   return tokens;
 }
@@ -56,20 +64,46 @@ void join_triple(Tokens pieces, std::vector<Edit>& edits) {
     edits.push_back({piece.offset, piece.text.size(), ""});
 }
 
+// By how much the token deepens the brackets.
+int nesting_of(const Token& token) {
+  if (is_one_of(token.text, {"(", "[", "{"})) return 1;
+  return is_one_of(token.text, {")", "]", "}"}) ? -1 : 0;
+}
+
+void name_braced_values(Tokens configuration, std::vector<Edit>& edits) {
+  constexpr std::array kTypes = {"dim3", "dim3", "size_t", "cudaStream_t"};
+  std::size_t index = 0;
+  bool starts_value = true;
+  int depth = 0;
+  for (const Token& token : configuration) {
+    if (starts_value && token.text == "{" && index < kTypes.size())
+      edits.push_back({token.offset, 0, kTypes[index]});
+    depth += nesting_of(token);
+    starts_value = depth == 0 && token.text == ",";
+    if (starts_value) ++index;
+  }
+}
+
+// Returns how many tokens there are up to the launch's arguments, or as far as they were sought.
 // Clang splits `>>>` again where it closes templates, so joining too many does no harm.
-void join_launch_brackets(Tokens launch, std::vector<Edit>& edits) {
-  const std::size_t opening = match_triple(launch, '<');
-  if (opening == 0) return;
-  join_triple(launch.first(opening), edits);
-  for (Tokens rest = launch.subspan(opening); !rest.empty() && !is_one_of(rest[0].text, {";", "#"});
+std::size_t join_launch_brackets(Tokens launch, std::vector<Edit>& edits) {
+  join_triple(launch.first(match_triple(launch, '<')), edits);
+  Tokens rest = launch.subspan(match_triple(launch, '<'));
+  for (; !rest.empty() && !is_one_of(rest[0].text, {";", "#"}) && match_triple(rest, '<') == 0;
        rest = rest.subspan(1)) {
-    if (match_triple(rest, '<') != 0) return;
     const std::size_t closing = match_triple(rest, '>');
     if (closing == 0 || (closing < rest.size() && rest[closing].text.starts_with('>'))) continue;
     join_triple(rest.first(closing), edits);
-    if (closing < rest.size() && rest[closing].text == "(") return;
     rest = rest.subspan(closing - 1);
+    if (rest.size() > 1 && rest[1].text == "(") return launch.size() - rest.size() + 1;
   }
+  return launch.size() - rest.size();
+}
+
+std::size_t mend_launch(Tokens launch, std::vector<Edit>& edits) {
+  const std::size_t length = join_launch_brackets(launch, edits);
+  name_braced_values(launch.first(length).subspan(match_triple(launch, '<')), edits);
+  return length;
 }
 
 // Whether the text after a '%' names a PTX register (`laneid`, `p`, `r7`), and not an operand
@@ -140,23 +174,74 @@ std::string apply_edits(std::string text, std::vector<Edit> edits) {
   return result.append(text, done);
 }
 
+std::vector<Spelling> find_spellings(const std::string& text) {
+  const std::vector<Token> tokens = tokenize(text);
+  std::vector<Spelling> found;
+  std::string_view previous;
+  bool in_directive = false;
+  int parentheses = 0;
+  for (Tokens rest = tokens; !rest.empty(); rest = rest.subspan(1)) {
+    const Token& token = rest[0];
+    if (token.starts_line) in_directive = token.text == "#";
+    if (!in_directive && token.text == "(") ++parentheses;
+    if (!in_directive && token.text == ")" && parentheses > 0) --parentheses;
+
+    Spelling spelling{{token.offset, token.end()}, in_directive || parentheses > 0};
+    if (match_triple(rest, '<') != 0 && previous != "operator" && !previous.starts_with('<')) {
+      spelling.place.end = rest[mend_launch(rest, spelling.edits) - 1].end();
+    } else if (token.text == "alignas" && is_specifier(previous)) {
+      spelling.edits.push_back({token.offset, token.text.size(), "_Alignas"});
+    } else if (is_one_of(token.text, {"asm", "__asm", "__asm__"})) {
+      mend_asm(rest.subspan(1), spelling.edits);
+      if (!spelling.edits.empty())
+        spelling.place.end = text.find('"', spelling.edits.back().offset);
+    }
+    if (!spelling.edits.empty()) found.push_back(std::move(spelling));
+    previous = token.text;
+  }
+  return found;
+}
+
 std::string mend_spellings(std::string text) {
   text = to_utf8(std::move(text));
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  const std::vector<Token> tokens = tokenize(text);
   std::vector<Edit> edits;
-  std::string_view previous;
-  for (Tokens rest = tokens; !rest.empty(); rest = rest.subspan(1)) {
-    const Token& token = rest[0];
-    if (token.text.starts_with('<') && previous != "operator" && !previous.starts_with('<'))
-      join_launch_brackets(rest, edits);
-    else if (token.text == "alignas" && is_specifier(previous))
-      edits.push_back({token.offset, token.text.size(), "_Alignas"});
-    else if (is_one_of(token.text, {"asm", "__asm", "__asm__"}))
-      mend_asm(rest.subspan(1), edits);
-    previous = token.text;
-  }
+  for (const Spelling& spelling : find_spellings(text))
+    if (!spelling.may_be_quoted)
+      edits.insert(edits.end(), spelling.edits.begin(), spelling.edits.end());
   return apply_edits(std::move(text), std::move(edits));
+}
+
+std::string code_alone(const std::string& text) {
+  std::string code = text;
+  std::ranges::replace_if(code, [](char letter) { return letter != '\n'; }, ' ');
+  const std::vector<Token> tokens = tokenize(text);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    if (token.is_quoted && (i < 2 || tokens[i - 2].text != "_Pragma"))
+      code[token.offset] = code[token.end() - 1] = '"';
+    else
+      code.replace(token.offset, token.text.size(), token.text);
+  }
+  return code;
+}
+
+std::optional<Stretch> launch_at(const std::string& text, std::size_t offset) {
+  const std::vector<Token> tokens = tokenize(text);
+  auto first = std::ranges::lower_bound(tokens, offset, {}, &Token::offset);
+  auto last = std::ranges::find_if(first, tokens.end(), [](const Token& token) {
+    return is_one_of(token.text, {"<<<", ";", "{", "}"});
+  });
+  if (last == tokens.end() || last->text != "<<<") return std::nullopt;
+  while (first - tokens.begin() >= 2 && first[-1].text == "::")
+    first -= clang::isValidAsciiIdentifier(first[-2].text) && first[-2].text != "else" ? 2 : 1;
+
+  std::vector<Edit> unused;
+  last += static_cast<std::ptrdiff_t>(join_launch_brackets({last, tokens.end()}, unused));
+  if (last == tokens.end() || last->text != "(") return std::nullopt;
+  for (int depth = 0; last != tokens.end(); ++last)
+    if (depth += nesting_of(*last); depth == 0) return Stretch{first->offset, last->end()};
+  return std::nullopt;
 }
 
 } // namespace cuport::frontend

@@ -7,4 +7,10 @@
 
 // Programs count on CUB to include these.
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <set>
+#include <tuple>

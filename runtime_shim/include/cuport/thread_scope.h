@@ -1,6 +1,8 @@
 // The sets of threads that an atomic, a barrier or a pipeline of namespace cuda is shared by.
 #pragma once
 
+#include <cuport/standard_headers.h>
+
 namespace cuda {
 
 enum thread_scope {

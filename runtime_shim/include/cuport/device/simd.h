@@ -48,31 +48,52 @@ CUPORT_LANES(2, "short2", "ushort2")
 CUPORT_LANES(4, "char4", "uchar4")
 
 CUPORT_BUILTIN(pure, "($0 + $1)") unsigned __cuport_wrapping_add(unsigned, unsigned);
+inline unsigned __cuport_wrapping_add(unsigned a, unsigned b) { return a + b; }
+
+// Host code has the fused functions too, but not the intrinsics that they are made of.
+#define CUPORT_PAIRWISE(name, function, T)                                                         \
+  __device__ inline unsigned __cuport_##name(unsigned a, unsigned b) { return __v##name(a, b); }   \
+  inline unsigned __cuport_##name(unsigned a, unsigned b) {                                        \
+    return (unsigned)function((T)(a >> 16), (T)(b >> 16)) << 16 |                                  \
+           (unsigned short)function((T)a, (T)b);                                                   \
+  }
+
+CUPORT_PAIRWISE(add2, __cuport_wrapping_add, unsigned short)
+CUPORT_PAIRWISE(maxs2, max, short)
+CUPORT_PAIRWISE(mins2, min, short)
+CUPORT_PAIRWISE(maxu2, max, unsigned short)
+CUPORT_PAIRWISE(minu2, min, unsigned short)
 
 // `pick` is the plain minimum or maximum, and `add` the sum, of the lanes that `type` names.
 #define CUPORT_FUSED(extreme, type, T, pick, add)                                                  \
-  __device__ inline T __vi##extreme##3_##type(T a, T b, T c) { return pick(pick(a, b), c); }       \
-  __device__ inline T __viadd##extreme##_##type(T a, T b, T c) { return pick((T)add(a, b), c); }
+  __host__ __device__ inline T __vi##extreme##3_##type(T a, T b, T c) {                            \
+    return pick(pick(a, b), c);                                                                    \
+  }                                                                                                \
+  __host__ __device__ inline T __viadd##extreme##_##type(T a, T b, T c) {                          \
+    return pick((T)add(a, b), c);                                                                  \
+  }
 
 #define CUPORT_FUSED_SIGNED(extreme, type, T, pick, add, larger)                                   \
   CUPORT_FUSED(extreme, type, T, pick, add)                                                        \
-  __device__ inline T __vi##extreme##_##type##_relu(T a, T b) { return larger(pick(a, b), 0); }    \
-  __device__ inline T __vi##extreme##3_##type##_relu(T a, T b, T c) {                              \
+  __host__ __device__ inline T __vi##extreme##_##type##_relu(T a, T b) {                           \
+    return larger(pick(a, b), 0);                                                                  \
+  }                                                                                                \
+  __host__ __device__ inline T __vi##extreme##3_##type##_relu(T a, T b, T c) {                     \
     return larger(__vi##extreme##3_##type(a, b, c), 0);                                            \
   }                                                                                                \
-  __device__ inline T __viadd##extreme##_##type##_relu(T a, T b, T c) {                            \
+  __host__ __device__ inline T __viadd##extreme##_##type##_relu(T a, T b, T c) {                   \
     return larger(__viadd##extreme##_##type(a, b, c), 0);                                          \
   }
 
 // These also tell whether the first operand was picked.
 #define CUPORT_PICKING(extreme, sign, T)                                                           \
-  __device__ inline T __vib##extreme##_##sign##32(T a, T b, bool* first) {                         \
+  __host__ __device__ inline T __vib##extreme##_##sign##32(T a, T b, bool* first) {                \
     *first = extreme(a, b) == a;                                                                   \
     return extreme(a, b);                                                                          \
   }                                                                                                \
-  __device__ inline unsigned __vib##extreme##_##sign##16x2(unsigned a, unsigned b, bool* high,     \
-                                                           bool* low) {                            \
-    const unsigned picked = __v##extreme##sign##2(a, b);                                           \
+  __host__ __device__ inline unsigned __vib##extreme##_##sign##16x2(unsigned a, unsigned b,        \
+                                                                    bool* high, bool* low) {       \
+    const unsigned picked = __cuport_##extreme##sign##2(a, b);                                     \
     *high = (picked ^ a) >> 16 == 0;                                                               \
     *low = (picked ^ a) << 16 == 0;                                                                \
     return picked;                                                                                 \
@@ -80,9 +101,10 @@ CUPORT_BUILTIN(pure, "($0 + $1)") unsigned __cuport_wrapping_add(unsigned, unsig
 
 #define CUPORT_EXTREMES(extreme)                                                                   \
   CUPORT_FUSED_SIGNED(extreme, s32, int, extreme, __cuport_wrapping_add, max)                      \
-  CUPORT_FUSED_SIGNED(extreme, s16x2, unsigned, __v##extreme##s2, __vadd2, __vmaxs2)               \
+  CUPORT_FUSED_SIGNED(extreme, s16x2, unsigned, __cuport_##extreme##s2, __cuport_add2,             \
+                      __cuport_maxs2)                                                              \
   CUPORT_FUSED(extreme, u32, unsigned, extreme, __cuport_wrapping_add)                             \
-  CUPORT_FUSED(extreme, u16x2, unsigned, __v##extreme##u2, __vadd2)                                \
+  CUPORT_FUSED(extreme, u16x2, unsigned, __cuport_##extreme##u2, __cuport_add2)                    \
   CUPORT_PICKING(extreme, s, int)                                                                  \
   CUPORT_PICKING(extreme, u, unsigned)
 
@@ -93,6 +115,7 @@ CUPORT_EXTREMES(max)
 #undef CUPORT_PICKING
 #undef CUPORT_FUSED_SIGNED
 #undef CUPORT_FUSED
+#undef CUPORT_PAIRWISE
 #undef CUPORT_LANES
 #undef CUPORT_LANES_WITH_SIGN
 #undef CUPORT_LANE_COMPARISON
