@@ -66,22 +66,34 @@ add_library(cuport_translator STATIC
   passes/spaces/tagged.cpp
   passes/split_expressions.cpp
   passes/sync/active_flag.cpp
-  passes/sync/broadcasts.cpp passes/sync/cpu_drivers.cpp
+  passes/sync/broadcasts.cpp
+  passes/sync/cpu_drivers.cpp
   passes/sync/divergence.cpp
   passes/sync/exits.cpp
   passes/sync/forms.cpp
+  passes/sync/guards.cpp
   passes/sync/inline_syncs.cpp
   passes/sync/intrinsics.cpp
   passes/sync/jumps.cpp
   passes/sync/lockstep.cpp
   passes/sync/resumable.cpp
   passes/sync/uniformity.cpp
+  passes/sync/waits.cpp
   passes/vector_components.cpp
   pipeline.cpp
   problem.cpp
   translate.cpp)
-set_target_properties(cuport_ir cuport_translator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+add_library(cuport_lanes STATIC
+  passes/sync/lanes/accesses.cpp
+  passes/sync/lanes/equations.cpp
+  passes/sync/lanes/hazards.cpp
+  passes/sync/lanes/overlap.cpp
+  passes/sync/lanes/polynomial.cpp
+  passes/sync/lanes/symbols.cpp
+  passes/sync/lanes/variables.cpp)
+target_link_libraries(cuport_lanes PUBLIC cuport_ir)
+set_target_properties(cuport_ir cuport_lanes cuport_translator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 # Apart, so that the stored form can be read without Clang.
 add_library(cuport_link_object STATIC link/object.cpp)
 target_link_libraries(cuport_link_object PUBLIC cuport_ir cuport_module)
-target_link_libraries(cuport_translator PUBLIC cuport_link_object cuport_ir cuport_lowering cuport_module)
+target_link_libraries(cuport_translator PUBLIC cuport_link_object cuport_lanes cuport_ir cuport_lowering cuport_module)

@@ -11,6 +11,7 @@
 #include "translator/passes/parameters.h"
 #include "translator/passes/spaces/tagged.h"
 #include "translator/passes/split_expressions.h"
+#include "translator/passes/sync/waits.h"
 #include "translator/passes/vector_components.h"
 
 #include <algorithm>
@@ -62,6 +63,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
   const std::vector<module::Parameter> parameters =
       passes::describe_parameters(function, loads_pointers);
   kernel.description.loads_pointers = loads_pointers;
+  kernel.description.wait_line = passes::find_global_wait(function);
   kernel.description.static_shared_bytes = passes::static_shared_bytes(function);
 
   std::vector<passes::LoweredForm> forms =

@@ -22,7 +22,7 @@ __global__ void as_written_loaded_bounds(const int* starts, const Problem proble
   for (int i = starts[blockIdx.x]; i < problem.tiles(); ++i) {
     __syncthreads();
     if (threadIdx.x > i) continue;
-    out[i] += 1;
+    out[i * 1024 + threadIdx.x] += 1;
   }
 }
 
@@ -69,4 +69,75 @@ __global__ void resumable_work_after_skipping(float* out, int n) {
     out[threadIdx.x] = tile[n];
   }
   tile[threadIdx.x] = 1;
+}
+
+__global__ void as_written_grid_stride(float* data, int n) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+    data[i] = 2 * data[i] + 1;
+}
+
+__global__ void as_written_tree_sum(float* out) {
+  tile[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  for (int half = blockDim.x / 2; half > 0; half /= 2) {
+    if (threadIdx.x < half) tile[threadIdx.x] += tile[threadIdx.x + half];
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) out[0] = tile[0];
+}
+
+__global__ void as_written_column_for_each_thread(float* matrix, int rows, int columns) {
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int y = 1; y < rows; ++y) matrix[y * columns + x] += matrix[(y - 1) * columns + x];
+}
+
+__global__ void as_written_planes_of_one_array(float* data, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  data[i] += data[i + n];
+  data[i + n] += data[i + 2 * n];
+}
+
+__global__ void as_written_one_thread_alone(float* data, int n) {
+  if (threadIdx.x == 0)
+    for (int i = 1; i < n; ++i) data[i] += data[i / 2];
+}
+
+__global__ void as_written_two_buffers(const float* in, float* out, int n) {
+  __shared__ float buffers[2][256];
+  float sum = 0;
+  for (int k = 0; k < n; ++k) {
+    buffers[(k + 1) % 2][threadIdx.x] = in[k * 256 + threadIdx.x];
+    for (int i = 0; i < 256; ++i) sum += buffers[k % 2][i];
+    __syncthreads();
+  }
+  out[threadIdx.x] = sum;
+}
+
+__global__ void as_written_retried_swap(unsigned* largest, const float* in) {
+  unsigned seen = *largest, expected;
+  do {
+    expected = seen;
+    seen = atomicCAS(largest, expected, __float_as_uint(fmaxf(in[threadIdx.x], __uint_as_float(expected))));
+  } while (seen != expected);
+}
+
+__global__ void as_written_work_from_counter(int* next, float* out, int n) {
+  for (int i = atomicAdd(next, 1); i < n; i = atomicAdd(next, 1)) out[i] = i;
+}
+
+__global__ void active_flag_reads_neighbour(float* out) {
+  tile[threadIdx.x] = out[threadIdx.x];
+  out[threadIdx.x] = tile[threadIdx.x ^ 1];
+}
+
+__global__ void active_flag_overwrites_what_neighbour_reads(float* out) {
+  out[threadIdx.x] = out[threadIdx.x + 1];
+}
+
+__global__ void resumable_lock_in_one_bit(unsigned* word) {
+  unsigned unlocked;
+  do unlocked = *(volatile unsigned*)word & ~1u;
+  while (atomicCAS(word, unlocked, unlocked | 1) != unlocked);
+  atomicAnd(word, ~1u);
 }

@@ -9,7 +9,8 @@ typedef struct {
   uint place[1024]; // The piece to go on with, times 8, plus what the thread waits for.
   uint mask[1024];  // 0 stands for whichever lanes are at the same place.
   uint value[1024];
-  uint warp_moves[32];
+  uint warp_moves[32]; // Some lanes have all their partners.
+  uint warp_steps[32]; // Some lanes wait for nobody by name.
   uint any_alive, any_short_of_barrier, votes;
 } TurnBoard;
 
@@ -64,18 +65,23 @@ bool take_turns(__local TurnBoard* board, uint* waiting, uint piece, uint mask, 
   board->place[self] = piece * 8 + *waiting;
   board->mask[self] = mask;
   board->value[self] = *value;
-  board->warp_moves[self / 32] = board->any_alive = board->any_short_of_barrier = board->votes = 0;
+  board->warp_moves[self / 32] = board->warp_steps[self / 32] = 0;
+  board->any_alive = board->any_short_of_barrier = board->votes = 0;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   bool complete = false;
   const uint partners = *waiting >= AT_SYNC ? partners_of(board, self, &complete) : 0;
   if (complete) board->warp_moves[self / 32] = 1;
+  if (*waiting >= AT_SYNC && mask == 0) board->warp_steps[self / 32] = 1;
   if (*waiting != EXITED) board->any_alive = 1;
   if (*waiting >= YIELDING) board->any_short_of_barrier = 1;
   if (*waiting == AT_BARRIER && *value != 0) atomic_inc(&board->votes);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (*waiting == YIELDING || (*waiting == AT_BARRIER && !board->any_short_of_barrier)) {
+  // Lanes that yield go last, or their own operations would keep the others waiting for ever.
+  const bool warp_is_idle = !board->warp_moves[self / 32] && !board->warp_steps[self / 32];
+  if ((*waiting == YIELDING && warp_is_idle) ||
+      (*waiting == AT_BARRIER && !board->any_short_of_barrier)) {
     *value = board->votes;
     *waiting = RUNNING;
   } else if (complete || (*waiting >= AT_SYNC && !board->warp_moves[self / 32] &&

@@ -5,10 +5,12 @@
 #include "translator/passes/sync/cpu_drivers.h"
 #include "translator/passes/sync/divergence.h"
 #include "translator/passes/sync/exits.h"
+#include "translator/passes/sync/guards.h"
 #include "translator/passes/sync/inline_syncs.h"
 #include "translator/passes/sync/intrinsics.h"
 #include "translator/passes/sync/lockstep.h"
 #include "translator/passes/sync/resumable.h"
+#include "translator/passes/sync/waits.h"
 
 namespace cuport::passes {
 namespace {
@@ -22,7 +24,10 @@ public:
 
   std::vector<LoweredForm> make(Lowering least) {
     ir::Function* stepped = ir::clone_tree(program_, kernel_);
-    make_lockstep_explicit(program_, stepped);
+    yield_in_waiting_loops(stepped);
+    keep_volatile_in_step(program_, stepped);
+    ir::Function* as_declared = ir::clone_tree(program_, stepped);
+    const bool has_hazards = keep_hazards_in_step(program_, stepped);
     const bool exits =
         ir::reaches(kernel_, [](const ir::Expr& expr) { return expr.is(ir::Intrinsic::Exit); });
     if (!ir::reaches(stepped, ir::is_sync)) {
@@ -30,9 +35,7 @@ public:
       add(Target::Portable, Lowering::AsWritten, "", stepped);
       return std::move(forms_);
     }
-    ir::Function* whole = ir::clone_tree(program_, stepped);
-    inline_syncs(program_, whole);
-    lower_exits(program_, whole);
+    ir::Function* whole = in_one_body(stepped);
     const Divergence divergence = find_divergence(*whole);
     const std::string& why = divergence.reason;
     const bool has_warps = ir::any_expr(whole->body, ir::is_warp_sync);
@@ -49,6 +52,12 @@ public:
         add(Target::Amd, divergence.orders_exits ? Lowering::ActiveFlag : Lowering::NativeWarps,
             why, divergence.orders_exits ? flagged : stepped);
       if (has_warps) add(Target::SubGroups, Lowering::NativeWarps, why, flagged);
+    } else if (has_hazards) {
+      // Wavefronts run in step, so the meetings that stand in the flag's way need none.
+      const ir::Function* without = in_one_body(as_declared);
+      if (const Divergence own = find_divergence(*without);
+          own.obstacle.empty() && !own.orders_exits)
+        add(Target::Amd, Lowering::NativeWarps, why, stepped);
     }
 
     const bool insists = least == Lowering::ActiveFlag;
@@ -66,11 +75,20 @@ public:
   }
 
 private:
+  ir::Function* in_one_body(ir::Function* kernel) {
+    ir::Function* whole = ir::clone_tree(program_, kernel);
+    inline_syncs(program_, whole);
+    lower_exits(program_, whole);
+    return whole;
+  }
+
   void add(Target target, Lowering lowering, const std::string& reason, ir::Function* source) {
     ir::Function* function = ir::clone_tree(program_, source);
     if (target != Target::Nvidia) lower_exits(program_, function);
     if (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync))
       guard_against_cpu_drivers(function, target);
+    else if (target == Target::Portable)
+      keep_guards(function);
     lower_intrinsics(program_, function, target);
     const bool flat = target == Target::SubGroups;
     forms_.push_back({{.target = target,

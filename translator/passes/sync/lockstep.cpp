@@ -1,9 +1,9 @@
 #include "translator/passes/sync/lockstep.h"
 
 #include "translator/ir/build.h"
-#include "translator/ir/compare.h"
 #include "translator/ir/place.h"
 #include "translator/passes/flatten.h"
+#include "translator/passes/sync/lanes/hazards.h"
 
 #include <algorithm>
 
@@ -12,130 +12,137 @@ namespace {
 
 using namespace ir;
 
-bool is_shared_place(const Expr& expr) {
-  return is_place(expr) && access_of(expr).space != Space::Private;
-}
 bool is_volatile_place(const Expr& expr) {
-  return is_shared_place(expr) && access_of(expr).is_volatile;
-}
-bool is_volatile_or_local_place(const Expr& expr) {
-  return is_volatile_place(expr) || (is_place(expr) && access_of(expr).space == Space::Local);
+  return is_place(expr) && access_of(expr).space != Space::Private && access_of(expr).is_volatile;
 }
 
-// Picks out the places that the lanes of a warp reach together.
-using PlaceTest = bool (*)(const Expr&);
+bool stores_volatile(const Expr& expr) { return is_store(expr) && is_volatile_place(expr[0]); }
 
-bool stores(PlaceTest test, const Expr& expr) { return is_store(expr) && test(expr[0]); }
-
-bool loads(PlaceTest test, const Expr& expr, bool is_loaded = true) {
-  if (is_loaded && test(expr)) return true;
+bool loads_volatile(const Expr& expr, bool is_loaded = true) {
+  if (is_loaded && is_volatile_place(expr)) return true;
   for (std::size_t i = 0; i < expr.operands.size(); ++i)
-    if (loads(test, expr[i], !uses_as_place(expr, i) || (is_store(expr) && expr.op != Op::None)))
+    if (loads_volatile(expr[i], !uses_as_place(expr, i) || (is_store(expr) && expr.op != Op::None)))
       return true;
   return false;
 }
 
-Stmt signal(Intrinsic which) { return evaluate(intrinsic(which, void_type())); }
+Stmt meeting() { return evaluate(intrinsic(Intrinsic::Converge, void_type())); }
 
-bool is_atomic(const Expr& expr) {
-  return expr.is(ExprKind::Builtin) && expr.effect == Effect::Atomic;
-}
-
-bool is_counted(const Stmt& loop) {
-  return loop.step && loop.expr && !loads(is_volatile_place, loop.expr) &&
-         !any_expr(loop.expr, is_atomic);
-}
-
-// A loop that does nothing but ask one place in memory whether to go on. One that probes a table,
-// or retries a compare-and-swap with what it found, needs no other thread to move.
-bool polls(const Stmt& loop) {
-  if (has_sync(loop) ||
-      any_expr(loop, [](const Expr& expr) { return is_store(expr) && is_shared_place(expr[0]); }))
-    return false;
-  const std::set<const Variable*> changing = assigned_variables(loop);
-  return any_expr(loop,
-                  [&](const Expr& expr) {
-                    // An addition hands out work, unless it adds nothing.
-                    const bool hands_out = is_atomic(expr) &&
-                                           expr.text.find("xchg") == std::string::npos &&
-                                           !is_zero(expr.operands.back());
-                    return (is_atomic(expr) || is_volatile_place(expr)) && !hands_out &&
-                           !any_expr(expr, [&](const Expr& part) {
-                             return changing.contains(part.variable);
-                           });
-                  }) &&
-         !is_counted(loop);
-}
-
-void converge_around_stores(Program& program, PlaceTest test, Expr& expr) {
-  if (!stores(test, expr)) return;
-  if (expr.op != Op::None) {
-    expr = expand_store(program, std::move(expr));
-    return rewrite(expr, [&](Expr& part) {
-      if (part.is(ExprKind::Assign) && part.op == Op::None)
-        converge_around_stores(program, test, part);
-    });
-  }
+// Has the lanes meet once they know what to store and where, and if asked again when it is stored.
+Expr store_in_step(Program& program, Expr store, bool meets_after) {
   Block out;
-  const Expr stored = expr[1] = spill(program, out, std::move(expr[1]));
-  if (loads(test, expr[0], false)) expr[0] = pin(program, out, std::move(expr[0]));
-  append(out,
-         list(signal(Intrinsic::Converge), evaluate(std::move(expr)), signal(Intrinsic::Converge)));
-  expr = sequence(std::move(out), stored);
+  const bool is_step = store.is(ExprKind::Step);
+  Expr value = is_step ? integer(1) : spill(program, out, std::move(store[1]));
+  // The address may be loaded too.
+  for (Expr* place = &store[0]; !place->is(ExprKind::Var); place = &(*place)[0]) {
+    if (place->is(ExprKind::Index) && !(*place)[1].value)
+      (*place)[1] = spill(program, out, std::move((*place)[1]), "position");
+    if (place->is(ExprKind::Member) || (*place)[0].is(ExprKind::Decay) ||
+        place->is(ExprKind::Decay))
+      continue;
+    if (!(*place)[0].is(ExprKind::Var) || access_of((*place)[0]).space != Space::Private)
+      (*place)[0] = spill(program, out, std::move((*place)[0]), "target");
+    break;
+  }
+  Expr result = value;
+  if (store.op != Op::None) {
+    const bool rises = store.op == Op::PreIncrement || store.op == Op::PostIncrement;
+    const Op op = !is_step ? store.op : rises ? Op::Add : Op::Sub;
+    const bool yields_old = store.op == Op::PostIncrement || store.op == Op::PostDecrement;
+    const Expr old = yields_old ? spill(program, out, store[0], "old") : store[0];
+    value = spill(program, out, convert(binary(op, old, std::move(value)), store.type));
+    result = yields_old ? old : value;
+  }
+  append(out, list(meeting(), evaluate(assign(std::move(store[0]), std::move(value)))));
+  if (meets_after) out.push_back(meeting());
+  return sequence(std::move(out), std::move(result));
 }
 
-void converge(Program& program, PlaceTest test, Block& block) {
+Expr after_meeting(Expr expr) { return sequence(list(meeting()), std::move(expr)); }
+
+void converge_at_volatile(Program& program, Block& block) {
   for (Stmt& stmt : block) {
-    if (stmt.is_loop() && !stmt.body.empty() && stmt.body[0].expr.is(Intrinsic::Yield)) continue;
     for (Expr* expr : {&stmt.expr, &stmt.step}) {
-      const bool has_loads = loads(test, *expr);
-      rewrite(*expr, [&](Expr& part) { converge_around_stores(program, test, part); });
-      if (has_loads) *expr = sequence(list(signal(Intrinsic::Converge)), std::move(*expr));
+      const bool has_loads = loads_volatile(*expr);
+      rewrite(*expr, [&](Expr& part) {
+        if (stores_volatile(part)) part = store_in_step(program, std::move(part), true);
+      });
+      if (has_loads) *expr = after_meeting(std::move(*expr));
     }
-    for (Block* inner : {&stmt.setup, &stmt.body, &stmt.otherwise}) converge(program, test, *inner);
+    for (Block* inner : {&stmt.setup, &stmt.body, &stmt.otherwise})
+      converge_at_volatile(program, *inner);
   }
 }
 
-void drop_repeats(Block& body) {
-  rewrite_statements(body, [](Stmt stmt, Block& out) {
+void converge_at_hazards(Program& program, const lanes::Hazards& hazards, Expr& expr) {
+  const bool is_hazard = hazards.accesses.contains(&expr);
+  // A compound assignment loads its place too.
+  const bool loads_first = is_store(expr) && hazards.accesses.contains(expr.operands.data());
+  for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+    if (i == 0 && is_store(expr))
+      for (Expr& part : expr[0].operands) converge_at_hazards(program, hazards, part);
+    else
+      converge_at_hazards(program, hazards, expr[i]);
+  }
+  Block before;
+  if (loads_first) {
+    if (expr.is(ExprKind::Assign)) expr[1] = spill(program, before, std::move(expr[1]));
+    before.push_back(meeting());
+  }
+  if (is_hazard && is_store(expr)) {
+    expr = store_in_step(program, std::move(expr), false);
+  } else if (is_hazard) {
+    for (Expr& operand : expr.operands)
+      if (expr.is(ExprKind::Builtin)) operand = spill(program, before, std::move(operand));
+    before.push_back(meeting());
+  }
+  if (!before.empty()) expr = sequence(std::move(before), std::move(expr));
+}
+
+void converge_at_hazards(Program& program, const lanes::Hazards& hazards, Block& block) {
+  Block out;
+  for (Stmt& stmt : block) {
+    converge_at_hazards(program, hazards, stmt.expr);
+    converge_at_hazards(program, hazards, stmt.step);
+    for (Block* inner : {&stmt.setup, &stmt.body, &stmt.otherwise})
+      converge_at_hazards(program, hazards, *inner);
+    if (hazards.statements.contains(&stmt)) out.emplace_back(meeting()).location = stmt.location;
+    out.push_back(std::move(stmt));
+  }
+  block = std::move(out);
+}
+
+void tidy(Program& program, Function& function) {
+  flatten(program, function);
+  rewrite_statements(function.body, [](Stmt stmt, Block& out) {
     if (out.empty() || !stmt.expr.is(Intrinsic::Converge) ||
         !out.back().expr.is(Intrinsic::Converge))
       out.push_back(std::move(stmt));
   });
 }
 
-// With no atomics to go with it, a fence within a block can only be meant to keep a warp in step.
-bool fences_in_place_of_volatile(Function* kernel) {
-  const auto is_block_fence = [](const Expr& expr) {
-    return expr.is(ExprKind::Builtin) && expr.text == "fence_block()";
-  };
-  return reaches(kernel, is_block_fence) && !reaches(kernel, is_atomic);
-}
-
 } // namespace
 
-void make_lockstep_explicit(Program& program, Function* kernel) {
+void keep_volatile_in_step(Program& program, Function* kernel) {
   const std::vector<Function*> functions = call_tree(kernel);
-  const PlaceTest test =
-      fences_in_place_of_volatile(kernel) ? is_volatile_or_local_place : is_volatile_place;
-  const bool counts_on_lockstep =
-      reaches(kernel, [&](const Expr& expr) { return stores(test, expr); }) &&
-      std::ranges::any_of(functions, [&](const Function* function) {
-        return any_stmt(function->body, [&](const Stmt& stmt) { return loads(test, stmt.expr); });
-      });
+  const auto loads = [](const Function* function) {
+    return any_stmt(function->body, [](const Stmt& stmt) { return loads_volatile(stmt.expr); });
+  };
+  if (!reaches(kernel, stores_volatile) || std::ranges::none_of(functions, loads)) return;
   for (Function* function : functions) {
-    rewrite_statements(function->body, [](Stmt stmt, Block& out) {
-      if (stmt.is_loop() && polls(stmt)) {
-        stmt.body.insert(stmt.body.begin(), signal(Intrinsic::Yield));
-        stmt.body[0].location = stmt.location;
-      }
-      out.push_back(std::move(stmt));
-    });
-    if (!counts_on_lockstep) continue;
-    converge(program, test, function->body);
-    flatten(program, *function);
-    drop_repeats(function->body);
+    converge_at_volatile(program, function->body);
+    tidy(program, *function);
   }
+}
+
+bool keep_hazards_in_step(Program& program, Function* kernel) {
+  const lanes::Hazards hazards = lanes::find_hazards(kernel);
+  if (hazards.statements.empty() && hazards.accesses.empty()) return false;
+  // Nothing is tidied, and so freed, while its address may still be looked for.
+  const std::vector<Function*> functions = call_tree(kernel);
+  for (Function* function : functions) converge_at_hazards(program, hazards, function->body);
+  for (Function* function : functions) tidy(program, *function);
+  return true;
 }
 
 } // namespace cuport::passes

@@ -1,14 +1,16 @@
-// Spells out what a program assumes about the timing of its threads.
-//
-// Old reductions count on a warp's lanes doing each volatile load and store together, so these get
-// a Converge on both sides. So does all shared memory where __threadfence_block stands in for
-// volatile. A loop that polls memory until another thread changes it gets a Yield.
+// Spells out where a program counts on the lanes of a warp running in step, as they do on GPUs.
 #pragma once
 
 #include "translator/ir/program.h"
 
 namespace cuport::passes {
 
-void make_lockstep_explicit(ir::Program& program, ir::Function* kernel);
+// Old reductions count on the lanes doing each volatile load and store together, so these get a
+// Converge on both sides.
+void keep_volatile_in_step(ir::Program& program, ir::Function* kernel);
+
+// Puts a Converge between two accesses to any other memory wherever a lane may read what another
+// lane stores; see lanes/hazards.h. Returns whether there was such a place.
+bool keep_hazards_in_step(ir::Program& program, ir::Function* kernel);
 
 } // namespace cuport::passes
