@@ -18,6 +18,7 @@ add_library(cuport_runtime OBJECT
   core/settings.cpp core/specializer.cpp
   core/storage.cpp core/stream.cpp core/submission.cpp core/synchronize.cpp core/transfer.cpp
   core/timing.cpp core/turns.cpp core/variables.cpp core/variant.cpp
+  log/message.cpp
   log/print.cpp
   texture/api.cpp texture/array.cpp texture/copy.cpp texture/device_state.cpp texture/format.cpp
   texture/image.cpp texture/references.cpp texture/texture.cpp)

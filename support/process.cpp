@@ -1,5 +1,7 @@
 #include "support/process.h"
 
+#include "support/orphans.h"
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -98,6 +100,7 @@ Process::Process(const Command& command) {
                        pointers_to(command.words).data(), pointers_to(environment).data()))
     throw std::system_error(error, std::generic_category(), "cannot start '" + program + "'");
   ending_.emplace(id_);
+  Orphans::set_owned(id_, true);
 }
 
 Process::~Process() {
@@ -116,6 +119,7 @@ ExitStatus Process::wait() {
   siginfo_t info;
   while (waitid(P_PID, id_, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
   ending_.reset(); // Before the id is free for another process.
+  Orphans::set_owned(id_, false);
   int status = 0;
   if (waitpid(id_, &status, 0) != id_) return *(status_ = ExitStatus{.code = -1});
   if (WIFSIGNALED(status)) return *(status_ = ExitStatus{.signal = WTERMSIG(status)});

@@ -51,7 +51,6 @@ step_reference() {
   ! grep -E 'is left out|wrong initial value' "$folder/messages" || fail "the reference is at odds"
 }
 
-# Some cases make a launch fail on purpose, which then cannot be checked.
 step_verify() {
   local report=$folder/report status=0 wanted text
   read -r wanted text <<<"$(mark verify)"
@@ -62,8 +61,7 @@ step_verify() {
     grep -qF -- "$text" "$report" || fail "the report lacks '$text'"
     return
   fi
-  [ "$status" = 2 ] && grep -q 'failed in the original$' "$report" && ! grep -q '^error:' "$report" &&
-    return 0
+  ! grep -q '^error: the original exited with status 77$' "$report" || exit 77
   return "$status"
 }
 

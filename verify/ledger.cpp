@@ -29,10 +29,11 @@ void merge(std::vector<compare::Dependence>& known, compare::Dependence found) {
 } // namespace
 
 void Account::add(const recording::Launch& launch, replay::Result result) {
+  constexpr unsigned kMostObstacles = 3; // Each may be a long wait for a driver that is stuck.
   is_given_up = !result.fault.empty() || !result.overruns.empty();
   if (!result.obstacle.empty()) {
     if (report.obstacle.empty()) report.obstacle = std::move(result.obstacle);
-    is_given_up = report.checked == 0;
+    is_given_up = report.checked == 0 || ++obstacles == kMostObstacles;
     return;
   }
   compare::Verdict& verdict = result.verdict;

@@ -12,6 +12,7 @@ struct Account {
   KernelReport report;
   replay::Subject subject;
   bool is_given_up = false; // Its other launches would fail the same way, and slowly.
+  unsigned obstacles = 0;
 
   void add(const recording::Launch& launch, replay::Result result);
 };

@@ -8,6 +8,7 @@
 #include "verify/recording/file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -46,6 +47,12 @@ private:
   std::string text_ = "running the original";
   std::jthread thread_;
 };
+
+bool is_script(const std::string& path) {
+  std::string start(2, '\0');
+  support::open_to_read(path).read(std::as_writable_bytes(std::span(start)), path);
+  return start == "#!";
+}
 
 } // namespace
 
@@ -119,8 +126,8 @@ struct Verifier::State {
     if (!end.failure.empty())
       report.problems.push_back(end.failure);
     else if (end.exit_code != 0)
-      report.notes.push_back("the original exited with status " + std::to_string(end.exit_code));
-    if (end.tallies.empty())
+      report.problems.push_back("the original exited with status " + std::to_string(end.exit_code));
+    if (end.tallies.empty() && report.problems.empty())
       report.problems.emplace_back("the original launched no kernel, so nothing was checked");
     for (const std::string& pattern : options.capture.kernels)
       if (std::ranges::none_of(end.tallies, [&](const recording::Tally& tally) {
@@ -164,15 +171,18 @@ Report Verifier::run(const ProgramPair& pair, support::Command how) {
   Ledger ledger(pair.modules, state.edits ? &*state.edits : nullptr);
   how.words.at(0) = pair.original;
   how.environment["CUPORT_KERNELS"] = "";
-  if (pair.kind == Original::Cuda)
-    how = cuda::with_recorder(std::move(how));
-  else
-    how.environment["CUPORT_REFERENCE_LIBRARY"] =
-        support::toolkit_path("lib/libcuport_reference.so");
+  if (pair.kind == Original::Cuda) how = cuda::with_recorder(std::move(how));
+  // Under real CUDA too, so that no ported program that the original starts goes unseen.
+  how.environment["CUPORT_REFERENCE_LIBRARY"] = support::toolkit_path("lib/libcuport_reference.so");
   if (!pair.why_not_cuda.empty())
     state.report.notes.push_back("the reference is not real CUDA, because " + pair.why_not_cuda);
   Activity activity(state.options.shows_progress);
-  const auto source = capture::run_original(std::move(how), state.options.capture, pair.modules);
+  capture::Settings settings = state.options.capture;
+  // The reference is slower than the device, and host code may be slower than any launch.
+  if (const auto seconds = state.options.limits.seconds)
+    settings.seconds = static_cast<std::uint32_t>(std::min(std::ceil(10 * *seconds), 1e9));
+  const auto source = capture::run_original(std::move(how), settings, pair.modules,
+                                            is_script(pair.original) ? "" : pair.original);
   return state.check(*source, ledger, activity, true);
 }
 

@@ -72,6 +72,9 @@ Run Runner::run(const std::string& program, bool is_ported, const Interruption* 
   support::Process process(timed);
   if (interruption) wait_for(process, *interruption);
   const support::ExitStatus status = process.wait();
+  // A timer that finds no room for its log cannot say so there.
+  const std::array<std::byte, 4096> page{};
+  create(folder_.file("room")).write(page, folder_.path());
   return {status, parse_run_log(log_file.read_rest(log)), seconds_now() - start, last_output()};
 }
 

@@ -210,6 +210,7 @@ void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaSt
     const timing::Scope timed(timing::Scope::Of::Kernel, kernel.kernel().symbol);
     Launch(kernel, shape, arguments, *stream, handle).run();
   } catch (const Error& error) {
+    if (reference_library()) tell_of_refused_launch(error.code());
     // Few programs check their launches.
     if (*error.what() || error.code() == cudaErrorNoDevice) fail_at_exit();
     throw;

@@ -11,6 +11,7 @@ namespace {
 struct Allocations {
   std::map<std::uintptr_t, AllocationPointer> by_address;
   std::vector<AllocationPointer> taking_turns;
+  std::size_t bytes = 0;
 };
 
 std::uintptr_t number(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
@@ -19,6 +20,7 @@ AllocationPointer remember(Allocation made) {
   auto allocation = std::make_shared<Allocation>(std::move(made));
   Allocations& all = lasting<Allocations>();
   all.by_address[number(allocation->start)] = allocation;
+  all.bytes += allocation->size;
   if (allocation->takes_turns()) all.taking_turns.push_back(allocation);
   return allocation;
 }
@@ -122,8 +124,10 @@ void forget(const Allocation& allocation) {
   // Another thread may have freed it meanwhile, and its address may have been given out again.
   for (const std::uintptr_t address : {mirror, start})
     if (const auto at = all.by_address.find(address);
-        at != all.by_address.end() && at->second.get() == &allocation)
+        at != all.by_address.end() && at->second.get() == &allocation) {
+      if (address == start) all.bytes -= allocation.size;
       all.by_address.erase(at);
+    }
 }
 
 void forget_allocations(const Device& device) {
@@ -133,14 +137,27 @@ void forget_allocations(const Device& device) {
   };
   Allocations& all = lasting<Allocations>();
   std::erase_if(all.taking_turns, goes);
-  std::erase_if(all.by_address, [&](const auto& entry) { return goes(entry.second); });
+  std::erase_if(all.by_address, [&](const auto& entry) {
+    if (!goes(entry.second)) return false;
+    if (entry.first == number(entry.second->start)) all.bytes -= entry.second->size;
+    return true;
+  });
 }
 
-std::vector<AllocationPointer> all_allocations() {
-  std::vector<AllocationPointer> all;
-  for (const auto& [address, allocation] : lasting<Allocations>().by_address)
-    all.push_back(allocation);
-  return all;
+std::vector<AllocationPointer> allocations_between(std::uintptr_t first, std::uintptr_t last) {
+  const auto& all = lasting<Allocations>().by_address;
+  auto at = all.upper_bound(first);
+  if (at != all.begin() && first - std::prev(at)->first < std::prev(at)->second->size) --at;
+  std::vector<AllocationPointer> found;
+  for (; at != all.end() && at->first <= last; ++at) found.push_back(at->second);
+  return found;
+}
+
+Extent allocated_extent() {
+  const Allocations& all = lasting<Allocations>();
+  if (all.by_address.empty()) return {};
+  const auto& [start, highest] = *all.by_address.rbegin();
+  return {all.by_address.begin()->first, start + highest->size, all.bytes};
 }
 
 std::vector<AllocationPointer> shared_allocations(const Device& device) {

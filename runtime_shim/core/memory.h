@@ -85,8 +85,16 @@ void forget(const Allocation& allocation);
 // Managed variables stay: host code may hold their addresses.
 void forget_allocations(const Device& device);
 
-// Those of all devices. One that has a mirror comes twice.
-std::vector<AllocationPointer> all_allocations();
+// Those of all devices that hold an address from `first` to `last`. One with a mirror may come
+// twice.
+std::vector<AllocationPointer> allocations_between(std::uintptr_t first, std::uintptr_t last);
+
+// Of all allocations together.
+struct Extent {
+  std::uintptr_t lowest = 0, highest = 0;
+  std::size_t bytes = 0;
+};
+Extent allocated_extent();
 
 // The device's allocations that take turns.
 std::vector<AllocationPointer> shared_allocations(const Device& device);

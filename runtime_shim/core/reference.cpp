@@ -6,6 +6,7 @@
 #include "runtime_shim/core/variables.h"
 #include "runtime_shim/texture/device_state.h"
 
+#include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
 #include <cstdlib>
@@ -32,19 +33,17 @@ reference::Library* load_reference() {
 
 class ProgramHoldings final : public reference::Holdings {
 public:
-  void list(Visitor& visitor) const override {
+  void list_textures(Visitor& visitor) const override {
     const texture::DeviceState& state = texture::device_state();
-    std::set<const std::byte*> listed;
     for (const auto& array : state.arrays) {
       const Allocation& memory = *find_place(array->texels()).allocation;
-      listed.insert(memory.start);
       visitor.add(MemoryFacts{MemoryFacts::Kind::Array, memory.start, memory.size,
                               array->description(), array->extent(), array->flags()});
     }
     for (const auto* textures : {&state.textures, &state.surfaces}) {
       for (const auto& [handle, texture] : *textures) {
-        // What holds the descriptors is the shim's own.
-        listed.insert(find_place(reinterpret_cast<void*>(handle)).allocation->start);
+        const Allocation& memory = *find_place(reinterpret_cast<void*>(handle)).allocation;
+        visitor.add(MemoryFacts{MemoryFacts::Kind::Descriptors, memory.start, memory.size});
         visitor.add(
             facts_of(handle, texture.resource, textures == &state.surfaces, texture.settings));
       }
@@ -52,9 +51,16 @@ public:
     for (const auto& [reference, binding] : state.bindings)
       if (binding.is_surface)
         visitor.add(facts_of(texture::bound_handle(reference), binding.resource, true, {}));
-    for (const AllocationPointer& memory : all_allocations())
-      if (!listed.contains(memory->start))
-        visitor.add(MemoryFacts{kind_of(memory->kind), memory->start, memory->size});
+  }
+
+  void list_memory(std::uintptr_t first, std::uintptr_t last, Visitor& visitor) const override {
+    for (const AllocationPointer& memory : allocations_between(first, last))
+      visitor.add(MemoryFacts{kind_of(memory->kind), memory->start, memory->size});
+  }
+
+  reference::MemoryExtent extent() const override {
+    const auto [lowest, highest, bytes] = allocated_extent();
+    return {lowest, highest, bytes};
   }
 
   std::size_t room_at(const void* address) const override {
@@ -127,6 +133,10 @@ void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** 
       ProgramHoldings());
   require(error == cudaSuccess, error);
   stream.log.written_by(stream.mark());
+}
+
+void tell_of_refused_launch(cudaError_t error) {
+  reference_library()->note_refused_launch(cudaGetErrorName(error));
 }
 
 int call_on_reference(const reference::BlasCall& call) {

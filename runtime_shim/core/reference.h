@@ -17,6 +17,7 @@ reference::Library* reference_library();
 // Call these under the lock.
 void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** arguments,
                          Stream& stream);
+void tell_of_refused_launch(cudaError_t error);
 int call_on_reference(const reference::BlasCall& call);
 
 } // namespace cuport::runtime

@@ -15,12 +15,13 @@
 
 namespace cuport::reference {
 
-constexpr unsigned kInterfaceVersion = 1;
+constexpr unsigned kInterfaceVersion = 2;
 constexpr const char* kEntryPoint = "cuport_reference_library"; // Library*(unsigned version)
 constexpr const char* kPlatformName = "cuport reference";
 
 struct MemoryFacts {
-  enum class Kind : std::uint8_t { Device, Managed, Host, Array };
+  // Descriptors are the shim's own.
+  enum class Kind : std::uint8_t { Device, Managed, Host, Array, Descriptors };
 
   Kind kind = Kind::Device;
   const std::byte* start = nullptr;
@@ -40,6 +41,12 @@ struct TextureFacts {
   cudaTextureDesc settings = {};
 };
 
+// Of all memory together.
+struct MemoryExtent {
+  std::uintptr_t lowest = 0, highest = 0;
+  std::size_t bytes = 0;
+};
+
 // What the program holds. It may be asked only during the call that it is given to.
 class Holdings {
 public:
@@ -52,7 +59,11 @@ public:
     ~Visitor() = default;
   };
 
-  virtual void list(Visitor& visitor) const = 0;
+  // Textures and surfaces, with their arrays and their descriptors.
+  virtual void list_textures(Visitor& visitor) const = 0;
+  // What holds an address from `first` to `last`. Arrays and descriptors come as device memory.
+  virtual void list_memory(std::uintptr_t first, std::uintptr_t last, Visitor& visitor) const = 0;
+  virtual MemoryExtent extent() const = 0;
   // The bytes from the address to the end of its allocation. Zero if it lies in none.
   virtual std::size_t room_at(const void* address) const = 0;
 
@@ -94,6 +105,8 @@ public:
   // Null for a function that it lacks.
   virtual void* opencl_function(std::string_view name) = 0;
   virtual cudaError_t launch(const KernelCall& call, const Holdings& holdings) = 0;
+  // The program made a launch that failed before it came here.
+  virtual void note_refused_launch(const char* error) = 0;
   // Runs at once. Returns a cublasStatus_t.
   virtual int call_blas(const BlasCall& call, const Holdings& holdings) = 0;
 

@@ -1,5 +1,7 @@
-// Turns what kernels wrote to the log (cuport/log_format.h) into text.
+// Prints what kernels wrote to the log (cuport/log_format.h).
 #pragma once
+
+#include "runtime_shim/log/message.h"
 
 #include <cuport/log_format.h>
 #include <driver_types.h>
@@ -8,6 +10,9 @@
 #include <span>
 
 namespace cuport::log {
+
+// If set, it takes printf's messages in place of standard output, as `cuport verify` needs.
+extern std::vector<Message>* collected;
 
 // Writes printf's text to standard output and assert's to standard error. `messages` is the first
 // min(used, capacity) bytes after the header. Returns the error that a failed assertion or a trap

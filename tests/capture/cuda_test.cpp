@@ -18,16 +18,18 @@ using namespace recording;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Whole run_mock(const char* what, std::map<std::string, std::string> environment = {}) {
+Whole run_mock(const char* what, std::map<std::string, std::string> environment = {},
+               const capture::Settings& settings = {}) {
   environment.try_emplace(kCuptiVariable, MOCK_DRIVER);
   return read_all(
-      *capture::run_original(with_recorder({{MOCK_PROGRAM, what}, environment}), {}, {}));
+      *capture::run_original(with_recorder({{MOCK_PROGRAM, what}, environment}), settings, {}));
 }
 
 TEST(CudaRecorder, RecordsEveryFormOfLaunch) {
   const auto [header, launches, end] = run_mock("forms");
   EXPECT_TRUE((header.reference == Reference{ReferenceKind::Cuda, "CUDA 12.4", "Mock"}));
-  EXPECT_EQ(std::tuple(end.exit_code, end.failure), std::tuple(14, ""));
+  EXPECT_EQ(std::tuple(end.exit_code, end.failure),
+            std::tuple(14, "the original was refused a launch of 'add', with CUDA error 1"));
   ASSERT_EQ(launches.size(), 4u);
   for (const Launch& launch : launches) {
     EXPECT_TRUE((*launch.callee == Callee{{}, "_Z3addiPf", "", {"_Z3addiPf", "idle"}}));
@@ -41,8 +43,7 @@ TEST(CudaRecorder, RecordsEveryFormOfLaunch) {
     EXPECT_EQ(launch.configuration.cooperative, launch.ordinal > 2);
   }
   EXPECT_TRUE((launches[3].configuration == Configuration{{1, 2, 3}, {4, 5, 6}, 7, true}));
-  EXPECT_THAT(counts(end.tallies.at(0)), ElementsAre(4, 4, 0, 0, 0));
-  EXPECT_THAT(end.notes, ElementsAre(HasSubstr("refused a launch of 'add', with CUDA error 1")));
+  EXPECT_THAT(counts(end.tallies.at(0)), ElementsAre(5, 4, 0, 0, 1));
 }
 
 TEST(CudaRecorder, KnowsWhatMemoryIsAlive) {
@@ -82,7 +83,8 @@ TEST(CudaRecorder, RecordsTexturesAndWhatASurfaceIsGiven) {
 
 TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
   const auto [header, launches, end] = run_mock("libraries");
-  EXPECT_EQ(std::pair(end.exit_code, end.failure), std::pair(14, std::string()));
+  EXPECT_EQ(end.exit_code, 14);
+  EXPECT_THAT(end.failure, HasSubstr("refused a launch of 'cublasSscal"));
   ASSERT_EQ(launches.size(), 2u);
   EXPECT_EQ(launches[0].blas.math_mode, 3u);
   EXPECT_EQ(launches[0].regions.size(), 2u) << "the workspace beside them is cuBLAS's own";
@@ -93,9 +95,9 @@ TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
   std::vector<std::string> lines;
   for (const Tally& t : end.tallies)
     lines.push_back(t.callee->symbol + " " + std::to_string(t.seen) + " " + t.reason);
-  EXPECT_THAT(lines, ElementsAre("cublasSscal_v2 1 ", HasSubstr("kernels of libcublas 1 "),
-                                 HasSubstr("being captured"), HasSubstr("cuGraphLaunch 1 "),
-                                 "_Z3addiPf 1 "));
+  EXPECT_THAT(lines, ElementsAre(HasSubstr("cublasSscal_v2 2 the launch failed"),
+                                 HasSubstr("kernels of libcublas 1 "), HasSubstr("being captured"),
+                                 HasSubstr("cuGraphLaunch 1 "), "_Z3addiPf 1 "));
 }
 
 TEST(CudaRecorder, DoesNotWaitForAHostFunctionThatWaitsForTheProgram) {
@@ -106,7 +108,34 @@ TEST(CudaRecorder, DoesNotWaitForAHostFunctionThatWaitsForTheProgram) {
   EXPECT_EQ(value_in<float>(launches.at(0).regions.at(1).before), 3);
 }
 
+TEST(CudaRecorder, CatchesWhatAKernelPrintsAndPassesItOn) {
+  support::Pipe output;
+  support::Command command = {
+      {MOCK_PROGRAM, "prints"}, {{kCuptiVariable, MOCK_DRIVER}}, {{1, output.write_end.number()}}};
+  const Whole whole = read_all(*capture::run_original(with_recorder(command), {}, {}));
+  EXPECT_THAT(whole.launches.at(0).printed, ElementsAre(Printed{.texts = {"kernel 7\n"}}));
+  EXPECT_THAT(whole.launches.at(1).printed, ElementsAre(Printed{}));
+  output.write_end = {};
+  EXPECT_EQ(output.read_end.read_rest("its output"), "before\nkernel 7\nafter\n");
+}
+
+TEST(CudaRecorder, NeverWritesMemoryThatTheHostShares) {
+  const auto [header, launches, end] = run_mock("shared");
+  EXPECT_EQ(std::pair(end.exit_code, end.failure), std::pair(0, std::string()));
+  const Region& region = launches.at(0).regions.at(0);
+  EXPECT_EQ(std::pair(value_in<int>(region.after, 0), value_in<int>(region.after, 1)),
+            std::pair(1, 0));
+  EXPECT_TRUE(region.reruns == std::vector(2, region.after));
+}
+
+TEST(CudaRecorder, GivesUpOnAKernelThatWaits) {
+  EXPECT_THAT(run_mock("waits", {}, {.seconds = 1}).end.failure,
+              HasSubstr("launch 1 of 'wait', or one before it, had not ended"));
+}
+
 TEST(CudaRecorder, FailsLoudly) {
+  EXPECT_EQ(run_mock("fault", {}, {.kernels = {"another"}}).end.failure,
+            "the original faulted on the GPU with CUDA error 700");
   EXPECT_EQ(run_mock("fault").end.failure,
             "the original faulted on the GPU with CUDA error 700, at launch 1 of 'wild'");
   EXPECT_THAT(run_mock("unseen").end.failure, HasSubstr("CUPTI did not show a launch"));

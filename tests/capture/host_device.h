@@ -36,6 +36,12 @@ public:
              std::span<const std::byte> from) override {
     std::memcpy(reinterpret_cast<void*>(to.address + at), from.data(), from.size());
   }
+  bool is_shared_with_host(const recording::Allocation& allocation) override {
+    return allocation.kind == recording::MemoryKind::Managed;
+  }
+  std::shared_ptr<void> allocate_scratch(std::uint64_t size) override {
+    return std::make_shared<std::byte[]>(size);
+  }
 
 private:
   std::deque<std::vector<std::uint64_t>> storage_;

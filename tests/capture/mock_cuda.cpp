@@ -83,12 +83,18 @@ std::string cubin_of(const Module& module) {
   for (const auto& [symbol, address] : module.variables)
     symbols.push_back({name(symbol), STT_OBJECT, 0, 3, 0, device_memory[address].size()});
 
+  symbols.push_back({name("vprintf")});
+
   std::string file(sizeof(Elf64_Ehdr), '\0');
   const auto append = [&](const auto& list, Elf64_Shdr& section) {
     section.sh_offset = file.size();
     section.sh_size = list.size() * sizeof list[0];
     file.append(reinterpret_cast<const char*>(list.data()), section.sh_size);
   };
+  // An attribute of 4 bytes, which lists the functions that the driver must supply.
+  const std::vector<std::uint32_t> externals = {0x04'0F'04, std::uint32_t(symbols.size() - 1)};
+  for (std::size_t section = 4; const Function& f : module.functions)
+    if (++section; f.kernel.prints) append(externals, sections[section - 1]);
   Elf64_Shdr table;
   append(text, sections[1]);
   append(symbols, sections[2]);
@@ -219,6 +225,9 @@ CUresult cuMemHostAlloc(void** address, size_t size, unsigned flags) {
 }
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* host, unsigned) {
   return give(address, host);
+}
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute, CUdeviceptr) {
+  return give(static_cast<unsigned*>(value), 0);
 }
 CUresult cuIpcOpenMemHandle(CUdeviceptr* address, CUipcMemHandle, unsigned) {
   return give(address, allocate(64));

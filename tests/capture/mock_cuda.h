@@ -19,6 +19,7 @@ struct Kernel {
   std::string symbol;
   std::vector<std::size_t> parameter_sizes;
   std::function<void(void** arguments)> run;
+  bool prints = false;
 };
 
 // The kernels of one module, with its variables and their sizes. Gives handles to launch.

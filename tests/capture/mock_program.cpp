@@ -1,7 +1,10 @@
 // An "original" for the mock driver. Its argument names what it does.
 #include "tests/capture/mock_cuda.h"
 
+#include <unistd.h>
+
 #include <array>
+#include <cstdio>
 
 extern "C" int cublasSscal_v2(void* handle, int n, const float* alpha, CUdeviceptr x, int step);
 
@@ -102,6 +105,30 @@ int held_stream() {
   return 0;
 }
 
+int prints() {
+  const auto show = [](void** a) { std::printf("kernel %d\n", argument<int>(a, 0)); };
+  const auto kernels = mock::load({{"show", {4}, show, true}, {"quiet", {}, [](void**) {}}});
+  std::puts("before");
+  launch(kernels[0], 7);
+  launch(kernels[1]);
+  std::puts("after");
+  return 0;
+}
+
+// While the kernel adds to the first word, the host adds to the second.
+int shared_memory() {
+  int* words = nullptr;
+  cuMemHostAlloc(reinterpret_cast<void**>(&words), 8, 0);
+  int runs = 0;
+  const auto add = [&](void** a) {
+    int* own = argument<int*>(a, 0);
+    ++*(own == words ? own : static_cast<int*>(mock::memory(argument<CUdeviceptr>(a, 0))));
+    ++words[1], ++runs;
+  };
+  launch(mock::load({{"add", {8}, add}})[0], words);
+  return runs < 2 || words[0] != 1 || words[1] != runs;
+}
+
 int libraries() {
   mock::start_cublas();
   const CUdeviceptr x = upload(std::array{1.f, 2.f});
@@ -131,6 +158,10 @@ int main(int, char** words) {
   if (what == "libraries") return libraries();
   if (what == "held") return held_stream();
   if (what == "fault") launch(mock::load({{"wild", {}, [](void**) { mock::fault(); }}})[0]);
+  if (what == "fault") cuCtxSynchronize();
+  if (what == "prints") return prints();
+  if (what == "shared") return shared_memory();
+  if (what == "waits") launch(mock::load({{"wait", {}, [](void**) { pause(); }}})[0]);
   if (what == "unseen") mock::runtime_launch([] {});
   return 0;
 }

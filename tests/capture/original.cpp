@@ -19,6 +19,12 @@ void launch(void (*during)() = [] {}) {
   capture.finish();
 }
 
+bool is_launching_last = false;
+
+[[gnu::destructor(101)]] void launch_last() {
+  if (is_launching_last) launch();
+}
+
 } // namespace
 
 int main(int, char** words) {
@@ -31,9 +37,15 @@ int main(int, char** words) {
   if (ending == "exit") launch([] { std::exit(0); });
   if (ending == "trap") launch([] { Recorder::of_process()->fail("it trapped"), _exit(1); });
   if (ending == "_exit") _exit(0);
-  if (ending == "fork") {
-    if (fork() == 0) launch();
+  if (ending == "fork" || ending == "fork and _exit") {
+    if (fork() == 0) launch(), ending == "fork" ? std::exit(0) : _exit(0);
     wait(nullptr);
   }
+  if (ending == "library") is_launching_last = true;
+  if (ending == "daemon" && fork() == 0) setsid(), pause();
+  if (ending == "child" && fork() == 0) pause();
+  if (ending == "child") wait(nullptr);
+  if (ending == "astray") Recorder::of_process()->limit_rest_of_run();
+  while (ending == "astray") launch();
   return 7;
 }

@@ -8,8 +8,8 @@
 namespace cuport::capture {
 namespace {
 
-recording::Whole run_ending(const char* ending) {
-  return read_all(*run_original({.words = {ORIGINAL, ending}}, {}, {"a module"}));
+recording::Whole run_ending(const char* ending, const Settings& settings = {}) {
+  return read_all(*run_original({.words = {ORIGINAL, ending}}, settings, {"a module"}));
 }
 
 TEST(OriginalRun, GivesLaunchesAndTheStatus) {
@@ -44,12 +44,36 @@ TEST(OriginalRun, TellsOfAProgramThatLaunchesNothing) {
   EXPECT_THROW(run_original({.words = {"/no/such/program"}}, {}, {}), std::system_error);
 }
 
-TEST(OriginalRun, RecordsOneProcessAndTellsOfOthers) {
+TEST(OriginalRun, RecordsALaunchFromTheLastDestructor) {
+  EXPECT_EQ(run_ending("library").launches.size(), 4u);
+}
+
+TEST(OriginalRun, RecordsEveryProcess) {
   const support::Command script = {.words = {"sh", "-c", "\"$0\" a & \"$0\" b; wait", ORIGINAL}};
-  for (const auto& whole : {run_ending("fork"), read_all(*run_original(script, {}, {}))}) {
-    EXPECT_EQ(whole.launches.size(), 3u);
+  for (const auto& [whole, count] : {std::pair(run_ending("fork"), 4u),
+                                     std::pair(read_all(*run_original(script, {}, {})), 6u)}) {
+    EXPECT_EQ(whole.launches.size(), count);
     EXPECT_EQ(whole.end.failure, "");
-    EXPECT_THAT(whole.end.notes, testing::ElementsAre(testing::HasSubstr("more than one process")));
+    ASSERT_EQ(whole.end.tallies.size(), 1u);
+    EXPECT_THAT(counts(whole.end.tallies[0]), testing::ElementsAre(count, count, 0, 0, 0));
+  }
+  EXPECT_THAT(run_ending("fork and _exit").end.failure, testing::HasSubstr("started ended before"));
+  const recording::Whole other = read_all(*run_original(script, {}, {}, "/bin/sh"));
+  EXPECT_TRUE(other.launches.empty());
+  EXPECT_THAT(other.end.failure, testing::HasSubstr("verify that program by itself"));
+}
+
+TEST(OriginalRun, EndsWhatWouldNeverEnd) {
+  for (const auto& [ending, failure] : {std::pair{"daemon", "left 'recorded_origin' running"},
+                                        {"child", "neither launched nor ended"},
+                                        {"astray", "failed or was left out"}}) {
+    // It reads as ended once no process holds it.
+    support::Pipe output;
+    const support::Command command = {{ORIGINAL, ending}, {}, {{1, output.write_end.number()}}};
+    EXPECT_THAT(read_all(*run_original(command, {.seconds = 2}, {})).end.failure,
+                testing::HasSubstr(failure));
+    output.write_end = {};
+    EXPECT_EQ(output.read_end.read_rest("its output"), "");
   }
 }
 

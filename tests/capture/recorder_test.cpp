@@ -108,6 +108,50 @@ TEST_F(Recorded, RerunsStartFromTheSameStateAndLeaveNoTrace) {
   EXPECT_THAT(region.marks, ElementsAre(Mark{MarkKind::Atomic, 0, 8}));
 }
 
+// The kernel is `++**table`, and it leaves the pointer in table[1]. The host has the next word.
+TEST_F(Recorded, RerunsLeaveSharedMemoryToTheHost) {
+  std::uint64_t *shared = device_.allocate(2, MemoryKind::Managed), *table = device_.allocate(2);
+  table[0] = device_.address_of(shared);
+  std::uint64_t host_writes = 0;
+  const auto run = [&] {
+    ++*reinterpret_cast<std::uint64_t*>(table[1] = table[0]);
+    EXPECT_EQ(std::pair(shared[0], shared[1]), std::pair(1ul, host_writes));
+    shared[1] = ++host_writes;
+  };
+  Capture capture = recorder().begin(device_, call_of(kernel_, table));
+  run();
+  capture.finish({.reruns = {{{Variation::ThreadOrder}, run}},
+                  .redirect = [](const auto&) { return true; },
+                  .repeat = run});
+  EXPECT_THAT(std::span(shared, 2), ElementsAre(1, 3));
+  EXPECT_THAT(std::span(table, 2), testing::Each(device_.address_of(shared)));
+  for (const Launch launch = result().launches.at(0); const Region& region : launch.regions) {
+    const bool is_shared = region.allocation.kind == MemoryKind::Managed;
+    EXPECT_EQ(value_in<std::uint64_t>(region.after), is_shared ? 1 : table[0]);
+    EXPECT_EQ(value_in<std::uint64_t>(region.after, 1), is_shared ? 0 : table[0]);
+    EXPECT_TRUE(region.reruns == std::vector{region.after});
+  }
+}
+
+TEST_F(Recorded, AsksTheHeapOnlyForWhatALaunchCanReach) {
+  std::uint64_t *first = device_.allocate(4), *second = device_.allocate(4);
+  first[3] = device_.address_of(second + 4);
+  for (int i = 0; i < 100; ++i) device_.allocate(4);
+  const std::vector<Allocation> all = std::exchange(device_.alive.allocations, {});
+  std::size_t given = 0;
+  const auto between = [&](std::uint64_t from, std::uint64_t to) {
+    std::vector<Allocation> found;
+    for (const Allocation& a : all)
+      if (a.address <= to && a.address + a.size > from) found.push_back(a);
+    given += found.size();
+    return found;
+  };
+  device_.alive.heap = {between, 1 << 20, ~0ul >> 1, 32 * all.size()};
+  launch(first - 1);
+  expect_regions(result().launches.at(0), {first, second});
+  EXPECT_EQ(given, 2u);
+}
+
 TEST_F(Recorded, MarksWhatRerunsHaveNoRoomToKeep) {
   std::uint64_t* data = device_.allocate(8);
   Snapshots snapshots(device_, 0);
@@ -144,8 +188,8 @@ TEST_F(Recorded, SamplesAndCounts) {
   }
   const Whole whole = result();
   const std::uint64_t taken = whole.launches.size();
-  EXPECT_THAT(taken, testing::AllOf(testing::Gt(50u), testing::Lt(70u)));
-  EXPECT_EQ(whole.launches[31].ordinal, 32u);
+  EXPECT_THAT(taken, testing::AllOf(testing::Gt(1000u), testing::Lt(1020u)));
+  EXPECT_EQ(whole.launches[999].ordinal, 1000u);
   EXPECT_EQ(whole.launches.back().ordinal, 9'999u);
   EXPECT_THAT(counts(whole.end.tallies.at(0)), ElementsAre(10'000, taken, 10'000 - taken, 0, 0));
 }
@@ -154,11 +198,23 @@ TEST(Sampler, TakesFewCostlyLaunchesAndFewOfEndlessShapes) {
   Sampler costly, varied;
   int costly_taken = 0, varied_taken = 0;
   for (int i = 0; i < 10'000; ++i) {
+    varied.charge(i < 32 ? 8 << 20 : 0);
     if (costly.wants(0)) costly.charge(200 << 20), ++costly_taken;
     varied_taken += varied.wants(i);
   }
   EXPECT_THAT(costly_taken, testing::AllOf(testing::Gt(4), testing::Lt(10)));
   EXPECT_THAT(varied_taken, testing::AllOf(testing::Gt(64), testing::Lt(150)));
+}
+
+TEST(Sampler, TakesALaunchWhoseFlagIsNew) {
+  Sampler sampler;
+  std::vector<int> taken;
+  for (int step = 0; step < 10'000; ++step) {
+    const bool is_special = step == 7'777;
+    if (sampler.wants(0, call_of(nullptr, step, is_special).arguments)) taken.push_back(step);
+  }
+  EXPECT_THAT(taken, testing::Contains(7'777));
+  EXPECT_LT(taken.size(), 1020u);
 }
 
 TEST_F(Recorded, FiltersAndTellsWhyALaunchIsMissing) {

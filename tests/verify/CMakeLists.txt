@@ -12,7 +12,8 @@ add_test(NAME verify/prepare COMMAND Python3::Interpreter -B -c "import harness;
 set_tests_properties(verify/prepare PROPERTIES
   ENVIRONMENT "${environment}" FIXTURES_SETUP verify TIMEOUT 600)
 foreach(tests IN ITEMS faults_test.Faults faults_test.Harmless faults_test.Order
-                       command_test.Command command_test.Edits real_cuda_test.H100)
+                       command_test.Command command_test.Edits real_cuda_test.H100
+                       original_test.Originals original_test.Printing)
   string(REGEX REPLACE ".*\\." "" name ${tests})
   string(TOLOWER ${name} name)
   add_test(NAME verify/${name} COMMAND Python3::Interpreter -B -m unittest ${tests})

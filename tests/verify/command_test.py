@@ -39,8 +39,8 @@ class Command(VerifyTest):
         self.assertIn(report["device"], done.stdout)
         [step] = [kernel for kernel in report["kernels"] if kernel["name"] == "step"]
         self.assertEqual(step["checked"] + step["sampled_out"], 10000)
-        self.assertLess(step["checked"], 200)
-        self.assertEqual(self.kernels(0, *STEPS, "--all-launches", "--", "300")["step"]["checked"], 300)
+        self.assertLess(step["checked"], 1100)
+        self.assertEqual(self.kernels(0, *STEPS, "--all-launches", "--", "1200")["step"]["checked"], 1200)
 
     def test_a_crash_of_the_original_is_no_success(self) -> None:
         self.assertRegex(self.verify(2, *STEPS, "--", "1", "abort").stdout, "error: .*signal 6")

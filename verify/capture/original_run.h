@@ -11,9 +11,13 @@
 namespace cuport::capture {
 
 // Returns at the program's first launch, or at its end. The header gets the command's words and
-// these modules. A crash is no exception: it shows in End. Dropping the source kills the program.
-// Throws std::system_error if it cannot start.
+// these modules. A crash or a hang is no exception: it shows in End. Dropping the source kills the
+// program and all that it has started. Throws std::system_error if it cannot start.
+//
+// All processes that run `executable` are recorded, and a launch by any other is a failure. The
+// default is what the first process to launch runs.
 std::unique_ptr<recording::Source> run_original(support::Command command, const Settings& settings,
-                                                std::vector<std::string> modules);
+                                                std::vector<std::string> modules,
+                                                std::string executable = "");
 
 } // namespace cuport::capture

@@ -1,69 +1,50 @@
-// The recorder that `cuport verify` asks for through the environment, and its end of the pipe.
+// The recorder that `cuport verify` asks for through the environment, and its end of the socket.
 #include "support/descriptor.h"
 #include "verify/capture/recorder.h"
 #include "verify/capture/settings.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 
 namespace cuport::capture {
 namespace {
 
-// A script may start several programs, and a pipe can carry only one. The first to speak gets it.
-class Connection {
-public:
-  explicit Connection(Channel channel) : channel_(std::move(channel)) {}
-
-  void send(std::span<const std::byte> bytes) {
-    try {
-      if (!has_tried_) connect();
-      if (pipe_) pipe_.write(bytes, channel_.pipe());
-    } catch (const std::exception& error) {
-      std::fprintf(stderr, "cuport: the recorder has lost 'cuport verify': %s\n", error.what());
-      _exit(2);
-    }
-  }
-
-private:
-  static support::Descriptor create(const std::string& path) {
-    return support::Descriptor(open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));
-  }
-
-  void connect() {
-    has_tried_ = true;
-    if (!create(channel_.claim())) {
-      if (errno != EEXIST) support::throw_errno("cannot write '" + channel_.claim() + "'");
-      create(channel_.others());
-      return;
-    }
-    // Without O_NONBLOCK, this would wait for ever for a reader that has gone.
-    pipe_ = support::Descriptor(open(channel_.pipe().c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
-    if (!pipe_ || fcntl(pipe_.number(), F_SETFL, 0) != 0)
-      support::throw_errno("cannot write '" + channel_.pipe() + "'");
-  }
-
-  Channel channel_;
-  bool has_tried_ = false;
-  support::Descriptor pipe_;
-};
-
 std::atomic<Recorder*> current = nullptr;
 std::atomic<bool> has_looked = false;
+
+// Never destroyed, since a program may launch as it exits.
+support::Descriptor& connection() {
+  static auto& socket = *new support::Descriptor;
+  return socket;
+}
+
+void send_to(const Channel& channel, std::span<const std::byte> bytes) {
+  try {
+    if (!connection()) connection() = channel.connect();
+    connection().write(bytes, "the recorder's socket");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "cuport: the recorder has lost 'cuport verify': %s\n", error.what());
+    _exit(2);
+  }
+}
 
 // A forked child must not write into its parent's stream, so it starts afresh.
 void forget_recorder() {
   current = nullptr;
   has_looked = false;
+  connection() = {};
 }
 
-// This runs after the program's own destructors and exit handlers, which may still launch.
-[[gnu::destructor(101)]] void finish_recorder() {
+void finish_recorder(int /*status*/, void* /*argument*/) {
   if (Recorder* recorder = current) recorder->finish();
 }
+
+// The destructors of any library may still launch. A handler that is added now runs after them all.
+[[gnu::destructor]] void finish_recorder_last() { on_exit(finish_recorder, nullptr); }
 
 } // namespace
 
@@ -75,8 +56,7 @@ Recorder* Recorder::of_process() {
   if (!has_looked && channel) {
     [[maybe_unused]] static const int registered =
         pthread_atfork(nullptr, nullptr, forget_recorder);
-    const auto connection = std::make_shared<Connection>(*channel);
-    current = new Recorder(channel->settings, [=](auto bytes) { connection->send(bytes); });
+    current = new Recorder(channel->settings, [](auto bytes) { send_to(*channel, bytes); });
   }
   has_looked = true;
   return current;

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
+#include <utility>
 
 namespace cuport::capture {
 namespace {
 
 using namespace recording;
-
-// Code that counts from 1, or that has a halo, passes pointers to just outside an allocation.
-constexpr std::uint64_t kArgumentSlack = 4096;
 
 std::uint64_t word_at(const std::byte* at) {
   std::uint64_t word;
@@ -31,12 +29,11 @@ struct Bounds {
 
 class Search {
 public:
-  Search(Inventory& inventory, Launch& launch)
-      : allocations_(inventory.allocations), launch_(launch) {
-    std::erase_if(allocations_, [](const Allocation& a) { return a.size == 0; });
-    std::ranges::sort(allocations_, {}, &Allocation::address);
-    reached_.resize(allocations_.size());
-    for (const Allocation& allocation : allocations_) {
+  Search(Inventory& inventory, Launch& launch) : heap_(inventory.heap), launch_(launch) {
+    launch.device_bytes = heap_.bytes;
+    if (heap_.between) addresses_.include(heap_.lowest, heap_.highest);
+    for (const Allocation& allocation : inventory.allocations) {
+      if (!learn(allocation)) continue;
       launch.device_bytes += allocation.size;
       if (allocation.kind != MemoryKind::Array)
         addresses_.include(allocation.address, allocation.address + allocation.size);
@@ -57,13 +54,14 @@ public:
     for (std::size_t at = 0; at + 8 <= argument.size(); ++at) {
       const std::uint64_t word = word_at(&argument[at]);
       try_handle(word);
-      try_address(word, is_start(word) ? 0 : kArgumentSlack);
+      look_around(word, kArgumentSlack);
+      try_address(word, known_.contains(word) ? 0 : kArgumentSlack);
     }
   }
 
   void follow(Snapshots& snapshots) {
     while (!waiting_.empty()) {
-      const Allocation& allocation = allocations_[waiting_.back()];
+      const Allocation& allocation = *waiting_.back();
       waiting_.pop_back();
       launch_.regions.push_back({allocation, snapshots.take(allocation)});
       if (allocation.kind == MemoryKind::Array || allocation.kind == MemoryKind::Host) continue;
@@ -74,35 +72,58 @@ public:
   }
 
 private:
-  bool is_all_reached() const { return reached_count_ == allocations_.size() && objects_.empty(); }
+  struct Known {
+    Allocation allocation;
+    bool is_reached = false;
+  };
+
+  bool is_all_reached() const { return reached_bytes_ == launch_.device_bytes && objects_.empty(); }
 
   void scan_memory(std::span<const std::byte> bytes) {
     const Bounds addresses = addresses_, handles = handles_;
     for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8) {
       const std::uint64_t word = word_at(bytes.data() + at);
-      if (addresses.holds(word)) try_address(word, 0);
+      if (addresses.holds(word)) {
+        look_around(word, 0);
+        try_address(word, 0);
+      }
       if (handles.holds(word)) try_handle(word);
     }
   }
 
-  std::size_t first_above(std::uint64_t address) const {
-    return std::ranges::upper_bound(allocations_, address, {}, &Allocation::address) -
-           allocations_.begin();
+  Known* holder_of(std::uint64_t address) {
+    const auto above = known_.upper_bound(address);
+    if (above == known_.begin()) return nullptr;
+    Known& below = std::prev(above)->second;
+    return address - below.allocation.address < below.allocation.size ? &below : nullptr;
   }
 
-  bool is_start(std::uint64_t address) const {
-    return std::ranges::binary_search(allocations_, address, {}, &Allocation::address);
+  bool learn(const Allocation& allocation) {
+    const auto above = known_.lower_bound(allocation.address);
+    if (allocation.size == 0 || holder_of(allocation.address) ||
+        (above != known_.end() && above->first - allocation.address < allocation.size))
+      return false;
+    known_.emplace_hint(above, allocation.address, Known{allocation});
+    return true;
+  }
+
+  void look_around(std::uint64_t word, std::uint64_t slack) {
+    if (!heap_.between || word <= slack || word - slack > heap_.highest) return;
+    if (slack == 0 && holder_of(word) && !known_.contains(word)) return;
+    for (const Allocation& allocation : heap_.between(word - slack - 1, word + slack))
+      learn(allocation);
   }
 
   // The end of one allocation may be the start of the next, and then both are reached.
   void try_address(std::uint64_t word, std::uint64_t slack) {
-    const std::size_t above = first_above(word);
-    for (std::size_t i = above < 2 ? 0 : above - 2; i <= above && i < allocations_.size(); ++i) {
-      const Allocation& allocation = allocations_[i];
-      if (allocation.kind == MemoryKind::Array ||
-          word - (allocation.address - slack) > allocation.size + 2 * slack)
-        continue;
-      reach(i);
+    auto at = known_.upper_bound(word);
+    const auto end = at == known_.end() ? at : std::next(at);
+    for (int back = 0; back < 2 && at != known_.begin(); ++back) --at;
+    for (; at != end; ++at) {
+      const Allocation& allocation = at->second.allocation;
+      if (allocation.kind != MemoryKind::Array &&
+          word - (allocation.address - slack) <= allocation.size + 2 * slack)
+        reach(at->second);
     }
   }
 
@@ -112,9 +133,8 @@ private:
   }
 
   void reach_inside(std::uint64_t address) {
-    const std::size_t above = first_above(address);
-    if (above > 0 && address - allocations_[above - 1].address < allocations_[above - 1].size)
-      reach(above - 1);
+    look_around(address, 0);
+    if (Known* holder = holder_of(address)) reach(*holder);
   }
 
   void reach(const Texture& texture) {
@@ -122,20 +142,19 @@ private:
     reach_inside(texture.address);
   }
 
-  void reach(std::size_t index) {
-    if (reached_[index]) return;
-    reached_[index] = true;
-    ++reached_count_;
-    waiting_.push_back(index);
+  void reach(Known& known) {
+    if (std::exchange(known.is_reached, true)) return;
+    reached_bytes_ += known.allocation.size;
+    waiting_.push_back(&known.allocation);
   }
 
-  std::vector<Allocation>& allocations_;
+  const Heap& heap_;
   Launch& launch_;
+  std::map<std::uint64_t, Known> known_;                 // By address.
   std::multimap<std::uint64_t, const Texture*> objects_; // Those not yet reached, by handle.
   Bounds addresses_, handles_;
-  std::vector<bool> reached_;
-  std::size_t reached_count_ = 0;
-  std::vector<std::size_t> waiting_;
+  std::uint64_t reached_bytes_ = 0;
+  std::vector<const Allocation*> waiting_;
   std::set<const Chunk*> scanned_;
 };
 

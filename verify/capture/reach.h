@@ -9,6 +9,9 @@
 
 namespace cuport::capture {
 
+// Code that counts from 1, or that has a halo, passes pointers to just outside an allocation.
+constexpr std::uint64_t kArgumentSlack = 4096;
+
 // From the launch's arguments, fills in its regions as they are now, its textures and device_bytes.
 void add_reachable(recording::Launch& launch, Inventory inventory, Snapshots& snapshots);
 

@@ -1,19 +1,28 @@
 #include "verify/capture/recorder.h"
 
+#include "verify/capture/private_copy.h"
 #include "verify/capture/reach.h"
 #include "verify/capture/sampler.h"
 #include "verify/capture/settings.h"
 #include "verify/names/names.h"
+#include "verify/recording/time_limit.h"
 #include "verify/recording/writer.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 #include <deque>
+#include <filesystem>
 
 namespace cuport::capture {
 namespace {
 
 using namespace recording;
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 struct Account {
   Tally tally;
@@ -45,8 +54,8 @@ std::uint64_t cost_of(const Launch& launch) {
 }
 
 // Scalars in ordinary host memory become small allocations. Those that overlap become one.
-void add_host_scalars(const Launch& launch, const BlasRoutine& routine,
-                      std::vector<Allocation>& allocations) {
+void add_host_scalars(const Launch& launch, const BlasRoutine& routine, Inventory& inventory) {
+  std::vector<Allocation>& allocations = inventory.allocations;
   std::vector<const void*> arguments;
   for (const Bytes& argument : launch.arguments) arguments.push_back(argument.data());
   std::map<std::uint64_t, std::uint64_t> ends;
@@ -56,6 +65,7 @@ void add_host_scalars(const Launch& launch, const BlasRoutine& routine,
     std::memcpy(&address, arguments[i], sizeof address);
     const auto holds_it = [&](const Allocation& a) { return address - a.address < a.size; };
     if (address == 0 || std::ranges::any_of(allocations, holds_it)) continue;
+    if (inventory.heap.between && !inventory.heap.between(address, address).empty()) continue;
     const std::uint64_t element = size_of_data_type(routine.data_type(i, arguments.data()));
     ends[address] = std::max(ends[address], address + element * routine.parameters[i].count);
   }
@@ -92,16 +102,72 @@ struct Recorder::State {
   End end;
   bool is_finished = false;
 
+  bool is_gpu = false;
+  format::Status status; // As it was last announced.
+  Clock::time_point announced_at;
+  // In seconds: the longest recorded launch, and what those since the last one may still need.
+  double slowest = 0, backlog = 0;
+
   // The header waits for the first launch, since only then is the device known.
   Writer& stream(Device* device = nullptr) {
-    if (!writer) writer.emplace(Header{device ? device->describe() : Reference{}}, send);
-    return *writer;
+    if (writer) return *writer;
+    std::error_code ignored;
+    const Header header = {device ? device->describe() : Reference{},
+                           {std::filesystem::read_symlink("/proc/self/exe", ignored)}};
+    is_gpu = header.reference.kind == ReferenceKind::Cuda;
+    return writer.emplace(header, send);
+  }
+
+  double limit_for(const Configuration& configuration, std::span<const Region> regions = {}) const {
+    return settings.seconds != 0 ? settings.seconds
+                                 : usual_time_limit(configuration, regions, is_gpu ? 1000 : 1);
+  }
+
+  void announce(const Launch* running = nullptr, double seconds = 0) {
+    status.running = running ? running->callee->symbol : "";
+    status.ordinal = running ? running->ordinal : 0;
+    status.failure = end.failure;
+    status.seconds = static_cast<std::uint32_t>(std::min(seconds, 1e9));
+    announced_at = Clock::now();
+    stream().announce(status);
+  }
+
+  // The CPU reference stops a kernel itself, by processor time, of which it may get little.
+  void announce_run(const Launch& launch) {
+    announce(&launch, limit_for(launch.configuration, launch.regions) * (is_gpu ? 1 : 10));
+  }
+
+  // Shows that the program is getting on, though nothing is recorded.
+  void pass_over(double limit) {
+    constexpr double kInterval = 0.25;
+    if (is_gpu) backlog += 2 * slowest + (limit - limit_for({}));
+    if (seconds_since(announced_at) > kInterval || limit + backlog > 2.0 * status.seconds)
+      announce(nullptr, limit + backlog);
+  }
+
+  void wait_for_backlog(Device& device, const Launch& launch) {
+    const double seconds = std::exchange(backlog, 0);
+    if (seconds > 0) announce(&launch, limit_for({}) + seconds);
+    device.synchronize();
+    if (seconds > 0) announce();
   }
 
   void fail(const std::string& failure) {
     if (!end.failure.empty() || is_finished) return;
     end.failure = failure;
-    stream().announce_failure(failure);
+    if (writer) announce();
+  }
+
+  void limit_rest_of_run(std::uint32_t seconds) {
+    if (is_finished || (status.seconds_left != 0 && status.seconds_left <= seconds)) return;
+    status.seconds_left = seconds;
+    announce();
+  }
+
+  void fault(const std::string& failure) {
+    constexpr std::uint32_t kSecondsToEnd = 5;
+    fail(failure);
+    limit_rest_of_run(kSecondsToEnd);
   }
 
   void note(const std::string& text) {
@@ -128,17 +194,19 @@ struct Recorder::State {
       return true;
     } catch (const Unrecordable& error) {
       account.count_unrecordable(error.what());
+      announce();
     } catch (const std::exception& error) {
       const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error);
       const std::string what = is_memory ? "the recorder ran out of memory" : error.what();
       account.count_unrecordable(what);
-      fail(what + ", at launch " + std::to_string(account.tally.seen) + " of '" +
-           names::display_name(account.tally.callee->symbol) + "'");
+      fault(what + ", at launch " + std::to_string(account.tally.seen) + " of '" +
+            names::display_name(account.tally.callee->symbol) + "'");
     }
     return false;
   }
 
-  Capture begin(Device& device, const Call& call, const BlasRoutine* routine, BlasState blas);
+  void begin(Capture& capture, Device& device, const Call& call, const BlasRoutine* routine,
+             BlasState blas);
 };
 
 struct Capture::State {
@@ -147,32 +215,87 @@ struct Capture::State {
   Account& account;
   Snapshots snapshots;
   Launch launch;
+  Clock::time_point start;
 
-  void restore(Contents Region::* moment) {
-    for (const Region& region : launch.regions)
-      snapshots.restore(region.allocation, region.*moment);
+  void note_printed(const Findings& findings, Variation variation) {
+    auto texts = findings.printed ? findings.printed() : std::nullopt;
+    if (texts && (launch.printed.empty() || launch.printed[0].texts != *texts))
+      launch.printed.push_back({variation, std::move(*texts)});
   }
 
-  void run_again(const std::vector<Rerun>& reruns) {
-    for (const Rerun& rerun : reruns) {
-      restore(&Region::before);
-      snapshots.expect_changes();
+  void run_from_before(const std::function<void()>& run) {
+    for (const Region& region : launch.regions) snapshots.restore(region.allocation, region.before);
+    snapshots.expect_changes();
+    recorder.announce_run(launch);
+    run();
+    device.synchronize();
+  }
+
+  void run_again(const Findings& findings) {
+    for (const Rerun& rerun : findings.reruns) {
       try {
-        rerun.run();
+        run_from_before(rerun.run);
       } catch (const Unrecordable&) {
         continue;
       }
-      device.synchronize();
       for (Region& region : launch.regions) snapshots.take_rerun(region, rerun.what.variation);
       launch.reruns.push_back(rerun.what);
+      if (!launch.printed.empty()) note_printed(findings, rerun.what.variation);
     }
-    restore(&Region::after);
+  }
+
+  // The first run's result may hold a host thread's writes, so a run on the copy takes its place.
+  void run_on(PrivateCopy& copy, const Findings& findings) {
+    snapshots.turn_to(copy);
+    run_from_before(findings.repeat);
+    for (Region& region : launch.regions) region.after = snapshots.take(region.allocation);
+    launch.printed.clear();
+    note_printed(findings, Variation::Repeat);
+    run_again(findings);
+  }
+
+  // The program goes on from what the first run left.
+  void gather_evidence(const Findings& findings) {
+    PrivateCopy copy(device, launch.regions);
+    std::vector<std::pair<Allocation, Contents>> own;
+    for (const Region& region : launch.regions)
+      if (!copy.holds(region.allocation)) own.emplace_back(region.allocation, region.after);
+    const auto put_back = [&] {
+      for (const auto& [allocation, contents] : own) snapshots.restore(allocation, contents);
+    };
+    if (!copy.is_needed()) {
+      if (!findings.reruns.empty()) run_again(findings);
+      return put_back();
+    }
+    if (!findings.redirect) return require_quiet_host(copy);
+    copy.allocate();
+    const auto has_moved = [&](const Texture& t) { return copy.moved(t.address) != t.address; };
+    if (std::ranges::any_of(launch.textures, has_moved) || !findings.redirect(copy))
+      return require_quiet_host(copy);
+    std::exception_ptr failure;
+    try {
+      copy.fill();
+      run_on(copy, findings);
+    } catch (const Unrecordable&) {
+      failure = std::current_exception();
+    }
+    snapshots.turn_to(device);
+    put_back();
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  void require_quiet_host(const PrivateCopy& copy) {
+    for (const Region& region : launch.regions)
+      if (copy.holds(region.allocation) && snapshots.take(region.allocation) != region.after)
+        throw Unrecordable("a host thread was writing memory that it can reach");
   }
 
   void finish(const Findings& findings) {
     device.synchronize();
+    recorder.slowest = std::max(recorder.slowest, seconds_since(start));
     for (Region& region : launch.regions) region.after = snapshots.take(region.allocation);
-    if (recorder.settings.reruns && !findings.reruns.empty()) run_again(findings.reruns);
+    note_printed(findings, Variation::Repeat);
+    if (recorder.settings.reruns) gather_evidence(findings);
     add_marks(findings.marks, launch.regions);
     launch.evidence = findings.evidence;
     recorder.stream().add(launch);
@@ -181,7 +304,8 @@ struct Capture::State {
   }
 };
 
-Capture::Capture(std::unique_lock<std::recursive_mutex> turn) : turn_(std::move(turn)) {}
+Capture::Capture(Recorder& recorder, CalleePointer callee)
+    : recorder_(&recorder), callee_(std::move(callee)), turn_(recorder.take_turn()) {}
 Capture::Capture(Capture&&) noexcept = default;
 Capture::~Capture() { abandon("the launch failed in the original"); }
 
@@ -195,32 +319,27 @@ void Capture::abandon(const std::string& reason) {
   const auto state = std::move(state_);
   if (!state || state->recorder.is_finished) return;
   state->account.count_unrecordable(reason);
-  state->recorder.stream().announce({}, 0);
+  state->recorder.announce();
 }
 
 void Capture::retract(const std::string& error) {
-  const auto state = std::move(state_);
-  if (!state || state->recorder.is_finished) return;
-  --state->account.tally.seen;
-  state->recorder.note("the original was refused a launch of '" +
-                       names::display_name(state->launch.callee->symbol) + "', with " + error);
-  state->recorder.stream().announce({}, 0);
+  abandon("the launch failed in the original");
+  recorder_->fail("the original was refused a launch of '" + names::display_name(callee_->symbol) +
+                  "', with " + error);
 }
 
-Capture Recorder::State::begin(Device& device, const Call& call, const BlasRoutine* routine,
-                               BlasState blas) {
-  Capture capture{std::unique_lock(mutex)};
-  if (is_finished) return capture;
+void Recorder::State::begin(Capture& capture, Device& device, const Call& call,
+                            const BlasRoutine* routine, BlasState blas) {
+  if (is_finished) return;
+  stream(&device);
   Account& account = count(call.callee);
-  const bool is_wanted = account.is_selected &&
-                         (settings.all_launches || account.sampler.wants(shape_of(call, routine)));
+  const bool is_wanted =
+      account.is_selected &&
+      (settings.all_launches || account.sampler.wants(shape_of(call, routine), call.arguments));
   if (account.is_selected && !is_wanted) ++account.tally.sampled_out;
-  if (!is_wanted) {
-    stream(&device);
-    return capture;
-  }
+  capture.seconds_ = limit_for(call.configuration);
+  if (!is_wanted) return pass_over(capture.seconds_);
   attempt(account, [&] {
-    Writer& writer = stream(&device);
     std::unique_ptr<Capture::State> state(
         new Capture::State{*this,
                            device,
@@ -230,15 +349,15 @@ Capture Recorder::State::begin(Device& device, const Call& call, const BlasRouti
     Launch& launch = state->launch;
     for (const auto bytes : call.arguments)
       launch.arguments.emplace_back(bytes.begin(), bytes.end());
-    device.synchronize();
+    wait_for_backlog(device, launch);
     Inventory inventory = device.inventory(*call.callee, launch.arguments);
-    if (routine && !blas.scalars_on_device)
-      add_host_scalars(launch, *routine, inventory.allocations);
+    if (routine && !blas.scalars_on_device) add_host_scalars(launch, *routine, inventory);
     add_reachable(launch, std::move(inventory), state->snapshots);
-    writer.announce(call.callee->symbol, launch.ordinal);
+    announce_run(launch);
+    capture.seconds_ = limit_for(call.configuration, launch.regions);
+    state->start = Clock::now();
     capture.state_ = std::move(state);
   });
-  return capture;
 }
 
 Recorder::Recorder(const Settings& settings, Writer::Send send)
@@ -246,7 +365,9 @@ Recorder::Recorder(const Settings& settings, Writer::Send send)
 Recorder::~Recorder() = default;
 
 Capture Recorder::begin(Device& device, const Call& call) {
-  return state_->begin(device, call, nullptr, {});
+  Capture capture(*this, call.callee);
+  state_->begin(capture, device, call, nullptr, {});
+  return capture;
 }
 
 Capture Recorder::begin(Device& device, const BlasRoutine& routine, const void* const* arguments,
@@ -257,7 +378,9 @@ Capture Recorder::begin(Device& device, const BlasRoutine& routine, const void* 
   Call call = {callee};
   for (const BlasParameter& parameter : routine.parameters)
     call.arguments.emplace_back(static_cast<const std::byte*>(*arguments++), parameter.size);
-  return state_->begin(device, call, &routine, state);
+  Capture capture(*this, callee);
+  state_->begin(capture, device, call, &routine, state);
+  return capture;
 }
 
 void Recorder::skip(Device& device, const CalleePointer& callee, const std::string& reason) {
@@ -266,6 +389,7 @@ void Recorder::skip(Device& device, const CalleePointer& callee, const std::stri
   state_->stream(&device);
   if (Account& account = state_->count(callee); account.is_selected)
     account.count_unrecordable(reason);
+  state_->pass_over(state_->limit_for({}));
 }
 
 std::unique_lock<std::recursive_mutex> Recorder::take_turn() {
@@ -282,9 +406,19 @@ void Recorder::fail(const std::string& failure) {
   state_->fail(failure);
 }
 
+void Recorder::fault(const std::string& failure) {
+  const auto turn = take_turn();
+  state_->fault(failure);
+}
+
+void Recorder::limit_rest_of_run() {
+  const auto turn = take_turn();
+  state_->limit_rest_of_run(static_cast<std::uint32_t>(state_->limit_for({})));
+}
+
 void Recorder::finish() {
   const auto turn = take_turn();
-  if (state_->is_finished || !state_->writer) return;
+  if (state_->is_finished || (!state_->writer && state_->end.failure.empty())) return;
   for (Account& account : state_->accounts) {
     const Tally& t = account.tally;
     if (t.recorded + t.sampled_out + t.filtered_out + t.unrecordable < t.seen) {
@@ -295,7 +429,7 @@ void Recorder::finish() {
     if (t.seen > 0) state_->end.tallies.push_back(t);
   }
   state_->is_finished = true;
-  state_->writer->finish(state_->end);
+  state_->stream().finish(state_->end);
 }
 
 } // namespace cuport::capture

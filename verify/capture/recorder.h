@@ -18,6 +18,7 @@
 
 namespace cuport::capture {
 
+class PrivateCopy;
 struct Settings;
 
 struct Call {
@@ -38,6 +39,12 @@ struct Findings {
   std::vector<Rerun> reruns;
   std::vector<recording::Mark> marks; // With addresses as their offsets.
   std::vector<std::string> evidence;
+  // What the latest run printed, if that is known. It is asked after each run.
+  std::function<std::optional<std::vector<std::string>>()> printed;
+  // These two allow reruns where the host shares memory. The first points the launch into the copy,
+  // unless it cannot. The second runs it as it first ran.
+  std::function<bool(const PrivateCopy&)> redirect;
+  std::function<void()> repeat;
 };
 
 class Recorder;
@@ -50,17 +57,22 @@ public:
   ~Capture();
 
   bool is_recording() const { return state_ != nullptr; }
+  // The reference refused it with this error, so nothing ran, and the original has failed.
+  void retract(const std::string& error);
+  // When the launch counts as hung.
+  double seconds() const { return seconds_; }
   // These do nothing unless is_recording().
   void finish(const Findings& findings = {});
   void abandon(const std::string& reason);
-  // The reference refused it with this error, so nothing ran. It gets a note, and is not counted.
-  void retract(const std::string& error);
 
 private:
   friend class Recorder;
   struct State;
-  explicit Capture(std::unique_lock<std::recursive_mutex> turn);
+  Capture(Recorder& recorder, recording::CalleePointer callee);
 
+  Recorder* recorder_;
+  recording::CalleePointer callee_;
+  double seconds_ = 0;
   std::unique_lock<std::recursive_mutex> turn_;
   std::unique_ptr<State> state_;
 };
@@ -86,7 +98,11 @@ public:
   std::unique_lock<std::recursive_mutex> take_turn();
 
   void note(const std::string& text);    // Once for each text.
-  void fail(const std::string& failure); // The original has gone wrong: a kernel trapped, say.
+  void fail(const std::string& failure); // The run is no success, though the program goes on.
+  // A kernel has faulted, and none will run from now on. The program has a few seconds to end.
+  void fault(const std::string& failure);
+  // A kernel was left out, so the program may wait for ever for its results.
+  void limit_rest_of_run();
   void finish();
 
 private:

@@ -1,6 +1,9 @@
 // What `cuport verify` asks of the recorder in another process, and how that is passed on.
 #pragma once
 
+#include "support/descriptor.h"
+
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,16 +16,18 @@ struct Settings {
   // Record only the kernels and routines that one of these selects; see names::selects.
   std::vector<std::string> kernels;
   bool reruns = true;
+  std::uint32_t seconds = 0; // For a launch of the original, and between two. 0 for the defaults.
 };
 
-// The folder holds a named pipe, and the marks that processes leave there.
+// Each process that launches connects to a socket, and sends a recording of its own. The socket has
+// an abstract name, so it needs no room on any disk.
 struct Channel {
-  std::string folder;
+  std::string name;
   Settings settings;
 
-  std::string pipe() const { return folder + "/pipe"; }
-  std::string claim() const { return folder + "/claim"; }   // Made by the process that records.
-  std::string others() const { return folder + "/others"; } // Made by any that comes later.
+  // Throw std::system_error.
+  support::Descriptor listen() const;
+  support::Descriptor connect() const;
 
   std::map<std::string, std::string> to_environment() const;
   static std::optional<Channel> from_environment();

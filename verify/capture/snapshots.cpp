@@ -39,7 +39,7 @@ template <class Visit> void Snapshots::each_chunk(const Allocation& allocation, 
     if (allocation.kind == MemoryKind::Host)
       std::memcpy(batch.data(), reinterpret_cast<void*>(allocation.address + start), batch.size());
     else
-      device_.read(allocation, start, batch);
+      memory_->read(allocation, start, batch);
     for (std::size_t at = 0; at < batch.size(); at += kChunkSize) {
       const Piece bytes = batch.subspan(at, std::min(kChunkSize, batch.size() - at));
       visit((start + at) / kChunkSize, bytes, hashes.emplace_back(Hash::of(bytes)));
@@ -88,7 +88,7 @@ void Snapshots::restore(const Allocation& allocation, const Contents& wanted) {
     if (allocation.kind == MemoryKind::Host)
       std::ranges::copy(chunk.bytes(), reinterpret_cast<std::byte*>(allocation.address));
     else
-      device_.write(allocation, i * kChunkSize, chunk.bytes());
+      memory_->write(allocation, i * kChunkSize, chunk.bytes());
   }
 }
 

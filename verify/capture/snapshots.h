@@ -12,8 +12,8 @@ public:
   // What reruns may hold that the first run did not leave.
   static constexpr std::uint64_t kRerunBytes = std::uint64_t{256} << 20;
 
-  explicit Snapshots(Device& device, std::uint64_t rerun_bytes = kRerunBytes)
-      : device_(device), rerun_bytes_(rerun_bytes) {}
+  explicit Snapshots(Memory& memory, std::uint64_t rerun_bytes = kRerunBytes)
+      : memory_(&memory), rerun_bytes_(rerun_bytes) {}
 
   // Equal chunks are shared among all snapshots.
   recording::Contents take(const recording::Allocation& allocation);
@@ -21,6 +21,11 @@ public:
   void take_rerun(recording::Region& region, recording::Variation variation);
   // Call before something may change memory.
   void expect_changes() { present_.clear(); }
+  // Goes on with another view of the same allocations.
+  void turn_to(Memory& memory) {
+    memory_ = &memory;
+    expect_changes();
+  }
   // Makes the allocation hold `wanted`. Only what differs is written.
   void restore(const recording::Allocation& allocation, const recording::Contents& wanted);
 
@@ -29,7 +34,7 @@ private:
   template <class Visit> void each_chunk(const recording::Allocation& allocation, Visit visit);
   recording::ChunkPointer keep(Piece bytes, const recording::Hash& hash);
 
-  Device& device_;
+  Memory* memory_;
   std::uint64_t rerun_bytes_;
   recording::Bytes staging_;
   std::map<recording::Hash, recording::ChunkPointer> kept_;

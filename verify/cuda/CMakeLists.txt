@@ -24,7 +24,8 @@ target_include_directories(cuport_cuda_routines PRIVATE ${PROJECT_SOURCE_DIR}/ru
 target_link_libraries(cuport_cuda_routines PRIVATE cuport_recording_writer)
 
 add_library(cuport_cuda_recorder MODULE
-  callbacks.cpp gates.cpp gpu.cpp kernels.cpp launch.cpp resources.cpp routines.cpp textures.cpp)
+  callbacks.cpp gates.cpp gpu.cpp kernels.cpp launch.cpp output_tap.cpp resources.cpp
+  routines.cpp textures.cpp)
 target_link_libraries(cuport_cuda_recorder PRIVATE
   cuport_cuda_elf cuport_cuda_libraries cuport_cuda_routines cuport_cupti_headers cuport_recorder)
 # It is loaded ahead of other people's libraries, so it must not choose their libstdc++ for them.

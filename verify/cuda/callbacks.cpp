@@ -36,10 +36,17 @@ bool changes_memory(std::string_view name) {
   return false;
 }
 
+// After one of these, the context runs nothing more.
+bool is_kernel_fault(CUresult result) {
+  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+         result == CUDA_ERROR_ASSERT ||
+         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
 void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   const std::string_view name = stem_of(call.functionName);
-  const bool takes_turn =
-      !Unwatched::now() && (is_launch(name) || is_gate(name) || changes_memory(name));
+  const bool is_programs = !Unwatched::now();
+  const bool takes_turn = is_programs && (is_launch(name) || is_gate(name) || changes_memory(name));
   const Unwatched our_calls;
   if (call.callbackSite == CUPTI_API_ENTER) {
     if (!takes_turn) return;
@@ -51,6 +58,9 @@ void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   const std::unique_ptr<OpenCall> ending(takes_turn ? open_call : nullptr);
   if (ending) open_call = ending->outer;
   const CUresult result = *static_cast<const CUresult*>(call.functionReturnValue);
+  // The launch that faulted may not have been recorded, and the program may not mind.
+  if (is_programs && is_kernel_fault(result))
+    recorder.fault("the original faulted on the GPU with " + name_of(result));
   if (result == CUDA_SUCCESS) track_call(name, call.functionParams, call.context);
   if (result == CUDA_SUCCESS && is_gate(name)) note_gate(call);
   if (result == CUDA_SUCCESS && name.starts_with("cuStreamBeginCapture"))
@@ -59,15 +69,19 @@ void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   if (ending && ending->launch) ending->launch->end(result);
 }
 
-// Only a check that the driver's calls show every launch, so that none is passed over in silence.
+// The driver's calls must show every launch, but the runtime refuses some before it calls the
+// driver.
 void on_runtime_call(Recorder& recorder, const CUpti_CallbackData& call) {
   const std::string_view name = stem_of(call.functionName);
   if (Unwatched::now() || name.find("cudaLaunch") == name.npos || name.ends_with("HostFunc"))
     return;
-  if (call.callbackSite == CUPTI_API_ENTER)
+  if (call.callbackSite == CUPTI_API_ENTER) {
     has_seen_launch = false;
-  else if (!has_seen_launch && *static_cast<const int*>(call.functionReturnValue) == 0 &&
-           vendor_library_on_stack().empty())
+    return;
+  }
+  if (const int error = *static_cast<const int*>(call.functionReturnValue))
+    recorder.fail("the original was refused a launch, with CUDA error " + std::to_string(error));
+  else if (!has_seen_launch && vendor_library_on_stack().empty())
     recorder.fail("CUPTI did not show a launch that " + std::string(name) +
                   " made, so real CUDA cannot be recorded with this release");
 }

@@ -13,37 +13,34 @@ namespace {
 using recording::Allocation;
 using recording::MemoryKind;
 
-// Keeps allocations apart: one that overlaps an earlier one is not taken.
-class Layout {
-public:
-  void add(const Allocation& allocation) {
-    if (allocation.size > 0 && is_free(allocation.address, allocation.size))
-      by_address_.emplace(allocation.address, allocation);
-  }
-  bool is_free(std::uint64_t address, std::uint64_t size) const {
-    const auto above = by_address_.lower_bound(address + size);
-    if (above == by_address_.begin()) return true;
-    const Allocation& below = std::prev(above)->second;
-    return below.address + below.size <= address;
-  }
-  void append_to(std::vector<Allocation>& list) const {
-    for (const auto& [address, allocation] : by_address_) list.push_back(allocation);
-  }
+std::vector<Allocation> tracked_between(std::uint64_t first, std::uint64_t last) {
+  return process().with_resources([&](Resources& resources) {
+    std::vector<Allocation> found;
+    for (const auto& [address, memory] : resources.memory_between(first, last))
+      found.push_back(memory.allocation);
+    return found;
+  });
+}
 
-private:
-  std::map<std::uint64_t, Allocation> by_address_;
-};
+capture::Heap tracked_heap() {
+  return process().with_resources([](const Resources& resources) -> capture::Heap {
+    if (resources.memory.empty()) return {};
+    const Allocation& highest = resources.memory.rbegin()->second.allocation;
+    return {tracked_between, resources.memory.begin()->first, highest.address + highest.size,
+            resources.bytes};
+  });
+}
 
 // Memory can come by ways that are not tracked, such as from another process. The driver knows it.
-void add_untracked(const recording::Bytes& argument, Layout& layout) {
+void add_untracked(const recording::Bytes& argument, std::vector<Allocation>& allocations) {
   constexpr std::uint64_t kLowest = std::uint64_t{1} << 32, kHighest = std::uint64_t{1} << 57;
   for (std::size_t at = 0; at + 8 <= argument.size(); at += 8) {
     CUdeviceptr word = 0, start = 0;
     std::size_t size = 0;
     std::memcpy(&word, &argument[at], sizeof word);
-    if (word >= kLowest && word < kHighest && layout.is_free(word, 1) &&
+    if (word >= kLowest && word < kHighest && tracked_between(word, word).empty() &&
         CUPORT_DRIVER(cuMemGetAddressRange)(&start, &size, word) == CUDA_SUCCESS)
-      layout.add({MemoryKind::Device, start, size});
+      allocations.push_back({MemoryKind::Device, start, size});
   }
 }
 
@@ -84,28 +81,41 @@ void Gpu::synchronize() {
     throw std::runtime_error("the original faulted on the GPU with " + name_of(result));
 }
 
+// Memory that is not mapped has no address on the device, but may hold cuBLAS's scalars.
+void Gpu::add_pinned_elsewhere(capture::Inventory& inventory) {
+  const auto device_side = [](std::uint64_t host) {
+    CUdeviceptr mapped = 0;
+    return CUPORT_DRIVER(cuMemHostGetDevicePointer)(&mapped, reinterpret_cast<void*>(host), 0) ==
+                   CUDA_SUCCESS
+               ? mapped
+               : host;
+  };
+  std::vector<std::uint64_t> hosts =
+      process().with_resources([](Resources& r) { return std::exchange(r.new_pinned, {}); });
+  for (const auto& [mapped, host] : std::exchange(host_sides_, {})) hosts.push_back(host);
+  for (const std::uint64_t host : hosts) {
+    for (Allocation& pinned : tracked_between(host, host)) {
+      if (pinned.kind != MemoryKind::Pinned || pinned.address != host) continue;
+      pinned.address = device_side(host);
+      if (pinned.address != host && host_sides_.emplace(pinned.address, host).second)
+        inventory.allocations.push_back(pinned);
+    }
+  }
+}
+
+std::byte* Gpu::host_side(const Allocation& pinned) const {
+  const auto other = host_sides_.find(pinned.address);
+  return reinterpret_cast<std::byte*>(other == host_sides_.end() ? pinned.address : other->second);
+}
+
 capture::Inventory Gpu::inventory(const recording::Callee&,
                                   const std::vector<recording::Bytes>& arguments) {
-  capture::Inventory inventory;
-  Layout layout;
-  for (std::size_t i = 0; module && i < module->variables.size(); ++i) {
-    layout.add(module->variables[i]);
-    inventory.roots.push_back(module->variables[i].address);
-  }
-  host_sides_.clear();
-  for (auto& [address, memory] : process().with_resources([](Resources& r) { return r.memory; })) {
-    if (memory.allocation.kind == MemoryKind::Pinned) {
-      // Memory that is not mapped has no address on the device, but may hold cuBLAS's scalars.
-      auto* host = reinterpret_cast<std::byte*>(address);
-      if (CUdeviceptr mapped;
-          CUPORT_DRIVER(cuMemHostGetDevicePointer)(&mapped, host, 0) == CUDA_SUCCESS)
-        memory.allocation.address = mapped;
-      host_sides_[memory.allocation.address] = host;
-    }
-    layout.add(memory.allocation);
-  }
-  for (const recording::Bytes& argument : arguments) add_untracked(argument, layout);
-  layout.append_to(inventory.allocations);
+  capture::Inventory inventory = {.heap = tracked_heap()};
+  if (module) inventory.allocations = module->variables;
+  for (const Allocation& variable : inventory.allocations)
+    inventory.roots.push_back(variable.address);
+  add_pinned_elsewhere(inventory);
+  for (const recording::Bytes& argument : arguments) add_untracked(argument, inventory.allocations);
   if (module && !arrays_.add_objects(current_context(), inventory))
     capture::Recorder::of_process()->note(
         "some textures were not recorded, since they have mipmaps, views or formats that cuport "
@@ -117,7 +127,7 @@ void Gpu::read(const Allocation& from, std::uint64_t offset, std::span<std::byte
   if (from.kind == MemoryKind::Array)
     arrays_.copy(from, offset, to, false);
   else if (from.kind == MemoryKind::Pinned)
-    std::memcpy(to.data(), host_sides_.at(from.address) + offset, to.size());
+    std::memcpy(to.data(), host_side(from) + offset, to.size());
   else
     require(CUPORT_DRIVER(cuMemcpyDtoH)(to.data(), from.address + offset, to.size()),
             "read device memory");
@@ -127,14 +137,28 @@ void Gpu::read(const Allocation& from, std::uint64_t offset, std::span<std::byte
 void Gpu::write(const Allocation& to, std::uint64_t offset, std::span<const std::byte> from) try {
   if (to.kind == MemoryKind::Array)
     arrays_.copy(to, offset, {const_cast<std::byte*>(from.data()), from.size()}, true);
-  else if (to.kind == MemoryKind::Pinned)
-    std::memcpy(host_sides_.at(to.address) + offset, from.data(), from.size());
   else
     require(CUPORT_DRIVER(cuMemcpyHtoD)(to.address + offset, from.data(), from.size()),
             "write device memory");
   synchronize(); // A copy from pageable memory returns before it has arrived.
 } catch (const capture::Unrecordable& error) {
   throw std::runtime_error(error.what());
+}
+
+bool Gpu::is_shared_with_host(const Allocation& allocation) {
+  if (allocation.kind != MemoryKind::Variable)
+    return allocation.kind == MemoryKind::Managed || allocation.kind == MemoryKind::Pinned;
+  unsigned is_managed = 0;
+  CUPORT_DRIVER(cuPointerGetAttribute)(&is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                       allocation.address);
+  return is_managed != 0;
+}
+
+std::shared_ptr<void> Gpu::allocate_scratch(std::uint64_t size) {
+  CUdeviceptr address = 0;
+  require(CUPORT_DRIVER(cuMemAlloc)(&address, size), "copy managed or pinned memory");
+  return {reinterpret_cast<void*>(address),
+          [address](void*) { CUPORT_DRIVER(cuMemFree)(address); }};
 }
 
 } // namespace cuport::cuda

@@ -23,10 +23,16 @@ public:
             std::span<std::byte> to) override;
   void write(const recording::Allocation& to, std::uint64_t offset,
              std::span<const std::byte> from) override;
+  bool is_shared_with_host(const recording::Allocation& allocation) override;
+  std::shared_ptr<void> allocate_scratch(std::uint64_t size) override;
 
 private:
+  void add_pinned_elsewhere(capture::Inventory& inventory);
+  std::byte* host_side(const recording::Allocation& pinned) const;
+
   Arrays arrays_;
-  std::map<std::uint64_t, std::byte*> host_sides_; // Of pinned memory, by the device's address.
+  // The host's address of pinned memory by the device's, where the two differ.
+  std::map<std::uint64_t, std::uint64_t> host_sides_;
 };
 
 } // namespace cuport::cuda

@@ -65,7 +65,10 @@ std::optional<std::string> why_unavailable() {
   // A process that has started NVIDIA's driver cannot use it after a fork, for OpenCL either.
   const pid_t child = fork();
   if (child < 0) support::throw_errno("cannot look for NVIDIA's driver");
-  if (child == 0) _exit(probe_driver());
+  if (child == 0) {
+    alarm(60); // A driver may be stuck.
+    _exit(probe_driver());
+  }
   int status = -1;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (WIFEXITED(status) && WEXITSTATUS(status) == kNoDriver) return "there is no NVIDIA driver";

@@ -137,6 +137,7 @@ KernelFacts Kernels::examine(CUfunction handle) {
     facts.may_repeat = !resources.names.unrepeatable.contains(symbol);
     return resources.names.kernels.contains(symbol);
   });
+  facts.may_print = !facts.may_repeat || !is_known;
   if (!is_known)
     capture::Recorder::of_process()->note(
         "the recorder could not read some kernels' code, so their __device__ and __constant__ "

@@ -28,6 +28,7 @@ struct KernelFacts {
   std::vector<Parameter> parameters;
   const ModuleFacts* module = nullptr;
   bool may_repeat = true;
+  bool may_print = true;
 };
 
 // "libcufft", if this thread is inside one of NVIDIA's libraries that launch kernels.

@@ -1,8 +1,11 @@
 #include "verify/cuda/launch.h"
 
+#include "verify/capture/private_copy.h"
 #include "verify/cuda/driver.h"
 #include "verify/cuda/gpu.h"
 #include "verify/cuda/resources.h"
+
+#include <algorithm>
 
 namespace cuport::cuda {
 namespace {
@@ -89,6 +92,18 @@ WatchedLaunch::WatchedLaunch(capture::Recorder& recorder, std::string_view name,
   may_repeat_ &= kernel.may_repeat;
   gpu.module = kernel.module;
   capture_.emplace(recorder.begin(gpu, request));
+  if (!capture_->is_recording()) return;
+  for (const auto bytes : request.arguments) values_.emplace_back(bytes.begin(), bytes.end());
+  for (std::size_t i = 0; i < values_.size(); ++i) addresses_[i] = values_[i].data();
+  if (kernel.may_print) tap_.emplace();
+}
+
+// The address of a managed variable is part of the kernel's code.
+bool WatchedLaunch::redirect(const capture::PrivateCopy& copy) {
+  for (recording::Bytes& value : values_) copy.move_argument(value);
+  return std::ranges::all_of(Gpu::instance().module->variables, [&](const auto& variable) {
+    return copy.moved(variable.address) == variable.address;
+  });
 }
 
 // All streams are idle by now, so the default one does as well as the launch's own.
@@ -104,12 +119,25 @@ void WatchedLaunch::launch_again() {
 }
 
 void WatchedLaunch::end(CUresult result) {
-  if (!capture_ || !capture_->is_recording()) return;
+  if (!capture_) return;
   if (result != CUDA_SUCCESS) return capture_->retract(name_of(result));
-  constexpr std::size_t kRepeats = 2;
-  const capture::Rerun again = {{recording::Variation::Repeat, "on the GPU"},
-                                [this] { launch_again(); }};
-  capture_->finish({.reruns = std::vector(may_repeat_ ? kRepeats : 0, again)});
+  if (!capture_->is_recording()) return;
+  std::optional<std::vector<std::string>> printed(std::in_place);
+  if (tap_) {
+    CUPORT_DRIVER(cuCtxSynchronize)(); // A fault stays, for the recorder to find.
+    const std::optional<std::string> text = tap_->close();
+    if (!text) printed.reset();
+    if (text && !text->empty()) printed->push_back(*text);
+  }
+  capture::Findings findings = {.printed = [&] { return printed; }};
+  if (may_repeat_ && printed && printed->empty()) {
+    constexpr std::size_t kRepeats = 2;
+    findings.repeat = [this] { launch_again(); };
+    findings.redirect = [this](const capture::PrivateCopy& copy) { return redirect(copy); };
+    findings.reruns.assign(kRepeats,
+                           {{recording::Variation::Repeat, "on the GPU"}, findings.repeat});
+  }
+  capture_->finish(findings);
 }
 
 } // namespace cuport::cuda

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verify/capture/recorder.h"
+#include "verify/cuda/output_tap.h"
 
 #include <cupti.h>
 
@@ -20,14 +21,17 @@ public:
 private:
   bool parse(std::string_view name, const void* parameters);
   void launch_again();
+  bool redirect(const capture::PrivateCopy& copy);
 
   CUfunction function_ = nullptr;
   recording::Configuration configuration_;
   void** arguments_ = nullptr;
   void** extra_ = nullptr;
-  std::vector<void*> addresses_; // Of the arguments, however they were given.
+  std::vector<void*> addresses_;         // Of the arguments, however they were given.
+  std::vector<recording::Bytes> values_; // Their copies, which reruns are given.
   bool may_repeat_ = true;
   std::optional<capture::Capture> capture_;
+  std::optional<OutputTap> tap_;
 };
 
 } // namespace cuport::cuda

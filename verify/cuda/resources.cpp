@@ -22,15 +22,17 @@ struct Change {
     // cuBLAS's workspaces lie beside the program's memory, and what it leaves there is no result.
     if (kind != MemoryKind::Variable && vendor_library_on_stack().starts_with("libcublas")) return;
     resources.memory[address] = {context, {kind, address, size, symbol}};
+    resources.bytes += size;
+    if (kind == MemoryKind::Pinned) resources.new_pinned.push_back(address);
   }
-  void remove(std::uint64_t address) { resources.memory.erase(address); }
+  void remove(std::uint64_t address) {
+    if (resources.memory.contains(address)) remove_range(address, 1);
+  }
   void remove_range(std::uint64_t address, std::uint64_t size) {
-    auto& memory = resources.memory;
-    auto first = memory.lower_bound(address);
-    if (first != memory.begin())
-      if (const auto& [start, before] = *std::prev(first); address - start < before.allocation.size)
-        --first;
-    memory.erase(first, memory.lower_bound(address + size));
+    if (size == 0) return;
+    const auto gone = resources.memory_between(address, address + size - 1);
+    for (const auto& [start, memory] : gone) resources.bytes -= memory.allocation.size;
+    resources.memory.erase(gone.begin(), gone.end());
   }
   void add_variable(const auto& p) {
     resources.names.variables.insert(p.name);
@@ -104,6 +106,8 @@ void track_call(std::string_view name, const void* parameters, CUcontext context
 void forget_context(CUcontext context) {
   const auto is_of_it = [&](const auto& entry) { return entry.second.context == context; };
   process().with_resources([&](Resources& resources) {
+    for (const auto& entry : resources.memory)
+      if (is_of_it(entry)) resources.bytes -= entry.second.allocation.size;
     std::erase_if(resources.memory, is_of_it);
     std::erase_if(resources.textures, is_of_it);
     std::erase_if(resources.surfaces, is_of_it);

@@ -12,6 +12,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 namespace cuport::cuda {
 
@@ -36,10 +37,21 @@ struct Gate {
 
 struct Resources {
   std::map<std::uint64_t, Memory> memory; // By the address that the program was given.
+  std::uint64_t bytes = 0;                // Of all that.
+  std::vector<std::uint64_t> new_pinned;  // The device's addresses of these are not known yet.
   std::map<std::uint64_t, TextureObject> textures, surfaces;
   std::map<CUlibrary, const void*> libraries; // And the device code that each was loaded from.
   std::vector<Gate> gates;
   DeviceNames names; // Of all modules together.
+
+  // Of what holds an address from `first` to `last`.
+  auto memory_between(std::uint64_t first, std::uint64_t last) {
+    auto start = memory.upper_bound(first);
+    if (start != memory.begin())
+      if (const auto& [address, below] = *std::prev(start); first - address < below.allocation.size)
+        --start;
+    return std::ranges::subrange(start, memory.upper_bound(last));
+  }
 };
 
 struct Process {

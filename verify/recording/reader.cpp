@@ -136,30 +136,34 @@ void Reader::read_start() {
 }
 
 std::optional<Launch> Reader::next() {
-  while (!end_) {
-    switch (const format::Frame frame = read_record(); frame.kind) {
-    case Kind::Callee: callees_.push_back(std::make_shared<Callee>(decode<Callee>())); break;
-    case Kind::Chunk: take_chunk(frame); break;
-    case Kind::Forget: forget_chunks(); break;
-    case Kind::Status: status_ = decode<format::Status>(); break;
-    case Kind::Launch: {
-      Launch launch = decode<Launch>();
-      require(is_sound(launch));
-      status_.running.clear();
-      return launch;
-    }
-    case Kind::End: {
-      End end = decode<End>();
-      record_start_ = position_;
-      std::byte more;
-      require(!is_whole_ || receive_({&more, 1}) == 0);
-      end_ = std::move(end);
-      chunks_.clear();
-      bytes_held_ = 0;
-      break;
-    }
-    default: require(false);
-    }
+  while (!end_)
+    if (std::optional<Launch> launch = step()) return launch;
+  return std::nullopt;
+}
+
+std::optional<Launch> Reader::step() {
+  switch (const format::Frame frame = read_record(); frame.kind) {
+  case Kind::Callee: callees_.push_back(std::make_shared<Callee>(decode<Callee>())); break;
+  case Kind::Chunk: take_chunk(frame); break;
+  case Kind::Forget: forget_chunks(); break;
+  case Kind::Status: status_ = decode<format::Status>(); break;
+  case Kind::Launch: {
+    Launch launch = decode<Launch>();
+    require(is_sound(launch));
+    status_.running.clear();
+    return launch;
+  }
+  case Kind::End: {
+    End end = decode<End>();
+    record_start_ = position_;
+    std::byte more;
+    require(!is_whole_ || receive_({&more, 1}) == 0);
+    end_ = std::move(end);
+    chunks_.clear();
+    bytes_held_ = 0;
+    break;
+  }
+  default: require(false);
   }
   return std::nullopt;
 }

@@ -28,6 +28,10 @@ public:
   std::optional<Launch> next() override;
   const End& end() const override { return end_.value(); }
 
+  // Reads one record, for whoever must not wait for a whole launch.
+  std::optional<Launch> step();
+  bool has_ended() const { return end_.has_value(); }
+
   // What the writer last announced, less any launch that has arrived since.
   const format::Status& status() const { return status_; }
   std::uint64_t bytes_held() const { return bytes_held_; }

@@ -52,7 +52,6 @@ struct Writer::State {
   ChunkLedger chunks;
   std::map<CalleePointer, std::uint64_t> callees;
   std::uint64_t check = 0;
-  std::string failure;
   Bytes pending; // Small records are sent together.
 
   void flush() {
@@ -105,14 +104,9 @@ Writer::Writer(const Header& header, Send send, Compress compress, std::uint64_t
 
 Writer::~Writer() = default;
 
-void Writer::announce(const std::string& symbol, std::uint64_t ordinal) {
-  state_->record(Kind::Status, format::Status{symbol, ordinal, state_->failure});
+void Writer::announce(const format::Status& status) {
+  state_->record(Kind::Status, status);
   state_->flush();
-}
-
-void Writer::announce_failure(const std::string& failure) {
-  state_->failure = failure;
-  announce({}, 0);
 }
 
 void Writer::add(const Launch& launch) {

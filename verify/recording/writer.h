@@ -4,7 +4,7 @@
 // one, so that the reader holds the program's memory as it was last seen, and little more.
 #pragma once
 
-#include "verify/recording/recording.h"
+#include "verify/recording/format.h"
 
 #include <functional>
 
@@ -24,9 +24,8 @@ public:
          std::uint64_t spare_bytes = kSpareBytes);
   ~Writer();
 
-  // Both are optional. If the stream then breaks off, the reader can tell where, or why.
-  void announce(const std::string& symbol, std::uint64_t ordinal);
-  void announce_failure(const std::string& failure);
+  // Optional. If the stream then breaks off or stalls, the reader can tell where, or why.
+  void announce(const format::Status& status);
   void add(const Launch& launch);
   void finish(const End& end);
 

@@ -12,6 +12,7 @@ add_library(cuport_reference MODULE
   host/image.cpp host/launches.cpp host/library.cpp host/memory.cpp host/opencl.cpp host/queues.cpp
   run/block.cpp run/escape.cpp run/launch.cpp run/numbers.cpp run/services.cpp run/textures.cpp
   run/workspace.cpp)
+target_sources(cuport_reference PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/log/message.cpp)
 target_include_directories(cuport_reference PRIVATE
   ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS})
 target_link_libraries(cuport_reference PRIVATE

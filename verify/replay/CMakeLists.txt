@@ -2,8 +2,8 @@ add_library(cuport_replay_protocol STATIC protocol.cpp)
 target_link_libraries(cuport_replay_protocol PUBLIC cuport_recording_writer cuport_support)
 
 add_library(cuport_replay STATIC
-  builds.cpp function_numbers.cpp neighbours.cpp plan.cpp relocation.cpp replayer.cpp
-  worker_process.cpp)
+  builds.cpp function_numbers.cpp neighbours.cpp plan.cpp printed.cpp printed_text.cpp
+  relocation.cpp replayer.cpp worker_process.cpp)
 target_include_directories(cuport_replay PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(cuport_replay PUBLIC cuport_compare cuport_module cuport_names cuport_replay_protocol)
 

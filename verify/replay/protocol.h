@@ -6,6 +6,7 @@
 #pragma once
 
 #include "module/encoding.h"
+#include "runtime_shim/log/message.h"
 #include "support/descriptor.h"
 #include "verify/recording/recording.h"
 
@@ -54,7 +55,7 @@ struct Write {
   std::uint64_t chunk = 0;
 };
 
-// Answered with a Status.
+// Answered with a Status, and then with the messages that it printed.
 struct Run {
   std::uint32_t unit = 0; // The number of its Load.
   std::string routine;    // Or the symbol of a cuBLAS routine.
@@ -119,6 +120,10 @@ void fields(auto& io, Is<recording::Texture> auto& t) {
   elements(io, t.address_modes);
   elements(io, t.border);
 }
+void fields(auto& io, Is<log::Inexact> auto& i) {
+  io.all(i.offset, i.size, i.conversion, i.bits, i.is_float);
+}
+void fields(auto& io, Is<log::Message> auto& m) { io.all(m.text, m.inexact); }
 void fields(auto& io, Is<Load> auto& l) { io.all(l.family, l.module); }
 void fields(auto& io, Is<Block> auto& b) { io.all(b.allocation, b.variable, b.guard); }
 void fields(auto& io, Is<Sampled> auto& s) { io.all(s.texture, s.block, s.variable); }

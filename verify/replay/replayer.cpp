@@ -1,9 +1,11 @@
 #include "verify/replay/replayer.h"
 
 #include "verify/compare/judge.h"
+#include "verify/recording/time_limit.h"
 #include "verify/replay/builds.h"
 #include "verify/replay/function_numbers.h"
 #include "verify/replay/neighbours.h"
+#include "verify/replay/printed.h"
 #include "verify/replay/relocation.h"
 #include "verify/replay/worker_process.h"
 
@@ -19,15 +21,21 @@ using recording::Launch;
 // Distances from the original's result, beyond any that words can add up to.
 constexpr std::uint64_t kAlways = ~std::uint64_t{0}, kStrayed = kAlways - 1;
 
-// A minute covers a build. The rest is generous for a CPU that replays what a GPU recorded.
-double usual_limit(const Launch& launch, double seconds_taken) {
-  double threads = 1, bytes = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    threads *=
-        static_cast<double>(launch.configuration.grid[axis]) * launch.configuration.block[axis];
-  for (const recording::Region& region : launch.regions)
-    bytes += static_cast<double>(region.allocation.size);
-  return 60 + threads / 1e4 + bytes / 1e5 + 20 * seconds_taken;
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr double kLeastPatience = 60; // With a driver that does not answer.
+constexpr unsigned kMostHungTrials = 4;
+
+bool has_atomics_or_clock(const module::Kernel& kernel) {
+  const module::Form& form = kernel.forms.back();
+  return std::ranges::any_of(kernel.memory.views,
+                             [](const module::View& view) {
+                               return std::ranges::any_of(view.uses, [](const module::Use& use) {
+                                 return (use.facts & module::Use::kAtomic) != 0;
+                               });
+                             }) ||
+         (form.preamble + form.body).find("clock") != std::string::npos;
 }
 
 // Of all that a verdict depends on. A benchmark repeats one launch, and need be judged only once.
@@ -64,11 +72,12 @@ public:
 
   std::optional<compare::State> run(const Trial& trial) override {
     const BuildKey key(subject_.kernel, trial.build);
-    if (replayer_.useless_.contains(key)) return std::nullopt;
+    if (replayer_.useless_.contains(key) || hung_trials_ == kMostHungTrials) return std::nullopt;
     try {
       if (std::optional<compare::State> state = execute(trial, nullptr)) return state;
-    } catch (const LaunchFailed&) {
+    } catch (const LaunchFailed& failure) {
       dismiss_worker();
+      if (!failure.is_crash) ++hung_trials_;
     }
     if (trial.build != Build::Translation) replayer_.useless_.insert(key);
     return std::nullopt;
@@ -80,12 +89,39 @@ public:
       const bool is_fresh = replayer_.worker().launches() == 0;
       try {
         overruns.clear();
-        return execute({is_edited() ? Build::Subject : Build::Translation}, &overruns).value();
+        const Clock::time_point start = Clock::now();
+        compare::State state =
+            execute({is_edited() ? Build::Subject : Build::Translation}, &overruns).value();
+        // Other inputs may send a loop round for ever. A trial may need a build of its own.
+        limit_ = std::min<Seconds>(limit_, Seconds(20) + 20 * (Clock::now() - start));
+        subject_printed_ = std::move(printed_);
+        return state;
       } catch (const LaunchFailed& failure) {
         dismiss_worker();
         if (is_fresh || !failure.is_crash) throw;
       }
     }
+  }
+
+  // For after run_subject().
+  void judge_printed(Result& result) {
+    if (subject_.kernel == nullptr || (subject_printed_.empty() && launch_.printed.empty())) return;
+    const auto rounded_otherwise = [&] {
+      std::vector<Messages> all;
+      const auto add = [&](Build build) {
+        if (run({build})) all.push_back(std::move(printed_));
+      };
+      for (const Build build :
+           {Build::Translation, Build::Unfused, Build::Nudged, Build::NudgedUp, Build::NudgedDown})
+        add(build);
+      return all;
+    };
+    PrintedVerdict verdict = compare_printed(
+        launch_, subject_printed_,
+        {plan_.rule, [&] { return has_atomics_or_clock(*subject_.kernel); }, rounded_otherwise});
+    result.fault = std::move(verdict.difference);
+    result.obstacle = std::move(verdict.obstacle);
+    result.printed = subject_printed_.size();
   }
 
 private:
@@ -162,7 +198,7 @@ private:
     const Relocation& relocation = *relocation_;
     for (std::uint32_t block = 0; block < launch_.regions.size(); ++block)
       write_region(trial, block);
-    worker.run(request_for(trial, *unit), limit_);
+    printed_ = worker.run(request_for(trial, *unit), limit_);
 
     compare::State state;
     bool has_strayed = false;
@@ -187,7 +223,9 @@ private:
   const Subject& subject_;
   std::span<const module::Module> modules_;
   const Plan& plan_;
-  std::chrono::duration<double> limit_;
+  Seconds limit_;
+  unsigned hung_trials_ = 0;
+  Messages printed_, subject_printed_;   // The first is of the latest run.
   std::optional<Relocation> relocation_; // Once the worker has the memory.
 };
 
@@ -195,7 +233,9 @@ Replayer::Replayer(const Limits& limits) : limits_(limits) {}
 Replayer::~Replayer() = default;
 
 Worker& Replayer::worker() {
-  if (!worker_) worker_ = std::make_unique<Worker>();
+  if (!worker_)
+    worker_ =
+        std::make_unique<Worker>(Seconds(std::max(kLeastPatience, limits_.seconds.value_or(0))));
   return *worker_;
 }
 
@@ -246,6 +286,7 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
       for (const std::string& name : plan.unrecorded)
         difference.notes.push_back("the recording lacks variable '" + name +
                                    "', which the kernel uses");
+    if (!result.is_wrong()) session.judge_printed(result);
     result.may_exchange_functions =
         kernel && result.is_wrong() && holds_any(got, function_numbers_of(*kernel));
   } catch (const Misfit& misfit) {
@@ -261,9 +302,10 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
 Result Replayer::check(const Launch& launch, const Subject& subject,
                        std::span<const module::Module> modules, const names::Matcher& matcher,
                        double seconds_taken) {
-  using Clock = std::chrono::steady_clock;
-  const Job job = {launch, subject, modules, matcher,
-                   limits_.seconds.value_or(usual_limit(launch, seconds_taken))};
+  const Job job = {
+      launch, subject, modules, matcher,
+      limits_.seconds.value_or(recording::usual_time_limit(launch.configuration, launch.regions) +
+                               20 * seconds_taken)};
   const std::vector<compare::Owners> readings = other_readings(launch);
   if (readings.empty() || wrong_.contains(launch.callee)) return attempt(job, {}, kAlways).result;
 

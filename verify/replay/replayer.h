@@ -24,9 +24,10 @@ struct Overrun {
 
 struct Result {
   std::string obstacle; // Why the launch could not be checked.
-  std::string fault;    // It crashed, hung or trapped.
+  std::string fault;    // It crashed, hung, trapped, or printed something else.
   std::vector<Overrun> overruns;
   compare::Verdict verdict;
+  std::uint64_t printed = 0; // The messages that were compared.
   // It has stored the number that stands for a function, or has failed where it could call by one.
   bool may_exchange_functions = false;
 

@@ -14,9 +14,6 @@ namespace {
 using recording::Hash;
 using support::Descriptor;
 
-// For anything but a kernel. Only a driver that is stuck takes so long.
-constexpr std::chrono::seconds kPatience(600);
-
 std::pair<Descriptor, Descriptor> socket_pair() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -24,7 +21,6 @@ std::pair<Descriptor, Descriptor> socket_pair() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-// The kernels' printf has been seen once already, from the original.
 support::Process start(const Descriptor& socket, const Descriptor& log) {
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
   const char* wants_log = std::getenv("CUPORT_LOG");
@@ -44,10 +40,13 @@ template <class Work> auto Worker::attempt(bool blames_kernel, const Work& work)
   try {
     return work();
   } catch (const Broken& broken) {
-    const auto seconds = std::llround(std::ceil(connection_.patience.value_or(kPatience).count()));
+    const auto seconds = std::llround(std::ceil(connection_.patience.value_or(patience_).count()));
     if (broken.is_late)
-      throw LaunchFailed(blames_kernel, "it had not ended after " + std::to_string(seconds) +
-                                            " s; if it is only slow, give it more with --timeout");
+      throw LaunchFailed(blames_kernel,
+                         (blames_kernel ? "it had not ended after "
+                                        : "the OpenCL driver had not answered after ") +
+                             std::to_string(seconds) +
+                             " s; if it is only slow, give it more with --timeout");
     // If it is on its way out, it already has its status.
     kill(process_.id(), SIGKILL);
     const support::ExitStatus status = process_.wait();
@@ -62,13 +61,13 @@ template <class Work> auto Worker::attempt(bool blames_kernel, const Work& work)
   }
 }
 
-Worker::Worker() : Worker(socket_pair()) {}
+Worker::Worker(std::chrono::duration<double> patience) : Worker(socket_pair(), patience) {}
 
-Worker::Worker(std::pair<Descriptor, Descriptor> sockets)
+Worker::Worker(std::pair<Descriptor, Descriptor> sockets, std::chrono::duration<double> patience)
     : log_(memfd_create("cuport-replay", MFD_CLOEXEC)), process_(start(sockets.second, log_)),
-      connection_(std::move(sockets.first)) {
+      connection_(std::move(sockets.first)), patience_(patience) {
   sockets.second = {};
-  connection_.patience = kPatience;
+  connection_.patience = patience_;
   device_ = attempt(false, [&] { return expect_done(); });
 }
 
@@ -124,16 +123,18 @@ void Worker::write(std::uint32_t block, std::uint64_t index, const recording::Ch
   });
 }
 
-void Worker::run(const Run& request, std::chrono::duration<double> limit) {
+std::vector<log::Message> Worker::run(const Run& request, std::chrono::duration<double> limit) {
   log_start_ = lseek(log_.number(), 0, SEEK_CUR);
   ++launches_;
   connection_.patience = limit;
-  attempt(true, [&] {
+  std::vector<log::Message> printed = attempt(true, [&] {
     connection_.send(Verb::Run);
     connection_.send(request);
     expect_done();
+    return connection_.receive<std::vector<log::Message>>();
   });
-  connection_.patience = kPatience;
+  connection_.patience = patience_;
+  return printed;
 }
 
 std::pair<recording::Contents, Strays>

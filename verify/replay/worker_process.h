@@ -21,7 +21,8 @@ public:
 // Everything throws LaunchFailed.
 class Worker {
 public:
-  Worker();
+  // `patience` is for anything but a kernel.
+  explicit Worker(std::chrono::duration<double> patience);
 
   const std::string& device() const { return device_; }
   std::uint64_t launches() const { return launches_; }
@@ -30,7 +31,7 @@ public:
   const Placed& place(const Place& request);
   // Sends the chunk, unless it is there already.
   void write(std::uint32_t block, std::uint64_t index, const recording::Chunk& chunk);
-  void run(const Run& request, std::chrono::duration<double> limit);
+  std::vector<log::Message> run(const Run& request, std::chrono::duration<double> limit);
 
   // `take` gets each chunk that holds neither what was written nor what `after` has, and the result
   // has what it returns there. Where nothing has changed, the result has the chunk of `before`.
@@ -39,7 +40,8 @@ public:
                                               const Take& take);
 
 private:
-  explicit Worker(std::pair<support::Descriptor, support::Descriptor> sockets);
+  Worker(std::pair<support::Descriptor, support::Descriptor> sockets,
+         std::chrono::duration<double> patience);
   // Turns a broken connection into what has become of the worker.
   template <class Work> auto attempt(bool blames_kernel, const Work& work);
   std::string expect_done();
@@ -48,6 +50,7 @@ private:
   support::Descriptor log_;
   support::Process process_;
   Connection connection_;
+  std::chrono::duration<double> patience_;
   std::string device_;
   std::uint32_t units_ = 0;
   std::uint64_t launches_ = 0;

@@ -1,4 +1,5 @@
 // A failed assertion names its thread, ends that thread, and leaves an error that stays.
+// verify: 2 failed an assertion
 #include "capture.h"
 #include <cassert>
 

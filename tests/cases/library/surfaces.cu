@@ -1,4 +1,5 @@
 // Surfaces address an array by bytes, textures see what they wrote, and each boundary mode holds.
+// verify: 2 trapped in the original
 #include "../check.h"
 
 __global__ void write_all(cudaSurfaceObject_t surface) {

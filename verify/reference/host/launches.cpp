@@ -1,5 +1,7 @@
 #include "verify/reference/host/launches.h"
 
+#include "runtime_shim/log/message.h"
+#include "verify/capture/private_copy.h"
 #include "verify/capture/recorder.h"
 #include "verify/reference/host/image.h"
 #include "verify/reference/host/memory.h"
@@ -8,6 +10,7 @@
 
 #include <cuport/log_format.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <set>
@@ -19,9 +22,21 @@ using capture::Recorder;
 using recording::Variation;
 
 // Under `cuport verify` the report says it.
-void fail(const std::string& text) {
-  if (Recorder* recorder = Recorder::of_process()) return recorder->fail(text);
+void fail(const std::string& text, void (Recorder::*tell)(const std::string&) = &Recorder::fail) {
+  if (Recorder* recorder = Recorder::of_process()) return (recorder->*tell)(text);
   std::fprintf(stderr, "cuport: %s\n", text.c_str());
+}
+
+void fault(const std::string& text) { fail(text, &Recorder::fault); }
+
+// Nothing if some of it was dropped.
+std::optional<std::vector<std::string>> printed_to(const CuportLogHeader& log, unsigned start) {
+  if (log.dropped) return std::nullopt;
+  std::span rest(reinterpret_cast<const std::byte*>(&log + 1) + start, log.used - start);
+  std::vector<std::string> texts;
+  while (std::optional<log::Message> message = log::take_message(rest))
+    texts.push_back(std::move(message->text));
+  return texts;
 }
 
 // All that a launch needs, which may outlive the call if its stream has to wait.
@@ -60,31 +75,66 @@ public:
     if (Recorder* recorder = Recorder::of_process())
       capture.emplace(recorder->begin(memory, call()));
 
-    const Outcome outcome = run(launch_, {.log = log_->data});
-    if (outcome.ending == Ending::BadAddress) {
-      log.failure = kCuportIllegalAddress;
-      fail(title_ + " faulted: " + outcome.description + " used " +
-           memory.describe_address(outcome.address));
-    } else if (outcome.ending != Ending::Finished) {
-      log.failure = kCuportTrapped;
-      fail(title_ + " deadlocked: " + outcome.description);
+    const unsigned printed_before = log.used;
+    seconds_allowed_ = capture ? capture->seconds() : 0;
+    const Outcome outcome = run(launch_, {.log = log_->data, .most_seconds = seconds_allowed_});
+    if (outcome.ending != Ending::Finished || log.failure != kCuportNoFailure) {
+      report_failure(outcome, memory, log);
+      if (capture) capture->abandon("the launch failed in the original");
     }
     if (!capture || !capture->is_recording()) return;
-    if (log.failure == kCuportNoFailure)
-      return capture->finish({.reruns = reruns(outcome.seconds)});
-    capture->abandon(log.failure == kCuportAssertFailed ? "an assertion failed in the original"
-                                                        : "the launch failed in the original");
+    printed_ = printed_to(log, printed_before);
+    capture->finish(
+        {.reruns = reruns(outcome.seconds),
+         .printed = [this] { return printed_; },
+         .redirect = [this](const capture::PrivateCopy& copy) { return redirect(copy); },
+         .repeat = [&] { run_again(limited({}, outcome.seconds)); }});
   }
 
   void report_lack_of_memory() {
     reinterpret_cast<CuportLogHeader*>(log_->data)->failure = kCuportTrapped;
-    fail("there is not enough memory to run " + title_);
+    fault("there is not enough memory to run " + title_);
   }
 
 private:
   struct alignas(128) Aligned {
     std::byte bytes[128];
   };
+
+  void report_failure(const Outcome& outcome, const HostMemory& memory,
+                      CuportLogHeader& log) const {
+    if (outcome.ending == Ending::BadAddress) {
+      log.failure = kCuportIllegalAddress;
+      fault(title_ + " faulted: " + outcome.description + " used " +
+            memory.describe_address(outcome.address));
+    } else if (outcome.ending == Ending::TooLong) {
+      log.failure = kCuportTrapped;
+      fault(title_ + " had not ended after " + std::to_string(std::lround(seconds_allowed_)) +
+            " s in the original; if it is only slow, give it more with --timeout");
+    } else if (outcome.ending != Ending::Finished) {
+      log.failure = kCuportTrapped;
+      fault(title_ + " deadlocked: " + outcome.description);
+    } else if (Recorder::of_process()) {
+      fault(title_ + (log.failure == kCuportAssertFailed ? " failed an assertion" : " trapped") +
+            " in the original");
+    }
+  }
+
+  bool redirect(const capture::PrivateCopy& copy) {
+    for (std::size_t index = 0; index < arguments_.size(); ++index)
+      copy.move_argument(
+          {static_cast<std::byte*>(arguments_[index]), kernel_.code->parameter_sizes[index]});
+    for (void*& variable : variables_)
+      variable = reinterpret_cast<void*>(copy.moved(reinterpret_cast<std::uintptr_t>(variable)));
+    return true;
+  }
+
+  // Other values may send a loop round for ever, and blocks may wait for earlier ones.
+  Schedule limited(Schedule schedule, double first_seconds) const {
+    schedule.most_seconds = std::min(2 + 200 * first_seconds, 2 * seconds_allowed_);
+    schedule.patience_seconds = 0.1 + 4 * first_seconds;
+    return schedule;
+  }
 
   capture::Call call() const {
     capture::Call call{kernel_.callee, {launch_.grid, launch_.block, launch_.dynamic_shared}};
@@ -94,12 +144,10 @@ private:
     return call;
   }
 
-  std::vector<capture::Rerun> reruns(double first_seconds) const {
+  std::vector<capture::Rerun> reruns(double first_seconds) {
     std::vector<capture::Rerun> all;
     const auto add = [&](Variation variation, const char* description, Schedule schedule) {
-      // Other values may send a loop round for ever, and blocks may wait for earlier ones.
-      schedule.most_seconds = 2 + 200 * first_seconds;
-      schedule.patience_seconds = 0.1 + 4 * first_seconds;
+      schedule = limited(schedule, first_seconds);
       all.push_back({{variation, description}, [this, schedule] { run_again(schedule); }});
     };
     const auto is_one = [](const Triple& sizes) { return sizes == Triple{1, 1, 1}; };
@@ -120,11 +168,14 @@ private:
     return all;
   }
 
-  void run_again(Schedule schedule) const {
-    CuportLogHeader no_room = {};
-    schedule.log = reinterpret_cast<std::byte*>(&no_room);
-    if (run(launch_, schedule).ending != Ending::Finished || no_room.failure != kCuportNoFailure)
-      throw capture::Unrecordable("the rerun did not finish");
+  void run_again(Schedule schedule) {
+    constexpr unsigned kRoom = 64 << 20; // Only the pages that are used cost anything.
+    static auto* const room = new std::uint64_t[(sizeof(CuportLogHeader) + kRoom) / 8];
+    const auto& log = *new (room) CuportLogHeader{.capacity = kRoom};
+    schedule.log = reinterpret_cast<std::byte*>(room);
+    if (run(launch_, schedule).ending != Ending::Finished || log.failure != kCuportNoFailure)
+      throw capture::Unrecordable("it did not end when it ran again without the host's help");
+    printed_ = printed_to(log, 0);
   }
 
   const LoadedKernel& kernel_;
@@ -134,6 +185,8 @@ private:
   std::vector<std::uint64_t> handles_;
   std::vector<void*> arguments_, variables_;
   Launch launch_;
+  double seconds_allowed_ = 0;
+  std::optional<std::vector<std::string>> printed_; // By the latest run.
 };
 
 // The program goes on without the kernel's results, so that its other kernels can be checked.
@@ -141,10 +194,12 @@ void skip(const KernelCall& call, const LoadedKernel& kernel) {
   const std::string reason = "the CPU reference cannot run it: " + kernel.refusal;
   static auto& reported = *new std::set<const LoadedKernel*>;
   HostMemory memory(nullptr);
-  if (Recorder* recorder = Recorder::of_process())
+  if (Recorder* recorder = Recorder::of_process()) {
     recorder->skip(memory, kernel.callee, reason);
-  else if (reported.insert(&kernel).second)
+    recorder->limit_rest_of_run();
+  } else if (reported.insert(&kernel).second) {
     fail(call.title + (" is left out; " + reason));
+  }
 }
 
 } // namespace
@@ -167,7 +222,7 @@ cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
     return take_inventory(holdings, call.variables, call.source_file);
   };
   const auto queue = static_cast<cl_command_queue>(call.queue);
-  if (!queue->kept.empty()) list = [inventory = list()] { return inventory; };
+  if (!queue->kept.empty()) list = [inventory = listed_whole(list())] { return inventory; };
   submit(turn, queue, [list, launch = std::make_shared<PendingLaunch>(call, image, kernel)] {
     try {
       HostMemory memory(list);

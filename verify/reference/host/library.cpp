@@ -20,6 +20,11 @@ public:
     }
   }
 
+  void note_refused_launch(const char* error) override {
+    if (capture::Recorder* recorder = capture::Recorder::of_process())
+      recorder->fail(std::string("the original was refused a launch, with ") + error);
+  }
+
   int call_blas(const BlasCall& call, const Holdings& holdings) override {
     const recording::BlasRoutine* routine = recording::find_blas_routine(call.symbol);
     if (!routine) return CUBLAS_STATUS_NOT_SUPPORTED;

@@ -1,10 +1,13 @@
 #include "verify/reference/host/memory.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <bit>
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
+#include <set>
 
 namespace cuport::reference {
 namespace {
@@ -20,6 +23,10 @@ recording::TexelFormat format_of(const cudaChannelFormatDesc& format) {
 
 struct Lister final : Holdings::Visitor {
   void add(const MemoryFacts& memory) override {
+    if (memory.kind == MemoryFacts::Kind::Descriptors) {
+      descriptors.insert(reinterpret_cast<std::uintptr_t>(memory.start));
+      return;
+    }
     constexpr MemoryKind kKinds[] = {MemoryKind::Device, MemoryKind::Managed, MemoryKind::Pinned,
                                      MemoryKind::Array};
     all.allocations.push_back({.kind = kKinds[static_cast<int>(memory.kind)],
@@ -56,6 +63,7 @@ struct Lister final : Holdings::Visitor {
   }
 
   capture::Inventory all;
+  std::set<std::uint64_t> descriptors;
 };
 
 void add_bound_reference(const VariableFacts& reference,
@@ -74,16 +82,26 @@ capture::Inventory take_inventory(const Holdings& holdings,
                                   std::span<const VariableFacts> variables,
                                   std::string_view source_file) {
   Lister lister;
-  holdings.list(lister);
+  holdings.list_textures(lister);
   capture::Inventory& all = lister.all;
-  std::ranges::sort(all.allocations, {}, &Allocation::address);
+  const auto between = [&holdings, own = std::move(lister.descriptors)](std::uint64_t first,
+                                                                        std::uint64_t last) {
+    Lister found;
+    holdings.list_memory(first, last, found);
+    std::erase_if(found.all.allocations,
+                  [&](const Allocation& a) { return own.contains(a.address); });
+    return std::move(found.all.allocations);
+  };
+  const MemoryExtent extent = holdings.extent();
+  all.heap = {between, extent.lowest, extent.highest, extent.bytes};
   for (const VariableFacts& variable : variables) {
     if (variable.is_texture) {
       add_bound_reference(variable, all.textures);
       continue;
     }
     Allocation& memory =
-        *std::ranges::lower_bound(all.allocations, variable.value, {}, &Allocation::address);
+        all.allocations.emplace_back(between(variable.value, variable.value).at(0));
+    if (memory.kind == MemoryKind::Managed) all.managed_variables.push_back(memory.address);
     memory.kind = MemoryKind::Variable;
     // Linked sources may each have a static variable of one name.
     const bool is_unique =
@@ -93,7 +111,39 @@ capture::Inventory take_inventory(const Holdings& holdings,
     memory.file = source_file;
     all.roots.push_back(variable.value);
   }
+  for (const Allocation& listed : all.allocations) all.heap.bytes -= listed.size;
   return std::move(all);
+}
+
+capture::Inventory listed_whole(capture::Inventory inventory) {
+  const capture::Heap heap = std::exchange(inventory.heap, {});
+  if (heap.between)
+    std::ranges::move(heap.between(heap.lowest, heap.highest),
+                      std::back_inserter(inventory.allocations));
+  return inventory;
+}
+
+capture::Inventory HostMemory::inventory(const recording::Callee& /*callee*/,
+                                         const std::vector<recording::Bytes>& /*arguments*/) {
+  capture::Inventory inventory = list_();
+  managed_variables_ = inventory.managed_variables;
+  return inventory;
+}
+
+// Another process may share registered memory. Managed memory is safe while the only thread is
+// here.
+bool HostMemory::is_shared_with_host(const Allocation& allocation) {
+  if (allocation.kind == MemoryKind::Pinned) return true;
+  if (allocation.kind != MemoryKind::Managed &&
+      std::ranges::count(managed_variables_, allocation.address) == 0)
+    return false;
+  constexpr nlink_t kLinksWithOneThread = 3;
+  struct stat threads{};
+  return stat("/proc/self/task", &threads) != 0 || threads.st_nlink != kLinksWithOneThread;
+}
+
+std::shared_ptr<void> HostMemory::allocate_scratch(std::uint64_t size) {
+  return std::make_shared<std::byte[]>(size);
 }
 
 recording::Reference HostMemory::describe() {
@@ -104,12 +154,9 @@ void HostMemory::read(const Allocation& from, std::uint64_t offset, std::span<st
   std::memcpy(to.data(), reinterpret_cast<const void*>(from.address + offset), to.size());
 }
 
-// Registered memory may be read-only, and then no launch has changed it.
 void HostMemory::write(const Allocation& to, std::uint64_t offset,
                        std::span<const std::byte> from) {
-  void* const place = reinterpret_cast<void*>(to.address + offset);
-  if (std::memcmp(place, from.data(), from.size()) != 0)
-    std::memcpy(place, from.data(), from.size());
+  std::memcpy(reinterpret_cast<void*>(to.address + offset), from.data(), from.size());
 }
 
 std::string HostMemory::describe_address(std::uintptr_t address) const {
@@ -121,7 +168,7 @@ std::string HostMemory::describe_address(std::uintptr_t address) const {
   if (address < kNullPages) return text + std::string(", which comes from a null pointer");
   std::string place = ", which is in no allocation";
   std::uint64_t least = kNear;
-  for (const Allocation& memory : list_().allocations) {
+  for (const Allocation& memory : listed_whole(list_()).allocations) {
     const bool is_before = address < memory.address;
     const std::uint64_t distance =
         is_before ? memory.address - address : address - (memory.address + memory.size);

@@ -1,6 +1,7 @@
 // The worker of `cuport verify`: a program on the shim that launches whatever it is told to.
 #include "module/serialize.h"
 #include "runtime_shim/api/registration.h"
+#include "runtime_shim/log/print.h"
 #include "verify/replay/worker/blas.h"
 #include "verify/replay/worker/texture.h"
 
@@ -23,9 +24,12 @@ public:
   explicit Server(Connection& connection) : connection_(connection) {}
 
   [[noreturn]] void serve() {
+    log::collected = &printed_;
     answer([] {
       cudaDeviceProp properties{};
       check(cudaGetDeviceProperties(&properties, 0), "open a device");
+      // The original's messages fitted its buffer, whose size is not recorded.
+      cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 64 << 20);
       return std::string(properties.name);
     });
     for (;;) {
@@ -36,7 +40,10 @@ public:
         connection_.send(placed_);
         break;
       case Verb::Write: write(connection_.receive<Write>()); break;
-      case Verb::Run: answer([&] { return run(connection_.receive<Run>()); }); break;
+      case Verb::Run:
+        answer([&] { return run(connection_.receive<Run>()); });
+        connection_.send(std::exchange(printed_, {}));
+        break;
       case Verb::Read: read(connection_.receive<Read>()); break;
       }
     }
@@ -143,6 +150,7 @@ private:
   std::vector<std::unique_ptr<Memory>> blocks_;
   std::deque<Texture> textures_;
   Placed placed_;
+  std::vector<log::Message> printed_;
   recording::Bytes chunk_ = recording::Bytes(recording::kChunkSize);
 };
 
