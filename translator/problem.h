@@ -1,6 +1,7 @@
 // A construct that cannot be translated, told the way Clang tells of an error.
 #pragma once
 
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct Problem {
 inline Problem problem_at(const Problem& where, std::string name, std::string message) {
   return {where.place, std::move(name), std::move(message), where.excerpt};
 }
+
+// The message of a problem named "cuport-internal".
+std::string internal_failure(const std::exception& error);
 
 std::string format_problem(const Problem& problem, const std::string& severity);
 

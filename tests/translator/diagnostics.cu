@@ -49,6 +49,23 @@ __global__ void wide(Wide* pair) {
 }
 __global__ void fine_beside_wide(Wide* pair) { pair[0] = pair[pair->small]; }
 
+struct Precise {
+  long double value;
+  int count;
+};
+__global__ void precise(Precise* all) { // refused: type 'long double' is a 'double' on the device
+  all[1].count = 0;
+}
+
+// A variable whose value cannot be laid out costs the kernels that use it, by any route.
+__device__ long by_table(int n);
+__device__ long endless(int n) {
+  return n ? endless(n - 1) : 0; // refused: recursion 'endless' calls itself
+}
+__device__ long (*handlers[])(int) = {by_table, endless};
+__device__ long by_table(int n) { return handlers[n] != nullptr; }
+__global__ void through_table(int* out) { *out = by_table(*out); }
+
 __device__ int first_of(int count, ...) { return count; }
 __global__ void variadic(int* out) {
   *out = first_of(1, 2); // refused: variadic 'first_of' takes '...'

@@ -98,7 +98,7 @@ std::string ExpressionWriter::bare(const Expr& expr) {
   case ExprKind::String: return string_literal(expr.text);
   case ExprKind::Var: return names_.at(expr.variable);
   case ExprKind::Member: return member(expr);
-  case ExprKind::Index: return closed(expr[0]) + "[" + whole(expr[1]) + "]";
+  case ExprKind::Index: return subscripted(expr[0]) + "[" + whole(expr[1]) + "]";
   case ExprKind::Deref: return prefixed("*", expr[0]);
   case ExprKind::AddressOf: return prefixed("&", expr[0]);
   case ExprKind::Decay: return bare(expr[0]);
@@ -129,10 +129,18 @@ std::string ExpressionWriter::bare(const Expr& expr) {
   return "";
 }
 
+// What stands before `[` or `->`. A bare 0 is no pointer. And without a cast, Clang would take
+// `(&p->x)[i]` for an access to `x` that cannot touch the other members.
+std::string ExpressionWriter::subscripted(const Expr& pointer) {
+  const bool names_member = pointer.is(ExprKind::AddressOf) && pointer[0].is(ExprKind::Member);
+  if (!names_member && !pointer.is(ExprKind::Null)) return closed(pointer);
+  return "((" + types_.name(pointer.type) + ")" + bare(pointer) + ")";
+}
+
 std::string ExpressionWriter::member(const Expr& expr) {
   const std::string& field = types_.field_name(expr[0].type, expr.field);
   if (expr[0].is(ExprKind::Deref) && expr[0].type->record != nullptr)
-    return closed(expr[0][0]) + "->" + field;
+    return subscripted(expr[0][0]) + "->" + field;
   return closed(expr[0]) + "." + field;
 }
 
@@ -146,6 +154,7 @@ std::string ExpressionWriter::prefixed(const std::string& sign, const Expr& oper
 std::string ExpressionWriter::binary(const Expr& expr) {
   const Operator& op = operator_of(expr.op);
   const auto operand = [&](const Expr& part, int least) {
+    if (part.is(ExprKind::Null) && op.precedence == kSum) return subscripted(part);
     // Few readers know where shifts and bitwise operators rank.
     const bool is_bitwise =
         op.precedence == kShift || (op.precedence >= kBitOr && op.precedence <= kBitAnd);

@@ -22,6 +22,7 @@ public:
 private:
   std::string at_least(const ir::Expr& expr, int precedence);
   std::string bare(const ir::Expr& expr);
+  std::string subscripted(const ir::Expr& pointer);
   std::string member(const ir::Expr& expr);
   std::string prefixed(const std::string& sign, const ir::Expr& operand);
   std::string binary(const ir::Expr& expr);

@@ -69,6 +69,11 @@ std::uint64_t alignment_of(const Type* type) {
   return type->is(TypeKind::Record) ? type->record->alignment : size_of(type);
 }
 
+std::uint64_t field_offset(const Type* type, unsigned field) {
+  return type->record != nullptr ? type->record->fields.at(field).offset
+                                 : field * size_of(type->element);
+}
+
 const Type* without_arrays(const Type* type) {
   while (type->is(TypeKind::Array)) {
     type = type->element;

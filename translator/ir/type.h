@@ -103,6 +103,8 @@ const Type* in_space(const Type* pointer, Space space);
 
 std::uint64_t size_of(const Type* type);
 std::uint64_t alignment_of(const Type* type);
+// Of a record's field, or an element of a vector or an array.
+std::uint64_t field_offset(const Type* type, unsigned field);
 
 // The innermost element of an array; any other type as it is.
 const Type* without_arrays(const Type* type);

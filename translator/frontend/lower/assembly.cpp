@@ -32,8 +32,41 @@ ir::Expr special_register(const std::string& name) {
 
 } // namespace
 
+// Of an instruction that does nothing with them. An input that is tied to an output is its value.
+void FunctionLowering::assembly_operands(const clang::GCCAsmStmt* stmt, ir::Block& out) {
+  std::map<unsigned, const clang::Expr*> inputs_by_output;
+  std::vector<const clang::Expr*> unused;
+  for (unsigned i = 0; i < stmt->getNumInputs(); ++i) {
+    llvm::StringRef constraint = stmt->getInputConstraint(i);
+    unsigned output = 0;
+    if (constraint.consume_front("["))
+      inputs_by_output[stmt->getNamedOperand(constraint.rtrim(']'))] = stmt->getInputExpr(i);
+    else if (!constraint.getAsInteger(10, output))
+      inputs_by_output[output] = stmt->getInputExpr(i);
+    else
+      unused.push_back(stmt->getInputExpr(i));
+  }
+  ir::Block stores;
+  for (unsigned i = 0; i < stmt->getNumOutputs(); ++i) {
+    const auto input = inputs_by_output.find(i);
+    if (input == inputs_by_output.end()) {
+      discard(stmt->getOutputExpr(i), out);
+      continue;
+    }
+    ir::Expr target = ir::pin(program_, out, place(stmt->getOutputExpr(i)));
+    ir::Expr given = ir::spill(program_, out, value(input->second));
+    // A register keeps its bits.
+    if (given.type != target.type && ir::size_of(given.type) == ir::size_of(target.type))
+      given = ir::reinterpret(ir::address_of(std::move(given)), target.type);
+    stores.push_back(ir::evaluate(ir::assign(std::move(target), std::move(given))));
+  }
+  for (const clang::Expr* input : unused) discard(input, out);
+  ir::append(out, std::move(stores));
+}
+
 void FunctionLowering::assembly(const clang::GCCAsmStmt* stmt, ir::Block& out) {
   const std::string code = squeezed(stmt->getAsmString()->getString());
+  if (code.empty() || code == "exit" || code == "trap") assembly_operands(stmt, out);
   if (code.empty()) {
     if (stmt->getNumClobbers() != 0)
       out.push_back(

@@ -49,18 +49,14 @@ ir::Stmt FunctionLowering::store_bits(const BitField& field, ir::Expr value) {
                  ir::binary(ir::Op::BitAnd, std::move(placed), ir::integer(mask, word)))));
 }
 
-// `target op= operand`, or plain assignment if `op` is None.
-ir::Expr FunctionLowering::change_bits(const clang::Expr* target, ir::Op op, ir::Expr operand,
-                                       bool yields_old) {
+// `target op= operand`, which is worked out in the type `worked`; plain assignment if `op` is None.
+ir::Expr FunctionLowering::change_bits(const clang::Expr* target, ir::Op op, const ir::Type* worked,
+                                       ir::Expr operand, bool yields_old) {
   ir::Block out;
   operand = ir::spill(program_, out, std::move(operand));
   const BitField field = bit_field(target, out);
   ir::Expr result = load_bits(field);
-  if (op != ir::Op::None) {
-    const bool promotes_to_int = field.width < 32 && field.type->bits == 32;
-    operand = ir::binary(op, promotes_to_int ? ir::cast(result, ir::int_type()) : result,
-                         std::move(operand));
-  }
+  if (op != ir::Op::None) operand = ir::binary(op, ir::cast(result, worked), std::move(operand));
   if (yields_old) result = ir::spill(program_, out, std::move(result), "old");
   out.push_back(store_bits(field, std::move(operand)));
   return ir::sequence(std::move(out), std::move(result));

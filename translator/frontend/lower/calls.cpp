@@ -2,8 +2,6 @@
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 
-#include <clang/AST/RecordLayout.h>
-
 namespace cuport::frontend {
 namespace {
 
@@ -26,12 +24,10 @@ std::pair<const clang::Expr*, bool> object_of(const clang::CallExpr* expr) {
   return {is_operator ? expr->getArg(0) : nullptr, false};
 }
 
-// Copies the fields but not the tail padding, in which a derived class may keep members.
-void copy_fields(ir::Program& program, const ir::Expr& to, const ir::Expr& from, ir::Block& out) {
-  const ir::Record* record = to.type->record;
-  if (record == nullptr || record->is_union) return ir::fill(program, out, to, from);
-  for (unsigned i = 0; i < record->fields.size(); ++i)
-    copy_fields(program, ir::member(to, i), ir::member(from, i), out);
+// A variable or an element of an array, and so never the base of another object.
+bool is_whole_object(const ir::Expr& place) {
+  return place.is(ir::ExprKind::Var) ||
+         (place.is(ir::ExprKind::Index) && place[0].is(ir::ExprKind::Decay));
 }
 
 } // namespace
@@ -59,15 +55,12 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
     const auto* as_operator = dyn_cast<clang::CXXOperatorCallExpr>(expr);
     if (as_operator != nullptr && object != nullptr) given = given.drop_front();
     const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
-    if (method != nullptr && method->isTrivial() && !isa<clang::CXXDestructorDecl>(method) &&
-        !is_pointer)
-      return trivial_assignment(object, given[0], wants_value);
-    if (method != nullptr && method->isTrivial() && given.empty()) return effects(object);
+    if (method != nullptr && method->isTrivial() && !given.empty())
+      return trivial_assignment(object, is_pointer, given[0], wants_value);
+    if (method != nullptr && method->isTrivial()) return effects(object);
 
     ir::Expr self;
     if (object != nullptr) self = is_pointer ? pointee(object) : place(object);
-    if (method != nullptr && method->isTrivial())
-      return ir::assign(std::move(self), value(given[0]));
     const Variant variant =
         wants_value && chooses_a_reference(decl) ? Variant::ByValue : Variant::Plain;
     std::vector<ir::Expr> lowered = arguments(decl, variant, given);
@@ -151,23 +144,23 @@ std::vector<ir::Expr> FunctionLowering::arguments(const clang::FunctionDecl* dec
   return lowered;
 }
 
-ir::Expr FunctionLowering::trivial_assignment(const clang::Expr* object, const clang::Expr* source,
-                                              bool as_value) {
+ir::Expr FunctionLowering::trivial_assignment(const clang::Expr* object, bool is_pointer,
+                                              const clang::Expr* source, bool as_value) {
+  const clang::QualType type = is_pointer ? object->getType()->getPointeeType() : object->getType();
+  const auto target = [&] { return is_pointer ? pointee(object) : place(object); };
   ir::Block out;
-  if (is_empty_class(object->getType())) {
+  if (is_empty_class(type)) {
     discard(source, out);
-    return ir::sequence(std::move(out), place(object));
+    return ir::sequence(std::move(out), target());
   }
   ir::Expr from = value(source);
-  ir::Expr to = place(object);
-  const clang::ASTRecordLayout& layout =
-      unit_.context.getASTRecordLayout(object->getType()->getAsRecordDecl());
-  const bool shares_tail = to.is(ir::ExprKind::Deref) && layout.getDataSize() < layout.getSize();
+  ir::Expr to = target();
+  const bool shares_tail = !is_whole_object(to) && types_.lends_tail(type->getAsRecordDecl());
   if (as_value && !shares_tail) return ir::assign(std::move(to), std::move(from));
   from = ir::spill(program_, out, std::move(from));
   to = ir::pin(program_, out, std::move(to));
   if (shares_tail)
-    copy_fields(program_, to, from, out);
+    store_without_tail(to, std::move(from), out);
   else
     out.push_back(ir::evaluate(ir::assign(to, std::move(from))));
   return ir::sequence(std::move(out), std::move(to));

@@ -2,6 +2,73 @@
 #include "translator/ir/place.h"
 
 namespace cuport::frontend {
+namespace {
+
+// How many bytes from null a pointer points, or a place lies: `fixed`, and `varying` if it is set.
+struct NullOffset {
+  std::int64_t fixed = 0;
+  ir::Expr varying;
+
+  void move(ir::Op op, const ir::Expr& count, const ir::Type* element) {
+    const auto size = static_cast<std::int64_t>(ir::size_of(element));
+    const std::int64_t stride = op == ir::Op::Sub ? -size : size;
+    if (count.value) {
+      fixed += *count.value * stride;
+      return;
+    }
+    ir::Expr bytes = ir::binary(ir::Op::Mul, count, ir::integer(stride, ir::int_type(64)));
+    varying = varying ? ir::binary(ir::Op::Add, std::move(varying), std::move(bytes)) : bytes;
+  }
+};
+
+std::optional<NullOffset> offset_of_pointer(const ir::Expr& pointer);
+
+std::optional<NullOffset> offset_of_place(const ir::Expr& place) {
+  if (place.is(ir::ExprKind::Deref)) return offset_of_pointer(place[0]);
+  std::optional<NullOffset> offset;
+  if (place.is(ir::ExprKind::Index)) {
+    offset = offset_of_pointer(place[0]);
+    if (offset) offset->move(ir::Op::Add, place[1], place.type);
+  } else if (place.is(ir::ExprKind::Member)) {
+    offset = offset_of_place(place[0]);
+    if (offset)
+      offset->fixed += static_cast<std::int64_t>(ir::field_offset(place[0].type, place.field));
+  }
+  return offset;
+}
+
+std::optional<NullOffset> offset_of_pointer(const ir::Expr& pointer) {
+  if (pointer.is(ir::ExprKind::Null)) return NullOffset();
+  if (pointer.is(ir::ExprKind::AddressOf) || pointer.is(ir::ExprKind::Decay))
+    return offset_of_place(pointer[0]);
+  if (pointer.is(ir::ExprKind::Cast) && pointer[0].type->is_pointer())
+    return offset_of_pointer(pointer[0]);
+  if (!pointer.is(ir::ExprKind::Binary) || pointer.op == ir::Op::Comma) return std::nullopt;
+  const std::size_t base = pointer[0].type->is_pointer() ? 0 : 1;
+  std::optional<NullOffset> offset = offset_of_pointer(pointer[base]);
+  if (offset) offset->move(pointer.op, pointer[1 - base], pointer.type->element);
+  return offset;
+}
+
+ir::Expr as_integer(ir::Expr pointer, const ir::Type* type) {
+  if (pointer.is(ir::ExprKind::Null)) return ir::integer(0, type);
+  if (pointer.is(ir::ExprKind::Cast) && pointer[0].type == ir::uint_type(64))
+    pointer = std::move(pointer[0]);
+  return ir::cast(std::move(pointer), type);
+}
+
+} // namespace
+
+// To a driver's compiler, arithmetic on null is undefined.
+ir::Expr without_null_arithmetic(ir::Expr pointer) {
+  std::optional<NullOffset> offset = offset_of_pointer(pointer);
+  if (!offset) return pointer;
+  if (!offset->varying && offset->fixed == 0) return ir::zero(pointer.type);
+  ir::Expr bytes = ir::integer(offset->fixed, ir::uint_type(64));
+  if (offset->varying)
+    bytes = ir::binary(ir::Op::Add, std::move(bytes), std::move(offset->varying));
+  return ir::cast(std::move(bytes), pointer.type);
+}
 
 ir::Expr coerce(ir::Expr value, const ir::Type* type) {
   const ir::Type* from = value.type;
@@ -30,6 +97,11 @@ ir::Expr FunctionLowering::cast_value(const clang::CastExpr* expr) {
     return ir::sequence(std::move(before), ir::zero(type()));
   }
   case clang::CK_NullToMemberPointer: return folded(expr);
+  case clang::CK_MemberPointerToBoolean:
+    return ir::binary(ir::Op::NotEqual, value(operand), null_member_pointer());
+  case clang::CK_BaseToDerivedMemberPointer:
+  case clang::CK_DerivedToBaseMemberPointer:
+  case clang::CK_ReinterpretMemberPointer: return member_pointer_cast(expr);
   case clang::CK_DerivedToBase:
   case clang::CK_UncheckedDerivedToBase:
   case clang::CK_BaseToDerived: return class_pointer_cast(expr);
@@ -47,8 +119,8 @@ ir::Expr FunctionLowering::cast_value(const clang::CastExpr* expr) {
   case clang::CK_IntegralToPointer:
   case clang::CK_FloatingCast:
   case clang::CK_FloatingToIntegral:
-  case clang::CK_PointerToIntegral:
     return written ? ir::cast(value(operand), type()) : ir::convert(value(operand), type());
+  case clang::CK_PointerToIntegral: return as_integer(value(operand), type());
   case clang::CK_FunctionToPointerDecay: return place(operand);
   default: refuse_construct(expr);
   }
@@ -90,6 +162,25 @@ ir::Expr FunctionLowering::along_bases(const clang::CastExpr* expr, ir::Expr obj
   }
   if (!down) return object;
   return ir::reinterpret(ir::address_of(std::move(object)), types_.of(derived), -offset);
+}
+
+// Null stays null.
+ir::Expr FunctionLowering::member_pointer_cast(const clang::CastExpr* expr) {
+  const bool down = expr->getCastKind() == clang::CK_BaseToDerivedMemberPointer;
+  const clang::QualType derived = down ? expr->getType() : expr->getSubExpr()->getType();
+  const auto* from = derived->castAs<clang::MemberPointerType>()->getClass()->getAsCXXRecordDecl();
+  std::int64_t offset = 0;
+  for (const clang::CXXBaseSpecifier* base : expr->path()) {
+    const clang::CXXRecordDecl* to = base->getType()->getAsCXXRecordDecl();
+    offset += types_.slot(std::exchange(from, to), to).offset;
+  }
+  if (offset == 0) return value(expr->getSubExpr());
+  ir::Block before;
+  const ir::Expr member = ir::spill(program_, before, value(expr->getSubExpr()), "member");
+  ir::Expr moved = ir::binary(down ? ir::Op::Add : ir::Op::Sub, member, ir::integer(offset));
+  return ir::sequence(std::move(before),
+                      ir::conditional(ir::binary(ir::Op::Equal, member, null_member_pointer()),
+                                      member, std::move(moved)));
 }
 
 // Null stays null.

@@ -29,6 +29,7 @@ private:
     bool catches_break = false;
     bool catches_continue = false;
     std::vector<Cleanup> cleanups;
+    ir::Block step; // What a `continue` runs once it has left this scope.
   };
   struct FullExpression {
     ir::Block front; // Declares the temporaries of conditional operands.
@@ -60,11 +61,12 @@ private:
   void with_prologue(const clang::Stmt* whole, llvm::ArrayRef<const clang::Stmt*> prologue,
                      ir::Block& out, const std::function<void(ir::Block&)>& lower);
   void if_statement(const clang::IfStmt* stmt, ir::Block& out);
-  void loop(ir::Stmt loop, const clang::Stmt* test_variable, const clang::Expr* test,
-            llvm::ArrayRef<const clang::Stmt*> parts, ir::Block& out);
+  ir::Stmt loop(ir::Stmt loop, const clang::Expr* test, llvm::ArrayRef<const clang::Stmt*> parts);
   void for_statement(const clang::Stmt* whole, llvm::ArrayRef<const clang::Stmt*> setup,
                      const clang::Expr* step, ir::Block& out,
-                     const std::function<void(ir::Stmt, ir::Block&)>& finish);
+                     const std::function<ir::Stmt(ir::Stmt)>& finish);
+  ir::Stmt loop_with_variable(ir::Stmt loop, const clang::Stmt* variable, const clang::Expr* test,
+                              const clang::Stmt* repeated, const clang::Expr* step);
   void switch_statement(const clang::SwitchStmt* stmt, ir::Block& out);
   void case_label(const clang::SwitchCase* label, ir::Block& out);
   void jump(const clang::Stmt* stmt, ir::Block& out);
@@ -74,6 +76,7 @@ private:
 
   // assembly.cpp
   void assembly(const clang::GCCAsmStmt* stmt, ir::Block& out);
+  void assembly_operands(const clang::GCCAsmStmt* stmt, ir::Block& out);
 
   // declarations.cpp
   void declaration(const clang::VarDecl* decl, ir::Block& out);
@@ -104,6 +107,7 @@ private:
   ir::Expr cast_place(const clang::CastExpr* expr);
   ir::Expr along_bases(const clang::CastExpr* expr, ir::Expr object);
   ir::Expr class_pointer_cast(const clang::CastExpr* expr);
+  ir::Expr member_pointer_cast(const clang::CastExpr* expr);
 
   // places.cpp
   ir::Expr place(const clang::Expr* expr);
@@ -122,7 +126,8 @@ private:
   BitField bit_field(const clang::Expr* expr, ir::Block& out);
   static ir::Expr load_bits(const BitField& field);
   static ir::Stmt store_bits(const BitField& field, ir::Expr value);
-  ir::Expr change_bits(const clang::Expr* target, ir::Op op, ir::Expr operand, bool yields_old);
+  ir::Expr change_bits(const clang::Expr* target, ir::Op op, const ir::Type* worked,
+                       ir::Expr operand, bool yields_old);
 
   // objects.cpp. `build` returns a value to store, or nothing if it built the object in `out`.
   ir::Expr build(const ir::Expr& target, const clang::Expr* initializer, ir::Block& out);
@@ -136,9 +141,12 @@ private:
                         ir::Block& out);
   ir::Expr build_other(const ir::Expr& target, const clang::Expr* initializer, ir::Block& out);
   ir::Expr construct(const ir::Expr& target, const clang::CXXConstructExpr* expr, ir::Block& out);
+  ir::Expr build_zero(const ir::Expr& target, clang::QualType type, ir::Block& out);
+  bool names_variable(const clang::Stmt* stmt, const ir::Variable* variable) const;
   ir::Expr object_value(const clang::Expr* expr);
   ir::Expr placement_new(const clang::CXXNewExpr* expr);
   void store(const ir::Expr& target, ir::Expr value, ir::Block& out);
+  void store_without_tail(const ir::Expr& target, ir::Expr value, ir::Block& out);
 
   // lifetimes.cpp
   void full_statement(ir::Block& out, const std::function<void(ir::Block&)>& lower);
@@ -157,7 +165,8 @@ private:
                          std::vector<ir::Expr> arguments, const ir::Expr* target = nullptr);
   std::vector<ir::Expr> arguments(const clang::FunctionDecl* decl, Variant variant,
                                   llvm::ArrayRef<const clang::Expr*> given);
-  ir::Expr trivial_assignment(const clang::Expr* object, const clang::Expr* source, bool as_value);
+  ir::Expr trivial_assignment(const clang::Expr* object, bool is_pointer, const clang::Expr* source,
+                              bool as_value);
 
   // builtins.cpp
   ir::Expr annotated_call(const clang::FunctionDecl* decl, const Annotation& note,
@@ -192,7 +201,11 @@ const clang::Expr* without_wrappers(const clang::Expr* expr);
 // Converts a value, but leaves a pointer that only gains `const` for space inference to convert.
 ir::Expr coerce(ir::Expr value, const ir::Type* type);
 
-// Runs `lower`, and gives `location` to a refusal that has no better place.
+// `&((T*)0)->member` and its kin as the offset that they stand for. Any other pointer as it is.
+ir::Expr without_null_arithmetic(ir::Expr pointer);
+
+// Runs `lower`, and gives `location` to a refusal that has no better place. Whatever else is thrown
+// becomes a refusal too, so that it costs only the kernels that reach this place.
 template <class Lower>
 auto blaming(const SourceText& text, clang::SourceLocation location, const Lower& lower) {
   try {
@@ -200,6 +213,8 @@ auto blaming(const SourceText& text, clang::SourceLocation location, const Lower
   } catch (Refusal& refusal) {
     text.blame(refusal, location);
     throw;
+  } catch (const std::exception& error) {
+    refuse(location, "internal", internal_failure(error));
   }
 }
 

@@ -69,6 +69,7 @@ void FunctionLowering::declare_parameters() {
     if (takes_value(decl_, variant_, type)) type = type.getNonReferenceType();
     const bool by_address = is_passed_by_address(type) && !function.is_kernel;
     ir::Variable* variable = blaming(text_, parameter->getLocation(), [&] {
+      if (function.is_kernel) check_shared_with_host(type);
       return add_parameter(plain_name(parameter),
                            by_address ? types_.pointer_to(type) : types_.of(type));
     });
@@ -91,12 +92,22 @@ void FunctionLowering::bind_captures(const clang::CXXRecordDecl* lambda) {
 
 void FunctionLowering::initialize_members(const clang::CXXConstructorDecl* constructor,
                                           ir::Block& block) {
+  // An object that is built in place may have been set to zero, members in a base's tail included.
+  const auto initialize_base = [&](const ir::Expr& target, const clang::Expr* given,
+                                   ir::Block& out) {
+    ir::Expr built = build(target, given, out);
+    if (built && variant_ == Variant::Plain && !is_empty_class(given->getType()) &&
+        types_.lends_tail(given->getType()->getAsRecordDecl()))
+      store_without_tail(target, ir::spill(program_, out, std::move(built)), out);
+    else if (built)
+      store(target, std::move(built), out);
+  };
   for (const clang::CXXCtorInitializer* member : constructor->inits()) {
     full_statement(block, [&](ir::Block& out) {
-      if (member->isDelegatingInitializer()) return initialize(self_, member->getInit(), out);
+      if (member->isDelegatingInitializer()) return initialize_base(self_, member->getInit(), out);
       if (const clang::Type* base = member->getBaseClass()) {
         const auto slot = types_.slot(constructor->getParent(), base->getAsCXXRecordDecl());
-        return initialize(types_.part(self_, slot, {base, 0}), member->getInit(), out);
+        return initialize_base(types_.part(self_, slot, {base, 0}), member->getInit(), out);
       }
       ir::Expr object = self_;
       if (const clang::IndirectFieldDecl* nested = member->getIndirectMember()) {

@@ -1,7 +1,8 @@
 #include "translator/frontend/lower/globals.h"
 
-#include "translator/frontend/lower/unit_lowering.h"
+#include "translator/frontend/lower/function_lowering.h"
 #include "translator/ir/compare.h"
+#include "translator/ir/walk.h"
 
 #include <clang/AST/RecordLayout.h>
 
@@ -45,6 +46,10 @@ void put_bits(std::vector<std::uint8_t>& bytes, std::uint64_t first, const llvm:
     if (bytes.size() <= at / 8) bytes.resize(at / 8 + 1);
     bytes[at / 8] |= static_cast<unsigned>(bits[i]) << at % 8;
   }
+}
+
+void put_word(std::vector<std::uint8_t>& bytes, std::uint64_t offset, const ir::Expr& word) {
+  put_bits(bytes, offset * 8, llvm::APInt(64, word.value.value_or(0)));
 }
 
 [[noreturn]] void refuse_constant(clang::QualType type) {
@@ -120,14 +125,10 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
   // It has its place before its value is read, which may point to it.
   unit_.result.variables.push_back(description);
   try {
-    const clang::Expr* initializer = is_texture_handle(type) ? nullptr : decl->getInit();
-    // Clang has checked that a constructor here is an empty one.
-    if (const clang::APValue* value = initializer != nullptr ? initial_value(decl) : nullptr)
-      encode(*value, type, 0, description);
-    else if (initializer != nullptr && !isa<clang::CXXConstructExpr>(initializer))
-      refuse_constant(type);
-  } catch (Refusal& refusal) {
-    unit_.text.blame(refusal, decl->getLocation());
+    blaming(unit_.text, decl->getLocation(), [&] { encode_initial_value(decl, description); });
+  } catch (const Refusal& refusal) {
+    // Without its name the host cannot find it, and so does not take zeros for its value.
+    unit_.result.variables[index].symbol.clear();
     refused_.emplace(decl, refusal);
     throw;
   }
@@ -136,7 +137,30 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
   return variable;
 }
 
+void Globals::encode_initial_value(const clang::VarDecl* decl, module::Variable& variable) {
+  const clang::QualType type = decl->getType();
+  if (is_texture_handle(type)) return;
+  if (!decl->isStaticLocal() && !type.isConstQualified()) check_shared_with_host(type);
+  const clang::Expr* initializer = decl->getInit();
+  if (const clang::APValue* value = initializer != nullptr ? initial_value(decl) : nullptr)
+    return encode(*value, type, 0, variable);
+  // Clang has checked that a constructor here is an empty one.
+  if (initializer != nullptr && !isa<clang::CXXConstructExpr>(initializer)) refuse_constant(type);
+  for (const std::int64_t offset : unit_.types.member_pointer_offsets(type))
+    put_word(variable.initial, offset, null_member_pointer());
+}
+
+void Globals::check_variables(ir::Function* kernel) const {
+  for (const auto& [decl, refusal] : refused_) {
+    const ir::Variable* variable = variables_.at(decl);
+    if (ir::reaches(kernel, [&](const ir::Expr& expr) { return expr.variable == variable; }))
+      throw refusal;
+  }
+}
+
 ir::Variable* Globals::table(const clang::VarDecl* decl) {
+  // A variable's initial value points to it, and it has only one address.
+  if (variables_.contains(decl->getDefinition())) return module_variable(decl);
   decl = decl->getCanonicalDecl();
   if (const auto found = tables_.find(decl); found != tables_.end()) return found->second;
   const clang::VarDecl* initialized = nullptr;
@@ -166,11 +190,7 @@ ir::Expr Globals::constant(const clang::APValue& value, clang::QualType type) {
   }
   if (value.isLValue()) return pointer_constant(value, type);
   if (value.isStruct() || value.isUnion()) return record_constant(value, type);
-  if (value.isMemberPointer() && type->isMemberDataPointerType() &&
-      value.getMemberPointerPath().empty()) {
-    const clang::ValueDecl* member = value.getMemberPointerDecl();
-    return ir::integer(member != nullptr ? unit_.context.getFieldOffset(member) / 8 : -1, lowered);
-  }
+  if (value.isMemberPointer()) return member_pointer_constant(value);
   if (!value.isArray()) refuse_constant(type);
   const clang::QualType element = unit_.context.getAsArrayType(type)->getElementType();
   std::vector<ir::Expr> elements;
@@ -205,6 +225,15 @@ ir::Expr Globals::record_constant(const clang::APValue& value, clang::QualType t
   for (const clang::FieldDecl* field : decl->fields())
     add(unit_.types.slot(field), value.getStructField(field->getFieldIndex()), field->getType());
   return result;
+}
+
+ir::Expr Globals::member_pointer_constant(const clang::APValue& value) {
+  const clang::ValueDecl* member = value.getMemberPointerDecl();
+  if (member == nullptr) return null_member_pointer();
+  const clang::ASTContext& context = unit_.context;
+  return ir::integer(static_cast<std::int64_t>(context.getFieldOffset(member) / 8) +
+                         context.getMemberPointerPathAdjustment(value).getQuantity(),
+                     ir::int_type(64));
 }
 
 ir::Expr Globals::pointer_constant(const clang::APValue& value, clang::QualType type) {
@@ -256,6 +285,8 @@ void Globals::encode(const clang::APValue& value, clang::QualType type, std::uin
     put_bits(variable.initial, offset * 8, value.getFloat().bitcastToAPInt());
   } else if (value.isLValue()) {
     encode_pointer(value, offset, variable);
+  } else if (value.isMemberPointer() && type->isMemberDataPointerType()) {
+    put_word(variable.initial, offset, member_pointer_constant(value));
   } else if (value.isStruct() || value.isUnion()) {
     encode_record(value, type, offset, variable);
   } else if (value.isArray()) {
@@ -303,8 +334,7 @@ void Globals::encode_pointer(const clang::APValue& value, std::uint64_t offset,
   const clang::APValue::LValueBase base = value.getLValueBase();
   if (!base) return put_bits(variable.initial, offset * 8, llvm::APInt(64, addend));
   if (const auto* function = function_at(value))
-    return put_bits(variable.initial, offset * 8,
-                    llvm::APInt(64, *unit_.function_pointers.address(function).value));
+    return put_word(variable.initial, offset, unit_.function_pointers.address(function));
   auto& variables = unit_.result.variables;
   auto target = static_cast<std::uint32_t>(variables.size());
   if (const auto* decl =

@@ -20,6 +20,9 @@ public:
   ir::Expr place(const clang::VarDecl* decl);
   ir::Variable* shared_variable(const clang::VarDecl* decl);
   ir::Variable* module_variable(const clang::VarDecl* decl);
+  // A function that a variable's initial value points to may use that variable before it is
+  // refused. This throws the refusal if the kernel reaches such a use.
+  void check_variables(ir::Function* kernel) const;
 
   // A value that Clang has computed.
   ir::Expr constant(const clang::APValue& value, clang::QualType type);
@@ -31,6 +34,8 @@ private:
   ir::Variable* table(const clang::VarDecl* decl);
   ir::Expr record_constant(const clang::APValue& value, clang::QualType type);
   ir::Expr pointer_constant(const clang::APValue& value, clang::QualType type);
+  ir::Expr member_pointer_constant(const clang::APValue& value);
+  void encode_initial_value(const clang::VarDecl* decl, module::Variable& variable);
   void encode(const clang::APValue& value, clang::QualType type, std::uint64_t offset,
               module::Variable& variable);
   void encode_record(const clang::APValue& value, clang::QualType type, std::uint64_t offset,

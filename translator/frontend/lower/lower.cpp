@@ -1,7 +1,7 @@
 #include "translator/frontend/lower/lower.h"
 
+#include "translator/frontend/lower/function_lowering.h"
 #include "translator/frontend/lower/nvcc_layout.h"
-#include "translator/frontend/lower/unit_lowering.h"
 #include "translator/frontend/parse_device.h"
 
 #include <clang/AST/DeclFriend.h>
@@ -59,16 +59,19 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   description.entry = plain_name(decl);
   description.file = place.getFilename();
   description.line = place.getLine();
-  description.nvcc_layouts = nvcc_layouts(decl);
   if (const auto* bounds = decl->getAttr<clang::CUDALaunchBoundsAttr>()) {
     description.max_threads_per_block = launch_bound(bounds->getMaxThreads(), unit.context);
     description.min_blocks_per_processor = launch_bound(bounds->getMinBlocks(), unit.context);
   }
   unit.symbols.add_kernel(decl);
   try {
-    kernel.function = unit.function(decl, Variant::Plain).function;
-  } catch (Refusal& refusal) {
-    unit.text.blame(refusal, decl->getLocation());
+    blaming(unit.text, decl->getLocation(), [&] {
+      description.nvcc_layouts = nvcc_layouts(decl);
+      ir::Function* function = unit.function(decl, Variant::Plain).function;
+      unit.globals.check_variables(function);
+      kernel.function = function;
+    });
+  } catch (const Refusal& refusal) {
     kernel.problem = unit.text.problem(refusal);
   }
   return kernel;
@@ -80,10 +83,9 @@ void lower_unit(clang::ASTContext& context, const SourceOptions& source, ir::Uni
   UnitLowering unit(context, result, private_prefix(source));
   for (const clang::VarDecl* variable : found.variables) {
     try {
-      unit.globals.module_variable(variable);
-    } catch (Refusal& refusal) {
+      blaming(unit.text, variable->getLocation(), [&] { unit.globals.module_variable(variable); });
+    } catch (const Refusal& refusal) {
       // Each kernel that uses the variable meets the same refusal, and reports it.
-      unit.text.blame(refusal, variable->getLocation());
       unit.symbols.add_variable(variable, nullptr, &refusal);
     }
   }

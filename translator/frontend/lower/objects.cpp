@@ -22,7 +22,25 @@ struct Piece {
   ir::Block statements;
 };
 
-bool has_value(const Piece& piece) { return static_cast<bool>(piece.value); }
+// Whether evaluating `expr` may look at the object that is being built at `target`.
+bool may_reach(const ir::Expr& expr, const ir::Expr& target) {
+  const ir::Variable* root = ir::root_variable(target);
+  const bool has_pointers = root == nullptr || root->is_addressed;
+  return ir::any_expr(expr, [&](const ir::Expr& part) {
+    if (part.variable != nullptr && root != nullptr) return part.variable == root;
+    if (part.variable != nullptr)
+      return part.variable->is_addressed || part.variable->storage != ir::Storage::Automatic;
+    return has_pointers && (part.is(ir::ExprKind::Deref) || part.is(ir::ExprKind::Index) ||
+                            part.is(ir::ExprKind::Call) || part.effect >= ir::Effect::Reads);
+  });
+}
+
+// C works out a whole list before it stores any of it, where C++ stores each piece in its turn.
+bool fit_in_list(const std::vector<Piece>& pieces, const ir::Expr& target) {
+  return llvm::all_of(pieces, [&](const Piece& piece) {
+    return piece.value && (&piece == pieces.data() || !may_reach(piece.value, target));
+  });
+}
 
 std::vector<ir::Expr> values_of(std::vector<Piece> pieces) {
   std::vector<ir::Expr> values;
@@ -55,7 +73,7 @@ ir::Expr FunctionLowering::build(const ir::Expr& target, const clang::Expr* init
     return build_record(target, decl, {lambda->capture_init_begin(), lambda->capture_size()},
                         nullptr, out);
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(expr))
-    return ir::zero(target.type);
+    return build_zero(target, expr->getType(), out);
   if (const auto* text = dyn_cast<clang::StringLiteral>(expr)) {
     std::vector<ir::Expr> units;
     for (unsigned i = 0; i < std::min<std::uint64_t>(text->getLength(), target.type->count); ++i)
@@ -97,7 +115,11 @@ ir::Expr FunctionLowering::build_other(const ir::Expr& target, const clang::Expr
     return build(target, conversion->getSubExpr(), out);
   if (const auto* compound = dyn_cast<clang::CompoundLiteralExpr>(expr))
     return build(target, compound->getInitializer(), out);
-  if (!is_passed_by_address(expr->getType()) &&
+  // A list in an arm, or after a comma, may read the members that it has set so far.
+  const bool reads_itself = expr->isPRValue() &&
+                            isa<clang::ConditionalOperator, clang::BinaryOperator>(expr) &&
+                            names_variable(expr, ir::root_variable(target));
+  if (!is_passed_by_address(expr->getType()) && !reads_itself &&
       isa<clang::CallExpr, clang::AbstractConditionalOperator, clang::BinaryOperator,
           clang::CastExpr, clang::StmtExpr, clang::OpaqueValueExpr, clang::ConstantExpr>(expr))
     return value(expr);
@@ -129,6 +151,14 @@ void FunctionLowering::store(const ir::Expr& target, ir::Expr value, ir::Block& 
   } else {
     ir::fill(program_, out, target, std::move(value));
   }
+}
+
+// Copies the fields but not the padding after them, in which a derived class may keep members.
+void FunctionLowering::store_without_tail(const ir::Expr& target, ir::Expr value, ir::Block& out) {
+  const ir::Record* record = target.type->record;
+  if (record == nullptr || record->is_union) return store(target, std::move(value), out);
+  for (unsigned i = 0; i < record->fields.size(); ++i)
+    store_without_tail(ir::member(target, i), ir::member(value, i), out);
 }
 
 void FunctionLowering::initialize_field(const ir::Expr& object, const clang::FieldDecl* field,
@@ -168,7 +198,7 @@ ir::Expr FunctionLowering::build_array(const ir::Expr& target,
         if (built) store(ir::index(target, i), std::move(built), body);
         return body;
       });
-  if (rest_is_zero && llvm::all_of(pieces, has_value))
+  if (rest_is_zero && fit_in_list(pieces, target))
     return ir::aggregate(target.type, values_of(std::move(pieces)));
   for (Piece& piece : pieces) {
     if (piece.value) store(piece.target, std::move(piece.value), out);
@@ -208,9 +238,15 @@ ir::Expr FunctionLowering::build_record(const ir::Expr& target, const clang::CXX
       add(types_.slot(field), field->getType(), field);
 
   const ir::Record* record = target.type->record;
-  const bool lists_all =
-      record == nullptr || record->is_union || pieces.size() == record->fields.size();
-  if (lists_all && llvm::all_of(pieces, has_value)) {
+  bool lists_all = record == nullptr || pieces.size() == record->fields.size();
+  if (decl->isUnion()) {
+    if (pieces.empty()) return build_zero(target, unit_.context.getRecordType(decl), out);
+    if (ir::is_zero(pieces[0].value)) return ir::zero(target.type);
+    // The bytes beyond a narrow member are zero too.
+    lists_all = pieces[0].value && ir::size_of(pieces[0].value.type) == record->size;
+    if (!lists_all) store(target, ir::zero(target.type), out);
+  }
+  if (lists_all && fit_in_list(pieces, target)) {
     ir::Expr result = ir::aggregate(target.type, values_of(std::move(pieces)));
     if (union_member != nullptr) result.field = types_.slot(union_member).field.value_or(0);
     return result;
@@ -227,7 +263,7 @@ ir::Expr FunctionLowering::construct(const ir::Expr& target, const clang::CXXCon
   const clang::CXXConstructorDecl* constructor = expr->getConstructor();
   const bool zeroes = expr->requiresZeroInitialization();
   if (constructor->isTrivial() && constructor->isDefaultConstructor())
-    return zeroes ? ir::zero(target.type) : ir::Expr();
+    return zeroes ? build_zero(target, expr->getType(), out) : ir::Expr();
   if (target.type->is(ir::TypeKind::Array)) {
     out.push_back(ir::count_up(program_, 0, target.type->count, [&](const ir::Expr& i) {
       ir::Block statements;
@@ -250,16 +286,44 @@ ir::Expr FunctionLowering::construct(const ir::Expr& target, const clang::CXXCon
     return ir::sequence(std::move(before), ir::zero(target.type));
   }
   return blaming(text_, expr->getExprLoc(), [&] {
-    const bool by_value = !zeroes && constructor->getParent()->canPassInRegisters() &&
-                          unit_.function(constructor, Variant::ByValue).function != nullptr;
-    const Variant variant = by_value ? Variant::ByValue : Variant::Plain;
     std::vector<ir::Expr> given =
-        arguments(constructor, variant, {expr->getArgs(), expr->getNumArgs()});
-    if (by_value) return call_function(constructor, variant, {}, std::move(given));
-    if (zeroes) store(target, ir::zero(target.type), out);
-    out.push_back(ir::evaluate(call_function(constructor, variant, target, std::move(given))));
+        arguments(constructor, Variant::Plain, {expr->getArgs(), expr->getNumArgs()});
+    const ir::Variable* root = ir::root_variable(target);
+    const bool may_see_itself =
+        (root == nullptr || root->is_addressed) &&
+        llvm::any_of(given, [](const ir::Expr& each) { return ir::holds_pointers(each.type); });
+    if (!zeroes && !may_see_itself && constructor->getParent()->canPassInRegisters() &&
+        unit_.function(constructor, Variant::ByValue).function != nullptr)
+      return call_function(constructor, Variant::ByValue, {}, std::move(given));
+    const clang::QualType type = unit_.context.getBaseElementType(expr->getType());
+    if (ir::Expr zero = zeroes ? build_zero(target, type, out) : ir::Expr())
+      store(target, std::move(zero), out);
+    out.push_back(
+        ir::evaluate(call_function(constructor, Variant::Plain, target, std::move(given))));
     return ir::Expr();
   });
+}
+
+ir::Expr FunctionLowering::build_zero(const ir::Expr& target, clang::QualType type,
+                                      ir::Block& out) {
+  const std::vector<std::int64_t> offsets = types_.member_pointer_offsets(type);
+  if (offsets.empty()) return ir::zero(target.type);
+  store(target, ir::zero(target.type), out);
+  const ir::Expr null = null_member_pointer();
+  for (const std::int64_t offset : offsets)
+    store(ir::reinterpret(ir::address_of(target), null.type, offset), null, out);
+  return {};
+}
+
+bool FunctionLowering::names_variable(const clang::Stmt* stmt, const ir::Variable* variable) const {
+  if (stmt == nullptr || variable == nullptr) return false;
+  if (isa<clang::CXXThisExpr>(stmt)) return this_.variable == variable;
+  if (const auto* reference = dyn_cast<clang::DeclRefExpr>(stmt)) {
+    const auto found = places_.find(reference->getDecl());
+    return found != places_.end() && found->second.variable == variable;
+  }
+  return llvm::any_of(stmt->children(),
+                      [&](const clang::Stmt* child) { return names_variable(child, variable); });
 }
 
 // A prvalue of a class, in a temporary only if it cannot be built without one.

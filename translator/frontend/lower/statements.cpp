@@ -59,23 +59,31 @@ void FunctionLowering::bare_statement(const clang::Stmt* stmt, ir::Block& out) {
   } else if (const auto* branch = dyn_cast<clang::IfStmt>(stmt)) {
     if_statement(branch, out);
   } else if (const auto* top_tested = dyn_cast<clang::WhileStmt>(stmt)) {
-    loop(ir::Stmt(StmtKind::While), top_tested->getConditionVariableDeclStmt(),
-         top_tested->getCond(), {top_tested->getBody()}, out);
+    const clang::Stmt* variable = top_tested->getConditionVariableDeclStmt();
+    const clang::Expr* test = top_tested->getCond();
+    const ir::Stmt head(StmtKind::While, ir::boolean(true));
+    out.push_back(variable != nullptr
+                      ? loop_with_variable(head, variable, test, top_tested->getBody(), nullptr)
+                      : loop(head, test, {top_tested->getBody()}));
   } else if (const auto* bottom_tested = dyn_cast<clang::DoStmt>(stmt)) {
-    loop(ir::Stmt(StmtKind::DoWhile), nullptr, bottom_tested->getCond(), {bottom_tested->getBody()},
-         out);
+    out.push_back(
+        loop(ir::Stmt(StmtKind::DoWhile), bottom_tested->getCond(), {bottom_tested->getBody()}));
   } else if (const auto* counted = dyn_cast<clang::ForStmt>(stmt)) {
-    for_statement(stmt, {counted->getInit()}, counted->getInc(), out,
-                  [&](ir::Stmt head, ir::Block& to) {
-                    loop(std::move(head), counted->getConditionVariableDeclStmt(),
-                         counted->getCond(), {counted->getBody()}, to);
+    const clang::Stmt* variable = counted->getConditionVariableDeclStmt();
+    const clang::Expr* step = counted->getInc();
+    for_statement(stmt, {counted->getInit()}, variable != nullptr ? nullptr : step, out,
+                  [&](ir::Stmt head) {
+                    if (variable == nullptr)
+                      return loop(std::move(head), counted->getCond(), {counted->getBody()});
+                    return loop_with_variable(std::move(head), variable, counted->getCond(),
+                                              counted->getBody(), step);
                   });
   } else if (const auto* range = dyn_cast<clang::CXXForRangeStmt>(stmt)) {
     for_statement(
         stmt, {range->getInit(), range->getRangeStmt(), range->getBeginStmt(), range->getEndStmt()},
-        range->getInc(), out, [&](ir::Stmt head, ir::Block& to) {
-          loop(std::move(head), nullptr, range->getCond(),
-               {range->getLoopVarStmt(), range->getBody()}, to);
+        range->getInc(), out, [&](ir::Stmt head) {
+          return loop(std::move(head), range->getCond(),
+                      {range->getLoopVarStmt(), range->getBody()});
         });
   } else if (const auto* choice = dyn_cast<clang::SwitchStmt>(stmt)) {
     switch_statement(choice, out);
@@ -91,7 +99,7 @@ void FunctionLowering::bare_statement(const clang::Stmt* stmt, ir::Block& out) {
   } else if (const auto* hinted = dyn_cast<clang::AttributedStmt>(stmt)) {
     attributed(hinted, out);
   } else if (const auto* code = dyn_cast<clang::GCCAsmStmt>(stmt)) {
-    assembly(code, out);
+    full_statement(out, [&](ir::Block& inner) { assembly(code, inner); });
   } else if (!isa<clang::NullStmt>(stmt)) {
     refuse_construct(stmt);
   }
@@ -144,40 +152,49 @@ void FunctionLowering::if_statement(const clang::IfStmt* stmt, ir::Block& block)
       });
 }
 
-void FunctionLowering::loop(ir::Stmt loop, const clang::Stmt* test_variable,
-                            const clang::Expr* test, llvm::ArrayRef<const clang::Stmt*> parts,
-                            ir::Block& block) {
-  const auto lower_test = [&] { return full_value([&] { return value(test); }); };
-  if (test_variable != nullptr)
-    loop.expr = ir::boolean(true);
-  else if (test != nullptr)
-    loop.expr = lower_test();
+ir::Stmt FunctionLowering::loop(ir::Stmt loop, const clang::Expr* test,
+                                llvm::ArrayRef<const clang::Stmt*> parts) {
+  if (test != nullptr) loop.expr = full_value([&] { return value(test); });
   const Scope scope{
       .end = parts.back()->getEndLoc(), .catches_break = true, .catches_continue = true};
   loop.body = scoped(scope, [&](ir::Block& out) {
-    if (test_variable != nullptr) {
-      statement(test_variable, out);
-      ir::Block leave;
-      run(scopes_.back().cleanups, leave);
-      leave.emplace_back(StmtKind::Break);
-      out.push_back(ir::when(ir::negation(lower_test()), std::move(leave)));
-    }
     for (const clang::Stmt* part : parts) statements(part, out);
   });
-  block.push_back(std::move(loop));
+  return loop;
+}
+
+// The variable of a loop's test is made anew in each round, and lives until the step has run. So
+// the test and the step both go into the body.
+ir::Stmt FunctionLowering::loop_with_variable(ir::Stmt loop, const clang::Stmt* variable,
+                                              const clang::Expr* test, const clang::Stmt* repeated,
+                                              const clang::Expr* step) {
+  const Scope round{.end = repeated->getEndLoc(), .catches_break = true, .catches_continue = true};
+  loop.body = scoped(round, [&](ir::Block& out) {
+    statement(variable, out);
+    ir::Block leave;
+    run(scopes_.back().cleanups, leave);
+    leave.emplace_back(StmtKind::Break);
+    out.push_back(
+        ir::when(ir::negation(full_value([&] { return value(test); })), std::move(leave)));
+    Scope inner;
+    if (step != nullptr) bare_statement(step, inner.step);
+    ir::append(out, body(repeated, inner));
+    if (!ends_in_jump(out)) ir::append(out, std::move(inner.step));
+  });
+  return loop;
 }
 
 void FunctionLowering::for_statement(const clang::Stmt* whole,
                                      llvm::ArrayRef<const clang::Stmt*> setup,
                                      const clang::Expr* step, ir::Block& block,
-                                     const std::function<void(ir::Stmt, ir::Block&)>& finish) {
+                                     const std::function<ir::Stmt(ir::Stmt)>& finish) {
   ir::Block lowered = scoped({.end = whole->getEndLoc()}, [&](ir::Block& out) {
     ir::Stmt head(StmtKind::For);
     for (const clang::Stmt* each : setup)
       if (each != nullptr) bare_statement(each, head.setup);
     if (!scopes_.back().cleanups.empty()) out = std::exchange(head.setup, {});
     if (step != nullptr) head.step = full_value([&] { return effects(step); });
-    finish(std::move(head), out);
+    out.push_back(finish(std::move(head)));
   });
   block.push_back(lowered.size() == 1 ? std::move(lowered[0]) : ir::scope(std::move(lowered)));
 }
@@ -216,6 +233,7 @@ void FunctionLowering::jump(const clang::Stmt* stmt, ir::Block& out) {
       return text_.is_before(scope.end, target) ||
              (cleanup.decl != nullptr && text_.is_before(target, cleanup.decl->getLocation()));
     });
+    if (isa<clang::ContinueStmt>(stmt) && !scope.step.empty()) out.push_back(ir::scope(scope.step));
     if (go_to == nullptr && (breaks ? scope.catches_break : scope.catches_continue)) break;
   }
   if (go_to != nullptr)

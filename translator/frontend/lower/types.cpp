@@ -32,7 +32,29 @@ void add_bit_field(std::vector<Part>& parts, std::uint64_t first_bit, std::uint6
   parts.push_back(bytes("bits", first, end - first));
 }
 
+bool leads_to_long_double(clang::QualType type, std::set<const clang::Decl*>& seen) {
+  const clang::Type* element = type->getBaseElementTypeUnsafe();
+  if (element->isPointerType() || element->isReferenceType())
+    return leads_to_long_double(element->getPointeeType(), seen);
+  const clang::CXXRecordDecl* decl = element->getAsCXXRecordDecl();
+  if (decl == nullptr) return element->isSpecificBuiltinType(clang::BuiltinType::LongDouble);
+  if (!decl->hasDefinition() || !seen.insert(decl).second) return false;
+  return llvm::any_of(
+             decl->bases(),
+             [&](const auto& base) { return leads_to_long_double(base.getType(), seen); }) ||
+         llvm::any_of(decl->fields(), [&](const auto* field) {
+           return leads_to_long_double(field->getType(), seen);
+         });
+}
+
 } // namespace
+
+void check_shared_with_host(clang::QualType type) {
+  std::set<const clang::Decl*> seen;
+  if (leads_to_long_double(type, seen))
+    refuse({}, "type",
+           "'long double' is a 'double' on the device, so the host cannot share it; use 'double'");
+}
 
 bool is_empty_class(clang::QualType type) {
   const clang::CXXRecordDecl* decl = type->getAsCXXRecordDecl();
@@ -47,6 +69,8 @@ bool is_passed_by_address(clang::QualType type) {
 bool is_texture_handle(clang::QualType type) {
   return type->isCUDADeviceBuiltinTextureType() || type->isCUDADeviceBuiltinSurfaceType();
 }
+
+ir::Expr null_member_pointer() { return ir::integer(-1, ir::int_type(64)); }
 
 const ir::Type* TypeLowering::of(clang::QualType type) {
   type = type.getCanonicalType();
@@ -197,6 +221,36 @@ TypeLowering::Slot TypeLowering::slot(const clang::CXXRecordDecl* derived,
   if (const auto found = fields_.find({derived, base}); found != fields_.end())
     result.field = found->second;
   return result;
+}
+
+bool TypeLowering::lends_tail(const clang::RecordDecl* decl) const {
+  const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(decl);
+  return layout.getDataSize() < layout.getSize();
+}
+
+std::vector<std::int64_t> TypeLowering::member_pointer_offsets(clang::QualType type) const {
+  if (type->isMemberDataPointerType()) return {0};
+  std::vector<std::int64_t> offsets;
+  const auto add = [&](const std::vector<std::int64_t>& inner, std::int64_t start) {
+    for (const std::int64_t each : inner) offsets.push_back(start + each);
+  };
+  if (const auto* array = context_.getAsConstantArrayType(type)) {
+    const std::vector<std::int64_t> inner = member_pointer_offsets(array->getElementType());
+    const std::int64_t stride = context_.getTypeSizeInChars(array->getElementType()).getQuantity();
+    for (std::int64_t i = 0; !inner.empty() && i < array->getSExtSize(); ++i)
+      add(inner, i * stride);
+  } else if (const clang::CXXRecordDecl* decl = type->getAsCXXRecordDecl()) {
+    const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(decl);
+    for (const clang::CXXBaseSpecifier& base : decl->bases())
+      if (!base.isVirtual())
+        add(member_pointer_offsets(base.getType()),
+            layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity());
+    for (const clang::FieldDecl* field : decl->fields())
+      if (!decl->isUnion() || field->getFieldIndex() == 0)
+        add(member_pointer_offsets(field->getType()),
+            static_cast<std::int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8));
+  }
+  return offsets;
 }
 
 ir::Expr TypeLowering::part(ir::Expr object, const Slot& slot, clang::QualType type) {

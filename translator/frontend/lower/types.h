@@ -17,6 +17,12 @@ bool is_passed_by_address(clang::QualType type);
 
 bool is_texture_handle(clang::QualType type);
 
+// Refuses a type that the host lays out otherwise, or that leads to one through pointers.
+void check_shared_with_host(clang::QualType type);
+
+// A pointer to a data member is its offset, so null is -1.
+ir::Expr null_member_pointer();
+
 class TypeLowering {
 public:
   TypeLowering(clang::ASTContext& context, ir::Program& program, SourceText& text)
@@ -32,6 +38,11 @@ public:
   };
   Slot slot(const clang::FieldDecl* field);
   Slot slot(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base);
+
+  // Whether a class that derives from this one may keep members in its padding.
+  bool lends_tail(const clang::RecordDecl* decl) const;
+  // Where an object that is set to zero has pointers to data members, whose bytes are not zero.
+  std::vector<std::int64_t> member_pointer_offsets(clang::QualType type) const;
 
   // The part of `object` in that slot.
   ir::Expr part(ir::Expr object, const Slot& slot, clang::QualType type);

@@ -19,10 +19,11 @@ Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) 
   // What a lambda converts to has no body of its own. It is the lambda, which needs no object.
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
       method && method->isLambdaStaticInvoker()) {
-    if (method->getParent()->isGenericLambda())
-      refuse({}, "function-pointer",
-             "a generic lambda cannot become a pointer; give its parameters types");
     decl = method->getParent()->getLambdaCallOperator();
+    void* position = nullptr;
+    if (const auto* arguments = method->getTemplateSpecializationArgs())
+      decl =
+          decl->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
   }
   const clang::FunctionDecl* definition = nullptr;
   if (!decl->hasBody(definition)) return declaration(decl, variant);
@@ -35,14 +36,10 @@ Callee UnitLowering::function(const clang::FunctionDecl* decl, Variant variant) 
   if (is_new) {
     entry.in_progress = true;
     try {
-      entry.callee = FunctionLowering(*this, definition, variant).lower();
-    } catch (Refusal& refusal) {
-      text.blame(refusal, definition->getLocation());
+      entry.callee = blaming(text, definition->getLocation(),
+                             [&] { return FunctionLowering(*this, definition, variant).lower(); });
+    } catch (const Refusal& refusal) {
       entry.refusal = refusal;
-    } catch (const std::logic_error& error) {
-      entry.refusal = {definition->getLocation(), "cuport-internal",
-                       std::string("the translator failed (") + error.what() +
-                           "); please report this function"};
     }
     entry.in_progress = false;
   }

@@ -69,6 +69,7 @@ const clang::Expr* without_wrappers(const clang::Expr* expr) {
 
 ir::Expr FunctionLowering::value(const clang::Expr* expr) {
   ir::Expr result = unnamed_value(without_wrappers(expr));
+  if (result.type->is_pointer()) return without_null_arithmetic(std::move(result));
   // The conversions around a macro's expansion have its range too, but are no part of it.
   if (isa<clang::ImplicitCastExpr, clang::FullExpr>(expr) || !result.type->is_arithmetic() ||
       !expr->getExprLoc().isMacroID() || !ir::is_constant(result) ||
@@ -212,7 +213,8 @@ ir::Expr FunctionLowering::unary(const clang::UnaryOperator* expr) {
   if (expr->isIncrementDecrementOp()) {
     const bool up = expr->isIncrementOp();
     if (operand->refersToBitField())
-      return change_bits(operand, up ? Op::Add : Op::Sub, ir::integer(1), expr->isPostfix());
+      return change_bits(operand, up ? Op::Add : Op::Sub, types_.of(operand->getType()),
+                         ir::integer(1), expr->isPostfix());
     const Op before = up ? Op::PreIncrement : Op::PreDecrement;
     const Op after = up ? Op::PostIncrement : Op::PostDecrement;
     return ir::step(expr->isPrefix() ? before : after, place(operand));
@@ -270,8 +272,12 @@ ir::Expr FunctionLowering::three_way(const clang::BinaryOperator* expr) {
 ir::Expr FunctionLowering::assignment(const clang::BinaryOperator* expr) {
   const Op op = operator_of(expr->getOpcode());
   ir::Expr source = value(expr->getRHS());
-  if (expr->getLHS()->refersToBitField())
-    return change_bits(expr->getLHS(), op, std::move(source), false);
+  if (expr->getLHS()->refersToBitField()) {
+    const auto* compound = dyn_cast<clang::CompoundAssignOperator>(expr);
+    const clang::QualType worked =
+        compound != nullptr ? compound->getComputationLHSType() : expr->getType();
+    return change_bits(expr->getLHS(), op, types_.of(worked), std::move(source), false);
+  }
   ir::Expr target = place(expr->getLHS());
   return ir::assign(std::move(target), std::move(source), op);
 }

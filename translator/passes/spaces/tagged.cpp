@@ -116,9 +116,7 @@ private:
 
   Expr address(Expr place) {
     if (place.is(ExprKind::Member)) {
-      const Record* record = place[0].type->record;
-      const std::uint64_t offset =
-          record ? record->fields[place.field].offset : place.field * size_of(place.type);
+      const std::uint64_t offset = field_offset(place[0].type, place.field);
       Expr whole = address(std::move(place[0]));
       return offset == 0
                  ? whole
