@@ -77,8 +77,8 @@ static void multiply_tiles_16(float (*sums)[8], __local const float (*a_tile)[13
     __local const float (*b_tile)[128]) {
   #pragma unroll
   for (int i = 0; i < 16; ++i) {
-    float a_values[kEach];
-    float b_values[kEach];
+    float a_values[kEach] = {0};
+    float b_values[kEach] = {0};
     load_runs(a_values, a_tile[i], (uint)get_local_id(0) / kAcross);
     load_runs(b_values, b_tile[i], (uint)get_local_id(0) % kAcross);
     add_outer_product(sums, a_values, b_values);

@@ -35,11 +35,15 @@ uint source_of_shuffle_down(uint delta, uint width) {
   return (lane & (width - 1)) + delta % 32 < width ? lane + delta % 32 : lane;
 }
 
+typedef int int_alias __attribute__((may_alias));
+typedef float float_alias __attribute__((may_alias));
+
 enum { kWarp = 32 };
 
 // Neighbouring threads load from different rows.
-__kernel void spmv_thread(int rows, __global const int* starts, __global const int* columns,
-    __global const float* values, __global const float* x, __global float* y) {
+__kernel void spmv_thread(int rows, __global const int_alias* starts,
+    __global const int_alias* columns, __global const float_alias* values,
+    __global const float_alias* x, __global float_alias* y) {
   const int row = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   if (row >= rows) return;
 
@@ -52,8 +56,9 @@ __kernel void spmv_thread(int rows, __global const int* starts, __global const i
 }
 
 // A warp's lanes load one row side by side, and add their sums with shuffles.
-__kernel void spmv_warp(int rows, __global const int* starts, __global const int* columns,
-    __global const float* values, __global const float* x, __global float* y) {
+__kernel void spmv_warp(int rows, __global const int_alias* starts,
+    __global const int_alias* columns, __global const float_alias* values,
+    __global const float_alias* x, __global float_alias* y) {
   __local uint exchange[1024] __attribute__((aligned(16)));
   const int row = (uint)get_group_id(0) * ((uint)get_local_size(0) / kWarp) +
       (uint)get_local_id(0) / kWarp;

@@ -185,7 +185,8 @@ std::string EditedKernels::place(std::size_t offset) const {
 std::vector<std::string> EditedKernels::entries() const {
   std::vector<std::string> names;
   names.reserve(kernels_.size());
-  for (const Definition& kernel : kernels_) names.push_back(kernel.entry);
+  for (const Definition& kernel : kernels_)
+    if (!kernel.entry.starts_with(kInitializerPrefix)) names.push_back(kernel.entry);
   return names;
 }
 

@@ -11,6 +11,9 @@
 
 namespace cuport::module {
 
+// The kernels that give variables their initial values start so. A program has no need of them.
+constexpr std::string_view kInitializerPrefix = "cuport_initialize_";
+
 class EditError : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;

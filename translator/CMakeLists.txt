@@ -29,6 +29,7 @@ target_link_libraries(cuport_lowering PRIVATE cuport_clang_session cuport_ir)
 add_library(cuport_ir STATIC
   ir/build.cpp
   ir/compare.cpp
+  ir/constants.cpp
   ir/dispatch.cpp
   ir/effects.cpp
   ir/node.cpp
@@ -82,7 +83,12 @@ add_library(cuport_translator STATIC
   passes/vector_components.cpp
   pipeline.cpp
   problem.cpp
-  translate.cpp)
+  translate.cpp
+  passes/definite_assignment.cpp
+  passes/flush_floats.cpp
+  passes/initial_values.cpp
+  passes/spaces/publish.cpp
+  passes/unset_values.cpp)
 add_library(cuport_lanes STATIC
   passes/sync/lanes/accesses.cpp
   passes/sync/lanes/equations.cpp

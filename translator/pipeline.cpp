@@ -3,6 +3,7 @@
 #include "translator/emit/print.h"
 #include "translator/passes/drop_casts.h"
 #include "translator/passes/flatten.h"
+#include "translator/passes/flush_floats.h"
 #include "translator/passes/hand_down.h"
 #include "translator/passes/inline_wrappers.h"
 #include "translator/passes/memory/describe.h"
@@ -12,6 +13,7 @@
 #include "translator/passes/spaces/tagged.h"
 #include "translator/passes/split_expressions.h"
 #include "translator/passes/sync/waits.h"
+#include "translator/passes/unset_values.h"
 #include "translator/passes/vector_components.h"
 
 #include <algorithm>
@@ -26,9 +28,9 @@ constexpr std::array kPasses = {"flatten", "spaces",    "tagged",    "numerics",
 
 } // namespace
 
-Pipeline::Pipeline(ir::Program& program, const TranslateOptions& options,
-                   const emit::Support& support)
-    : program_(program), options_(options), support_(support) {
+Pipeline::Pipeline(ir::Program& program, std::vector<module::Variable>& variables,
+                   const TranslateOptions& options, const emit::Support& support)
+    : program_(program), options_(options), support_(support), publisher_(program, variables) {
   if (options.dump_ir_after.empty() || std::ranges::count(kPasses, options.dump_ir_after) != 0)
     return;
   std::string names;
@@ -45,7 +47,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
 
   // From here on the kernel has its own copy of each function, whose types suit it alone.
   const auto [function, loads_pointers] =
-      passes::infer_spaces(program_, *kernel.function, records_);
+      passes::infer_spaces(program_, *kernel.function, records_, publisher_);
   function->name = kernel.description.entry;
   passes::merge_functions({function});
   done("spaces", function);
@@ -57,6 +59,8 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
   // Needs to know which variables pointers change, and still sees threadIdx with its bounds.
   for (ir::Function* each : ir::call_tree(function))
     passes::keep_numerics(program_, *each, options_.contract);
+  const bool flushes_floats =
+      passes::flush_floats(program_, function, options_.settings.flush_denormals);
   done("numerics", function);
 
   // These describe the CUDA kernel, so they come before any form adds to it.
@@ -68,16 +72,27 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
 
   std::vector<passes::LoweredForm> forms =
       passes::lower_to_forms(program_, function, options_.least_lowering);
-  for (passes::LoweredForm& form : forms) finish(form, parameters);
+  for (passes::LoweredForm& lowered : forms) {
+    lowered.form.flushes_floats = flushes_floats;
+    finish(lowered, parameters);
+  }
   return forms;
 }
 
 void Pipeline::simplify(ir::Function* kernel) {
   for (ir::Function* function : ir::call_tree(kernel)) {
-    if (!simplified_.insert(function).second) continue;
-    passes::split_deep_expressions(program_, *function);
-    passes::flatten(program_, *function);
-    passes::inline_wrappers(program_, *function);
+    // Kernels share these functions, and a pass that fails leaves one half done.
+    const auto [outcome, is_new] = simplified_.try_emplace(function);
+    if (outcome->second) std::rethrow_exception(outcome->second);
+    if (!is_new) continue;
+    try {
+      passes::split_deep_expressions(program_, *function);
+      passes::flatten(program_, *function);
+      passes::inline_wrappers(program_, *function);
+    } catch (const std::exception&) {
+      outcome->second = std::current_exception();
+      throw;
+    }
   }
 }
 
@@ -94,8 +109,10 @@ void Pipeline::finish(passes::LoweredForm& lowered, std::vector<module::Paramete
   passes::legalize_parameters(program_, *kernel);
   done("parameters", kernel);
 
-  // Any pass may take the address of a component, and every pass relies on the casts.
+  // Any pass may declare a variable or take the address of a component, and every pass relies on
+  // the casts.
   for (ir::Function* function : ir::call_tree(kernel)) {
+    passes::settle_unset_values(program_, *function);
     passes::address_vector_components(*function);
     passes::drop_implied_casts(*function);
   }

@@ -7,12 +7,16 @@
 #include "translator/passes/sync/forms.h"
 #include "translator/translate.h"
 
+#include <exception>
+
 namespace cuport {
 
 class Pipeline {
 public:
   // Throws std::invalid_argument if the options name a pass that does not exist.
-  Pipeline(ir::Program& program, const TranslateOptions& options, const emit::Support& support);
+  // It may add to the module's `variables`.
+  Pipeline(ir::Program& program, std::vector<module::Variable>& variables,
+           const TranslateOptions& options, const emit::Support& support);
 
   // Fills in the kernel's description, but for its forms, which lack their source.
   std::vector<passes::LoweredForm> run(ir::Kernel& kernel);
@@ -25,8 +29,9 @@ private:
   ir::Program& program_;
   const TranslateOptions& options_;
   const emit::Support& support_;
-  std::set<const ir::Function*> simplified_;
+  std::map<const ir::Function*, std::exception_ptr> simplified_; // With what that threw.
   passes::RecordVersions records_;
+  passes::ConstantPublisher publisher_;
 };
 
 } // namespace cuport

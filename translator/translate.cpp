@@ -5,6 +5,7 @@
 #include "translator/frontend/lower/lower.h"
 #include "translator/link/object.h"
 #include "translator/passes/images.h"
+#include "translator/passes/initial_values.h"
 #include "translator/passes/merge_functions.h"
 #include "translator/pipeline.h"
 
@@ -35,14 +36,38 @@ private:
 Problem internal_problem(const module::Kernel& kernel, const std::exception& error) {
   return {.place = kernel.file + ":" + std::to_string(kernel.line) + ":1",
           .name = "cuport-internal",
-          .message = std::string("the translator failed (") + error.what() +
-                     "); please report this kernel"};
+          .message = internal_failure(error)};
 }
 
-// Completes the kernel's description, and returns its form for the readable file.
-ir::Function* translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Kernel& kernel,
-                               module::Target target, const emit::PrintOptions& print) {
+// What goes into the readable file.
+class Listing {
+public:
+  void add(ir::Function* kernel, const std::vector<module::Parameter>& parameters) {
+    kernels_.push_back(kernel);
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+      if (parameters[i].kind == module::ParameterKind::Variable ||
+          parameters[i].kind == module::ParameterKind::ConstantVariable)
+        variables_.emplace(parameters[i].index, kernel->parameters[i]);
+  }
+
+  std::string print(ir::Program& program, const module::Module& module,
+                    const emit::PrintOptions& options) {
+    passes::merge_functions(kernels_);
+    for (ir::Function* each : passes::make_initializers(program, module.variables, variables_))
+      kernels_.push_back(each);
+    return emit::print_file(kernels_, options);
+  }
+
+private:
+  std::vector<ir::Function*> kernels_;
+  std::map<std::uint32_t, const ir::Variable*> variables_;
+};
+
+// Completes the kernel's description, and lists its form for `target`.
+void translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Kernel& kernel,
+                      module::Target target, const emit::PrintOptions& print, Listing& listing) {
   ir::Function* shown = nullptr;
+  std::size_t shown_form = 0;
   std::vector<module::Form> forms;
   for (passes::LoweredForm& lowered : pipeline.run(kernel)) {
     module::Form imaged = lowered.form;
@@ -53,12 +78,14 @@ ir::Function* translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Ker
     }
     emit::print_form(lowered.function, print, lowered.form);
     if (shown == nullptr &&
-        (lowered.form.target == target || lowered.form.target == module::Target::Portable))
+        (lowered.form.target == target || lowered.form.target == module::Target::Portable)) {
       shown = lowered.function;
+      shown_form = forms.size();
+    }
     forms.push_back(std::move(lowered.form));
   }
+  listing.add(shown, forms.at(shown_form).parameters);
   kernel.description.forms = std::move(forms);
-  return shown;
 }
 
 Translation describe_kernels(ir::Unit& unit, module::Module module) {
@@ -97,24 +124,23 @@ Translation translate_kernels(ir::Unit& unit, module::Module module,
                               const TranslateOptions& options) {
   const emit::Support support(options.builtins_folder);
   const emit::PrintOptions print{support, options.contract};
-  Pipeline pipeline(unit.program, options, support);
   Translation result{.module = std::move(module)};
+  Pipeline pipeline(unit.program, result.module.variables, options, support);
   emit::Namer entries(support);
-  std::vector<ir::Function*> shown;
+  Listing listing;
   Reports reports(result.problems);
   for (ir::Kernel& kernel : unit.kernels) {
     kernel.description.entry = entries.function(kernel.description.entry);
     try {
       if (!kernel.problem)
-        shown.push_back(translate_kernel(unit.program, pipeline, kernel, options.target, print));
-    } catch (const std::logic_error& error) {
+        translate_kernel(unit.program, pipeline, kernel, options.target, print, listing);
+    } catch (const std::exception& error) {
       kernel.problem = internal_problem(kernel.description, error);
     }
     if (kernel.problem) reports.add(*kernel.problem, kernel.description);
     result.module.kernels.push_back(std::move(kernel.description));
   }
-  passes::merge_functions(shown);
-  result.opencl = emit::print_file(shown, print);
+  result.opencl = listing.print(unit.program, result.module, print);
   return result;
 }
 

@@ -139,7 +139,10 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
   std::string options;
   if (settings.precise_divide_sqrt && device.precise_divide_sqrt)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (settings.flush_denormals) options += " -cl-denorms-are-zero";
+  const bool spares_doubles =
+      device.quirks.vendor == Vendor::Nvidia || device.quirks.vendor == Vendor::Amd;
+  if (settings.flush_denormals && (spares_doubles || !variant.form->flushes_floats))
+    options += " -cl-denorms-are-zero";
   if (variant.form->needs_block_size || variant.form->flat)
     for (std::size_t axis = 0; axis < 3; ++axis)
       options.append(" -DCUPORT_BLOCK_").append(1, "XYZ"[axis]) +=

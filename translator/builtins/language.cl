@@ -2,11 +2,12 @@
 
 //@ TAG_BITS TAG_global TAG_local TAG_private TAG_constant
 // A pointer whose address space is known only at run time is a ulong with one of these tags.
+// They spare the sign, since an address that is cast to a signed integer is positive.
 #define TAG_global 0UL
-#define TAG_local (1UL << 62)
-#define TAG_private (2UL << 62)
-#define TAG_constant (3UL << 62)
-#define TAG_BITS (3UL << 62)
+#define TAG_local (1UL << 61)
+#define TAG_private (2UL << 61)
+#define TAG_constant (3UL << 61)
+#define TAG_BITS (3UL << 61)
 
 //@ tag_$S
 // A sum, since a pointer may stand just before an array that lies at address 0.
@@ -216,6 +217,27 @@ ulong double_to_ulong(double value) {
 #else
   if (value >= 0x1p64) return ULONG_MAX;
   return value > 0 ? (ulong)value : value == value ? 0 : 1UL << 63;
+#endif
+}
+
+//@ flush_subnormal
+float flush_subnormal(float x) { return fabs(x) < FLT_MIN ? copysign(0.0f, x) : x; }
+
+//@ ftz
+// Build with -cl-denorms-are-zero for these GPUs alone. Elsewhere it would flush doubles too.
+#if defined(CUPORT_NVIDIA) || defined(CUPORT_AMD)
+#define ftz(x) (x)
+#else
+#define ftz(x) flush_subnormal(x)
+#endif
+
+//@ may_be_unset
+// After a store to a place that it cannot tell, a compiler knows of no byte that it is unset.
+// NVIDIA's takes an unset value for some number, as nvcc does.
+void may_be_unset(void* variable) {
+#ifndef __NV_CL_C_VERSION
+  volatile int first = 0;
+  ((char*)variable)[first] = 0;
 #endif
 }
 

@@ -2,10 +2,12 @@
 
 #include "translator/emit/statements.h"
 #include "translator/emit/text.h"
+#include "translator/ir/place.h"
 #include "translator/ir/walk.h"
 #include "translator/passes/drop_casts.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace cuport::emit {
 namespace {
@@ -17,13 +19,31 @@ using namespace ir;
 constexpr const char* kContraction =
     "#ifndef __NV_CL_C_VERSION\n#pragma clang fp contract(fast)\n#endif\n";
 
+// The host may hand over one buffer as two pointers of different types, and nvcc allows for that.
+bool mixes_types(Function* kernel) {
+  std::set<const Type*> pointees;
+  const auto add = [&](const Type* pointer) {
+    if (!pointer->is_pointer() || !can_be_told_apart(without_arrays(pointer->element))) return;
+    if (pointer->access.space != Space::Global || pointer->access.may_alias) return;
+    const Type* pointee = without_arrays(pointer->element);
+    pointees.insert(pointee->is(TypeKind::Int) ? uint_type(pointee->bits) : pointee);
+  };
+  for (const Function* function : call_tree(kernel))
+    visit(function->body, [&](const Expr& expr) {
+      if (expr.is(ExprKind::Cast) || is_place(expr)) add(expr.type);
+    });
+  return pointees.size() > 1;
+}
+
 class FileWriter {
 public:
-  FileWriter(const std::vector<Function*>& kernels, const PrintOptions& options, bool alias_global)
-      : options_(options), functions_(call_tree(kernels)), namer_(options.support),
-        types_(namer_, alias_global), expressions_(types_, names_),
-        statements_(namer_, types_, names_) {
+  FileWriter(const std::vector<Function*>& kernels, const PrintOptions& options)
+      : options_(options), functions_(call_tree(kernels)), namer_(options.support), types_(namer_),
+        expressions_(types_, names_), statements_(namer_, types_, names_) {
     for (const Function* kernel : kernels) names_[kernel] = namer_.function(kernel->name);
+    for (Function* kernel : kernels)
+      if (mixes_types(kernel))
+        std::ranges::copy(call_tree(kernel), std::inserter(aliasing_, aliasing_.end()));
     for (const Function* function : functions_) collect(*function);
     if (declares_shared_ && functions_.size() > kernels.size())
       spelled_.emplace_back("external_functions");
@@ -74,6 +94,7 @@ public:
 
   // What must come before the functions. Ask last, since printing them adds to it.
   std::string declarations() {
+    types_.let_global_alias(!aliasing_.empty());
     std::string data;
     for (const Constant* constant : constants_) {
       for (const std::string& line : constant->comment) data += line_comment(line) + "\n";
@@ -138,6 +159,7 @@ private:
   }
 
   void begin(const Function& function) {
+    types_.let_global_alias(aliasing_.contains(&function));
     std::set<std::string> used;
     visit(function.body, [&](const Expr& expr) {
       if (expr.is(ExprKind::Call)) used.insert(names_.at(expr.function));
@@ -166,6 +188,7 @@ private:
   TypeWriter types_;
   ExpressionWriter expressions_;
   StatementWriter statements_;
+  std::set<const Function*> aliasing_; // Those of kernels that mix types.
   std::set<const void*> seen_;
   std::vector<const Constant*> constants_;
   std::vector<const Variable*> tables_;
@@ -174,19 +197,10 @@ private:
   bool declares_shared_ = false;
 };
 
-// The host may pass one buffer as two pointers of different types, and nvcc allows for that.
-bool mixes_types(const Function& kernel) {
-  std::set<const Type*> pointees;
-  for (const Variable* parameter : kernel.parameters)
-    if (parameter->type->is_pointer() && parameter->type->access.space == Space::Global)
-      pointees.insert(parameter->type->element);
-  return pointees.size() > 1;
-}
-
 } // namespace
 
 std::string print_file(const std::vector<Function*>& kernels, const PrintOptions& options) {
-  FileWriter writer(kernels, options, false);
+  FileWriter writer(kernels, options);
   std::string code;
   for (const Function* function : writer.functions()) code += writer.function(*function);
   code.insert(0, writer.declarations());
@@ -195,7 +209,7 @@ std::string print_file(const std::vector<Function*>& kernels, const PrintOptions
 }
 
 void print_form(Function* kernel, const PrintOptions& options, module::Form& form) {
-  FileWriter writer({kernel}, options, mixes_types(*kernel));
+  FileWriter writer({kernel}, options);
   for (const Function* function : writer.functions())
     if (function != kernel) form.preamble += writer.function(*function);
   writer.kernel_pieces(*kernel, form);

@@ -3,6 +3,7 @@
 #include "translator/emit/text.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cuport::emit {
 namespace {
@@ -12,12 +13,6 @@ using ir::TypeKind;
 
 std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return (value + step - 1) / step * step;
-}
-
-// Clang lets vectors and bytes alias anything.
-bool can_be_told_apart(const Type* type) {
-  return !type->is(TypeKind::Void) && !type->is(TypeKind::Vector) &&
-         !(type->is(TypeKind::Int) && type->bits == 8);
 }
 
 // On AMD's devices, local and private pointers have 32 bits. No such struct is ever read as bytes.
@@ -32,7 +27,24 @@ bool has_fixed_size(const Type* type) {
 
 std::string keyword_of(const ir::Record* record) { return record->is_union ? "union " : "struct "; }
 
+// `{0}` clears the first member of a union, so the widest goes there. The tail comes last.
+std::vector<std::size_t> printing_order(const ir::Record& record) {
+  std::vector<std::size_t> order(record.fields.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto size = [&](std::size_t i) { return ir::size_of(record.fields[i].type); };
+  if (record.is_union && !order.empty())
+    std::iter_swap(order.begin(), std::ranges::max_element(order, {}, size));
+  order.push_back(record.fields.size());
+  return order;
+}
+
 } // namespace
+
+// Clang lets vectors and bytes alias anything.
+bool can_be_told_apart(const Type* type) {
+  return !type->is(TypeKind::Void) && !type->is(TypeKind::Vector) &&
+         !(type->is(TypeKind::Int) && type->bits == 8);
+}
 
 void TypeWriter::add(const Type* type) {
   while (type->element != nullptr) type = type->element;
@@ -162,7 +174,7 @@ std::string TypeWriter::define(const Type* type) {
   if (record->alignment > natural)
     text += "__attribute__((aligned(" + std::to_string(record->alignment) + "))) ";
   text += (entry.is_declared_early ? entry.name + " " : "") + "{\n";
-  for (std::size_t i = 0; i <= record->fields.size(); ++i) {
+  for (const std::size_t i : printing_order(*record)) {
     if (entry.padding.contains(i)) text += "  " + entry.padding[i] + ";\n";
     if (i == record->fields.size()) break;
     for (const std::string& line : record->fields[i].comment)

@@ -6,10 +6,15 @@
 
 namespace cuport::emit {
 
+// Whether a compiler may assume that memory of this type is not reached under another.
+bool can_be_told_apart(const ir::Type* type);
+
 class TypeWriter {
 public:
-  // With `alias_global`, no compiler may assume that two global pointers of different types differ.
-  TypeWriter(Namer& namer, bool alias_global) : namer_(namer), alias_global_(alias_global) {}
+  explicit TypeWriter(Namer& namer) : namer_(namer) {}
+
+  // While this holds, no compiler may assume that two global pointers of different types differ.
+  void let_global_alias(bool may_alias) { alias_global_ = may_alias; }
 
   // Names a type's structs and their fields. Every type must come here before it is spelled.
   void add(const ir::Type* type);
@@ -43,7 +48,7 @@ private:
   std::string define(const ir::Type* type);
 
   Namer& namer_;
-  bool alias_global_;
+  bool alias_global_ = false;
   std::map<const ir::Record*, Entry> records_;
   std::vector<const ir::Type*> order_;
   std::map<const ir::Type*, std::string> aliases_;

@@ -55,6 +55,7 @@ bool same(const Expr& left, const Expr& right) { return Comparison()(left, right
 bool same(const Function& left, const Function& right) {
   Comparison compare;
   return left.name == right.name && left.result == right.result &&
+         left.flushes_floats == right.flushes_floats &&
          compare.all(left.parameters, right.parameters) && compare.all(left.body, right.body);
 }
 

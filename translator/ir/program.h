@@ -71,9 +71,10 @@ struct Function {
   std::vector<Variable*> parameters;
   Block body;
   bool is_kernel = false;
-  bool is_library = false;   // From a system header, so nobody looks for its name in the output.
-  bool force_inline = false; // __forceinline__.
-  std::string attributes;    // A kernel's, as OpenCL C.
+  bool is_library = false;     // From a system header, so nobody looks for its name in the output.
+  bool force_inline = false;   // __forceinline__.
+  bool flushes_floats = false; // Set by the link, for a function from a file with -ftz.
+  std::string attributes;      // A kernel's, as OpenCL C.
 };
 
 class Program {

@@ -121,6 +121,12 @@ bool has_own_jump(const Block& body, StmtKind jump) {
   });
 }
 
+bool holds_outer_case(const Stmt& stmt) {
+  return stmt.is(StmtKind::Case) ||
+         (!stmt.is(StmtKind::Switch) && (std::ranges::any_of(stmt.body, holds_outer_case) ||
+                                         std::ranges::any_of(stmt.otherwise, holds_outer_case)));
+}
+
 std::set<const Variable*> assigned_variables(const Block& block) { return assigned_in(block); }
 std::set<const Variable*> assigned_variables(const Stmt& stmt) { return assigned_in(stmt); }
 

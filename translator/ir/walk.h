@@ -59,6 +59,9 @@ std::set<const Function*> functions_reaching(Function* root, const ExprTest& tes
 // Whether a break, or a continue, in the body of a loop belongs to that loop.
 bool has_own_jump(const Block& body, StmtKind jump);
 
+// Whether a `case` in this statement belongs to a switch around it.
+bool holds_outer_case(const Stmt& stmt);
+
 // The variables that a tree stores to by name, whole or in part.
 std::set<const Variable*> assigned_variables(const Block& block);
 std::set<const Variable*> assigned_variables(const Stmt& stmt);

@@ -101,6 +101,7 @@ std::optional<Problem> find_fault(const std::vector<ir::Function*>& tree, const 
 }
 
 // A kernel is built as a whole, so it takes the most exact settings of the files that it reaches.
+// The functions from those with -ftz may then have to flush by themselves.
 void add_settings(const Object& reached, TranslateOptions& options) {
   options.contract &= reached.contract;
   options.settings.precise_divide_sqrt |= reached.module.settings.precise_divide_sqrt;
@@ -122,8 +123,10 @@ Translation finish(Object& object, const Origins& origins, const Resolution& res
     const std::vector<ir::Function*> tree = ir::call_tree(kernel.function);
     kernel.problem = find_fault(tree, kernel, resolution);
     if (kernel.problem) continue;
-    for (const ir::Function* function : tree) {
-      add_settings(*origins.owners.at(function), options);
+    for (ir::Function* function : tree) {
+      const Object& owner = *origins.owners.at(function);
+      add_settings(owner, options);
+      function->flushes_floats = owner.module.settings.flush_denormals;
       ir::visit(function->body, [&](const ir::Expr& expr) {
         if (expr.variable != nullptr && is_in_module(*expr.variable))
           expr.variable->module_index = table.index_of(origins.descriptions.at(expr.variable));

@@ -1,23 +1,14 @@
 #include "translator/passes/numerics.h"
 
 #include "translator/ir/build.h"
+#include "translator/ir/constants.h"
 #include "translator/passes/flatten.h"
 #include "translator/passes/ranges.h"
-
-#include <cstdlib>
 
 namespace cuport::passes {
 namespace {
 
 using namespace ir;
-
-std::optional<double> constant_real(const Expr& expr) {
-  if (expr.value) return static_cast<double>(*expr.value);
-  if (expr.is(ExprKind::Literal)) return std::strtod(expr.text.c_str(), nullptr);
-  if (expr.is(ExprKind::Named)) return constant_real(expr.constant->value);
-  const auto inner = expr.op == Op::Negate ? constant_real(expr[0]) : std::nullopt;
-  return inner ? std::optional(-*inner) : std::nullopt;
-}
 
 // As nvcc does, a type of under 32 bits takes the low bits of the saturated 32.
 Expr saturated(Expr conversion) {

@@ -56,6 +56,7 @@ std::vector<module::Parameter> describe_parameters(Function* kernel, bool loads_
 }
 
 void legalize_parameters(Program& program, Function& kernel) {
+  const std::set<const Variable*> assigned = assigned_variables(kernel.body);
   Block front;
   for (Variable*& parameter : kernel.parameters) {
     const Type* type = parameter->type;
@@ -65,10 +66,13 @@ void legalize_parameters(Program& program, Function& kernel) {
     else if (type->is_tagged() || without_arrays(type->element)->is_pointer())
       passed = pointer_to(void_type(),
                           {.space = type->is_tagged() ? Space::Global : type->access.space});
-    if (passed == type) continue;
+    // Some drivers let all work-items share one copy of a struct.
+    const bool needs_copy = type->record != nullptr &&
+                            (assigned.contains(parameter) || parameter->is_changed_through_pointer);
+    if (passed == type && !needs_copy) continue;
     Variable* argument = program.add_local(parameter->name + "_argument", passed);
     Expr value = var(argument);
-    if (type->record != nullptr)
+    if (type->record != nullptr && passed != type)
       value = deref(cast(address_of(std::move(value)),
                          pointer_to(type, {.space = Space::Private, .may_alias = true})));
     front.push_back(declare(parameter, std::move(value)));

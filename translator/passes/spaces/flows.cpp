@@ -1,7 +1,9 @@
 #include "translator/passes/spaces/flows.h"
 
+#include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
+#include "translator/passes/ranges.h"
 
 namespace cuport::passes {
 namespace {
@@ -37,6 +39,13 @@ void find_origins(const Expr& expr, std::vector<const Expr*>& origins) {
     if (any_expr(operand, is_pointer_to_integer)) find_origins(operand, origins);
 }
 
+// Only the lowest bits are left, as in `address % 16` and `address & 15`.
+bool tests_alignment(const Expr& expr) {
+  constexpr double kLargestAlignment = 4096;
+  return (expr.op == Op::Rem || expr.op == Op::BitAnd) && is_constant(expr[1]) &&
+         Ranges(Function()).of(expr[1]).within({0, kLargestAlignment});
+}
+
 } // namespace
 
 Flows::Flows(Function* kernel) {
@@ -64,13 +73,24 @@ Flows::Flows(Function* kernel) {
   finish();
 }
 
+void Flows::keep_within(const Expr& integer) {
+  if (is_pointer_to_integer(integer))
+    kept_.insert(&integer);
+  else if (integer.is(ExprKind::Binary) || integer.is(ExprKind::Cast))
+    for (const Expr& operand : integer.operands) keep_within(operand);
+}
+
+// Memory that is written as integers may be read as pointers, and the other way round, with nothing
+// to show it: through a `void*`, a second parameter, or another kernel.
 void Flows::finish() {
-  if (puns_pointers_) {
-    graph.connect(integers_, FlowGraph::kWild);
-    graph.connect(FlowGraph::kWild, integers_);
+  for (const Expr* exposure : exposed_) {
+    const Node pointer = nodes.at(exposure);
+    graph.note(pointer, kTested);
+    if (!kept_.contains(exposure)) flow(pointer, FlowGraph::kWild, (*exposure)[0].type);
   }
-  if (puns_pointers_ || revives_integers_)
-    for (const Node pointer : exposed_) graph.merge(graph.contents(pointer), FlowGraph::kWild);
+  graph.solve();
+  for (const Node both : compared_)
+    if ((graph.facts(both) & bit_of(Space::Global)) != 0) graph.note(both, kPublished);
   graph.solve();
   for (const Node pointer : accessed_) loads_pointers |= (graph.facts(pointer) & kForeign) != 0;
 }
@@ -127,8 +147,6 @@ Flows::VariableNodes Flows::place(const Expr& expr) {
   } else if (expr.is(ExprKind::Member)) {
     found = place(expr[0]);
     found.value = graph.field(found.value, expr.field);
-    const Record* record = expr[0].type->record;
-    puns_pointers_ |= record != nullptr && record->is_union && holds_pointers(expr[0].type);
   } else if (expr.is(ExprKind::Index) && expr[0].is(ExprKind::Decay)) {
     value(expr[1]);
     found = place(expr[0][0]);
@@ -137,7 +155,9 @@ Flows::VariableNodes Flows::place(const Expr& expr) {
     found.address = accessed_.emplace_back(value(expr[0]));
     found.value = graph.contents(found.address);
   } else if (expr.is(ExprKind::String)) {
-    found = {graph.add(), graph.add(bit_of(Space::Constant))};
+    const auto [address, is_new] = strings.try_emplace(expr.text);
+    if (is_new) address->second = graph.add(bit_of(Space::Constant));
+    found = {graph.add(), address->second};
   } else {
     found = {value(expr), graph.add(bit_of(Space::Private))};
   }
@@ -197,12 +217,14 @@ Flows::Node Flows::binary(const Expr& expr) {
   const Node left = value(expr[0]);
   const Node right = value(expr[1]);
   if (expr.op == Op::Comma) return right;
+  if (tests_alignment(expr)) keep_within(expr[0]);
   if (expr.type->is_pointer()) return expr[0].type->is_pointer() ? left : right;
   if (expr[0].type->is_pointer()) {
     const bool tests = expr.op == Op::Equal || expr.op == Op::NotEqual;
     const Node both = nodes[&expr] = graph.add(tests ? kTested : 0U);
     if (!expr[0].is(ExprKind::Null)) graph.connect(left, both);
     if (!expr[1].is(ExprKind::Null)) graph.connect(right, both);
+    if (!expr[0].is(ExprKind::Null) && !expr[1].is(ExprKind::Null)) compared_.push_back(both);
   }
   return graph.add();
 }
@@ -211,16 +233,13 @@ Flows::Node Flows::cast(const Expr& expr) {
   const Node source = value(expr[0]);
   const Type* from = expr[0].type;
   if (!expr.type->is_pointer()) {
-    if (from->is_pointer()) graph.connect(exposed_.emplace_back(nodes[&expr] = source), integers_);
+    if (from->is_pointer()) nodes[exposed_.emplace_back(&expr)] = source;
     return graph.add();
   }
   const Node result = nodes[&expr] = fresh(expr.type);
   if (from->is_pointer()) {
     flow(source, result, from);
-    if (needs_no_alias(from->element, expr.type->element)) return result;
-    graph.note(result, kPunned | kRecast);
-    puns_pointers_ |= !from->element->is(TypeKind::Void) &&
-                      holds_pointers(from->element) != holds_pointers(expr.type->element);
+    if (!needs_no_alias(from->element, expr.type->element)) graph.note(result, kPunned | kRecast);
     return result;
   }
   graph.note(result, kPunned | kRecast);
@@ -232,10 +251,9 @@ Flows::Node Flows::cast(const Expr& expr) {
   });
   if (origins.size() == 1 && !adds_variable) {
     flow(nodes.at(origins[0]), result, expr.type);
+    kept_.insert(origins[0]);
   } else {
-    revives_integers_ = true;
-    graph.connect(integers_, result);
-    graph.merge(graph.contents(result), FlowGraph::kWild);
+    flow(FlowGraph::kWild, result, expr.type);
   }
   return result;
 }

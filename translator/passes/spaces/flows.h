@@ -22,6 +22,7 @@ public:
   FlowGraph graph;
   std::map<ir::Variable*, VariableNodes> variables;
   std::map<const ir::Function*, Node> results;
+  std::map<std::string, Node> strings; // The address of each literal.
   // For casts, conditionals, aggregates and comparisons: what decides their new type.
   std::unordered_map<const ir::Expr*, Node> nodes;
   // The kernel may reach allocations that are not among its parameters.
@@ -42,12 +43,12 @@ private:
   Node cast(const ir::Expr& expr);
   Node aggregate(const ir::Expr& expr);
   Node builtin(const ir::Expr& expr);
+  void keep_within(const ir::Expr& integer);
   void finish();
 
-  Node integers_ = graph.add(ir::bit_of(ir::Space::Global) | kNull | kForeign | kTested);
-  std::vector<Node> exposed_;     // Pointers that become integers.
-  bool revives_integers_ = false; // An integer becomes a pointer.
-  bool puns_pointers_ = false;    // A stored pointer is reached as another type.
+  std::vector<const ir::Expr*> exposed_; // Casts of pointers to integers.
+  std::set<const ir::Expr*> kept_;       // Those from which no pointer can be made later.
+  std::vector<Node> compared_;
   std::vector<Node> accessed_;
 };
 

@@ -4,7 +4,9 @@
 
 namespace cuport::passes {
 
-FlowGraph::FlowGraph() { add(ir::bit_of(ir::Space::Global) | kNull | kForeign | kTested); }
+FlowGraph::FlowGraph() {
+  add(ir::bit_of(ir::Space::Global) | kNull | kForeign | kTested | kPublished);
+}
 
 FlowGraph::Node FlowGraph::add(unsigned facts) {
   nodes_.push_back({nodes_.size(), facts});

@@ -5,7 +5,8 @@
 // its sources vague. What two such pointers point to must have one type, so those nodes merge.
 //
 // Memory whose pointers cannot be followed is the one "wild" node: global memory, unions, and
-// whatever is reached under two types of which one holds a pointer.
+// whatever is reached under two types of which one holds a pointer. Addresses that are held as
+// integers belong to it too.
 #pragma once
 
 #include "translator/ir/type.h"
@@ -27,7 +28,8 @@ enum Fact : unsigned {
   kTested = 1U << 9, // It is compared, so null must differ from every address.
   kWritten = 1U << 10,
   kRecast = 1U << 11,
-  kBackward = kTested | kWritten | kRecast,
+  kPublished = 1U << 12, // It may be left in memory, or be compared with an address from outside.
+  kBackward = kTested | kWritten | kRecast | kPublished,
 };
 
 class FlowGraph {

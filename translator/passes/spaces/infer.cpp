@@ -181,14 +181,14 @@ private:
 
 } // namespace
 
-InferredKernel infer_spaces(Program& program, const Function& kernel, RecordVersions& versions) {
+InferredKernel infer_spaces(Program& program, const Function& kernel, RecordVersions& versions,
+                            ConstantPublisher& publisher) {
   // OpenCL promises room for this many.
   constexpr int kConstantParameters = 8;
   Function* copy = instantiate(program, kernel, kConstantParameters);
   Flows flows(copy);
-  // An address that is left in memory must mean the same to the next kernel, and to the host.
-  if ((flows.graph.facts(FlowGraph::kWild) & bit_of(Space::Constant)) != 0)
-    flows = Flows(copy = instantiate(program, kernel, 0));
+  // What has moved to global memory may in turn be compared with what has not.
+  while (publisher.publish(copy, flows)) flows = Flows(copy);
   Retyper(program, flows, versions).run(copy);
   return {copy, flows.loads_pointers};
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "translator/ir/program.h"
+#include "translator/passes/spaces/publish.h"
 
 #include <map>
 
@@ -24,6 +25,6 @@ struct InferredKernel {
 };
 
 InferredKernel infer_spaces(ir::Program& program, const ir::Function& kernel,
-                            RecordVersions& versions);
+                            RecordVersions& versions, ConstantPublisher& publisher);
 
 } // namespace cuport::passes
