@@ -47,7 +47,7 @@ public:
     for (std::size_t i = 0; i < parameters.size(); ++i)
       if (parameters[i].kind == module::ParameterKind::Variable ||
           parameters[i].kind == module::ParameterKind::ConstantVariable)
-        variables_.emplace(parameters[i].index, kernel->parameters[i]);
+        variables_.emplace(parameters[i].index, kernel->parameters[i]->type->element);
   }
 
   std::string print(ir::Program& program, const module::Module& module,
@@ -60,7 +60,7 @@ public:
 
 private:
   std::vector<ir::Function*> kernels_;
-  std::map<std::uint32_t, const ir::Variable*> variables_;
+  std::map<std::uint32_t, const ir::Type*> variables_;
 };
 
 // Completes the kernel's description, and lists its form for `target`.

@@ -85,6 +85,24 @@ test_a_refusal_in_another_file_costs_only_its_kernels() {
   expect 1 'error.*cuport-recursion' cuport-cc -Werror main.o loop.o
 }
 
+test_each_file_keeps_its_own_ftz() {
+  cat >flushing.cu <<'EOF'
+__device__ float kept_product(float x);
+__global__ void both(float x, float* out) { out[0] = x * 0x1p-40f, out[1] = kept_product(x); }
+int main() {
+  float* out;
+  cudaMallocManaged(&out, 2 * sizeof *out);
+  both<<<1, 1>>>(0x1p-100f, out);
+  return cudaDeviceSynchronize() != cudaSuccess || out[0] != 0 || out[1] != 0x1p-140f;
+}
+EOF
+  echo "__device__ float kept_product(float x) { return x * 0x1p-40f; }" >keeping.cu
+  cuport-cc -dc -ftz=true flushing.cu
+  cuport-cc -dc keeping.cu
+  cuport-cc flushing.o keeping.o -o program
+  ./program
+}
+
 test_shared_libraries_keep_their_own_variables() {
   cat >plugin.cu <<'SOURCE'
 __device__ int count;

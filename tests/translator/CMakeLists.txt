@@ -17,9 +17,12 @@ target_link_libraries(property_strict_device PRIVATE property_check Boost::conte
 target_compile_options(property_strict_device PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 set_target_properties(property_strict_device PROPERTIES ENABLE_EXPORTS ON)
 
-foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_each_pass)
+foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_each_pass
+                      printed_file_stands_alone clears_only_unset_values
+                      refused_variable_is_hidden_from_the_host)
   add_test(NAME translator/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator_test.sh ${name})
-  set_tests_properties(translator/${name} PROPERTIES ENVIRONMENT BIN=${PROJECT_BINARY_DIR}/bin)
+  set_tests_properties(translator/${name} PROPERTIES
+    ENVIRONMENT "BIN=${PROJECT_BINARY_DIR}/bin;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
 endforeach()
 
 # The arguments after the name are those of property/run.

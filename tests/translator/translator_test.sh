@@ -53,4 +53,41 @@ test_dump_after_each_pass() {
   grep -q "the passes are flatten" "$work/said"
 }
 
+test_printed_file_stands_alone() {
+  translate printed.cu
+  "$BIN/cuport" verify printed.cu --reference cpu --kernels "$work/out.cl" --quiet
+  "$BIN/cuport-cc" printed.cu -DWITH_SETTERS -o "$work/program"
+  sed 's/cuport_initialize_/set_/' "$work/out.cl" >"$work/renamed.cl"
+  CUPORT_KERNELS=$work/renamed.cl "$work/program"
+}
+
+# Only what may be unset is cleared, and a large array never.
+test_clears_only_unset_values() {
+  translate unset.cu
+  cat "$work/out.cl"
+  local declared='^ *[A-Za-z0-9]\+ \(set\|unset\|large\)_[a-z_]*'
+  [ "$(grep -c "$declared" "$work/out.cl")" = "$(grep -c "$declared" unset.cu)" ] ||
+    fail "a declaration is missing"
+  ! grep "$declared" "$work/out.cl" | grep -E ' (set|large)_.* = ' || fail "cleared for nothing"
+  ! grep "$declared" "$work/out.cl" | grep ' unset_' | grep -v ' = ' || fail "left unset"
+  diff <(grep -o 'large_[a-z_]\+' unset.cu | sort -u) \
+    <(sed -n 's/^ *may_be_unset(&\(.*\));/\1/p' "$work/out.cl" | sort)
+}
+
+test_refused_variable_is_hidden_from_the_host() {
+  cat >"$work/program.cu" <<'EOF'
+__device__ int endless(int n) { return n ? endless(n - 1) : 0; }
+__device__ int (*handler)(int) = endless;
+__device__ int plain = 5;
+int main() {
+  void* address;
+  int value = 0;
+  return cudaMemcpyFromSymbol(&address, handler, sizeof address) != cudaErrorInvalidSymbol ||
+         cudaMemcpyFromSymbol(&value, plain, sizeof value) != cudaSuccess || value != 5;
+}
+EOF
+  "$BIN/cuport-cc" "$work/program.cu" -o "$work/program"
+  "$work/program"
+}
+
 "test_$1"

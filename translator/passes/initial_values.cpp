@@ -29,22 +29,21 @@ public:
   InitializerMaker(Program& program, const std::vector<module::Variable>& variables)
       : program_(program), variables_(variables) {}
 
-  // `parameter` gives the name and the type, if a kernel has them.
-  Function* make(std::uint32_t index, const Variable* parameter) {
+  Function* make(std::uint32_t index, const Type* element) {
     const module::Variable& variable = variables_[index];
-    const std::string name = parameter != nullptr ? parameter->name : name_of(index);
-    Function* kernel = program_.add(Function{
-        .name = std::string(module::kInitializerPrefix) + name,
-        .comment = {"Gives '" + name_of(index) + "', a buffer of " + std::to_string(variable.size) +
-                    " bytes, its initial value. Run it once, as one work-item."},
-        .result = void_type(),
-        .is_kernel = true});
-    const Type* element = parameter != nullptr ? parameter->type->element : uint_type(8);
+    const std::string name = name_of(index);
+    Function* kernel = program_.add(
+        Function{.name = std::string(module::kInitializerPrefix) + name,
+                 .comment = {"Gives '" + name + "', a buffer of " + std::to_string(variable.size) +
+                             " bytes, its initial value. Run it once, as one work-item."},
+                 .result = void_type(),
+                 .is_kernel = true});
     const bool fits = variable.size <= table_bytes_left_;
     // Without a table there is only a way for plain numbers.
     if (!fits) element = without_arrays(element);
     Expr values;
-    if (!holds_pointers(element) && (fits || (element->is_arithmetic() && element != bool_type())))
+    const bool is_known = !holds_pointers(element) && !element->is(TypeKind::Void);
+    if (fits ? is_known : element->is_arithmetic() && element != bool_type())
       values = values_of(variable, element);
     if (!values) values = values_of(variable, element = word_for(variable));
     const Expr buffer =
@@ -129,24 +128,25 @@ private:
 
 } // namespace
 
-std::vector<Function*>
-make_initializers(Program& program, const std::vector<module::Variable>& variables,
-                  const std::map<std::uint32_t, const Variable*>& parameters) {
-  std::map<std::uint32_t, const Variable*> wanted = parameters;
+std::vector<Function*> make_initializers(Program& program,
+                                         const std::vector<module::Variable>& variables,
+                                         const std::map<std::uint32_t, const Type*>& elements) {
+  std::map<std::uint32_t, const Type*> wanted = elements;
   std::vector<std::uint32_t> pending;
   pending.reserve(wanted.size());
-  for (const auto& [index, parameter] : wanted) pending.push_back(index);
+  for (const auto& [index, element] : wanted) pending.push_back(index);
   while (!pending.empty()) {
     const module::Variable& variable = variables[pending.back()];
     pending.pop_back();
     for (const module::Relocation& relocation : variable.relocations)
-      if (wanted.emplace(relocation.target, nullptr).second) pending.push_back(relocation.target);
+      if (wanted.emplace(relocation.target, void_type()).second)
+        pending.push_back(relocation.target);
   }
   InitializerMaker maker(program, variables);
   std::vector<Function*> kernels;
-  for (const auto& [index, parameter] : wanted)
+  for (const auto& [index, element] : wanted)
     if (!variables[index].initial.empty() || !variables[index].relocations.empty())
-      kernels.push_back(maker.make(index, parameter));
+      kernels.push_back(maker.make(index, element));
   return kernels;
 }
 

@@ -14,10 +14,10 @@
 
 namespace cuport::passes {
 
-// `parameters` has a kernel's parameter for each variable that is wanted, by its index. The
+// `elements` has what kernels take a pointer to, for the index of each variable that is wanted. The
 // variables that those point to are covered too.
 std::vector<ir::Function*>
 make_initializers(ir::Program& program, const std::vector<module::Variable>& variables,
-                  const std::map<std::uint32_t, const ir::Variable*>& parameters);
+                  const std::map<std::uint32_t, const ir::Type*>& elements);
 
 } // namespace cuport::passes

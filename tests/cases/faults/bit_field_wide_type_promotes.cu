@@ -25,7 +25,7 @@ struct Mixed {
   Colour colour : 2;
 };
 
-const int kResults = 14;
+const int kResults = 16;
 
 // The host's results are the right ones.
 __host__ __device__ void work(int by, long long *out) {
@@ -44,6 +44,8 @@ __host__ __device__ void work(int by, long long *out) {
   *out++ = m.flag += 1;
   *out++ = (m.narrow = 33) + m.colour;
   *out++ = (by < 0 ? m.narrow : m.small) - 40;
+  *out++ = (by > 0 ? m.word : m.narrow) <<= 2;
+  *out++ = (--by, m.narrow)++;
 }
 
 __global__ void work_on_device(int by, long long *out) { work(by, out); }

@@ -22,6 +22,10 @@ FunctionLowering::BitField FunctionLowering::bit_field(const clang::Expr* expr, 
   expr = without_wrappers(expr);
   if (const auto* reference = dyn_cast<clang::DeclRefExpr>(expr))
     return bit_field(cast<clang::BindingDecl>(reference->getDecl())->getBinding(), out);
+  if (const auto* pair = dyn_cast<clang::BinaryOperator>(expr); pair && pair->isCommaOp()) {
+    discard(pair->getLHS(), out);
+    return bit_field(pair->getRHS(), out);
+  }
   const auto* member = dyn_cast<clang::MemberExpr>(expr);
   if (member == nullptr) refuse_construct(expr);
   return bit_field(owner(member), cast<clang::FieldDecl>(member->getMemberDecl()), out);
@@ -54,6 +58,10 @@ ir::Expr FunctionLowering::change_bits(const clang::Expr* target, ir::Op op, con
                                        ir::Expr operand, bool yields_old) {
   ir::Block out;
   operand = ir::spill(program_, out, std::move(operand));
+  if (const auto* choice = dyn_cast<clang::ConditionalOperator>(without_wrappers(target)))
+    return ir::sequence(std::move(out), conditional(choice, [&](const clang::Expr* arm) {
+                          return change_bits(arm, op, worked, operand, yields_old);
+                        }));
   const BitField field = bit_field(target, out);
   ir::Expr result = load_bits(field);
   if (op != ir::Op::None) operand = ir::binary(op, ir::cast(result, worked), std::move(operand));

@@ -159,8 +159,8 @@ void Globals::check_variables(ir::Function* kernel) const {
 }
 
 ir::Variable* Globals::table(const clang::VarDecl* decl) {
-  // A variable's initial value points to it, and it has only one address.
-  if (variables_.contains(decl->getDefinition())) return module_variable(decl);
+  // It has only one address.
+  if (pointed_to_.contains(decl->getCanonicalDecl())) return module_variable(decl);
   decl = decl->getCanonicalDecl();
   if (const auto found = tables_.find(decl); found != tables_.end()) return found->second;
   const clang::VarDecl* initialized = nullptr;
@@ -340,6 +340,7 @@ void Globals::encode_pointer(const clang::APValue& value, std::uint64_t offset,
   if (const auto* decl =
           dyn_cast_or_null<clang::VarDecl>(base.dyn_cast<const clang::ValueDecl*>())) {
     target = module_variable(decl)->module_index;
+    pointed_to_.insert(decl->getCanonicalDecl());
   } else if (const auto* text =
                  dyn_cast_or_null<clang::StringLiteral>(base.dyn_cast<const clang::Expr*>())) {
     const llvm::StringRef characters = text->getBytes();

@@ -46,6 +46,7 @@ private:
   UnitLowering& unit_;
   std::map<const clang::VarDecl*, ir::Variable*> variables_;
   std::map<const clang::VarDecl*, ir::Variable*> tables_;
+  std::set<const clang::VarDecl*> pointed_to_; // By the initial value of a variable.
   std::map<const clang::VarDecl*, Refusal> refused_;
   std::map<const clang::Decl*, const ir::Constant*> constants_;
   std::multimap<std::string, const ir::Constant*> macros_;

@@ -31,7 +31,12 @@ ir::Expr FunctionLowering::place(const clang::Expr* expr) {
     const auto* decay = dyn_cast<clang::ImplicitCastExpr>(element->getBase());
     const bool in_array = decay != nullptr && decay->getCastKind() == clang::CK_ArrayToPointerDecay;
     ir::Expr base = in_array ? place(decay->getSubExpr()) : value(element->getBase());
-    return ir::index(std::move(base), value(element->getIdx()));
+    ir::Expr position = value(element->getIdx());
+    // `i[p]` evaluates `i` first.
+    ir::Block before;
+    if (element->getIdx() == element->getLHS() && element->HasSideEffects(unit_.context))
+      position = ir::spill(program_, before, std::move(position));
+    return ir::sequence(std::move(before), ir::index(std::move(base), std::move(position)));
   }
   if (const auto* conversion = dyn_cast<clang::CastExpr>(expr)) return cast_place(conversion);
   if (const auto* invocation = dyn_cast<clang::CallExpr>(expr)) return call(invocation, false);

@@ -178,6 +178,8 @@ ir::Stmt FunctionLowering::loop_with_variable(ir::Stmt loop, const clang::Stmt* 
         ir::when(ir::negation(full_value([&] { return value(test); })), std::move(leave)));
     Scope inner;
     if (step != nullptr) bare_statement(step, inner.step);
+    // Each copy of it declares the same temporaries.
+    if (inner.step.size() > 1) inner.step = ir::list(ir::scope(std::move(inner.step)));
     ir::append(out, body(repeated, inner));
     if (!ends_in_jump(out)) ir::append(out, std::move(inner.step));
   });
@@ -233,7 +235,7 @@ void FunctionLowering::jump(const clang::Stmt* stmt, ir::Block& out) {
       return text_.is_before(scope.end, target) ||
              (cleanup.decl != nullptr && text_.is_before(target, cleanup.decl->getLocation()));
     });
-    if (isa<clang::ContinueStmt>(stmt) && !scope.step.empty()) out.push_back(ir::scope(scope.step));
+    if (isa<clang::ContinueStmt>(stmt)) ir::append(out, scope.step);
     if (go_to == nullptr && (breaks ? scope.catches_break : scope.catches_continue)) break;
   }
   if (go_to != nullptr)
