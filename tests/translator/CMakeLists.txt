@@ -2,7 +2,8 @@ find_package(OpenCL REQUIRED)
 find_package(Boost REQUIRED COMPONENTS context)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(property_generate property/generate.cpp property/expressions.cpp)
+add_executable(property_generate property/generate.cpp property/constructs.cpp
+  property/expressions.cpp)
 add_library(property_emulator STATIC property/emulator.cpp)
 add_library(property_check STATIC property/check.cpp)
 
@@ -35,23 +36,24 @@ endfunction()
 add_property_test(strict_rows strict 1 60 portable active-flag resumable sub-groups-64)
 add_property_test(strict_ragged strict 102 60 portable active-flag resumable sub-groups-32)
 add_property_test(default_device opencl 110 10 portable active-flag resumable)
-# Seeds that have caught a driver out, each with the block's shape that it needs.
-add_property_test(pocl_switch opencl 114 1 portable)
-set_tests_properties(property/pocl_switch PROPERTIES ENVIRONMENT "BLOCK=128 1")
-add_property_test(pocl_loop_in_branch opencl 5056 1 portable)
-set_tests_properties(property/pocl_loop_in_branch PROPERTIES ENVIRONMENT "BLOCK=32 1")
-add_property_test(pocl_branches opencl 5118 1 portable)
-set_tests_properties(property/pocl_branches PROPERTIES ENVIRONMENT "BLOCK=10 7")
-add_property_test(pocl_optimizer opencl 5081 1 portable)
-set_tests_properties(property/pocl_optimizer PROPERTIES ENVIRONMENT "BLOCK=16 6")
+
+# Kernels that have caught a driver out, each with the block's shape that it needs.
+function(add_regression_test name block)
+  add_property_test(${name} opencl 0 1 portable)
+  set_property(TEST property/${name} PROPERTY ENVIRONMENT "BLOCK=${block}" ${ARGN}
+               KERNELS=${CMAKE_CURRENT_SOURCE_DIR}/property/regressions/${name}.cu)
+endfunction()
+
+add_regression_test(pocl_switch "128 1")
+add_regression_test(pocl_loop_in_branch "32 1")
+add_regression_test(pocl_branches "10 7")
+add_regression_test(pocl_optimizer "16 6")
 if(CUPORT_INTEL_VENDORS)
-  add_property_test(intel_jump_threading opencl 6148 1 portable)
-  set_tests_properties(property/intel_jump_threading PROPERTIES
-                       ENVIRONMENT "OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS};BLOCK=96 1")
+  set(on_intel OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS})
+  add_regression_test(intel_jump_threading "96 1" ${on_intel})
+  add_regression_test(intel_state_machine "64 1" ${on_intel})
   add_property_test(intel opencl 15 10 portable sub-groups-32)
-  add_property_test(intel_state_machine opencl 3032 1 portable)
-  set_tests_properties(property/intel property/intel_state_machine PROPERTIES
-                       ENVIRONMENT "OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS};BLOCK=64 1")
+  set_property(TEST property/intel PROPERTY ENVIRONMENT "BLOCK=64 1" ${on_intel})
 else()
   add_test(NAME property/intel COMMAND sh -c "echo Intel\\'s OpenCL runtime is not installed; exit 77")
   set_tests_properties(property/intel PROPERTIES SKIP_RETURN_CODE 77)

@@ -3,6 +3,8 @@
 
 #include "emulator.h"
 
+#include <utility>
+
 #define __global__
 #define __device__
 #define __shared__
@@ -68,4 +70,12 @@ inline void ADD_IN_STEP(unsigned mask, volatile unsigned& to, volatile unsigned&
   __syncwarp(mask);
   to = sum;
   __syncwarp(mask);
+}
+
+inline void GIVE_WAY() { cuport::property::give_way(); }
+inline void __threadfence_block() {}
+
+inline unsigned atomicExch(unsigned* place, unsigned value) { return std::exchange(*place, value); }
+inline unsigned atomicCAS(unsigned* place, unsigned expected, unsigned value) {
+  return atomicExch(place, *place == expected ? value : *place);
 }

@@ -86,7 +86,8 @@ bool run_block(Kernel kernel, const Input& input, Output& output) {
       thread_index = {std::uint32_t(current % block_size.x), std::uint32_t(current / block_size.x)};
       if (thread.fiber && !thread.is_waiting) thread.fiber = std::move(thread.fiber).resume();
     }
-    bool moved = false;
+    bool moved = std::ranges::any_of(
+        threads, [](const Thread& thread) { return thread.fiber && !thread.is_waiting; });
     for (std::size_t i = 0; i < threads.size(); ++i)
       if (threads[i].is_waiting && threads[i].kind != Meeting::Barrier) moved |= release_lanes(i);
     if (!moved && !release_barrier()) return false;
@@ -106,6 +107,8 @@ std::uint32_t meet(Meeting kind, std::uint32_t mask, std::uint32_t value, std::u
   scheduler = std::move(scheduler).resume();
   return self.result;
 }
+
+void give_way() { scheduler = std::move(scheduler).resume(); }
 
 std::uint32_t lane() { return current % 32; }
 

@@ -2,7 +2,7 @@
 //
 // Threads talk through `board`: between two barriers each writes its own slot in one half, and
 // reads any slot in the other. That holds wherever barriers stand, so they may stand anywhere.
-#include "tests/translator/property/expressions.h"
+#include "tests/translator/property/constructs.h"
 
 #include <iostream>
 #include <utility>
@@ -44,15 +44,19 @@ public:
     const bool talks = style_ != Style::Alone;
     const bool has_warps = style_ == Style::Warps || style_ == Style::WildWarps ||
                            (style_ == Style::Orderly && dice_.one_in(2));
+    const std::string wait = talks && dice_.one_in(4) ? hand_over() : "";
+    const std::string guard = !talks && dice_.one_in(2) ? entry_guard() : "";
     const std::string body =
-        block({.barriers = talks, .mask = has_warps ? "lanes" : ""}, 3 + dice_.below(4));
+        wait + block({.barriers = talks, .mask = has_warps ? "lanes" : ""}, 3 + dice_.below(4));
     const std::string name = std::to_string(seed_);
     return "namespace seed_" + name + " {\n__shared__ word board[2][kSlots], own[kSlots];\n" +
+           "__shared__ word posts[kSlots], lock, total, slab[kSlots];\n" +
            "__shared__ volatile word step[kSlots];\n" + functions_ + "__global__ void kernel_" +
-           name + "(const word* in, word* out, word n) {\n  word x = 0, phase = 0;\n" + kLocals +
-           "  word* mine = out + (blockIdx.x * kSlots + t) * kResults;\n" +
+           name + "(const word* in, word* out, word n) {\n" + guard + "  word x = 0, phase = 0;\n" +
+           kLocals + "  word* mine = out + (blockIdx.x * kSlots + t) * kResults;\n" +
            "  own[t] = board[0][t] = board[1][t] = t;\n" +
-           (style_ == Style::WildWarps ? "  step[t] = a;\n" : "") +
+           (style_ == Style::WildWarps ? "  slab[t] = step[t] = a;\n" : "") +
+           (wait.empty() ? "" : "  posts[t] = 0;\n  if (t == 0) lock = total = 0;\n") +
            (talks ? "  __syncthreads();\n" : "") +
            (has_warps ? "  const word lanes = __ballot_sync(~0u, 1);\n" : "") + body +
            (dice_.one_in(3) ? "" : "  mine[0] += a ^ b * 3 ^ c * 5 ^ item.sum() ^ own[t];\n") +
@@ -61,6 +65,36 @@ public:
 
 private:
   std::string fresh(const std::string& stem) { return stem + std::to_string(names_++); }
+
+  // Drivers treat a kernel's very first condition in ways of their own.
+  std::string entry_guard() {
+    const std::string place = dice_.pick({"threadIdx.x", "n - threadIdx.x + blockIdx.x + $N",
+                                          "blockIdx.x * blockDim.x + threadIdx.x - $N",
+                                          "n * 3 - (threadIdx.x + $N) - blockIdx.x"});
+    const std::string test =
+        dice_.pick({"at >= (int)n * 3", "at > (int)n - 2 || at < 1", "at < (int)$N", "at == (int)n",
+                    "blockIdx.x != 1 || threadIdx.x != blockDim.x - $N", "(word)at > n * 2"});
+    return dice_.expand("  const int at = " + place + ";\n  if (" + test + ") return;\n");
+  }
+
+  // Each thread takes a lock, or waits for a later thread's post. None has exited yet.
+  std::string hand_over() {
+    if (dice_.one_in(3))
+      return dice_.expand(
+          dice_.pick({"while (!try_lock(lock)) {}\n", "for (;;) if (try_lock(lock)) break;\n"}) +
+          "__threadfence_block();\ntotal += $E;\n__threadfence_block();\natomicExch(&lock, 0u);\n"
+          "__syncthreads();\na += total;\n");
+    const std::string name = fresh("again");
+    const std::string wait = dice_.pick(
+        {"while (!(got = peek(posts[from]))) {}", "do got = peek(posts[from]); while (got == 0);",
+         "for (word i = 0; !got; ++i) { got = peek(posts[from]); own[t] = i; } own[t] = t;",
+         name + ": got = peek(posts[from]); if (!got) goto " + name + ";",
+         "while (true) { if (!peek(posts[from])) continue; got = peek(posts[from]); break; }",
+         "const auto look = [&] { got = peek(posts[from]); }; while (!got) look();"});
+    return dice_.expand("{ const word from = t + " + dice_.pick({"$N * 5", "32", "$N * 9"}) +
+                        "; word got = 0;\nif (from < blockDim.x * blockDim.y) { " + wait +
+                        " }\natomicExch(posts + t, ($E + got) | 1); a += got; }\n");
+  }
 
   std::string block(const Context& context, unsigned count) {
     std::string text;
@@ -105,6 +139,7 @@ private:
   std::string plain() {
     if (style_ == Style::WildBarriers && dice_.one_in(4))
       return dice_.expand(dice_.pick({"u = $U;\n", "u += $V % 2;\n", "u = n + 1;\n"}));
+    if (dice_.one_in(4)) return dice_.expand(construct(dice_), 1);
     if (dice_.one_in(6)) return dice_.expand("if ($C) mine[1] += $E;\n", 1);
     if (style_ != Style::Alone && dice_.one_in(4))
       return dice_.expand("board[phase % 2][t] = $E;\n");
@@ -138,11 +173,15 @@ private:
                                         "$V += __ballot_sync(M, $C);\n",
                                         "$V += __any_sync(M, $C) + 2 * __all_sync(M, $C);\n",
                                         "$V ^= __match_any_sync(M, $E % 4);\n",
-                                        "__syncwarp(M);\n"};
+                                        "__syncwarp(M);\n",
+                                        "{ word v; const word first = lowest_lane(M);\n"
+                                        "if (t % 32 == first) v = ++mine[1] + $E;\n"
+                                        "$V += __shfl_sync(M, v, first, 32); }\n"};
     if (style_ == Style::WildWarps)
       choices.insert(
           choices.end(),
           {"$V += TOGETHER(M);\n",
+           "ADD_IN_STEP(M, slab[t], slab[M >> (t % 32 ^ 1) & 1 ? t ^ 1 : t]); b += slab[t];\n",
            "ADD_IN_STEP(M, step[t], step[M >> (t % 32 ^ 2) & 1 ? t ^ 2 : t]); a += step[t];\n",
            "if ($C) a += __shfl_sync(M, $E, $E, 32); else b += __shfl_sync(M, $E, $N, 32);\n"});
     const std::string pattern = dice_.pick(choices);

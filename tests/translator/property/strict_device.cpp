@@ -12,6 +12,7 @@
 #include <dlfcn.h>
 #include <iostream>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -104,6 +105,16 @@ void barrier(unsigned) { wait_at(State::AtBarrier); }
 
 unsigned increment_local(unsigned* address) asm("_Z10atomic_incPU7CLlocalVj");
 unsigned increment_local(unsigned* address) { return (*address)++; }
+unsigned exchange_local(unsigned* address, unsigned value) asm("_Z11atomic_xchgPU7CLlocalVjj");
+unsigned exchange_local(unsigned* address, unsigned value) {
+  return std::exchange(*address, value);
+}
+unsigned swap_local(unsigned* address, unsigned expected,
+                    unsigned value) asm("_Z14atomic_cmpxchgPU7CLlocalVjjj");
+unsigned swap_local(unsigned* address, unsigned expected, unsigned value) {
+  return std::exchange(*address, *address == expected ? value : *address);
+}
+void mem_fence(unsigned) {}
 
 unsigned get_sub_group_local_id() { return current % lanes; }
 void sub_group_barrier(unsigned) { wait_at(State::AtSubGroup); }

@@ -12,6 +12,8 @@ namespace {
 
 using namespace ir;
 
+constexpr const char* kInStep = "a lane may use memory that another lane of its warp has just used";
+
 // What some code does, or what a thread has ahead of it.
 enum Deed : unsigned {
   kBarrier = 1U << 0,
@@ -24,10 +26,12 @@ enum Deed : unsigned {
   kMatch = 1U << 5,
   kShuffle = 1U << 6,
   kMasked = kSyncWarp | kVote | kMatch | kShuffle,
+  kConverge = 1U << 7,
 };
 
 unsigned deeds_of_node(const Expr& expr) {
   if (is_barrier(expr)) return kBarrier | kSync;
+  if (expr.is(Intrinsic::Converge)) return kConverge | kSync;
   if (is_sync(expr)) {
     if (!has_lane_mask(expr) || expr.is_weak) return kSync;
     if (is_shuffle(expr)) return kSync | kShuffle;
@@ -187,7 +191,9 @@ private:
   void skip(const Stmt& stmt, unsigned skipped, unsigned ahead, unsigned late) {
     if ((skipped & kSync) == 0) return;
     note(stmt, (skipped & kBarrier) != 0 ? "only some threads reach a barrier"
-                                         : "only some threads reach a warp operation");
+               : (skipped & (kConverge | kMasked)) == kConverge
+                   ? kInStep
+                   : "only some threads reach a warp operation");
     if ((skipped & kBarrier) != 0 && late != 0)
       result.obstacle = at(stmt, "threads that skip a barrier here go on to other work");
     else if ((skipped & ahead & kMasked) != 0)
@@ -213,8 +219,7 @@ Divergence find_divergence(const Function& kernel) {
       result.obstacle = at(stmt, "a thread waits in a loop for another");
     else if (sync != nullptr && is_warp_sync(*sync) && result.reason.empty())
       result.reason =
-          at(stmt, sync->is(Intrinsic::Converge) ? "memory is used as if warps ran in step"
-                                                 : "lanes of a warp work together");
+          at(stmt, sync->is(Intrinsic::Converge) ? kInStep : "lanes of a warp work together");
     else if (stmt.is(StmtKind::Goto) && !contained)
       result.obstacle = at(stmt, "a goto may pass by a barrier or a warp operation");
     else if (stmt.is(StmtKind::Switch) && has_sync(stmt) && !result.statements.empty())
