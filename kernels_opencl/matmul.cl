@@ -68,6 +68,7 @@ __kernel void matmul_shared_int(int m, int n, int k, __global const int* a, __gl
     for (int i = x; i < kDepth; i += width) {
       a_tile[y * kDepth + i] = row < m && start + i < k ? a[row * k + start + i] : 0;
     }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int i = y; i < kDepth; i += height) {
       b_tile[i * width + x] = column < n && start + i < k ? b[(start + i) * n + column] : 0;
     }
@@ -99,6 +100,7 @@ __kernel void matmul_shared_float(int m, int n, int k, __global const float* a,
     for (int i = x; i < kDepth; i += width) {
       a_tile[y * kDepth + i] = row < m && start + i < k ? a[row * k + start + i] : 0;
     }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int i = y; i < kDepth; i += height) {
       b_tile[i * width + x] = column < n && start + i < k ? b[(start + i) * n + column] : 0;
     }
@@ -129,6 +131,7 @@ __kernel void matmul_shared_double(int m, int n, int k, __global const double* a
     for (int i = x; i < kDepth; i += width) {
       a_tile[y * kDepth + i] = row < m && start + i < k ? a[row * k + start + i] : 0;
     }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int i = y; i < kDepth; i += height) {
       b_tile[i * width + x] = column < n && start + i < k ? b[(start + i) * n + column] : 0;
     }

@@ -31,7 +31,12 @@ __kernel void tree_maxima(int columns, __global const float* matrix, __global fl
   for (int left = threads; left > 1; left = (left + 1) / 2) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const int partner = thread + (left + 1) / 2;
-    if (partner < left) candidates[thread] = fmax(candidates[thread], candidates[partner]);
+    bool active = partner < left;
+    float value = 0.0f;
+    if (active) value = fmax(candidates[thread], candidates[partner]);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (active) candidates[thread] = value;
   }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (thread == 0) maxima[(uint)get_group_id(0)] = candidates[0];
 }

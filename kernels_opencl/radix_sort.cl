@@ -131,6 +131,7 @@ __kernel void move_keys(int length, int shift, __global const uint* in, __global
   int rank = sum_before(own, sums);
   #pragma unroll
   for (int i = 0; i < kDigits; ++i) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const int count = ranks[padded(thread * kDigits + i)];
     ranks[padded(thread * kDigits + i)] = rank;
     rank += count;

@@ -1,6 +1,7 @@
 #include "translator/passes/sync/lockstep.h"
 
 #include "translator/ir/build.h"
+#include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 #include "translator/passes/flatten.h"
 #include "translator/passes/sync/lanes/hazards.h"
@@ -28,22 +29,32 @@ bool loads_volatile(const Expr& expr, bool is_loaded = true) {
 
 Stmt meeting() { return evaluate(intrinsic(Intrinsic::Converge, void_type())); }
 
+// Works out now whatever takes a load from memory that other lanes reach, or has an effect.
+void settle_early(Program& program, Block& out, Expr& expr, const char* name) {
+  if (may_change_something(expr) || any_expr(expr, [](const Expr& part) {
+        return is_place(part) && access_of(part).space != Space::Private;
+      }))
+    expr = spill(program, out, std::move(expr), name);
+}
+
+void settle_address(Program& program, Block& out, Expr& place) {
+  if (place.is(ExprKind::Var)) return;
+  if (place.is(ExprKind::Member))
+    settle_address(program, out, place[0]);
+  else if (place[0].is(ExprKind::Decay))
+    settle_address(program, out, place[0][0]);
+  else
+    settle_early(program, out, place[0], "target");
+  if (place.is(ExprKind::Index)) settle_early(program, out, place[1], "position");
+}
+
 // Has the lanes meet once they know what to store and where, and if asked again when it is stored.
 Expr store_in_step(Program& program, Expr store, bool meets_after) {
   Block out;
   const bool is_step = store.is(ExprKind::Step);
-  Expr value = is_step ? integer(1) : spill(program, out, std::move(store[1]));
-  // The address may be loaded too.
-  for (Expr* place = &store[0]; !place->is(ExprKind::Var); place = &(*place)[0]) {
-    if (place->is(ExprKind::Index) && !(*place)[1].value)
-      (*place)[1] = spill(program, out, std::move((*place)[1]), "position");
-    if (place->is(ExprKind::Member) || (*place)[0].is(ExprKind::Decay) ||
-        place->is(ExprKind::Decay))
-      continue;
-    if (!(*place)[0].is(ExprKind::Var) || access_of((*place)[0]).space != Space::Private)
-      (*place)[0] = spill(program, out, std::move((*place)[0]), "target");
-    break;
-  }
+  Expr value = is_step ? integer(1) : std::move(store[1]);
+  if (!is_constant(value)) value = spill(program, out, std::move(value));
+  settle_address(program, out, store[0]);
   Expr result = value;
   if (store.op != Op::None) {
     const bool rises = store.op == Op::PreIncrement || store.op == Op::PostIncrement;

@@ -33,16 +33,9 @@ std::string wait_for(const Expr& sync) {
 
 bool is_weak_sync(const Expr& expr) { return expr.is_weak; }
 
-// Whether a `case` in this statement belongs to a switch around it.
-bool has_open_case(const Stmt& stmt) {
-  return stmt.is(StmtKind::Case) ||
-         (!stmt.is(StmtKind::Switch) && (std::ranges::any_of(stmt.body, has_open_case) ||
-                                         std::ranges::any_of(stmt.otherwise, has_open_case)));
-}
-
 // A piece is left by `continue`, which a loop inside the piece would catch.
 bool must_split(const Stmt& stmt) {
-  return has_sync(stmt) || has_open_case(stmt) || any_stmt(stmt, [](const Stmt& each) {
+  return has_sync(stmt) || holds_outer_case(stmt) || any_stmt(stmt, [](const Stmt& each) {
            return each.is(StmtKind::Label) ||
                   (each.is_loop() &&
                    (has_statement(each, StmtKind::Return) || has_statement(each, StmtKind::Goto)));
