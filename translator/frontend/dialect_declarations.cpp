@@ -121,6 +121,16 @@ void make_shared(clang::VarDecl& variable) {
 }
 
 // Clang took the variable for an automatic one, so it would copy what all threads should share.
+void capture_by_reference(const clang::CXXRecordDecl& lambda, SourceEditor& editor) {
+  std::string references;
+  for (const clang::LambdaCapture& capture : lambda.captures())
+    if (capture.getCaptureKind() == clang::LCK_ByCopy && was_shared(*capture.getCapturedVar()))
+      references += ", &" + capture.getCapturedVar()->getNameAsString();
+  if (!references.empty())
+    editor.replace(lambda.getLocation(), Look::Ahead, R"(^(\[[[:space:]]*=))", "\\1" + references);
+}
+
+// What is left names the variable in its list of captures.
 void refuse_copies(clang::Sema& sema, const clang::CXXRecordDecl& lambda) {
   for (const clang::LambdaCapture& capture : lambda.captures())
     if (capture.getCaptureKind() == clang::LCK_ByCopy && was_shared(*capture.getCapturedVar()))
@@ -193,6 +203,13 @@ void yield_launch_shapes(clang::Sema& sema, SourceEditor& editor) {
       editor.replace(variable->getFirstDecl()->getLocation(), Look::Line,
                      R"(^extern (CUPORT_INTRINSIC\([^)]*\)))", "");
   }
+}
+
+void share_captured_variables(clang::Sema& sema, SourceEditor& editor) {
+  walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
+    const auto* const record = llvm::dyn_cast<clang::CXXRecordDecl>(&declaration);
+    if (record && record->isLambda()) capture_by_reference(*record, editor);
+  });
 }
 
 void restore_shared_variables(clang::Sema& sema) {

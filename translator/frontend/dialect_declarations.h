@@ -38,6 +38,9 @@ void share_host_constructors(clang::Sema& sema, SourceEditor& editor);
 // built-in one, of which the host has no value. Call this on the host's side.
 void yield_launch_shapes(clang::Sema& sema, SourceEditor& editor);
 
+// A lambda with [=] refers to the variables that carry kSharedAnnotation, as to any static one.
+void share_captured_variables(clang::Sema& sema, SourceEditor& editor);
+
 // Makes the variables that carry kSharedAnnotation __shared__ again, with no initialiser.
 void restore_shared_variables(clang::Sema& sema);
 

@@ -56,6 +56,7 @@ void DialectRepairs::after_parsing() {
   if (getNumErrors() > 0) share_host_constructors(compiler_.getSema(), editor_);
   for (const auto& [instance, pattern] : mismatched_instances_)
     inherit_sides(compiler_.getSema(), instance, pattern, editor_);
+  share_captured_variables(compiler_.getSema(), editor_);
   if (side_ == Side::Host) yield_launch_shapes(compiler_.getSema(), editor_);
   if (side_ == Side::Device) restore_shared_variables(compiler_.getSema());
 }

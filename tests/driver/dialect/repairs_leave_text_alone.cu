@@ -15,7 +15,7 @@ __global__ void add(int* out) {
   __shared__ /* static ; */ Sum sum;
   unsigned lane;
   LANE(lane);
-  sum.value = thirteen;
+  [=] { sum.value = thirteen; }();
   *out = sum.value + lane;
 }
 
