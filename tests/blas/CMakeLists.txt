@@ -16,6 +16,8 @@ add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*)
 add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory.*)
 add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
 add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)
+add_test(NAME blas/turing
+         COMMAND cublas_test --gtest_filter=Turing.*:Level3/1.*General*:Level3/1.*Batches*)
 add_test(NAME blas/legacy COMMAND cublas_legacy_test)
 add_test(NAME blas/sgemm COMMAND sgemm_test)
 add_test(NAME blas/tune COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tune_command.sh $<TARGET_FILE:cuport>

@@ -1,4 +1,6 @@
 // Level 3, the batched forms and cuBLAS's extensions, against OpenBLAS or a plain loop.
+#include "runtime_shim/blas/clblast.h"
+#include "runtime_shim/core/interop.h"
 #include "tests/blas/arena.h"
 
 namespace cuport::test {
@@ -6,6 +8,20 @@ namespace {
 
 constexpr Scalar kAlpha = {1.5}, kBeta = {-0.75}, kZero = {0};
 constexpr cublasOperation_t kN = CUBLAS_OP_N, kT = CUBLAS_OP_T;
+
+// Gives the device what CLBlast 1.5.3 has for RTX 20 cards, and has even small products take the
+// kernel for large ones. The tests that follow it in the same process meet those parameters.
+TEST(Turing, LendsItsParameters) {
+  const auto set = reinterpret_cast<decltype(&CLBlastOverrideParameters)>(
+      cuport::blas::clblast_symbol("CLBlastOverrideParameters"));
+  const cl_device_id device = cuport::interop::capabilities().id;
+  std::array names = {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
+                      "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN"};
+  const std::size_t values[] = {1, 1, 1, 1, 16, 16, 16, 16, 16, 32, 0, 0, 0, 0, 1, 1}, least = 4;
+  const char* threshold = "XGEMM_MIN_INDIRECT_SIZE";
+  ASSERT_EQ(set(device, "Xgemm", CLBlastPrecisionDouble, names.size(), names.data(), values), 0);
+  ASSERT_EQ(set(device, "GemmRoutine", CLBlastPrecisionDouble, 1, &threshold, &least), 0);
+}
 
 template <class T> class Level3 : public Arena<T> {
 protected:
@@ -76,6 +92,16 @@ TYPED_TEST(Level3, MultipliesStridedBatches) {
     for (int i = 0; i < 9; ++i) this->small_product(19 * i, static_cast<int>(stride_b) * i, 40 * i);
     this->compare();
   }
+}
+
+TYPED_TEST(Level3, MultipliesBatchesOfWholeTiles) {
+  constexpr int kOrder = 32, kStride = kOrder * kOrder + 8;
+  this->on_device(CUBLAS(gemmStridedBatched), kT, kT, kOrder, kOrder, kOrder, kAlpha, kA, kOrder,
+                  1LL * kStride, kB, kOrder, 0LL, kBeta, kC, kOrder, 1LL * kStride, 2);
+  for (const int at : {0, kStride})
+    this->on_host(CBLAS(gemm), CblasColMajor, kT, kT, kOrder, kOrder, kOrder, kAlpha,
+                  At{kA.offset + at}, kOrder, kB, kOrder, kBeta, At{kC.offset + at}, kOrder);
+  this->compare();
 }
 
 TYPED_TEST(Level3, MultipliesBatchesOfPointers) {

@@ -164,7 +164,8 @@ void multiply(Call& call, const Shape& shape, double alpha, const View& a, const
               double beta, const View& c) {
   const auto sizes = std::tuple(kColumns, transpose_of(shape.transpose_a),
                                 transpose_of(shape.transpose_b), shape.m, shape.n, shape.k);
-  if (c.batch > 1 && std::min({a.batch_step, b.batch_step, c.batch_step}) >= 0) {
+  if (c.batch > 1 && std::min(a.batch_step, b.batch_step) >= 0 && c.batch_step > 0 &&
+      is_small_for_clblast(call.queue().device().id, shape.m, shape.n, shape.k)) {
     CUPORT_CLBLAST(double, gemmStridedBatched)(call, sizes, alpha, as_matrix(a), a.batch_step,
                                                as_matrix(b), b.batch_step, beta, as_matrix(c),
                                                c.batch_step, c.batch);

@@ -43,6 +43,7 @@ bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratc
   static const auto multiply = reinterpret_cast<decltype(&CLBlastSgemmWithTempBuffer)>(
       clblast_symbol("CLBlastSgemmWithTempBuffer"));
 
+  mend_clblast_parameters(queue.device().id);
   cl_command_queue handle = queue.handle();
   std::size_t bytes = 0;
   check_clblast(ask(CLBlastLayoutColMajor, transpose(transpose_a), transpose(transpose_b), m, n, k,
