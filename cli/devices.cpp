@@ -64,8 +64,8 @@ int print_devices() {
     std::cout << ")\n";
     print_capabilities(device);
   }
-  if (list.devices.empty()) std::cout << "No OpenCL device was found.\n";
-  for (const std::string& note : list.notes) std::cout << "note: " << note << '\n';
+  for (const std::string& note : list.notes)
+    std::cout << (list.devices.empty() ? "" : "note: ") << note << '\n';
   return list.visible.empty() ? kCannotRun : kSuccess;
 }
 

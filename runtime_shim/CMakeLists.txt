@@ -8,10 +8,10 @@ set(stream_entry_points
 add_library(cuport_runtime OBJECT
   ${stream_entry_points}
   api/devices.cpp api/driver_queries.cpp api/entry.cpp api/errors.cpp api/kernels.cpp
-  api/memory.cpp api/registration.cpp api/streams.cpp
+  api/memory.cpp api/one_runtime.cpp api/registration.cpp api/streams.cpp
   core/arguments.cpp core/binary_cache.cpp core/buffer_address.cpp core/build_pauses.cpp
   core/capabilities.cpp core/commands.cpp core/device.cpp core/device_list.cpp core/error.cpp
-  core/edited_kernels.cpp core/event.cpp core/foreign_libraries.cpp
+  core/drivers.cpp core/edited_kernels.cpp core/event.cpp core/foreign_libraries.cpp
   core/host_task.cpp core/interop.cpp core/kernel_log.cpp core/launch.cpp
   core/loaded_kernel.cpp core/lock.cpp core/memory.cpp core/native_warps.cpp core/opencl.cpp
   core/program.cpp core/properties.cpp core/reference.cpp core/registry.cpp
@@ -28,29 +28,49 @@ foreach(objects cuport_runtime cuport_runtime_per_thread)
   target_include_directories(${objects} PRIVATE include ${CUPORT_OPENCL_HEADERS})
 endforeach()
 
-# Both libraries hold all that they need, and load OpenCL at run time.
-set(runtime_objects $<TARGET_OBJECTS:cuport_runtime> $<TARGET_OBJECTS:cuport_runtime_per_thread>
-    $<TARGET_OBJECTS:cuport_module_objects>)
-add_library(cudart_static STATIC ${runtime_objects})
-add_library(cudart SHARED ${runtime_objects})
-foreach(library cudart_static cudart)
-  target_include_directories(${library} INTERFACE include ${CUPORT_OPENCL_HEADERS})
-  target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-endforeach()
-
-# A program must never take this library for NVIDIA's, so only the name that linkers look for is
-# the same. It stays loaded, because it leaves handlers to be run at exit.
-set_target_properties(cudart PROPERTIES OUTPUT_NAME cuport_cudart SOVERSION 0)
-target_link_options(cudart PRIVATE LINKER:-z,nodelete)
-add_custom_command(TARGET cudart POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_SONAME_FILE_NAME:cudart>
-          ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcudart.so)
-set_target_properties(cudart_static PROPERTIES
-  ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-
-# Build files name these two. What cuport has of them is in the runtime, so -lcuda leads there.
-file(WRITE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcudadevrt.a "!<arch>\n")
-file(CREATE_LINK libcudart_static.a ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libcuda.a SYMBOLIC)
-
 add_subdirectory(blas)
 add_subdirectory(random)
+
+# The whole runtime, its libraries included, as the project's own programs link it. It loads OpenCL
+# at run time. The toolkit's archives are made from it.
+set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(work ${CMAKE_CURRENT_BINARY_DIR})
+set(forward ${PROJECT_SOURCE_DIR}/packaging/forward_entry_points)
+add_library(cudart_static STATIC
+  $<TARGET_OBJECTS:cuport_runtime> $<TARGET_OBJECTS:cuport_runtime_per_thread>
+  $<TARGET_OBJECTS:cuport_blas_objects> $<TARGET_OBJECTS:cuport_random_objects>
+  $<TARGET_OBJECTS:cuport_module_objects>)
+target_include_directories(cudart_static INTERFACE include ${CUPORT_OPENCL_HEADERS})
+target_link_libraries(cudart_static PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+add_library(cublas_static ALIAS cudart_static)
+set_property(SOURCE api/one_runtime.cpp PROPERTY OBJECT_DEPENDS ${forward})
+add_custom_command(TARGET cudart_static POST_BUILD VERBATIM
+  BYPRODUCTS ${lib}/libcudart_static.a ${lib}/libcublas_static.a ${lib}/libcurand_static.a
+             cudart_jumps.o cublas_jumps.o curand_jumps.o
+  COMMAND ${forward} $<TARGET_FILE:cudart_static> ${lib} ${work} ${CMAKE_C_COMPILER} ${CMAKE_NM}
+          ${CMAKE_OBJCOPY} ${CMAKE_AR})
+
+# A program must never take these for NVIDIA's, so they have other names.
+add_library(cudart SHARED ${work}/cudart_jumps.o)
+target_include_directories(cudart INTERFACE include)
+target_link_libraries(cudart PRIVATE ${lib}/libcudart_static.a Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(cudart cudart_static)
+add_library(cublas SHARED ${work}/cublas_jumps.o)
+target_link_libraries(cublas PUBLIC cudart)
+foreach(library cudart cublas)
+  set_target_properties(${library} PROPERTIES
+    OUTPUT_NAME cuport_${library} SOVERSION 0 LINKER_LANGUAGE CXX)
+endforeach()
+
+# The names that linkers look for lead to the archives, so a program needs no path to start. As
+# with a shared library, -lcudart may stand before the objects that call it.
+file(REMOVE ${lib}/libcudart.so)
+file(WRITE ${lib}/libcudart.so "EXTERN(cudaMalloc)\nGROUP(libcudart_static.a -lstdc++ -lm)\n")
+foreach(library cublas curand)
+  file(WRITE ${lib}/lib${library}.so "GROUP(lib${library}_static.a libcudart_static.a -lstdc++ -lm)\n")
+endforeach()
+file(CREATE_LINK libcurand_static.a ${lib}/libcurand.a SYMBOLIC)
+
+# Build files name these two. What cuport has of them is in the runtime, so -lcuda leads there.
+file(WRITE ${lib}/libcudadevrt.a "!<arch>\n")
+file(CREATE_LINK libcudart_static.a ${lib}/libcuda.a SYMBOLIC)

@@ -1,11 +1,14 @@
 #include "runtime_shim/core/capabilities.h"
+#include "runtime_shim/core/drivers.h"
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
+#include <cstdlib>
 #include <optional>
 
 namespace cuport::runtime {
@@ -37,16 +40,23 @@ private:
   std::size_t usual_;
 };
 
-std::vector<Capabilities> all_devices() {
-  const LargeStacks large_stacks;
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_platform_id> platforms(count);
-  if (clGetPlatformIDs(count, platforms.data(), nullptr) != CL_SUCCESS) return {};
+std::string name_of(cl_platform_id platform) {
+  std::array<char, 256> name{};
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr);
+  return name.data();
+}
 
+// `problems` gets a sentence for each platform that has none.
+std::vector<Capabilities> all_devices(std::vector<std::string>& problems) {
+  const LargeStacks large_stacks;
   std::vector<Capabilities> gpus, others;
-  for (const cl_platform_id platform : platforms) {
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+  for (const cl_platform_id platform : find_platforms()) {
+    cl_uint count = 0;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS ||
+        count == 0) {
+      problems.push_back("The OpenCL platform '" + name_of(platform) + "' has no device.");
+      continue;
+    }
     std::vector<cl_device_id> ids(count);
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS)
       continue;
@@ -82,12 +92,80 @@ std::optional<std::size_t> find_device(const std::vector<Capabilities>& devices,
   return std::nullopt;
 }
 
-bool nvidia_is_unlisted(const std::vector<Capabilities>& devices) {
-  for (const Capabilities& device : devices)
-    if (device.quirks.vendor == Vendor::Nvidia) return false;
-  void* const library = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
-  if (library) dlclose(library);
-  return library != nullptr;
+std::vector<std::string_view> split_at_commas(std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    parts.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+// As nvidia-smi writes it.
+std::string uuid_text(const Capabilities& device) {
+  std::string text = "GPU";
+  for (std::size_t at = 0; at < device.uuid.size(); ++at) {
+    if (at == 0 || (at >= 4 && at <= 10 && at % 2 == 0)) text += '-';
+    for (const int shift : {4, 0}) text += "0123456789abcdef"[device.uuid[at] >> shift & 15];
+  }
+  return text;
+}
+
+std::optional<std::size_t> ordinal_in(std::string_view entry) {
+  entry.remove_prefix(std::min(entry.find_first_not_of(' '), entry.size()));
+  std::size_t ordinal = 0;
+  if (std::from_chars(entry.data(), entry.data() + entry.size(), ordinal).ec != std::errc())
+    return std::nullopt;
+  return ordinal;
+}
+
+// An entry of CUDA_VISIBLE_DEVICES is an ordinal, or enough of a UUID to name one device.
+std::optional<std::size_t> device_named(const DeviceList& list, std::string_view entry) {
+  if (const auto ordinal = ordinal_in(entry))
+    return *ordinal < list.visible.size() ? std::optional(list.visible[*ordinal]) : std::nullopt;
+  const auto matches = [&](std::size_t index) {
+    return entry.starts_with("GPU-") && uuid_text(list.devices[index]).starts_with(entry);
+  };
+  if (std::ranges::count_if(list.visible, matches) != 1) return std::nullopt;
+  return *std::ranges::find_if(list.visible, matches);
+}
+
+// Slurm gives AMD's runtime the same list under other names.
+bool driver_applies(const Capabilities& device, std::string_view mask) {
+  return device.quirks.vendor == Vendor::Nvidia ||
+         (device.quirks.vendor == Vendor::Amd &&
+          (variable("ROCR_VISIBLE_DEVICES") == mask || variable("GPU_DEVICE_ORDINAL") == mask));
+}
+
+// The list ends at the first entry that names no device, and a repeated one voids it.
+// A single device that was asked for by other means is hidden only by a list that can name none.
+std::vector<std::size_t> unmasked(const DeviceList& list, std::string_view mask, bool was_chosen) {
+  if (!ordinal_in(mask) && !mask.starts_with("GPU-") && !mask.starts_with("MIG-")) return {};
+  if ((was_chosen && list.visible.size() == 1) ||
+      driver_applies(list.devices[list.visible[0]], mask))
+    return list.visible;
+  std::vector<std::size_t> kept;
+  for (const std::string_view entry : split_at_commas(mask)) {
+    const std::optional<std::size_t> index = device_named(list, entry);
+    if (!index) break;
+    if (std::ranges::count(kept, *index) > 0) return {};
+    kept.push_back(*index);
+  }
+  return kept;
+}
+
+void choose_visible(DeviceList& list, const std::string& choice) {
+  list.visible = pick_devices(list.devices, choice);
+  if (list.visible.empty()) {
+    list.notes.push_back("CUPORT_DEVICE is '" + choice +
+                         "', which matches no device. `cuport devices` lists them.");
+  } else if (const char* mask = std::getenv("CUDA_VISIBLE_DEVICES")) {
+    list.visible = unmasked(list, mask, !choice.empty() || reference_library() != nullptr);
+    if (list.visible.empty())
+      list.notes.push_back(std::string("CUDA_VISIBLE_DEVICES is '") + mask +
+                           "', which hides every device.");
+  }
 }
 
 } // namespace
@@ -103,44 +181,32 @@ std::vector<std::size_t> pick_devices(const std::vector<Capabilities>& devices,
         picked.push_back(index);
     return picked;
   }
-  for (std::size_t start = 0; start <= choice.size();) {
-    const std::size_t end = std::min(choice.find(',', start), choice.size());
-    const std::optional<std::size_t> index =
-        find_device(devices, choice.substr(start, end - start));
+  for (const std::string_view wanted : split_at_commas(choice)) {
+    const std::optional<std::size_t> index = find_device(devices, wanted);
     if (!index) return {};
     picked.push_back(*index);
-    start = end + 1;
   }
   return picked;
 }
 
 DeviceList list_devices() {
-  DeviceList list;
-  if (!load_opencl()) {
-    list.notes.emplace_back("OpenCL's loader, libOpenCL.so.1, is missing. Install it (Debian: "
-                            "ocl-icd-libopencl1) and a driver.");
-    return list;
-  }
-  list.devices = all_devices();
+  std::vector<std::string> empty_platforms;
+  DeviceList list{.devices = all_devices(empty_platforms)};
   const Settings asked = read_settings();
-  list.visible = pick_devices(list.devices, asked.device);
-  if (list.devices.empty()) {
-    list.notes.emplace_back("No OpenCL device was found. Install your GPU's driver, or PoCL "
-                            "(Debian: pocl-opencl-icd) to run on the CPU.");
-  } else if (list.visible.empty()) {
-    list.notes.push_back("CUPORT_DEVICE is '" + asked.device +
-                         "', which matches no device. `cuport devices` lists them.");
-  }
-  if (!asked.problem.empty()) {
-    list.visible.clear();
+  if (!asked.problem.empty())
     list.notes.push_back(asked.problem + '.');
-  }
-  if (nvidia_is_unlisted(list.devices)) {
-    list.notes.emplace_back(
-        "NVIDIA's OpenCL driver is installed but offers no device. If it has no ICD file, write "
-        "the line libnvidia-opencl.so.1 to nvidia.icd, in /etc/OpenCL/vendors or in a folder that "
-        "OCL_ICD_VENDORS names.");
-  }
+  else if (!list.devices.empty())
+    choose_visible(list, asked.device);
+  if (!list.devices.empty() && list.devices[0].is_gpu) return list;
+
+  std::vector<std::string> problems = driver_problems(!list.devices.empty());
+  problems.insert(problems.end(), empty_platforms.begin(), empty_platforms.end());
+  if (problems.empty() && list.devices.empty())
+    problems.emplace_back("No OpenCL device was found. Install your GPU's driver, or PoCL "
+                          "(Debian: pocl-opencl-icd) to run on the CPU.");
+  if (!problems.empty() && !list.visible.empty() && list.devices[list.visible[0]].is_cpu)
+    problems.emplace_back("There is no GPU, so programs run on the CPU.");
+  list.notes.insert(list.notes.end(), problems.begin(), problems.end());
   return list;
 }
 

@@ -3,8 +3,10 @@
 #include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/timing.h"
 
+#include <CL/cl_icd.h>
 #include <dlfcn.h>
 
+#include <atomic>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -17,9 +19,13 @@ void* loader() {
   return library;
 }
 
-void* address_of(const char* name) {
+constinit std::atomic<const cl_icd_dispatch*> only_driver = nullptr;
+
+template <class Slot> void* address_of(const char* name, Slot cl_icd_dispatch::* slot) {
   if (reference::Library* library = reference_library()) return library->opencl_function(name);
-  return loader() ? dlsym(loader(), name) : nullptr;
+  if (loader()) return dlsym(loader(), name);
+  const cl_icd_dispatch* const driver = only_driver;
+  return driver ? reinterpret_cast<void*>(driver->*slot) : nullptr;
 }
 
 template <class Function> struct Signature;
@@ -36,8 +42,7 @@ template <class R, class... Parameters> struct Signature<R(Parameters...)> {
       return R();
   }
 
-  static auto find(const char* name) {
-    void* address = address_of(name);
+  static auto at(void* address) {
     return address ? reinterpret_cast<R (*)(Parameters...)>(address) : missing;
   }
 };
@@ -74,7 +79,12 @@ auto call(Function* target, Arguments... arguments) {
 
 } // namespace
 
-bool load_opencl() { return reference_library() != nullptr || loader() != nullptr; }
+bool has_opencl_loader() { return loader() != nullptr; }
+
+// Every object of a driver starts with a pointer to its table of functions.
+void call_without_loader(cl_platform_id platform) {
+  only_driver = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+}
 
 } // namespace cuport::runtime
 
@@ -98,7 +108,8 @@ bool load_opencl() { return reference_library() != nullptr || loader() != nullpt
 #define ARGUMENT(name, index) p##index
 #define FORWARD(name, count)                                                                       \
   extern "C" SIGNATURE(name)::Result name(EACH_##count(PARAMETER, name)) {                         \
-    static const auto target = SIGNATURE(name)::find(#name);                                       \
+    static const auto target =                                                                     \
+        SIGNATURE(name)::at(cuport::runtime::address_of(#name, &cl_icd_dispatch::name));           \
     return cuport::runtime::call<cuport::runtime::how_timed(#name)>(target,                        \
                                                                     EACH_##count(ARGUMENT, name)); \
   }

@@ -50,8 +50,10 @@ CUPORT_OPENCL_FUNCTIONS(CUPORT_OPENCL_RENAME)
 
 namespace cuport::runtime {
 
-// False if this machine has no ICD loader. No OpenCL function may be called then.
-bool load_opencl();
+bool has_opencl_loader();
+
+// Where there is no loader, sends every call but clGetPlatformIDs to this platform's driver.
+void call_without_loader(cl_platform_id platform);
 
 // Shares one OpenCL object. OpenCL-CLHPP does the same, at seconds of compile time for each file.
 template <class T, cl_int (*Retain)(T), cl_int (*Release)(T)> class Handle {

@@ -10,11 +10,6 @@
 namespace cuport::runtime {
 namespace {
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 // The position of the variable's value among the choices. The first is the default.
 unsigned choice(const char* name, std::initializer_list<std::string_view> choices,
                 std::string& problem) {
@@ -32,12 +27,22 @@ unsigned choice(const char* name, std::initializer_list<std::string_view> choice
 
 std::string cache_folder() {
   if (const char* chosen = std::getenv("CUPORT_CACHE_DIR")) return chosen;
-  if (const std::string base = variable("XDG_CACHE_HOME"); !base.empty()) return base + "/cuport";
-  const std::string home = variable("HOME");
-  return home.empty() ? "" : home + "/.cache/cuport";
+  const std::string base = user_cache_folder();
+  return base.empty() ? "" : base + "/cuport";
 }
 
 } // namespace
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::string user_cache_folder() {
+  if (std::string base = variable("XDG_CACHE_HOME"); !base.empty()) return base;
+  const std::string home = variable("HOME");
+  return home.empty() ? "" : home + "/.cache";
+}
 
 Settings read_settings() {
   Settings read;

@@ -20,6 +20,12 @@ struct Settings {
   std::string problem; // Names a variable whose value makes no sense. No device opens then.
 };
 
+// Empty if it is not set.
+std::string variable(const char* name);
+
+// Where programs keep their caches. Empty if there is no such place.
+std::string user_cache_folder();
+
 Settings read_settings();
 const Settings& settings();
 

@@ -26,6 +26,8 @@ test_libraries_and_foreign_links() {
 
   gcc main.o sum.o libsteps.a "-L$toolkit/cuda/lib64" -lcuda -lcudart -o by_c_compiler
   expect 0 '^sum 63$' ./by_c_compiler
+  gcc "-L$toolkit/lib" -lcudart main.o sum.o libsteps.a -o library_first
+  expect 0 '^sum 63$' ./library_first
 
   cuport-cc -shared -cudart shared scale.o offset.o -o libshared.so
   cuport-cc -cudart shared main.o sum.o "$PWD/libshared.so" -o from_shared

@@ -93,13 +93,7 @@ test_devices() {
   expect 0 '^0: .*CUDA device 0' cuport devices
   CUPORT_DEVICE='no such device' expect 2 'no such device' cuport devices
   mkdir empty
-  OCL_ICD_VENDORS=$PWD/empty expect 2 'No OpenCL device' cuport devices
-}
-
-test_devices_notices_a_driver_without_icd_file() {
-  mkdir empty libraries
-  echo 'int stand_in;' | gcc -x c -shared - -o libraries/libnvidia-opencl.so.1
-  LD_LIBRARY_PATH=$PWD/libraries OCL_ICD_VENDORS=$PWD/empty expect 2 'nvidia.icd' cuport devices
+  OCL_ICD_VENDORS=$PWD/empty expect 2 "No OpenCL device|leaves out NVIDIA's" cuport devices
 }
 
 "test_$1"

@@ -176,4 +176,23 @@ test_the_stored_format() {
   expect 2 "'newer.o'.*format 99" cuport-cc main.o newer.o
 }
 
+test_plug_ins_share_one_runtime() {
+  local sources=$root/tests/driver/plugin
+  cuport-cc -shared -Xcompiler -fPIC -DAMOUNT=1 "$sources/plugin.cu" -lcublas -lcurand -o one.so
+  cuport-cc -c -Xcompiler -fPIC -DAMOUNT=10 "$sources/plugin.cu"
+  g++ -shared plugin.o -Wl,--exclude-libs,ALL,-Bsymbolic,--gc-sections -s -lcublas -lcurand \
+    "${runtime[@]}" -o ten.so
+  cuport-cc -c "$sources/program.cu"
+
+  cuport-cc program.o -lcublas -lcurand
+  expect 0 '^PASS$' ./a.out
+  cuport-cc -cudart shared program.o -lcublas -lcurand
+  expect 0 '^PASS$' ./a.out
+  # A library that is linked registers its kernels before the program's constructors run.
+  g++ program.o -lcublas -lcurand "${runtime[@]}" -Wl,--no-as-needed ./ten.so
+  expect 0 '^PASS$' ./a.out
+  g++ "$sources/interpreter.cpp"
+  expect 0 '^sum 11$' ./a.out
+}
+
 "test_$1"

@@ -276,7 +276,7 @@ TEST_F(Failures, BadSettingsAreNamed) {
   EXPECT_EXIT(launch_with("CUPORT_FORM", "fast"), testing::ExitedWithCode(1),
               "CUPORT_FORM is 'fast'; it must be one of: auto, portable");
   EXPECT_EXIT(launch_with("OCL_ICD_VENDORS", "/nonexistent"), testing::ExitedWithCode(1),
-              "No OpenCL device");
+              "/nonexistent does not load");
 }
 
 TEST_F(Failures, AHostWriteOutOfTurnIsReported) {

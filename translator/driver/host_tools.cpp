@@ -51,13 +51,13 @@ bool may_carry_cxx_library(const Request& request, const Words& objects) {
          std::ranges::none_of(request.host_flags, affects_link);
 }
 
-// A program must get one runtime: a second would know nothing of the first's memory.
+// The plain names lead to archives, and to the shared libstdc++.
 std::string library_flag(const Request& request, const std::string& flag) {
-  if (flag == "-lcuda" && request.runtime != Runtime::None)
-    return library_flag(request, "-lcudart");
   if (flag == "-lcurand") return "-lcurand_static";
-  const bool has_twin = flag == "-lcublas" || flag == "-lcudart";
-  return has_twin && request.runtime == Runtime::Static ? flag + "_static" : flag;
+  if (request.runtime == Runtime::None) return flag;
+  if (flag == "-lcublas") return "-lcublas_static";
+  if (flag != "-lcudart" && flag != "-lcuda") return flag;
+  return request.runtime == Runtime::Static ? "-lcudart_static" : "-lcuport_cudart";
 }
 
 } // namespace
@@ -126,8 +126,7 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
   // A program that is only run has no build file to name its libraries.
   if (request.run_only && request.runtime != Runtime::None)
     append(command, {library_flag(request, "-lcublas"), "-lcurand_static"});
-  if (request.runtime == Runtime::Static) command.emplace_back("-lcudart_static");
-  if (request.runtime == Runtime::Shared) command.emplace_back("-lcudart");
+  if (request.runtime != Runtime::None) command.push_back(library_flag(request, "-lcudart"));
   command.emplace_back(may_carry_cxx_library(request, objects) ? "-static-libstdc++" : "-lstdc++");
   append(command, {"-lrt", "-lpthread", "-ldl", "-lm", "-Wl,--end-group"});
   append(command, {"-Xlinker", "-rpath", "-Xlinker", toolkit.library_folder});

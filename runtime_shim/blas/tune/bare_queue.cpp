@@ -7,7 +7,7 @@ using runtime::check;
 runtime::Capabilities default_device() {
   const runtime::DeviceList list = runtime::list_devices();
   if (!list.visible.empty()) return list.devices[list.visible.front()];
-  std::string message = "there is no OpenCL device to use.";
+  std::string message = "no device can be used.";
   for (const std::string& note : list.notes) message += " " + note;
   throw runtime::Error(cudaErrorNoDevice, message);
 }

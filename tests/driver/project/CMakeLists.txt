@@ -9,6 +9,6 @@ set_target_properties(steps PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDA
 add_executable(program main.cpp sum.c)
 target_link_libraries(program PRIVATE steps CUDA::cudart_static)
 
-# CMake's default: a shared cuBLAS beside the static runtime. Both must see the same memory.
+# CMake takes these for shared libraries, and gives the program no path to them.
 add_executable(norm norm.cu)
-target_link_libraries(norm PRIVATE CUDA::cublas)
+target_link_libraries(norm PRIVATE CUDA::cublas CUDA::curand CUDA::cudart)

@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Which drivers are found, and which devices programs see.  usage: devices_test.sh NAME
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/harness.sh"
+
+# The machine has PoCL and whatever a test adds. The stand-in hides a real library of NVIDIA's.
+unset CUPORT_DEVICE CUDA_VISIBLE_DEVICES OCL_ICD_VENDORS OCL_ICD_FILENAMES POCL_CACHE_DIR
+mkdir vendors libraries
+cp /etc/OpenCL/vendors/pocl.icd vendors
+export OPENCL_VENDOR_PATH=$PWD/vendors LD_LIBRARY_PATH=$PWD/libraries
+export MOCK_PLATFORM='NVIDIA CUDA' MOCK_GPUS=0
+nvidia=libraries/libnvidia-opencl.so.1
+gcc -shared -fPIC -w "$root/tests/driver/mock_driver.c" -o $nvidia
+
+# sees CARDS: the digits of the cards that programs see, in the order of their ordinals.
+sees() {
+  local seen
+  seen=$({ cuport devices || true; } | sed -nE 's/.*card (.) .*CUDA device (.).*/\2 \1/p' | sort |
+    cut -d' ' -f2 | tr -d '\n')
+  [ "$seen" = "$1" ] || fail "with '${CUDA_VISIBLE_DEVICES-}', programs see '$seen' and not '$1'"
+}
+
+test_nvidia_needs_no_icd_file() {
+  export MOCK_GPUS=2
+  expect 0 '^2: .*\(CPU\)' cuport devices
+  sees 01
+  OCL_ICD_VENDORS=$PWD/vendors sees ''
+  OCL_ICD_VENDORS=$PWD/libraries expect 2 "leaves out NVIDIA's" cuport devices
+  echo libnvidia-opencl.so.1 >vendors/nvidia.icd
+  sees 01
+}
+
+test_programs_run_on_a_driver_without_icd_file() {
+  gcc -shared -Wl,--no-as-needed "-l:$(cat vendors/pocl.icd)" -o $nvidia
+  rm vendors/pocl.icd
+  cat >scale.cu <<'SOURCE'
+#include <cublas_v2.h>
+__global__ void fill(float* out) { *out = 6; }
+int main() {
+  float *x, seven = 7;
+  cublasHandle_t handle;
+  if (cudaMallocManaged(&x, sizeof *x) || cublasCreate(&handle)) return 1;
+  fill<<<1, 1>>>(x);
+  cudaDeviceSynchronize();
+  printf("filled %g\n", *x);
+  cublasSscal(handle, 1, &seven, x, 1); // This one is CLBlast's.
+  cudaDeviceSynchronize();
+  printf("scaled %g\n", *x);
+}
+SOURCE
+  cuport-cc scale.cu -lcublas
+  expect 0 '^scaled 42$' ./a.out
+  touch libraries/libOpenCL.so.1
+  expect 0 '^filled 6$' ./a.out
+}
+
+test_a_gpu_that_is_missing_is_named() {
+  write_program program.cu
+  cuport-cc program.cu
+  expect 0 "platform 'NVIDIA CUDA' has no device" ./a.out
+  grep -q 'run on the CPU' output || fail "the program did not say where it runs"
+  grep -q '^answer 42$' output || fail "the program did not run"
+  CUDA_VISIBLE_DEVICES='' expect 1 'hides every device' ./a.out
+  grep -q '^answer 0$' output || fail "the program ran on a hidden device"
+}
+
+test_a_driver_that_does_not_load_is_named() {
+  echo 'libabsent.so' >vendors/broken.icd
+  expect 0 'libabsent.so does not load: .*No such file' cuport devices
+  OCL_ICD_VENDORS=$PWD/vendors/broken.icd expect 2 'libabsent.so does not load' cuport devices
+  ! grep 'No OpenCL device' output || fail "the cause is wrong"
+  echo 'not a library' >$nvidia
+  expect 0 'libnvidia-opencl.so.1 does not load' cuport devices
+}
+
+test_a_home_that_cannot_be_written() {
+  unset XDG_CACHE_HOME
+  write_program program.cu
+  HOME=/dev/null TMPDIR=$PWD expect 0 '^answer 42$' cuport run program.cu
+  POCL_CACHE_DIR=/dev/null/cache expect 2 "cannot write to its cache, '/dev/null/cache'" \
+    cuport devices
+}
+
+test_visible_devices() {
+  export MOCK_GPUS=3 MOCK_PLATFORM='AMD Accelerated Parallel Processing'
+  local mask cards
+  while IFS='|' read -r mask cards; do CUDA_VISIBLE_DEVICES=$mask sees "$cards"; done <<'CASES'
+|
+-1|
+NoDevFiles|
+3|
+1|1
+2,0|20
+0,2,-1,1|02
+1,1|
+GPU-ab020000-cd,GPU-ab01|21
+GPU-ab|
+CASES
+  CUDA_VISIBLE_DEVICES=1 CUPORT_DEVICE=2 sees 2
+  CUDA_VISIBLE_DEVICES='' CUPORT_DEVICE=2 sees ''
+  # These drivers have applied the list themselves.
+  MOCK_GPUS=1 CUDA_VISIBLE_DEVICES=2 ROCR_VISIBLE_DEVICES=2 sees 0
+  MOCK_GPUS=1 CUDA_VISIBLE_DEVICES=2 MOCK_PLATFORM='NVIDIA CUDA' sees 0
+}
+
+"test_$1"
