@@ -9,7 +9,9 @@ add_subdirectory(replay)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 add_library(cuport_verify STATIC
-  build_pair.cpp built_program.cpp ledger.cpp report.cpp report_json.cpp verifier.cpp)
+  build_pair.cpp built_program.cpp initial_values.cpp ledger.cpp report.cpp
+  report_json.cpp verifier.cpp)
 target_link_libraries(cuport_verify
-  PUBLIC cuport_capture cuport_replay PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+  PUBLIC cuport_capture cuport_replay
+  PRIVATE cuport_cuda_elf nlohmann_json::nlohmann_json Threads::Threads)
 set_target_properties(cuport_verify PROPERTIES UNITY_BUILD ON)

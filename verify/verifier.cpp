@@ -3,6 +3,7 @@
 #include "support/progress.h"
 #include "verify/capture/original_run.h"
 #include "verify/cuda/injection.h"
+#include "verify/initial_values.h"
 #include "verify/ledger.h"
 #include "verify/names/arguments.h"
 #include "verify/recording/file.h"
@@ -99,11 +100,13 @@ struct Verifier::State {
       activity.set(std::to_string(report.recorded) +
                    (is_live ? " launches recorded; running the original" : " launches read"));
     }
+    recording::End end = source.end();
+    if (end.failure.empty()) end.failure = earlier_failure;
     if (file && report.recorded != 0) {
-      file->finish(source.end());
+      file->finish(end);
       report.recording = options.record;
     }
-    conclude(source.header(), source.end(), ledger);
+    conclude(source.header(), end, ledger);
     if (std::ranges::any_of(report.kernels, &KernelReport::sampled_out))
       report.notes.emplace_back(
           is_live ? "launches were sampled; --all-launches checks every one"
@@ -145,6 +148,7 @@ struct Verifier::State {
   replay::Replayer replayer;
   std::optional<module::EditedKernels> edits;
   std::optional<recording::FileWriter> file;
+  std::string earlier_failure; // Found before the original ran.
   Report report;
 };
 
@@ -171,7 +175,11 @@ Report Verifier::run(const ProgramPair& pair, support::Command how) {
   Ledger ledger(pair.modules, state.edits ? &*state.edits : nullptr);
   how.words.at(0) = pair.original;
   how.environment["CUPORT_KERNELS"] = "";
-  if (pair.kind == Original::Cuda) how = cuda::with_recorder(std::move(how));
+  if (pair.kind == Original::Cuda) {
+    how = cuda::with_recorder(std::move(how));
+    if (const auto name = wrongly_initialised(ledger.modules(), support::read_file(pair.original)))
+      state.earlier_failure = "the translation gives '" + *name + "' a wrong initial value";
+  }
   // Under real CUDA too, so that no ported program that the original starts goes unseen.
   how.environment["CUPORT_REFERENCE_LIBRARY"] = support::toolkit_path("lib/libcuport_reference.so");
   if (!pair.why_not_cuda.empty())

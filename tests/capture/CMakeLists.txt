@@ -9,7 +9,7 @@ target_link_libraries(recorded_original PRIVATE cuport_recorder)
 add_executable(capture_test cuda_test.cpp names_test.cpp nvcc_test.cpp original_run_test.cpp
   recorder_test.cpp recording_test.cpp support_test.cpp)
 target_link_libraries(capture_test PRIVATE
-  cuport_capture cuport_cuda_elf cuport_module GTest::gmock GTest::gtest_main)
+  cuport_capture cuport_cuda_elf cuport_module cuport_verify GTest::gmock GTest::gtest_main)
 target_compile_definitions(capture_test PRIVATE
   ORIGINAL="$<TARGET_FILE:recorded_original>" SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
   CUPORT_CC="$<TARGET_FILE:cuport-cc>" NVCC_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/nvcc")

@@ -3,6 +3,7 @@
 #include "support/process.h"
 #include "support/temporary_folder.h"
 #include "verify/cuda/elf.h"
+#include "verify/initial_values.h"
 #include "verify/names/arguments.h"
 #include "verify/names/names.h"
 
@@ -23,7 +24,7 @@ std::istringstream lines_from(const std::vector<std::string>& words) {
 
 std::vector<module::Module> modules_in(const std::string& program) {
   std::vector<module::Module> modules;
-  for (std::size_t at = 0; (at = program.find({"CUPORTMD\1\0", 10}, at)) != program.npos; ++at)
+  for (std::size_t at = 0; (at = program.find({"CUPORTMD\2\0", 10}, at)) != program.npos; ++at)
     modules.push_back(module::deserialize(module::embedded_bytes(&program[at])));
   return modules;
 }
@@ -71,8 +72,8 @@ void expect_all_names_to_match(const cuda::DeviceNames& names,
     if (const Match match = matcher.variable(symbol, "", 0); match && match.module == 0)
       variables.insert(match.index);
   EXPECT_EQ(kernels.size(), modules[0].kernels.size());
-  EXPECT_EQ(variables.size(), 7u);
-  EXPECT_EQ(names.variables.size(), 7u);
+  EXPECT_EQ(variables.size(), 8u);
+  EXPECT_EQ(names.variables.size(), 8u);
   EXPECT_THAT(names.unrepeatable, ElementsAre("prints"));
   EXPECT_EQ(matcher.kernel({{}, "_Z9same_namePi", "other.cu"}).module, 1u);
 }
@@ -101,6 +102,15 @@ TEST(Nvcc, NamesAndLambdasAreUnderstood) {
   ASSERT_EQ(modules.size(), 2u);
   expect_all_names_to_match(cuda::names_in_program(support::read_file(original)), modules);
   EXPECT_THAT(sources_of(original), ElementsAre("main.cu", "other.cu"));
+
+  EXPECT_EQ(verify::wrongly_initialised(modules, support::read_file(original)), std::nullopt);
+  for (const char* name : {"weights", "shared_total", "hidden"}) {
+    std::vector<module::Module> changed = modules;
+    for (module::Variable& variable : changed[0].variables)
+      if (variable.source_name.ends_with(name)) variable.initial = {1};
+    EXPECT_THAT(verify::wrongly_initialised(changed, support::read_file(original)),
+                testing::Optional(testing::EndsWith(name)));
+  }
 
   const auto theirs = lambdas_of(original), ours = lambdas_of(ported);
   std::size_t compared = 0;

@@ -42,7 +42,7 @@ class Printing(VerifyTest):
             ("x * x - square", "x * x - square + 1e-4f"),
             ("from - i", "from - 2 + i"),
         )
-        words = ("--kernels", edited, *self.ORDERLESS)
+        words = ("--kernels", str(edited), *self.ORDERLESS)
         kernels = self.kernels(1, "--replay", WORK / "printing.cpu", *words)
         self.assert_statuses(kernels, "differs", tickets="skipped")
         self.assertIn('does not print "thread 0: 23313"', kernels["lines"]["mismatch"]["fault"])

@@ -68,6 +68,32 @@ bool is_variable(std::string_view name, std::string_view section) {
          !name.starts_with("__cudart_");
 }
 
+std::vector<Elf64_Sym> variables_in(const Elf& cubin) {
+  std::vector<Elf64_Sym> variables;
+  for (std::size_t i = 0; cubin.is_cubin() && i < cubin.symbol_count(); ++i) {
+    const Elf64_Sym symbol = cubin.symbol(i);
+    const int type = ELF64_ST_TYPE(symbol.st_info);
+    // Before linking, a variable's type is one of NVIDIA's own.
+    if (type != STT_SECTION && type != STT_FUNC && symbol.st_size > 0 &&
+        is_variable(cubin.name(symbol), cubin.name(cubin.section(symbol.st_shndx))))
+      variables.push_back(symbol);
+  }
+  return variables;
+}
+
+// Each runs on to the end of its section.
+std::vector<std::string_view> cubins_in(std::string_view bytes) {
+  const Elf program(bytes);
+  std::vector<std::string_view> cubins;
+  for (const Elf64_Shdr& section : program.sections()) {
+    if (program.name(section) != ".nv_fatbin") continue;
+    const std::string_view code = program.contents(section);
+    for (std::size_t at = 0; (at = code.find(kElf64, at)) != code.npos; ++at)
+      cubins.push_back(code.substr(at));
+  }
+  return cubins;
+}
+
 // A kernel's attributes are each a form, a kind and a 16-bit value, which in one form is the size
 // of what follows. One kind lists the functions that the driver must supply.
 bool has_outside_effects(const Elf& cubin, std::string_view attributes) {
@@ -104,14 +130,7 @@ DeviceNames names_in_cubin(std::string_view bytes) {
   const Elf cubin(bytes);
   DeviceNames names;
   if (!cubin.is_cubin()) return names;
-  for (std::size_t i = 0; i < cubin.symbol_count(); ++i) {
-    const Elf64_Sym symbol = cubin.symbol(i);
-    const int type = ELF64_ST_TYPE(symbol.st_info);
-    // Before linking, a variable's type is one of NVIDIA's own.
-    if (type != STT_SECTION && type != STT_FUNC && symbol.st_size > 0 &&
-        is_variable(cubin.name(symbol), cubin.name(cubin.section(symbol.st_shndx))))
-      names.variables.emplace(cubin.name(symbol));
-  }
+  for (const Elf64_Sym& symbol : variables_in(cubin)) names.variables.emplace(cubin.name(symbol));
   constexpr std::string_view kAttributes = ".nv.info.";
   for (const Elf64_Shdr& section : cubin.sections()) {
     if (!cubin.name(section).starts_with(kAttributes)) continue;
@@ -123,15 +142,24 @@ DeviceNames names_in_cubin(std::string_view bytes) {
 }
 
 DeviceNames names_in_program(std::string_view bytes) {
-  const Elf program(bytes);
   DeviceNames names;
-  for (const Elf64_Shdr& section : program.sections()) {
-    if (program.name(section) != ".nv_fatbin") continue;
-    const std::string_view code = program.contents(section);
-    for (std::size_t at = 0; (at = code.find(kElf64, at)) != code.npos; ++at)
-      names.merge(names_in_cubin(code.substr(at)));
-  }
+  for (const std::string_view cubin : cubins_in(bytes)) names.merge(names_in_cubin(cubin));
   return names;
+}
+
+std::multimap<std::string, std::string_view> initial_values_in_program(std::string_view program) {
+  std::multimap<std::string, std::string_view> values;
+  for (const std::string_view bytes : cubins_in(program)) {
+    const Elf cubin(bytes);
+    for (const Elf64_Sym& symbol : variables_in(cubin)) {
+      const Elf64_Shdr section = cubin.section(symbol.st_shndx);
+      const bool is_zero = cubin.name(section) == ".nv.global";
+      values.emplace(cubin.name(symbol),
+                     is_zero ? ""
+                             : slice(cubin.contents(section), symbol.st_value, symbol.st_size));
+    }
+  }
+  return values;
 }
 
 // An object's local symbols follow the name of its file.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct DeviceNames {
 DeviceNames names_in_cubin(std::string_view cubin);
 // From the cubins that a program or a library holds uncompressed, which is nvcc's default.
 DeviceNames names_in_program(std::string_view program);
+// By the variables' names. The bytes that are left out at the end are zeros.
+std::multimap<std::string, std::string_view> initial_values_in_program(std::string_view program);
 
 // "a.cu", if the device code that is linked at this address came from there and the program still
 // has its symbols. Otherwise empty.

@@ -111,7 +111,7 @@ public:
     for (const recording::Texture& texture : launch_.textures) add_texture(texture);
     for (const module::VariableUse& use : memory.variables)
       if (std::ranges::count(plan_.place.blocks, use.variable, &Block::variable) == 0)
-        plan_.unrecorded.push_back(modules_[subject_.module].variables[use.variable].source_name);
+        add_unrecorded(use, memory);
     plan_.layout = std::make_unique<compare::LaunchLayout>(launch_, std::move(memory), variables_,
                                                            plan_.owners);
     return std::move(plan_);
@@ -148,6 +148,16 @@ private:
     }
     block.guard = guard_of(variable);
     if (is_named) named.view = use->view;
+  }
+
+  // One that is only read shows in the results, if it matters.
+  void add_unrecorded(const module::VariableUse& use, const MemoryUse& memory) {
+    const std::string& name = modules_[subject_.module].variables[use.variable].source_name;
+    const auto is_stored = [](const Use& each) { return (each.facts & Use::kStored) != 0; };
+    if (std::ranges::any_of(memory.views[use.view].uses, is_stored))
+      throw Misfit("it stores to variable '" + name +
+                   "', which the recording lacks; use --reference cpu");
+    plan_.unrecorded.push_back(name);
   }
 
   void add_texture(const recording::Texture& texture) {

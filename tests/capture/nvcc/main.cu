@@ -20,8 +20,10 @@ static __device__ int counter;
 static __global__ void scoped(int* p) { *p = counter++; }
 } // namespace space
 
-__constant__ float weights[4];
-__managed__ int shared_total;
+__constant__ float weights[4] = {1, 2.5f};
+__device__ int negated(int x) { return -x; }
+__device__ struct { int (*function)(int); const float* weight; } addresses = {negated, weights};
+__managed__ int shared_total = 13;
 static __device__ int twin;
 
 static __device__ int next(int side) {

@@ -119,8 +119,9 @@ private:
       // The original may have asked for more than the default. The launch tells if there is none.
       cudaFuncSetAttribute(stub, cudaFuncAttributeMaxDynamicSharedMemorySize,
                            static_cast<int>(shared_bytes));
-      check(cudaLaunchKernel(stub, {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
-                             arguments.data(), shared_bytes, nullptr),
+      const auto launch = cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
+      check(launch(stub, {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
+                   arguments.data(), shared_bytes, nullptr),
             "launch it");
     } else {
       call_routine(request, arguments.data());
