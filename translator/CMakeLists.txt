@@ -85,6 +85,7 @@ add_library(cuport_translator STATIC
   problem.cpp
   translate.cpp
   passes/definite_assignment.cpp
+  passes/failed_waits.cpp
   passes/flush_floats.cpp
   passes/initial_values.cpp
   passes/spaces/publish.cpp

@@ -2,6 +2,7 @@
 
 #include "translator/emit/print.h"
 #include "translator/passes/drop_casts.h"
+#include "translator/passes/failed_waits.h"
 #include "translator/passes/flatten.h"
 #include "translator/passes/flush_floats.h"
 #include "translator/passes/hand_down.h"
@@ -70,6 +71,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
   kernel.description.wait_line = passes::find_global_wait(function);
   kernel.description.static_shared_bytes = passes::static_shared_bytes(function);
 
+  passes::leave_waits_on_failure(program_, function);
   std::vector<passes::LoweredForm> forms =
       passes::lower_to_forms(program_, function, options_.least_lowering);
   for (passes::LoweredForm& lowered : forms) {
@@ -109,10 +111,11 @@ void Pipeline::finish(passes::LoweredForm& lowered, std::vector<module::Paramete
   passes::legalize_parameters(program_, *kernel);
   done("parameters", kernel);
 
-  // Any pass may declare a variable or take the address of a component, and every pass relies on
-  // the casts.
+  // Any pass may declare a variable.
+  passes::settle_unset_values(program_, kernel);
+
+  // Any pass may take the address of a component, and every pass relies on the casts.
   for (ir::Function* function : ir::call_tree(kernel)) {
-    passes::settle_unset_values(program_, *function);
     passes::address_vector_components(*function);
     passes::drop_implied_casts(*function);
   }

@@ -20,7 +20,7 @@ set_target_properties(property_strict_device PROPERTIES ENABLE_EXPORTS ON)
 
 foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_each_pass
                       printed_file_stands_alone clears_only_unset_values
-                      refused_variable_is_hidden_from_the_host)
+                      refused_variable_is_hidden_from_the_host wait_for_failed_thread)
   add_test(NAME translator/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator_test.sh ${name})
   set_tests_properties(translator/${name} PROPERTIES
     ENVIRONMENT "BIN=${PROJECT_BINARY_DIR}/bin;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")

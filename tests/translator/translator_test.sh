@@ -90,4 +90,9 @@ EOF
   "$work/program"
 }
 
+test_wait_for_failed_thread() {
+  "$BIN/cuport-cc" wait_for_failed_thread.cu -o "$work/program"
+  timeout 120 "$work/program"
+}
+
 "test_$1"

@@ -4,6 +4,11 @@ struct Pair {
   int first, second;
 };
 
+struct Padded {
+  double wide;
+  int narrow;
+};
+
 __global__ void proved(const int* in, int n, int* out) {
   int set_in_both;
   if (n > 0) set_in_both = 1; else set_in_both = 2;
@@ -53,6 +58,9 @@ __global__ void not_proved(const int* in, int n, int* out) {
   for (int i = 0; i < 2; ++i) unset_off_diagonal[i][i] = in[i];
   Pair unset_member;
   unset_member.first = n;
+  Padded unset_padding;
+  unset_padding.wide = unset_padding.narrow = n;
+  out[4] = ((int*)&unset_padding)[3];
   int large_stack[64];
   int top = 0;
   while (in[top] != 0) large_stack[top++] = n;

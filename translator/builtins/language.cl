@@ -231,6 +231,13 @@ float flush_subnormal(float x) { return fabs(x) < FLT_MIN ? copysign(0.0f, x) : 
 #define ftz(x) flush_subnormal(x)
 #endif
 
+//@ kernel_has_failed
+// Whether any thread has failed an assert or trapped. To cost little, it looks in few rounds.
+bool kernel_has_failed(__global const uchar* log, uint round_number) {
+  const int failure = 2; // The word of the log's header.
+  return round_number % 1024 == 0 && ((__global const volatile uint*)log)[failure] != 0;
+}
+
 //@ may_be_unset
 // After a store to a place that it cannot tell, a compiler knows of no byte that it is unset.
 // NVIDIA's takes an unset value for some number, as nvcc does.

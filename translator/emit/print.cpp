@@ -44,6 +44,7 @@ public:
     for (Function* kernel : kernels)
       if (mixes_types(kernel))
         std::ranges::copy(call_tree(kernel), std::inserter(aliasing_, aliasing_.end()));
+    for (const Function* kernel : kernels) types_.spell_padding(kernel->read_as_bytes);
     for (const Function* function : functions_) collect(*function);
     if (declares_shared_ && functions_.size() > kernels.size())
       spelled_.emplace_back("external_functions");

@@ -70,7 +70,7 @@ void TypeWriter::plan(const ir::Record* record, Entry& entry) {
     const std::uint64_t alignment = is_tail           ? record->alignment
                                     : entry.is_packed ? 1
                                                       : ir::alignment_of(record->fields[i].type);
-    if (round_up(end, alignment) < offset)
+    if (round_up(end, padded_.contains(record) ? 1 : alignment) < offset)
       entry.padding[i] = "char " + namer_.field("padding", names) + "[" +
                          std::to_string(offset - (record->is_union ? 0 : end)) + "]";
     if (!is_tail) end = std::max(end, offset + ir::size_of(record->fields[i].type));

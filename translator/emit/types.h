@@ -16,6 +16,11 @@ public:
   // While this holds, no compiler may assume that two global pointers of different types differ.
   void let_global_alias(bool may_alias) { alias_global_ = may_alias; }
 
+  // All padding of these structs becomes members. Say so before adding them.
+  void spell_padding(const std::set<const ir::Record*>& records) {
+    padded_.insert(records.begin(), records.end());
+  }
+
   // Names a type's structs and their fields. Every type must come here before it is spelled.
   void add(const ir::Type* type);
 
@@ -49,6 +54,7 @@ private:
 
   Namer& namer_;
   bool alias_global_ = false;
+  std::set<const ir::Record*> padded_;
   std::map<const ir::Record*, Entry> records_;
   std::vector<const ir::Type*> order_;
   std::map<const ir::Type*, std::string> aliases_;

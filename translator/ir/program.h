@@ -74,7 +74,9 @@ struct Function {
   bool is_library = false;     // From a system header, so nobody looks for its name in the output.
   bool force_inline = false;   // __forceinline__.
   bool flushes_floats = false; // Set by the link, for a function from a file with -ftz.
-  std::string attributes;      // A kernel's, as OpenCL C.
+  // For a kernel: the structs whose padding it may read, which must then be members like any other.
+  std::set<const Record*> read_as_bytes;
+  std::string attributes; // A kernel's, as OpenCL C.
 };
 
 class Program {

@@ -35,27 +35,6 @@ bool includes(const Selectors& outer, const Selectors& inner) {
          });
 }
 
-bool is_covered(const std::set<Selectors>& parts, Selectors path, const Type* type) {
-  if (std::ranges::any_of(parts, [&](const Selectors& part) { return includes(part, path); }))
-    return true;
-  path.emplace_back();
-  if (type->is(TypeKind::Array)) {
-    path.back().kind = Selector::Kind::Every;
-    if (is_covered(parts, path, type->element)) return true;
-    if (type->count > parts.size()) return false;
-  } else if (type->is_scalar()) {
-    return false;
-  }
-  const Record* record = type->record;
-  const std::uint64_t count = record != nullptr ? record->fields.size() : type->count;
-  for (std::uint64_t i = 0; i < count; ++i) {
-    path.back() = {.number = i};
-    if (!is_covered(parts, path, record != nullptr ? record->fields[i].type : type->element))
-      return false;
-  }
-  return true;
-}
-
 // What holds on both ways to a point.
 Assigned on_both(Assigned left, Assigned right) {
   if (!left || !right) return left ? std::move(left) : std::move(right);
@@ -82,7 +61,8 @@ bool may_be_entered(const Stmt& stmt) {
 
 class AssignmentTracker {
 public:
-  explicit AssignmentTracker(const Function& function) : ranges_(function) {}
+  AssignmentTracker(const Function& function, const std::set<const Record*>& padded)
+      : ranges_(function), padded_(padded) {}
 
   UnsetReads run(const Block& body) {
     statements(body);
@@ -271,7 +251,29 @@ private:
     now_->erase(variable);
   }
 
+  bool is_covered(const std::set<Selectors>& parts, Selectors path, const Type* type) const {
+    if (std::ranges::any_of(parts, [&](const Selectors& part) { return includes(part, path); }))
+      return true;
+    path.emplace_back();
+    if (type->is(TypeKind::Array)) {
+      path.back().kind = Selector::Kind::Every;
+      if (is_covered(parts, path, type->element)) return true;
+      if (type->count > parts.size()) return false;
+    } else if (type->is_scalar() || padded_.contains(type->record)) {
+      return false;
+    }
+    const Record* record = type->record;
+    const std::uint64_t count = record != nullptr ? record->fields.size() : type->count;
+    for (std::uint64_t i = 0; i < count; ++i) {
+      path.back() = {.number = i};
+      if (!is_covered(parts, path, record != nullptr ? record->fields[i].type : type->element))
+        return false;
+    }
+    return true;
+  }
+
   Ranges ranges_;
+  const std::set<const Record*>& padded_;
   std::set<const Variable*> tracked_; // Declared without a value, and not yet found to be read so.
   std::set<const Variable*> unset_;
   std::map<const Variable*, std::uint64_t> counters_; // With how many rounds each makes at least.
@@ -284,8 +286,8 @@ private:
 
 } // namespace
 
-UnsetReads find_unset_reads(const Function& function) {
-  return AssignmentTracker(function).run(function.body);
+UnsetReads find_unset_reads(const Function& function, const std::set<const Record*>& padded) {
+  return AssignmentTracker(function, padded).run(function.body);
 }
 
 } // namespace cuport::passes

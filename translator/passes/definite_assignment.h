@@ -17,7 +17,8 @@ struct UnsetReads {
   bool falls_off_end = false; // The last statement may be passed.
 };
 
-// The function must be flat.
-UnsetReads find_unset_reads(const ir::Function& function);
+// The function must be flat. A struct that is `padded` is not set by setting each of its fields.
+UnsetReads find_unset_reads(const ir::Function& function,
+                            const std::set<const ir::Record*>& padded);
 
 } // namespace cuport::passes

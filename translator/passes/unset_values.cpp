@@ -138,10 +138,36 @@ private:
   Block front_;
 };
 
-} // namespace
+// Adds the structs with padding that an object of this type is, or has inside.
+void add_padded(const Type* type, std::set<const Record*>& padded) {
+  const Record* record = without_arrays(type)->record;
+  if (record == nullptr) return;
+  std::uint64_t bytes = 0;
+  for (const Field& field : record->fields) {
+    bytes += size_of(field.type);
+    add_padded(field.type, padded);
+  }
+  if (!record->is_union && bytes < record->size) padded.insert(record);
+}
 
-void settle_unset_values(Program& program, Function& function) {
-  UnsetReads found = find_unset_reads(function);
+// A struct is shuffled word by word, through a cast or a union.
+std::set<const Record*> find_read_as_bytes(Function* kernel) {
+  std::set<const Type*> viewed;
+  for (const Function* function : call_tree(kernel))
+    visit(function->body, [&](const Expr& expr) {
+      const bool casts_pointer =
+          expr.is(ExprKind::Cast) && expr.type->is_pointer() && expr[0].type->is_pointer();
+      if (casts_pointer && expr[0].type->element != expr.type->element)
+        viewed.insert(expr[0].type->element);
+      if (expr.type->record != nullptr && expr.type->record->is_union) viewed.insert(expr.type);
+    });
+  std::set<const Record*> padded;
+  for (const Type* type : viewed) add_padded(type, padded);
+  return padded;
+}
+
+void settle(Program& program, Function& function, const std::set<const Record*>& padded) {
+  UnsetReads found = find_unset_reads(function, padded);
   if (!found.variables.empty()) ValueSettler(program, function, std::move(found.variables)).run();
   if (function.result->is(TypeKind::Void)) return;
   if (found.falls_off_end) function.body.emplace_back(StmtKind::Return);
@@ -149,6 +175,13 @@ void settle_unset_values(Program& program, Function& function) {
     if (stmt.is(StmtKind::Return) && !stmt.expr) stmt.expr = zero(function.result);
     out.push_back(std::move(stmt));
   });
+}
+
+} // namespace
+
+void settle_unset_values(Program& program, Function* kernel) {
+  kernel->read_as_bytes = find_read_as_bytes(kernel);
+  for (Function* function : call_tree(kernel)) settle(program, *function, kernel->read_as_bytes);
 }
 
 } // namespace cuport::passes

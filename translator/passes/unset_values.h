@@ -13,7 +13,8 @@
 
 namespace cuport::passes {
 
-// The function must be flat. If it has a result, it then returns one on every path.
-void settle_unset_values(ir::Program& program, ir::Function& function);
+// The functions must be flat. Those with a result then return one on every path. Also fills in the
+// kernel's `read_as_bytes`, since padding is unset too.
+void settle_unset_values(ir::Program& program, ir::Function* kernel);
 
 } // namespace cuport::passes

@@ -44,7 +44,8 @@ __host__ __device__ void work(int by, long long *out) {
   *out++ = m.flag += 1;
   *out++ = (m.narrow = 33) + m.colour;
   *out++ = (by < 0 ? m.narrow : m.small) - 40;
-  *out++ = (by > 0 ? m.word : m.narrow) <<= 2;
+  static constexpr Packed kTable[2] = {{1, 2}, {200, 4000}};
+  *out++ = kTable[by < 0].high - 5000;
   *out++ = (--by, m.narrow)++;
 }
 

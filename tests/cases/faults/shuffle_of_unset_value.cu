@@ -97,6 +97,22 @@ __global__ void other_ways(int *next, int *out, int slot) {
   out[12] = cells[slot % 2];
 }
 
+struct Best {
+  double value;
+  int at;
+};
+
+// The last word of a Best is padding, which only the load sets.
+__global__ void with_padding(const Best *in, int *next, int *out) {
+  Best best = {0, -1};
+  if (threadIdx.x == 0) best = in[atomicAdd(next, 1)];
+  int words[4];
+  memcpy(words, &best, sizeof best);
+  for (int &word : words) word = from_first(word);
+  memcpy(&best, words, sizeof best);
+  out[threadIdx.x] = best.at;
+}
+
 __global__ void jumped_past(int *next, int *out) {
   int done = 0;
   if (threadIdx.x != 0) goto have_ticket;
@@ -120,6 +136,10 @@ int main() {
   other_ways<<<1, 32>>>(counters, out, 5);
   CHECK_ALL(download(counters, kWays), std::vector<int>(kWays, 8));
   CHECK_ALL(download(out, 32 * kWays), std::vector<int>(32 * kWays, 7));
+  int *taken = device_array<int>(1, 0);
+  with_padding<<<1, 32>>>(upload(std::vector<Best>(32, {0.5, 3})), taken, out);
+  CHECK_EQ(download(taken, 1)[0], 1);
+  CHECK_ALL(download(out, 32), std::vector<int>(32, 3));
   jumped_past<<<1, 3>>>(counters, out);
   CHECK_ALL(download(out, 3), (std::vector<int>{8, -1, -1}));
   puts("PASS");

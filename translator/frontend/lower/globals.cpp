@@ -167,13 +167,20 @@ ir::Variable* Globals::table(const clang::VarDecl* decl) {
   decl->getAnyInitializer(initialized);
   const ir::Type* type = unit_.types.of(initialized->getType());
   if (ir::holds_pointers(type)) return module_variable(decl);
-  return tables_[decl] = unit_.program.add(
-             ir::Variable{.name = plain_name(decl),
-                          .type = type,
-                          .storage = ir::Storage::Table,
-                          .is_const = true,
-                          .alignment = unit_.extra_alignment(initialized),
-                          .initial = constant(*initial_value(decl), initialized->getType())});
+  ir::Expr initial;
+  try {
+    initial = constant(*initial_value(decl), initialized->getType());
+  } catch (const Refusal&) {
+    // No braced list in C can set a bit-field, or a member in the tail of a base.
+    return module_variable(decl);
+  }
+  return tables_[decl] =
+             unit_.program.add(ir::Variable{.name = plain_name(decl),
+                                            .type = type,
+                                            .storage = ir::Storage::Table,
+                                            .is_const = true,
+                                            .alignment = unit_.extra_alignment(initialized),
+                                            .initial = std::move(initial)});
 }
 
 ir::Expr Globals::constant(const clang::APValue& value, clang::QualType type) {
