@@ -9,6 +9,7 @@ import os
 import re
 import struct
 import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -124,19 +125,22 @@ class Oracle:
         # On one thread, PoCL gives atomics one order. Some programs need more, or cannot be waited for.
         one_thread = {"POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
         dumps = {"MUTATION_DUMP": ""}
-        if run_program(program, {}, program.parent / "usual", 600).status != 0:
+        if run_program(program, {}, program.parent / "usual", 120).status != 0:
             raise LookupError("it does not pass on this device")
         choices: list[dict[str, str]] = [one_thread | dumps, dumps, {}]
         for settings in choices:
             self.settings = settings
-            self.runs = [run_program(program, self.settings, program.parent / "usual", 30)]
+            self.runs = [run_program(program, self.settings, program.parent / "usual", 20)]
             if self.runs[0].status == 0:
                 break
+        start = time.monotonic()
         self.runs += [run_program(program, self.settings, program.parent / f"again{i}", 60) for i in (1, 2)]
+        self.seconds = 3 * (time.monotonic() - start)
 
     def change(self, mutant: Path, seconds: float) -> Change:
+        """`seconds` is for the mutant, beyond the time that the rest of the program needs."""
         settings = self.settings | {"CUPORT_KERNELS": str(mutant)}
-        mutated = run_program(self.program, settings, mutant.with_suffix(".dump"), seconds)
+        mutated = run_program(self.program, settings, mutant.with_suffix(".dump"), self.seconds + seconds)
         try:
             if mutated.status != 0:
                 return Change.REAL

@@ -106,7 +106,7 @@ class Case:
                 filters = tuple(f"--only={each['symbol']}" for each in reports if each["launches"])
                 start = time.monotonic()
                 is_accepted = filters and self.verify(edits, *filters)[0] == 0
-                seconds = 15 + 5 * (time.monotonic() - start)
+                seconds = 5 + 3 * (time.monotonic() - start)
                 self.subjects[kernel.name] = Subject(filters, seconds) if is_accepted else None
             return self.subjects[kernel.name]
 
@@ -126,7 +126,7 @@ class Mutant:
         status, reports = self.case.verify(edits, *self.subject.filters, f"--timeout={self.subject.seconds}")
         if not reports or any("cannot launch it" in (each.get("obstacle") or "") for each in reports):
             return "did not build", False
-        change = self.case.oracle.change(edits, 2 * self.subject.seconds)
+        change = self.case.oracle.change(edits, self.subject.seconds)
         outcome = ("equivalent", "within rounding", "caught" if status else "escaped")[change]
         if keep and (change == Change.REAL) != (status != 0):
             shutil.copy(edits, keep / f"{self.case.source.stem}-{self.number}.cl")
@@ -200,6 +200,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="cuport-mutation-") as folder:
         work = Path(folder)
         os.environ["XDG_CACHE_HOME"] = str(work / "cache")  # No mutant is worth keeping.
+        # A mutant that spins would take every core from the other jobs.
+        for name in ("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"):
+            os.environ.setdefault(name, "2")
         source = HERE / "dump_launches.cpp"
         subprocess.run([tools / "cuport-cc", "-O2", "-std=c++17", "-c", source, "-o", work / "dump.o"], check=True)
         cases = [Case(source, tools, work) for source in sources]
