@@ -81,7 +81,10 @@ fs::path pocl_cache() {
 bool can_write_in(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
-  return !error && access(folder.c_str(), W_OK | X_OK) == 0;
+  if (error || access(folder.c_str(), W_OK | X_OK) != 0) return false;
+  constexpr std::uintmax_t kLeastRoom = 1 << 20;
+  const fs::space_info space = fs::space(folder, error);
+  return space.capacity == 0 || space.available >= kLeastRoom; // Some file systems do not say.
 }
 
 // PoCL offers no device without a folder for its builds, and containers often have no home.

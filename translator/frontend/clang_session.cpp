@@ -13,7 +13,7 @@ namespace cuport::frontend {
 namespace {
 
 // One repair can uncover the need for another.
-constexpr int kMostAttempts = 32;
+constexpr int kMostAttempts = 16;
 
 enum class Outcome : std::uint8_t { Done, Failed, Repaired };
 

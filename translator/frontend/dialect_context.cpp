@@ -14,8 +14,11 @@ constexpr const char* kName = "^([A-Za-z_][A-Za-z_0-9]*)";
 void qualify_base_member(clang::SourceLocation name, clang::Sema& sema, SourceEditor& editor) {
   const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(sema.getCurFunctionDecl());
   if (!method) return;
-  editor.insert(name,
-                method->isInstance() ? "this->" : method->getParent()->getName().str() + "::");
+  const clang::CXXRecordDecl* heir = method->getParent();
+  while (heir->getNumBases() == 0 && llvm::isa<clang::CXXRecordDecl>(heir->getParent()))
+    heir = llvm::cast<clang::CXXRecordDecl>(heir->getParent());
+  const bool has_object = method->isInstance() && heir == method->getParent();
+  editor.insert(name, has_object ? "this->" : heir->getNameAsString() + "::");
 }
 
 // To nvcc the parameters are not in scope, and the name is that of something outside.
@@ -38,6 +41,7 @@ void check_in_instances(clang::SourceLocation access, clang::Sema& sema, SourceE
   const std::string dependent = "(decltype(void(__func__))(), ";
   if (!sema.getCurFunctionDecl() || !sema.CurContext->isDependentContext()) return;
   editor.replace(access, Look::Ahead, "^(->)", "[" + dependent + "0)].");
+  editor.replace(access, Look::Ahead, R"(^([A-Za-z_0-9]* *\[))", "\\1" + dependent + "0) + ");
   if (!editor.match(access, Look::Ahead, "^\\.").empty())
     editor.replace(access, Look::Back, kObject, dependent + "\\1)");
 }
@@ -48,7 +52,7 @@ void mark_member_template(const clang::Diagnostic& error, const clang::Sema& sem
   if (!sema.inTemplateInstantiation() || error.getNumRanges() == 0) return;
   const clang::SourceLocation name = error.getRange(0).getEnd();
   if (!editor.match(name, Look::Back, "(\\.|->|::)[[:space:]]*$").empty())
-    editor.replace(name, Look::Ahead, "^([A-Za-z_0-9]+)[ \t]*<", "template \\1");
+    editor.replace(name, Look::Ahead, "^([A-Za-z_0-9]+)[[:space:]]*<", "template \\1");
 }
 
 // To Clang no two arrays of variable size have one type.
@@ -77,9 +81,23 @@ void yield_warp_size(clang::SourceLocation previous, clang::Sema& sema, SourceEd
                    "extern const int warpSize");
 }
 
-// Clang lets a lambda, which has both sides, launch a kernel.
-void allow_call_from_device(clang::SourceLocation callee, clang::Sema& sema, SourceEditor& editor) {
-  if (in_device_function(sema)) editor.enclose_launch(callee, "[&] { ", "; }()");
+// Clang lets a lambda, which has both sides, launch a kernel or name one.
+void allow_launch(clang::SourceLocation kernel, SourceEditor& editor) {
+  editor.enclose_launch(kernel, "[&] { ", "; }()");
+}
+
+// This error may come long after the function's body.
+void allow_use_of_kernel(const clang::Diagnostic& error, SourceEditor& editor) {
+  const auto side = [&](unsigned index) {
+    return static_cast<clang::CUDAFunctionTarget>(error.getRawArg(index));
+  };
+  if (side(0) != clang::CUDAFunctionTarget::Global || side(3) == clang::CUDAFunctionTarget::Host)
+    return;
+  const clang::SourceLocation kernel = error.getLocation();
+  if (editor.match(kernel, Look::Ahead, "^[A-Za-z_0-9]+ *[,;)]").empty() || kernel.isMacroID())
+    allow_launch(kernel, editor);
+  else
+    editor.replace(kernel, Look::Ahead, kName, R"((*[] { return &\1; }()))");
 }
 
 } // namespace
@@ -91,6 +109,7 @@ void repair_in_context(const clang::Diagnostic& diagnostic, clang::Sema& sema,
   case clang::diag::err_found_in_dependent_base: return qualify_base_member(place, sema, editor);
   case clang::diag::err_param_default_argument_references_param:
     return qualify_default_argument(place, sema, editor);
+  case clang::diag::err_subscript_incomplete_or_sizeless_type:
   case clang::diag::err_incomplete_member_access: return check_in_instances(place, sema, editor);
   case clang::diag::err_bound_member_function:
   case clang::diag::err_ovl_unresolvable: return mark_member_template(diagnostic, sema, editor);
@@ -102,9 +121,10 @@ void repair_in_context(const clang::Diagnostic& diagnostic, clang::Sema& sema,
     return cast_to_own_type(diagnostic, "([A-Za-z_0-9]+)[[:space:]]*=?[[:space:]]*$", Look::Back,
                             sema, editor);
   case clang::diag::note_previous_definition: return yield_warp_size(place, sema, editor);
-  case clang::diag::err_ref_bad_target:
+  case clang::diag::err_ref_bad_target: return allow_use_of_kernel(diagnostic, editor);
   case clang::diag::err_ovl_no_viable_function_in_call:
-    return allow_call_from_device(place, sema, editor);
+    if (in_device_function(sema)) allow_launch(place, editor);
+    return;
   case clang::diag::note_ovl_candidate_bad_target:
     return defer_host_calls(diagnostic, sema, editor);
   default: return;

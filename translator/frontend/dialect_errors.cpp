@@ -45,6 +45,8 @@ constexpr Repair kRepairs[] = {
     {diag::err_shared_var_init, Look::Back, kShared,
      "extern __attribute__((device, annotate(\"cuport:shared\")))", Scope::File},
     {diag::err_attribute_not_type_attr, Look::Ahead, "^(alignas)", "_Alignas"},
+    // The program declares a call of the runtime again, and device code may make that one.
+    {diag::err_cuda_ovl_target, Look::Ahead, "^(cuda[A-Z])", R"(__host__ __device__ \1)"},
     {diag::err_missing_type_specifier, Look::Ahead, "^(main)[ \t]*\\(", "int main"},
     {diag::err_main_arg_wrong, Look::Ahead, R"(^main *\( *(unsigned( int)?|size_t) )", "int"},
     {diag::err_variable_object_no_init, Look::Line,
@@ -62,8 +64,9 @@ constexpr Repair kRepairs[] = {
     {diag::err_attributes_not_allowed, Look::Ahead, kGnuAttribute, R"(__attribute__((\2)))"},
     {diag::err_attributes_misplaced, Look::Ahead, kHint, ""},
     {diag::err_attributes_misplaced, Look::Ahead, kGnuAttribute, R"(__attribute__((\2)))"},
-    {diag::err_template_kw_missing, Look::Ahead, "^([A-Za-z_0-9]+)[ \t]*<", R"(template \1)"},
-    {diag::err_missing_dependent_template_keyword, Look::Ahead, "^([A-Za-z_0-9]+)[ \t]*<",
+    {diag::err_template_kw_missing, Look::Ahead,
+     "^(([A-Za-z_0-9]*(<[^;()]*>)?::)*)[A-Za-z_0-9]+[[:space:]]*<", R"(\1template )"},
+    {diag::err_missing_dependent_template_keyword, Look::Ahead, "^([A-Za-z_0-9]+)[[:space:]]*<",
      R"(template \1)"},
     // A definition that repeats its template's parameters after its name.
     {diag::err_function_template_partial_spec, Look::Ahead,

@@ -29,6 +29,7 @@
 #include <cuport/device/conversion.h>
 #include <cuport/device/float_intrinsics.h>
 #include <cuport/device/integer.h>
+#include <cuport/device/launch.h>
 #include <cuport/device/memory.h>
 #include <cuport/device/min_max.h>
 #include <cuport/device/simd.h>

@@ -23,7 +23,15 @@ template <class T> __global__ void allocate(T* out) {
   child<T><<<1, 1>>>(more);
   cudaFree(more);
 }
-__global__ void parent(int* out) { in_stream(out), either(out); }
+__global__ void plain(int* out) { *out = 1; }
+struct Parent {
+  __device__ void start(int* out) { if (out) plain<<<{1, 2}, 1>>>(out); }
+};
+__global__ void parent(int* out) {
+  in_stream(out), either(out), Parent().start(out);
+  cudaLaunchDevice((void*)plain, cudaGetParameterBuffer(8, 8), 1, 1, 0, 0);
+}
+extern "C" cudaError_t cudaFree(void*);
 
 int main(int argc, char**) {
   decltype(&cudaFree) release = cudaFree;

@@ -15,12 +15,13 @@ template <class T> struct Derived : Base<T> {
 
 template <class T, int N> __device__ T members(const Base<T>* base) {
   typename Base<T>::Box<int> box{1};
+  Base<T>::pick<false>(0);
   return base->at<N>(box.item) + base->at<N + 1, 2>(1) + Base<T>::pick<true>(3) + base[0].at<(N > 1)>(4);
 }
 
 struct Late;
 template <int N> __device__ int late(const Late* pointer, const Late& reference) {
-  return pointer->gain * N + reference.gain + (*pointer).gain;
+  return pointer->gain * N + reference.gain + (*pointer).gain - pointer[0].gain + 7;
 }
 struct Late { int gain; };
 
