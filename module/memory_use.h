@@ -59,12 +59,20 @@ struct Use {
   static constexpr std::uint32_t kLoaded = 128;
   // Updated from its own value with no atomic, at a place that may not be the thread's alone.
   static constexpr std::uint32_t kContended = 256;
+  // Where the bits that are stored may come from: floating-point arithmetic; memory, unchanged; or
+  // an integer that no such arithmetic has made.
+  static constexpr std::uint32_t kComputed = 512, kCopied = 1024, kFromInteger = 2048;
+  // Atomic exchanges store there, and order decides nothing but which of them wins.
+  static constexpr std::uint32_t kExchanged = 4096;
+  // May be the address of a literal, or of shared or private memory.
+  static constexpr std::uint32_t kOwnAddress = 8192;
 
   std::uint64_t offset = 0; // In the type. The first element of an array stands for them all.
   std::uint32_t facts = 0;
   std::uint32_t line = 0; // Of a store that is a slot, ordered, timed or contended; or 0.
   // The View that it leads to as a pointer, or as an integer that is cast to one. 0 for none.
   std::uint32_t target = 0;
+  std::uint32_t store_line = 0, load_line = 0; // Of any one, or 0.
 
   bool operator==(const Use&) const = default;
 };

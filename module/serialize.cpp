@@ -34,7 +34,10 @@ void fields(auto& io, Is<Form> auto& f) {
 }
 void fields(auto& io, Is<Field> auto& f) { io.all(f.name, f.offset, f.type); }
 void fields(auto& io, Is<Type> auto& t) { io.all(t.kind, t.size, t.element, t.fields); }
-void fields(auto& io, Is<Use> auto& u) { io.all(u.offset, u.facts, u.line, u.target); }
+void fields(auto& io, Is<Use> auto& u) {
+  io.all(u.offset, u.facts, u.line, u.target);
+  if (io.version >= 2) io.all(u.store_line, u.load_line);
+}
 void fields(auto& io, Is<View> auto& v) { io.all(v.type, v.uses, v.casts); }
 void fields(auto& io, Is<Argument> auto& a) { io.all(a.name, a.view); }
 void fields(auto& io, Is<VariableUse> auto& v) { io.all(v.variable, v.view); }

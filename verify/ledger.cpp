@@ -14,18 +14,6 @@ std::vector<module::Module> read_modules(const std::vector<std::string>& images)
   return modules;
 }
 
-// The rows of a table would each be one, and so would each launch's.
-void merge(std::vector<compare::Dependence>& known, compare::Dependence found) {
-  constexpr std::size_t kMost = 16;
-  const auto same = std::ranges::find(known, found.field, &compare::Dependence::field);
-  if (same == known.end()) {
-    if (known.size() < kMost) known.push_back(std::move(found));
-    return;
-  }
-  same->not_compared += found.not_compared;
-  same->is_permutation |= found.is_permutation;
-}
-
 } // namespace
 
 void Account::add(const recording::Launch& launch, replay::Result result) {
@@ -38,11 +26,8 @@ void Account::add(const recording::Launch& launch, replay::Result result) {
   }
   compare::Verdict& verdict = result.verdict;
   ++report.checked;
-  report.worst.add(verdict.worst);
-  report.rounded += verdict.rounded;
-  report.undefined += verdict.undefined;
-  for (compare::Dependence& dependence : verdict.dependences)
-    merge(report.dependences, std::move(dependence));
+  report.add(verdict);
+  report.has_compared |= result.printed != 0;
   if (!is_given_up && verdict.differences.empty()) return;
   if (report.differing++ == 0)
     report.mismatch = {launch.ordinal, launch.configuration, std::move(result.fault),

@@ -93,10 +93,54 @@ void add_dependence(Page& page, const compare::Dependence& dependence) {
     line += "; " + counted(dependence.not_compared, "value") + " could not be compared";
   else if (dependence.is_permutation)
     line += "; it holds the same values in another order";
+  else if (dependence.is_contested)
+    line += "; each contested place holds a value that some thread stores";
   else
     line += "; this time it came out the same";
   page.add(4, line);
   for (const std::string& evidence : dependence.evidence) page.add(6, "evidence: " + evidence);
+}
+
+std::string describe(const compare::Race& race) {
+  using recording::RaceKind;
+  constexpr std::array kOthers = {"another lane of the warp", "another thread of the block",
+                                  "another thread"};
+  const std::string array = race.array.empty() ? "shared memory"
+                            : race.is_shared   ? "'" + race.array + "' in shared memory"
+                                               : "'" + race.array + "'";
+  const char* verb = race.kind == RaceKind::Stores         ? " stores another value"
+                     : race.kind == RaceKind::StoreAndLoad ? " loads"
+                                                           : " loads or stores";
+  return (race.kind == RaceKind::Lockstep ? "counts on lockstep for " : "data race on ") + array +
+         ": " + race.store + " stores where " + kOthers.at(static_cast<std::size_t>(race.scope)) +
+         verb + " at " + race.other;
+}
+
+void add_races(Page& page, std::vector<compare::Race> races) {
+  constexpr std::size_t kMostShown = 4;
+  std::ranges::stable_sort(races, {}, [](const compare::Race& race) {
+    return std::pair(!race.changes_results, race.kind == recording::RaceKind::Lockstep);
+  });
+  for (std::size_t i = 0; i < std::min(kMostShown, races.size()); ++i) {
+    page.add(4, describe(races[i]));
+    if (i == 0 || races[i].evidence != races[i - 1].evidence)
+      for (const std::string& evidence : races[i].evidence) page.add(6, "evidence: " + evidence);
+    page.add(6, "remedy: " + races[i].remedy());
+  }
+  if (races.size() > kMostShown) page.add(4, "and more such lines, which --json lists");
+}
+
+// The rows of a table would each be one, and so would each launch's.
+void merge(std::vector<compare::Dependence>& known, const compare::Dependence& found) {
+  constexpr std::size_t kMost = 16;
+  const auto same = std::ranges::find(known, found.field, &compare::Dependence::field);
+  if (same == known.end()) {
+    if (known.size() < kMost) known.push_back(found);
+    return;
+  }
+  same->not_compared += found.not_compared;
+  same->is_permutation |= found.is_permutation;
+  same->is_contested |= found.is_contested;
 }
 
 void add_kernel(Page& page, const KernelReport& kernel) {
@@ -121,11 +165,14 @@ void add_kernel(Page& page, const KernelReport& kernel) {
   if (kernel.rounded != 0)
     page.add(4, counted(kernel.rounded, "value") +
                     " beyond the tolerance, where rounding alone was seen to do as much");
+  for (const std::string& evidence : kernel.rounding_evidence) page.add(6, "evidence: " + evidence);
   if (kernel.undefined != 0)
     page.add(4, counted(kernel.undefined, "value") +
-                    " left out, as copies of memory that nobody wrote");
-  if (!kernel.obstacle.empty()) page.add(4, kernel.obstacle);
+                    " left out, as copies of memory that nobody "
+                    "wrote or as addresses outside all allocations");
+  if (const std::string doubt = kernel.doubt(); !doubt.empty()) page.add(4, doubt);
   if (kernel.mismatch) add_mismatch(page, kernel, *kernel.mismatch);
+  add_races(page, kernel.races);
   for (const compare::Dependence& dependence : kernel.dependences) add_dependence(page, dependence);
 }
 
@@ -180,17 +227,40 @@ std::string some_of(const std::vector<std::string>& names) {
 
 } // namespace
 
+void KernelReport::add(const compare::Verdict& verdict) {
+  worst.add(verdict.worst);
+  rounded += verdict.rounded;
+  undefined += verdict.undefined;
+  has_compared |= verdict.has_compared;
+  has_left_out |= verdict.has_left_out;
+  if (rounding_evidence.empty()) rounding_evidence = verdict.rounding_evidence;
+  for (const compare::Dependence& dependence : verdict.dependences) merge(dependences, dependence);
+  for (const compare::Race& race : verdict.races) compare::add_race(races, race);
+}
+
+bool KernelReport::is_decided_by_race() const {
+  return std::ranges::any_of(races, &compare::Race::changes_results);
+}
+
+std::string KernelReport::doubt() const {
+  if (!obstacle.empty()) return obstacle;
+  if (is_decided_by_race()) return "a data race decides its results";
+  return has_left_out && !has_compared && !mismatch ? "none of its output could be compared" : "";
+}
+
 Status KernelReport::status() const {
   if (mismatch) return Status::Differs;
-  if (!obstacle.empty() && !(is_untranslated && launches == 0)) return Status::Unchecked;
+  if (!doubt().empty() && !(is_untranslated && launches == 0)) return Status::Unchecked;
   if (!dependences.empty()) return Status::OrderDependent;
   if (checked != 0) return Status::Match;
   return launches != 0 ? Status::Skipped : Status::NotLaunched;
 }
 
 std::string KernelReport::reason() const {
-  std::string text = obstacle;
-  if (mismatch && !mismatch->differences.empty())
+  std::string text = doubt();
+  if (is_decided_by_race())
+    text = describe(*std::ranges::find_if(races, &compare::Race::changes_results));
+  else if (mismatch && !mismatch->differences.empty())
     text = describe(mismatch->differences[0].first);
   else if (mismatch)
     text = mismatch->overruns.empty() ? mismatch->fault : describe(mismatch->overruns[0]);

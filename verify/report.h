@@ -42,9 +42,17 @@ struct KernelReport {
 
   compare::WorstError worst;
   std::uint64_t rounded = 0, undefined = 0;
+  std::vector<std::string> rounding_evidence;
+  bool has_compared = false, has_left_out = false; // Any of its output.
   std::vector<compare::Dependence> dependences;
+  std::vector<compare::Race> races;
   std::optional<Mismatch> mismatch;
 
+  void add(const compare::Verdict& verdict); // All but its differences.
+
+  bool is_decided_by_race() const;
+  // The obstacle, or why what was replayed shows nothing. Empty if there is no such thing.
+  std::string doubt() const;
   Status status() const;
   std::string reason() const; // One line, for any status but a match.
 };

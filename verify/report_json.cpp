@@ -49,14 +49,26 @@ Json overrun_json(const replay::Overrun& overrun) {
 }
 
 Json dependence_json(const compare::Dependence& dependence) {
-  return {{"parameter", dependence.parameter},
-          {"field", dependence.field},
-          {"evidence", dependence.evidence},
-          {"permutation", dependence.is_permutation},
-          {"not_compared", dependence.not_compared}};
+  return {{"parameter", dependence.parameter},       {"field", dependence.field},
+          {"evidence", dependence.evidence},         {"permutation", dependence.is_permutation},
+          {"not_compared", dependence.not_compared}, {"contested", dependence.is_contested}};
 }
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json race_json(const compare::Race& race) {
+  constexpr std::array kKinds = {"stores", "store-and-load", "lockstep"};
+  constexpr std::array kScopes = {"warp", "block", "grid"};
+  return {{"kind", kKinds.at(static_cast<std::size_t>(race.kind))},
+          {"scope", kScopes.at(static_cast<std::size_t>(race.scope))},
+          {"array", or_null(race.array)},
+          {"shared", race.is_shared},
+          {"store", race.store},
+          {"other", race.other},
+          {"changes_results", race.changes_results},
+          {"evidence", race.evidence},
+          {"remedy", race.remedy()}};
+}
 
 Json mismatch_json(const Mismatch& mismatch) {
   return {{"launch", mismatch.launch},
@@ -83,9 +95,11 @@ Json kernel_json(const KernelReport& kernel) {
       {"skipped", kernel.launches - kernel.checked},
       {"sampled_out", kernel.sampled_out},
       {"differing", kernel.differing},
-      {"obstacle", or_null(kernel.obstacle)},
+      {"obstacle", or_null(kernel.doubt())},
       {"worst_error", {{"relative", kernel.worst.relative}, {"absolute", kernel.worst.absolute}}},
       {"excused", {{"rounding", kernel.rounded}, {"undefined", kernel.undefined}}},
+      {"rounding_evidence", kernel.rounding_evidence},
+      {"races", list_of(kernel.races, race_json)},
       {"order_dependent", list_of(kernel.dependences, dependence_json)},
       {"mismatch", kernel.mismatch ? mismatch_json(*kernel.mismatch) : Json()}};
 }

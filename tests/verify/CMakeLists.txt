@@ -13,7 +13,8 @@ set_tests_properties(verify/prepare PROPERTIES
   ENVIRONMENT "${environment}" FIXTURES_SETUP verify TIMEOUT 600)
 foreach(tests IN ITEMS faults_test.Faults faults_test.Harmless faults_test.Order
                        command_test.Command command_test.Edits real_cuda_test.H100
-                       original_test.Originals original_test.Printing)
+                       original_test.Originals original_test.Printing
+                       excuses_test.Races excuses_test.Folders)
   string(REGEX REPLACE ".*\\." "" name ${tests})
   string(TOLOWER ${name} name)
   add_test(NAME verify/${name} COMMAND Python3::Interpreter -B -m unittest ${tests})

@@ -144,7 +144,7 @@ class Harmless(VerifyTest):
 
 
 class Order(VerifyTest):
-    RACY = dict.fromkeys(("tickets", "last_writer", "lost_updates", "overflowing", "pairs"), "order-dependent")
+    RACY = dict.fromkeys(("tickets", "last_writer", "overflowing", "pairs"), "order-dependent")
 
     def test_it_is_neither_a_match_nor_a_failure(self) -> None:
         for recording in ("order.cpu", "order.cuda"):

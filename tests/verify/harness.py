@@ -31,7 +31,7 @@ def succeed(*words: str | Path) -> None:
 def prepare() -> None:
     """Each program is built, translated and recorded, and its recording made to look like CUDA's."""
     WORK.mkdir(exist_ok=True)
-    for name in ("faults", "order", "harmless"):
+    for name in ("faults", "order", "harmless", "races"):
         source, program = SOURCES / f"{name}.cu", WORK / name
         succeed(BIN / "cuport-cc", "--cuport-reference", source, "-lcublas", "-o", program)
         succeed(CUPORT, "translate", source, "-o", f"{program}.cl")

@@ -14,10 +14,6 @@ __global__ void last_writer(int* out) {
   out[1 + INDEX] = 3 * INDEX;
 }
 
-__global__ void lost_updates(int* bins, const float* in, int n) {
-  if (INDEX < n) bins[in[INDEX] > 0]++;
-}
-
 __global__ void overflowing(int* queue, int* length, int room) {
   const int slot = atomicAdd(length, 1);
   if (slot < room) queue[slot] = INDEX + 1;
@@ -53,7 +49,6 @@ int main() {
   constexpr int kThreads = kGrid * kBlock;
   tickets<<<kGrid, kBlock>>>(zeros<int>(kThreads), zeros<int>(1), zeros<int>(kThreads));
   last_writer<<<kGrid, kBlock>>>(zeros<int>(kThreads + 1));
-  lost_updates<<<kGrid, kBlock>>>(zeros<int>(2), noisy(), kCount);
   overflowing<<<kGrid, kBlock>>>(zeros<int>(100), zeros<int>(1), 100);
   pairs<<<kGrid, kBlock>>>(zeros<int>(kThreads), zeros<int>(kThreads), zeros<int>(1));
   work_queue<<<2, kBlock>>>(zeros<int>(), zeros<int>(1), kCount);

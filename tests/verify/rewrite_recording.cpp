@@ -23,6 +23,7 @@ void as_if_cuda(Launch& launch) {
   }
   launch.reruns = {{Variation::Repeat, "with nothing changed"}};
   launch.evidence.clear();
+  launch.watch = {};
 }
 
 void as_if_translated(const module::EditedKernels& edits, std::string& image) {

@@ -298,6 +298,7 @@ struct Capture::State {
     if (recorder.settings.reruns) gather_evidence(findings);
     add_marks(findings.marks, launch.regions);
     launch.evidence = findings.evidence;
+    if (findings.watch) launch.watch = *findings.watch;
     recorder.stream().add(launch);
     ++account.tally.recorded;
     account.sampler.charge(cost_of(launch));
@@ -308,6 +309,13 @@ Capture::Capture(Recorder& recorder, CalleePointer callee)
     : recorder_(&recorder), callee_(std::move(callee)), turn_(recorder.take_turn()) {}
 Capture::Capture(Capture&&) noexcept = default;
 Capture::~Capture() { abandon("the launch failed in the original"); }
+
+std::vector<Allocation> Capture::reachable() const {
+  std::vector<Allocation> allocations;
+  if (state_)
+    for (const Region& region : state_->launch.regions) allocations.push_back(region.allocation);
+  return allocations;
+}
 
 void Capture::finish(const Findings& findings) {
   const auto state = std::move(state_);

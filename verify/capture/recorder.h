@@ -45,6 +45,7 @@ struct Findings {
   // unless it cannot. The second runs it as it first ran.
   std::function<bool(const PrivateCopy&)> redirect;
   std::function<void()> repeat;
+  const recording::Watch* watch = nullptr; // Read after the reruns, which may add to it.
 };
 
 class Recorder;
@@ -61,6 +62,7 @@ public:
   void retract(const std::string& error);
   // When the launch counts as hung.
   double seconds() const { return seconds_; }
+  std::vector<recording::Allocation> reachable() const; // In order of address.
   // These do nothing unless is_recording().
   void finish(const Findings& findings = {});
   void abandon(const std::string& reason);

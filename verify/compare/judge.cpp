@@ -1,7 +1,12 @@
 #include "verify/compare/judge.h"
 
+#include "verify/compare/clock.h"
+#include "verify/compare/contests.h"
 #include "verify/compare/order.h"
+#include "verify/compare/races.h"
 #include "verify/compare/rounding.h"
+#include "verify/compare/sums.h"
+#include "verify/compare/verbatim.h"
 
 #include <cmath>
 
@@ -21,8 +26,10 @@ WorstError error_at(const Output& output, const Scalar& scalar) {
 
 void apply_tolerance(Comparison& comparison, Output& output) {
   output.for_each_difference(output.region.after, output.got, [&](const Scalar& scalar) {
-    if (comparison.rule.agree(scalar.format, bits_of(output.region.after, scalar),
-                              bits_of(output.got, scalar)))
+    const std::uint64_t expected = bits_of(output.region.after, scalar);
+    const std::uint64_t got = bits_of(output.got, scalar);
+    if (comparison.rule.agree(scalar.format, expected, got) &&
+        !may_be_bits(comparison.rule, scalar, expected, got))
       comparison.verdict.worst.add(error_at(output, scalar));
     else
       output.open.insert(scalar.offset);
@@ -33,7 +40,9 @@ void apply_tolerance(Comparison& comparison, Output& output) {
 void excuse_undefined(Comparison& comparison, Output& output) {
   if (output.open.empty()) return;
   const auto excuse = [&](const Scalar& scalar) {
-    if (output.open.erase(scalar.offset)) ++comparison.verdict.undefined;
+    if (!output.open.contains(scalar.offset) || output.timed.contains(scalar.offset)) return;
+    output.leave_out(scalar.offset);
+    ++comparison.verdict.undefined;
   };
   for (std::size_t i = 0; i < output.region.reruns.size(); ++i)
     if (comparison.launch.reruns.at(i).variation == recording::Variation::Poison)
@@ -42,6 +51,23 @@ void excuse_undefined(Comparison& comparison, Output& output) {
     if (mark.kind == recording::MarkKind::Undefined)
       for (std::uint64_t at = mark.offset; at < mark.offset + mark.size; ++at)
         excuse(output.scalar_at(at));
+}
+
+// The address of a literal or of shared memory is in no allocation, and differs on every device.
+void excuse_own_addresses(Comparison& comparison, Output& output) {
+  if ((output.layout.facts() & module::Use::kOwnAddress) == 0) return;
+  output.for_each_open([&](const Scalar& scalar) {
+    const auto is_unplaced = [&](const recording::Contents& run) {
+      const std::uint64_t address = bits_of(run, scalar);
+      return address != 0 && address != bits_of(output.region.before, scalar) &&
+             !region_at(comparison.launch, address, false);
+    };
+    if (!scalar.has(module::Use::kOwnAddress) || scalar.format.size != 8 ||
+        !is_unplaced(output.region.after) || !is_unplaced(output.got))
+      return;
+    output.leave_out(scalar.offset);
+    ++comparison.verdict.undefined;
+  });
 }
 
 Example example_at(const Output& output, const Scalar& scalar) {
@@ -100,6 +126,22 @@ void describe_differences(Comparison& comparison, const Output& output) {
   }
 }
 
+void weigh_output(Comparison& comparison) {
+  Verdict& verdict = comparison.verdict;
+  verdict.has_left_out = std::ranges::any_of(
+      comparison.outputs, [](const Output& output) { return !output.left_out.empty(); });
+  for (const Output& output : comparison.outputs) {
+    const recording::Region& region = output.region;
+    if (output.left_out.empty())
+      verdict.has_compared |= !(region.before == region.after);
+    else
+      output.for_each_difference(region.before, region.after, [&](const Scalar& scalar) {
+        verdict.has_compared |=
+            !output.left_out.contains(scalar.offset) && !output.timed.contains(scalar.offset);
+      });
+  }
+}
+
 } // namespace
 
 void WorstError::add(const WorstError& other) {
@@ -112,10 +154,18 @@ Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const
   Comparison comparison{launch, layout, standard.rule, runner};
   for (std::size_t i = 0; i < launch.regions.size(); ++i)
     comparison.outputs.emplace_back(i, launch.regions[i], layout.regions[i], got[i]);
+  for (Output& output : comparison.outputs) apply_tolerance(comparison, output);
+  accept_new_values(comparison);
+  excuse_clock_readings(comparison);
   for (Output& output : comparison.outputs) {
-    apply_tolerance(comparison, output);
     excuse_undefined(comparison, output);
+    excuse_own_addresses(comparison, output);
   }
+  // From the strictest reading of a change to the most lenient.
+  const Changes changes = changes_with_order(comparison);
+  settle_contests(comparison, changes);
+  judge_races(comparison, changes);
+  find_sums(comparison, changes);
   // Trials of rounding are wasted on values that have changed places, and splitting the threads is
   // wasted on those that rounding explains.
   OrderJudge order(comparison);
@@ -124,6 +174,7 @@ Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const
   order.settle_unsuspected();
   order.report();
   for (const Output& output : comparison.outputs) describe_differences(comparison, output);
+  weigh_output(comparison);
   return std::move(comparison.verdict);
 }
 

@@ -1,8 +1,8 @@
 // Decides whether a replayed launch left what the reference left.
 //
 // A value that is not within the tolerance is a difference, unless there is evidence, for that very
-// value, that it is undefined, that rounding moves it so far, or that the order of threads does.
-// Evidence is gathered only for launches that need it.
+// value, that it is undefined, that rounding moves it so far, or that the clock or an order that
+// the program leaves open does. Evidence is gathered only for launches that need it.
 #pragma once
 
 #include "verify/compare/launch_layout.h"

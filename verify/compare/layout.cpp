@@ -85,11 +85,17 @@ Found descend(const MemoryUse& memory, std::uint32_t index, std::uint64_t offset
   }
 }
 
+void add_lines(auto& to, const Use& use) {
+  to.line = std::max(to.line, use.line);
+  to.store_line = std::max(to.store_line, use.store_line);
+  to.load_line = std::max(to.load_line, use.load_line);
+}
+
 Use all_uses(const module::View& view) {
   Use all;
   for (const Use& use : view.uses) {
     all.facts |= use.facts;
-    all.line = std::max(all.line, use.line);
+    add_lines(all, use);
   }
   return all;
 }
@@ -193,7 +199,7 @@ Layout::Span Layout::span_of(std::span<const Anchor> together) const {
     }
     const Use all = all_uses(view);
     span.rest.facts |= all.facts & ~Use::kHandle;
-    span.rest.line = std::max(span.rest.line, all.line);
+    add_lines(span.rest, all);
     if (span.is_stored && !is_stored(view)) continue;
     const Makeup other = makeup_of(memory, view.type);
     if (own.reals == 0) span.guesses |= other.reals;
@@ -225,9 +231,9 @@ Scalar Layout::at(const std::vector<Span>& spans, std::uint64_t offset) const {
                 .is_padding = found.type == nullptr,
                 .guesses = found.shared ? makeup_of(*memory_, *found.shared).reals : span.guesses,
                 .facts = span.rest.facts,
-                .line = span.rest.line,
                 .field = {static_cast<std::uint32_t>(index), found.first_alike},
                 .run_end = offset + 1};
+  add_lines(scalar, span.rest);
   // The ends of the memory may cut through an object.
   if (scalar.is_padding || found.within > offset ||
       offset - found.within + found.type->size > size_)
@@ -247,7 +253,7 @@ Scalar Layout::at(const std::vector<Span>& spans, std::uint64_t offset) const {
     const auto use = std::ranges::lower_bound(uses, found.first_alike, {}, &Use::offset);
     if (use == uses.end() || use->offset != found.first_alike) continue;
     scalar.facts |= use->facts;
-    scalar.line = std::max(scalar.line, use->line);
+    add_lines(scalar, *use);
     const module::View& target = memory_->views[use->target];
     scalar.is_followed |= !target.uses.empty() || !target.casts.empty();
   }

@@ -24,7 +24,7 @@ struct Scalar {
   bool is_followed = false; // A pointer through which the kernel loads or stores.
   // The real formats that it may be in instead: it is in a union, or is reached through casts.
   std::uint8_t guesses = 0;
-  std::uint32_t facts = 0, line = 0; // As in module::Use.
+  std::uint32_t facts = 0, line = 0, store_line = 0, load_line = 0; // As in module::Use.
   FieldId field;
   std::uint64_t run_end = 0; // Scalars just like it follow one another up to here.
 

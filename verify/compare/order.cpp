@@ -1,7 +1,6 @@
 #include "verify/compare/order.h"
 
-#include "verify/compare/multiset.h"
-#include "verify/compare/rounding.h"
+#include "verify/compare/races.h"
 
 #include <cmath>
 
@@ -10,25 +9,8 @@ namespace {
 
 using module::Use;
 using recording::Contents;
-using recording::Variation;
 
 constexpr std::uint32_t kByAtomics = Use::kSlot | Use::kOrdered;
-
-bool has_atomics(const module::MemoryUse& memory) {
-  return std::ranges::any_of(memory.views, [](const module::View& view) {
-    return std::ranges::any_of(view.uses,
-                               [](const Use& use) { return (use.facts & Use::kAtomic) != 0; });
-  });
-}
-
-// After so many cuts, any two threads that can be parted have been.
-unsigned cuts_of(const recording::Configuration& configuration, bool by_blocks) {
-  double parts = 1;
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    parts *=
-        static_cast<double>(configuration.grid[axis]) * (by_blocks ? 1 : configuration.block[axis]);
-  return parts <= 1 ? 0 : 1 + static_cast<unsigned>(std::ceil(std::log2(parts)));
-}
 
 // No order makes a NaN or an infinity of what is finite in every run of the reference.
 bool is_new_kind(const Output& output, const Scalar& scalar) {
@@ -38,13 +20,8 @@ bool is_new_kind(const Output& output, const Scalar& scalar) {
          std::ranges::all_of(output.region.reruns, is_finite);
 }
 
-std::string counted(std::uint64_t count) {
-  return std::to_string(count) + (count == 1 ? " value" : " values");
-}
-
 std::string cause_in_source(const Scalar& scalar) {
-  const std::string line = scalar.line != 0 ? "line " + std::to_string(scalar.line) : "the kernel";
-  if (scalar.has(Use::kTimed)) return line + " stores a value that depends on the clock";
+  const std::string line = line_name(scalar.line);
   if (scalar.has(Use::kSlot)) return line + " stores at a place that an atomic hands out";
   if (scalar.has(Use::kOrdered))
     return "what " + line + " stores depends on which thread reaches an atomic first";
@@ -63,7 +40,9 @@ bool OrderJudge::Field::is_near(std::uint64_t offset) const {
 }
 
 OrderJudge::OrderJudge(Comparison& comparison)
-    : comparison_(comparison), was_reordered_(comparison.was_rerun(Variation::ThreadOrder)),
+    : comparison_(comparison), was_reordered_(comparison.knows_orders()),
+      was_watched_(comparison.launch.watch.coverage >= recording::Coverage::Whole &&
+                   was_reordered_),
       moved_(comparison.outputs.size()) {
   for (Output& output : comparison.outputs) {
     for (std::size_t i = 0; i < output.region.reruns.size(); ++i) read_rerun(output, i);
@@ -71,9 +50,23 @@ OrderJudge::OrderJudge(Comparison& comparison)
   }
 }
 
+bool OrderJudge::is_decided(const Output& output, const Scalar& scalar) const {
+  return comparison_.settled.contains({output.index, scalar.field}) ||
+         comparison_.is_sum(output, scalar) || output.timed.contains(scalar.offset);
+}
+
+// No atomic can have put the threads in order, and the reference has not looked for the race.
+bool OrderJudge::is_unseen_race(const Field& field) const {
+  return !was_watched_ && !field.sample.has(kByAtomics | Use::kAtomic) &&
+         !comparison_.may_have_locks();
+}
+
 OrderJudge::Field& OrderJudge::field_of(Output& output, const Scalar& scalar) {
   const auto [known, is_new] = fields_.try_emplace({output.index, scalar.field});
-  if (is_new) known->second = {&output, scalar};
+  if (is_new) {
+    known->second.output = &output;
+    known->second.sample = scalar;
+  }
   return known->second;
 }
 
@@ -84,12 +77,11 @@ bool OrderJudge::add_evidence(Field& field, std::uint64_t offset) {
 }
 
 void OrderJudge::read_rerun(Output& output, std::size_t rerun) {
-  const auto& [variation, description] = comparison_.launch.reruns.at(rerun);
-  if (variation != Variation::Repeat && variation != Variation::ThreadOrder) return;
+  if (!varies_order(comparison_.launch.reruns.at(rerun))) return;
   const Contents& run = output.region.reruns[rerun];
   std::map<FieldId, Field*> changed;
   output.for_each_difference(output.region.after, run, [&](const Scalar& scalar) {
-    if (is_plain_sum(scalar) ||
+    if (is_decided(output, scalar) ||
         comparison_.rule.agree(scalar.format, bits_of(output.region.after, scalar),
                                bits_of(run, scalar)))
       return;
@@ -97,7 +89,7 @@ void OrderJudge::read_rerun(Output& output, std::size_t rerun) {
     if (add_evidence(field, scalar.offset)) ++field.varied;
   });
   for (const auto& [id, field] : changed) {
-    if (field->variation.empty()) field->variation = description;
+    if (field->variation.empty()) field->variation = comparison_.launch.reruns[rerun].description;
     field->is_only_shuffled =
         field->is_only_shuffled && leftovers(output, field->sample, run, comparison_.rule).empty();
   }
@@ -109,7 +101,7 @@ void OrderJudge::read_marks(Output& output) {
     for (std::uint64_t at = mark.offset; at < mark.offset + mark.size;) {
       const Scalar scalar = output.scalar_at(at);
       at = scalar.offset + scalar.format.size;
-      if (scalar.is_padding || is_plain_sum(scalar)) continue;
+      if (scalar.is_padding || is_decided(output, scalar)) continue;
       Field& field = field_of(output, scalar);
       if (!add_evidence(field, scalar.offset)) continue;
       ++field.varied;
@@ -124,7 +116,7 @@ OrderJudge::open_fields(const std::function<bool(const Field&)>& is_wanted) {
   for (Output& output : comparison_.outputs) {
     std::optional<FieldId> last;
     output.for_each_open([&](const Scalar& scalar) {
-      if (std::exchange(last, scalar.field) != scalar.field)
+      if (!is_decided(output, scalar) && std::exchange(last, scalar.field) != scalar.field)
         open[{output.index, scalar.field}] = &field_of(output, scalar);
     });
   }
@@ -134,37 +126,37 @@ OrderJudge::open_fields(const std::function<bool(const Field&)>& is_wanted) {
   return wanted;
 }
 
-// A reference that has run the threads in other orders has the last word on atomics. It runs one
-// thread at a time, though, and so never loses an update.
+// A reference that has run the threads in other orders has the last word on atomics. Those orders
+// may never lose an update, though, so on races it has that only if it has watched every access.
 bool OrderJudge::is_suspected(const Field& field) const {
-  return field.varied != 0 || field.sample.has(Use::kTimed | Use::kContended) ||
+  return field.varied != 0 || (!was_watched_ && field.sample.has(Use::kContended)) ||
          (!was_reordered_ && field.sample.has(kByAtomics));
 }
 
 void OrderJudge::settle_suspected(bool seeks_races) {
   std::map<Key, Field*> contended;
   for (Output& output : comparison_.outputs)
-    if (seeks_races && (output.layout.facts() & Use::kContended) != 0)
+    if (seeks_races && !was_watched_ && (output.layout.facts() & Use::kContended) != 0)
       output.for_each_difference(
           output.region.before, output.region.after, [&](const Scalar& scalar) {
-            if (scalar.has(Use::kContended))
+            if (scalar.has(Use::kContended) && !is_decided(output, scalar))
               contended[{output.index, scalar.field}] = &field_of(output, scalar);
           });
   std::vector<Field*> fields;
   fields.reserve(contended.size());
   for (const auto& [key, field] : contended) fields.push_back(field);
   // Under a lock, or in the last block alone, a bare update is no race.
-  if (!fields.empty() && !has_atomics(comparison_.layout.memory())) split(fields);
+  if (!fields.empty() && !comparison_.has_atomics()) split(fields);
   settle(open_fields([&](const Field& field) {
-    const bool is_bare = field.varied == 0 && !field.sample.has(kByAtomics | Use::kTimed);
+    const bool is_bare = field.varied == 0 && !field.sample.has(kByAtomics);
     return is_suspected(field) && !is_bare;
   }));
 }
 
 void OrderJudge::settle_unsuspected() {
-  if (has_atomics(comparison_.layout.memory())) return;
+  if (was_watched_ || comparison_.may_have_locks()) return;
   settle(open_fields([&](const Field& field) {
-    return field.varied == 0 && !field.sample.has(kByAtomics) &&
+    return field.varied == 0 && is_unseen_race(field) &&
            (field.sample.has(Use::kContended) ||
             (!was_reordered_ && field.sample.has(Use::kStored)));
   }));
@@ -174,7 +166,12 @@ void OrderJudge::excuse(Field& field, const std::function<bool(const Scalar&)>& 
   Output& output = *field.output;
   output.for_each_open([&](const Scalar& scalar) {
     if (scalar.field != field.sample.field || !test(scalar)) return;
-    output.open.erase(scalar.offset);
+    if (!field.is_permutation && !field.pool) field.pool.emplace(comparison_, output, field.sample);
+    if (!field.is_permutation && !field.pool->admits(scalar)) return;
+    if (field.is_permutation || field.pool->is_listed())
+      output.open.erase(scalar.offset);
+    else
+      output.leave_out(scalar.offset);
     ++field.excused;
   });
 }
@@ -187,8 +184,7 @@ std::uint64_t OrderJudge::open_count(const Field& field) {
 }
 
 void OrderJudge::note(const Field& field, std::string text) {
-  comparison_.notes.emplace(std::pair(field.output->index, field.sample.field.span),
-                            std::move(text));
+  comparison_.note(*field.output, field.sample, std::move(text));
 }
 
 // Whatever the order, the other runs store something there.
@@ -215,7 +211,7 @@ bool OrderJudge::examine(Field& field) {
   field.is_permutation =
       (field.varied != 0 || field.sample.has(kByAtomics)) &&
       leftovers(*field.output, field.sample, field.output->got, comparison_.rule).empty();
-  if (field.sample.has(Use::kTimed) || (field.varied != 0 && may_be_anywhere(field)))
+  if (field.varied != 0 && may_be_anywhere(field))
     excuse(field, [](const Scalar&) { return true; });
   return open_count(field) != 0;
 }
@@ -246,7 +242,7 @@ void OrderJudge::blame_other_values(Field& field) {
   const Leftovers left =
       leftovers(*field.output, field.sample, field.output->got, comparison_.rule);
   const auto some = [&](const Values& values) {
-    return counted(values.size()) +
+    return counted_values(values.size()) +
            (values.empty() ? "" : ", such as " + field.sample.format.text_of(values[0]) + ",");
   };
   note(field, "the order here may vary, but these are other values: it lacks " +
@@ -272,8 +268,43 @@ void OrderJudge::settle_by_neighbours(Field& field) {
                                                 "--reference cpu tries other orders");
 }
 
+// A race excuses a value only where any thread may win it.
+void OrderJudge::settle_races(const std::vector<Field*>& fields) {
+  std::vector<Claim> claims;
+  const auto claim_all = [&] {
+    claims.clear();
+    bool is_all = true;
+    for (const Field* field : fields)
+      field->output->for_each_open([&](const Scalar& scalar) {
+        if (scalar.field != field->sample.field) return;
+        if (moved_[field->output->index].contains(scalar.offset))
+          claims.push_back({field->output, scalar});
+        else
+          is_all = false;
+      });
+    return is_all;
+  };
+  for (cut_ = 0; !claim_all() && split(fields);) continue;
+  confirm_writers(comparison_, claims);
+  for (const auto& [output, scalar, is_excused] : claims) {
+    Field& field = field_of(*output, scalar);
+    field.is_contested |= is_excused;
+    field.is_raced_for |= !is_excused;
+    field.excused += output->left_out.contains(scalar.offset) ? 1 : 0;
+  }
+  for (Field* field : fields) {
+    field->is_permutation = false;
+    comparison_.settled.insert({field->output->index, field->sample.field});
+  }
+}
+
 void OrderJudge::settle(std::vector<Field*> fields) {
   std::erase_if(fields, [&](Field* field) { return !examine(*field); });
+  const auto races = std::ranges::partition(fields, [&](const Field* field) {
+    return !is_unseen_race(*field) && (was_watched_ || !field->sample.has(Use::kExchanged));
+  });
+  settle_races({races.begin(), races.end()});
+  fields.erase(races.begin(), races.end());
   cut_ = 0;
   if (!fields.empty() && !was_reordered_) split(fields);
   for (Field* field : fields) {
@@ -298,8 +329,9 @@ void OrderJudge::settle(std::vector<Field*> fields) {
 // Returns false once there is no cut left to try.
 bool OrderJudge::split(const std::vector<Field*>& fields) {
   Runner& runner = comparison_.runner;
-  if (cut_ >= cuts_of(comparison_.launch.configuration, comparison_.layout.memory().synchronizes))
-    return false;
+  // After so many cuts, any two threads that can be parted have been.
+  const double parts = comparison_.separable_parts();
+  if (parts == 1 || cut_ > std::ceil(std::log2(parts))) return false;
   if (!whole_) whole_ = runner.run({Build::Split});
   const auto one = whole_ ? runner.run({Build::Split, Split::half(cut_, 0)}) : std::nullopt;
   const auto other = one ? runner.run({Build::Split, Split::half(cut_, 1)}) : std::nullopt;
@@ -354,7 +386,7 @@ void OrderJudge::check_pairs() {
       const Column left{*one.output, one.sample}, right{*other.output, other.sample};
       bool is_kept = !other.is_faulty && other.excused != 0;
       for (std::size_t run = 0; is_kept && run < comparison_.launch.reruns.size(); ++run)
-        if (comparison_.launch.reruns[run].variation == Variation::ThreadOrder)
+        if (comparison_.launch.reruns[run].variation == recording::Variation::ThreadOrder)
           is_kept = !are_parted(left, left.output.region.reruns[run], right,
                                 right.output.region.reruns[run]);
       if (!is_kept || !are_parted(left, left.output.got, right, right.output.got)) continue;
@@ -374,24 +406,35 @@ void OrderJudge::report() {
   for (const auto& [key, field] : fields_) {
     if (field.is_faulty || field.varied + field.entangled + field.excused == 0) continue;
     const Place place = field.output->layout.place_of(std::min(field.first, field.sample.offset));
+    const bool is_listed = field.pool && field.pool->is_listed();
     Dependence dependence{place.parameter,
                           place.field,
                           {},
                           field.is_permutation,
-                          field.is_permutation ? 0 : field.excused};
+                          field.is_permutation || is_listed ? 0 : field.excused,
+                          field.is_contested || is_listed};
     std::vector<std::string>& evidence = dependence.evidence;
     if (std::string cause = cause_in_source(field.sample); !cause.empty())
       evidence.push_back(std::move(cause));
-    if (!field.variation.empty() && !field.sample.has(Use::kTimed))
-      evidence.push_back(counted(field.varied) + " changed, from " + place.element +
+    if (!field.variation.empty())
+      evidence.push_back(counted_values(field.varied) + " changed, from " + place.element +
                          " on, when the original ran again " + field.variation);
     if (field.varied != 0)
       evidence.insert(evidence.end(), comparison_.launch.evidence.begin(),
                       comparison_.launch.evidence.end());
     if (field.entangled != 0)
       evidence.push_back("running each half of the threads alone shows that both have a hand in " +
-                         counted(field.entangled));
-    comparison_.verdict.dependences.push_back(std::move(dependence));
+                         counted_values(field.entangled));
+    // That the translation's threads share a value may be its own fault.
+    const bool is_originals =
+        field.varied != 0 || field.is_contested || field.sample.has(Use::kLoaded);
+    if (is_unseen_race(field) && is_originals) {
+      Race race = race_in_source(comparison_, *field.output, field.sample);
+      race.changes_results = field.is_raced_for;
+      race.evidence = evidence;
+      add_race(comparison_.verdict.races, std::move(race));
+    }
+    if (!field.is_raced_for) comparison_.verdict.dependences.push_back(std::move(dependence));
   }
 }
 

@@ -5,10 +5,11 @@
 // there must be evidence about the value: the reference's changed, or the translator's kernel gives
 // another when half the threads run alone. That a translation's result varies is never enough.
 //
-// Where order only moves values about, the same values must all be there.
+// Where order only moves values about, the same values must all be there. A race excuses only
+// a value that some thread stores.
 #pragma once
 
-#include "verify/compare/comparison.h"
+#include "verify/compare/contests.h"
 
 namespace cuport::compare {
 
@@ -37,12 +38,16 @@ private:
     bool is_permutation = false;
     bool is_faulty = false;
     bool is_done_by_either = false; // Both halves of the threads leave a value as all do.
+    bool is_contested = false, is_raced_for = false; // Some race in it has a fair winner, or none.
     std::uint64_t excused = 0;
+    std::optional<Pool> pool;
 
     bool is_near(std::uint64_t offset) const;
   };
-  using Key = std::pair<std::size_t, FieldId>;
+  using Key = FieldKey;
 
+  bool is_decided(const Output& output, const Scalar& scalar) const;
+  bool is_unseen_race(const Field& field) const;
   Field& field_of(Output& output, const Scalar& scalar);
   bool add_evidence(Field& field, std::uint64_t offset);
   void read_rerun(Output& output, std::size_t rerun);
@@ -51,6 +56,7 @@ private:
   bool is_suspected(const Field& field) const;
 
   void settle(std::vector<Field*> fields);
+  void settle_races(const std::vector<Field*>& fields);
   bool lacks_stores(const Field& field);
   bool examine(Field& field);
   bool may_be_anywhere(const Field& field) const;
@@ -58,7 +64,7 @@ private:
   void settle_by_neighbours(Field& field);
   void check_pairs();
   bool must_be_permutation(const Field& field);
-  static void excuse(Field& field, const std::function<bool(const Scalar&)>& test);
+  void excuse(Field& field, const std::function<bool(const Scalar&)>& test);
   static std::uint64_t open_count(const Field& field);
   bool split(const std::vector<Field*>& fields);
   void read_halves(Field& field, const recording::Contents& whole, const recording::Contents& one,
@@ -66,7 +72,7 @@ private:
   void note(const Field& field, std::string text);
 
   Comparison& comparison_;
-  bool was_reordered_;
+  bool was_reordered_, was_watched_;
   std::map<Key, Field> fields_;
   std::vector<Offsets> moved_; // By region.
   std::optional<State> whole_;

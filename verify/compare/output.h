@@ -93,11 +93,17 @@ public:
     open.for_each([&](std::uint64_t offset) { look(scalar_at(offset)); });
   }
 
+  // Excuses a value that could not be compared with anything.
+  void leave_out(std::uint64_t offset) {
+    if (open.erase(offset)) left_out.insert(offset);
+  }
+
   std::size_t index;
   const recording::Region& region;
   const Layout& layout;
   const recording::Contents& got;
-  Offsets open;
+  Offsets open, left_out;
+  Offsets timed; // Seen to change with the clock.
 
 private:
   mutable Scalar run_;

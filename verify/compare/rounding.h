@@ -11,10 +11,4 @@ namespace cuport::compare {
 
 void excuse_rounding(Comparison& comparison);
 
-// Floating-point atomics add up to it, so a small change with order is only rounding.
-inline bool is_plain_sum(const Scalar& scalar) {
-  return scalar.format.is_real() && scalar.has(module::Use::kSummed) &&
-         !scalar.has(module::Use::kSlot | module::Use::kOrdered);
-}
-
 } // namespace cuport::compare

@@ -22,14 +22,28 @@ enum class Build : std::uint8_t {
   Nudged,
   NudgedUp,
   NudgedDown,
-  Split, // Only some threads run. Where threads cooperate, a block goes as a whole.
+  Split,    // Only some threads run. Where threads cooperate, a block goes as a whole.
+  Reversed, // The blocks take their numbers from the other end.
+  OtherClock,
+  // Each inexact value that is assigned to a variable is moved in its last places. This is the
+  // first of kJitters builds, each pair of which moves them in opposite ways.
+  Jittered,
 };
+
+constexpr unsigned kJitters = 32;
+constexpr Build jittered(unsigned number) {
+  return static_cast<Build>(static_cast<unsigned>(Build::Jittered) + number);
+}
 
 // Which threads run under Build::Split.
 struct Split {
   static constexpr std::uint32_t kAll = 0;
   // Cut 0 is at random, and cut n + 1 is by bit n of a thread's number.
   static constexpr std::uint32_t half(unsigned cut, unsigned side) { return 2 * (cut + 1) + side; }
+  // One of 2^bits groups, by the last bits of a thread's number or else of its hash.
+  static constexpr std::uint32_t group(unsigned which, unsigned bits, bool is_hashed) {
+    return 1U << 31 | (is_hashed ? 1U << 30 : 0) | bits << 16 | which;
+  }
 };
 
 struct Trial {

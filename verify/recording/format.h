@@ -70,6 +70,10 @@ CUPORT_MEMBERS(Texture, x.handle, x.symbol, x.is_surface, x.resource, x.address,
                x.normalized_coordinates, x.border)
 CUPORT_MEMBERS(Configuration, x.grid, x.block, x.shared_bytes, x.cooperative)
 CUPORT_MEMBERS(BlasState, x.scalars_on_device, x.math_mode)
+CUPORT_MEMBERS(Race, x.kind, x.store, x.other, x.address, x.shared_name, x.is_volatile, x.scope,
+               x.went_astray)
+CUPORT_MEMBERS(Candidate, x.address, x.size, x.bits, x.has_rival)
+CUPORT_MEMBERS(Watch, x.coverage, x.races, x.candidates)
 CUPORT_MEMBERS(Launch, x.callee, x.ordinal, x.sequence, x.configuration, x.blas, x.arguments,
                x.regions, x.textures, x.reruns, x.evidence, x.device_bytes)
 CUPORT_MEMBERS(Tally, x.callee, x.seen, x.recorded, x.sampled_out, x.filtered_out, x.unrecordable,
@@ -89,7 +93,7 @@ inline auto added_in_2(AnyRecord /*record*/) { return std::tie(); }
   auto added_in_2(T& x) {                                                                          \
     return std::tie(__VA_ARGS__);                                                                  \
   }
-CUPORT_ADDED_IN_2(Launch, x.printed)
+CUPORT_ADDED_IN_2(Launch, x.printed, x.watch)
 CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left)
 #undef CUPORT_ADDED_IN_2
 
@@ -100,6 +104,9 @@ constexpr auto last(CalleeKind) { return CalleeKind::Other; }
 constexpr auto last(MemoryKind) { return MemoryKind::Host; }
 constexpr auto last(Variation) { return Variation::Rounding; }
 constexpr auto last(MarkKind) { return MarkKind::Atomic; }
+constexpr auto last(RaceKind) { return RaceKind::Lockstep; }
+constexpr auto last(RaceScope) { return RaceScope::Grid; }
+constexpr auto last(Coverage) { return Coverage::Independent; }
 constexpr auto last(ResourceKind) { return ResourceKind::Pitch2D; }
 
 template <class T>

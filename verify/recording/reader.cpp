@@ -44,6 +44,7 @@ bool is_sound(const Launch& launch) {
     if (region.allocation.address < end || !is_sound(region, launch.reruns.size())) return false;
     end = region.allocation.address + region.allocation.size;
   }
+  if (!std::ranges::is_sorted(launch.watch.candidates)) return false;
   if (launch.callee->kind != CalleeKind::Blas) return launch.callee->kind == CalleeKind::Kernel;
   const BlasRoutine* routine = find_blas_routine(launch.callee->symbol);
   return !routine || std::ranges::equal(launch.arguments, routine->parameters, {}, &Bytes::size,

@@ -175,6 +175,52 @@ struct BlasState {
   bool operator==(const BlasState&) const = default;
 };
 
+enum class RaceKind : std::uint8_t {
+  Stores,       // Of different values.
+  StoreAndLoad, // In either order. An atomic operation counts as a load.
+  Lockstep,     // No race on a GPU, since the two are lanes of a warp that runs in step.
+};
+enum class RaceScope : std::uint8_t { Warp, Block, Grid }; // The least that holds both threads.
+
+// Two lines by which different threads reach one place, with nothing that puts them in order.
+struct Race {
+  RaceKind kind = RaceKind::Stores;
+  std::string store, other;  // "file:line"
+  std::uint64_t address = 0; // Of the first such place. 0 in shared memory.
+  std::string shared_name;   // Of the variable in shared memory, where that is known.
+  bool is_volatile = false;  // Both accesses are.
+  RaceScope scope = RaceScope::Warp;
+  bool went_astray = false; // In the first run, the earlier line did not always come first.
+
+  bool operator==(const Race&) const = default;
+};
+
+// A value that some thread stores if it comes first. It lies within eight aligned bytes.
+struct Candidate {
+  std::uint64_t address = 0; // 0 in shared memory.
+  std::uint8_t size = 0;
+  std::uint64_t bits = 0;
+  bool has_rival = false; // Another thread stored there before it.
+
+  auto operator<=>(const Candidate&) const = default;
+};
+
+// How many of a launch's loads and stores the reference has looked at.
+enum class Coverage : std::uint8_t {
+  None,
+  Part,
+  Whole,
+  Independent, // All, and they show that no order of the threads can change anything.
+};
+
+struct Watch {
+  Coverage coverage = Coverage::None;
+  std::vector<Race> races;
+  std::vector<Candidate> candidates; // In rising order.
+
+  bool operator==(const Watch&) const = default;
+};
+
 // A kernel's launch, or a call of a routine in verify/recording/blas_routines.h.
 struct Launch {
   CalleePointer callee;
@@ -193,6 +239,7 @@ struct Launch {
   std::uint64_t device_bytes = 0;    // All that the program had allocated at the time.
   // By the launch, and then by each rerun that printed anything else. Empty if it is not known.
   std::vector<Printed> printed;
+  Watch watch;
 };
 
 // seen = recorded + sampled_out + filtered_out + unrecordable

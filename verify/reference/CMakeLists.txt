@@ -10,8 +10,9 @@ find_library(CUPORT_FIBER_LIBRARY NAMES libboost_context.a boost_context REQUIRE
 add_library(cuport_reference MODULE
   blas/matrices.cpp blas/operands.cpp blas/vectors.cpp
   host/image.cpp host/launches.cpp host/library.cpp host/memory.cpp host/opencl.cpp host/queues.cpp
-  run/block.cpp run/escape.cpp run/launch.cpp run/numbers.cpp run/services.cpp run/textures.cpp
-  run/workspace.cpp)
+  host/watch.cpp
+  run/block.cpp run/escape.cpp run/isolation.cpp run/launch.cpp run/numbers.cpp
+  run/race_finder.cpp run/services.cpp run/textures.cpp run/workspace.cpp)
 target_sources(cuport_reference PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/log/message.cpp)
 target_include_directories(cuport_reference PRIVATE
   ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS})

@@ -29,6 +29,7 @@ public:
     module::View made{.type = type(object.type)};
     for (auto [offset, use] : object.uses) {
       use.offset = offset;
+      if ((use.facts & heap::kOtherwiseOrdered) != 0) use.facts &= ~module::Use::kExchanged;
       use.facts &= ~heap::kOwnFacts;
       if (heap_[use.target].is_handle) use.facts |= module::Use::kHandle;
       use.target = view(use.target);

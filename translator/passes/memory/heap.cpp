@@ -81,11 +81,11 @@ std::uint32_t Heap::target_of(Cell cell, const ir::Type* scalar) {
   return target;
 }
 
-Value Heap::load(const Scalar& address, const ir::Type* type) {
+Value Heap::load(const Scalar& address, const ir::Type* type, unsigned line) {
   Value value;
   each_scalar(type, 0, [&](std::uint64_t offset, const ir::Type* part) {
     Scalar& scalar = value[offset];
-    scalar.facts |= address.facts;
+    scalar.facts |= address.facts & ~kOrigin;
     for (const Cell start : address.targets) {
       const Cell cell = moved(start, offset);
       const Object& object = objects_[cell.object];
@@ -93,7 +93,10 @@ Value Heap::load(const Scalar& address, const ir::Type* type) {
         if (at == cell.offset || at == Cell::kAnywhere || cell.offset == Cell::kAnywhere)
           scalar.add(held);
       if (!object.is_from_host) continue;
-      objects_[cell.object].uses[cell.offset].facts |= Use::kLoaded;
+      Use& use = objects_[cell.object].uses[cell.offset];
+      use.facts |= Use::kLoaded;
+      if (use.load_line == 0) use.load_line = line;
+      scalar.facts |= Use::kCopied;
       if (object.parent != 0 && !part->is_pointer()) scalar.facts |= kFromManyToOne;
       if (part->is_pointer() || (part->is_integer() && part->bits == 64))
         scalar.targets.insert({target_of(cell, part), 0});
@@ -112,11 +115,17 @@ void Heap::store(const Scalar& address, const Value& value, std::uint32_t facts,
       // A pointer that has strayed from its type must not grow the object for ever.
       if (cell.offset != Cell::kAnywhere && cell.offset >= ir::size_of(object.type)) continue;
       changed_ |= object.cells[cell.offset].add(scalar);
-      changed_ |= object.cells[cell.offset].add({.facts = address.facts});
+      changed_ |= object.cells[cell.offset].add({.facts = address.facts & ~kOrigin});
       if (!object.is_from_host) continue;
       Use& use = object.uses[cell.offset];
       const std::uint32_t all = Use::kStored | facts | placed | scalar.facts;
       use.facts |= all;
+      if ((all & (Use::kAtomic | Use::kOrdered | Use::kSlot)) != 0 &&
+          (facts & Use::kExchanged) == 0)
+        use.facts |= kOtherwiseOrdered;
+      for (const Cell target : scalar.targets)
+        if (!objects_[target.object].is_from_host) use.facts |= Use::kOwnAddress;
+      if (use.store_line == 0) use.store_line = line;
       if (use.line == 0 &&
           (all & (Use::kSlot | Use::kOrdered | Use::kTimed | Use::kContended)) != 0)
         use.line = line;

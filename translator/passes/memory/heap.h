@@ -27,10 +27,17 @@ struct Cell {
 constexpr std::uint32_t kFromGridSize = 1U << 31;
 constexpr std::uint32_t kFromThreadIndex = 1U << 30;
 constexpr std::uint32_t kFromManyToOne = 1U << 29; // Data, or a step that loses bits.
-constexpr std::uint32_t kOwnFacts = kFromGridSize | kFromThreadIndex | kFromManyToOne;
+// Of a Use: it has a store that order bears on, beside those that set Use::kExchanged.
+constexpr std::uint32_t kOtherwiseOrdered = 1U << 28;
+constexpr std::uint32_t kOwnFacts =
+    kFromGridSize | kFromThreadIndex | kFromManyToOne | kOtherwiseOrdered;
+
+// Facts of a value's bits, which do not pass from an address to what lies there.
+constexpr std::uint32_t kOrigin =
+    module::Use::kComputed | module::Use::kCopied | module::Use::kFromInteger;
 
 struct Scalar {
-  std::uint32_t facts = 0; // Use::kSummed, kOrdered and kTimed.
+  std::uint32_t facts = 0; // Use::kSummed, kOrdered and kTimed, and those above.
   std::set<Cell> targets;
 
   // Whether that changed anything.
@@ -65,7 +72,7 @@ public:
   const Object& operator[](std::uint32_t index) const { return objects_[index]; }
 
   // `address` is a pointer, whose own facts count for the value.
-  Value load(const Scalar& address, const ir::Type* type);
+  Value load(const Scalar& address, const ir::Type* type, unsigned line);
   // `facts` are those of the operation, and do not pass to whoever loads the value.
   void store(const Scalar& address, const Value& value, std::uint32_t facts, unsigned line);
   // Where a pointer leads once it has been cast.

@@ -50,6 +50,20 @@ bool has_word(const Expr& builtin, std::string_view word) {
   return builtin.text.find(word) != std::string::npos;
 }
 
+// The facts of a result, from those of its operands. `computes` unless it only moves bits.
+std::uint32_t with_origin(std::uint32_t facts, const Expr& expr, bool computes) {
+  const auto is_real = [](const Expr& part) {
+    const ir::Type* type = part.type->is(ir::TypeKind::Vector) ? part.type->element : part.type;
+    return type->is(ir::TypeKind::Float);
+  };
+  const bool takes_real = std::ranges::any_of(expr.operands, is_real);
+  if (computes && (is_real(expr) || (takes_real && expr.is(ExprKind::Builtin))))
+    return (facts & ~kOrigin) | Use::kComputed;
+  if (computes && takes_real) return (facts & ~kOrigin) | Use::kFromInteger;
+  const bool is_new_integer = computes && expr.type->is_integer() && !ir::is_constant(expr);
+  return facts | (is_new_integer && (facts & Use::kComputed) == 0 ? Use::kFromInteger : 0);
+}
+
 class Tracer {
 public:
   Trace run(const ir::Function& kernel) {
@@ -113,7 +127,7 @@ private:
 
   Value value(const Expr& expr) {
     if (ir::is_place(expr) || expr.is(ExprKind::Member))
-      return heap_.load(address_of(expr), expr.type);
+      return heap_.load(address_of(expr), expr.type, line_);
     if (ir::is_store(expr)) return assignment(expr);
     switch (expr.kind) {
     case ExprKind::AddressOf:
@@ -130,7 +144,7 @@ private:
   Scalar operation(const Expr& expr) {
     if (expr.is(ir::Intrinsic::Exit)) control_.function |= control_.all();
     if (expr.is(ir::Intrinsic::GridSize)) return {.facts = kFromGridSize};
-    if (expr.is(ir::Intrinsic::ThreadIndex)) return {.facts = kFromThreadIndex};
+    if (expr.is(ir::Intrinsic::ThreadIndex)) return {.facts = kFromThreadIndex | Use::kFromInteger};
     trace_.accumulates |= ir::is_shuffle(expr);
     Scalar result{.facts = loses_bits(expr.op) ? kFromManyToOne : 0};
     for (const Expr& operand : expr.operands) {
@@ -138,12 +152,16 @@ private:
       const bool leads_somewhere =
           expr.type->is_pointer() ? operand.type->is_pointer() : expr.type->bits == 64;
       if (!leads_somewhere) part.targets.clear();
+      // A shuffle's mask and lane say only which value it gives.
+      if (ir::is_shuffle(expr) && &operand != &expr[1]) part.facts &= ~kOrigin;
       result.add(part);
     }
     // `ticket == gridDim.x - 1` picks the last block, and any block does the same in that role.
     if ((expr.op == ir::Op::Equal || expr.op == ir::Op::NotEqual) &&
         (result.facts & kFromGridSize) != 0)
       result.facts &= ~Use::kOrdered;
+    result.facts =
+        with_origin(result.facts, expr, expr.op != ir::Op::None && expr.op != ir::Op::Comma);
     return result;
   }
 
@@ -159,8 +177,8 @@ private:
     Value stored = expr.is(ExprKind::Assign) ? value(expr[1]) : Value();
     if (expr.op != ir::Op::None) {
       const std::uint32_t facts = joined(stored).facts;
-      stored = heap_.load(address, expr[0].type);
-      for (auto& [offset, part] : stored) part.facts |= facts;
+      stored = heap_.load(address, expr[0].type, line_);
+      for (auto& [offset, part] : stored) part.facts = with_origin(part.facts | facts, expr, true);
     }
     const bool is_own = (address.facts & (kFromThreadIndex | kFromManyToOne)) == kFromThreadIndex;
     // Where a pointer leads is known long before how it was computed, so this waits for the end.
@@ -170,7 +188,7 @@ private:
 
   Value cast(const Expr& expr) {
     const Scalar from = scalar(expr[0]);
-    Scalar to{.facts = from.facts};
+    Scalar to{.facts = with_origin(from.facts, expr, expr.type != expr[0].type)};
     if (expr.type->is_pointer())
       for (const Cell cell : from.targets) to.targets.insert(heap_.cast(cell, expr.type->element));
     else if (expr.type->bits == 64)
@@ -218,7 +236,7 @@ private:
     line_ = line;
     control_ = outer;
     frame_ = caller;
-    return heap_.load({.targets = {{callee->result, 0}}}, expr.type);
+    return heap_.load({.targets = {{callee->result, 0}}}, expr.type, line_);
   }
 
   Scalar builtin(const Expr& expr) {
@@ -237,26 +255,31 @@ private:
                     .targets = expr.type->bits == 64 ? part.targets : std::set<Cell>()});
       }
     }
+    if (element == nullptr || !expr.type->is_arithmetic() || expr.effect == ir::Effect::Writes)
+      result.facts = with_origin(result.facts, expr, !expr.text.starts_with("as_"));
     if (element == nullptr) return result;
     if (expr.effect == ir::Effect::Atomic) return atomic(expr, address, std::move(result));
     if (expr.effect == ir::Effect::Writes) store(address, spread(result, element));
-    result.add(joined(heap_.load(address, element)));
+    result.add(joined(heap_.load(address, element, line_)));
     return result;
   }
 
   Scalar atomic(const Expr& expr, const Scalar& address, Scalar operand) {
     const ir::Type* element = expr[0].type->element;
+    const bool is_contest = has_word(expr, "xchg") &&
+                            ((operand.facts | address.facts | control_.all()) & Use::kOrdered) == 0;
     // Every other atomic leaves the same value in any order, but for rounding.
     if (has_word(expr, "xchg")) operand.facts |= Use::kOrdered;
     const bool sums = has_word(expr, "atomic_add_") || has_word(expr, "cmpxchg");
-    if (sums) operand.facts |= Use::kSummed;
+    if (sums) operand.facts |= Use::kSummed | Use::kComputed;
     trace_.accumulates |= sums;
     operand.facts |= control_.all();
     // A loop that swaps until it succeeds is the program's own atomic sum, or maximum.
     if (has_word(expr, "cmpxchg") && loops_ > 0 && !ir::is_constant(expr[1]))
       operand.facts &= ~Use::kOrdered;
-    heap_.store(address, spread(operand, element), Use::kAtomic, line_);
-    Scalar before = joined(heap_.load(address, element));
+    heap_.store(address, spread(operand, element),
+                Use::kAtomic | (is_contest ? Use::kExchanged : 0), line_);
+    Scalar before = joined(heap_.load(address, element, line_));
     before.facts = (before.facts | Use::kOrdered) & ~kFromGridSize;
     return before;
   }

@@ -129,6 +129,20 @@ void fuse(Instruction& sum, Value*& is_unfused) {
   replace(sum, builder.CreateSelect(is_unfused, builder.Insert(sum.clone()), fused));
 }
 
+Value* flushed(Builder& builder, Value* real) {
+  Value* bits = builder.CreateBitCast(real, real->getType()->getWithNewType(builder.getInt32Ty()));
+  Value* is_small = builder.CreateIsNull(builder.CreateAnd(bits, 0x7F800000));
+  return builder.CreateBitCast(
+      builder.CreateSelect(is_small, builder.CreateAnd(bits, 0x80000000), bits), real->getType());
+}
+
+// What only moves a float leaves its bits alone.
+bool computes(const Instruction& instruction) {
+  if (const llvm::Function* callee = callee_of(instruction)) return callee->isDeclaration();
+  return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::FCmpInst, llvm::FPExtInst,
+                   llvm::FPTruncInst>(instruction);
+}
+
 } // namespace
 
 void follow_cuda_arithmetic(llvm::Module& code) {
@@ -180,6 +194,23 @@ void fuse_multiply_adds(llvm::Module& code) {
     for (Instruction& instruction : llvm::instructions(function))
       if (llvm::isa<llvm::FPMathOperator>(instruction))
         instruction.copyFastMathFlags(llvm::FastMathFlags());
+  }
+}
+
+// The processor's own mode would flush doubles too.
+void flush_subnormal_floats(llvm::Module& code) {
+  const auto is_float = [](const Value* value) {
+    return value->getType()->getScalarType()->isFloatTy();
+  };
+  for (llvm::Function& function : code) {
+    for (Instruction* instruction : instructions_of(function)) {
+      if (!computes(*instruction)) continue;
+      Builder builder(instruction);
+      for (llvm::Use& operand : instruction->operands())
+        if (is_float(operand)) operand.set(flushed(builder, operand));
+      if (is_float(instruction))
+        replace(*instruction, flushed(builder, builder.Insert(instruction->clone())));
+    }
   }
 }
 

@@ -158,9 +158,10 @@ std::string compile(const std::vector<std::string_view>& bitcode, const ImageSet
   replace_ptx(code);
   localize_tables(code);
   // Positions and shared memory are each kernel's own. Blocks must still be in the source's order.
+  processor.run_passes(code, "function(sroa<preserve-cfg>)");
   inline_cooperation(unit);
-  processor.run_passes(code, "globaldce,function(sroa<preserve-cfg>)");
-  for (const Kernel& kernel : unit.kernels) mark_meetings(*kernel.function);
+  processor.run_passes(code, "globaldce,function(sroa<preserve-cfg>,sroa<preserve-cfg>,dce)");
+  mark_meetings(unit);
   llvm::StripDebugInfo(code);
   place_variables(unit);
   refuse_what_is_left(unit);
@@ -172,10 +173,11 @@ std::string compile(const std::vector<std::string_view>& bitcode, const ImageSet
 
   processor.run_passes(code, "default<O2>");
   fuse_multiply_adds(code);
+  if (settings.flush_denormals) flush_subnormal_floats(code);
   for (Kernel& kernel : unit.kernels)
     if (kernel.function) find_traits(kernel);
   instrument(code);
-  define_image(unit, processor.needs_fma(), settings.flush_denormals);
+  define_image(unit, processor.needs_fma());
   require_valid(code);
   return processor.object_of(code);
 }

@@ -3,7 +3,7 @@
 
 namespace cuport::reference {
 
-void define_image(Unit& unit, bool needs_fma, bool flushes_denormals) {
+void define_image(Unit& unit, bool needs_fma) {
   using Fields = std::vector<llvm::Constant*>;
   llvm::Module& code = unit.code;
   Builder builder(code.getContext());
@@ -32,9 +32,9 @@ void define_image(Unit& unit, bool needs_fma, bool flushes_denormals) {
                       word(code.getDataLayout().getTypeAllocSize(own->getValueType())),
                       word(holds_addresses(*own))});
 
-  llvm::GlobalVariable* image = table(
-      {word(cuport_abi::kImageVersion), word(needs_fma), word(flushes_denormals), table(kernels),
-       word(unit.kernels.size()), table(variables), word(unit.variables.size())});
+  llvm::GlobalVariable* image =
+      table({word(cuport_abi::kImageVersion), word(needs_fma), table(kernels),
+             word(unit.kernels.size()), table(variables), word(unit.variables.size())});
   image->setName("cuport_reference_image");
   image->setLinkage(llvm::GlobalValue::ExternalLinkage);
 }

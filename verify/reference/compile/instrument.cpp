@@ -98,6 +98,7 @@ void instrument(llvm::Module& code) {
       }
     }
     for (Instruction* store : pauses) offer_pause(*store);
+    guard_announcements(function);
   }
 }
 

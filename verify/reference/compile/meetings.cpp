@@ -4,11 +4,12 @@
 // memory within a warp, count on lanes that run in step and come together again after a branch.
 // So each such place gets a position, in the order of the source, and the lanes at the earliest
 // position go first. A loop's next round counts as lying at its end.
+//
+// Code may count on that without volatile, too. So every other access gets a position as well, at
+// which lanes wait only if the runtime asks them to (accesses.cpp).
 #include "verify/reference/compile/passes.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -26,39 +27,16 @@ bool runs_in_step(const llvm::Instruction& instruction) {
          !is_private(address);
 }
 
-bool is_shared(const llvm::Value* value) {
-  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
-  return variable && variable->getAddressSpace() == kSharedSpace;
-}
-
-// Old code may say with __threadfence_block, and no atomics, what other code says with volatile.
-void make_fenced_memory_volatile(llvm::Function& kernel) {
-  bool has_fence = false, has_atomics = false;
-  for (llvm::Function* function : reached_from(kernel)) {
-    has_fence |= function->getName().contains("__threadfence_block");
-    has_atomics |= llvm::any_of(llvm::instructions(*function), [](const llvm::Instruction& one) {
-      return llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(one);
-    });
-  }
-  if (!has_fence || has_atomics) return;
-  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
-    const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
-    if (!address || !is_shared(llvm::getUnderlyingObject(address, /*MaxLookup=*/0))) continue;
-    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setVolatile(true);
-    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(true);
-  }
-}
-
-bool cooperates(const llvm::Instruction& instruction) {
+bool cooperates(llvm::Instruction& instruction) {
   return waits_at_a_place(instruction) || calls(instruction, kConverge) ||
          runs_in_step(instruction) || llvm::any_of(instruction.operand_values(), is_shared);
 }
 
-// Those that cooperate and all that call them, but for recursive ones.
-Functions functions_to_inline(llvm::Module& code) {
+// Those that pass the test and all that call them, but for recursive ones.
+Functions functions_with(llvm::Module& code, bool (*test)(llvm::Instruction&)) {
   Functions found;
   for (llvm::Function& function : code)
-    if (llvm::any_of(llvm::instructions(function), cooperates)) found.insert(&function);
+    if (llvm::any_of(llvm::instructions(function), test)) found.insert(&function);
   for (std::size_t next = 0; next < found.size(); ++next)
     for (llvm::User* user : found[next]->users())
       if (auto* call = llvm::dyn_cast<llvm::CallBase>(user)) found.insert(call->getFunction());
@@ -79,47 +57,36 @@ bool meets_again_at_once(const llvm::Instruction& access) {
   return next && runs_in_step(*next);
 }
 
-void name_place(llvm::CallInst& wait) {
-  const llvm::DILocation* place = wait.getDebugLoc();
-  const std::string text =
-      place ? (place->getFilename() + ":" + llvm::Twine(place->getLine())).str() : "a library call";
-  wait.setArgOperand(0, text_constant(*wait.getModule(), text));
-}
-
-} // namespace
-
-void inline_cooperation(Unit& unit) {
-  // Then every use of a variable is an instruction's own operand.
-  std::vector<llvm::Constant*> variables;
-  for (llvm::GlobalVariable& variable : unit.code.globals())
-    if (!variable.hasPrivateLinkage()) variables.push_back(&variable);
-  llvm::convertUsersOfConstantsToInstructions(variables);
-
-  const Functions wanted = functions_to_inline(unit.code);
-  for (const Kernel& kernel : unit.kernels) {
-    std::vector<llvm::Instruction*> pending = instructions_of(*kernel.function);
-    while (!pending.empty()) {
-      llvm::Instruction* next = pending.back();
-      pending.pop_back();
-      if (!wanted.contains(callee_of(*next))) continue;
-      llvm::InlineFunctionInfo inlined;
-      llvm::InlineFunction(llvm::cast<llvm::CallBase>(*next), inlined, /*MergeAttributes=*/false,
-                           nullptr, /*InsertLifetime=*/false);
-      llvm::append_range(pending, inlined.InlinedCallSites);
-    }
+// Those that are only `wanted` are left alone once the kernel has grown large.
+void inline_calls(llvm::Function& kernel, const Functions& needed, const Functions& wanted) {
+  constexpr std::size_t kMostInstructions = 200'000;
+  std::vector<llvm::Instruction*> pending = instructions_of(kernel);
+  for (std::size_t next = 0, size = pending.size(); next < pending.size(); ++next) {
+    llvm::Function* callee = callee_of(*pending[next]);
+    if (!needed.contains(callee) && (!wanted.contains(callee) || size > kMostInstructions))
+      continue;
+    size += callee->getInstructionCount();
+    llvm::InlineFunctionInfo inlined;
+    llvm::InlineFunction(llvm::cast<llvm::CallBase>(*pending[next]), inlined,
+                         /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+    llvm::append_range(pending, inlined.InlinedCallSites);
   }
 }
 
-void mark_meetings(llvm::Function& kernel) {
-  make_fenced_memory_volatile(kernel);
+bool has_any_between(const std::vector<unsigned>& positions, unsigned start, unsigned end) {
+  const auto inside = llvm::lower_bound(positions, start);
+  return inside != positions.end() && *inside < end;
+}
+
+void mark_kernel(llvm::Function& kernel) {
   llvm::DenseMap<llvm::BasicBlock*, unsigned> starts;
   llvm::MapVector<llvm::BasicBlock*, unsigned> loop_ends;
-  std::vector<unsigned> meetings;
+  std::vector<unsigned> meetings, accesses;
   unsigned position = 0;
   for (llvm::Instruction* instruction : instructions_of(kernel)) {
     starts.try_emplace(instruction->getParent(), position += 2);
     if (waits_at_a_place(*instruction)) {
-      name_place(llvm::cast<llvm::CallInst>(*instruction));
+      instruction->setOperand(0, text_constant(*kernel.getParent(), place_of(*instruction)));
     } else if (calls(*instruction, kConverge)) {
       instruction->setOperand(0, Builder(instruction).getInt32(position));
       meetings.push_back(position);
@@ -132,10 +99,38 @@ void mark_meetings(llvm::Function& kernel) {
       for (llvm::BasicBlock* next : llvm::successors(instruction))
         if (starts.contains(next)) loop_ends[next] = position;
     }
+    if (announce_accesses(*instruction, position)) accesses.push_back(position);
   }
   for (const auto& [head, end] : loop_ends) {
-    const auto inside = llvm::lower_bound(meetings, starts[head]);
-    if (inside != meetings.end() && *inside < end) converge_before(*head->getFirstNonPHI(), end);
+    if (has_any_between(meetings, starts[head], end))
+      converge_before(*head->getFirstNonPHI(), end);
+    else if (has_any_between(accesses, starts[head], end))
+      announce_position(*head->getFirstNonPHI(), end);
+  }
+}
+
+} // namespace
+
+void inline_cooperation(Unit& unit) {
+  // Then every use of a variable is an instruction's own operand.
+  std::vector<llvm::Constant*> variables;
+  for (llvm::GlobalVariable& variable : unit.code.globals())
+    if (!variable.hasPrivateLinkage()) variables.push_back(&variable);
+  llvm::convertUsersOfConstantsToInstructions(variables);
+
+  const Functions needed = functions_with(unit.code, cooperates);
+  const Functions wanted = functions_with(unit.code, is_disputable);
+  for (const Kernel& kernel : unit.kernels) inline_calls(*kernel.function, needed, wanted);
+}
+
+void mark_meetings(Unit& unit) {
+  for (llvm::Function& function : unit.code) {
+    split_copies(function);
+    if (function.hasFnAttribute(kKernelAttribute))
+      mark_kernel(function);
+    else
+      for (llvm::Instruction* instruction : instructions_of(function))
+        announce_accesses(*instruction, 0);
   }
 }
 

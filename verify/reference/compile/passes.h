@@ -51,16 +51,27 @@ void poison_private_memory(llvm::Module& code);
 void number_functions(llvm::Module& code);
 void localize_tables(llvm::Module& code);
 void inline_cooperation(Unit& unit);
-void mark_meetings(llvm::Function& kernel);
+void mark_meetings(Unit& unit);
 void place_variables(Unit& unit);
 void refuse_what_is_left(Unit& unit);
 void make_entries(Unit& unit);
 void pass_thread(Unit& unit);
 // After optimisation.
 void fuse_multiply_adds(llvm::Module& code);
+void flush_subnormal_floats(llvm::Module& code);
 void find_traits(Kernel& kernel);
 void instrument(llvm::Module& code);
-void define_image(Unit& unit, bool needs_fma, bool flushes_denormals);
+void define_image(Unit& unit, bool needs_fma);
+
+// The parts of accesses.cpp, for mark_meetings and instrument.
+
+// Whether it touches memory that another thread could store to.
+bool is_disputable(llvm::Instruction& instruction);
+// All lanes load a struct before any stores it.
+void split_copies(llvm::Function& function);
+bool announce_accesses(llvm::Instruction& instruction, unsigned position); // Whether it has any.
+void announce_position(llvm::Instruction& next, unsigned position);
+void guard_announcements(llvm::Function& function);
 
 // What the passes share.
 
@@ -74,6 +85,8 @@ bool calls(const llvm::Instruction& instruction, llvm::StringRef name);
 // All that it calls, directly or not, declarations included. It is among them only if it recurs.
 Functions reached_from(llvm::Function& function);
 bool is_private(const llvm::Value* address);
+bool is_shared(const llvm::Value* value);                   // A variable in shared memory.
+std::string place_of(const llvm::Instruction& instruction); // "file:line"
 bool holds_addresses(const llvm::GlobalVariable& variable); // In its initial value.
 
 llvm::CallInst* call(Builder& builder, llvm::StringRef name, llvm::Type* result,

@@ -26,6 +26,30 @@ void end_thread(Builder& builder, llvm::StringRef how) {
   call(builder, ("cuport_reference_" + how).str(), builder.getVoidTy(), {self(builder)});
 }
 
+// With no instruction, each output is the input that is tied to it, if there is one.
+llvm::Value* outputs_of_empty(Builder& builder, llvm::CallInst& statement,
+                              const llvm::InlineAsm& assembly) {
+  builder.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
+  llvm::Type* type = statement.getType();
+  if (type->isVoidTy()) return nullptr;
+  const llvm::InlineAsm::ConstraintInfoVector constraints = assembly.ParseConstraints();
+  llvm::Value* outputs = llvm::Constant::getNullValue(type);
+  unsigned index = 0;
+  for (const llvm::InlineAsm::ConstraintInfo& output : constraints) {
+    if (output.Type != llvm::InlineAsm::isOutput || output.isIndirect) continue;
+    llvm::Type* part = type->isStructTy() ? type->getStructElementType(index) : type;
+    llvm::Value* value = llvm::Constant::getNullValue(part);
+    if (output.hasMatchingInput())
+      value = builder.CreateBitOrPointerCast(
+          statement.getArgOperand(std::count_if(constraints.begin(),
+                                                constraints.begin() + output.MatchingInput,
+                                                [](const auto& each) { return each.hasArg(); })),
+          part);
+    outputs = type->isStructTy() ? builder.CreateInsertValue(outputs, value, index++) : value;
+  }
+  return outputs;
+}
+
 void replace_assembly(llvm::CallInst& statement, const llvm::InlineAsm& assembly) {
   static const llvm::Regex kRead("^mov\\.[bsu]32\\$0,%+(laneid|warpid|lanemask_(eq|[gl][et]))$");
   std::string text = assembly.getAsmString();
@@ -34,17 +58,9 @@ void replace_assembly(llvm::CallInst& statement, const llvm::InlineAsm& assembly
   llvm::SmallVector<llvm::StringRef> groups;
   if (statement.getType()->isIntegerTy(32) && kRead.match(text, &groups))
     return replace(statement, special_register(builder, groups[1]));
-  if (text.empty() && statement.arg_size() == 1 &&
-      statement.getArgOperand(0)->getType() == statement.getType())
-    return replace(statement, statement.getArgOperand(0));
-  if (!statement.getType()->isVoidTy()) return;
-  if (text == "exit" || text == "trap")
-    end_thread(builder, text);
-  else if (text.empty())
-    builder.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent,
-                        llvm::SyncScope::SingleThread);
-  else
-    return;
+  if (text.empty()) return replace(statement, outputs_of_empty(builder, statement, assembly));
+  if (!statement.getType()->isVoidTy() || (text != "exit" && text != "trap")) return;
+  end_thread(builder, text);
   statement.eraseFromParent();
 }
 

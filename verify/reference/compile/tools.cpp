@@ -2,6 +2,7 @@
 #include "verify/reference/compile/passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 
 namespace cuport::reference {
 
@@ -34,6 +35,17 @@ Functions reached_from(llvm::Function& function) {
 
 bool is_private(const llvm::Value* address) {
   return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address));
+}
+
+bool is_shared(const llvm::Value* value) {
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
+  return variable && variable->getAddressSpace() == kSharedSpace;
+}
+
+std::string place_of(const llvm::Instruction& instruction) {
+  const llvm::DILocation* place = instruction.getDebugLoc();
+  return place ? (place->getFilename() + ":" + llvm::Twine(place->getLine())).str()
+               : "a library call";
 }
 
 llvm::CallInst* call(Builder& builder, llvm::StringRef name, llvm::Type* result,

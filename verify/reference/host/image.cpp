@@ -1,6 +1,7 @@
 #include "verify/reference/host/image.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -24,6 +25,21 @@ bool starts_alike(const cuport_abi::Variable& own, const VariableFacts& translat
   return own.size == translated.size && translated.initial.size() <= own.size &&
          std::ranges::equal(bytes.first(translated.initial.size()), translated.initial) &&
          std::ranges::all_of(bytes.subspan(translated.initial.size()), std::logical_not());
+}
+
+// The segments of a loaded library that can be neither written nor run.
+std::vector<recording::Allocation> read_only_parts(const void* inside) {
+  Dl_info library;
+  if (dladdr(inside, &library) == 0) return {};
+  const auto* base = static_cast<const std::byte*>(library.dli_fbase);
+  const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(base);
+  std::vector<recording::Allocation> parts;
+  for (const Elf64_Phdr& segment :
+       std::span(reinterpret_cast<const Elf64_Phdr*>(base + header.e_phoff), header.e_phnum))
+    if (segment.p_type == PT_LOAD && segment.p_flags == PF_R)
+      parts.push_back({.address = reinterpret_cast<std::uintptr_t>(base + segment.p_vaddr),
+                       .size = segment.p_memsz});
+  return parts;
 }
 
 } // namespace
@@ -70,6 +86,7 @@ void Image::load(std::string_view bytes) {
                "lacks; compile it here, or with -Xcompiler -mno-fma";
   } else {
     contents_ = found;
+    constants_ = read_only_parts(found);
   }
 }
 

@@ -25,11 +25,13 @@ public:
   explicit Image(const KernelCall& call);
 
   const LoadedKernel& kernel(std::string_view symbol);
-  bool flushes_denormals() const { return contents_->flushes_denormals != 0; }
 
   // For each of the image's variables, the program's of that name, or null.
   std::vector<const VariableFacts*> pair(std::span<const VariableFacts> variables) const;
   void* own_variable(std::size_t index) const { return contents_->variables[index].own; }
+
+  // Its literals and constant tables, whose addresses a kernel may leave for a later one.
+  const std::vector<recording::Allocation>& constants() const { return constants_; }
 
   // A replay starts from recorded memory, so it could never show that the translation gives a
   // variable a wrong initial value. This is the name of one such, or empty.
@@ -40,6 +42,7 @@ private:
 
   std::string source_file_, refusal_, wrongly_initialised_;
   const cuport_abi::Image* contents_ = nullptr;
+  std::vector<recording::Allocation> constants_;
   std::vector<std::size_t> positions_; // Of its variables, among the module's.
   std::map<std::string_view, LoadedKernel> kernels_;
 };

@@ -6,7 +6,7 @@
 #include "verify/reference/host/image.h"
 #include "verify/reference/host/memory.h"
 #include "verify/reference/host/opencl.h"
-#include "verify/reference/run/launch.h"
+#include "verify/reference/host/watch.h"
 
 #include <cuport/log_format.h>
 
@@ -59,13 +59,8 @@ public:
       else
         variables_.push_back(reinterpret_cast<void*>(paired[index]->value));
     }
-    launch_ = {kernel.code,
-               call.grid,
-               call.block,
-               call.dynamic_shared,
-               arguments_.data(),
-               variables_.data(),
-               image.flushes_denormals()};
+    launch_ = {kernel.code,         call.grid,         call.block,
+               call.dynamic_shared, arguments_.data(), variables_.data()};
   }
 
   void run_and_record(HostMemory& memory) {
@@ -77,7 +72,8 @@ public:
 
     const unsigned printed_before = log.used;
     seconds_allowed_ = capture ? capture->seconds() : 0;
-    const Outcome outcome = run(launch_, {.log = log_->data, .most_seconds = seconds_allowed_});
+    const Outcome outcome = watched_.run({.log = log_->data, .most_seconds = seconds_allowed_},
+                                         !capture || capture->is_recording());
     if (outcome.ending != Ending::Finished || log.failure != kCuportNoFailure) {
       report_failure(outcome, memory, log);
       if (capture) capture->abandon("the launch failed in the original");
@@ -85,10 +81,11 @@ public:
     if (!capture || !capture->is_recording()) return;
     printed_ = printed_to(log, printed_before);
     capture->finish(
-        {.reruns = reruns(outcome.seconds),
+        {.reruns = reruns(outcome.seconds, *capture),
          .printed = [this] { return printed_; },
          .redirect = [this](const capture::PrivateCopy& copy) { return redirect(copy); },
-         .repeat = [&] { run_again(limited({}, outcome.seconds)); }});
+         .repeat = [&] { run_again(limited({}, outcome.seconds)); },
+         .watch = &watched_.findings()});
   }
 
   void report_lack_of_memory() {
@@ -121,6 +118,7 @@ private:
   }
 
   bool redirect(const capture::PrivateCopy& copy) {
+    copy_ = &copy;
     for (std::size_t index = 0; index < arguments_.size(); ++index)
       copy.move_argument(
           {static_cast<std::byte*>(arguments_[index]), kernel_.code->parameter_sizes[index]});
@@ -144,14 +142,15 @@ private:
     return call;
   }
 
-  std::vector<capture::Rerun> reruns(double first_seconds) {
+  std::vector<capture::Rerun> reruns(double first_seconds, const capture::Capture& capture) {
     std::vector<capture::Rerun> all;
     const auto add = [&](Variation variation, const char* description, Schedule schedule) {
       schedule = limited(schedule, first_seconds);
       all.push_back({{variation, description}, [this, schedule] { run_again(schedule); }});
     };
     const auto is_one = [](const Triple& sizes) { return sizes == Triple{1, 1, 1}; };
-    if (!is_one(launch_.grid) || !is_one(launch_.block)) {
+    if (watched_.findings().coverage != recording::Coverage::Independent &&
+        (!is_one(launch_.grid) || !is_one(launch_.block))) {
       add(Variation::ThreadOrder, "with blocks and threads in reverse order", {Order::Reverse});
       add(Variation::ThreadOrder, "with blocks and threads shuffled and interleaved",
           {Order::Interleaved});
@@ -165,6 +164,13 @@ private:
     // A driver may not fuse where nvcc does, and no trial can make it.
     if (code.traits & cuport_abi::kFuses)
       add(Variation::Rounding, "with no fused multiply-add", {.unfused = true});
+    if (watched_.has_contests())
+      all.push_back({.run = [this, first_seconds, allocations = capture.reachable()] {
+        watched_.find_candidates(limited({}, first_seconds), allocations, [&](std::uint64_t word) {
+          return copy_ ? copy_->moved_back(word) : word;
+        });
+        throw capture::Unrecordable("its results mean nothing");
+      }});
     return all;
   }
 
@@ -173,7 +179,7 @@ private:
     static auto* const room = new std::uint64_t[(sizeof(CuportLogHeader) + kRoom) / 8];
     const auto& log = *new (room) CuportLogHeader{.capacity = kRoom};
     schedule.log = reinterpret_cast<std::byte*>(room);
-    if (run(launch_, schedule).ending != Ending::Finished || log.failure != kCuportNoFailure)
+    if (watched_.run_again(schedule).ending != Ending::Finished || log.failure != kCuportNoFailure)
       throw capture::Unrecordable("it did not end when it ran again without the host's help");
     printed_ = printed_to(log, 0);
   }
@@ -185,6 +191,8 @@ private:
   std::vector<std::uint64_t> handles_;
   std::vector<void*> arguments_, variables_;
   Launch launch_;
+  WatchedLaunch watched_{launch_};
+  const capture::PrivateCopy* copy_ = nullptr; // While reruns use one.
   double seconds_allowed_ = 0;
   std::optional<std::vector<std::string>> printed_; // By the latest run.
 };
@@ -219,7 +227,9 @@ cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
          "' a wrong initial value");
 
   std::function<capture::Inventory()> list = [&] {
-    return take_inventory(holdings, call.variables, call.source_file);
+    capture::Inventory inventory = take_inventory(holdings, call.variables, call.source_file);
+    std::ranges::copy(image.constants(), std::back_inserter(inventory.allocations));
+    return inventory;
   };
   const auto queue = static_cast<cl_command_queue>(call.queue);
   if (!queue->kept.empty()) list = [inventory = listed_whole(list())] { return inventory; };

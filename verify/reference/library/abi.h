@@ -14,13 +14,14 @@ namespace cuport_abi {
 
 using Word = unsigned long long;
 
-constexpr Word kImageVersion = 1;
+constexpr Word kImageVersion = 2;
 
 // Constant while a block runs.
 struct Block {
   unsigned index[3], size[3], grid_size[3];
   Word poison;  // One byte, repeated: what memory holds before anything is stored in it.
   Word unfused; // Unless zero, products are rounded before they are added.
+  Word in_step; // Unless zero, cuport_reference_access is called before each access.
   unsigned char* shared;
   unsigned char* dynamic_shared;
   unsigned char* log;
@@ -52,6 +53,22 @@ struct Kernel {
   Word traits;
 };
 
+enum SiteTrait : Word {
+  kLoads = 1, // An atomic operation loads only if its result is used.
+  kStores = 2,
+  kAtomic = 4,
+  kVolatile = 8,
+  kCombines = 16, // An atomic operation that is neither an exchange nor a compare-and-swap.
+};
+
+// A load or store in the source, or with no traits a place where lanes come together.
+struct Site {
+  const char* place;       // "file:line"
+  const char* shared_name; // Of the variable in shared memory, or null.
+  Word position;           // As for cuport_reference_converge. 0 outside the kernel's own body.
+  Word traits;
+};
+
 struct Variable {
   const char* symbol;
   void* own; // Holds the initial value. Kernels use it where the program has no such variable.
@@ -61,7 +78,7 @@ struct Variable {
 
 struct Image {
   Word version;
-  Word needs_fma, flushes_denormals;
+  Word needs_fma;
   const Kernel* kernels;
   Word kernel_count;
   const Variable* variables;
@@ -96,6 +113,8 @@ CUPORT_SERVICE unsigned cuport_reference_exchange(const char* place, cuport_abi:
 // Waits until no lane of the warp is at an earlier position. Returns the lanes that are at this
 // one.
 CUPORT_SERVICE unsigned cuport_reference_converge(unsigned position, cuport_abi::Thread*);
+CUPORT_SERVICE void cuport_reference_access(const cuport_abi::Site*, const void* address,
+                                            cuport_abi::Word size, cuport_abi::Thread*);
 // Tells what an atomic or volatile access has seen, so that a thread that spins gives way.
 CUPORT_SERVICE void cuport_reference_poll(cuport_abi::Word seen, cuport_abi::Thread*);
 CUPORT_SERVICE void cuport_reference_yield(cuport_abi::Thread*);

@@ -46,10 +46,27 @@ CUPORT_SHUFFLE_FROM(__shfl_xor_sync, int, lane ^ step, from <= last)
 
 namespace cuport_abi {
 
-// A cuda::barrier. A block's threads never run at the same time, so nothing here is atomic.
+// A cuda::barrier. Its accesses are atomic, since threads may give way between any two.
 struct Arrivals {
   Word pending : 22, expected : 22, phase : 20;
 };
+
+CUPORT_BODY Arrivals arrivals_in(Word* state) {
+  return __builtin_bit_cast(Arrivals, __atomic_load_n(state, __ATOMIC_RELAXED));
+}
+
+// Returns the phase in which they came.
+CUPORT_BODY Word arrive(Word* state, unsigned count, unsigned leaving) {
+  cuport_reference_progress(cuport_reference_self());
+  for (Arrivals old = arrivals_in(state);;) {
+    Arrivals now = old;
+    now.expected -= leaving;
+    if ((now.pending -= count) == 0) now = {now.expected, now.expected, now.phase + 1ULL};
+    if (__atomic_compare_exchange_n(state, (Word*)&old, __builtin_bit_cast(Word, now), false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return old.phase;
+  }
+}
 
 } // namespace cuport_abi
 
@@ -59,22 +76,14 @@ CUPORT_BODY void barrier_init(unsigned long long* state, unsigned expected) {
   *(cuport_abi::Arrivals*)state = {expected, expected, 0};
 }
 CUPORT_BODY unsigned long long barrier_arrive(unsigned long long* state, unsigned count) {
-  cuport_reference_progress(cuport_reference_self());
-  auto& arrivals = *(cuport_abi::Arrivals*)state;
-  const unsigned long long phase = arrivals.phase;
-  if ((arrivals.pending -= count) == 0)
-    arrivals = {arrivals.expected, arrivals.expected, phase + 1};
-  return phase;
+  return cuport_abi::arrive(state, count, 0);
 }
-CUPORT_BODY void barrier_drop(unsigned long long* state) {
-  --((cuport_abi::Arrivals*)state)->expected;
-  barrier_arrive(state, 1);
-}
+CUPORT_BODY void barrier_drop(unsigned long long* state) { cuport_abi::arrive(state, 1, 1); }
 CUPORT_BODY int barrier_passed(unsigned long long* state, unsigned long long token) {
-  return ((cuport_abi::Arrivals*)state)->phase != token;
+  return cuport_abi::arrivals_in(state).phase != token;
 }
 CUPORT_BODY int barrier_passed_parity(unsigned long long* state, int parity) {
-  return ((cuport_abi::Arrivals*)state)->phase % 2 != parity;
+  return cuport_abi::arrivals_in(state).phase % 2 != parity;
 }
 
 } // namespace __cuport

@@ -1,5 +1,7 @@
 #include "verify/reference/run/block.h"
 
+#include <cuport/log_format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdio>
@@ -17,6 +19,8 @@ constexpr unsigned kPollsInTurn = 64;
 constexpr unsigned kTurnsToStarve = 2048;
 constexpr unsigned kPausesInPhase = 4;
 constexpr std::size_t kPoisonedMargin = 1024;
+// The addresses of shared and private memory are as arbitrary as what it holds at first.
+constexpr std::size_t kPoisonedShift = 4096;
 
 template <class Action> void each_lane(Lanes lanes, const Action& action) {
   for (; lanes != 0; lanes &= lanes - 1) action(static_cast<unsigned>(std::countr_zero(lanes)));
@@ -68,7 +72,8 @@ void exchange_values(Thread* lanes, Lanes group) {
 } // namespace
 
 Block::Block(const Launch& launch, const Schedule& schedule, Workspace& workspace, Escape& escape)
-    : launch_(launch), workspace_(workspace), escape_(escape),
+    : launch_(launch), workspace_(workspace), escape_(escape), observer_(schedule.observer),
+      was_asked_in_step_(schedule.in_step),
       pauses_(schedule.order == Order::Interleaved ? kPausesInPhase : 0),
       // Times must differ between schedules, since no two devices agree on them.
       tick_(1021 + 1024 * static_cast<unsigned>(schedule.order) + schedule.poison),
@@ -81,7 +86,7 @@ Block::Block(const Launch& launch, const Schedule& schedule, Workspace& workspac
   std::ranges::copy(launch.grid, facts_.grid_size);
   facts_.poison = 0x0101010101010101ULL * schedule.poison;
   facts_.unfused = schedule.unfused ? 1 : 0;
-  facts_.shared = reinterpret_cast<unsigned char*>(workspace.take_shared(shared_bytes_));
+  facts_.shared = reinterpret_cast<unsigned char*>(workspace.take_shared(shared_bytes_)) + shift();
   facts_.dynamic_shared = facts_.shared + static_bytes;
   facts_.log = reinterpret_cast<unsigned char*>(schedule.log);
   facts_.variables = launch.variables;
@@ -94,7 +99,11 @@ Block::Block(const Launch& launch, const Schedule& schedule, Workspace& workspac
                       Lanes{1} << rank % 32};
 }
 
+std::size_t Block::shift() const { return facts_.poison != 0 ? kPoisonedShift : 0; }
+
 void Block::start(const Triple& index) {
+  if (is_observed()) first_number_ = observer_->begin_block(32 * warps_.size());
+  facts_.in_step = is_in_step() || is_observed() ? 1 : 0;
   std::ranges::copy(index, facts_.index);
   std::memset(facts_.shared - kPoisonedMargin, static_cast<int>(facts_.poison & 0xFF),
               shared_bytes_ + 2 * kPoisonedMargin);
@@ -118,7 +127,8 @@ Block::State Block::run() {
 void Block::run_warp(Warp& warp) {
   while (Thread* thread = next_to_start(warp)) {
     thread->stack = workspace_.take_stack();
-    thread->fiber = fibers::make_fcontext(thread->stack, workspace_.stack_bytes(), fiber_main);
+    thread->fiber = fibers::make_fcontext(thread->stack - shift(),
+                                          workspace_.stack_bytes() - shift(), fiber_main);
     resume(*thread);
   }
   do {
@@ -204,6 +214,7 @@ unsigned Block::barrier(Thread& thread, bool vote) {
 }
 
 void Block::release_barrier() {
+  if (is_observed()) observer_->pass_barrier(accessor(threads_[0]));
   at_barrier_ = 0;
   last_votes_ = std::exchange(votes_, 0);
   for (Warp& warp : warps_) warp.ready = std::exchange(warp.at_barrier, 0);
@@ -224,6 +235,7 @@ bool Block::release_exchanges(Warp& warp) {
     rest &= ~group;
     if (first.mask & warp.living & ~group) continue;
     exchange_values(lanes, group);
+    if (is_observed() && group == warp.living) observer_->meet(accessor(first));
     warp.at_exchange &= ~group;
     warp.ready |= group;
   }
@@ -254,6 +266,7 @@ bool Block::release_position(Warp& warp) {
   warp.at_position &= ~group;
   warp.passed_over &= ~group;
   warp.ready = group;
+  if (is_observed()) observer_->step(accessor(*lanes));
   return true;
 }
 
@@ -265,6 +278,35 @@ void Block::find_stuck_lanes(Warp& warp) {
                    : lanes_where(warp.living & ~warp.passed_over, lanes_of(warp), spins);
   warp.passed_over = warp.at_position;
   warp.turns = 0;
+}
+
+bool Block::is_in_step() const {
+  return was_asked_in_step_ || (observer_ && observer_->wants_lockstep());
+}
+
+Accessor Block::accessor(const Thread& thread) const {
+  return {first_number_ + thread.rank, first_number_,
+          static_cast<std::uint32_t>(32 * warps_.size())};
+}
+
+void Block::access(Thread& thread, const cuport_abi::Site& site, const void* address,
+                   std::size_t size) {
+  // A volatile access has just waited for its position.
+  if (site.position != 0 && !(site.traits & cuport_abi::kVolatile) && is_in_step() &&
+      thread.warp->living != thread.lane_bit)
+    converge(thread, site.position);
+  if (!observer_ || size == 0) return;
+  const auto* bytes = static_cast<const std::byte*>(address);
+  const cuport_abi::Space space = space_of(thread, bytes);
+  const auto number = reinterpret_cast<std::uintptr_t>(address);
+  const bool is_in_log =
+      number - reinterpret_cast<std::uintptr_t>(facts_.log) < sizeof(CuportLogHeader);
+  if (is_observed() && space != cuport_abi::Space::Private && !is_in_log) {
+    escape_.is_armed = false; // It allocates.
+    observer_->see({site, number, size, space == cuport_abi::Space::Shared, accessor(thread)});
+    escape_.is_armed = true;
+  }
+  if (observer_->has_stopped && observer_->ends_launch) exit(thread);
 }
 
 void Block::poll(Thread& thread, cuport_abi::Word seen) {

@@ -68,6 +68,7 @@ public:
   unsigned barrier(Thread& thread, bool vote);
   unsigned exchange(Thread& thread);
   unsigned converge(Thread& thread, unsigned position);
+  void access(Thread& thread, const cuport_abi::Site& site, const void* address, std::size_t size);
   void poll(Thread& thread, cuport_abi::Word seen);
   void yield(Thread& thread);
   void pause(Thread& thread);
@@ -80,6 +81,10 @@ private:
   static void fiber_main(boost::context::detail::transfer_t from);
 
   Thread* lanes_of(const Warp& warp) { return &threads_[32 * (&warp - warps_.data())]; }
+  bool is_observed() const { return observer_ && !observer_->has_stopped; }
+  bool is_in_step() const;
+  std::size_t shift() const;
+  Accessor accessor(const Thread& thread) const;
   void run_warp(Warp& warp);
   Thread* next_to_start(Warp& warp);
   Thread* next_due(Warp& warp);
@@ -96,6 +101,9 @@ private:
   const Launch& launch_;
   Workspace& workspace_;
   Escape& escape_;
+  Observer* observer_;
+  bool was_asked_in_step_;
+  std::uint32_t first_number_ = 0; // Of its threads, for the observer.
   cuport_abi::Block facts_{};
   std::size_t shared_bytes_ = 0;
   unsigned pauses_ = 0; // For each thread, from one barrier to the next.

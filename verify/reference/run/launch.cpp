@@ -12,10 +12,6 @@
 #include <numeric>
 #include <thread>
 
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
-
 namespace cuport::reference {
 namespace {
 
@@ -28,13 +24,9 @@ constexpr unsigned kIdleRoundsBeforeNextBlock = 4;
 // Whatever the host code has chosen, a GPU rounds to the nearest.
 class FloatingPointMode {
 public:
-  explicit FloatingPointMode([[maybe_unused]] bool flushes_denormals) {
+  FloatingPointMode() {
     std::fegetenv(&earlier_);
     std::fesetenv(FE_DFL_ENV);
-#ifdef __SSE__
-    constexpr unsigned kFlushResultsAndOperands = 0x8040;
-    if (flushes_denormals) _mm_setcsr(_mm_getcsr() | kFlushResultsAndOperands);
-#endif
   }
   FloatingPointMode(const FloatingPointMode&) = delete;
   FloatingPointMode& operator=(const FloatingPointMode&) = delete;
@@ -97,7 +89,7 @@ public:
 
   // Takes no more blocks once that time has passed. Zero for no limit.
   void run(double seconds) {
-    const FloatingPointMode mode(grid_.launch.flushes_denormals);
+    const FloatingPointMode mode;
     Outcome outcome = sigsetjmp(escape_.landing, 0) == 0 ? run_blocks(seconds) : interrupted();
     outcome.seconds = thread_seconds() - start_;
     grid_.add(outcome);
@@ -106,10 +98,15 @@ public:
 private:
   Outcome run_blocks(double seconds) {
     const std::size_t usual = grid_.schedule.order == Order::Interleaved ? 2 : 1;
+    bool is_long = false;
     for (std::uint64_t round = 1;; ++round) {
       // Reading the clock takes as long as a small block.
       if (seconds > 0 && std::has_single_bit(round) && thread_seconds() - start_ > seconds)
-        takes_blocks_ = false;
+        is_long = true;
+      const Observer* observer = grid_.schedule.observer;
+      if (observer && observer->has_stopped && observer->ends_launch)
+        return {Ending::TooLong, "its observer has given up"};
+      takes_blocks_ = !is_long || (observer && !observer->has_stopped);
       while (resident_.size() < usual && admit()) continue;
       if (resident_.empty()) return {};
       bool has_progressed = false;

@@ -5,7 +5,7 @@
 // free of races and reads only what was written does not change with it.
 #pragma once
 
-#include "verify/reference/library/abi.h"
+#include "verify/reference/run/observer.h"
 
 #include <array>
 #include <cstddef>
@@ -22,7 +22,6 @@ struct Launch {
   std::size_t dynamic_shared = 0;
   void* const* arguments = nullptr;
   void* const* variables = nullptr;
-  bool flushes_denormals = false;
 };
 
 enum class Order : std::uint8_t {
@@ -34,11 +33,13 @@ enum class Order : std::uint8_t {
 
 struct Schedule {
   Order order = Order::Forward;
-  std::uint8_t poison = 0;     // What shared and private memory hold at first.
-  bool unfused = false;        // Products are rounded before they are added.
-  std::byte* log = nullptr;    // Of printf and assert, as cuport/log_format.h lays it out.
-  double most_seconds = 0;     // Of each core's time. Zero for no limit.
-  double patience_seconds = 5; // How long threads may spin while nothing changes.
+  std::uint8_t poison = 0;      // What shared and private memory hold at first.
+  bool unfused = false;         // Products are rounded before they are added.
+  bool in_step = false;         // The lanes of a warp do each load and store together, as on a GPU.
+  Observer* observer = nullptr; // While it looks on, the launch keeps to one core.
+  std::byte* log = nullptr;     // Of printf and assert, as cuport/log_format.h lays it out.
+  double most_seconds = 0;      // Of each core's time. Zero for no limit.
+  double patience_seconds = 5;  // How long threads may spin while nothing changes.
 };
 
 enum class Ending : std::uint8_t { Finished, BadAddress, Deadlock, TooLong };

@@ -34,6 +34,11 @@ unsigned cuport_reference_converge(unsigned position, cuport_abi::Thread* self) 
   return whole(self).owner->converge(whole(self), position);
 }
 
+void cuport_reference_access(const cuport_abi::Site* site, const void* address,
+                             cuport_abi::Word size, cuport_abi::Thread* self) {
+  whole(self).owner->access(whole(self), *site, address, size);
+}
+
 void cuport_reference_poll(cuport_abi::Word seen, cuport_abi::Thread* self) {
   whole(self).owner->poll(whole(self), seen);
 }
