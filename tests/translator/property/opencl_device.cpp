@@ -45,7 +45,12 @@ int main(int argc, char** argv) try {
         const bool emulated = log.find('"' + name + "\" was not vectorized") != std::string::npos;
         if (emulated && job.uses_sub_groups()) return false;
         const cl::Buffer out(output.begin(), output.end(), false);
-        cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint>(program, name)(
+        cl::Kernel kernel(program, name.c_str());
+        Output failures{};
+        const cl::Buffer failure_log(failures.begin(), failures.end(), false);
+        // A call through a pointer reports to a log if it finds no function.
+        if (kernel.getInfo<CL_KERNEL_NUM_ARGS>() > 3) kernel.setArg(3, failure_log);
+        cl::KernelFunctor<cl::Buffer, cl::Buffer, cl_uint>{kernel}(
             cl::EnqueueArgs(cl::NDRange(x * kGridSize, y), cl::NDRange(x, y)), in, out, kScalar);
         cl::copy(out, output.begin(), output.end());
         return true;

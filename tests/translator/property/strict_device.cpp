@@ -18,7 +18,8 @@
 namespace {
 
 using namespace cuport::property;
-using Kernel = void (*)(const std::uint32_t*, std::uint32_t*, std::uint32_t);
+// Kernels that call through a pointer take the last argument, a log for failures.
+using Kernel = void (*)(const std::uint32_t*, std::uint32_t*, std::uint32_t, void*);
 
 enum class State : std::uint8_t { Running, AtBarrier, AtSubGroup, Finished };
 
@@ -68,6 +69,7 @@ bool release(std::span<Item> waiting, State state) {
 
 // False if the work-items part where OpenCL forbids it.
 bool run_group(Kernel kernel, const Input& input, Output& output) {
+  Output failure_log{};
   static boost::context::pooled_fixedsize_stack stacks;
   items = std::vector<Item>(shape[0] * shape[1]);
   for (Item& item : items) {
@@ -75,7 +77,7 @@ bool run_group(Kernel kernel, const Input& input, Output& output) {
         boost::context::fiber(std::allocator_arg, stacks, [&](boost::context::fiber&& caller) {
           scheduler = std::move(caller);
           item.kernel_caller = static_cast<void* const*>(__builtin_frame_address(0));
-          kernel(input.data(), output.data(), kScalar);
+          kernel(input.data(), output.data(), kScalar, failure_log.data());
           item.state = State::Finished;
           return std::move(scheduler);
         });
