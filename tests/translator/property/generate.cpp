@@ -77,7 +77,8 @@ private:
     return dice_.expand("  const int at = " + place + ";\n  if (" + test + ") return;\n");
   }
 
-  // Each thread takes a lock, or waits for a later thread's post. None has exited yet.
+  // Each thread takes a lock, or waits for a later thread's post. None has exited yet. A warp whose
+  // lanes have waited is in step again only once it has met.
   std::string hand_over() {
     if (dice_.one_in(3))
       return dice_.expand(
@@ -93,7 +94,8 @@ private:
          "const auto look = [&] { got = peek(posts[from]); }; while (!got) look();"});
     return dice_.expand("{ const word from = t + " + dice_.pick({"$N * 5", "32", "$N * 9"}) +
                         "; word got = 0;\nif (from < blockDim.x * blockDim.y) { " + wait +
-                        " }\natomicExch(posts + t, ($E + got) | 1); a += got; }\n");
+                        " }\natomicExch(posts + t, ($E + got) | 1); a += got; }\n"
+                        "__syncwarp(~0u);\n");
   }
 
   std::string block(const Context& context, unsigned count) {
