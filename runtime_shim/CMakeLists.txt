@@ -39,7 +39,7 @@ set(forward ${PROJECT_SOURCE_DIR}/packaging/forward_entry_points)
 add_library(cudart_static STATIC
   $<TARGET_OBJECTS:cuport_runtime> $<TARGET_OBJECTS:cuport_runtime_per_thread>
   $<TARGET_OBJECTS:cuport_blas_objects> $<TARGET_OBJECTS:cuport_random_objects>
-  $<TARGET_OBJECTS:cuport_module_objects>)
+  $<TARGET_OBJECTS:cuport_module_objects> $<TARGET_OBJECTS:cuport_support_objects>)
 target_include_directories(cudart_static INTERFACE include ${CUPORT_OPENCL_HEADERS})
 target_link_libraries(cudart_static PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 add_library(cublas_static ALIAS cudart_static)

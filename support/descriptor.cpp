@@ -1,6 +1,7 @@
 #include "support/descriptor.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <system_error>
@@ -38,12 +39,23 @@ std::string Descriptor::read_rest(const std::string& name) const {
   return text;
 }
 
+std::string Descriptor::read_from_start(const std::string& name) const {
+  lseek(number_, 0, SEEK_SET);
+  return read_rest(name);
+}
+
 void Descriptor::write(std::span<const std::byte> from, const std::string& name) const {
   while (!from.empty()) {
     const ssize_t count = ::write(number_, from.data(), from.size());
     if (count >= 0) from = from.subspan(count);
     if (count < 0 && errno != EINTR) throw_errno("cannot write '" + name + "'");
   }
+}
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("cuport", MFD_CLOEXEC));
+  if (!file) throw_errno("cannot make a file in memory");
+  return file;
 }
 
 Descriptor open_to_read(const std::string& path) {

@@ -28,13 +28,18 @@ public:
   // `name` is for the std::system_error that these throw. A read falls short only at the end.
   std::size_t read(std::span<std::byte> to, const std::string& name) const;
   std::string read_rest(const std::string& name) const;
+  std::string read_from_start(const std::string& name) const;
   void write(std::span<const std::byte> from, const std::string& name) const;
+  void write(std::string_view text, const std::string& name) const {
+    write(std::as_bytes(std::span(text)), name);
+  }
 
 private:
   int number_ = -1;
 };
 
-// Both throw std::system_error.
+// These throw std::system_error.
+Descriptor memory_file();
 Descriptor open_to_read(const std::string& path);
 std::string read_file(const std::string& path);
 
