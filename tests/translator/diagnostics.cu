@@ -29,6 +29,9 @@ __global__ void allocating_in_c(void** out) {
 __global__ void assembled(int* out) {
   asm("add.s32 %0, %0, 1;" : "+r"(*out)); // refused: inline-ptx inline PTX runs only on NVIDIA
 }
+__global__ void tied(int* out) {
+  asm("" : "=r"(out[0]) : "0"(out[1])); // refused: inline-ptx nvcc cannot tie an input
+}
 __global__ void fine_lane(unsigned* out) { asm("mov.u32 %0, %%laneid;" : "=r"(out[threadIdx.x])); }
 
 __device__ int elsewhere(int);

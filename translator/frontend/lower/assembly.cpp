@@ -32,36 +32,15 @@ ir::Expr special_register(const std::string& name) {
 
 } // namespace
 
-// Of an instruction that does nothing with them. An input that is tied to an output is its value.
+// Of an instruction that does nothing with them.
 void FunctionLowering::assembly_operands(const clang::GCCAsmStmt* stmt, ir::Block& out) {
-  std::map<unsigned, const clang::Expr*> inputs_by_output;
-  std::vector<const clang::Expr*> unused;
+  for (const clang::Expr* output : stmt->outputs()) discard(output, out);
   for (unsigned i = 0; i < stmt->getNumInputs(); ++i) {
-    llvm::StringRef constraint = stmt->getInputConstraint(i);
-    unsigned output = 0;
-    if (constraint.consume_front("["))
-      inputs_by_output[stmt->getNamedOperand(constraint.rtrim(']'))] = stmt->getInputExpr(i);
-    else if (!constraint.getAsInteger(10, output))
-      inputs_by_output[output] = stmt->getInputExpr(i);
-    else
-      unused.push_back(stmt->getInputExpr(i));
+    if (stmt->getInputConstraint(i).find_first_of("0123456789[") != llvm::StringRef::npos)
+      refuse(stmt->getAsmLoc(), "inline-ptx",
+             "nvcc cannot tie an input to an output; use one operand with '+'");
+    discard(stmt->getInputExpr(i), out);
   }
-  ir::Block stores;
-  for (unsigned i = 0; i < stmt->getNumOutputs(); ++i) {
-    const auto input = inputs_by_output.find(i);
-    if (input == inputs_by_output.end()) {
-      discard(stmt->getOutputExpr(i), out);
-      continue;
-    }
-    ir::Expr target = ir::pin(program_, out, place(stmt->getOutputExpr(i)));
-    ir::Expr given = ir::spill(program_, out, value(input->second));
-    // A register keeps its bits.
-    if (given.type != target.type && ir::size_of(given.type) == ir::size_of(target.type))
-      given = ir::reinterpret(ir::address_of(std::move(given)), target.type);
-    stores.push_back(ir::evaluate(ir::assign(std::move(target), std::move(given))));
-  }
-  for (const clang::Expr* input : unused) discard(input, out);
-  ir::append(out, std::move(stores));
 }
 
 void FunctionLowering::assembly(const clang::GCCAsmStmt* stmt, ir::Block& out) {
