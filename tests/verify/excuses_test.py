@@ -56,7 +56,7 @@ class Races(VerifyTest):
         self.replay(0, "cuda", "search", "claim")
 
     def test_the_reference_keeps_a_warp_in_step(self) -> None:
-        words = ("--replay", WORK / "races.cpu", *only("in_lockstep"), "--kernels")
+        words: list[str | Path] = ["--replay", WORK / "races.cpu", *only("in_lockstep"), "--kernels"]
         text = (WORK / "races.cl").read_text()
         body = "{ int s = 0; for (int i = 0; i < 32; ++i) s += in[get_group_id(0) * 32 + i]; out[get_global_id(0)] = s; }"
         [signature] = re.findall(r"void in_lockstep\([^)]*\)", text)

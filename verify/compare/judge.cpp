@@ -57,13 +57,16 @@ void excuse_undefined(Comparison& comparison, Output& output) {
 void excuse_own_addresses(Comparison& comparison, Output& output) {
   if ((output.layout.facts() & module::Use::kOwnAddress) == 0) return;
   output.for_each_open([&](const Scalar& scalar) {
-    const auto is_unplaced = [&](const recording::Contents& run) {
-      const std::uint64_t address = bits_of(run, scalar);
-      return address != 0 && address != bits_of(output.region.before, scalar) &&
-             !region_at(comparison.launch, address, false);
+    // Memory that is declared as bytes may hold addresses too.
+    const std::uint64_t start = scalar.format.size == 8 ? scalar.offset : scalar.offset / 8 * 8;
+    const auto is_new_address = [&](const recording::Contents& run) {
+      const std::uint64_t address = bits_at(run, start, 8);
+      return address >> 32 != 0 && address != bits_at(output.region.before, start, 8);
     };
-    if (!scalar.has(module::Use::kOwnAddress) || scalar.format.size != 8 ||
-        !is_unplaced(output.region.after) || !is_unplaced(output.got))
+    if (!scalar.has(module::Use::kOwnAddress) ||
+        (scalar.format.size != 8 && scalar.format.size != 1) ||
+        !is_new_address(output.region.after) || !is_new_address(output.got) ||
+        region_at(comparison.launch, bits_at(output.region.after, start, 8), false))
       return;
     output.leave_out(scalar.offset);
     ++comparison.verdict.undefined;

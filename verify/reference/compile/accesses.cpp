@@ -42,7 +42,8 @@ llvm::SmallVector<Access, 2> accesses_of(llvm::Instruction& instruction) {
   using namespace cuport_abi;
   llvm::SmallVector<Access, 2> accesses;
   const bool is_atomic = instruction.isAtomic() || instruction.hasMetadata(kLibraryAccess);
-  const Word manner = is_atomic ? kAtomic : instruction.isVolatile() ? kVolatile : Word{0};
+  Word manner = is_atomic ? kAtomic : instruction.isVolatile() ? kVolatile : Word{0};
+  if (instruction.hasMetadata(kPoll)) manner |= kAtomic;
   const auto add = [&](llvm::Value* address, llvm::Value* size, Word traits) {
     if (may_be_disputed(address)) accesses.push_back({address, size, traits | manner});
   };

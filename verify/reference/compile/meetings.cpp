@@ -10,6 +10,8 @@
 #include "verify/reference/compile/passes.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -78,7 +80,43 @@ bool has_any_between(const std::vector<unsigned>& positions, unsigned start, uns
   return inside != positions.end() && *inside < end;
 }
 
+bool stays_the_same(const llvm::Value* value, const llvm::Loop& loop, unsigned depth = 8) {
+  if (loop.isLoopInvariant(value)) return true;
+  const auto* step = llvm::cast<llvm::Instruction>(value);
+  if (const auto* load = llvm::dyn_cast<llvm::LoadInst>(step)) // As of threadIdx.x.
+    return llvm::isa<llvm::Constant>(load->getPointerOperand()) && !load->isVolatile();
+  return depth != 0 && !llvm::isa<llvm::PHINode>(step) && !step->mayReadFromMemory() &&
+         llvm::all_of(step->operand_values(), [&](const llvm::Value* operand) {
+           return stays_the_same(operand, loop, depth - 1);
+         });
+}
+
+// Whether the value, within a few steps, decides if the loop ends.
+bool may_end(const llvm::Loop& loop, const llvm::Instruction& value, unsigned depth = 6) {
+  if (!loop.contains(&value)) return false;
+  if (value.isTerminator())
+    return loop.isLoopExiting(value.getParent()) ||
+           llvm::any_of(llvm::successors(&value), [&](const llvm::BasicBlock* next) {
+             return loop.contains(next) && loop.isLoopExiting(next) && !next->phis().empty();
+           });
+  return depth != 0 && llvm::any_of(value.users(), [&](const llvm::User* user) {
+           return may_end(loop, *llvm::cast<llvm::Instruction>(user), depth - 1);
+         });
+}
+
+void mark_polls(llvm::Function& kernel) {
+  const llvm::LoopInfo loops{llvm::DominatorTree(kernel)};
+  for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+    const llvm::Loop* loop = loops.getLoopFor(instruction.getParent());
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (loop && load && load->isVolatile() && stays_the_same(load->getPointerOperand(), *loop) &&
+        may_end(*loop, *load))
+      instruction.setMetadata(kPoll, llvm::MDNode::get(kernel.getContext(), {}));
+  }
+}
+
 void mark_kernel(llvm::Function& kernel) {
+  mark_polls(kernel);
   llvm::DenseMap<llvm::BasicBlock*, unsigned> starts;
   llvm::MapVector<llvm::BasicBlock*, unsigned> loop_ends;
   std::vector<unsigned> meetings, accesses;

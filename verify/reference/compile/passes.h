@@ -18,6 +18,9 @@ constexpr llvm::StringLiteral kKernelAttribute = "cuport-kernel";
 // On volatile accesses in cuport's own headers, which do not count on warps that run in step.
 constexpr llvm::StringLiteral kLibraryAccess = "cuport.library";
 
+// On a volatile load that a loop repeats at one place, which is how a thread waits for a signal.
+constexpr llvm::StringLiteral kPoll = "cuport.poll";
+
 // These stand for the hidden parameter, and for fields of the block, until late.
 constexpr llvm::StringLiteral kSelf = "cuport_reference_self";
 constexpr llvm::StringLiteral kPoison = "cuport_reference_poison";

@@ -27,7 +27,7 @@ bool starts_alike(const cuport_abi::Variable& own, const VariableFacts& translat
          std::ranges::all_of(bytes.subspan(translated.initial.size()), std::logical_not());
 }
 
-// The segments of a loaded library that can be neither written nor run.
+// The segments of a loaded library that cannot be written.
 std::vector<recording::Allocation> read_only_parts(const void* inside) {
   Dl_info library;
   if (dladdr(inside, &library) == 0) return {};
@@ -36,7 +36,7 @@ std::vector<recording::Allocation> read_only_parts(const void* inside) {
   std::vector<recording::Allocation> parts;
   for (const Elf64_Phdr& segment :
        std::span(reinterpret_cast<const Elf64_Phdr*>(base + header.e_phoff), header.e_phnum))
-    if (segment.p_type == PT_LOAD && segment.p_flags == PF_R)
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0)
       parts.push_back({.address = reinterpret_cast<std::uintptr_t>(base + segment.p_vaddr),
                        .size = segment.p_memsz});
   return parts;
