@@ -1,9 +1,9 @@
 #include "cli/tune.h"
 
 #include "cli/status.h"
-#include "runtime_shim/blas/sgemm/tuning_file.h"
-#include "runtime_shim/blas/tune/candidates.h"
-#include "runtime_shim/blas/tune/search.h"
+#include "libraries/blas/sgemm/tuning_file.h"
+#include "libraries/blas/tune/candidates.h"
+#include "libraries/blas/tune/search.h"
 
 #include <chrono>
 #include <cstdio>

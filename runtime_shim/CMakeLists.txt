@@ -28,9 +28,6 @@ foreach(objects cuport_runtime cuport_runtime_per_thread)
   target_include_directories(${objects} PRIVATE include ${CUPORT_OPENCL_HEADERS})
 endforeach()
 
-add_subdirectory(blas)
-add_subdirectory(random)
-
 # The whole runtime, its libraries included, as the project's own programs link it. It loads OpenCL
 # at run time. The toolkit's archives are made from it.
 set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
@@ -38,7 +35,6 @@ set(work ${CMAKE_CURRENT_BINARY_DIR})
 set(forward ${PROJECT_SOURCE_DIR}/packaging/forward_entry_points)
 add_library(cudart_static STATIC
   $<TARGET_OBJECTS:cuport_runtime> $<TARGET_OBJECTS:cuport_runtime_per_thread>
-  $<TARGET_OBJECTS:cuport_blas_objects> $<TARGET_OBJECTS:cuport_random_objects>
   $<TARGET_OBJECTS:cuport_module_objects> $<TARGET_OBJECTS:cuport_support_objects>)
 target_include_directories(cudart_static INTERFACE include ${CUPORT_OPENCL_HEADERS})
 target_link_libraries(cudart_static PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

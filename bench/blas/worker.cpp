@@ -8,8 +8,8 @@
 #include <cuda_runtime.h>
 
 #ifdef CUPORT_WORKER
-#include "runtime_shim/blas/api/stream_queue.h"
-#include "runtime_shim/blas/sgemm/sgemm.h"
+#include "libraries/blas/api/stream_queue.h"
+#include "libraries/blas/sgemm/sgemm.h"
 #endif
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Level 3, the batched forms and cuBLAS's extensions, against OpenBLAS or a plain loop.
-#include "runtime_shim/blas/clblast.h"
+#include "libraries/blas/clblast.h"
 #include "runtime_shim/core/interop.h"
 #include "tests/blas/arena.h"
 

@@ -1,10 +1,10 @@
 // The SGEMM engine on a bare queue, against double precision. The cases are seeded, and each
 // repetition that --gtest_repeat asks for draws new ones.
-#include "runtime_shim/blas/sgemm/sgemm.h"
-#include "runtime_shim/blas/sgemm/split.h"
-#include "runtime_shim/blas/sgemm/tuning_file.h"
-#include "runtime_shim/blas/tune/bare_queue.h"
-#include "runtime_shim/blas/tune/candidates.h"
+#include "libraries/blas/sgemm/sgemm.h"
+#include "libraries/blas/sgemm/split.h"
+#include "libraries/blas/sgemm/tuning_file.h"
+#include "libraries/blas/tune/bare_queue.h"
+#include "libraries/blas/tune/candidates.h"
 
 #include <cblas.h>
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 // Tuning data: its file, the choice of a rule, and the search that makes it.
-#include "runtime_shim/blas/embedded.h"
-#include "runtime_shim/blas/sgemm/tuning_file.h"
-#include "runtime_shim/blas/tune/search.h"
+#include "libraries/blas/embedded.h"
+#include "libraries/blas/sgemm/tuning_file.h"
+#include "libraries/blas/tune/search.h"
 #include "support/temporary_folder.h"
 
 #include <gtest/gtest.h>

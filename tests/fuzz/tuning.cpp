@@ -1,5 +1,5 @@
 // A tuning file that is accepted is written and read again with the same meaning.
-#include "runtime_shim/blas/sgemm/tuning_file.h"
+#include "libraries/blas/sgemm/tuning_file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdexcept>

@@ -1,0 +1,17 @@
+# Writes embedded.cpp, which defines what embedded.h declares.
+include(${PROJECT_SOURCE_DIR}/scripts/embed.cmake)
+
+embed(kTiled kernels sgemm_layout.cl sgemm_task.cl async_copy.cl sgemm_tiled.cl sgemm_sum.cl)
+embed(kDirect kernels sgemm_layout.cl sgemm_task.cl sgemm_direct.cl sgemm_sum.cl)
+embed(kPack kernels sgemm_layout.cl sgemm_pack.cl)
+embed(kSplitPack kernels sgemm_layout.cl split_pack.cl)
+embed(kSplitMultiply kernels sgemm_layout.cl sgemm_task.cl async_copy.cl split_multiply.cl)
+embed(kElementwise kernels elementwise.cl)
+embed(kReduce kernels reduce.cl)
+embed(kSubstitute kernels substitute.cl)
+embed(kTrial kernels trial.cl)
+embed(kTuningH100 tuning h100.sgemm)
+embed(kTuningNvidia tuning nvidia.sgemm)
+embed(kTuningGpu tuning gpu.sgemm)
+embed(kTuningCpu tuning cpu.sgemm)
+write_embedded(libraries/blas/embedded.h cuport::blas::embedded)
