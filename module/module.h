@@ -109,6 +109,8 @@ struct Kernel {
   // The line of a loop that may wait for a store to global memory by another block or by the host,
   // or 0. The analysis errs on the safe side: such a loop may well end by itself.
   std::uint32_t wait_line = 0;
+  bool needs_doubles = false;
+  bool notes_waits = false; // It calls note_wait, which a CPU's build turns on with CUPORT_WATCHED.
   MemoryUse memory;
   std::vector<NvccLayout> nvcc_layouts; // Only where they differ, as those of lambdas may.
 

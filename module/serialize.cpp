@@ -50,7 +50,7 @@ void fields(auto& io, Is<Kernel> auto& k) {
   io.all(k.symbol, k.source_name, k.entry, k.file, k.line, k.error, k.forms, k.static_shared_bytes,
          k.max_threads_per_block, k.min_blocks_per_processor, k.loads_pointers, k.memory,
          k.nvcc_layouts);
-  if (io.version >= 2) io.all(k.wait_line);
+  if (io.version >= 2) io.all(k.wait_line, k.needs_doubles, k.notes_waits);
 }
 void fields(auto& io, Is<Relocation> auto& r) { io.all(r.offset, r.target, r.addend); }
 void fields(auto& io, Is<Variable> auto& v) {

@@ -19,6 +19,9 @@ add_library(cuport_runtime OBJECT
   core/storage.cpp core/stream.cpp core/submission.cpp core/synchronize.cpp core/transfer.cpp
   core/timing.cpp core/turns.cpp core/variables.cpp core/variant.cpp
   log/message.cpp
+  core/clock_rate.cpp core/copy_kernel.cpp core/exit_handlers.cpp core/free_memory.cpp
+  core/paged_memory.cpp core/prefetch.cpp core/process.cpp core/relay.cpp core/stalls.cpp
+  core/twin.cpp
   log/print.cpp
   texture/api.cpp texture/array.cpp texture/copy.cpp texture/device_state.cpp texture/format.cpp
   texture/image.cpp texture/references.cpp texture/texture.cpp)

@@ -48,6 +48,7 @@ add_library(cuport_translator STATIC
   link/linker.cpp
   link/records.cpp
   link/resolve.cpp
+  passes/doubles.cpp
   passes/drop_casts.cpp
   passes/flatten.cpp
   passes/hand_down.cpp
@@ -66,6 +67,7 @@ add_library(cuport_translator STATIC
   passes/spaces/instantiate.cpp
   passes/spaces/tagged.cpp
   passes/split_expressions.cpp
+  passes/stall_notes.cpp
   passes/sync/active_flag.cpp
   passes/sync/broadcasts.cpp
   passes/sync/cpu_drivers.cpp

@@ -1,6 +1,7 @@
 #include "translator/pipeline.h"
 
 #include "translator/emit/print.h"
+#include "translator/passes/doubles.h"
 #include "translator/passes/drop_casts.h"
 #include "translator/passes/failed_waits.h"
 #include "translator/passes/flatten.h"
@@ -13,6 +14,7 @@
 #include "translator/passes/parameters.h"
 #include "translator/passes/spaces/tagged.h"
 #include "translator/passes/split_expressions.h"
+#include "translator/passes/stall_notes.h"
 #include "translator/passes/sync/waits.h"
 #include "translator/passes/unset_values.h"
 #include "translator/passes/vector_components.h"
@@ -44,6 +46,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
   // Every later pass reads statements, and none looks inside a Sequence.
   simplify(kernel.function);
   done("flatten", kernel.function);
+  kernel.description.needs_doubles = passes::needs_doubles(kernel.function);
   kernel.description.memory = passes::describe_memory(kernel.function);
 
   // From here on the kernel has its own copy of each function, whose types suit it alone.
@@ -70,6 +73,9 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
   kernel.description.loads_pointers = loads_pointers;
   kernel.description.wait_line = passes::find_global_wait(function);
   kernel.description.static_shared_bytes = passes::static_shared_bytes(function);
+
+  // While loops are still as they were written.
+  kernel.description.notes_waits = passes::add_stall_notes(program_, function);
 
   passes::leave_waits_on_failure(program_, function);
   std::vector<passes::LoweredForm> forms =

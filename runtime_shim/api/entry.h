@@ -3,6 +3,7 @@
 
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/lock.h"
+#include "runtime_shim/core/process.h"
 
 #include <cuda_runtime_api.h>
 
@@ -14,7 +15,8 @@ cudaError_t& last_error();
 // In a catch block: records the exception as the last error, prints its message, returns its code.
 cudaError_t record_exception() noexcept;
 
-template <class Body> cudaError_t guarded(const Body& body) noexcept {
+// For a body that may run when the driver is gone.
+template <class Body> cudaError_t locked(const Body& body) noexcept {
   try {
     const runtime::Lock lock;
     body();
@@ -22,6 +24,13 @@ template <class Body> cudaError_t guarded(const Body& body) noexcept {
   } catch (...) {
     return record_exception();
   }
+}
+
+template <class Body> cudaError_t guarded(const Body& body) noexcept {
+  return locked([&] {
+    runtime::require_driver();
+    body();
+  });
 }
 
 // For a body that says whether work has ended. Programs ask in a loop, so "no" throws nothing.

@@ -2,6 +2,7 @@
 #include "runtime_shim/api/call_configuration.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/core/launch.h"
+#include "runtime_shim/core/synchronize.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;
@@ -27,6 +28,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
   return guarded([&] {
     launch(kernel, {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes}, arguments,
            named(stream));
+    if (do_launches_block()) synchronize(*find_stream(named(stream)));
   });
 }
 

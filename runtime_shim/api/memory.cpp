@@ -1,4 +1,5 @@
 #include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/free_memory.h"
 #include "runtime_shim/core/synchronize.h"
 #include "runtime_shim/core/variables.h"
 
@@ -123,9 +124,8 @@ cudaError_t cudaHostGetFlags(unsigned* flags, void* host_pointer) {
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return guarded([&] {
     const Device& device = current_device();
-    const std::uint64_t total = device.capabilities().global_bytes;
-    if (free_bytes) *free_bytes = total - storage_use(device).bytes;
-    if (total_bytes) *total_bytes = total;
+    if (free_bytes) *free_bytes = free_bytes_of(device);
+    if (total_bytes) *total_bytes = device.capabilities().global_bytes;
   });
 }
 

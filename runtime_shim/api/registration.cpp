@@ -46,22 +46,22 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 void** __cudaRegisterFatBinary(void* wrapper) {
   refuse_nvidia_libraries(wrapper);
   Unit* unit = nullptr;
-  guarded([&] { unit = &register_unit(static_cast<const ImageWrapper*>(wrapper)->image); });
+  locked([&] { unit = &register_unit(static_cast<const ImageWrapper*>(wrapper)->image); });
   return reinterpret_cast<void**>(unit);
 }
 
 void __cudaRegisterFatBinaryEnd(void** /*unit*/) {}
 
 void __cudaUnregisterFatBinary(void** unit) {
-  guarded([&] { unit_at(unit).unload(); });
+  locked([&] { unit_at(unit).unload(); });
 }
 
 void __cudaRegisterFunction(void** unit, const void* stub, const char*, const char* symbol) {
-  guarded([&] { register_kernel(unit_at(unit), stub, symbol); });
+  locked([&] { register_kernel(unit_at(unit), stub, symbol); });
 }
 
 void __cudaRegisterVar(void** unit, const void* shadow, const char*, const char* symbol) {
-  guarded([&] { register_variable(unit_at(unit), shadow, symbol); });
+  locked([&] { register_variable(unit_at(unit), shadow, symbol); });
 }
 
 void __cudaRegisterTexture(void** unit, const void* shadow, const char*, const char* symbol) {
@@ -74,7 +74,7 @@ void __cudaRegisterSurface(void** unit, const void* shadow, const char*, const c
 
 void* __cuportManagedAddress(void* shadow) {
   void* address = nullptr;
-  const cudaError_t error = guarded([&] { address = managed_address(shadow); });
+  const cudaError_t error = locked([&] { address = managed_address(shadow); });
   if (error == cudaSuccess) return address;
   // A plain use of a variable has no way to return an error.
   report(std::string("a __managed__ variable has no memory: ") + cudaGetErrorString(error));

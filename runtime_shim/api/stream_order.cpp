@@ -1,5 +1,6 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/entry.h"
+#include "runtime_shim/core/prefetch.h"
 #include "runtime_shim/core/synchronize.h"
 
 using namespace cuport::api;
@@ -64,17 +65,16 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   });
 }
 
-// These two are hints: managed memory moves when a kernel or the host needs it.
-
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device,
                                  cudaStream_t stream) {
   return guarded([&] {
-    find_stream(named(stream));
+    const StreamPointer found = find_stream(named(stream));
     require_managed(pointer, size);
-    if (device != cudaCpuDeviceId) capabilities_of(device);
+    prefetch(pointer, size, device == cudaCpuDeviceId ? nullptr : &device_at(device), *found);
   });
 }
 
+// A hint, which nothing here needs.
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t size,
                                      unsigned flags) {
   return guarded([&] {

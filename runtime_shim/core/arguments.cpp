@@ -23,6 +23,14 @@ Place place_of(const std::byte* pointer) {
   return place;
 }
 
+// An address that the driver takes as an argument. See Variant::rebased.
+void* base_address(Device& device) {
+  struct Base : Storage {};
+  Storage& base = device.state<Base>();
+  if (!base.address) base = allocate_storage(device, StorageKind::Device, 1);
+  return base.address;
+}
+
 int dimensions_of(const Parameter& image) {
   if (image.type.find("image1d") != std::string::npos) return 1;
   return image.type.find("image3d") != std::string::npos ? 3 : 2;
@@ -120,6 +128,25 @@ bool Arguments::has_log() const {
          form_->parameters.end();
 }
 
+bool Arguments::shares_memory() const {
+  const auto is_shared = [](const AllocationPointer& allocation) {
+    return allocation && allocation->sharing != Sharing::None;
+  };
+  if (kernel_.kernel().loads_pointers) return any_is_shared();
+  return std::ranges::any_of(
+      resolved_, [&](const Resolved& each) { return is_shared(each.place.allocation); });
+}
+
+std::vector<std::uint32_t> Arguments::rebased_pointers(const Variant& variant) const {
+  std::vector<std::uint32_t> rebased;
+  for (const std::uint32_t index : variant.unchecked) {
+    const bool is_restricted = form_->parameters[index].type.ends_with(" restrict") ||
+                               std::ranges::count(variant.specialization.restricted, index) != 0;
+    if (is_restricted && resolved_[index].place) rebased.push_back(index);
+  }
+  return rebased;
+}
+
 std::vector<std::uint32_t> Arguments::refused_pointers() const {
   std::vector<std::uint32_t> refused;
   const Device& device = stream_.device();
@@ -128,7 +155,8 @@ std::vector<std::uint32_t> Arguments::refused_pointers() const {
     return refused;
   for (std::uint32_t index = 0; index < resolved_.size(); ++index) {
     const Place& place = resolved_[index].place;
-    if (form_->parameters[index].kind == ParameterKind::Pointer &&
+    const ParameterKind kind = form_->parameters[index].kind;
+    if ((kind == ParameterKind::Pointer || kind == ParameterKind::Variable) &&
         !(place.holds(1) && place.allocation->storage.buffer))
       refused.push_back(index);
   }
@@ -193,8 +221,12 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     case ParameterKind::Pointer:
     case ParameterKind::Variable:
     case ParameterKind::ConstantVariable:
-      status = is_number ? clSetKernelArg(kernel, position, 8, &resolved_[index].bits)
-                         : pass_pointer(kernel, position, index);
+      if (!is_number)
+        status = pass_pointer(kernel, position, index);
+      else if (std::ranges::count(built.variant.rebased, index) != 0)
+        status = clSetKernelArgSVMPointer(kernel, position, base_address(stream_.device()));
+      else
+        status = clSetKernelArg(kernel, position, 8, &resolved_[index].bits);
       break;
     case ParameterKind::DynamicShared:
       if (built.variant.static_dynamic_bytes) continue;
@@ -208,6 +240,9 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     }
     ++position;
   }
+  for (const std::uint32_t index : built.variant.rebased)
+    set_argument(kernel, position++,
+                 resolved_[index].bits - number(base_address(stream_.device())));
 }
 
 } // namespace cuport::runtime

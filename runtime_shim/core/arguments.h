@@ -20,6 +20,9 @@ public:
   bool has_log() const;
   // The pointers that the driver would refuse.
   std::vector<std::uint32_t> refused_pointers() const;
+  std::vector<std::uint32_t> rebased_pointers(const Variant& variant) const;
+  // Whether the host can store to anything that the kernel reaches.
+  bool shares_memory() const;
 
   // `built` is a variant of the form that was resolved last.
   void pass_to(BuiltVariant& built, std::size_t dynamic_shared);

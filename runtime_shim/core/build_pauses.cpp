@@ -1,6 +1,7 @@
 #include "runtime_shim/core/build_pauses.h"
 
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/process.h"
 #include "runtime_shim/core/timing.h"
 
 #include <algorithm>
@@ -8,10 +9,11 @@
 namespace cuport::runtime {
 
 void BuildPauses::begin(Stream& stream) {
+  require_compiler();
   if (depth_ == 0) timing::begin_build();
   if (depth_ == 0 && is_watching_) {
     open_ = {{stream.mark()}};
-    for (const StreamPointer& other : streams_of(stream.device()))
+    for (const StreamPointer& other : busy_streams(stream.device()))
       if (other.get() != &stream && other->may_be_busy()) open_.drained.push_back(other->tail());
   }
   ++depth_;

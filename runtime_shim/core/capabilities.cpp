@@ -26,7 +26,8 @@ constexpr Driver kDrivers[] = {
       .register_options = true,
       .starts_unflushed = true,
       .checks_pointer_arguments = true,
-      .reaches_pinned_memory = true}},
+      .reaches_pinned_memory = true,
+      .pages_memory = true}},
     {"AMD Accelerated",
      {.vendor = Vendor::Amd,
       .macro = "CUPORT_AMD",
@@ -35,14 +36,18 @@ constexpr Driver kDrivers[] = {
     {"Intel",
      {.vendor = Vendor::Intel,
       .reaches_host_memory = true,
+      .runs_on_threads = true,
+      .borrows_waiting_thread = true,
       .emulated_sub_groups = "was not vectorized"}},
     {reference::kPlatformName, {.slow_binaries = true, .reaches_host_memory = true}},
+    {"rusticl", {.macro = "CUPORT_NO_CLOCK"}}, // Its compiler would end the process.
     {"Oclgrind", {.runs_in_flush = true}},
     {"Portable Computing Language",
      {.vendor = Vendor::Pocl,
       .slow_binaries = true,
       .builds_for_each_shape = true,
-      .reaches_host_memory = true}},
+      .reaches_host_memory = true,
+      .runs_on_threads = true}},
 };
 
 // The most shared memory that one block can have, in KiB, by NVIDIA's architecture.
@@ -111,6 +116,8 @@ void read_identity(Capabilities& device) {
   for (const Driver& driver : kDrivers)
     if (device.platform.find(driver.platform) != std::string::npos) device.quirks = driver.quirks;
   device.quirks.reaches_host_memory &= device.is_cpu;
+  device.quirks.runs_on_threads &= device.is_cpu;
+  device.quirks.borrows_waiting_thread &= device.is_cpu;
 
   if (device.has_extension("cl_khr_pci_bus_info")) {
     const auto bus = number<cl_device_pci_bus_info_khr>(id, CL_DEVICE_PCI_BUS_INFO_KHR);
@@ -125,6 +132,8 @@ void read_identity(Capabilities& device) {
   if (device.quirks.vendor == Vendor::Nvidia) {
     device.nvidia_architecture = 10 * number<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                  number<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    device.quirks.pages_memory =
+        device.nvidia_architecture >= 60; // Older ones take no page faults.
   }
 }
 

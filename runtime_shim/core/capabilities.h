@@ -43,10 +43,16 @@ struct Quirks {
   bool builds_for_each_shape = false;
   // A launch fails if a pointer argument lies outside the driver's device memory, or is null.
   bool checks_pointer_arguments = false;
-  // Kernels reach a mapped CL_MEM_ALLOC_HOST_PTR buffer at its host address.
+  // Kernels reach the memory of a CL_MEM_USE_HOST_PTR buffer at its host address.
   bool reaches_pinned_memory = false;
+  // Managed memory can be that of paged_memory.h.
+  bool pages_memory = false;
   // On a CPU, kernels reach any address of the process.
   bool reaches_host_memory = false;
+  // On a CPU, each compute unit is a thread of this process, which runs one block at a time.
+  bool runs_on_threads = false;
+  // One of those threads is whichever waits for the kernel.
+  bool borrows_waiting_thread = false;
   // What a build log says if sub-groups will be emulated, which gives wrong results. Or empty.
   std::string_view emulated_sub_groups;
 };

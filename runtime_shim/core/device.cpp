@@ -1,7 +1,11 @@
 #include "runtime_shim/core/device.h"
 
 #include "runtime_shim/core/buffer_address.h"
+#include "runtime_shim/core/exit_handlers.h"
 #include "runtime_shim/core/lasting.h"
+#include "runtime_shim/core/paged_memory.h"
+#include "runtime_shim/core/process.h"
+#include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
 
 namespace cuport::runtime {
@@ -15,14 +19,20 @@ void apply_memory_choice(Capabilities& device) {
   device.quirks.prefers_buffer_addresses = choice == MemoryChoice::Addresses;
   device.quirks.checks_pointer_arguments |= choice == MemoryChoice::Addresses;
   device.quirks.reaches_host_memory = false;
-  device.quirks.reaches_pinned_memory &= choice == MemoryChoice::Addresses;
+  for (bool* quirk : {&device.quirks.reaches_pinned_memory, &device.quirks.pages_memory})
+    *quirk = choice == MemoryChoice::Addresses && (*quirk || device.quirks.runs_on_threads);
 }
 
 struct Devices {
   Devices() {
+    if (!reference_library()) hold_exit_handlers();
+    const std::vector<int> earlier = paging_descriptors();
     const DeviceList list = list_devices();
+    watch_process();
+    const bool can_page = find_paging(earlier);
     for (const std::size_t index : list.visible) {
       visible.push_back(list.devices[index]);
+      visible.back().quirks.pages_memory &= can_page;
       apply_memory_choice(visible.back());
     }
     open.resize(visible.size());
@@ -87,6 +97,7 @@ void Device::clear() {
 }
 
 int device_count() {
+  require_driver();
   const std::size_t count = lasting<Devices>().visible.size();
   require(count > 0, cudaErrorNoDevice);
   return static_cast<int>(count);

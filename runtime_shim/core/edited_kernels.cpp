@@ -4,6 +4,7 @@
 #include "runtime_shim/core/error.h"
 #include "runtime_shim/core/lasting.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -37,7 +38,10 @@ void apply_edited_kernels(module::Module& module) {
   for (module::Kernel& kernel : module.kernels) {
     try {
       if (!edits.problem.empty()) refuse(kernel, edits.problem);
-      if (edits.file) edits.file->apply_to(kernel);
+      if (!edits.file) continue;
+      // Watching takes the global offset, which edited code may count on.
+      if (std::ranges::count(edits.file->entries(), kernel.entry) != 0) kernel.notes_waits = false;
+      edits.file->apply_to(kernel);
     } catch (const module::EditError& error) {
       refuse(kernel, error.what());
     }

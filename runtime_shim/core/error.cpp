@@ -19,6 +19,12 @@ void report(const std::string& message) {
   std::fprintf(stderr, "cuport: %s%s", message.c_str(), message.ends_with('\n') ? "" : "\n");
 }
 
+void stop_program(const std::string& cause) {
+  std::fflush(stdout);
+  report(cause);
+  std::_Exit(1);
+}
+
 void fail_at_exit() {
   static std::once_flag once;
   std::call_once(once, [] {

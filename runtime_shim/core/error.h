@@ -34,6 +34,10 @@ inline void check(int status, const char* action) {
 // Writes "cuport: <message>" to standard error.
 void report(const std::string& message);
 
+// For a fault that no call can return, and that must not be outlived. Ends the process with status
+// 1 and runs no handlers, since kernels may still be running.
+[[noreturn]] void stop_program(const std::string& cause);
+
 // Makes the process end with status 1 where it would have ended with 0.
 void fail_at_exit();
 

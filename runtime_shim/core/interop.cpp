@@ -2,10 +2,13 @@
 
 #include "runtime_shim/core/build_pauses.h"
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/copy_kernel.h"
 #include "runtime_shim/core/program.h"
+#include "runtime_shim/core/relay.h"
 #include "runtime_shim/core/submission.h"
 #include "runtime_shim/core/synchronize.h"
 
+#include <list>
 #include <map>
 #include <unordered_map>
 
@@ -27,20 +30,61 @@ struct Programs {
 } // namespace
 
 struct Work::Progress {
-  // Host memory that has no buffer is copied into one, and back afterwards.
+  // Memory that has no buffer is copied into one, and back afterwards.
   struct Copy {
-    ClMemory buffer;
-    void* host;
+    Copy(Stream& stream, void* source, std::size_t bytes)
+        : relay(stream, bytes), source(source), bytes(bytes) {}
+
+    Relay relay;
+    void* source;
     std::size_t bytes;
+    bool is_written = false;
+    // Where kernels reach the source, only changes go back: the gaps between a matrix's columns may
+    // be another stream's to write.
+    std::optional<Relay> original;
   };
+
+  BufferView copy_of(Stream& stream, const Place& place, std::size_t bytes, Use use);
+  void copy_back(Stream& stream);
 
   explicit Progress(Stream& stream) : submission(stream) {}
 
   Submission submission;
-  std::vector<ClMemory> kept;
-  std::vector<Copy> copies;
+  std::list<Copy> copies;
   unsigned open_builds = 0;
 };
+
+BufferView Work::Progress::copy_of(Stream& stream, const Place& place, std::size_t bytes, Use use) {
+  Copy& copy = copies.emplace_back(stream, place.allocation->start + place.offset, bytes);
+  const Storage& storage = copy.relay.storage();
+  if (bytes == 0) return {storage.buffer, storage.offset};
+  if (is_reached_from(stream.device(), *place.allocation)) {
+    copy_by_kernel(stream, {storage.address}, {copy.source}, {bytes, 1, 1});
+    if (use == Use::Any) {
+      void* const original = copy.original.emplace(stream, bytes).storage().address;
+      copy_by_kernel(stream, {original}, {storage.address}, {bytes, 1, 1});
+    }
+  } else {
+    check(clEnqueueWriteBuffer(stream.queue(), storage.buffer, CL_FALSE, storage.offset, bytes,
+                               copy.source, 0, nullptr, nullptr),
+          "copy pinned memory");
+  }
+  copy.is_written = use == Use::Any;
+  return {storage.buffer, storage.offset};
+}
+
+void Work::Progress::copy_back(Stream& stream) {
+  for (const auto& [relay, source, bytes, is_written, original] : copies) {
+    const Storage& storage = relay.storage();
+    if (original) {
+      copy_changes_by_kernel(stream, source, storage.address, original->storage().address, bytes);
+    } else if (is_written) {
+      check(clEnqueueReadBuffer(stream.queue(), storage.buffer, CL_FALSE, storage.offset, bytes,
+                                source, 0, nullptr, nullptr),
+            "copy pinned memory");
+    }
+  }
+}
 
 const Capabilities& capabilities() {
   const Lock lock;
@@ -70,10 +114,12 @@ Work::Work(cudaStream_t stream)
 
 Work::~Work() {
   while (progress_->open_builds > 0) end_build();
-  for (const Progress::Copy& copy : progress_->copies) {
-    if (clEnqueueReadBuffer(queue(), copy.buffer.get(), CL_FALSE, 0, copy.bytes, copy.host, 0,
-                            nullptr, nullptr) != CL_SUCCESS)
-      stream_->device().fail(cudaErrorLaunchFailure);
+  try {
+    progress_->copy_back(*stream_);
+    progress_.reset();
+    if (do_launches_block()) stream_->finish();
+  } catch (const std::exception&) {
+    stream_->device().fail(cudaErrorLaunchFailure);
   }
 }
 
@@ -90,14 +136,7 @@ BufferView Work::buffer(const void* pointer, std::size_t bytes, Use use) {
   if (is_here) progress_->submission.use_on_device(place.allocation, use == Use::Any);
   if (is_here && allocation.storage.buffer)
     return {allocation.storage.buffer, allocation.storage.offset + place.offset};
-
-  const ClMemory buffer = make_buffer(stream_->device(), std::max<std::size_t>(bytes, 1));
-  void* const host = allocation.start + place.offset;
-  if (bytes == 0) return {progress_->kept.emplace_back(buffer).get(), 0};
-  check(clEnqueueWriteBuffer(queue(), buffer.get(), CL_FALSE, 0, bytes, host, 0, nullptr, nullptr),
-        "copy pinned memory");
-  if (use == Use::Any) progress_->copies.push_back({buffer, host, bytes});
-  return {progress_->kept.emplace_back(buffer).get(), 0};
+  return progress_->copy_of(*stream_, place, bytes, use);
 }
 
 std::optional<BufferView> Work::scratch(std::size_t bytes) {

@@ -5,6 +5,7 @@
 #include "runtime_shim/core/commands.h"
 #include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
+#include "runtime_shim/core/stalls.h"
 #include "runtime_shim/core/synchronize.h"
 #include "runtime_shim/core/timing.h"
 
@@ -51,6 +52,7 @@ private:
     const module::Form& form = resolve_best_form();
     Variant plain = kernel_.plain_variant(form, shape_.block, shape_.dynamic_shared);
     plain.unchecked = arguments_.refused_pointers();
+    plain.rebased = arguments_.rebased_pointers(plain);
     BuiltVariant* built = settings().specialize ? specialized(plain) : nullptr;
     if (!built) built = kernel_.find(plain);
     if (!built) {
@@ -60,7 +62,7 @@ private:
     }
     if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
     check_local_memory(*built);
-    built = &leanest(*built);
+    built = &as_promised(leanest(*built));
     arguments_.pass_to(*built, shape_.dynamic_shared);
     return enqueue(*built);
   }
@@ -80,6 +82,7 @@ private:
     }
     if (specialization_ == Specialization()) return nullptr;
     variant.specialization = specialization_;
+    variant.rebased = arguments_.rebased_pointers(variant);
     if (specialization_.fixes_block) variant.block = shape_.block;
     BuiltVariant* built = kernel_.find(variant);
     if (!built && kernel_.specialized_count() < Specializer::kMostVariants) {
@@ -94,14 +97,27 @@ private:
     const std::optional<Variant> variant =
         kernel_.leaner_variant(built, count_of(shape_.block), shape_.dynamic_shared);
     if (!variant) return built;
-    BuiltVariant* lean = kernel_.find(*variant);
-    if (!lean) {
-      pause();
-      lean = &kernel_.build(*variant);
-    }
-    const auto [count, spilled_bytes] = lean->registers;
+    BuiltVariant& lean = find_or_build(*variant);
+    const auto [count, spilled_bytes] = lean.registers;
     const bool is_better = count <= variant->register_limit && spilled_bytes <= kHarmlessSpill;
-    return lean->kernel && is_better ? *lean : built;
+    return lean.kernel && is_better ? lean : built;
+  }
+
+  // This variant may be hungrier than the one that occupancy was worked out from.
+  BuiltVariant& as_promised(BuiltVariant& built) {
+    const unsigned promised = kernel_.promised_registers;
+    if (promised == 0 || built.registers.count <= promised) return built;
+    Variant variant = built.variant;
+    variant.register_limit = promised;
+    BuiltVariant& limited = find_or_build(variant);
+    if (!limited.kernel) throw Error(cudaErrorNoKernelImageForDevice, limited.failure);
+    return limited;
+  }
+
+  BuiltVariant& find_or_build(const Variant& variant) {
+    if (BuiltVariant* found = kernel_.find(variant)) return *found;
+    pause();
+    return kernel_.build(variant);
   }
 
   std::uint64_t local_bytes(const BuiltVariant& built) const {
@@ -137,12 +153,21 @@ private:
     if (device.is_cpu) drain_at_exit();
     if (timing::is_on()) announce(built.variant);
 
+    Shape offset{};
+    if (is_watched(kernel_.kernel(), device))
+      offset[2] = watch_for_stalls(kernel_, count_of(shape_.grid), arguments_.shares_memory());
+    const bool may_wait = kernel_.kernel().wait_line || kernel_.kernel().notes_waits;
+    // Blocks that wait for each other need every thread, also while the program does other things.
+    const bool needs_waiter = may_wait && device.quirks.borrows_waiting_thread &&
+                              count_of(shape_.grid) >= device.compute_units;
     ClEvent event;
     const bool has_log = arguments_.has_log();
-    const cl_int status = clEnqueueNDRangeKernel(stream_.queue(), built.kernel.get(), 3, nullptr,
-                                                 items.data(), group.data(), 0, nullptr,
-                                                 has_log || pause_ ? event.receive() : nullptr);
+    const cl_int status = clEnqueueNDRangeKernel(
+        stream_.queue(), built.kernel.get(), 3, offset[2] ? offset.data() : nullptr, items.data(),
+        group.data(), 0, nullptr, has_log || pause_ || needs_waiter ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return recover(built, status);
+    if (may_wait) submission_.may_poll();
+    if (needs_waiter) stream_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
     if (device.quirks.starts_unflushed) submission_.skip_flush();
     if (has_log) stream_.log.written_by(event);
     if (pause_) pause_->last_until(event);

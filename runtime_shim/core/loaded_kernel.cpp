@@ -31,6 +31,12 @@ std::uint64_t bytes_used(cl_kernel kernel, const Device& device, cl_kernel_work_
   return bytes;
 }
 
+std::string lack_of_doubles(const LoadedKernel& kernel) {
+  return kernel.title() + " needs double precision, which " + kernel.device().capabilities().name +
+         " lacks. Literals such as 0.1 and some library functions use it too; write "
+         "0.1f, or choose another device with CUPORT_DEVICE";
+}
+
 // Where the size cannot be required, the compiler may choose another for each kernel.
 void require_sub_group_size(Device& device, cl_kernel kernel, const Shape& group) {
   if (!device.capabilities().sub_group_sizes.empty()) return;
@@ -50,6 +56,8 @@ LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(dev
   if (kernel().forms.empty() && !reference_library())
     throw Error(cudaErrorNoKernelImageForDevice,
                 title() + " was not translated:\n" + kernel().error);
+  if (kernel().needs_doubles && !device.capabilities().doubles)
+    throw Error(cudaErrorNoKernelImageForDevice, lack_of_doubles(*this));
   const std::size_t limit = default_shared_limit(device.capabilities());
   max_dynamic_shared = limit - std::min<std::size_t>(kernel().static_shared_bytes, limit);
 }
@@ -127,6 +135,8 @@ BuiltVariant& LoadedKernel::build(const Variant& variant) {
     built.kernel = {};
     built.failure = title() + " did not build (" + describe(variant) + "): " + error.what();
     trace(built.failure);
+    if (!device_.capabilities().doubles && built.failure.find("cl_khr_fp64") != std::string::npos)
+      built.failure = lack_of_doubles(*this);
     const bool is_plain = variant.specialization == Specialization() && !variant.register_limit;
     if (is_plain && variant.form != forms_.back()) std::erase(forms_, variant.form);
   }

@@ -62,6 +62,8 @@ public:
   int carveout = -1;
   // Blocks of at least this size run out of registers, unless the compiler is told of them.
   std::size_t declare_blocks_from = SIZE_MAX;
+  // What an occupancy query has counted on, or 0. Blocks may wait for all that it promised.
+  unsigned promised_registers = 0;
   std::map<const module::Form*, Specializer> specializers;
 
 private:

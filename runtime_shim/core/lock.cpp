@@ -1,5 +1,6 @@
 #include "runtime_shim/core/lock.h"
 
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -26,6 +27,12 @@ Unlocked::Unlocked() : depth_(std::exchange(depth, 0)) {
 Unlocked::~Unlocked() {
   if (depth_ != 0) mutex.lock();
   depth = depth_;
+}
+
+bool is_lock_held() { return depth != 0; }
+
+void reset_lock_in_child() {
+  if (depth == 0) std::construct_at(&mutex);
 }
 
 } // namespace cuport::runtime

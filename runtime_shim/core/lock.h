@@ -25,4 +25,9 @@ private:
   unsigned depth_;
 };
 
+bool is_lock_held(); // By the calling thread.
+
+// After a fork, the thread that held it may be gone.
+void reset_lock_in_child();
+
 } // namespace cuport::runtime

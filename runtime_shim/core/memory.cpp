@@ -3,6 +3,7 @@
 #include "runtime_shim/core/lasting.h"
 #include "runtime_shim/core/timing.h"
 
+#include <algorithm>
 #include <map>
 
 namespace cuport::runtime {
@@ -59,17 +60,21 @@ void require_managed(const void* pointer, std::size_t size) {
 }
 
 AllocationPointer allocate_device(Device& device, std::size_t size, StorageKind storage) {
+  if (storage == StorageKind::Device && exceeds_buffers(device, size))
+    storage = StorageKind::Oversized;
   return remember(in_storage(device, MemoryKind::Device, Sharing::None, storage, size));
 }
 
 AllocationPointer allocate_managed(Device& device, std::size_t size) {
-  // CUDA moves such pages while a kernel runs, and so within its time.
+  // CUDA's pages move at other times: it takes advice, and never moves a whole allocation.
   timing::label_run("managed memory");
   const auto made = [&](Sharing sharing, StorageKind storage) {
     return in_storage(device, MemoryKind::Managed, sharing, storage, size);
   };
   if (device.capabilities().fine_svm)
     return remember(made(Sharing::Coherent, StorageKind::FineSvm));
+  if (device.capabilities().quirks.pages_memory)
+    return remember(made(Sharing::Coherent, StorageKind::Paged));
   if (!device.capabilities().coarse_svm)
     return remember(made(Sharing::Mirrored, StorageKind::Pinned));
 
@@ -100,9 +105,28 @@ void register_host(Device& device, void* start, std::size_t size, unsigned flags
     throw Error(known->kind == MemoryKind::Registered ? cudaErrorHostMemoryAlreadyRegistered
                                                       : cudaErrorInvalidValue);
   }
-  const bool is_reached = device.capabilities().quirks.reaches_host_memory;
-  remember({device, MemoryKind::Registered, is_reached ? Sharing::Coherent : Sharing::Mirrored,
-            flags, size, static_cast<std::byte*>(start)});
+  const Quirks& quirks = device.capabilities().quirks;
+  std::shared_ptr<void> pin =
+      quirks.reaches_pinned_memory ? pin_memory(device, size, start) : nullptr;
+  const bool is_reached = quirks.reaches_host_memory || pin;
+  remember({device,
+            MemoryKind::Registered,
+            is_reached ? Sharing::Coherent : Sharing::Mirrored,
+            flags,
+            size,
+            static_cast<std::byte*>(start),
+            {},
+            std::move(pin)});
+}
+
+bool is_reached_from(const Device& device, const Allocation& allocation) {
+  if (allocation.sharing == Sharing::None)
+    return &allocation.device == &device && device.addressing() != Addressing::Buffers;
+  if (allocation.sharing != Sharing::Coherent) return false;
+  const Quirks& quirks = device.capabilities().quirks;
+  return &allocation.device == &device || quirks.reaches_host_memory ||
+         (allocation.is_paged() && quirks.pages_memory &&
+          quirks.vendor == allocation.device.capabilities().quirks.vendor);
 }
 
 std::byte* device_address(const AllocationPointer& allocation) {
@@ -165,6 +189,12 @@ std::vector<AllocationPointer> shared_allocations(const Device& device) {
   for (const AllocationPointer& allocation : lasting<Allocations>().taking_turns)
     if (&allocation->device == &device) found.push_back(allocation);
   return found;
+}
+
+bool any_is_shared() {
+  return std::ranges::any_of(lasting<Allocations>().by_address, [](const auto& entry) {
+    return entry.second->sharing != Sharing::None;
+  });
 }
 
 bool any_takes_turns() { return !lasting<Allocations>().taking_turns.empty(); }

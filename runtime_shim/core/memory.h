@@ -4,12 +4,12 @@
 #include "runtime_shim/core/storage.h"
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 namespace cuport::runtime {
 
 class Stream;
+class Twin;
 
 enum class MemoryKind : std::uint8_t { Device, Managed, Pinned, Registered };
 
@@ -32,8 +32,10 @@ struct Turn {
   bool device_wrote = false;
   ClEvent handover;               // The command that began the turn.
   bool is_awaited_widely = false; // It ended the device's turn for other streams too.
-  // Of the host's side as the device's turn began, if nothing was still due to change it.
-  std::optional<std::size_t> fingerprint;
+  std::shared_ptr<Twin> twin;     // During the device's turn, unless both use one memory.
+  bool may_miss_writes = false;   // Some work would not have seen a write of the host's.
+  bool is_polled = false;         // By a kernel that may wait for the host.
+  bool was_idle = false;
   std::vector<Use> uses; // Since the handover.
 };
 
@@ -44,13 +46,18 @@ struct Allocation {
   unsigned flags = 0;
   std::size_t size = 0;
   std::byte* start = nullptr; // The address that the program was given.
-  // What commands use. Coherent host memory may have none, and a mirror is made on first use.
+  // What commands use. Coherent memory may have none, and a mirror is made on first use.
   Storage storage;
   std::shared_ptr<void> host_owner;
   bool is_variable = false;
   Turn turn;
 
   bool takes_turns() const { return sharing == Sharing::Mapped || sharing == Sharing::Mirrored; }
+  // It belongs on the device, but only kernels can name it there.
+  bool is_paged() const {
+    return (kind == MemoryKind::Device || kind == MemoryKind::Managed) && !takes_turns() &&
+           !storage.buffer;
+  }
 };
 
 using AllocationPointer = std::shared_ptr<Allocation>;
@@ -77,6 +84,9 @@ AllocationPointer allocate_managed(Device& device, std::size_t size);
 AllocationPointer allocate_pinned(Device& device, std::size_t size, unsigned flags);
 void register_host(Device& device, void* start, std::size_t size, unsigned flags);
 
+// Whether the device's kernels find the allocation at the address that the program was given.
+bool is_reached_from(const Device& device, const Allocation& allocation);
+
 // Where kernels find the allocation. Makes its mirror if it needs one.
 std::byte* device_address(const AllocationPointer& allocation);
 
@@ -99,5 +109,6 @@ Extent allocated_extent();
 // The device's allocations that take turns.
 std::vector<AllocationPointer> shared_allocations(const Device& device);
 bool any_takes_turns();
+bool any_is_shared(); // With the host.
 
 } // namespace cuport::runtime

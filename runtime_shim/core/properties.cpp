@@ -1,6 +1,7 @@
 #include "runtime_shim/core/properties.h"
 
 #include "runtime_shim/core/build_pauses.h"
+#include "runtime_shim/core/clock_rate.h"
 #include "runtime_shim/core/launch.h"
 
 #include <algorithm>
@@ -15,9 +16,10 @@ int clamped(std::uint64_t value) {
   return static_cast<int>(std::min<std::uint64_t>(value, INT_MAX));
 }
 
-// Other vendors' devices get the values of compute capability 7.0.
-std::pair<int, int> resident_threads_and_blocks(unsigned nvidia_architecture) {
-  switch (nvidia_architecture) {
+// Other vendors' GPUs get the values of compute capability 7.0.
+std::pair<int, int> resident_threads_and_blocks(const Capabilities& device) {
+  if (device.is_cpu) return {clamped(device.max_group_size), 1};
+  switch (device.nvidia_architecture) {
   case 75: return {1024, 16};
   case 86:
   case 87: return {1536, 16};
@@ -33,14 +35,14 @@ void describe_execution(const Capabilities& device, cudaDeviceProp& p) {
   p.minor = architecture / 10 % 10;
   p.multiProcessorCount = clamped(device.compute_units);
   p.warpSize = 32;
-  p.clockRate = clamped(std::uint64_t{device.clock_mhz} * 1000);
+  p.clockRate = clamped(std::uint64_t{clock_megahertz(device)} * 1000);
   p.maxThreadsPerBlock = clamped(device.max_group_size);
   for (std::size_t axis = 0; axis < 3; ++axis) {
     p.maxThreadsDim[axis] = clamped(std::min(device.max_group_shape[axis], kLargestBlock[axis]));
     p.maxGridSize[axis] = clamped(kLargestGrid[axis]);
   }
   std::tie(p.maxThreadsPerMultiProcessor, p.maxBlocksPerMultiProcessor) =
-      resident_threads_and_blocks(device.nvidia_architecture);
+      resident_threads_and_blocks(device);
   p.regsPerBlock = p.regsPerMultiprocessor = kRegisters;
   p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = 1;
   p.singleToDoublePrecisionPerfRatio = device.doubles ? 2 : 0;
@@ -59,8 +61,10 @@ void describe_memory(const Capabilities& device, cudaDeviceProp& p) {
   p.globalL1CacheSupported = p.localL1CacheSupported = device.cache_bytes != 0;
   p.integrated = device.unified_memory;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.managedMemory = 1;
-  p.canUseHostPointerForRegisteredMem = device.quirks.reaches_host_memory;
-  p.concurrentManagedAccess = p.hostNativeAtomicSupported = device.fine_svm && device.svm_atomics;
+  p.canUseHostPointerForRegisteredMem =
+      device.quirks.reaches_host_memory || device.quirks.reaches_pinned_memory;
+  p.hostNativeAtomicSupported = device.fine_svm && device.svm_atomics;
+  p.concurrentManagedAccess = p.hostNativeAtomicSupported || device.quirks.pages_memory;
   p.directManagedMemAccessFromHost = device.fine_svm;
 }
 
@@ -147,12 +151,22 @@ int resident_blocks(LoadedKernel& kernel, int block_size, std::size_t dynamic_sh
   const cudaDeviceProp device = properties_of(kernel.device().capabilities());
   const cudaFuncAttributes needs = attributes_of(kernel);
   if (block_size > needs.maxThreadsPerBlock || dynamic_shared > kernel.max_dynamic_shared) return 0;
+  // Only NVIDIA's limits are known. A guess may size a launch, but must not make blocks wait.
+  if (kernel.kernel().wait_line && !kernel.device().capabilities().nvidia_architecture) return 1;
 
   const int warps = (block_size + 31) / 32;
   // A block that lacks registers is built again with fewer, so one always fits.
   const int by_registers = std::max(clamped(blocks_by_registers(needs.numRegs, block_size)), 1);
-  const std::size_t shared =
-      needs.sharedSizeBytes + dynamic_shared + device.reservedSharedMemPerBlock;
+  std::size_t shared = needs.sharedSizeBytes + dynamic_shared + device.reservedSharedMemPerBlock;
+  if (kernel.kernel().wait_line) {
+    // The form and the driver may add shared memory, which is given out in units.
+    constexpr std::size_t kUnit = 256;
+    const BuiltVariant& built = *kernel.first_built();
+    const std::size_t declared = built.local_bytes - built.variant.static_dynamic_bytes;
+    shared += std::max(declared, needs.sharedSizeBytes) - needs.sharedSizeBytes;
+    shared = (shared + kUnit - 1) / kUnit * kUnit;
+    kernel.promised_registers = (needs.numRegs + 7) / 8 * 8;
+  }
   return std::min({device.maxBlocksPerMultiProcessor,
                    device.maxThreadsPerMultiProcessor / 32 / warps, by_registers,
                    clamped(device.sharedMemPerMultiprocessor / std::max<std::size_t>(shared, 1))});

@@ -4,10 +4,12 @@
 #include "runtime_shim/core/commands.h"
 #include "runtime_shim/core/free_ranges.h"
 #include "runtime_shim/core/lasting.h"
+#include "runtime_shim/core/paged_memory.h"
 #include "runtime_shim/core/reference.h"
 #include "runtime_shim/core/settings.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace cuport::runtime {
 namespace {
@@ -26,22 +28,38 @@ std::size_t aligned(std::size_t value) {
   return (value + kAllocationAlignment - 1) / kAllocationAlignment * kAllocationAlignment;
 }
 
+// Null on failure.
+std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, std::size_t bytes) {
+  const cl_command_queue queue = device.service_queue();
+  void* const mapped = clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                          0, bytes, 0, nullptr, nullptr, nullptr);
+  if (!mapped) return nullptr;
+  return {mapped, [queue, buffer](void* address) {
+            clEnqueueUnmapMemObject(queue, buffer.get(), address, 0, nullptr, nullptr);
+            clFinish(queue);
+          }};
+}
+
 // One allocation of the driver's.
 class Block {
 public:
   Block(Device& device, StorageKind kind, std::size_t bytes) : device_(device), bytes_(bytes) {
     StorageUse& use = use_of(device);
-    is_on_device_ = kind != StorageKind::Pinned;
+    is_on_device_ =
+        kind != StorageKind::Pinned && kind != StorageKind::FineSvm && kind != StorageKind::Paged;
     // A driver that is asked for more may move buffers out, and so change their addresses.
     require(!is_on_device_ || use.bytes + bytes <= device.capabilities().global_bytes,
             cudaErrorMemoryAllocation);
     if (kind == StorageKind::Pinned)
-      pin();
+      allocate_pinned();
+    else if (kind == StorageKind::Paged || kind == StorageKind::Oversized)
+      memory_ = map_pages(device.capabilities(), bytes);
     else if (kind == StorageKind::FineSvm || kind == StorageKind::CoarseSvm ||
              device.addressing() == Addressing::Svm)
       allocate_svm(kind == StorageKind::FineSvm);
     else
       allocate_buffer();
+    require(memory_ != nullptr, cudaErrorMemoryAllocation);
     if (is_on_device_) use.bytes += bytes;
   }
   Block(const Block&) = delete;
@@ -54,17 +72,23 @@ public:
   cl_mem buffer() const { return buffer_.get(); }
 
 private:
-  void pin() {
-    const ClMemory pinned = make_buffer(device_, bytes_, CL_MEM_ALLOC_HOST_PTR);
-    const cl_command_queue queue = device_.service_queue();
-    void* const mapped =
-        clEnqueueMapBuffer(queue, pinned.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes_, 0,
-                           nullptr, nullptr, nullptr);
-    require(mapped != nullptr, cudaErrorMemoryAllocation);
-    memory_.reset(mapped, [queue, pinned](void* address) {
-      clEnqueueUnmapMemObject(queue, pinned.get(), address, 0, nullptr, nullptr);
-      clFinish(queue);
-    });
+  void allocate_pinned() {
+    if (!device_.capabilities().quirks.reaches_pinned_memory) {
+      memory_ = map_buffer(device_, make_buffer(device_, bytes_, CL_MEM_ALLOC_HOST_PTR), bytes_);
+      return;
+    }
+    // Shared pages stay where they are when the process forks.
+    require(bytes_ / getpagesize() < static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)),
+            cudaErrorMemoryAllocation);
+    map_range(PROT_READ | PROT_WRITE, MAP_SHARED);
+    pin_ = pin_memory(device_, bytes_, memory_.get());
+    require(pin_ != nullptr, cudaErrorMemoryAllocation);
+  }
+
+  void map_range(int protection, int flags) {
+    void* const range = mmap(nullptr, bytes_, protection, flags | MAP_ANONYMOUS, -1, 0);
+    require(range != MAP_FAILED, cudaErrorMemoryAllocation);
+    memory_.reset(range, [bytes = bytes_](void* address) { munmap(address, bytes); });
   }
 
   void allocate_svm(bool fine) {
@@ -91,16 +115,14 @@ private:
       return;
     }
     // Addresses that nothing else can have, and that fault if the host uses them.
-    void* const range =
-        mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    require(range != MAP_FAILED, cudaErrorMemoryAllocation);
-    memory_.reset(range, [bytes = bytes_](void* address) { munmap(address, bytes); });
+    map_range(PROT_NONE, MAP_PRIVATE | MAP_NORESERVE);
   }
 
   Device& device_;
   std::size_t bytes_;
   bool is_on_device_;
-  std::shared_ptr<void> memory_; // Before buffer_, which may stand on it.
+  std::shared_ptr<void> memory_; // Before the next two, which may stand on it.
+  std::shared_ptr<void> pin_;
   ClMemory buffer_;
 };
 
@@ -143,8 +165,8 @@ std::optional<Storage> cut(const std::shared_ptr<Slab>& slab, std::size_t bytes)
 
 Storage allocate_piece(Device& device, StorageKind kind, std::size_t bytes) {
   // With a gap, a pointer just outside one allocation is never taken for a part of the next.
-  const bool needs_gap =
-      settings().specialize || reference_library() || kind == StorageKind::Pinned;
+  const bool needs_gap = settings().specialize || reference_library() ||
+                         kind == StorageKind::Pinned || kind == StorageKind::Paged;
   bytes = aligned(bytes) + (needs_gap ? kAllocationAlignment : 0);
   std::vector<std::shared_ptr<Slab>>& slabs = device.state<Slabs>().by_kind[kind];
   for (auto slab = slabs.rbegin(); slab != slabs.rend(); ++slab)
@@ -158,9 +180,26 @@ Storage allocate_piece(Device& device, StorageKind kind, std::size_t bytes) {
 Storage allocate_storage(Device& device, StorageKind kind, std::size_t bytes) {
   require(bytes < std::size_t{1} << 60, cudaErrorMemoryAllocation);
   const bool shares = kind == StorageKind::FineSvm || kind == StorageKind::Pinned ||
+                      kind == StorageKind::Paged ||
                       (kind == StorageKind::Device && device.addressing() != Addressing::Buffers);
   if (shares && bytes <= kLargestPiece) return allocate_piece(device, kind, bytes);
   return allocate_alone(device, kind, bytes);
+}
+
+bool exceeds_buffers(const Device& device, std::size_t bytes) {
+  const Capabilities& capabilities = device.capabilities();
+  return capabilities.quirks.runs_on_threads && device.addressing() != Addressing::Buffers &&
+         bytes > capabilities.max_allocation_bytes - 2 * kCpuMargin - kAllocationAlignment;
+}
+
+std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host) {
+  const ClMemory buffer(clCreateBuffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                       bytes, host, nullptr));
+  if (!buffer) return nullptr;
+  // Making the buffer pins its pages. Mapping it would also take as much of the card's memory, so
+  // that is done only to make sure of a small one, which the driver may treat apart.
+  if (bytes <= kLargestPiece) return map_buffer(device, buffer, bytes);
+  return {host, [buffer](void*) {}};
 }
 
 void release_spare_slabs(Device& device) {

@@ -25,11 +25,25 @@ enum class StorageKind : std::uint8_t {
   WholeBuffer, // Device memory at offset 0, to be passed to kernels as a buffer.
   FineSvm,
   CoarseSvm, // Shares no slab, so it can be mapped alone.
-  Pinned,    // A host address that is fast to copy from. It has no buffer.
+  // The rest have no buffer.
+  Pinned,    // A host address that is fast to copy from.
+  Paged,     // See paged_memory.h.
+  Oversized, // A CPU's device memory, beyond the size of the driver's buffers.
 };
 
 // Throws cudaErrorMemoryAllocation.
 Storage allocate_storage(Device& device, StorageKind kind, std::size_t bytes);
+
+bool exceeds_buffers(const Device& device, std::size_t bytes); // And so must be Oversized.
+
+// Pins the memory at `host` while the result lives. Null if the driver cannot.
+std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host);
+
+// From 2 GiB into a buffer on, NVIDIA's driver fills and copies at the wrong place, with no error.
+// Only its plain reads and writes get such an offset right.
+inline bool is_far(const Device& device, std::size_t offset) {
+  return device.addressing() == Addressing::BufferAddresses && offset > INT32_MAX;
+}
 
 void release_spare_slabs(Device& device);
 

@@ -4,6 +4,7 @@
 #include "runtime_shim/core/handles.h"
 #include "runtime_shim/core/lasting.h"
 #include "runtime_shim/core/lock.h"
+#include "runtime_shim/core/process.h"
 
 #include <map>
 #include <thread>
@@ -13,15 +14,36 @@ namespace {
 
 using StreamHandles = Handles<cudaStream_t, Stream>;
 
+using StreamSet = std::map<std::uint64_t, StreamPointer>; // By number.
+
 struct DeviceStreams {
-  std::vector<StreamPointer> all, destroyed;
+  StreamSet all;
+  // A stream joins these when it is given work, and leaves when it is next found not to belong.
+  StreamSet busy, unsettled, ahead_of_legacy;
+  std::vector<StreamPointer> destroyed;
+  std::size_t calls_before_retiring = 0;
   StreamPointer legacy;
   std::map<std::thread::id, StreamPointer> per_thread;
 };
 
 StreamPointer add_stream(Device& device, unsigned flags) {
-  return device.state<DeviceStreams>().all.emplace_back(std::make_shared<Stream>(device, flags));
+  const auto stream = std::make_shared<Stream>(device, flags);
+  return device.state<DeviceStreams>().all[stream->number()] = stream;
 }
+
+template <class Test>
+std::vector<StreamPointer> narrow_to(StreamSet& streams, const Test& belongs) {
+  // A few cost less to pass over than to take out and put back for every launch.
+  constexpr std::size_t kFew = 8;
+  if (streams.size() > kFew)
+    std::erase_if(streams, [&](const auto& entry) { return !belongs(*entry.second); });
+  std::vector<StreamPointer> found;
+  for (const auto& [number, stream] : streams)
+    if (belongs(*stream)) found.push_back(stream);
+  return found;
+}
+
+constinit std::uint64_t streams_made = 0;
 
 StreamPointer per_thread_stream(Device& device) {
   StreamPointer& stream = device.state<DeviceStreams>().per_thread[std::this_thread::get_id()];
@@ -32,10 +54,22 @@ StreamPointer per_thread_stream(Device& device) {
 } // namespace
 
 Stream::Stream(Device& device, unsigned flags)
-    : device_(device), queue_(device.make_queue()), flags_(flags) {}
+    : device_(device), queue_(device.make_queue()), flags_(flags), number_(++streams_made) {}
+
+void Stream::enlist() {
+  DeviceStreams& streams = device_.state<DeviceStreams>();
+  const auto join = [this](StreamSet& set) {
+    if (StreamPointer& place = set[number_]; !place) place = shared_from_this();
+  };
+  join(streams.busy);
+  join(streams.unsettled);
+  if (!(flags_ & cudaStreamNonBlocking) && this != streams.legacy.get())
+    join(streams.ahead_of_legacy);
+}
 
 void Stream::begin_work() {
   follow_default_rules();
+  enlist();
   ++open_;
 }
 
@@ -46,14 +80,16 @@ void Stream::end_work() noexcept {
 
 void Stream::follow_default_rules() {
   if (flags_ & cudaStreamNonBlocking) return;
-  const DeviceStreams& streams = device_.state<DeviceStreams>();
+  DeviceStreams& streams = device_.state<DeviceStreams>();
   if (this != streams.legacy.get()) {
     if (streams.legacy) follow(*streams.legacy, legacy_followed_);
     return;
   }
-  for (const StreamPointer& other : streams.all)
-    if (other.get() != this && !(other->flags_ & cudaStreamNonBlocking))
-      follow(*other, other->followed_by_legacy_);
+  std::erase_if(streams.ahead_of_legacy, [this](const auto& entry) {
+    Stream& other = *entry.second;
+    follow(other, other.followed_by_legacy_);
+    return other.open_ == 0;
+  });
 }
 
 void Stream::follow(Stream& other, std::uint64_t& followed) {
@@ -67,6 +103,7 @@ void Stream::wait_for(const ClEvent& event) {
   const cl_event raw = event.get();
   check(clEnqueueBarrierWithWaitList(queue(), 1, &raw, nullptr),
         "make one stream wait for another");
+  enlist();
   ++given_;
 }
 
@@ -74,6 +111,7 @@ ClEvent Stream::mark() {
   ClEvent marker;
   check_execution(device_, clEnqueueMarkerWithWaitList(queue(), 0, nullptr, marker.receive()));
   clFlush(queue()); // Another queue may wait for it.
+  enlist();
   tail_ = marker;
   // Work that is still open adds to the count when it ends, which makes this marker old.
   marked_ = ++given_;
@@ -105,6 +143,7 @@ void Stream::note_finished(std::uint64_t position) { finished_ = std::max(finish
 
 void Stream::keep_until(ClEvent event, std::shared_ptr<void> object) {
   release_ended();
+  enlist();
   kept_.emplace_back(std::move(event), std::move(object));
 }
 
@@ -115,6 +154,7 @@ void Stream::release_ended() {
 StreamPointer find_stream(cudaStream_t handle) {
   if (!handle || handle == cudaStreamLegacy) return legacy_stream(current_device());
   if (handle == cudaStreamPerThread) return per_thread_stream(current_device());
+  require_driver();
   StreamPointer stream = lasting<StreamHandles>().at(handle);
   stream->device().require_sound();
   return stream;
@@ -126,8 +166,16 @@ StreamPointer legacy_stream(Device& device) {
   return stream;
 }
 
-const std::vector<StreamPointer>& streams_of(Device& device) {
-  return device.state<DeviceStreams>().all;
+std::vector<StreamPointer> streams_of(Device& device) {
+  return narrow_to(device.state<DeviceStreams>().all, [](const Stream&) { return true; });
+}
+
+std::vector<StreamPointer> busy_streams(Device& device) {
+  return narrow_to(device.state<DeviceStreams>().busy, std::mem_fn(&Stream::may_be_busy));
+}
+
+std::vector<StreamPointer> unsettled_streams(Device& device) {
+  return narrow_to(device.state<DeviceStreams>().unsettled, std::not_fn(&Stream::is_settled));
 }
 
 cudaStream_t create_stream(Device& device, unsigned flags) {
@@ -147,12 +195,20 @@ void invalidate_streams(const Device& device) {
 
 void retire_streams(Device& device) {
   DeviceStreams& streams = device.state<DeviceStreams>();
-  for (std::size_t left = streams.destroyed.size(); left-- > 0;) {
-    const StreamPointer stream = streams.destroyed[left];
-    if (!stream->has_finished() || stream->log.is_pending()) continue;
-    std::erase(streams.all, stream);
-    std::erase(streams.destroyed, stream);
+  if (streams.calls_before_retiring > 0) {
+    --streams.calls_before_retiring;
+    return;
   }
+  for (std::size_t left = streams.destroyed.size(); left-- > 0;) {
+    StreamPointer& stream = streams.destroyed[left];
+    if (!stream->has_finished() || stream->log.is_pending()) continue;
+    for (StreamSet* set :
+         {&streams.all, &streams.busy, &streams.unsettled, &streams.ahead_of_legacy})
+      set->erase(stream->number());
+    std::swap(stream, streams.destroyed.back());
+    streams.destroyed.pop_back();
+  }
+  streams.calls_before_retiring = streams.destroyed.size() / 8;
 }
 
 } // namespace cuport::runtime

@@ -11,6 +11,7 @@
 #include "runtime_shim/core/storage.h"
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -23,6 +24,7 @@ public:
   Device& device() const { return device_; }
   cl_command_queue queue() const { return queue_.get(); }
   unsigned flags() const { return flags_; }
+  std::uint64_t number() const { return number_; } // In order of creation.
 
   // Enclose every command. Submission calls them.
   void begin_work();
@@ -50,18 +52,25 @@ public:
   // Holds what a command reads until the command has ended.
   void keep_until(ClEvent event, std::shared_ptr<void> object);
   void release_ended();
+  // Nothing is left to print or to release.
+  bool is_settled() const { return open_ == 0 && kept_.empty() && !log.is_pending(); }
 
+  using SpareStorage = std::multimap<std::size_t, Storage>; // By size.
+
+  SpareStorage spare_storage; // For Relay.
   KernelLog log;
   HostTasks host_tasks;
   Storage scratch; // For interop::Work.
   std::size_t scratch_bytes = 0;
 
 private:
+  void enlist();
   void follow(Stream& other, std::uint64_t& followed);
 
   Device& device_;
   ClQueue queue_;
   unsigned flags_;
+  std::uint64_t number_;
   unsigned open_ = 0;
   // Counts of pieces of work.
   std::uint64_t given_ = 0, finished_ = 0, marked_ = 0;
@@ -77,14 +86,18 @@ using StreamPointer = std::shared_ptr<Stream>;
 StreamPointer find_stream(cudaStream_t handle);
 StreamPointer legacy_stream(Device& device);
 
-// Destroyed streams stay among these until their work is done.
-const std::vector<StreamPointer>& streams_of(Device& device);
+// Destroyed streams stay among these until their work is done. Idle streams add nothing to the cost
+// of the last two, so a program may have thousands.
+std::vector<StreamPointer> streams_of(Device& device);
+std::vector<StreamPointer> busy_streams(Device& device);
+std::vector<StreamPointer> unsettled_streams(Device& device);
 
 cudaStream_t create_stream(Device& device, unsigned flags);
 void destroy_stream(cudaStream_t handle);
 void invalidate_streams(const Device& device);
 
-// Lets go of the destroyed streams that have nothing left to do or to say.
+// Lets go of the destroyed streams that have nothing left to do or to say. While many have work, it
+// looks only now and then.
 void retire_streams(Device& device);
 
 } // namespace cuport::runtime

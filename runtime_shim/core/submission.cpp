@@ -19,9 +19,7 @@ Submission::~Submission() {
 
 std::byte* Submission::use_on_device(const AllocationPointer& allocation, bool writes) {
   if (&allocation->device != &stream_.device()) {
-    if (allocation->sharing == Sharing::Coherent &&
-        stream_.device().capabilities().quirks.reaches_host_memory)
-      return allocation->start;
+    if (is_reached_from(stream_.device(), *allocation)) return allocation->start;
     throw Error(cudaErrorInvalidDevicePointer,
                 "device " + std::to_string(stream_.device().ordinal()) +
                     " cannot reach memory that was allocated while device " +
@@ -35,9 +33,14 @@ std::byte* Submission::use_on_device(const AllocationPointer& allocation, bool w
   return device_address(allocation);
 }
 
+void Submission::may_poll() {
+  for (const AllocationPointer& allocation : taking_turns_)
+    allocation->turn.is_polled = allocation->turn.may_miss_writes = true;
+}
+
 void Submission::use_in_place(const AllocationPointer& allocation, bool writes) {
   if (!allocation || !allocation->takes_turns() || &allocation->device != &stream_.device()) return;
-  await_turn(*allocation, stream_);
+  join_turn(*allocation, stream_);
   allocation->turn.device_wrote |= writes;
   taking_turns_.push_back(allocation);
 }

@@ -18,6 +18,9 @@ public:
   // A copy or a fill will use the allocation, on the side whose turn it is.
   void use_in_place(const AllocationPointer& allocation, bool writes);
 
+  // A kernel may wait for the host to store to the allocations named so far.
+  void may_poll();
+
   void skip_flush() { needs_flush_ = false; }
 
 private:

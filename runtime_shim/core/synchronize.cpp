@@ -2,6 +2,7 @@
 
 #include "runtime_shim/core/commands.h"
 #include "runtime_shim/core/lock.h"
+#include "runtime_shim/core/process.h"
 #include "runtime_shim/core/submission.h"
 #include "runtime_shim/core/turns.h"
 #include "runtime_shim/core/variables.h"
@@ -20,7 +21,7 @@ using namespace std::chrono_literals;
 
 void print_logs(Device& device) {
   std::vector<KernelLog*> logs;
-  for (const StreamPointer& stream : streams_of(device))
+  for (const StreamPointer& stream : unsettled_streams(device))
     if (stream->log.is_pending()) logs.push_back(&stream->log);
   std::ranges::sort(logs, {}, &KernelLog::age);
   for (KernelLog* log : logs) device.fail(log->drain(device));
@@ -29,7 +30,7 @@ void print_logs(Device& device) {
 void settle(Device& device) {
   print_logs(device);
   if (any_takes_turns()) reclaim_for_host(device);
-  for (const StreamPointer& stream : streams_of(device)) stream->release_ended();
+  for (const StreamPointer& stream : unsettled_streams(device)) stream->release_ended();
   retire_streams(device);
   device.require_sound();
 }
@@ -46,10 +47,11 @@ bool finishes_within(Stream& stream, std::chrono::microseconds patience) {
 
 void drain_cpu_devices() noexcept {
   const Lock lock;
+  if (!has_driver()) return;
   try {
     for (Device* device : open_devices())
       if (device->capabilities().is_cpu)
-        for (const StreamPointer& stream : std::vector(streams_of(*device)))
+        for (const StreamPointer& stream : busy_streams(*device))
           if (!finishes_within(*stream, 10s)) return;
   } catch (const std::exception&) {
     return; // A device that has failed runs nothing more.
@@ -59,7 +61,7 @@ void drain_cpu_devices() noexcept {
 } // namespace
 
 void synchronize(Device& device) {
-  for (const StreamPointer& stream : std::vector(streams_of(device))) stream->finish();
+  for (const StreamPointer& stream : busy_streams(device)) stream->finish();
   settle(device);
 }
 
@@ -88,6 +90,14 @@ bool query(const Event& event) {
   if (event.marker && !has_ended(event.marker)) return false;
   synchronize(event);
   return true;
+}
+
+bool do_launches_block() {
+  static const bool blocks = [] {
+    const char* value = std::getenv("CUDA_LAUNCH_BLOCKING");
+    return value && std::strtol(value, nullptr, 10) != 0;
+  }();
+  return blocks;
 }
 
 void call_in_order(Stream& stream, std::function<void(cudaError_t)> function) {
@@ -121,8 +131,11 @@ AllocationPointer allocate_making_room(Device& device, std::size_t size) {
     if (error.code() != cudaErrorMemoryAllocation) throw;
   }
   synchronize(device);
-  for (const StreamPointer& stream : streams_of(device))
-    if (!stream->may_be_busy()) stream->scratch = {};
+  for (const StreamPointer& stream : streams_of(device)) {
+    if (stream->may_be_busy()) continue;
+    stream->scratch = {};
+    stream->spare_storage.clear();
+  }
   release_spare_slabs(device);
   return allocate_device(device, size);
 }

@@ -18,6 +18,9 @@ void synchronize(const Event& event);
 bool query(Stream& stream);
 bool query(const Event& event);
 
+// Whether CUDA_LAUNCH_BLOCKING asks that launches return only when their kernels have ended.
+bool do_launches_block();
+
 // Calls `function` on another thread, after the stream's work so far and before any later work.
 void call_in_order(Stream& stream, std::function<void(cudaError_t)> function);
 

@@ -1,18 +1,24 @@
 #include "runtime_shim/core/transfer.h"
 
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/copy_kernel.h"
 #include "runtime_shim/core/lock.h"
+#include "runtime_shim/core/relay.h"
 #include "runtime_shim/core/submission.h"
 #include "runtime_shim/core/synchronize.h"
 
 #include <array>
 #include <cstring>
+#include <optional>
 
 namespace cuport::runtime {
 namespace {
 
 // An asynchronous upload of pageable memory is staged up to this size, and waits above it.
 constexpr std::size_t kLargestStaged = 1 << 20;
+
+// What passes through device memory on its way does so in parts of up to this size.
+constexpr std::size_t kLargestRelayed = 64 << 20;
 
 constexpr std::size_t kFillWidth = 16, kSmallestWideFill = 4096;
 
@@ -30,6 +36,17 @@ struct Side {
     return row_pitch == box.width && slice_pitch == box.width * box.height;
   }
   bool host_can_look() const { return !allocation || allocation->kind != MemoryKind::Device; }
+  bool is_reached_from(const Device& device) const {
+    return allocation && runtime::is_reached_from(device, *allocation);
+  }
+  bool is_paged_on(const Device& device) const {
+    return is_reached_from(device) && allocation->is_paged();
+  }
+  // As kernels find it.
+  Strided strided() const {
+    return {host ? host : allocation->storage.address + (offset - allocation->storage.offset),
+            row_pitch, slice_pitch};
+  }
   Triple origin() const {
     return {offset % row_pitch, offset % slice_pitch / row_pitch, offset / slice_pitch};
   }
@@ -51,7 +68,8 @@ Side dense_side(const cudaExtent& box, cl_mem buffer, std::byte* host) {
 
 bool is_in_buffer(const Allocation& allocation) {
   if (allocation.takes_turns()) return allocation.turn.is_devices;
-  return allocation.kind == MemoryKind::Device || allocation.kind == MemoryKind::Managed;
+  return allocation.storage.buffer &&
+         (allocation.kind == MemoryKind::Device || allocation.kind == MemoryKind::Managed);
 }
 
 Side locate(const Strided& where, const cudaExtent& box, bool must_be_allocated) {
@@ -111,11 +129,24 @@ cl_int enqueue_transfer(cl_command_queue queue, const Side& to, const Side& from
   return to.buffer ? strided(clEnqueueWriteBufferRect) : strided(clEnqueueReadBufferRect);
 }
 
+bool is_far(const Stream& stream, const Side& side, const cudaExtent& box) {
+  return side.allocation &&
+         runtime::is_far(stream.device(), side.offset + side.slice_pitch * box.depth);
+}
+
 void copy_on_device(Stream& stream, const Side& to, const Side& from, const cudaExtent& box) {
   const bool is_dense = to.is_dense(box) && from.is_dense(box);
   const std::size_t distance = std::max(to.offset, from.offset) - std::min(to.offset, from.offset);
   // Within one buffer, and so within one slab, OpenCL takes neither overlap nor unequal pitches.
-  if (to.buffer == from.buffer && (!is_dense || distance < volume(box))) {
+  const bool needs_two_steps = to.buffer == from.buffer && (!is_dense || distance < volume(box));
+  if (to.allocation && from.allocation && (is_far(stream, to, box) || is_far(stream, from, box))) {
+    if (!needs_two_steps) return copy_by_kernel(stream, to.strided(), from.strided(), box);
+    const Relay relay(stream, volume(box));
+    const Strided between{relay.storage().address, box.width, box.width * box.height};
+    copy_by_kernel(stream, between, from.strided(), box);
+    return copy_by_kernel(stream, to.strided(), between, box);
+  }
+  if (needs_two_steps) {
     const ClMemory between = make_buffer(stream.device(), volume(box));
     copy_on_device(stream, dense_side(box, between.get(), nullptr), from, box);
     return copy_on_device(stream, to, dense_side(box, between.get(), nullptr), box);
@@ -131,6 +162,7 @@ void copy_on_device(Stream& stream, const Side& to, const Side& from, const cuda
 }
 
 void fill_on_device(Stream& stream, const Side& to, int value, const cudaExtent& box) {
+  if (is_far(stream, to, box)) return fill_by_kernel(stream, to.strided(), value, box);
   if (!to.is_dense(box)) {
     const ClMemory filled = make_buffer(stream.device(), volume(box));
     fill_on_device(stream, dense_side(box, filled.get(), nullptr), value, box);
@@ -218,10 +250,63 @@ void copy_in(Stream& stream, const Side& to, const Side& from, const cudaExtent&
   copy_on_host(to, from, box);
 }
 
+// For a side that the driver's own commands cannot serve. Pages stay in the device.
+void copy_with_kernel(Stream& stream, const Side& to, const Side& from, const cudaExtent& box,
+                      Call call) {
+  const Device& device = stream.device();
+  const auto by_kernel = [&](const Strided& target, const Strided& source) {
+    const Submission submission(stream);
+    copy_by_kernel(stream, target, source, box);
+  };
+  if (to.is_reached_from(device) && from.is_reached_from(device)) {
+    by_kernel(to.strided(), from.strided());
+  } else {
+    const Relay relay(stream, volume(box));
+    Side between = dense_side(box, relay.storage().buffer, nullptr);
+    between.offset = relay.storage().offset;
+    const Strided address{relay.storage().address, between.row_pitch, between.slice_pitch};
+    if (to.is_reached_from(device)) {
+      copy_in(stream, between, from, box, call);
+      by_kernel(to.strided(), address);
+    } else {
+      by_kernel(address, from.strided());
+      copy_in(stream, to, between, box, call);
+    }
+  }
+  if (call == Call::Synchronous) synchronize(stream);
+}
+
+bool needs_kernel(const Stream& stream, const Side& to, const Side& from, const cudaExtent& box) {
+  const Device& device = stream.device();
+  if (to.is_paged_on(device) || from.is_paged_on(device)) return true;
+  // Only plain reads and writes get far offsets right. copy_on_device sees to its own.
+  if ((to.buffer && from.buffer) || (to.is_dense(box) && from.is_dense(box))) return false;
+  const Side& side = to.buffer ? to : from;
+  return side.buffer && side.is_reached_from(device) && is_far(stream, side, box);
+}
+
+// Halves the box along its outermost axis, so that a relay stays small.
+void copy_in_halves(const Strided& to, const Strided& from, const cudaExtent& box,
+                    cudaMemcpyKind kind, cudaStream_t handle, Call call) {
+  const auto axis = box.depth > 1    ? &cudaExtent::depth
+                    : box.height > 1 ? &cudaExtent::height
+                                     : &cudaExtent::width;
+  cudaExtent first = box, second = box;
+  first.*axis /= 2;
+  second.*axis -= first.*axis;
+  const auto rest = [&](Strided side) {
+    const std::size_t step = box.depth > 1 ? side.slice_pitch : box.height > 1 ? side.row_pitch : 1;
+    side.start = static_cast<const std::byte*>(side.start) + first.*axis * step;
+    return side;
+  };
+  copy(to, from, first, kind, handle, call);
+  copy(rest(to), rest(from), second, kind, handle, call);
+}
+
 // Whether the stream's commands cannot name the memory, or cannot keep its turns.
 bool is_foreign(const AllocationPointer& allocation, const Stream& stream) {
   return allocation && &allocation->device != &stream.device() &&
-         (is_in_buffer(*allocation) || allocation->takes_turns());
+         (is_in_buffer(*allocation) || allocation->sharing != Sharing::Coherent);
 }
 
 // Each device has a context of its own, so the bytes pass through the host.
@@ -251,8 +336,13 @@ void copy(const Strided& to, const Strided& from, const cudaExtent& extent, cuda
   const Side source = locate(from, extent, both || kind == cudaMemcpyDeviceToHost);
   if (is_foreign(target.allocation, *stream) || is_foreign(source.allocation, *stream))
     copy_across(*stream, to, from, extent);
-  else
+  else if (!needs_kernel(*stream, target, source, extent))
     copy_in(*stream, target, source, extent, call);
+  else if (volume(extent) > kLargestRelayed &&
+           !(target.is_reached_from(stream->device()) && source.is_reached_from(stream->device())))
+    copy_in_halves(to, from, extent, kind, handle, call);
+  else
+    copy_with_kernel(*stream, target, source, extent, call);
 }
 
 void fill(const Strided& to, int value, const cudaExtent& extent, cudaStream_t handle, Call call) {
@@ -265,14 +355,17 @@ void fill(const Strided& to, int value, const cudaExtent& extent, cudaStream_t h
     stream = legacy_stream(target.allocation->device);
     target = locate(to, extent, true);
   }
+  const bool is_paged = target.is_paged_on(stream->device());
+  const bool on_host = !target.buffer && !is_paged;
   {
     Submission submission(*stream);
     submission.use_in_place(target.allocation, true);
     if (target.buffer) fill_on_device(*stream, target, value, extent);
+    if (is_paged) fill_by_kernel(*stream, target.strided(), value, extent);
   }
-  if (is_across || !target.buffer || (call == Call::Synchronous && target.host_can_look()))
+  if (is_across || on_host || (call == Call::Synchronous && target.host_can_look()))
     synchronize(*stream);
-  if (!target.buffer)
+  if (on_host)
     each_row(extent, [&](const auto& row) { std::memset(row(target), value, extent.width); });
 }
 

@@ -1,69 +1,103 @@
 #include "runtime_shim/core/turns.h"
 
 #include "runtime_shim/core/commands.h"
+#include "runtime_shim/core/lock.h"
+#include "runtime_shim/core/process.h"
+#include "runtime_shim/core/twin.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace cuport::runtime {
 namespace {
 
-// Covers all of a small allocation, and evenly spread samples of a large one.
-std::size_t fingerprint_of(const Allocation& allocation) {
-  constexpr std::size_t kSamples = 64, kSampleBytes = 64;
-  const std::string_view bytes(reinterpret_cast<const char*>(allocation.start), allocation.size);
-  const std::size_t step = std::max(bytes.size() / kSamples, kSampleBytes);
-  std::size_t hash = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += step)
-    hash = hash * 31 + std::hash<std::string_view>()(bytes.substr(at, kSampleBytes));
-  return hash;
+// Each use of an allocation up to this size looks for the host's writes. It takes 50 us at most.
+constexpr std::size_t kLargestCompared = 1 << 20;
+
+// Where a handover runs: in a stream's order, or else at once.
+struct Order {
+  Device& device;
+  Stream* stream = nullptr;
+
+  cl_command_queue queue() const { return stream ? stream->queue() : device.service_queue(); }
+
+  // After the commands so far, and before later ones.
+  void on_host(std::function<void()> function) const {
+    if (!stream || device.capabilities().quirks.runs_in_flush) {
+      check_execution(device, clFinish(queue()));
+      return function();
+    }
+    const auto task = [function = std::move(function)](bool went_well) {
+      if (went_well) function();
+    };
+    stream->wait_for(stream->host_tasks.add(device.context(), stream->mark(), task));
+  }
+};
+
+void stop_if_host_wrote(const Twin& twin) {
+  if (!twin.host_has_written()) return;
+  stop_program("the host wrote to a managed or mapped allocation of " +
+               std::to_string(twin.size()) +
+               " bytes while a kernel could reach it, and this device's driver cannot share "
+               "memory with the host; synchronise before such a write");
+}
+
+bool have_uses_ended(const Turn& turn) {
+  return std::ranges::all_of(turn.uses, [](const Turn::Use& use) { return has_ended(use.last); });
 }
 
 // Whether only the program itself can change the host's side from now on.
-bool can_watch(const Allocation& allocation) {
-  const Turn& turn = allocation.turn;
-  const bool is_one_memory =
-      allocation.sharing == Sharing::Mapped && allocation.device.capabilities().unified_memory;
-  return !is_one_memory && !any_host_task_is_due() &&
-         (!turn.handover || has_ended(turn.handover)) &&
-         std::ranges::all_of(turn.uses, [](const Turn::Use& use) { return has_ended(use.last); });
+bool is_at_rest(const Turn& turn) {
+  return !any_host_task_is_due() && (!turn.handover || has_ended(turn.handover)) &&
+         have_uses_ended(turn);
 }
 
-// Recent NVIDIA cards let the host write while kernels run, so such programs exist.
-void warn_of_host_writes(const Allocation& allocation) {
-  static bool has_warned = false;
-  const std::optional<std::size_t>& before = allocation.turn.fingerprint;
-  if (has_warned || !before || *before == fingerprint_of(allocation)) return;
-  has_warned = true;
-  report("the host wrote to a managed or mapped allocation of " + std::to_string(allocation.size) +
-         " bytes that a kernel could still reach. On this device such "
-         "writes may be lost: synchronise before them");
-}
-
-cl_int enqueue_handover(const Allocation& allocation, cl_command_queue queue, cl_event* event) {
-  void* const host = allocation.start;
-  const std::size_t size = allocation.size;
-  const bool to_device = !allocation.turn.is_devices;
-  if (allocation.sharing == Sharing::Mapped) {
-    if (to_device) return clEnqueueSVMUnmap(queue, host, 0, nullptr, event);
-    return clEnqueueSVMMap(queue, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, host, size, 0, nullptr,
-                           event);
+void hand_to_device(Allocation& allocation, const Order& order) {
+  const bool is_mapped = allocation.sharing == Sharing::Mapped;
+  Turn next{.is_devices = true};
+  if (!is_mapped || !order.device.capabilities().unified_memory) {
+    next.twin = std::make_shared<Twin>(std::span(allocation.start, allocation.size));
+    if (is_at_rest(allocation.turn))
+      next.twin->take();
+    else
+      order.on_host([twin = next.twin] { twin->take(); });
   }
   const Storage& mirror = allocation.storage;
-  if (to_device)
-    return clEnqueueWriteBuffer(queue, mirror.buffer, CL_FALSE, mirror.offset, size, host, 0,
-                                nullptr, event);
-  if (!allocation.turn.device_wrote) return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
-  return clEnqueueReadBuffer(queue, mirror.buffer, CL_FALSE, mirror.offset, size, host, 0, nullptr,
-                             event);
+  cl_event* const event = next.handover.receive();
+  check(is_mapped ? clEnqueueSVMUnmap(order.queue(), allocation.start, 0, nullptr, event)
+                  : clEnqueueWriteBuffer(order.queue(), mirror.buffer, CL_FALSE, mirror.offset,
+                                         allocation.size, next.twin->bytes(), 0, nullptr, event),
+        "move shared memory");
+  clFlush(order.queue());
+  allocation.turn = std::move(next);
 }
 
-void hand_over(Allocation& allocation, cl_command_queue queue) {
-  Turn next{.is_devices = !allocation.turn.is_devices};
-  if (next.is_devices && can_watch(allocation)) next.fingerprint = fingerprint_of(allocation);
-  if (allocation.turn.device_wrote || allocation.sharing == Sharing::Mapped)
-    warn_of_host_writes(allocation);
-  check(enqueue_handover(allocation, queue, next.handover.receive()), "move shared memory");
-  clFlush(queue);
+void hand_to_host(Allocation& allocation, const Order& order) {
+  const std::shared_ptr<Twin> twin = allocation.turn.twin;
+  const Storage& mirror = allocation.storage;
+  const bool is_mapped = allocation.sharing == Sharing::Mapped;
+  std::shared_ptr<std::byte[]> results;
+  if (!is_mapped && allocation.turn.device_wrote) {
+    results = std::make_shared_for_overwrite<std::byte[]>(allocation.size);
+    check(clEnqueueReadBuffer(order.queue(), mirror.buffer, CL_FALSE, mirror.offset,
+                              allocation.size, results.get(), 0, nullptr, nullptr),
+          "move shared memory");
+  }
+  if (twin) {
+    // Mapping overwrites the whole of the host's side.
+    const bool forbids_writes = is_mapped || allocation.turn.may_miss_writes;
+    order.on_host([twin, results, forbids_writes] {
+      if (forbids_writes) stop_if_host_wrote(*twin);
+      if (results) twin->merge(results.get());
+    });
+  }
+  Turn next;
+  cl_event* const event = next.handover.receive();
+  check(is_mapped ? clEnqueueSVMMap(order.queue(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE,
+                                    allocation.start, allocation.size, 0, nullptr, event)
+                  : clEnqueueMarkerWithWaitList(order.queue(), 0, nullptr, event),
+        "move shared memory");
+  clFlush(order.queue());
   allocation.turn = std::move(next);
 }
 
@@ -74,8 +108,14 @@ void hand_over(Allocation& allocation, Stream& stream) {
     stream.wait_for(use.last);
     is_used_elsewhere |= use.stream != &stream;
   }
-  hand_over(allocation, stream.queue());
+  (allocation.turn.is_devices ? hand_to_host : hand_to_device)(allocation,
+                                                               {stream.device(), &stream});
   allocation.turn.is_awaited_widely = is_used_elsewhere;
+}
+
+void take_back_now(Allocation& allocation) {
+  hand_to_host(allocation, {allocation.device});
+  check_execution(allocation.device, clFinish(allocation.device.service_queue()));
 }
 
 // What must end before the host may look, or none.
@@ -87,13 +127,37 @@ ClEvent obstacle(const Turn& turn) {
   return {};
 }
 
+// A host and a kernel that poll for each other's stores never reach a synchronisation.
+void look_after(Allocation& allocation) {
+  Turn& turn = allocation.turn;
+  if (!turn.is_devices || !turn.twin || turn.uses.empty()) return;
+  if (!have_uses_ended(turn)) {
+    if (turn.is_polled) stop_if_host_wrote(*turn.twin);
+  } else if (allocation.sharing == Sharing::Mirrored && std::exchange(turn.was_idle, true)) {
+    take_back_now(allocation);
+  }
+}
+
+[[noreturn]] void keep_looking() {
+  for (;;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    const Lock lock;
+    if (!has_driver()) continue;
+    for (Device* device : open_devices()) {
+      try {
+        for (const AllocationPointer& each : shared_allocations(*device)) look_after(*each);
+      } catch (const std::exception&) {
+        device->fail(cudaErrorLaunchFailure); // The host would never get the results.
+      }
+    }
+  }
+}
+
 } // namespace
 
 void give_to_device(const AllocationPointer& allocation, Stream& stream) {
-  if (allocation->turn.is_devices) {
-    warn_of_host_writes(*allocation);
-    return await_turn(*allocation, stream);
-  }
+  if (allocation->turn.is_devices) return join_turn(*allocation, stream);
+  [[maybe_unused]] static const bool has_started = (std::thread(keep_looking).detach(), true);
   device_address(allocation);
   hand_over(*allocation, stream);
 }
@@ -108,6 +172,19 @@ void give_all_to_host(Stream& stream) {
 
 void await_turn(const Allocation& allocation, Stream& stream) {
   if (allocation.turn.handover) stream.wait_for(allocation.turn.handover);
+}
+
+void join_turn(Allocation& allocation, Stream& stream) {
+  Turn& turn = allocation.turn;
+  await_turn(allocation, stream);
+  turn.was_idle = false;
+  if (!turn.twin || turn.uses.empty()) return;
+  if (allocation.size > kLargestCompared) {
+    turn.may_miss_writes = true;
+  } else if (turn.twin->host_has_written()) {
+    hand_over(allocation, stream);
+    hand_over(allocation, stream);
+  }
 }
 
 void note_use(Allocation& allocation, const Stream& stream, const ClEvent& marker) {
@@ -126,9 +203,7 @@ void reclaim_for_host(Device& device) {
     if (turn.is_devices && std::ranges::none_of(turn.uses, has_results)) continue;
     // The host may now read what the first kernel wrote, and only the whole can come back.
     while (const ClEvent event = obstacle(turn)) wait_unlocked(device, event);
-    if (!turn.is_devices) continue;
-    hand_over(*allocation, device.service_queue());
-    check_execution(device, clFinish(device.service_queue()));
+    if (turn.is_devices) take_back_now(*allocation);
   }
 }
 

@@ -29,7 +29,7 @@ void write_initial_value(const VariableName& name, const Allocation& allocation)
     const std::byte* address = storage_of(allocation.device, target)->start + relocation.addend;
     std::memcpy(&bytes[relocation.offset], static_cast<const void*>(&address), sizeof address);
   }
-  if (allocation.kind == MemoryKind::Managed)
+  if (allocation.kind == MemoryKind::Managed || allocation.is_paged())
     std::memcpy(allocation.start, bytes.data(), bytes.size());
   else
     write_now(allocation.device, allocation.storage.buffer, allocation.storage.offset, bytes.size(),
@@ -78,7 +78,12 @@ AllocationPointer storage_of_symbol(const void* symbol) {
 }
 
 void* managed_address(const void* shadow) {
-  return storage_of(device_at(current_ordinal()), find_variable(shadow))->start;
+  const VariableName name = find_variable(shadow);
+  // One that exists needs no driver, which a late destructor may be without.
+  const auto& made = managed_variables().made;
+  if (const auto found = made.find(name.variable); found != made.end())
+    return found->second.allocation->start;
+  return storage_of(device_at(current_ordinal()), name)->start;
 }
 
 void reset_managed_variables(Device& device) {

@@ -36,6 +36,16 @@ void pass_as_number(module::Form& form, std::uint32_t index) {
   parameter.name = number;
 }
 
+void pass_as_distance(module::Form& form, std::uint32_t index) {
+  const std::string distance = "__cuport_distance_" + to_string(index);
+  const std::string base = "__cuport_base_" + to_string(index);
+  Parameter& parameter = form.parameters[index];
+  form.body.insert(0, "  " + parameter.type + ' ' + parameter.name + " = (" + parameter.type +
+                          ")((__global char*)" + base + " + " + distance + ");\n");
+  parameter.name = base;
+  form.parameters.push_back({.name = distance, .type = "long"});
+}
+
 void specialize(module::Form& form, const Variant& variant) {
   const Specialization& wanted = variant.specialization;
   for (const std::uint32_t index : wanted.restricted)
@@ -128,7 +138,9 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
   if (form.target == module::Target::SubGroups)
     add_attribute(form, "reqd_sub_group_size", sub_group_attribute(device));
   specialize(form, variant);
-  for (const std::uint32_t index : variant.unchecked) pass_as_number(form, index);
+  for (const std::uint32_t index : variant.unchecked)
+    if (std::ranges::count(variant.rebased, index) == 0) pass_as_number(form, index);
+  for (const std::uint32_t index : variant.rebased) pass_as_distance(form, index);
   if (variant.static_dynamic_bytes) make_shared_static(form, variant.static_dynamic_bytes);
   if (device.nvidia_architecture) align_shared(form);
   return module::whole_source(kernel.entry, form);
@@ -147,6 +159,7 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
     for (std::size_t axis = 0; axis < 3; ++axis)
       options.append(" -DCUPORT_BLOCK_").append(1, "XYZ"[axis]) +=
           '=' + to_string(variant.block[axis]);
+  if (is_watched(kernel, device)) options += " -DCUPORT_WATCHED";
   if (const std::size_t limit = register_limit(variant, kernel, settings, device))
     options += " -cl-nv-maxrregcount=" + to_string(limit);
   return options;

@@ -31,11 +31,19 @@ struct Variant {
   std::size_t static_dynamic_bytes = 0;
   // Pointer parameters that take their address as a number, past the driver's checks.
   std::vector<std::uint32_t> unchecked;
+  // Those of them that are `restrict`, which only a pointer parameter can be. They take an address
+  // that the driver accepts, and a new last parameter takes the distance from there.
+  std::vector<std::uint32_t> rebased;
   unsigned register_limit = 0; // From tighter_register_limit, or 0.
   Specialization specialization;
 
   bool operator==(const Variant&) const = default;
 };
+
+// Whether the kernel tells stalls.h of its waits.
+inline bool is_watched(const module::Kernel& kernel, const Capabilities& device) {
+  return kernel.notes_waits && device.quirks.runs_on_threads;
+}
 
 // The work-group that runs a block.
 Shape group_of(const module::Form& form, const Shape& block);

@@ -159,6 +159,7 @@ std::optional<ImageView> LinearImages::view(const CuportTexture& texture) {
     return std::nullopt;
 
   runtime::Storage& storage = place.allocation->storage;
+  if (runtime::is_far(place.allocation->device, storage.offset + place.offset)) return std::nullopt;
   std::shared_ptr<OfAllocation> own = by_address_[storage.address].lock();
   if (!own) {
     std::erase_if(by_address_, [](const auto& entry) { return entry.second.expired(); });

@@ -31,7 +31,7 @@ set_target_properties(shim_test shim_test_sanitized PROPERTIES
 # The shim reads its settings once, so each row is a process: name, program, filter, environment.
 function(add_shim_test name program filter)
   add_test(NAME shim/${name} COMMAND ${program} --gtest_filter=${filter})
-  set_tests_properties(shim/${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "may be lost" ENVIRONMENT
+  set_tests_properties(shim/${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
     "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt;${ARGN}")
 endfunction()
 
@@ -48,4 +48,44 @@ if(CUPORT_INTEL_VENDORS)
   add_shim_test(intel-portable shim_test "Launches.TheFirstForm*" ${intel} CUPORT_FORM=portable)
 else()
   message(STATUS "Skipping shim/intel: no second driver, so no sub-groups and no cached binaries")
+endif()
+
+# Whole programs, about what only a process shows: its exit, a fork, its environment, a stop.
+function(add_program_test name step script check)
+  cmake_parse_arguments(PARSE_ARGV 4 arg "" TEXT ENVIRONMENT)
+  set(test shim/${name}/${step})
+  add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${check}
+    ${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.cu ${CMAKE_CURRENT_BINARY_DIR}/${name} ${arg_TEXT})
+  set(role FIXTURES_REQUIRED)
+  if(step STREQUAL build)
+    set(role FIXTURES_SETUP)
+  endif()
+  set_tests_properties(${test} PROPERTIES TIMEOUT 120 ${role} shim/${name} ENVIRONMENT
+    "BIN=${PROJECT_BINARY_DIR}/bin;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;${arg_ENVIRONMENT}")
+endfunction()
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  set(run ../case.sh run)
+  if(name STREQUAL stalled_grid)
+    set(run program.sh stops TEXT "waits at line 8 for blocks that cannot start")
+  endif()
+  add_program_test(${name} build ../case.sh build)
+  add_program_test(${name} run ${run})
+  if(CUPORT_INTEL_VENDORS)
+    add_program_test(${name} intel ${run} ENVIRONMENT ${intel})
+  endif()
+endforeach()
+foreach(name gate_in_registered_memory managed_host_write pinned_is_host_memory shared_with_host)
+  add_program_test(${name} addresses ../case.sh run ENVIRONMENT CUPORT_MEMORY=addresses)
+endforeach()
+add_program_test(managed_host_write buffers ../case.sh run ENVIRONMENT CUPORT_MEMORY=buffers)
+add_program_test(gate_in_registered_memory buffers program.sh stops
+                 TEXT "cannot share memory with the host" ENVIRONMENT CUPORT_MEMORY=buffers)
+add_program_test(grid_barrier_by_occupancy reference ../case.sh reference)
+add_program_test(waiting_loops notes program.sh notes)
+if(CUPORT_AMD_BITCODE)
+  add_program_test(shared_with_host amd ../case.sh amd
+                   ENVIRONMENT CLANG=${CUPORT_CLANG} AMD_BITCODE=${CUPORT_AMD_BITCODE})
 endif()

@@ -40,6 +40,7 @@ module::Module sample_module() {
                                              "why",
                                              true,
                                              true,
+                                             false,
                                              "preamble",
                                              "attributes",
                                              {},

@@ -204,7 +204,8 @@ TEST_F(Launches, OccupancyFallsWithThreadsAndSharedMemory) {
   };
   cudaDeviceProp device{};
   ASSERT_OK(cudaGetDeviceProperties(&device, 0));
-  EXPECT_EQ(blocks(256, 0), device.maxThreadsPerMultiProcessor / 256);
+  EXPECT_EQ(blocks(256, 0),
+            std::min(device.maxThreadsPerMultiProcessor / 256, device.maxBlocksPerMultiProcessor));
   EXPECT_EQ(blocks(1, 0), device.maxBlocksPerMultiProcessor);
   EXPECT_EQ(blocks(2048, 0), 0);
   EXPECT_EQ(blocks(32, device.sharedMemPerBlock + 1), 0);
@@ -279,17 +280,18 @@ TEST_F(Failures, BadSettingsAreNamed) {
               "/nonexistent does not load");
 }
 
-TEST_F(Failures, AHostWriteOutOfTurnIsReported) {
+TEST_F(Failures, AHostWriteThatAKernelCouldMissStopsTheProgram) {
   const auto write_early = [] {
     setenv("CUPORT_MEMORY", "buffers", 1);
     int* managed = nullptr;
-    cudaMallocManaged(&managed, 2 * sizeof(int) * kBlock);
+    cudaMallocManaged(&managed, 4 << 20);
     managed[kBlock] = 0;
     double_and_add()({1, kBlock}, managed, 1);
     managed[kBlock] = 1;
+    double_and_add()({1, kBlock}, managed, 1);
     std::exit(cudaDeviceSynchronize());
   };
-  EXPECT_EXIT(write_early(), testing::ExitedWithCode(0), "writes may be lost");
+  EXPECT_EXIT(write_early(), testing::ExitedWithCode(1), "cannot share memory with the host");
 }
 
 TEST_F(Failures, StoredPointersAreRefusedWithoutSvm) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <random>
+#include <thread>
 
 namespace cuport::test {
 namespace {
@@ -159,6 +160,29 @@ TEST_F(Memory, AFillKeepsToItsRaggedEnds) {
   EXPECT_EQ(found, expected);
 }
 
+TEST_F(Memory, BoxesReachBeyondTwoGibibytes) {
+  constexpr std::size_t kPitch = (std::size_t{1} << 30) + 64;
+  char* device = nullptr;
+  ASSERT_OK(cudaMalloc(&device, 2 * kPitch + 64));
+  std::array<char, 6> rows{1, 2, 3, 4, 5, 6};
+  char* const far = device + 2 * kPitch;
+  ASSERT_OK(cudaMemset(far, 9, 8));
+  ASSERT_OK(cudaMemcpy2D(device + 1, kPitch, rows.data(), 2, 2, 3, cudaMemcpyHostToDevice));
+  ASSERT_OK(cudaMemcpy(far + 4, device + kPitch + 1, 2, cudaMemcpyDeviceToDevice));
+  ASSERT_OK(cudaMemcpy(rows.data(), far, 6, cudaMemcpyDeviceToHost));
+  EXPECT_EQ(rows, (std::array<char, 6>{9, 5, 6, 9, 3, 4}));
+  ASSERT_OK(cudaMemcpy2D(rows.data(), 2, device + 2, kPitch, 1, 3, cudaMemcpyDeviceToHost));
+  EXPECT_EQ(rows, (std::array<char, 6>{2, 5, 4, 9, 6, 4}));
+}
+
+TEST_F(Memory, ALargeCopyOfManagedMemoryArrivesWhole) {
+  const Ints values = counting((17 << 20) + 1);
+  int* managed = nullptr;
+  ASSERT_OK(cudaMallocManaged(&managed, values.size() * sizeof(int)));
+  ASSERT_OK(cudaMemcpy(managed, values.data(), values.size() * sizeof(int), cudaMemcpyDefault));
+  EXPECT_TRUE(download(managed, values.size()) == values);
+}
+
 TEST_F(Memory, OverlappingCopyMovesTheOldContents) {
   int* const device = upload(counting(6));
   ASSERT_OK(cudaMemcpy(device + 1, device, 5 * sizeof(int), cudaMemcpyDeviceToDevice));
@@ -256,6 +280,29 @@ TEST_F(SharedMemory, Registered) {
   take_turns(host.data(), device);
   EXPECT_OK(cudaHostUnregister(host.data()));
   EXPECT_EQ(cudaHostUnregister(host.data()), cudaErrorHostMemoryNotRegistered);
+}
+
+TEST_F(SharedMemory, HostWritesBetweenLaunchesAreKeptAndSeen) {
+  Ints host(std::size_t{3} * kBlock, 1);
+  int* device = nullptr;
+  ASSERT_OK(cudaHostRegister(host.data(), 3 * kBytes, cudaHostRegisterMapped));
+  ASSERT_OK(cudaHostGetDevicePointer(&device, host.data(), 0));
+  ASSERT_OK(double_and_add()({1, kBlock}, device, 1));
+  host[kBlock] = 10;
+  ASSERT_OK(double_and_add()({1, kBlock}, device + kBlock, 1));
+  host.back() = 7;
+  ASSERT_OK(cudaDeviceSynchronize());
+  EXPECT_EQ((Ints{host[0], host[kBlock], host[kBlock + 1], host.back()}), (Ints{3, 21, 3, 7}));
+  EXPECT_OK(cudaHostUnregister(host.data()));
+}
+
+TEST_F(SharedMemory, HostPollsForAKernelsResult) {
+  int* pinned = nullptr;
+  ASSERT_OK(cudaHostAlloc(&pinned, kBytes, cudaHostAllocMapped));
+  std::fill_n(pinned, kBlock, 0);
+  ASSERT_OK(double_and_add()({1, kBlock}, pinned, 4));
+  while (std::atomic_ref(pinned[0]) == 0) std::this_thread::yield();
+  EXPECT_EQ(pinned[0], 4);
 }
 
 TEST_F(SharedMemory, HostFunctionTakesATurnBetweenKernels) {

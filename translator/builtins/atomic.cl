@@ -103,6 +103,99 @@ ushort atomic_cmpxchg_ushort_$S(volatile __$S ushort* address, ushort compare, u
   return seen >> shift;
 }
 
+//@ system_scope_$S
+#define system_scope_$S(name) name
+
+//@ system_scope_global
+// Names the form of an atomic that is also atomic towards the host. On a CPU the plain one is.
+#if CUPORT_NVIDIA >= 60 || defined(__AMDGCN__)
+#define system_scope_global(name) system_##name
+#define SYSTEM_FUNCTION(name, T, ...) \
+  static T __attribute__((overloadable)) name(volatile __global T* address, __VA_ARGS__)
+#ifdef CUPORT_NVIDIA
+#define SYSTEM_SWAP(name, T, type, reg)                                                   \
+  SYSTEM_FUNCTION(name, T, T compare, T value) {                                          \
+    __asm__ volatile("atom.sys.global.cas." type " %0, [%1], %2, %0;"                     \
+                     : "+" reg(value) : "l"((ulong)address), reg(compare) : "memory");    \
+    return value;                                                                         \
+  }
+#define SYSTEM_UPDATE(name, T, Bits, instruction, reg, result)                            \
+  SYSTEM_FUNCTION(name, T, T value) {                                                     \
+    __asm__ volatile("atom.sys.global." instruction " %0, [%1], %0;"                      \
+                     : "+" reg(value) : "l"((ulong)address) : "memory");                  \
+    return value;                                                                         \
+  }
+#else
+#define SYSTEM_SWAP(name, T, type, reg) \
+  SYSTEM_FUNCTION(name, T, T compare, T value) { return __sync_val_compare_and_swap(address, compare, value); }
+#define SYSTEM_UPDATE(name, T, Bits, instruction, reg, result)                            \
+  SYSTEM_FUNCTION(name, T, T value) {                                                     \
+    for (;;) {                                                                            \
+      const T old = *address;                                                             \
+      if (__sync_bool_compare_and_swap((volatile __global Bits*)address, as_##Bits(old),  \
+                                       as_##Bits((T)(result))))                           \
+        return old;                                                                       \
+    }                                                                                     \
+  }
+#endif
+#define SYSTEM_INTEGER(prefix, T, Bits, sign, size, reg)                                  \
+  SYSTEM_SWAP(prefix##cmpxchg, T, "b" size, reg)                                          \
+  SYSTEM_UPDATE(prefix##xchg, T, Bits, "exch.b" size, reg, value)                         \
+  SYSTEM_UPDATE(prefix##add, T, Bits, "add.u" size, reg, (Bits)old + value)               \
+  SYSTEM_UPDATE(prefix##min, T, Bits, "min." sign size, reg, min(old, value))             \
+  SYSTEM_UPDATE(prefix##max, T, Bits, "max." sign size, reg, max(old, value))             \
+  SYSTEM_UPDATE(prefix##and, T, Bits, "and.b" size, reg, old & value)                     \
+  SYSTEM_UPDATE(prefix##or, T, Bits, "or.b" size, reg, old | value)                       \
+  SYSTEM_UPDATE(prefix##xor, T, Bits, "xor.b" size, reg, old ^ value)                     \
+  SYSTEM_FUNCTION(prefix##sub, T, T value) { return prefix##add(address, (T)-(Bits)value); }
+SYSTEM_INTEGER(system_atomic_, int, uint, "s", "32", "r")
+SYSTEM_INTEGER(system_atomic_, uint, uint, "u", "32", "r")
+SYSTEM_INTEGER(system_atom_, long, ulong, "s", "64", "l")
+SYSTEM_INTEGER(system_atom_, ulong, ulong, "u", "64", "l")
+SYSTEM_UPDATE(system_atomic_xchg, float, uint, "exch.b32", "f", value)
+SYSTEM_UPDATE(system_atomic_add_float_global, float, uint, "add.f32", "f", old + value)
+SYSTEM_UPDATE(system_atomic_add_double_global, double, ulong, "add.f64", "d", old + value)
+SYSTEM_UPDATE(system_atomic_inc_wrap_global, uint, uint, "inc.u32", "r", old >= value ? 0 : old + 1)
+SYSTEM_UPDATE(system_atomic_dec_wrap_global, uint, uint, "dec.u32", "r",
+              old == 0 || old > value ? value : old - 1)
+#if CUPORT_NVIDIA >= 70 || defined(__AMDGCN__)
+SYSTEM_SWAP(system_atomic_cmpxchg_ushort_global, ushort, "b16", "h")
+#endif
+#else
+#define system_scope_global(name) name
+#endif
+
+//@ note_wait
+// Counts the rounds of a loop that only waits. On a CPU, cuport's runtime passes the address of a
+// board as the global offset, and stops the program if all running blocks stay on it for good.
+uint note_wait(uint spins, uint line, bool awaits_own_store) {
+#ifdef CUPORT_WATCHED
+  if (++spins % 64 != 0) return spins;
+  volatile __global uint* board = (volatile __global uint*)get_global_offset(2);
+  if (spins == 64) board[0] = 1;
+  board[1] = line;
+  board[2] = awaits_own_store;
+  const uint block = 1 + get_group_id(0) +
+                     get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2));
+  for (uint probe = 0; probe < 1024; ++probe) {
+    const uint held = atomic_cmpxchg(board + 3 + (block + probe) % 1024, 0, block);
+    if (held == 0 || held == block) break;
+  }
+  return 64;
+#else
+  return spins;
+#endif
+}
+
+//@ note_progress
+// Tells the same board that a block is not stalled, although some of its threads may be waiting.
+void note_progress(void) {
+#ifdef CUPORT_WATCHED
+  volatile __global uint* board = (volatile __global uint*)get_global_offset(2);
+  if (board[0] == 0) board[0] = 1;
+#endif
+}
+
 //@ fence_block
 void fence_block(void) { mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 

@@ -6,7 +6,7 @@ long cycle_count(void) {
   long cycles;
   __asm__ volatile("mov.u64 %0, %%clock64;" : "=l"(cycles) : : "memory");
   return cycles;
-#elif defined(__clang__)
+#elif defined(__clang__) && !defined(CUPORT_NO_CLOCK)
   return __builtin_readcyclecounter();
 #else
 #error "clock() needs a cycle counter, which this device's compiler does not offer"

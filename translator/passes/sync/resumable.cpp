@@ -2,6 +2,7 @@
 
 #include "translator/ir/build.h"
 #include "translator/ir/walk.h"
+#include "translator/passes/stall_notes.h"
 #include "translator/passes/sync/inline_syncs.h"
 #include "translator/passes/sync/intrinsics.h"
 #include "translator/passes/sync/jumps.h"
@@ -224,6 +225,7 @@ private:
 
 Function* make_resumable(Program& program, const Function& kernel) {
   Function* result = clone(program, kernel);
+  add_progress_notes(*result);
   // This turns off Intel's vectoriser, which makes some state machines loop for ever.
   result->attributes = "__attribute__((vec_type_hint(uint4)))";
   result->body = StateMachine(program).build(std::move(result->body));

@@ -1,17 +1,16 @@
 // Atomic operations and memory fences.
 //
-// OpenCL C 1.2 has one scope for atomics, the device, so the _block and _system forms are the plain
-// ones.
+// The _block forms are the plain ones, whose scope is the device.
 #pragma once
 
 #include <cuport/device/builtin.h>
 
-#define CUPORT_ATOMIC_SCOPES(name, spelling, T, ...)                                               \
+#define CUPORT_ATOMIC_SCOPES(name, spelling, operands, T, ...)                                     \
   CUPORT_BUILTIN(atomic, spelling) T name(T*, __VA_ARGS__);                                        \
   CUPORT_BUILTIN(atomic, spelling) T name##_block(T*, __VA_ARGS__);                                \
-  CUPORT_BUILTIN(atomic, spelling) T name##_system(T*, __VA_ARGS__);
+  CUPORT_BUILTIN(atomic, "system_scope_$S(" spelling ")" operands) T name##_system(T*, __VA_ARGS__);
 
-#define CUPORT_ATOMIC(name, spelling, T) CUPORT_ATOMIC_SCOPES(name, spelling, T, T)
+#define CUPORT_ATOMIC(name, spelling, T) CUPORT_ATOMIC_SCOPES(name, spelling, "($0, $1)", T, T)
 
 #define CUPORT_INTEGER_ATOMIC(name, operation)                                                     \
   CUPORT_ATOMIC(name, "atomic_" operation, int)                                                    \
@@ -38,7 +37,8 @@ CUPORT_ATOMIC(atomicXor, "atom_xor", long long)
 CUPORT_ATOMIC(atomicInc, "atomic_inc_wrap_$S", unsigned)
 CUPORT_ATOMIC(atomicDec, "atomic_dec_wrap_$S", unsigned)
 
-#define CUPORT_COMPARE_AND_SWAP(spelling, T) CUPORT_ATOMIC_SCOPES(atomicCAS, spelling, T, T, T)
+#define CUPORT_COMPARE_AND_SWAP(spelling, T)                                                       \
+  CUPORT_ATOMIC_SCOPES(atomicCAS, spelling, "($0, $1, $2)", T, T, T)
 CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", int)
 CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", unsigned)
 CUPORT_COMPARE_AND_SWAP("atom_cmpxchg", unsigned long long)
