@@ -44,7 +44,7 @@ test_troubles() {
 # The reference's own results must vary, which a replay shows as evidence.
 test_evidence() {
   cuport-cc --cuport-reference -w "$here/troubles.cu" -o troubles
-  expect 0 'interleaved' cuport verify ./troubles -- updates
+  expect 1 "data race on 'out': .*troubles.cu:21 stores" cuport verify ./troubles -- updates
   expect 0 'reverse order' cuport verify ./troubles -- stores
   cuport translate "$here/troubles.cu" | sed 's/__local int tile.*/& tile[32] = 99;/' >other.cl
   expect 0 '"undefined": 1\b' cuport verify --json --kernels other.cl ./troubles -- unwritten
