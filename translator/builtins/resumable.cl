@@ -15,6 +15,11 @@ typedef struct {
 } TurnBoard;
 
 //@ take_turns partners_of lags_furthest result_among
+// Intel's CPU runtime mixes up work-items' variables in some state machines that it has optimised.
+#ifdef cl_intel_vec_len_hint
+#pragma clang optimize off
+#endif
+
 // The lanes that have come to this lane's operation, and whether any that it names are to come.
 uint partners_of(__local const TurnBoard* board, uint self, bool* complete) {
   const uint first = self & ~31u, mask = board->mask[self], place = board->place[self];
