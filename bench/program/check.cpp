@@ -10,6 +10,8 @@ namespace {
 using Verdict = Finding::Verdict;
 
 Verdict verdict_of(const verify::KernelReport& kernel) {
+  if (kernel.status() == verify::Status::Unchecked && kernel.is_decided_by_race())
+    return Verdict::Wrong;
   const bool has_gaps = std::ranges::any_of(
       kernel.dependences, [](const compare::Dependence& each) { return each.not_compared > 0; });
   switch (kernel.status()) {

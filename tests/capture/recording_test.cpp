@@ -19,7 +19,7 @@ Region region_at(std::uint64_t address, const Bytes& before, const Bytes& after)
 }
 
 // What samples/version1.rec holds. Every field has a value other than its default.
-Whole sample() {
+Whole first_sample() {
   const auto kernel = std::make_shared<Callee>(
       Callee{CalleeKind::Kernel, "_Z4blurPf", "blur.cu", {"_Z4blurPf", "_Z4fillPf"}});
   const auto graph = std::make_shared<Callee>(Callee{CalleeKind::Other, "cuGraphLaunch"});
@@ -49,13 +49,23 @@ Whole sample() {
           {3, 6, "it crashed", {{kernel, 10, 1, 2, 3, 4, "why"}, {graph, 1}}, {"a note"}}};
 }
 
-auto comparable(const Launch& l) {
-  return std::tie(*l.callee, l.ordinal, l.sequence, l.configuration, l.blas, l.arguments, l.regions,
-                  l.textures, l.reruns, l.evidence, l.device_bytes);
+// What samples/version2.rec holds.
+Whole sample() {
+  Whole whole = first_sample();
+  whole.launches[0].printed = {{Variation::Repeat, {"a\n", "b"}}, {Variation::Poison, {"c"}}};
+  whole.launches[0].watch = {
+      Coverage::Part,
+      {{RaceKind::Lockstep, "a.cu:1", "a.cu:2", 0x1004, "tile", true, RaceScope::Grid, true}},
+      {{0x1004, 4, 9, true}}};
+  return whole;
 }
 
-void expect_sample(const Whole& read) {
-  const Whole wanted = sample();
+auto comparable(const Launch& l) {
+  return std::tie(*l.callee, l.ordinal, l.sequence, l.configuration, l.blas, l.arguments, l.regions,
+                  l.textures, l.reruns, l.evidence, l.device_bytes, l.printed, l.watch);
+}
+
+void expect_sample(const Whole& read, const Whole& wanted = sample()) {
   EXPECT_TRUE(read.header == wanted.header);
   ASSERT_EQ(read.launches.size(), 1u);
   EXPECT_TRUE(comparable(read.launches[0]) == comparable(wanted.launches[0]));
@@ -80,7 +90,11 @@ Whole read_back(const std::string& bytes) { return read_all(*open_bytes(bytes));
 
 TEST(Recording, KeepsEveryField) { expect_sample(read_back(stored(sample()))); }
 
-TEST(Recording, ReadsVersion1) { expect_sample(read_all(*open_file(SAMPLES "/version1.rec"))); }
+TEST(Recording, ReadsVersion1) {
+  expect_sample(read_all(*open_file(SAMPLES "/version1.rec")), first_sample());
+}
+
+TEST(Recording, ReadsVersion2) { expect_sample(read_all(*open_file(SAMPLES "/version2.rec"))); }
 
 TEST(Recording, NoticesAnyChangedByteAndAnyCut) {
   const std::string good = stored(sample());

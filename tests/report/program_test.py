@@ -85,6 +85,25 @@ class Program(Case):
         self.assertEqual([name for name, row in rows.items() if "time" in row], ["fill/opencl"])
         self.assertIn("WRONG", self.text)
 
+    def test_a_kernel_that_a_race_decides_gets_no_figure(self) -> None:
+        (self.folder / "racy.cu").write_text("""
+            __global__ void mirror(int* out) {
+              __shared__ int tile[128];
+              tile[threadIdx.x] = threadIdx.x + 1;
+              out[threadIdx.x] = tile[127 - threadIdx.x];
+            }
+            int main() {
+              int* out;
+              cudaMalloc(&out, 512);
+              mirror<<<1, 128>>>(out);
+              return cudaDeviceSynchronize();
+            }
+        """)
+        rows = self.bench("racy.cu", *ALONE, status=1)
+        self.assertEqual(rows["mirror/opencl"]["status"], "wrong")
+        self.assertEqual([name for name, row in rows.items() if "time" in row], [])
+        self.assertIn("race", self.text)
+
     def test_says_what_was_not_checked(self) -> None:
         rows = self.bench("ported", "--sides", "opencl,opencl")
         self.assertIn("unchecked: there is no original", self.text)

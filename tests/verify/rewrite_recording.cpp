@@ -15,6 +15,10 @@ using namespace cuport;
 using namespace cuport::recording;
 
 void as_if_cuda(Launch& launch) {
+  std::string text;
+  for (const std::string& each : launch.printed.empty() ? Printed().texts : launch.printed[0].texts)
+    text += each;
+  if (!text.empty()) launch.printed = {{.texts = {text}}};
   for (Region& region : launch.regions) {
     for (std::size_t i = 0; i < region.reruns.size(); ++i)
       if (launch.reruns[i].variation == Variation::ThreadOrder) region.after = region.reruns[i];
