@@ -89,3 +89,5 @@ if(CUPORT_AMD_BITCODE)
   add_program_test(shared_with_host amd ../case.sh amd
                    ENVIRONMENT CLANG=${CUPORT_CLANG} AMD_BITCODE=${CUPORT_AMD_BITCODE})
 endif()
+add_test(NAME shim/double_needs COMMAND sh -c "\"$0\" -std=c++20 -I\"$1\" \"$2\" -o double_needs && ./double_needs"
+  ${PROJECT_BINARY_DIR}/bin/cuport-cc ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/double_needs.cu)

@@ -120,12 +120,15 @@ cl_mem Call::result_space(std::size_t bytes) {
 
 void Call::deliver(cl_mem space, void* result, std::size_t bytes) {
   expect(result != nullptr, "the pointer to the result is null");
-  if (context_.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
+  const bool is_for_device = context_.pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
+  if (is_for_device) {
     const Array to = array(static_cast<char*>(result), static_cast<Index>(bytes));
-    runtime::check(clEnqueueCopyBuffer(queue().handle(), space, to.memory, 0, to.offset, bytes, 0,
-                                       nullptr, nullptr),
-                   "store a result");
-    return;
+    // NVIDIA's driver copies to the wrong place further into a buffer.
+    if (static_cast<std::size_t>(to.offset) + bytes <= INT32_MAX) {
+      return runtime::check(clEnqueueCopyBuffer(queue().handle(), space, to.memory, 0, to.offset,
+                                                bytes, 0, nullptr, nullptr),
+                            "store a result");
+    }
   }
   // Not straight into `result`, which may be managed memory that the device still holds.
   char value[sizeof(double)];
@@ -138,6 +141,7 @@ void Call::deliver(cl_mem space, void* result, std::size_t bytes) {
   cl_event event = read.get();
   clWaitForEvents(1, &event); // Even after an error, the read must not outlive `value`.
   check_cuda(status);
+  if (is_for_device) return copy_and_wait(result, value, bytes);
   std::memcpy(result, value, bytes);
 }
 
