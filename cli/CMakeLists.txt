@@ -1,3 +1,5 @@
+add_subdirectory(cc)
+
 find_package(CLI11 REQUIRED)
 
 add_executable(cuport bench.cpp bench_program.cpp compiler.cpp devices.cpp main.cpp report.cpp tune.cpp verify.cpp)

@@ -1,4 +1,4 @@
-add_subdirectory(driver)
+add_subdirectory(frontend)
 
 # One translation unit, so that Clang's headers are read once.
 add_library(cuport_lowering STATIC

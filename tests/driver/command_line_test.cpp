@@ -1,4 +1,4 @@
-#include "translator/driver/command_line.h"
+#include "cli/cc/command_line.h"
 
 #include <gmock/gmock.h>
 

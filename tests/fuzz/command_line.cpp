@@ -1,7 +1,7 @@
 // Any words give a request or a UsageError, and so does any compile_commands.json.
-#include "translator/driver/command_line.h"
+#include "cli/cc/command_line.h"
+#include "cli/cc/project/sources.h"
 #include "tests/fuzz/fuzz.h"
-#include "translator/driver/project_sources.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // cuport-cc: stands in for nvcc.
-#include "translator/driver/build.h"
-#include "translator/driver/command_line.h"
-#include "translator/driver/last_words.h"
-#include "translator/driver/project.h"
+#include "cli/cc/build.h"
+#include "cli/cc/command_line.h"
+#include "cli/cc/crash_handler.h"
+#include "cli/cc/project/project.h"
 #include "translator/frontend/clang_flags.h"
 
 #include <algorithm>
@@ -40,6 +40,7 @@ cuport::driver::Request read_request(cuport::driver::Words words) {
 }
 
 int run(int argc, char** argv) {
+  using namespace cuport;
   using namespace cuport::driver;
   try {
     const Request request = read_request({argv + 1, argv + argc});
@@ -63,5 +64,5 @@ int run(int argc, char** argv) {
 } // namespace
 
 int main(int argc, char** argv) {
-  return cuport::driver::run_guarded([&] { return run(argc, argv); });
+  return cuport::driver::run_with_crash_handler([&] { return run(argc, argv); });
 }

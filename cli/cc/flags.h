@@ -2,7 +2,7 @@
 // program computes, or refused with a remedy. `cuport-cc --help` prints the same table.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 
 #include <span>
 #include <string_view>

@@ -5,7 +5,7 @@
 // expanded or run.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 
 #include <string_view>
 

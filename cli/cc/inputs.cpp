@@ -1,4 +1,4 @@
-#include "translator/driver/inputs.h"
+#include "cli/cc/inputs.h"
 
 #include <algorithm>
 #include <filesystem>

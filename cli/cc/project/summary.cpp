@@ -1,4 +1,4 @@
-#include "translator/driver/project_summary.h"
+#include "cli/cc/project/summary.h"
 
 #include <algorithm>
 #include <iomanip>

@@ -1,7 +1,7 @@
 // What a build needs from the operating system: other programs, files and scratch space.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 
 #include <string_view>
 

@@ -2,8 +2,8 @@
 // and C++ files and does the link; only CUDA sources go through Clang.
 #pragma once
 
-#include "translator/driver/request.h"
-#include "translator/driver/toolkit.h"
+#include "cli/cc/request.h"
+#include "cli/cc/toolkit.h"
 
 namespace cuport::driver {
 

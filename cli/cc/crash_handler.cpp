@@ -1,6 +1,6 @@
-#include "translator/driver/last_words.h"
+#include "cli/cc/crash_handler.h"
 
-#include "translator/driver/build.h"
+#include "cli/status.h"
 
 // LLVM's thread.h needs it first.
 #include <utility>
@@ -67,7 +67,7 @@ void install_handlers() {
 
 } // namespace
 
-int run_guarded(const std::function<int()>& job) {
+int run_with_crash_handler(const std::function<int()>& job) {
   int status = 0;
   llvm::thread(std::optional(kStackBytes), [&] {
     stack_top = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
@@ -77,6 +77,6 @@ int run_guarded(const std::function<int()>& job) {
   return status;
 }
 
-void now_working_on(const std::string& path) { subject = path; }
+void set_current_source(const std::string& path) { subject = path; }
 
 } // namespace cuport::driver

@@ -1,4 +1,4 @@
-#include "translator/driver/explain.h"
+#include "cli/cc/explain.h"
 
 #include "module/source.h"
 

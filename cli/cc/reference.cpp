@@ -1,6 +1,6 @@
-#include "translator/driver/reference.h"
+#include "cli/cc/reference.h"
 
-#include "translator/driver/host_tools.h"
+#include "cli/cc/host_tools.h"
 #include "verify/reference/compile/compile.h"
 
 #include <algorithm>

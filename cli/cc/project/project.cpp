@@ -1,16 +1,16 @@
-#include "translator/driver/project.h"
+#include "cli/cc/project/project.h"
 
+#include "cli/cc/build.h"
+#include "cli/cc/command_line.h"
+#include "cli/cc/crash_handler.h"
+#include "cli/cc/explain.h"
+#include "cli/cc/host_tools.h"
+#include "cli/cc/inputs.h"
+#include "cli/cc/project/sources.h"
+#include "cli/cc/project/summary.h"
+#include "cli/cc/system.h"
 #include "module/encoding.h"
 #include "support/descriptor.h"
-#include "translator/driver/build.h"
-#include "translator/driver/command_line.h"
-#include "translator/driver/explain.h"
-#include "translator/driver/host_tools.h"
-#include "translator/driver/inputs.h"
-#include "translator/driver/last_words.h"
-#include "translator/driver/project_sources.h"
-#include "translator/driver/project_summary.h"
-#include "translator/driver/system.h"
 #include "translator/link/linker.h"
 
 #include <sys/mman.h>
@@ -106,7 +106,7 @@ private:
   int work(const ProjectSource& source, const Request& common, const Toolkit& toolkit) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(messages_.number(), STDERR_FILENO);
-    now_working_on(source.path);
+    set_current_source(source.path);
     try {
       const std::optional<Answer> answer = translate_source(source, common, toolkit);
       if (!answer) return kRefused;

@@ -4,8 +4,8 @@
 // others. Sources with -rdc are then linked. A summary ranks what blocks the rest.
 #pragma once
 
-#include "translator/driver/request.h"
-#include "translator/driver/toolkit.h"
+#include "cli/cc/request.h"
+#include "cli/cc/toolkit.h"
 
 namespace cuport::driver {
 

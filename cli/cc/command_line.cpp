@@ -1,6 +1,6 @@
-#include "translator/driver/command_line.h"
+#include "cli/cc/command_line.h"
 
-#include "translator/driver/flags.h"
+#include "cli/cc/flags.h"
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>

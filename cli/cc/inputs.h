@@ -1,7 +1,7 @@
 // The files on a command line: the language of each, and whether they suit the request.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 
 namespace cuport::driver {
 

@@ -4,7 +4,7 @@
 // into a program that runs on the shim, so its folders are searched after cuport's.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 
 namespace cuport::driver {
 

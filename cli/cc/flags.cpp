@@ -1,4 +1,4 @@
-#include "translator/driver/flags.h"
+#include "cli/cc/flags.h"
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
-#include "translator/driver/project_sources.h"
+#include "cli/cc/project/sources.h"
 
-#include "translator/driver/command_line.h"
+#include "cli/cc/command_line.h"
 
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/MemoryBuffer.h>

@@ -8,8 +8,8 @@
 namespace cuport::driver {
 
 // Runs `job` on a stack that is large enough for the deep trees of generated sources.
-int run_guarded(const std::function<int()>& job);
+int run_with_crash_handler(const std::function<int()>& job);
 
-void now_working_on(const std::string& path);
+void set_current_source(const std::string& path);
 
 } // namespace cuport::driver

@@ -1,4 +1,4 @@
-#include "translator/driver/host_tools.h"
+#include "cli/cc/host_tools.h"
 
 #include "translator/frontend/clang_flags.h"
 

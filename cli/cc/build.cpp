@@ -1,14 +1,14 @@
-#include "translator/driver/build.h"
+#include "cli/cc/build.h"
 
+#include "cli/cc/crash_handler.h"
+#include "cli/cc/device_link.h"
+#include "cli/cc/explain.h"
+#include "cli/cc/host_tools.h"
+#include "cli/cc/inputs.h"
+#include "cli/cc/reference.h"
+#include "cli/cc/system.h"
 #include "module/serialize.h"
 #include "support/descriptor.h"
-#include "translator/driver/device_link.h"
-#include "translator/driver/explain.h"
-#include "translator/driver/host_tools.h"
-#include "translator/driver/inputs.h"
-#include "translator/driver/last_words.h"
-#include "translator/driver/reference.h"
-#include "translator/driver/system.h"
 #include "translator/emit/text.h"
 #include "translator/frontend/compile_host.h"
 
@@ -106,7 +106,7 @@ private:
 
   bool write_opencl() const {
     if (!announce({"translate", inputs_[0].path})) return true;
-    now_working_on(inputs_[0].path);
+    set_current_source(inputs_[0].path);
     std::optional<Translation> result =
         translate(cuda_source(request_, toolkit_, inputs_[0].path), translate_options());
     if (!result) return false;
@@ -145,7 +145,7 @@ private:
 
   // `rule_target` is what the Make rules name, where `object` is only a step on the way.
   bool compile(const Input& input, const std::string& object, const std::string& rule_target) {
-    now_working_on(input.path);
+    set_current_source(input.path);
     const Words flags = dependency_flags(request_, rule_target);
     if (input.language == Language::Cuda) return compile_cuda(input.path, flags, object);
     Words command = host_compile_command(request_, toolkit_, input.language, input.path);
@@ -162,7 +162,7 @@ private:
   // Host code is never rewritten, so this C++ file holds the assembly of the object.
   bool write_host_source(const Input& input) {
     if (input.language != Language::Cuda) throw UsageError("-cuda takes only CUDA sources");
-    now_working_on(input.path);
+    set_current_source(input.path);
     const std::string assembly = scratch_.new_file("host.s");
     if (!compile_cuda(input.path, {"-S", "-g0", "-fPIC", "-fno-addrsig"}, assembly)) return false;
     if (request_.dry_run) return true;
@@ -175,7 +175,7 @@ private:
   }
 
   bool preprocess(const Input& input) {
-    now_working_on(input.path);
+    set_current_source(input.path);
     Words flags = dependency_flags(request_, renamed(input.path, ".o", request_.output_folder));
     if (request_.goal == Goal::Preprocessed) append(flags, {"-E", "-o", output_or("-")});
     if (input.language == Language::Cuda)
@@ -199,7 +199,7 @@ private:
 
   // The modules of the objects that have waited for this. Empty after an error.
   std::optional<std::vector<link::LinkedUnit>> link_device_code(const Words& objects) {
-    now_working_on("cuport-cc");
+    set_current_source("cuport-cc");
     link::Linker linker;
     if (!request_.dry_run) add_device_code(request_, objects, linker);
     link::Result result = linker.link(translate_options());

@@ -2,7 +2,7 @@
 // joins it, and gives the finished modules to the host's linker as assembly text.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 #include "translator/link/linker.h"
 
 namespace cuport::driver {

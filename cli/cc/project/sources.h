@@ -1,7 +1,7 @@
 // The sources of a project, each with the flags that it is built with and a file to translate into.
 #pragma once
 
-#include "translator/driver/request.h"
+#include "cli/cc/request.h"
 
 #include <string_view>
 

@@ -1,4 +1,4 @@
-#include "translator/driver/system.h"
+#include "cli/cc/system.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

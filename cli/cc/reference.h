@@ -4,8 +4,8 @@
 // reason for `cuport verify` to give.
 #pragma once
 
-#include "translator/driver/system.h"
-#include "translator/driver/toolkit.h"
+#include "cli/cc/system.h"
+#include "cli/cc/toolkit.h"
 
 namespace cuport::driver {
 

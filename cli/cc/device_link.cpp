@@ -1,4 +1,4 @@
-#include "translator/driver/device_link.h"
+#include "cli/cc/device_link.h"
 
 #include "module/serialize.h"
 

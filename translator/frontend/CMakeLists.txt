@@ -17,44 +17,21 @@ target_compile_options(cuport_clang INTERFACE
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull -Wno-maybe-uninitialized>)
 
 add_library(cuport_clang_session STATIC
-  ../frontend/clang_flags.cpp
-  ../frontend/clang_invocation.cpp
-  ../frontend/clang_session.cpp
-  ../frontend/compile_host.cpp
-  ../frontend/dialect_context.cpp
-  ../frontend/dialect_declarations.cpp
-  ../frontend/dialect_editor.cpp
-  ../frontend/dialect_errors.cpp
-  ../frontend/dialect_files.cpp
-  ../frontend/dialect_host.cpp
-  ../frontend/dialect_repairs.cpp
-  ../frontend/dialect_text.cpp
-  ../frontend/limits.cpp
-  ../frontend/parse_device.cpp)
+  clang_flags.cpp
+  clang_invocation.cpp
+  clang_session.cpp
+  compile_host.cpp
+  dialect_context.cpp
+  dialect_declarations.cpp
+  dialect_editor.cpp
+  dialect_errors.cpp
+  dialect_files.cpp
+  dialect_host.cpp
+  dialect_repairs.cpp
+  dialect_text.cpp
+  limits.cpp
+  parse_device.cpp)
 target_compile_definitions(cuport_clang_session PRIVATE CUPORT_CLANG_PATH="${CUPORT_CLANG}")
 target_link_libraries(cuport_clang_session PUBLIC cuport_clang)
-
-add_library(cuport_command_line STATIC command_line.cpp flags.cpp project_sources.cpp)
-target_link_libraries(cuport_command_line PUBLIC cuport_clang)
-
-add_executable(cuport-cc
-  build.cpp
-  device_link.cpp
-  explain.cpp
-  host_tools.cpp
-  inputs.cpp
-  last_words.cpp
-  main.cpp
-  project.cpp
-  project_summary.cpp
-  reference.cpp
-  system.cpp
-  toolkit.cpp)
-target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cuport-cc PRIVATE
-  cuport_command_line cuport_translator cuport_clang_session cuport_module cuport_support
-  cuport_reference_compiler)
-
-# Most of the time of compiling and linting these goes to their headers.
-set_target_properties(cuport_clang_session cuport_command_line cuport-cc PROPERTIES
-  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+# One translation unit, so that Clang's headers are read once.
+set_target_properties(cuport_clang_session PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

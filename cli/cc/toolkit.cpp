@@ -1,4 +1,4 @@
-#include "translator/driver/toolkit.h"
+#include "cli/cc/toolkit.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
