@@ -1,5 +1,6 @@
 #include "cli/verify.h"
 
+#include "support/environment.h"
 #include "support/output_file.h"
 #include "verify/verifier.h"
 
@@ -59,13 +60,11 @@ void check_usage(const VerifyOptions& options) {
 }
 
 verify::Report check(const VerifyOptions& options) {
-  const char* edits = std::getenv("CUPORT_KERNELS");
+  const std::string edits =
+      options.kernels.empty() ? support::variable("CUPORT_KERNELS") : options.kernels;
   verify::Verifier verifier({.limits = {{options.relative, options.absolute}, options.timeout},
                              .capture = {options.all_launches, options.only},
-                             .edits = options.no_replay ? ""
-                                      : !options.kernels.empty() || edits == nullptr
-                                          ? options.kernels
-                                          : edits,
+                             .edits = options.no_replay ? "" : edits,
                              .record = options.record,
                              .only_records = options.no_replay,
                              .shows_progress = !options.quiet});

@@ -2,7 +2,7 @@
 //
 //   "CUPORTMD", u32 version, u64 length of the contents, u64 XXH3 of the contents, the contents
 //
-// The contents are the fields that `fields` lists, in that order and as encoding.h writes them.
+// The contents are the fields that `fields` lists, in that order as support/encoding.h has it.
 // A field that an older version lacks keeps its default.
 #include "module/serialize.h"
 
@@ -10,14 +10,20 @@
 
 #include <bit>
 
+namespace cuport::support {
+
+template <>
+constexpr auto kLargest<module::ParameterKind> = std::uint64_t(module::ParameterKind::Sampler);
+template <> constexpr auto kLargest<module::Target> = std::uint64_t(module::Target::SubGroups);
+template <> constexpr auto kLargest<module::Lowering> = std::uint64_t(module::Lowering::Resumable);
+template <>
+constexpr auto kLargest<module::VariableKind> =
+    std::uint64_t(module::VariableKind::TextureReference);
+template <> constexpr auto kLargest<module::TypeKind> = std::uint64_t(module::TypeKind::Union);
+
+} // namespace cuport::support
+
 namespace cuport::module {
-
-template <> constexpr auto kLargest<ParameterKind> = std::uint64_t(ParameterKind::Sampler);
-template <> constexpr auto kLargest<Target> = std::uint64_t(Target::SubGroups);
-template <> constexpr auto kLargest<Lowering> = std::uint64_t(Lowering::Resumable);
-template <> constexpr auto kLargest<VariableKind> = std::uint64_t(VariableKind::TextureReference);
-template <> constexpr auto kLargest<TypeKind> = std::uint64_t(TypeKind::Union);
-
 namespace {
 
 constexpr std::string_view kMagic = "CUPORTMD";
@@ -69,11 +75,11 @@ void require(bool holds) {
   if (!holds) throw FormatError("the translated module is damaged; compile its source again");
 }
 
-struct Writer : Encoder<Writer> {
+struct Writer : support::Encoder<Writer> {
   std::uint32_t version = kVersion;
 };
 
-struct Reader : Decoder<Reader> {
+struct Reader : support::Decoder<Reader> {
   explicit Reader(std::string_view bytes)
       : Decoder(bytes.substr(kHeaderSize)), version(version_of(bytes)) {}
   static void check(bool holds) { require(holds); }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <random>
 
 namespace cuport::support {
 namespace {
@@ -38,10 +37,6 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (!file_) fail();
 }
 
-OutputFile::~OutputFile() {
-  if (!draft_.empty()) unlink(draft_.c_str());
-}
-
 // A draft with no name is gone even after SIGKILL, but not every file system has them.
 void OutputFile::open_draft() {
   const fs::path folder = fs::path(target_).parent_path();
@@ -49,27 +44,23 @@ void OutputFile::open_draft() {
     file_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   if (file_) return;
   name_draft();
-  file_ = Descriptor(open(draft_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  file_ = Descriptor(open(draft_->path().c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
 }
 
-void OutputFile::name_draft() {
-  const std::string name =
-      ".cuport-" + std::to_string(getpid()) + "-" + std::to_string(std::random_device()());
-  draft_ = fs::path(target_).replace_filename(name);
-  removal_.emplace(draft_);
-}
+void OutputFile::name_draft() { removal_.emplace(draft_.emplace(target_).path()); }
 
 void OutputFile::commit() {
   if (target_.empty()) return;
   // Some file systems tell of a full disk only now.
   if (fsync(file_.number()) != 0 && errno != EINVAL) fail();
-  if (draft_.empty()) {
+  if (!draft_) {
     name_draft();
     const std::string self = "/proc/self/fd/" + std::to_string(file_.number());
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_->path().c_str(), AT_SYMLINK_FOLLOW) != 0)
+      fail();
   }
-  if (rename(draft_.c_str(), target_.c_str()) != 0) fail();
-  draft_.clear();
+  draft_->keep();
+  draft_.reset();
   removal_.reset();
   file_ = {};
 }

@@ -5,7 +5,7 @@
 // and "-" is standard output. Everything throws std::system_error.
 #pragma once
 
-#include "support/descriptor.h"
+#include "support/draft.h"
 #include "support/on_signal.h"
 
 #include <optional>
@@ -17,7 +17,6 @@ class OutputFile {
 public:
   // Make it before long work, to learn early that the path is no good.
   explicit OutputFile(std::string path);
-  ~OutputFile();
 
   void write(std::span<const std::byte> bytes) { file_.write(bytes, path_); }
   void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
@@ -30,8 +29,8 @@ private:
 
   std::string path_;   // As the user gave it.
   std::string target_; // With links followed. Empty when writing in place.
-  std::string draft_;  // Empty while the draft has no name.
   std::optional<OnSignal> removal_;
+  std::optional<Draft> draft_; // Empty while the draft has no name.
   Descriptor file_;
 };
 

@@ -1,9 +1,11 @@
 #include "support/process.h"
 
+#include "support/environment.h"
 #include "support/orphans.h"
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -74,6 +76,18 @@ private:
   posix_spawnattr_t attributes_;
 };
 
+// If our parent left SIGCHLD ignored, no child's status could be had.
+void keep_statuses() {
+  if (struct sigaction old; sigaction(SIGCHLD, nullptr, &old) == 0 && old.sa_handler == SIG_IGN)
+    std::signal(SIGCHLD, SIG_DFL);
+}
+
+[[noreturn]] void run_copy(const std::function<void()>& job) noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  job();
+  _exit(0); // The parent's files and folders are the parent's to remove.
+}
+
 } // namespace
 
 std::string ExitStatus::describe() const {
@@ -89,9 +103,7 @@ Pipe::Pipe() {
 }
 
 Process::Process(const Command& command) {
-  // If our parent left SIGCHLD ignored, no child's status could be had.
-  if (struct sigaction old; sigaction(SIGCHLD, nullptr, &old) == 0 && old.sa_handler == SIG_IGN)
-    std::signal(SIGCHLD, SIG_DFL);
+  keep_statuses();
   const std::string& program = command.words.at(0);
   const std::vector<std::string> environment = environment_of(command);
   const FileActions actions(command);
@@ -100,6 +112,14 @@ Process::Process(const Command& command) {
                        pointers_to(command.words).data(), pointers_to(environment).data()))
     throw std::system_error(error, std::generic_category(), "cannot start '" + program + "'");
   ending_.emplace(id_);
+  Orphans::set_owned(id_, true);
+}
+
+Process::Process(const std::function<void()>& job) {
+  keep_statuses();
+  id_ = fork();
+  if (id_ < 0) throw_errno("cannot start a process");
+  if (id_ == 0) run_copy(job);
   Orphans::set_owned(id_, true);
 }
 
@@ -144,8 +164,7 @@ std::optional<std::string> find_program(const std::string& name) {
     return std::filesystem::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0;
   };
   if (name.find('/') != std::string::npos) return runs(name) ? std::optional(name) : std::nullopt;
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path ? path : "/usr/bin:/bin");
+  std::istringstream folders(optional_variable("PATH").value_or("/usr/bin:/bin"));
   for (std::string folder; std::getline(folders, folder, ':');)
     if (std::string found = (folder.empty() ? "." : folder) + "/" + name; runs(found)) return found;
   return std::nullopt;

@@ -9,6 +9,7 @@
 #include "support/descriptor.h"
 #include "support/on_signal.h"
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -42,6 +43,8 @@ struct Pipe {
 class Process {
 public:
   explicit Process(const Command& command); // Throws std::system_error if it cannot start.
+  // A copy of this process, which does `job` and exits. See ForkedCall.
+  explicit Process(const std::function<void()>& job);
   ~Process();
 
   pid_t id() const { return id_; }

@@ -1,11 +1,12 @@
 #include "support/progress.h"
 
+#include "support/environment.h"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 
 namespace cuport::support {
@@ -17,8 +18,7 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kLogInterval = 10s;
 
 bool can_rewrite_a_line() {
-  const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) && terminal && std::string_view(terminal) != "dumb";
+  return isatty(STDERR_FILENO) && optional_variable("TERM").value_or("dumb") != "dumb";
 }
 
 std::size_t columns() {

@@ -1,6 +1,7 @@
 #include "support/temporary_folder.h"
 
 #include "support/descriptor.h"
+#include "support/environment.h"
 
 #include <cstdlib>
 #include <filesystem>
@@ -9,8 +10,8 @@ namespace cuport::support {
 namespace {
 
 std::string make_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string parent = std::filesystem::absolute(chosen && *chosen ? chosen : "/tmp");
+  const std::string chosen = variable("TMPDIR");
+  const std::string parent = std::filesystem::absolute(chosen.empty() ? "/tmp" : chosen);
   std::string path = parent + "/cuport-XXXXXX";
   if (!mkdtemp(path.data()))
     throw_errno("cannot make a temporary folder in '" + parent + "' (check TMPDIR)");

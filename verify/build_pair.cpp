@@ -1,5 +1,6 @@
 #include "verify/build_pair.h"
 
+#include "support/environment.h"
 #include "verify/built_program.h"
 #include "verify/cuda/injection.h"
 
@@ -154,10 +155,7 @@ ProgramPair from_programs(const PairRequest& request) {
 } // namespace
 
 std::optional<std::string> find_nvcc() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value != nullptr ? value : "");
-  };
+  using support::variable;
   Words candidates = {variable("CUDACXX")};
   std::istringstream folders(variable("PATH"));
   for (std::string folder; std::getline(folders, folder, ':');)

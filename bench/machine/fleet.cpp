@@ -1,5 +1,7 @@
 #include "bench/machine/fleet.h"
 
+#include "support/environment.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -25,14 +27,9 @@ constexpr Launcher kLaunchers[] = {
     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", nullptr},
 };
 
-std::string_view text_of(const char* variable) {
-  const char* const value = std::getenv(variable);
-  return value ? value : "";
-}
-
 [[noreturn]] void refuse(const char* variable) {
   throw std::runtime_error("the launcher's variable " + std::string(variable) + " is '" +
-                           std::string(text_of(variable)) + "', which makes no sense");
+                           support::variable(variable) + "', which makes no sense");
 }
 
 // Takes a count off the front of the text.
@@ -45,7 +42,8 @@ int take_count(std::string_view& text, const char* variable) {
 }
 
 int count_in(const char* variable) {
-  std::string_view text = text_of(variable);
+  const std::string whole = support::variable(variable);
+  std::string_view text = whole;
   const int value = take_count(text, variable);
   if (!text.empty()) refuse(variable);
   return value;
@@ -54,7 +52,8 @@ int count_in(const char* variable) {
 // Slurm lists the tasks of all nodes: "4(x2),3" is 4, 4 and 3.
 int slurm_local_size() {
   constexpr const char* kTasks = "SLURM_STEP_TASKS_PER_NODE";
-  std::string_view text = text_of(kTasks);
+  const std::string whole = support::variable(kTasks);
+  std::string_view text = whole;
   const auto take = [&](std::string_view prefix) {
     const bool is_there = text.starts_with(prefix);
     if (is_there) text.remove_prefix(prefix.size());
@@ -72,15 +71,15 @@ int slurm_local_size() {
 
 std::optional<Rank> find_rank() {
   for (const Launcher& launcher : kLaunchers) {
-    if (text_of(launcher.rank).empty() || text_of(launcher.size).empty() ||
-        text_of(launcher.local_rank).empty())
+    if (support::variable(launcher.rank).empty() || support::variable(launcher.size).empty() ||
+        support::variable(launcher.local_rank).empty())
       continue;
     Rank rank{count_in(launcher.rank), count_in(launcher.size), count_in(launcher.local_rank)};
     if (rank.rank >= rank.size) refuse(launcher.rank);
     if (rank.size == 1) return std::nullopt;
     rank.local_size = launcher.local_size ? count_in(launcher.local_size) : slurm_local_size();
     if (rank.local_rank >= rank.local_size) refuse(launcher.local_rank);
-    rank.has_own_gpus = !launcher.local_size && !text_of("SLURM_GPUS_PER_TASK").empty();
+    rank.has_own_gpus = !launcher.local_size && !support::variable("SLURM_GPUS_PER_TASK").empty();
     return rank;
   }
   return std::nullopt;

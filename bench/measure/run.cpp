@@ -50,7 +50,7 @@ public:
       : settings_(settings), interruption_(interruption), observer_(observer), results_(results) {}
 
   void run() {
-    const Waiting waiting = {interruption_.descriptor(), [this] { observer_.progress(doing_); }};
+    const Waiting waiting = {&interruption_, [this] { observer_.progress(doing_); }};
     doing_ = "finding the devices";
     seats_ = take_seats(settings_.sides, settings_.rank, waiting);
     note_sides();

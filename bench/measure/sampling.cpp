@@ -1,19 +1,13 @@
 #include "bench/measure/sampling.h"
 
+#include "support/statistics.h"
+
 #include <algorithm>
 #include <cmath>
 
 namespace cuport::bench {
-namespace {
 
-double quantile(const std::vector<double>& sorted, double share) {
-  const double position = share * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   position - static_cast<double>(below));
-}
-
-} // namespace
+using support::quantile;
 
 Timing summarize(std::vector<double> samples) {
   if (samples.empty()) return {};

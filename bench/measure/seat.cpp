@@ -2,6 +2,7 @@
 
 #include "bench/machine/host.h"
 #include "bench/results/figures.h"
+#include "support/environment.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -42,10 +43,7 @@ void seat_on_device(Seat& seat, const std::optional<Device>& wanted,
     seat.side.labels.push_back("device shared by " + std::to_string(share.ranks) + " ranks");
 }
 
-bool is_device_named() {
-  const char* const name = std::getenv("CUPORT_DEVICE");
-  return name && *name;
-}
+bool is_device_named() { return !support::variable("CUPORT_DEVICE").empty(); }
 
 // With no OpenCL side, CUPORT_DEVICE still names the card.
 std::optional<Device> named_device(const std::optional<Rank>& rank, const Waiting& waiting) {
@@ -78,7 +76,7 @@ Pairs environment_of(const std::string& api) {
       {"cpu", {"OPENBLAS_CORETYPE", "OPENBLAS_NUM_THREADS"}}};
   Pairs found;
   for (const char* name : kVariables.at(api))
-    if (const char* value = std::getenv(name)) found.emplace_back(name, value);
+    if (const auto value = support::optional_variable(name)) found.emplace_back(name, *value);
   return found;
 }
 

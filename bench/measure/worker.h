@@ -4,7 +4,9 @@
 // replaced, since a fault may leave a device useless to it.
 #pragma once
 
+#include "bench/measure/interruption.h"
 #include "bench/worker/message.h"
+#include "support/channel.h"
 #include "support/process.h"
 
 #include <functional>
@@ -21,8 +23,8 @@ struct Answer {
 };
 
 struct Waiting {
-  int interruption = -1;       // When this descriptor is readable, ask() throws Interrupted.
-  std::function<void()> pulse; // Called before each wait, and every second during one.
+  const Interruption* interruption = nullptr; // When it has come, ask() throws Interrupted.
+  std::function<void()> pulse;                // Called before each request, and during a wait.
 };
 
 class Worker {
@@ -36,13 +38,13 @@ public:
 
 private:
   void start();
-  std::optional<std::string> read_line();
+  void keep_watch() const;
+  Answer exchange(const Message& request);
 
   std::string program_;
   Waiting waiting_;
   std::unique_ptr<support::Process> process_;
-  support::Descriptor socket_;
-  std::string unread_;
+  support::Channel channel_;
 };
 
 // The toolkit's worker for "cuda", "opencl" or "cpu". It may not exist.

@@ -1,6 +1,6 @@
 add_library(cuport_bench_run_log STATIC run_log.cpp)
 add_library(cuport_bench_program STATIC
-  apart.cpp check.cpp placement.cpp program.cpp runner.cpp tally.cpp)
+  check.cpp placement.cpp program.cpp runner.cpp tally.cpp)
 target_link_libraries(cuport_bench_program PUBLIC cuport_bench cuport_bench_run_log cuport_verify cudart_static)
 set_target_properties(cuport_bench_program PROPERTIES UNITY_BUILD ON)
 

@@ -1,5 +1,6 @@
 #include "bench/program/check.h"
 
+#include "support/environment.h"
 #include "verify/verifier.h"
 
 #include <algorithm>
@@ -26,10 +27,7 @@ std::string first_line(const std::string& text) { return text.substr(0, text.fin
 
 } // namespace
 
-std::string edited_kernels() {
-  const char* const path = std::getenv("CUPORT_KERNELS");
-  return path ? path : "";
-}
+std::string edited_kernels() { return support::variable("CUPORT_KERNELS"); }
 
 Check check_program(const verify::ProgramPair& pair, const support::Command& original,
                     bool shows_progress) {

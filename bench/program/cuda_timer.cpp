@@ -3,8 +3,9 @@
 //
 // A record names the call that caused it. Calls made inside a cuBLAS routine are noted as they
 // happen, so that their kernels and copies count for the routine.
-#include "runtime_shim/core/lasting.h"
 #include "runtime_shim/core/timing_log.h"
+#include "support/environment.h"
+#include "support/never_destroyed.h"
 #include "verify/cuda/libraries.h"
 #include "verify/cuda/routines.h"
 
@@ -34,7 +35,7 @@ struct State {
   std::atomic<bool> has_described_device = false;
 };
 
-State& state() { return runtime::lasting<State>(); }
+State& state() { return support::never_destroyed<State>(); }
 thread_local timing::Total* present_routine = nullptr;
 
 void add_line(const std::string& line) {
@@ -203,8 +204,8 @@ int watch_routine(const recording::BlasRoutine& routine, const void* const* /*ar
 // The driver calls this while it starts up, so nothing here may call the driver.
 extern "C" int InitializeInjection() {
   using namespace cuport;
-  const char* const path = std::getenv(timing::kLogVariable);
-  if (!path || cuda::state().process != 0) return 1;
+  const std::string path = support::variable(timing::kLogVariable);
+  if (path.empty() || cuda::state().process != 0) return 1;
   cuda::state().path = path;
   cuda::state().process = getpid();
   timing::append_to_log(path, timing::kBegin);

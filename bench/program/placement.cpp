@@ -1,8 +1,8 @@
 #include "bench/program/placement.h"
 
 #include "bench/machine/opencl_device.h"
-#include "bench/program/apart.h"
-#include "bench/results/json.h"
+#include "bench/worker/message.h"
+#include "support/forked_call.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -42,19 +42,28 @@ Side choose(const std::optional<Rank>& rank) {
   return side;
 }
 
-Side choose_apart(const std::optional<Rank>& rank) {
-  const support::Output output = run_apart([&] { return to_json({.sides = {choose(rank)}}); });
-  if (!output.status.ok())
-    throw std::runtime_error("listing the OpenCL devices " + output.status.describe());
-  return parse_results(output.text).sides.at(0);
+// The process that times programs must not start a driver.
+Side choose_in_child(const std::optional<Rank>& rank) {
+  support::ForkedCall<Message> call([&] {
+    const Side side = choose(rank);
+    Message message = message_of(side.device).with_all("set.", side.environment);
+    for (const std::string& label : side.labels) message.with("label", label);
+    return message;
+  });
+  const std::optional<Message> answer = call.result();
+  if (!answer) throw std::runtime_error("listing the OpenCL devices " + call.status().describe());
+  Side side{.device = device_of(*answer)};
+  side.labels = answer->texts("label");
+  side.environment = answer->all("set.");
+  return side;
 }
 
 } // namespace
 
 Placement place_program(const std::optional<Rank>& rank) {
-  const Side side = choose_apart(rank);
+  const Side side = choose_in_child(rank);
   for (const auto& [name, value] : side.environment) setenv(name.c_str(), value.c_str(), 1);
-  if (!side.environment.empty() && choose_apart(std::nullopt).device != side.device)
+  if (!side.environment.empty() && choose_in_child(std::nullopt).device != side.device)
     throw std::runtime_error("cannot keep the program on " + side.device.name +
                              "; give it one card with CUDA_VISIBLE_DEVICES");
   return {side.device, side.labels};

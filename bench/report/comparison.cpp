@@ -1,6 +1,7 @@
 #include "bench/report/comparison.h"
 
 #include "bench/report/words.h"
+#include "support/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -115,9 +116,7 @@ void MeanRatio::add(const Ratio& ratio) {
 
 Ratio MeanRatio::mean() const {
   if (noises_.empty()) return {};
-  std::vector<double> sorted = noises_;
-  std::sort(sorted.begin(), sorted.end());
-  return ratio_of({.median = 1, .spread = sorted[sorted.size() / 2]},
+  return ratio_of({.median = 1, .spread = support::median(noises_)},
                   {.median = std::exp(log_sum_ / count())});
 }
 

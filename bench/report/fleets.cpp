@@ -1,6 +1,7 @@
 #include "bench/report/fleets.h"
 
 #include "bench/report/words.h"
+#include "support/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,8 +30,7 @@ Timing held_time(const Measurement& measurement) {
   std::vector<double> seconds;
   for (std::size_t index = windows.size() / 2; index < windows.size(); ++index)
     seconds.push_back(windows[index].seconds);
-  std::sort(seconds.begin(), seconds.end());
-  return {.median = seconds[seconds.size() / 2], .spread = measurement.time.spread};
+  return {.median = support::median(seconds), .spread = measurement.time.spread};
 }
 
 Times telling_times(const Results& results) {

@@ -1,5 +1,7 @@
 #include "bench/results/figures.h"
 
+#include "support/statistics.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -65,8 +67,7 @@ double slowdown_of(const std::vector<Window>& windows) {
   const auto median_from = [&](std::size_t first) {
     std::vector<double> times;
     for (std::size_t i = 0; i < part; ++i) times.push_back(windows[first + i].seconds);
-    std::sort(times.begin(), times.end());
-    return times[part / 2];
+    return support::median(times);
   };
   return std::max(0.0, finite(1 - median_from(0) / median_from(windows.size() - part)));
 }

@@ -13,7 +13,7 @@ list(JOIN host_flags " " host_flags_text)
 string(APPEND host_flags_text ", with AVX2 where the processor has it")
 
 add_library(cuport_bench_message STATIC message.cpp)
-target_link_libraries(cuport_bench_message PUBLIC cuport_bench_results)
+target_link_libraries(cuport_bench_message PUBLIC cuport_bench_results cuport_support)
 
 add_library(cuport_bench_eigen STATIC ../workloads/eigen.cpp)
 target_link_libraries(cuport_bench_eigen PRIVATE Eigen3::Eigen)

@@ -4,6 +4,7 @@
 #include "bench/machine/sensors.h"
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
+#include "support/environment.h"
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
@@ -39,10 +40,7 @@ std::string why_no_device(cudaError_t status) {
   return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
 }
 
-bool is_set(const char* variable) {
-  const char* const value = std::getenv(variable);
-  return value && std::atoi(value) != 0;
-}
+bool is_set(const char* variable) { return std::atoi(support::variable(variable).c_str()) != 0; }
 
 class Cublas {
 public:

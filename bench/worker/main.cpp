@@ -1,27 +1,26 @@
-// Answers the requests on standard input until it ends. Drivers print too, so answers have
-// descriptor 3 to themselves.
+// Answers the requests on its socket until that is closed.
 #include "bench/worker/server.h"
+#include "support/channel.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
-#include <iostream>
 
 int main() {
-  using namespace cuport::bench;
-  std::FILE* const answers = fdopen(3, "w");
-  if (!answers) {
+  using namespace cuport;
+  if (fcntl(support::kWorkerSocket, F_GETFD) < 0) {
     std::fputs("This program is started by 'cuport bench'.\n", stderr);
     return 2;
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL); // A kernel may run for minutes.
-  Server server;
-  for (std::string line; std::getline(std::cin, line);) {
-    for (const Message& message : server.answer(from_line(line)))
-      std::fputs(to_line(message).c_str(), answers);
-    std::fflush(answers);
+  support::Channel channel{support::Descriptor(support::kWorkerSocket)};
+  bench::Server server;
+  try {
+    for (;;) channel.send(server.answer(channel.receive<bench::Message>()));
+  } catch (const support::ChannelError&) {
+    _exit(0);
   }
-  _exit(0);
 }

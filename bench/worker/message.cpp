@@ -4,28 +4,6 @@
 #include <cmath>
 
 namespace cuport::bench {
-namespace {
-
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    if (letter == '\t' || letter == '\n' || letter == '\\') result += '\\';
-    result += letter == '\t' ? 't' : (letter == '\n' ? 'n' : letter);
-  }
-  return result;
-}
-
-std::string unescaped(std::string_view text) {
-  std::string result;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_escape = text[at] == '\\' && at + 1 < text.size();
-    const char letter = text[at += is_escape];
-    result += is_escape && letter == 't' ? '\t' : (is_escape && letter == 'n' ? '\n' : letter);
-  }
-  return result;
-}
-
-} // namespace
 
 Message& Message::with(std::string name, std::string value) {
   fields.emplace_back(std::move(name), std::move(value));
@@ -61,30 +39,6 @@ Pairs Message::all(std::string_view prefix) const {
   for (const auto& [name, value] : fields)
     if (name.starts_with(prefix)) pairs.emplace_back(name.substr(prefix.size()), value);
   return pairs;
-}
-
-bool Message::is_outcome() const {
-  return kind == "ok" || kind == "wrong" || kind == "skipped" || kind == "failed" ||
-         kind == "refused";
-}
-
-std::string to_line(const Message& message) {
-  std::string line = message.kind;
-  for (const auto& [name, value] : message.fields) line += '\t' + name + '=' + escaped(value);
-  return line + '\n';
-}
-
-Message from_line(std::string_view line) {
-  std::size_t end = line.find('\t');
-  Message message = {std::string(line.substr(0, end))};
-  while (end != std::string_view::npos) {
-    line.remove_prefix(end + 1);
-    end = line.find('\t');
-    const std::string_view field = line.substr(0, end);
-    if (const std::size_t equals = field.find('='); equals != std::string_view::npos)
-      message.with(std::string(field.substr(0, equals)), unescaped(field.substr(equals + 1)));
-  }
-  return message;
 }
 
 Message message_of(const Device& device) {

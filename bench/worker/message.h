@@ -1,12 +1,13 @@
-// What `cuport bench` and its workers say to each other: lines of a kind and named fields.
+// What `cuport bench` and its workers say to each other: messages of a kind and named fields.
 //
-//   time<TAB>variant=naive<TAB>runs=8          ok<TAB>seconds=0.0012
+//   time {variant: naive, runs: 8}          ok {seconds: 0.0012}
 //
-// A request gets any number of lines, and then one whose kind is an outcome. server.h lists the
-// requests. Both ends come from one build, so this has no version.
+// A request gets a list of messages, of which the last is the outcome: "ok", "wrong", "skipped" or
+// "failed", as in the results, or "refused" for a broken input file. server.h lists the requests.
 #pragma once
 
 #include "bench/results/results.h"
+#include "support/encoding.h"
 
 namespace cuport::bench {
 
@@ -22,13 +23,9 @@ struct Message {
   double number(std::string_view name) const; // Zero if it is missing.
   std::vector<std::string> texts(std::string_view name) const;
   Pairs all(std::string_view prefix) const; // With the prefix taken off.
-
-  // "ok", "wrong", "skipped" or "failed", as in the results. "refused" is for a broken input file.
-  bool is_outcome() const;
 };
 
-std::string to_line(const Message& message); // With its line feed.
-Message from_line(std::string_view line);    // Without it.
+void fields(auto& io, support::Is<Message> auto& m) { io.all(m.kind, m.fields); }
 
 Message message_of(const Device& device);
 Device device_of(const Message& message);

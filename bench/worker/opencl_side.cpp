@@ -9,10 +9,10 @@
 #include "runtime_shim/core/launch.h"
 #include "runtime_shim/core/loaded_kernel.h"
 #include "runtime_shim/core/settings.h"
+#include "support/environment.h"
 
 #include <cublas_v2.h>
 
-#include <cstdlib>
 #include <set>
 
 namespace cuport::bench {
@@ -44,8 +44,7 @@ std::vector<Device> visible_devices() {
 std::vector<std::string> side_labels() {
   std::vector<std::string> labels;
   if (runtime::settings().specialize) labels.emplace_back("specialised");
-  if (const char* edits = std::getenv("CUPORT_KERNELS"); edits && *edits)
-    labels.emplace_back("edited kernels");
+  if (!support::variable("CUPORT_KERNELS").empty()) labels.emplace_back("edited kernels");
   return labels;
 }
 

@@ -65,7 +65,7 @@ private:
   bool make(const std::string& output,
             const std::function<Words(const std::string&)>& command_for) const {
     if (!announce(command_for(output))) return true;
-    Draft draft(output);
+    const BuildProduct draft(output);
     if (run_program(command_for(draft.path())) != 0) return false;
     draft.keep();
     return true;

@@ -3,10 +3,10 @@
 #include "cli/cc/command_line.h"
 #include "cli/cc/crash_handler.h"
 #include "cli/cc/project/project.h"
+#include "support/environment.h"
 #include "translator/frontend/clang_flags.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <iostream>
 
 namespace {
@@ -20,10 +20,7 @@ void print_version() {
             << "Cuda compilation tools, release " << release << ", V" << release << ".0\n";
 }
 
-std::string variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value ? value : "";
-}
+using cuport::support::variable;
 
 // The variables are for builds whose flags are hard to reach.
 cuport::driver::Request read_request(cuport::driver::Words words) {

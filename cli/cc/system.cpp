@@ -43,28 +43,22 @@ std::string display(const Words& command) {
 }
 
 // LLVM's helpers for temporary files are of no use here: they replace each '%' in a path.
-Draft::Draft(std::string path) : path_(std::move(path)), draft_(path_) {
+BuildProduct::BuildProduct(std::string path) : path_(std::move(path)) {
   std::error_code error;
   const fs::file_status old = fs::symlink_status(path_, error);
   if (path_ == "-" || (fs::exists(old) && !fs::is_regular_file(old))) return;
-  draft_ = fs::path(path_).replace_filename(".cuport-" + std::to_string(getpid()));
-  llvm::sys::fs::remove(draft_);
-  llvm::sys::RemoveFileOnSignal(draft_);
+  path_ = draft_.emplace(path_).path();
+  llvm::sys::RemoveFileOnSignal(path_);
 }
 
-Draft::~Draft() {
-  if (draft_ != path_) llvm::sys::fs::remove(draft_);
-}
-
-void Draft::keep() {
-  std::error_code error;
+void BuildProduct::keep() const {
+  std::error_code ignored;
   // A tool that is asked for its version makes nothing.
-  if (draft_ != path_ && fs::exists(draft_, error)) fs::rename(draft_, path_, error);
-  if (error) throw UsageError("cannot write '" + path_ + "': " + error.message());
+  if (draft_ && fs::exists(path_, ignored)) draft_->keep();
 }
 
 void write_file(const std::string& path, std::string_view contents) {
-  Draft draft(path);
+  const BuildProduct draft(path);
   std::error_code error;
   if (llvm::raw_fd_ostream file(draft.path(), error); !error) {
     file << contents;

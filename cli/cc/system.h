@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cc/request.h"
+#include "support/draft.h"
 
 #include <string_view>
 
@@ -17,20 +18,18 @@ std::string display(const Words& command);
 // The file appears whole or not at all; "-" is standard output. Throws UsageError.
 void write_file(const std::string& path, std::string_view contents);
 
-// A file that appears whole or not at all. It is written under another name in the same folder.
-class Draft {
+// A file that another program writes, and that appears whole or not at all.
+class BuildProduct {
 public:
   // A link, a device or a pipe is written in place, and stays what it is.
-  explicit Draft(std::string path);
-  ~Draft();
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
+  explicit BuildProduct(std::string path);
 
-  const std::string& path() const { return draft_; }
-  void keep(); // Throws UsageError.
+  const std::string& path() const { return path_; } // Where to write it.
+  void keep() const;                                // Throws std::system_error.
 
 private:
-  std::string path_, draft_;
+  std::string path_;
+  std::optional<support::Draft> draft_;
 };
 
 // Temporary files, which go away with this object or when a signal ends the process.

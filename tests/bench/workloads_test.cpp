@@ -24,10 +24,7 @@ TEST(Values, HaveOneSpelling) {
 
 TEST(Message, CarriesAnyText) {
   const Pairs fields = {{"path", "a\tb\n\\n=c\\"}, {"empty", ""}};
-  std::string line = to_line({"open", fields});
-  ASSERT_EQ(line.find('\n'), line.size() - 1);
-  line.pop_back();
-  EXPECT_EQ(from_line(line).fields, fields);
+  EXPECT_EQ(support::decode<Message>(support::encode(Message{"open", fields})).fields, fields);
 }
 
 TEST(Plan, SweepsDefaultsOneAtATimeAndCrossesWhatIsNamed) {

@@ -13,7 +13,7 @@
 #include <tuple>
 #include <utility>
 
-namespace cuport::module {
+namespace cuport::support {
 
 template <> constexpr auto kLargest<ir::Space> = std::uint64_t(ir::Space::Tagged);
 template <> constexpr auto kLargest<ir::TypeKind> = std::uint64_t(ir::TypeKind::Opaque);
@@ -25,12 +25,12 @@ template <> constexpr auto kLargest<ir::StmtKind> = std::uint64_t(ir::StmtKind::
 template <> constexpr auto kLargest<ir::Storage> = std::uint64_t(ir::Storage::Log);
 template <> constexpr auto kLargest<ir::Binding> = std::uint64_t(ir::Binding::Strong);
 
-} // namespace cuport::module
+} // namespace cuport::support
 
 namespace cuport::link {
 namespace {
 
-using module::Is;
+using support::Is;
 
 constexpr std::string_view kMagic = "CUPORTIR";
 // Any change to these lists, or to the IR's enumerations, makes a new version.
@@ -101,7 +101,7 @@ void require(bool holds) {
   if (!holds) throw module::FormatError("its device code is damaged; compile its source again");
 }
 
-class Writer : public module::Encoder<Writer> {
+class Writer : public support::Encoder<Writer> {
 public:
   template <class T> void write(const T* thing) {
     if (thing == nullptr) return all(0U);
@@ -124,7 +124,7 @@ private:
       numbers_;
 };
 
-class Reader : public module::Decoder<Reader> {
+class Reader : public support::Decoder<Reader> {
 public:
   Reader(std::string_view bytes, ir::Program& program) : Decoder(bytes), program_(program) {}
   static void check(bool holds) { require(holds); }

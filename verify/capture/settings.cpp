@@ -1,5 +1,7 @@
 #include "verify/capture/settings.h"
 
+#include "support/environment.h"
+
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -16,11 +18,6 @@ constexpr const char* kAll = "CUPORT_RECORDER_ALL";
 constexpr const char* kReruns = "CUPORT_RECORDER_RERUNS";
 constexpr const char* kSeconds = "CUPORT_RECORDER_SECONDS";
 constexpr const char* kKernels = "CUPORT_RECORDER_KERNELS";
-
-std::string value_of(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 // `attach` is bind or connect.
 support::Descriptor socket_at(const std::string& name, int flags, const auto& attach) {
@@ -58,11 +55,12 @@ std::map<std::string, std::string> Channel::to_environment() const {
 }
 
 std::optional<Channel> Channel::from_environment() {
-  Channel channel = {value_of(kSocket),
-                     {.all_launches = value_of(kAll) == "1", .reruns = value_of(kReruns) == "1"}};
+  Channel channel = {support::variable(kSocket),
+                     {.all_launches = support::variable(kAll) == "1",
+                      .reruns = support::variable(kReruns) == "1"}};
   if (channel.name.empty()) return std::nullopt;
-  std::istringstream(value_of(kSeconds)) >> channel.settings.seconds;
-  std::istringstream kernels(value_of(kKernels));
+  std::istringstream(support::variable(kSeconds)) >> channel.settings.seconds;
+  std::istringstream kernels(support::variable(kKernels));
   for (std::string pattern; std::getline(kernels, pattern);)
     channel.settings.kernels.push_back(pattern);
   return channel;

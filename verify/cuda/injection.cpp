@@ -1,7 +1,9 @@
 #include "verify/cuda/injection.h"
 
+#include "support/environment.h"
+#include "support/forked_call.h"
+
 #include <dlfcn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -20,8 +22,7 @@ constexpr const char* kNoCupti =
 std::string variable(const support::Command& command, const std::string& name) {
   if (const auto own = command.environment.find(name); own != command.environment.end())
     return own->second;
-  const char* value = std::getenv(name.c_str());
-  return value ? value : "";
+  return support::variable(name);
 }
 
 void prepend(support::Command& command, const std::string& name, const std::string& entry) {
@@ -53,6 +54,7 @@ std::optional<std::string> find_cupti(const support::Command& command) {
 enum Probe : std::uint8_t { kWorks, kNoDriver, kNoDevice };
 
 Probe probe_driver() {
+  alarm(60); // A driver may be stuck.
   void* driver = dlopen("libcuda.so.1", RTLD_NOW);
   if (!driver) return kNoDriver;
   const auto start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
@@ -63,16 +65,9 @@ Probe probe_driver() {
 
 std::optional<std::string> why_unavailable() {
   // A process that has started NVIDIA's driver cannot use it after a fork, for OpenCL either.
-  const pid_t child = fork();
-  if (child < 0) support::throw_errno("cannot look for NVIDIA's driver");
-  if (child == 0) {
-    alarm(60); // A driver may be stuck.
-    _exit(probe_driver());
-  }
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  if (WIFEXITED(status) && WEXITSTATUS(status) == kNoDriver) return "there is no NVIDIA driver";
-  if (status != 0) return "NVIDIA's driver finds no GPU that it can use";
+  const std::optional<int> probe = support::ForkedCall<int>(probe_driver).result();
+  if (probe == kNoDriver) return "there is no NVIDIA driver";
+  if (probe != kWorks) return "NVIDIA's driver finds no GPU that it can use";
   if (!fs::exists(library_path(kRecorder))) return kNotBuilt;
   if (!find_cupti({})) return kNoCupti;
   return std::nullopt;

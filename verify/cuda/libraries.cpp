@@ -1,5 +1,6 @@
 #include "verify/cuda/libraries.h"
 
+#include "support/environment.h"
 #include "verify/cuda/injection.h"
 
 #include <dlfcn.h>
@@ -29,8 +30,8 @@ void* driver_symbol(const char* name) {
 }
 
 void* cupti_symbol(const char* name) {
-  const char* chosen = std::getenv(kCuptiVariable);
-  static void* const library = load(chosen && *chosen ? chosen : "libcupti.so");
+  const std::string chosen = support::variable(kCuptiVariable);
+  static void* const library = load(chosen.empty() ? "libcupti.so" : chosen.c_str());
   return find(library, name, "CUPTI");
 }
 

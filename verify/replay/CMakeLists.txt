@@ -1,5 +1,5 @@
-add_library(cuport_replay_protocol STATIC protocol.cpp)
-target_link_libraries(cuport_replay_protocol PUBLIC cuport_recording_writer cuport_support)
+add_library(cuport_replay_protocol INTERFACE)
+target_link_libraries(cuport_replay_protocol INTERFACE cuport_recording_writer cuport_support)
 
 add_library(cuport_replay STATIC
   builds.cpp function_numbers.cpp neighbours.cpp plan.cpp printed.cpp printed_text.cpp

@@ -1,21 +1,14 @@
 // What `cuport verify` and its worker say to each other.
 //
 // A faulty kernel on a CPU driver can crash, hang or overwrite the process that runs it. So the
-// worker only holds memory and launches, and all judging is done outside it. The two are built
-// together, so nothing here has a version.
+// worker only holds memory and launches, and all judging is done outside it.
 #pragma once
 
-#include "module/encoding.h"
 #include "runtime_shim/log/message.h"
-#include "support/descriptor.h"
+#include "support/channel.h"
 #include "verify/recording/recording.h"
 
-#include <chrono>
-#include <stdexcept>
-
 namespace cuport::replay {
-
-constexpr int kWorkerSocket = 3;
 
 enum class Verb : std::uint8_t { Load, Place, Write, Run, Read };
 
@@ -55,13 +48,17 @@ struct Write {
   std::uint64_t chunk = 0;
 };
 
-// Answered with a Status, and then with the messages that it printed.
+// Answered with a Status, and then with Printed.
 struct Run {
   std::uint32_t unit = 0; // The number of its Load.
   std::string routine;    // Or the symbol of a cuBLAS routine.
   recording::Configuration configuration;
   recording::BlasState blas;
   std::vector<std::string> arguments;
+};
+
+struct Printed {
+  std::vector<log::Message> messages;
 };
 
 // Answered with Hash and, unless that is one of the two known, the bytes, for each chunk in turn;
@@ -87,7 +84,7 @@ struct Status {
 
 } // namespace cuport::replay
 
-namespace cuport::module {
+namespace cuport::support {
 template <> inline constexpr auto kLargest<replay::Verb> = std::uint64_t(replay::Verb::Read);
 template <>
 inline constexpr auto kLargest<replay::Outcome> = std::uint64_t(replay::Outcome::Faulted);
@@ -96,16 +93,19 @@ inline constexpr auto kLargest<recording::MemoryKind> = std::uint64_t(recording:
 template <>
 inline constexpr auto kLargest<recording::ResourceKind> =
     std::uint64_t(recording::ResourceKind::Pitch2D);
-} // namespace cuport::module
+} // namespace cuport::support
+
+namespace cuport::recording {
+void fields(auto& io, support::Is<Hash> auto& h) { io.all(h.low, h.high); }
+} // namespace cuport::recording
 
 namespace cuport::replay {
 
-using module::Is;
+using support::Is;
 
 void elements(auto& io, auto& array) {
   for (auto& element : array) io.all(element);
 }
-void fields(auto& io, Is<recording::Hash> auto& h) { io.all(h.low, h.high); }
 void fields(auto& io, Is<recording::TexelFormat> auto& f) {
   elements(io, f.bits);
   io.all(f.kind);
@@ -136,55 +136,9 @@ void fields(auto& io, Is<Run> auto& r) {
   io.all(r.unit, r.routine, r.configuration.shared_bytes, r.configuration.cooperative,
          r.blas.scalars_on_device, r.blas.math_mode, r.arguments);
 }
+void fields(auto& io, Is<Printed> auto& p) { io.all(p.messages); }
 void fields(auto& io, Is<Read> auto& r) { io.all(r.block, r.sent, r.expected); }
 void fields(auto& io, Is<Strays> auto& s) { io.all(s.bytes, s.nearest); }
 void fields(auto& io, Is<Status> auto& s) { io.all(s.outcome, s.text); }
-
-// The other side has gone, talks nonsense, or has let the deadline pass.
-class Broken : public std::runtime_error {
-public:
-  explicit Broken(bool is_late) : std::runtime_error("the connection broke"), is_late(is_late) {}
-
-  bool is_late;
-};
-
-// One end of a socket. Everything throws Broken.
-class Connection {
-public:
-  explicit Connection(support::Descriptor socket) : socket_(std::move(socket)) {}
-
-  void send(const auto& value) {
-    Writer writer;
-    writer.all(value);
-    send_message(writer.bytes());
-  }
-  template <class T> T receive() {
-    const std::string message = receive_message();
-    Reader reader(message);
-    T value{};
-    reader.all(value);
-    return value;
-  }
-  void send_bytes(std::span<const std::byte> bytes);
-  void receive_bytes(std::span<std::byte> to);
-
-  // The longest that the other side may be silent.
-  std::optional<std::chrono::duration<double>> patience;
-
-private:
-  struct Writer : module::Encoder<Writer> {};
-  struct Reader : module::Decoder<Reader> {
-    explicit Reader(std::string_view bytes) : Decoder(bytes) {}
-    static void check(bool holds) {
-      if (!holds) throw Broken(false);
-    }
-  };
-
-  void send_message(const std::string& message);
-  std::string receive_message();
-  void wait_for(short event);
-
-  support::Descriptor socket_;
-};
 
 } // namespace cuport::replay

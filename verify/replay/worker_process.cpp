@@ -1,8 +1,8 @@
 #include "verify/replay/worker_process.h"
 
+#include "support/environment.h"
+
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -14,24 +14,16 @@ namespace {
 using recording::Hash;
 using support::Descriptor;
 
-std::pair<Descriptor, Descriptor> socket_pair() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    support::throw_errno("cannot make a socket");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
 support::Process start(const Descriptor& socket, const Descriptor& log) {
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
-  const char* wants_log = std::getenv("CUPORT_LOG");
-  const bool is_shown = !log || (wants_log != nullptr && std::string_view(wants_log) == "1");
+  const bool is_shown = support::variable("CUPORT_LOG") == "1";
   return support::Process(
       {.words = {support::toolkit_path("libexec/cuport/replay")},
        .environment = {{"CUPORT_KERNELS", ""}, {"CUPORT_REFERENCE_LIBRARY", ""}},
        .descriptors = {{STDIN_FILENO, nothing.number()},
                        {STDOUT_FILENO, nothing.number()},
                        {STDERR_FILENO, is_shown ? STDERR_FILENO : log.number()},
-                       {kWorkerSocket, socket.number()}}});
+                       {support::kWorkerSocket, socket.number()}}});
 }
 
 } // namespace
@@ -39,9 +31,9 @@ support::Process start(const Descriptor& socket, const Descriptor& log) {
 template <class Work> auto Worker::attempt(bool blames_kernel, const Work& work) {
   try {
     return work();
-  } catch (const Broken& broken) {
-    const auto seconds = std::llround(std::ceil(connection_.patience.value_or(patience_).count()));
-    if (broken.is_late)
+  } catch (const support::ChannelError& error) {
+    const auto seconds = std::llround(std::ceil(channel_.timeout.value_or(timeout_).count()));
+    if (error.timed_out)
       throw LaunchFailed(blames_kernel,
                          (blames_kernel ? "it had not ended after "
                                         : "the OpenCL driver had not answered after ") +
@@ -61,13 +53,13 @@ template <class Work> auto Worker::attempt(bool blames_kernel, const Work& work)
   }
 }
 
-Worker::Worker(std::chrono::duration<double> patience) : Worker(socket_pair(), patience) {}
+Worker::Worker(std::chrono::duration<double> timeout) : Worker(support::socket_pair(), timeout) {}
 
-Worker::Worker(std::pair<Descriptor, Descriptor> sockets, std::chrono::duration<double> patience)
-    : log_(memfd_create("cuport-replay", MFD_CLOEXEC)), process_(start(sockets.second, log_)),
-      connection_(std::move(sockets.first)), patience_(patience) {
+Worker::Worker(std::pair<Descriptor, Descriptor> sockets, std::chrono::duration<double> timeout)
+    : log_(support::memory_file()), process_(start(sockets.second, log_)),
+      channel_(std::move(sockets.first)), timeout_(timeout) {
   sockets.second = {};
-  connection_.patience = patience_;
+  channel_.timeout = timeout_;
   device_ = attempt(false, [&] { return expect_done(); });
 }
 
@@ -80,25 +72,25 @@ std::string Worker::messages() const {
 }
 
 std::string Worker::expect_done() {
-  auto status = connection_.receive<Status>();
+  auto status = channel_.receive<Status>();
   if (status.outcome == Outcome::Done) return std::move(status.text);
   throw LaunchFailed(status.outcome == Outcome::Faulted, status.text + messages());
 }
 
 std::uint32_t Worker::load(const Load& request) {
   attempt(false, [&] {
-    connection_.send(Verb::Load);
-    connection_.send(request);
+    channel_.send(Verb::Load);
+    channel_.send(request);
   });
   return units_++;
 }
 
 const Placed& Worker::place(const Place& request) {
   placed_ = attempt(false, [&] {
-    connection_.send(Verb::Place);
-    connection_.send(request);
+    channel_.send(Verb::Place);
+    channel_.send(request);
     expect_done();
-    return connection_.receive<Placed>();
+    return channel_.receive<Placed>();
   });
   std::map<std::uint64_t, std::vector<Hash>> old;
   for (std::size_t i = 0; i < held_.size(); ++i) old[originals_[i]] = std::move(held_[i]);
@@ -117,23 +109,23 @@ const Placed& Worker::place(const Place& request) {
 void Worker::write(std::uint32_t block, std::uint64_t index, const recording::Chunk& chunk) {
   if (std::exchange(held_[block].at(index), chunk.hash()) == chunk.hash()) return;
   attempt(false, [&] {
-    connection_.send(Verb::Write);
-    connection_.send(Write{block, index});
-    connection_.send_bytes(chunk.bytes());
+    channel_.send(Verb::Write);
+    channel_.send(Write{block, index});
+    channel_.send_bytes(chunk.bytes());
   });
 }
 
 std::vector<log::Message> Worker::run(const Run& request, std::chrono::duration<double> limit) {
   log_start_ = lseek(log_.number(), 0, SEEK_CUR);
   ++launches_;
-  connection_.patience = limit;
+  channel_.timeout = limit;
   std::vector<log::Message> printed = attempt(true, [&] {
-    connection_.send(Verb::Run);
-    connection_.send(request);
+    channel_.send(Verb::Run);
+    channel_.send(request);
     expect_done();
-    return connection_.receive<std::vector<log::Message>>();
+    return channel_.receive<Printed>().messages;
   });
-  connection_.patience = patience_;
+  channel_.timeout = timeout_;
   return printed;
 }
 
@@ -144,22 +136,22 @@ Worker::read(std::uint32_t block, const recording::Region& region, const Take& t
     request.expected.push_back(chunk->hash());
   // A wild store may bring the worker down only now.
   return attempt(true, [&] {
-    connection_.send(Verb::Read);
-    connection_.send(request);
+    channel_.send(Verb::Read);
+    channel_.send(request);
     recording::Contents contents = region.before;
     recording::Bytes bytes;
     for (std::size_t i = 0; i < contents.chunks.size(); ++i) {
-      const Hash hash = held_[block][i] = connection_.receive<Hash>();
+      const Hash hash = held_[block][i] = channel_.receive<Hash>();
       if (hash == request.sent[i]) continue;
       if (hash == request.expected[i]) {
         contents.chunks[i] = region.after.chunks[i];
         continue;
       }
       bytes.resize(contents.chunks[i]->bytes().size());
-      connection_.receive_bytes(bytes);
+      channel_.receive_bytes(bytes);
       contents.chunks[i] = take(i, bytes);
     }
-    return std::pair(std::move(contents), connection_.receive<Strays>());
+    return std::pair(std::move(contents), channel_.receive<Strays>());
   });
 }
 

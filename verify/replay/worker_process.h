@@ -21,8 +21,8 @@ public:
 // Everything throws LaunchFailed.
 class Worker {
 public:
-  // `patience` is for anything but a kernel.
-  explicit Worker(std::chrono::duration<double> patience);
+  // `timeout` is for anything but a kernel.
+  explicit Worker(std::chrono::duration<double> timeout);
 
   const std::string& device() const { return device_; }
   std::uint64_t launches() const { return launches_; }
@@ -41,7 +41,7 @@ public:
 
 private:
   Worker(std::pair<support::Descriptor, support::Descriptor> sockets,
-         std::chrono::duration<double> patience);
+         std::chrono::duration<double> timeout);
   // Turns a broken connection into what has become of the worker.
   template <class Work> auto attempt(bool blames_kernel, const Work& work);
   std::string expect_done();
@@ -49,8 +49,8 @@ private:
 
   support::Descriptor log_;
   support::Process process_;
-  Connection connection_;
-  std::chrono::duration<double> patience_;
+  support::Channel channel_;
+  std::chrono::duration<double> timeout_;
   std::string device_;
   std::uint32_t units_ = 0;
   std::uint64_t launches_ = 0;

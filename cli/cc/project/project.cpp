@@ -9,17 +9,12 @@
 #include "cli/cc/project/sources.h"
 #include "cli/cc/project/summary.h"
 #include "cli/cc/system.h"
-#include "module/encoding.h"
-#include "support/descriptor.h"
+#include "support/forked_call.h"
 #include "translator/link/linker.h"
 
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <deque>
 #include <filesystem>
 #include <iostream>
@@ -42,21 +37,12 @@ struct Answer {
   bool waits = false;
 };
 
-void fields(auto& io, module::Is<Problem> auto& p) {
+void fields(auto& io, support::Is<Problem> auto& p) {
   io.all(p.place, p.name, p.message, p.lost_kernels);
 }
-void fields(auto& io, module::Is<Answer> auto& a) {
+void fields(auto& io, support::Is<Answer> auto& a) {
   io.all(a.kernels, a.problems, a.opencl, a.stored, a.waits);
 }
-
-struct Writer : module::Encoder<Writer> {};
-
-struct Reader : module::Decoder<Reader> {
-  explicit Reader(std::string_view bytes) : Decoder(bytes) {}
-  static void check(bool holds) {
-    if (!holds) throw UsageError("a translation was cut short");
-  }
-};
 
 void report(const Translation& translation, const Request& request) {
   for (const Problem& problem : translation.problems) std::cerr << format_problem(problem, "error");
@@ -81,48 +67,29 @@ std::optional<Answer> translate_source(const ProjectSource& source, const Reques
 class Worker {
 public:
   Worker(const ProjectSource& source, const Request& common, const Toolkit& toolkit)
-      : messages_(memfd_create("messages", MFD_CLOEXEC)),
-        answer_(memfd_create("answer", MFD_CLOEXEC)), id_(fork()) {
-    if (id_ == 0) _exit(work(source, common, toolkit));
-    if (id_ < 0) support::throw_errno("cannot start a process");
-  }
+      : call_([&] { return work(source, common, toolkit); }) {}
 
   std::optional<Answer> finish(std::string& messages) {
-    int status = 0;
-    while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
-    messages = contents_of(messages_);
-    if (status != 0) return std::nullopt;
-    Answer answer;
-    Reader(contents_of(answer_)).all(answer);
+    std::optional<Answer> answer = call_.result().value_or(std::nullopt);
+    messages = messages_.read_from_start("a translation");
     return answer;
   }
 
 private:
-  static std::string contents_of(const support::Descriptor& file) {
-    lseek(file.number(), 0, SEEK_SET);
-    return file.read_rest("a translation");
-  }
-
-  int work(const ProjectSource& source, const Request& common, const Toolkit& toolkit) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::optional<Answer> work(const ProjectSource& source, const Request& common,
+                             const Toolkit& toolkit) {
     dup2(messages_.number(), STDERR_FILENO);
     set_current_source(source.path);
     try {
-      const std::optional<Answer> answer = translate_source(source, common, toolkit);
-      if (!answer) return kRefused;
-      Writer writer;
-      writer.all(*answer);
-      answer_.write(std::as_bytes(std::span(writer.bytes())), source.output);
-      return kSuccess;
+      return translate_source(source, common, toolkit);
     } catch (const std::exception& error) {
       std::cerr << source.path << ": error: " << error.what() << '\n';
-      return kCannotRun;
+      return std::nullopt;
     }
   }
 
-  support::Descriptor messages_;
-  support::Descriptor answer_;
-  pid_t id_;
+  support::Descriptor messages_ = support::memory_file();
+  support::ForkedCall<std::optional<Answer>> call_;
 };
 
 // Each source's compiler runs in a folder of its own.

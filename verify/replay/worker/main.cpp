@@ -21,7 +21,7 @@ using recording::Hash;
 
 class Server {
 public:
-  explicit Server(Connection& connection) : connection_(connection) {}
+  explicit Server(support::Channel& channel) : channel_(channel) {}
 
   [[noreturn]] void serve() {
     log::collected = &printed_;
@@ -33,18 +33,18 @@ public:
       return std::string(properties.name);
     });
     for (;;) {
-      switch (connection_.receive<Verb>()) {
-      case Verb::Load: load(connection_.receive<Load>()); break;
+      switch (channel_.receive<Verb>()) {
+      case Verb::Load: load(channel_.receive<Load>()); break;
       case Verb::Place:
-        answer([&] { return place(connection_.receive<Place>()); });
-        connection_.send(placed_);
+        answer([&] { return place(channel_.receive<Place>()); });
+        channel_.send(placed_);
         break;
-      case Verb::Write: write(connection_.receive<Write>()); break;
+      case Verb::Write: write(channel_.receive<Write>()); break;
       case Verb::Run:
-        answer([&] { return run(connection_.receive<Run>()); });
-        connection_.send(std::exchange(printed_, {}));
+        answer([&] { return run(channel_.receive<Run>()); });
+        channel_.send(Printed{std::exchange(printed_, {})});
         break;
-      case Verb::Read: read(connection_.receive<Read>()); break;
+      case Verb::Read: read(channel_.receive<Read>()); break;
       }
     }
   }
@@ -52,9 +52,9 @@ public:
 private:
   void answer(const auto& work) {
     try {
-      connection_.send(Status{Outcome::Done, work()});
+      channel_.send(Status{Outcome::Done, work()});
     } catch (const CallFailed& failure) {
-      connection_.send(Status{failure.outcome, failure.what()});
+      channel_.send(Status{failure.outcome, failure.what()});
     }
   }
 
@@ -104,7 +104,7 @@ private:
   void write(const Write& request) {
     Memory& memory = *blocks_.at(request.block);
     const std::span bytes(chunk_.data(), memory.chunk_size(request.chunk));
-    connection_.receive_bytes(bytes);
+    channel_.receive_bytes(bytes);
     memory.write(request.chunk, bytes);
   }
 
@@ -138,14 +138,14 @@ private:
       const std::span bytes(chunk_.data(), memory.chunk_size(chunk));
       memory.read(chunk, bytes);
       const Hash hash = Hash::of(bytes);
-      connection_.send(hash);
+      channel_.send(hash);
       if (hash != request.sent[chunk] && hash != request.expected.at(chunk))
-        connection_.send_bytes(bytes);
+        channel_.send_bytes(bytes);
     }
-    connection_.send(memory.strays());
+    channel_.send(memory.strays());
   }
 
-  Connection& connection_;
+  support::Channel& channel_;
   std::deque<std::string> images_;
   std::map<std::uint32_t, std::vector<Shadow>> shadows_;
   std::vector<std::unique_ptr<Memory>> blocks_;
@@ -165,8 +165,8 @@ int main() {
   const rlimit none = {0, 0};
   setrlimit(RLIMIT_CORE, &none);
   try {
-    Connection connection{cuport::support::Descriptor(kWorkerSocket)};
-    Server(connection).serve();
+    cuport::support::Channel channel{cuport::support::Descriptor(cuport::support::kWorkerSocket)};
+    Server(channel).serve();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
   }
