@@ -20,10 +20,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = {
     "ladder": ROOT / "kernels_cuda/ladder.cu",
-    "features": ROOT / "bench/programs/features.cu",
-    "runtime": ROOT / "bench/programs/runtime.cu",
+    "features": ROOT / "bench/microbenchmarks/features.cu",
+    "runtime": ROOT / "bench/microbenchmarks/runtime.cu",
 }
-FORMS_SOURCE = ROOT / "bench/programs/forms.cu"
+FORMS_SOURCE = ROOT / "bench/microbenchmarks/forms.cu"
 FULL_SIZES = {"ladder": "4096", "features": "4096", "runtime": "256", "forms": "16384"}
 SMALL_SIZES = {"ladder": "96", "features": "48", "runtime": "1", "forms": "8"}
 FLAGS = ["-std=c++17", "-O2"]

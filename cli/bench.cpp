@@ -4,7 +4,6 @@
 #include "bench/report/csv.h"
 #include "bench/results/json.h"
 #include "bench/results/table.h"
-#include "cli/bench_program.h"
 #include "cli/status.h"
 #include "support/progress.h"
 
@@ -46,7 +45,7 @@ bench::Settings settings_of(const BenchOptions& options) {
           .rank = bench::find_rank()};
 }
 
-int bench_workloads(const BenchOptions& options) {
+int time_workloads(const BenchOptions& options) {
   const bench::Settings settings = settings_of(options);
   const bench::Interruption interruption; // It must outlive the files' drafts.
   BenchOutput output(options, settings.rank);
@@ -132,16 +131,10 @@ bench::Sampling sampling_of(const BenchOptions& options) {
           .seconds = options.seconds.value_or(options.quick ? 0.05 : 0.4)};
 }
 
-int run_bench(const BenchOptions& options) {
-  if (options.list) {
-    std::cout << bench::workloads_listing();
-    return kSuccess;
-  }
-  if (!options.device.empty()) setenv("CUPORT_DEVICE", options.device.c_str(), 1);
-  if (names_program(options)) return bench_program(options);
+int bench_workloads(const BenchOptions& options) {
   if (options.no_check) throw std::runtime_error("the built-in workloads are always checked");
   try {
-    return bench_workloads(options);
+    return time_workloads(options);
   } catch (const bench::RefusedInput& error) {
     std::cerr << "cuport: error: " << error.what() << '\n';
     return kRefused;

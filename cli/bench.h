@@ -36,6 +36,7 @@ private:
 
 bench::Sampling sampling_of(const BenchOptions& options);
 
-int run_bench(const BenchOptions& options);
+// Returns the exit status. Throws if the job cannot run.
+int bench_workloads(const BenchOptions& options);
 
 } // namespace cuport::cli

@@ -1,8 +1,8 @@
 #include "cli/bench_program.h"
 
 #include "bench/machine/host.h"
-#include "bench/program/program.h"
 #include "bench/results/table.h"
+#include "bench/user_program/program.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,6 @@
 // The cuport command: parses and delegates.
 #include "cli/bench.h"
+#include "cli/bench_program.h"
 #include "cli/compiler.h"
 #include "cli/devices.h"
 #include "cli/report.h"
@@ -197,6 +198,16 @@ void add_bench_method(CLI::App& command, BenchOptions& options) {
   add_number("--duration", options.duration, "SECONDS",
              "Hold each workload's fastest variant, and show throttling");
   command.add_flag("--cold", options.cold, "Empty the caches before each run")->group("Method");
+}
+
+int run_bench(const BenchOptions& options) {
+  if (options.list) {
+    std::cout << bench::workloads_listing();
+    return kSuccess;
+  }
+  if (!options.device.empty()) setenv("CUPORT_DEVICE", options.device.c_str(), 1);
+  if (names_program(options)) return bench_program(options);
+  return bench_workloads(options);
 }
 
 void add_bench(CLI::App& app, const Words& arguments, const Words& after_dashes, int& status) {

@@ -1,4 +1,4 @@
-add_library(cuport_machine STATIC fleet.cpp nvml.cpp sensors.cpp)
+add_library(cuport_machine STATIC find_sensors.cpp fleet.cpp nvml.cpp)
 target_link_libraries(cuport_machine PUBLIC ${CMAKE_DL_LIBS})
 target_sources(cuport_machine PRIVATE host.cpp)
 set_source_files_properties(host.cpp PROPERTIES

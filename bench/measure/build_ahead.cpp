@@ -8,18 +8,18 @@
 
 namespace cuport::bench {
 
-void build_ahead(const Seat& seat, std::vector<BuildJob>& jobs, const Waiting& waiting) {
+void build_ahead(const Backend& backend, std::vector<BuildJob>& jobs, const Waiting& waiting) {
   constexpr int kMostWorkers = 4;
   const int workers = std::min({usable_processors(), kMostWorkers, static_cast<int>(jobs.size())});
   if (workers < 2) return;
 
   std::atomic<std::size_t> next = 0;
   const auto work = [&](const Waiting& own_waiting) {
-    Seat deputy = seat.deputy(own_waiting);
+    Backend clone = backend.clone(own_waiting);
     for (std::size_t index; (index = next++) < jobs.size();) {
       BuildJob& job = jobs[index];
-      if (deputy.open(job.open).ok())
-        job.seconds = deputy.ask({"check", {{"variant", job.variant}}}).outcome.number("build");
+      if (clone.open(job.open).ok())
+        job.seconds = clone.ask({"check", {{"variant", job.variant}}}).outcome.number("build");
     }
   };
   std::vector<std::future<void>> others;

@@ -2,7 +2,7 @@
 // `--quick` run. So before anything is timed, several workers fill the driver's cache side by side.
 #pragma once
 
-#include "bench/measure/seat.h"
+#include "bench/measure/backend.h"
 
 namespace cuport::bench {
 
@@ -12,6 +12,6 @@ struct BuildJob {
   double seconds = 0; // That building took. Faults are left for the run itself to find.
 };
 
-void build_ahead(const Seat& seat, std::vector<BuildJob>& jobs, const Waiting& waiting);
+void build_ahead(const Backend& backend, std::vector<BuildJob>& jobs, const Waiting& waiting);
 
 } // namespace cuport::bench

@@ -31,7 +31,7 @@ int runs_for(const Contender& contender, const std::vector<Contender*>& all) {
   const int own = own_runs(contender);
   int runs = own;
   for (const Contender* other : all)
-    if (other->is_in() && other->measurement.variant == contender.measurement.variant)
+    if (other->is_ok() && other->measurement.variant == contender.measurement.variant)
       runs = std::max(runs, own_runs(*other));
   return std::min(runs, 2 * own);
 }
@@ -39,21 +39,21 @@ int runs_for(const Contender& contender, const std::vector<Contender*>& all) {
 // Calls `keep` for each contender that has enough samples, even after an interrupt.
 void take_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
                 const std::function<bool()>& stop,
-                const std::function<std::optional<Sample>(Contender&)>& turn,
+                const std::function<std::optional<Sample>(Contender&)>& sampler,
                 const std::function<void(Contender&, const Timing&)>& keep) {
-  std::vector<Turn> turns;
+  std::vector<Sampler> samplers;
   for (Contender* contender : contenders) {
-    turns.emplace_back([&turn, contender]() -> std::optional<Sample> {
+    samplers.emplace_back([&sampler, contender]() -> std::optional<Sample> {
       try {
-        return contender->is_in() ? turn(*contender) : std::nullopt;
+        return contender->is_ok() ? sampler(*contender) : std::nullopt;
       } catch (const Interrupted&) {
         return std::nullopt;
       }
     });
   }
-  const std::vector<std::vector<double>> samples = sample_in_turns(turns, sampling, stop);
+  const std::vector<std::vector<double>> samples = sample_interleaved(samplers, sampling, stop);
   for (std::size_t index = 0; index < samples.size(); ++index)
-    if (contenders[index]->is_in() && std::ssize(samples[index]) >= sampling.fewest)
+    if (contenders[index]->is_ok() && std::ssize(samples[index]) >= sampling.fewest)
       keep(*contenders[index], summarize(samples[index]));
   if (stop()) throw Interrupted();
 }
@@ -72,14 +72,14 @@ void Contender::drop(const Answer& answer) {
        answer.message());
 }
 
-// Another contender may have cost the seat its worker.
+// Another contender may have cost the backend its worker.
 bool Contender::check() {
-  if (!seat_->is_open())
-    if (const Answer answer = seat_->reopen(); !answer.ok()) return drop(answer), false;
-  if (checked_in_ == seat_->opening()) return true;
-  const Answer answer = seat_->ask({"check", {{"variant", measurement.variant}}});
+  if (!backend_->is_open())
+    if (const Answer answer = backend_->reopen(); !answer.ok()) return drop(answer), false;
+  if (checked_in_ == backend_->generation()) return true;
+  const Answer answer = backend_->ask({"check", {{"variant", measurement.variant}}});
   if (!answer.ok()) return drop(answer), false;
-  if (std::exchange(checked_in_, seat_->opening()) == 0)
+  if (std::exchange(checked_in_, backend_->generation()) == 0)
     estimate_ = answer.outcome.number("seconds");
   if (measurement.time.count == 0) {
     measurement.build_seconds = std::max(measurement.build_seconds, answer.outcome.number("build"));
@@ -89,16 +89,16 @@ bool Contender::check() {
 }
 
 std::optional<Sample> Contender::sample(const std::string& kind, const Pairs& fields) {
-  if (!is_in() || !check()) return std::nullopt;
+  if (!is_ok() || !check()) return std::nullopt;
   const double start = seconds_now();
-  const Answer answer = seat_->ask(Message{kind, fields}.with("variant", measurement.variant));
+  const Answer answer = backend_->ask(Message{kind, fields}.with("variant", measurement.variant));
   if (!answer.ok()) return drop(answer), std::nullopt;
   late_batches_ += answer.outcome.number("late") > 0;
   return Sample{answer.outcome.number("seconds"), seconds_now() - start};
 }
 
 void Contender::prepare() {
-  if (!is_in() || !check() || estimate_ > kWarmUp) return;
+  if (!is_ok() || !check() || estimate_ > kWarmUp) return;
   const std::optional<Sample> warm = sample("hold", Message().with("seconds", kWarmUp).fields);
   if (warm) estimate_ = warm->value;
 }
@@ -110,13 +110,13 @@ std::optional<Sample> Contender::time(int runs, bool cold) {
 
 void Contender::keep_time(const Timing& timing) {
   measurement.time = timing;
-  if (seat_->side.device.kind == "gpu") measurement.time.drift = kLaunchDrift * launches;
+  if (backend_->side.device.kind == "gpu") measurement.time.drift = kLaunchDrift * launches;
   if (2 * late_batches_ >= timing.count) measurement.labels.emplace_back("paced by the host");
 }
 
 // Taking a GPU over from the other side's process costs more than a small problem's whole trip.
 std::optional<Sample> Contender::time_with_transfers() {
-  const bool is_first_slow = seat_->side.device.kind != "cpu" && trip_ < kLongRun;
+  const bool is_first_slow = backend_->side.device.kind != "cpu" && trip_ < kLongRun;
   const std::optional<Sample> trip =
       sample("transfer", Message().with("before", is_first_slow ? "run" : "").fields);
   if (trip) trip_ = trip->value;
@@ -126,7 +126,7 @@ std::optional<Sample> Contender::time_with_transfers() {
 std::optional<Window> Contender::hold(double seconds) {
   const std::optional<Sample> run = sample("hold", Message().with("seconds", seconds).fields);
   if (!run) return std::nullopt;
-  const SensorReading reading = seat_->sensors ? seat_->sensors->read() : SensorReading();
+  const SensorReading reading = backend_->sensors ? backend_->sensors->read() : SensorReading();
   return Window{.seconds = run->value,
                 .watts = reading.watts.value_or(0),
                 .megahertz = reading.clock_mhz.value_or(0),
@@ -134,20 +134,20 @@ std::optional<Window> Contender::hold(double seconds) {
                 .throttle = reading.throttling};
 }
 
-void time_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling, bool cold,
-                   const std::function<bool()>& stop) {
+void time_interleaved(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                      bool cold, const std::function<bool()>& stop) {
   take_turns(
       contenders, sampling, stop,
       [&](Contender& each) { return each.time(runs_for(each, contenders), cold); },
       &Contender::keep_time);
 }
 
-void time_transfers_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
-                             const std::function<bool()>& stop) {
+void time_transfers_interleaved(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                                const std::function<bool()>& stop) {
   take_turns(
       contenders, sampling, stop,
       [](Contender& each) {
-        return each.seat().is_host() ? std::nullopt : each.time_with_transfers();
+        return each.backend().is_host() ? std::nullopt : each.time_with_transfers();
       },
       [](Contender& each, const Timing& timing) { each.measurement.with_transfers = timing; });
 }

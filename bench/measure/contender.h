@@ -2,21 +2,21 @@
 // the way becomes its status and takes its figures away.
 #pragma once
 
+#include "bench/measure/backend.h"
 #include "bench/measure/sampling.h"
-#include "bench/measure/seat.h"
 
 namespace cuport::bench {
 
 class Contender {
 public:
-  Contender(Seat& seat, Measurement measurement)
-      : measurement(std::move(measurement)), seat_(&seat) {}
+  Contender(Backend& backend, Measurement measurement)
+      : measurement(std::move(measurement)), backend_(&backend) {}
 
   Measurement measurement;
   int launches = 1; // In one run.
 
-  Seat& seat() const { return *seat_; }
-  bool is_in() const { return measurement.status == Status::Ok; }
+  Backend& backend() const { return *backend_; }
+  bool is_ok() const { return measurement.status == Status::Ok; }
   void drop(Status status, std::string message);
   void drop(const Answer& answer);
 
@@ -36,17 +36,17 @@ private:
   bool check();
   std::optional<Sample> sample(const std::string& kind, const Pairs& fields);
 
-  Seat* seat_;
-  int checked_in_ = 0; // The seat's opening.
+  Backend* backend_;
+  int checked_in_ = 0; // The backend's generation.
   double estimate_ = 0;
   double trip_ = 0;      // Seconds for the last run with its transfers.
   int late_batches_ = 0; // Those in which a GPU may have waited for the host.
 };
 
 // Takes the kernel times of contenders that share a processor, in turns.
-void time_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling, bool cold,
-                   const std::function<bool()>& stop);
-void time_transfers_in_turns(const std::vector<Contender*>& contenders, const Sampling& sampling,
-                             const std::function<bool()>& stop);
+void time_interleaved(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                      bool cold, const std::function<bool()>& stop);
+void time_transfers_interleaved(const std::vector<Contender*>& contenders, const Sampling& sampling,
+                                const std::function<bool()>& stop);
 
 } // namespace cuport::bench

@@ -17,9 +17,10 @@ void keep_power(Contender& contender, const std::vector<Window>& windows) {
   contender.measurement.watts = summarize(watts).median;
   contender.measurement.joules = summarize(joules).median;
 
-  Seat& seat = contender.seat();
-  if (!watts.empty()) seat.side.power_missing.clear();
-  if (watts.empty() && seat.sensors) seat.side.power_missing = seat.sensors->why_no_power();
+  Backend& backend = contender.backend();
+  if (!watts.empty()) backend.side.power_missing.clear();
+  if (watts.empty() && backend.sensors)
+    backend.side.power_missing = backend.sensors->why_no_power();
 }
 
 } // namespace
@@ -34,7 +35,7 @@ void measure_power(Contender& contender, double seconds) {
 void sustain(Contender& contender, double seconds) {
   // Short enough to show a slope in a brief load, and few enough for a file after a day.
   const double stretch = std::max({std::min(seconds / 10, 1.0), seconds / 600, 0.1});
-  if (contender.seat().sensors) contender.seat().sensors->read();
+  if (contender.backend().sensors) contender.backend().sensors->read();
   std::vector<Window>& windows = contender.measurement.sustained;
   const double start = seconds_now();
   for (double at = 0; windows.empty() || at + stretch / 2 < seconds;) {

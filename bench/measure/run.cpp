@@ -12,7 +12,7 @@
 namespace cuport::bench {
 namespace {
 
-constexpr const char* kRoofline = "roofline"; // The workload in kernels_cuda/peaks.cpp.
+constexpr const char* kRoofline = "roofline"; // The workload in bench/workloads/builtin/peaks.cpp.
 
 struct PlannedCase {
   Message heading;
@@ -52,7 +52,7 @@ public:
   void run() {
     const Waiting waiting = {&interruption_, [this] { observer_.progress(doing_); }};
     doing_ = "finding the devices";
-    seats_ = take_seats(settings_.sides, settings_.rank, waiting);
+    backends_ = open_backends(settings_.sides, settings_.rank, waiting);
     note_sides();
     require_a_side();
     doing_ = "reading the input";
@@ -78,9 +78,9 @@ public:
 
   void note_sides() {
     results_.sides.clear();
-    for (const Seat& seat : seats_) {
-      if (seat.is_listed) results_.sides.push_back(seat.side);
-      if (seat.is_host()) results_.source_hash = seat.source_hash;
+    for (const Backend& backend : backends_) {
+      if (backend.is_listed) results_.sides.push_back(backend.side);
+      if (backend.is_host()) results_.source_hash = backend.source_hash;
     }
   }
 
@@ -90,26 +90,27 @@ private:
     Measurement measurement;
   };
 
-  Seat& host() { return seats_.back(); }
+  Backend& host() { return backends_.back(); }
 
   bool has_device(bool only_cpus = false) const {
-    return std::any_of(seats_.begin(), seats_.end(), [&](const Seat& seat) {
-      return !seat.is_host() && seat.is_present() && (!only_cpus || seat.side.device.kind == "cpu");
+    return std::any_of(backends_.begin(), backends_.end(), [&](const Backend& backend) {
+      return !backend.is_host() && backend.is_present() &&
+             (!only_cpus || backend.side.device.kind == "cpu");
     });
   }
 
   // Figures for the host alone would answer a question that nobody asked.
   void require_a_side() {
-    if (has_device() || seats_.size() == 1) {
-      for (const Seat& seat : seats_) {
-        if (seat.is_present() && seat.source_hash != host().source_hash)
+    if (has_device() || backends_.size() == 1) {
+      for (const Backend& backend : backends_) {
+        if (backend.is_present() && backend.source_hash != host().source_hash)
           throw std::runtime_error("the workers were built from different sources; build again");
       }
       return;
     }
     std::string reasons;
-    for (const Seat& seat : seats_)
-      if (!seat.is_present()) reasons += "\n  " + seat.side.id + ": " + seat.side.skipped;
+    for (const Backend& backend : backends_)
+      if (!backend.is_present()) reasons += "\n  " + backend.side.id + ": " + backend.side.skipped;
     throw std::runtime_error("there is no device to run on" + reasons);
   }
 
@@ -132,20 +133,20 @@ private:
 
   // Only at the sizes of --quick, since each kernel runs to be built.
   void build_all(const std::vector<PlannedCase>& cases, const Waiting& waiting) {
-    const auto on_cpu = [](const Seat& seat) { return seat.side.device.kind == "cpu"; };
-    const Seat& seat = *std::find_if(seats_.begin(), seats_.end(), on_cpu);
-    if (seat.is_host() || !settings_.axes.empty()) return;
+    const auto on_cpu = [](const Backend& backend) { return backend.side.device.kind == "cpu"; };
+    const Backend& backend = *std::find_if(backends_.begin(), backends_.end(), on_cpu);
+    if (backend.is_host() || !settings_.axes.empty()) return;
     std::vector<BuildJob> jobs;
     std::vector<Measurement> subjects;
     for (const PlannedCase& of : cases) {
       for (const Contender& each : contenders_of(of)) {
-        if (&each.seat() != &seat || !each.is_in()) continue;
+        if (&each.backend() != &backend || !each.is_ok()) continue;
         jobs.push_back({request_to_open(of), each.measurement.variant});
         subjects.push_back(each.measurement);
       }
     }
     doing_ = "building the kernels";
-    build_ahead(seat, jobs, waiting);
+    build_ahead(backend, jobs, waiting);
     for (std::size_t index = 0; index < jobs.size(); ++index)
       built_ahead_[key_of(subjects[index])] = jobs[index].seconds;
   }
@@ -158,12 +159,12 @@ private:
       if (probe.status == Status::Wrong || probe.status == Status::Failed)
         if (results_.side(probe.side)) results_.measurements.push_back(probe);
       if (probe.status != Status::Ok) continue;
-      const auto prober = std::find_if(seats_.begin(), seats_.end(), [&](const Seat& seat) {
-        return seat.side.id == probe.side;
-      });
-      for (Seat& seat : seats_)
-        if (seat.is_present() && same_hardware(seat.side.device, prober->side.device))
-          raise(seat.side.roofline, probe);
+      const auto prober =
+          std::find_if(backends_.begin(), backends_.end(),
+                       [&](const Backend& backend) { return backend.side.id == probe.side; });
+      for (Backend& backend : backends_)
+        if (backend.is_present() && same_hardware(backend.side.device, prober->side.device))
+          raise(backend.side.roofline, probe);
     }
     note_sides();
   }
@@ -178,23 +179,23 @@ private:
     peak = std::max(peak, amount_of(probe.work) / probe.time.least);
   }
 
-  bool takes_part(const Seat& seat, const PlannedCase& of, const Message& entry) const {
+  bool takes_part(const Backend& backend, const PlannedCase& of, const Message& entry) const {
     const bool is_baseline = static_cast<Role>(entry.number("role")) == Role::Baseline;
-    const bool is_wanted = seat.is_listed || (of.workload() == kRoofline && has_device(true));
+    const bool is_wanted = backend.is_listed || (of.workload() == kRoofline && has_device(true));
     const std::string api = entry.text("api");
-    return seat.is_present() && is_wanted && is_baseline == seat.is_host() &&
-           (api.empty() || api == seat.side.api);
+    return backend.is_present() && is_wanted && is_baseline == backend.is_host() &&
+           (api.empty() || api == backend.side.api);
   }
 
   std::vector<Contender> contenders_of(const PlannedCase& of) {
     std::vector<Contender> contenders;
     for (const Message& entry : of.entries) {
-      for (Seat& seat : seats_) {
-        if (!takes_part(seat, of, entry)) continue;
+      for (Backend& backend : backends_) {
+        if (!takes_part(backend, of, entry)) continue;
         Contender& added = contenders.emplace_back(
-            seat, Measurement{of.workload(), entry.text("variant"), seat.side.id,
-                              static_cast<Role>(entry.number("role")), entry.all("problem."),
-                              entry.all("launch."), entry.text("versus")});
+            backend, Measurement{of.workload(), entry.text("variant"), backend.side.id,
+                                 static_cast<Role>(entry.number("role")), entry.all("problem."),
+                                 entry.all("launch."), entry.text("versus")});
         added.launches = static_cast<int>(entry.number("launches"));
         added.measurement.build_seconds = built_ahead_[key_of(added.measurement)];
         if (const std::string reason = entry.text("left_out"); !reason.empty())
@@ -206,7 +207,7 @@ private:
 
   Message request_to_open(const PlannedCase& of) const {
     const auto present =
-        std::count_if(seats_.begin(), seats_.end(), std::mem_fn(&Seat::is_present));
+        std::count_if(backends_.begin(), backends_.end(), std::mem_fn(&Backend::is_present));
     const double sharers = 1.0 * present * (settings_.rank ? settings_.rank->local_size : 1);
     return Message{"open", of.heading.fields}.with("memory", 0.8 * usable_memory_bytes() / sharers);
   }
@@ -214,11 +215,11 @@ private:
   void open(const PlannedCase& of, std::vector<Contender>& contenders) {
     const Message request = request_to_open(of);
     doing_ = step_ + of.workload() + words_of(of.heading.all("axis."));
-    for (Seat& seat : seats_) {
+    for (Backend& backend : backends_) {
       std::optional<Answer> answer;
       for (Contender& each : contenders) {
-        if (&each.seat() != &seat) continue;
-        if (!answer) answer = seat.open(request);
+        if (&each.backend() != &backend) continue;
+        if (!answer) answer = backend.open(request);
         each.measurement.work = work_of(answer->outcome);
         if (!answer->ok()) each.drop(*answer);
       }
@@ -226,7 +227,7 @@ private:
   }
 
   void close() {
-    for (Seat& seat : seats_) seat.close();
+    for (Backend& backend : backends_) backend.close();
   }
 
   // Those that share a processor take turns. On a GPU they go a variant at a time, so that both
@@ -235,7 +236,7 @@ private:
     std::vector<std::vector<Contender*>> heats;
     std::map<std::string, std::size_t> positions;
     for (Contender& each : contenders) {
-      const bool on_host = each.seat().is_host() || has_device(true);
+      const bool on_host = each.backend().is_host() || has_device(true);
       const auto [position, is_new] =
           positions.emplace(on_host ? "" : counterpart_of(each.measurement), heats.size());
       if (is_new) heats.emplace_back();
@@ -248,7 +249,7 @@ private:
     std::vector<Contender> contenders = contenders_of(of);
     const auto keep = [&] {
       for (const Contender& each : contenders)
-        if (!each.is_in() || each.measurement.time.count > 0) measured.push_back(each.measurement);
+        if (!each.is_ok() || each.measurement.time.count > 0) measured.push_back(each.measurement);
     };
     try {
       open(of, contenders);
@@ -274,17 +275,17 @@ private:
     if (of.workload() == kRoofline) {
       Sampling longer = settings_.sampling; // Every share depends on these.
       longer.seconds = std::max(longer.seconds, std::min(4 * longer.seconds, 0.2));
-      return time_in_turns(heat, longer, false, stop);
+      return time_interleaved(heat, longer, false, stop);
     }
-    time_in_turns(heat, settings_.sampling, settings_.cold, stop);
+    time_interleaved(heat, settings_.sampling, settings_.cold, stop);
 
     Sampling briefly = settings_.sampling;
     briefly.enough = 5;
     briefly.noise *= 4;
     briefly.seconds /= 3;
-    time_transfers_in_turns(heat, briefly, stop);
+    time_transfers_interleaved(heat, briefly, stop);
     for (Contender* each : heat) {
-      const Side& side = each->seat().side;
+      const Side& side = each->backend().side;
       doing_ = title + "power of " + each->measurement.variant + " on " + side.id;
       if (of.is_headline() && settings_.power > 0 && side.power_missing.empty())
         measure_power(*each, settings_.power);
@@ -293,7 +294,7 @@ private:
 
   void skip_if_too_slow(Contender& contender) const {
     const auto known = paces_.find(key_of(contender.measurement));
-    if (!contender.is_in() || settings_.limit <= 0 || known == paces_.end()) return;
+    if (!contender.is_ok() || settings_.limit <= 0 || known == paces_.end()) return;
     const auto [amount, seconds] = known->second;
     const double expected = seconds * amount_of(contender.measurement.work) / amount;
     // What has been measured at this size can be again.
@@ -306,7 +307,7 @@ private:
 
   void learn_from(const PlannedCase& of, const Contender& contender) {
     const Measurement& it = contender.measurement;
-    if (!contender.is_in()) return;
+    if (!contender.is_ok()) return;
     std::pair<double, double>& pace = paces_[key_of(it)];
     if (amount_of(it.work) > pace.first) pace = {amount_of(it.work), it.time.median};
 
@@ -322,27 +323,27 @@ private:
   // On each side in turn, the best of the fastest variant and its counterparts.
   void sustain_fastest() {
     const Measurement& fastest = fastest_->measurement;
-    for (Seat& seat : seats_) {
+    for (Backend& backend : backends_) {
       Measurement* best = nullptr;
       for (Measurement& each : results_.measurements) {
         const bool is_alike = each.workload == fastest.workload &&
                               each.problem == fastest.problem && each.launch == fastest.launch &&
                               counterpart_of(each) == counterpart_of(fastest);
-        if (is_alike && each.side == seat.side.id && each.status == Status::Ok &&
+        if (is_alike && each.side == backend.side.id && each.status == Status::Ok &&
             (!best || each.time.median < best->time.median))
           best = &each;
       }
-      if (best) sustain_one(seat, *best);
+      if (best) sustain_one(backend, *best);
     }
   }
 
-  void sustain_one(Seat& seat, Measurement& measurement) {
-    std::vector<Contender> alone = {{seat, measurement}};
+  void sustain_one(Backend& backend, Measurement& measurement) {
+    std::vector<Contender> alone = {{backend, measurement}};
     Contender& contender = alone.front();
     try {
       open(*fastest_->of, alone);
       contender.prepare();
-      doing_ += ": holding " + measurement.variant + " on " + seat.side.id;
+      doing_ += ": holding " + measurement.variant + " on " + backend.side.id;
       sustain(contender, settings_.duration);
       close();
     } catch (const Interrupted&) {
@@ -356,7 +357,7 @@ private:
   const Interruption& interruption_;
   const Observer& observer_;
   Results& results_;
-  Seats seats_;
+  Backends backends_;
   std::string step_, doing_;
   // The most work that each has done, and the seconds that it took.
   std::map<Key, std::pair<double, double>> paces_;

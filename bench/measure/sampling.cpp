@@ -30,12 +30,12 @@ bool is_settled(const std::vector<double>& samples, const Sampling& sampling) {
   return 2 * error <= sampling.noise;
 }
 
-std::vector<std::vector<double>> sample_in_turns(const std::vector<Turn>& turns,
-                                                 const Sampling& sampling,
-                                                 const std::function<bool()>& stop) {
-  std::vector<std::vector<double>> samples(turns.size());
-  std::vector<double> spent(turns.size());
-  std::vector<std::size_t> order(turns.size());
+std::vector<std::vector<double>> sample_interleaved(const std::vector<Sampler>& samplers,
+                                                    const Sampling& sampling,
+                                                    const std::function<bool()>& stop) {
+  std::vector<std::vector<double>> samples(samplers.size());
+  std::vector<double> spent(samplers.size());
+  std::vector<std::size_t> order(samplers.size());
   for (std::size_t index = 0; index < order.size(); ++index) order[index] = index;
 
   const auto settled = [&](std::size_t index) { return is_settled(samples[index], sampling); };
@@ -43,7 +43,7 @@ std::vector<std::vector<double>> sample_in_turns(const std::vector<Turn>& turns,
     std::vector<std::size_t> going_on;
     for (const std::size_t index : order) {
       if (stop && stop()) return samples;
-      const std::optional<Sample> sample = turns[index]();
+      const std::optional<Sample> sample = samplers[index]();
       if (!sample) continue;
       samples[index].push_back(sample->value);
       spent[index] += sample->cost;

@@ -1,6 +1,6 @@
 // How often to time things, and in which order, so that none is favoured.
 //
-//   const auto samples = sample_in_turns({time_cuda, time_opencl}, Sampling());
+//   const auto samples = sample_interleaved({time_cuda, time_opencl}, Sampling());
 //   const Timing cuda = summarize(samples[0]);
 //
 // Contenders take turns, in an order that is reversed each round, so a drift in clocks or in load
@@ -29,12 +29,12 @@ struct Sample {
 };
 
 // Gives nothing if the contender can go on no longer; the others do.
-using Turn = std::function<std::optional<Sample>()>;
+using Sampler = std::function<std::optional<Sample>()>;
 
 // The values for each contender. `stop` is asked before each turn.
-std::vector<std::vector<double>> sample_in_turns(const std::vector<Turn>& turns,
-                                                 const Sampling& sampling,
-                                                 const std::function<bool()>& stop = {});
+std::vector<std::vector<double>> sample_interleaved(const std::vector<Sampler>& samplers,
+                                                    const Sampling& sampling,
+                                                    const std::function<bool()>& stop = {});
 
 bool is_settled(const std::vector<double>& samples, const Sampling& sampling);
 

@@ -3,7 +3,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 
 set(kernels_folder ${PROJECT_SOURCE_DIR}/kernels_cuda)
-file(GLOB workload_sources CONFIGURE_DEPENDS ${kernels_folder}/*.cpp)
+set(workloads_folder ${PROJECT_SOURCE_DIR}/bench/workloads/builtin)
+file(GLOB workload_sources CONFIGURE_DEPENDS ${workloads_folder}/*.cpp)
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${kernels_folder}/*.cu)
 list(FILTER kernel_sources EXCLUDE REGEX "/ladder\\.cu$") # A program of its own.
 
@@ -41,7 +42,7 @@ function(compile_kernels objects)
   cmake_parse_arguments(PARSE_ARGV 1 the "" "COMMAND;COMPILER" "SOURCES;FLAGS;DEPENDS")
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${objects})
   file(MAKE_DIRECTORY ${folder})
-  file(GLOB inputs CONFIGURE_DEPENDS ${kernels_folder}/*)
+  file(GLOB inputs CONFIGURE_DEPENDS ${kernels_folder}/* ${workloads_folder}/*)
   set(outputs ${folder}/build.cpp)
   foreach(source IN LISTS the_SOURCES)
     get_filename_component(name ${source} NAME)
@@ -55,7 +56,8 @@ function(compile_kernels objects)
   list(JOIN the_FLAGS " " flags)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/write_build.cmake)
   add_custom_command(OUTPUT ${folder}/build.cpp
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${folder}/build.cpp -DSOURCES=${kernels_folder}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${folder}/build.cpp
+            -DKERNELS=${kernels_folder} -DWORKLOADS=${workloads_folder}
             "-DCOMPILER=${the_COMPILER}" "-DFLAGS=${flags}" "-DHOST_FLAGS=${host_flags_text}"
             "-DHOST_COMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" -P ${script}
     DEPENDS ${inputs} ${script} VERBATIM)

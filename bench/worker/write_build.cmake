@@ -1,9 +1,16 @@
-# Writes the C++ file that tells a worker how it was built. Run with -P, and with OUTPUT, SOURCES (a
-# folder), COMPILER, FLAGS, HOST_COMPILER and HOST_FLAGS.
-file(GLOB names RELATIVE ${SOURCES} ${SOURCES}/*.cu ${SOURCES}/*.cuh ${SOURCES}/*.cpp ${SOURCES}/*.h)
+# Writes the C++ file that tells a worker how it was built. Run with -P, and with OUTPUT, the folders
+# KERNELS and WORKLOADS, COMPILER, FLAGS, HOST_COMPILER and HOST_FLAGS.
+file(GLOB names RELATIVE ${KERNELS} ${KERNELS}/*.cu ${KERNELS}/*.cuh ${KERNELS}/*.h)
+file(GLOB workloads RELATIVE ${WORKLOADS} ${WORKLOADS}/*.cpp)
+list(APPEND names ${workloads})
+list(SORT names)
 set(listing "")
 foreach(name IN LISTS names)
-  file(SHA256 ${SOURCES}/${name} hash)
+  if(name MATCHES "\\.cpp$")
+    file(SHA256 ${WORKLOADS}/${name} hash)
+  else()
+    file(SHA256 ${KERNELS}/${name} hash)
+  endif()
   string(APPEND listing "${hash}  ${name}\n")
 endforeach()
 string(SHA256 hash "${listing}")

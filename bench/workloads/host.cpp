@@ -10,9 +10,9 @@ namespace cuport::bench {
 namespace {
 
 // OpenMP's threads spin after a loop, and Clang's library for it is not on every machine.
-class Team {
+class ThreadPool {
 public:
-  Team() : size_(static_cast<std::size_t>(usable_processors())) {
+  ThreadPool() : size_(static_cast<std::size_t>(usable_processors())) {
     for (std::size_t member = 1; member < size_; ++member)
       std::thread([this, member] { serve(member); }).detach();
   }
@@ -58,7 +58,7 @@ private:
 } // namespace
 
 void parallel_for(std::size_t count, const RangeWork& work) {
-  static Team& team = *new Team; // Its threads last as long as the process.
+  static ThreadPool& team = *new ThreadPool; // Its threads last as long as the process.
   team.run(count, work);
 }
 

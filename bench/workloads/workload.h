@@ -1,6 +1,6 @@
-// All that a workload's file needs. It lies beside its kernels in kernels_cuda/, and is plain C++:
-// it is compiled once and linked into every worker, so all sides get their inputs, launch shapes
-// and checks from the same code. docs/bench.md has a whole example.
+// All that a workload's file needs. It lies in builtin/, its kernels in kernels_cuda/. It is plain
+// C++: it is compiled once and linked into every worker, so all sides get their inputs, launch
+// shapes and checks from the same code. docs/bench.md has a whole example.
 //
 // A workload names its axes and variants, and sets up a Problem for any values of the axes. Timing,
 // copies, flags and output are not its concern.

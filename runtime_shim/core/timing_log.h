@@ -2,7 +2,7 @@
 // that follows CUPTI for the original.
 //
 // Each process appends "begin" as it starts timing, and its totals and "end" as it exits. A line is
-// a word and its fields, with tabs between. bench/program/run_log.h reads it.
+// a word and its fields, with tabs between. bench/user_program/run_log.h reads it.
 #pragma once
 
 #include <fcntl.h>

@@ -20,16 +20,16 @@ TEST(Sampling, AnOutlierMovesNeitherMedianNorSpread) {
 
 TEST(Sampling, TurnsReverseAndANoisyOneKeepsAllGoing) {
   std::string order;
-  const Turn steady = [&] { return order += 'a', Sample{1, 0}; };
-  const Turn noisy = [&] { return order += 'b', Sample{1.0 + order.size() % 3, 0}; };
-  EXPECT_EQ(sample_in_turns({steady}, {})[0].size(), 10U);
+  const Sampler steady = [&] { return order += 'a', Sample{1, 0}; };
+  const Sampler noisy = [&] { return order += 'b', Sample{1.0 + order.size() % 3, 0}; };
+  EXPECT_EQ(sample_interleaved({steady}, {})[0].size(), 10U);
   order.clear();
-  EXPECT_EQ(sample_in_turns({steady, noisy}, {.most = 30})[0].size(), 30U);
+  EXPECT_EQ(sample_interleaved({steady, noisy}, {.most = 30})[0].size(), 30U);
   EXPECT_EQ(order.substr(0, 8), "abbaabba");
 }
 
 TEST(Sampling, ASlowOrLostContenderLeavesTheOthers) {
-  const auto samples = sample_in_turns(
+  const auto samples = sample_interleaved(
       {[] { return Sample{1, 60}; }, [] { return std::nullopt; }, [] { return Sample{1, 0}; }}, {});
   EXPECT_EQ(samples[0].size(), 3U);
   EXPECT_EQ(samples[1].size(), 0U);

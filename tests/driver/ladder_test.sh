@@ -32,7 +32,7 @@ test_benchmark_of_forms() {
 # With no GPU here, cuport's build stands on both sides.
 test_benchmarks_check_their_results() {
   for program in features runtime; do
-    cuport-cc -O2 "$root/bench/programs/$program.cu" -o "$program-cuport"
+    cuport-cc -O2 "$root/bench/microbenchmarks/$program.cu" -o "$program-cuport"
     ln -s "$program-cuport" "$program-nvcc"
     expect 0 '^(textures|pinned_upload) ' \
       "$root/bench/compare.py" run . --only "$program" --small --rounds 1

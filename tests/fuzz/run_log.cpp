@@ -1,5 +1,5 @@
 // The totals of a timed run are written and read again with the same meaning.
-#include "bench/program/run_log.h"
+#include "bench/user_program/run_log.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

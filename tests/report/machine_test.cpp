@@ -1,5 +1,5 @@
+#include "bench/machine/find_sensors.h"
 #include "bench/machine/fleet.h"
-#include "bench/machine/sensors.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

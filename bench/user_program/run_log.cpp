@@ -1,4 +1,4 @@
-#include "bench/program/run_log.h"
+#include "bench/user_program/run_log.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "bench/machine/sensors.h"
+#include "bench/machine/find_sensors.h"
 
 #include "bench/machine/nvml.h"
 

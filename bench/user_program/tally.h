@@ -4,7 +4,7 @@
 // name, what is wrong loses its figure, and what is not like for like gets a label.
 #pragma once
 
-#include "bench/program/run_log.h"
+#include "bench/user_program/run_log.h"
 #include "module/module.h"
 
 #include <span>

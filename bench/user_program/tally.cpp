@@ -1,4 +1,4 @@
-#include "bench/program/tally.h"
+#include "bench/user_program/tally.h"
 
 #include "bench/measure/sampling.h"
 #include "bench/results/figures.h"

@@ -1,4 +1,4 @@
-#include "bench/program/placement.h"
+#include "bench/user_program/placement.h"
 
 #include "bench/machine/opencl_device.h"
 #include "bench/worker/message.h"

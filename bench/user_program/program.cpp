@@ -1,10 +1,10 @@
-#include "bench/program/program.h"
+#include "bench/user_program/program.h"
 
-#include "bench/measure/seat.h"
-#include "bench/program/check.h"
-#include "bench/program/placement.h"
-#include "bench/program/runner.h"
+#include "bench/measure/backend.h"
 #include "bench/results/figures.h"
+#include "bench/user_program/check.h"
+#include "bench/user_program/placement.h"
+#include "bench/user_program/runner.h"
 #include "module/serialize.h"
 #include "support/progress.h"
 #include "verify/recording/contents.h"
@@ -193,10 +193,10 @@ private:
   }
 
   void sample(const Interruption& interruption) {
-    std::vector<Turn> turns;
+    std::vector<Sampler> samplers;
     for (SideRuns& side : sides_) {
       if (!side.failure.empty()) continue;
-      turns.emplace_back([&]() -> std::optional<Sample> {
+      samplers.emplace_back([&]() -> std::optional<Sample> {
         progress_.show("run " + std::to_string(side.timed.size() + 1) + " on " + side.id);
         Run run = run_once(side, &interruption);
         if (!judge(side, run)) return std::nullopt;
@@ -204,7 +204,7 @@ private:
       });
     }
     try {
-      sample_in_turns(turns, settings_.sampling);
+      sample_interleaved(samplers, settings_.sampling);
     } catch (const Interrupted&) {
       results_.interrupted = true;
     }

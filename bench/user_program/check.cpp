@@ -1,4 +1,4 @@
-#include "bench/program/check.h"
+#include "bench/user_program/check.h"
 
 #include "support/environment.h"
 #include "verify/verifier.h"

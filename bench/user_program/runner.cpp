@@ -1,4 +1,4 @@
-#include "bench/program/runner.h"
+#include "bench/user_program/runner.h"
 
 #include "bench/machine/host.h"
 #include "verify/cuda/injection.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/measure/interruption.h"
-#include "bench/program/run_log.h"
+#include "bench/user_program/run_log.h"
 #include "support/process.h"
 #include "support/temporary_folder.h"
 

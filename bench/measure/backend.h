@@ -10,9 +10,9 @@
 
 namespace cuport::bench {
 
-class Seat {
+class Backend {
 public:
-  Seat(std::string id, const std::string& api, const Waiting& waiting)
+  Backend(std::string id, const std::string& api, const Waiting& waiting)
       : side{.id = std::move(id), .api = api}, worker_(worker_path(api), waiting) {}
 
   Side side;
@@ -30,29 +30,29 @@ public:
   Answer open(const Message& request);
   void close();
   // Changes whenever the case is opened, after which nothing in it has been checked.
-  int opening() const { return opening_; }
+  int generation() const { return generation_; }
   bool is_open() const { return open_request_ && worker_.is_running(); }
   Answer reopen();
 
   Answer ask(const Message& request) { return worker_.ask(request); }
   // Another worker on the same device.
-  Seat deputy(const Waiting& waiting) const;
-  void leave() { worker_.stop(); }
+  Backend clone(const Waiting& waiting) const;
+  void stop() { worker_.stop(); }
 
 private:
   Worker worker_;
   Message use_request_;
   std::optional<Message> open_request_;
-  int opening_ = 0;
+  int generation_ = 0;
 };
 
 // The variables that are set and that change what this API's side runs.
 Pairs environment_of(const std::string& api);
 
-using Seats = std::list<Seat>;
+using Backends = std::list<Backend>;
 
 // One for each of `apis`, with CUDA first and the host last. CUDA takes the card that OpenCL has.
-Seats take_seats(std::vector<std::string> apis, const std::optional<Rank>& rank,
-                 const Waiting& waiting);
+Backends open_backends(std::vector<std::string> apis, const std::optional<Rank>& rank,
+                       const Waiting& waiting);
 
 } // namespace cuport::bench
