@@ -2,7 +2,7 @@ add_subdirectory(names)
 add_subdirectory(recording)
 add_subdirectory(capture)
 add_subdirectory(cuda)
-add_subdirectory(reference)
+add_subdirectory(cpu)
 add_subdirectory(compare)
 add_subdirectory(replay)
 

@@ -1,7 +1,7 @@
 #include "cli/cc/reference.h"
 
 #include "cli/cc/host_tools.h"
-#include "verify/reference/compile/compile.h"
+#include "reference/compile/compile.h"
 
 #include <algorithm>
 #include <fstream>

@@ -1,7 +1,7 @@
 // What the steps that judge one launch share.
 #pragma once
 
-#include "verify/compare/launch_layout.h"
+#include "verify/compare/layout/launch_layout.h"
 #include "verify/compare/output.h"
 #include "verify/compare/runner.h"
 #include "verify/compare/verdict.h"

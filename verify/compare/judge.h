@@ -5,7 +5,7 @@
 // the program leaves open does. Evidence is gathered only for launches that need it.
 #pragma once
 
-#include "verify/compare/launch_layout.h"
+#include "verify/compare/layout/launch_layout.h"
 #include "verify/compare/runner.h"
 #include "verify/compare/verdict.h"
 

@@ -1,7 +1,7 @@
 // One region while it is being compared: which of its values still differ without an excuse.
 #pragma once
 
-#include "verify/compare/layout.h"
+#include "verify/compare/layout/layout.h"
 #include "verify/recording/recording.h"
 
 #include <bit>

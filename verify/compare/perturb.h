@@ -1,7 +1,7 @@
 // Moves the floating-point inputs of a launch in their last places, the same way on every machine.
 #pragma once
 
-#include "verify/compare/layout.h"
+#include "verify/compare/layout/layout.h"
 
 namespace cuport::compare {
 

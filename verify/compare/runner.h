@@ -4,7 +4,7 @@
 // translator's own kernel, so nothing in an edit can widen what is excused.
 #pragma once
 
-#include "verify/compare/layout.h"
+#include "verify/compare/layout/layout.h"
 
 #include <functional>
 

@@ -5,7 +5,7 @@
 // can tell which allocation was meant.
 #pragma once
 
-#include "verify/compare/launch_layout.h"
+#include "verify/compare/layout/launch_layout.h"
 
 namespace cuport::replay {
 

@@ -1,7 +1,7 @@
 // Ties a recorded launch to the translation: its kernel's types, its variables and its textures.
 #pragma once
 
-#include "verify/compare/launch_layout.h"
+#include "verify/compare/layout/launch_layout.h"
 #include "verify/names/names.h"
 #include "verify/recording/blas_routines.h"
 #include "verify/replay/protocol.h"

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "runtime_shim/log/message.h"
-#include "verify/compare/scalar.h"
+#include "verify/compare/layout/scalar.h"
 #include "verify/recording/recording.h"
 
 #include <functional>

@@ -1,0 +1,113 @@
+// A call's arguments by their names in cublas_api.h, checked, and with the element type hidden.
+//
+//   const Matrix a = in.general("a", m, n);      // With "lda"; a(i, j) is a double.
+//   const Vector y = in.vector("y", m);          // With "incy"; y.set(i, value).
+//
+// Whatever cuBLAS would refuse throws its status.
+#pragma once
+
+#include "reference/blas/routines.h"
+
+namespace cuport::reference::blas {
+
+using Index = std::int64_t;
+
+inline void expect(bool holds) {
+  if (!holds) throw CUBLAS_STATUS_INVALID_VALUE;
+}
+
+// Floats or doubles.
+struct Numbers {
+  std::byte* start = nullptr;
+  bool are_doubles = false;
+
+  double operator[](Index at) const {
+    return are_doubles ? reinterpret_cast<double*>(start)[at] : reinterpret_cast<float*>(start)[at];
+  }
+  void set(Index at, double value) const {
+    if (are_doubles)
+      reinterpret_cast<double*>(start)[at] = value;
+    else
+      reinterpret_cast<float*>(start)[at] = static_cast<float>(value);
+  }
+};
+
+struct Vector {
+  Numbers numbers;
+  Index size = 0, step = 1;
+
+  // With a negative step, the first element is the last in memory.
+  Index place(Index i) const { return step < 0 ? (i + 1 - size) * step : i * step; }
+  double operator[](Index i) const { return numbers[place(i)]; }
+  void set(Index i, double value) const { numbers.set(place(i), value); }
+};
+
+struct Matrix {
+  enum class Layout : std::uint8_t { Columns, Band, Packed };
+
+  Numbers numbers;
+  Index rows = 0, columns = 0, leading = 0;
+  Index below = rows, above = columns; // The diagonals that are stored, beside the main one.
+  Layout layout = Layout::Columns;
+  bool is_symmetric = false, has_unit_diagonal = false;
+  bool is_transposed = false; // Only height(), width() and reading heed it.
+
+  bool stores(Index i, Index j) const { return i - j <= below && j - i <= above; }
+  Index place(Index i, Index j) const;
+  void set(Index i, Index j, double value) const { numbers.set(place(i, j), value); }
+
+  Index height() const { return is_transposed ? columns : rows; }
+  Index width() const { return is_transposed ? rows : columns; }
+  double operator()(Index i, Index j) const;
+  // The first column of a row that may not be zero, and the one after the last.
+  std::pair<Index, Index> span_of_row(Index i) const;
+  Matrix transposed(bool wanted = true) const;
+};
+
+class Operands {
+public:
+  Operands(const recording::BlasRoutine& routine, const void* const* arguments,
+           const Holdings& holdings);
+
+  bool has(const std::string& name) const { return routine_.index_of(name) >= 0; }
+  Index integer(const std::string& name) const;
+  Index size(const std::string& name) const; // Not negative.
+  // Whether an option has the second of its values: transposed, upper, unit, right.
+  bool option(const std::string& name) const;
+
+  Numbers scalars(const std::string& name) const;
+  double scalar(const std::string& name) const { return scalars(name)[0]; }
+  void set_index_result(int index) const;
+
+  Vector vector(const std::string& name, Index size) const;
+  Matrix general(const std::string& name, Index rows, Index columns) const;
+  // Stored transposed if the option says so.
+  Matrix operand(const std::string& name, const std::string& op, Index rows, Index columns) const;
+  Matrix band(const std::string& name, Index rows, Index columns, Index below, Index above) const;
+  // The half that "fill" names: a band if the routine has "k" and no "ldc", packed without "lda".
+  Matrix half(const std::string& name, Index order) const;
+
+  // In a batch, the matrices of that member are the ones that are given.
+  Index member = 0;
+  Index batch_size() const { return has("count") ? size("count") : 1; }
+
+private:
+  void* pointer(const std::string& name) const;
+  Index element_size() const { return has_doubles_ ? sizeof(double) : sizeof(float); }
+  std::byte* start_of(const std::string& name, Index of_member) const;
+  Numbers numbers(const std::string& name, Index count) const;
+  void choose_precision();
+
+  const recording::BlasRoutine& routine_;
+  const void* const* arguments_;
+  const Holdings& holdings_;
+  bool has_doubles_ = false;
+};
+
+using Routine = void (*)(Operands&);
+
+// By name without precision, such as "gemv". Null if it is of another level.
+Routine vector_routine(std::string_view name);
+Routine matrix_routine(std::string_view name);
+
+} // namespace cuport::reference::blas

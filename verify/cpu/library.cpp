@@ -1,0 +1,52 @@
+// The entry point of libcuport_reference.so. See runtime_shim/core/reference_interface.h.
+#include "reference/blas/routines.h"
+#include "verify/capture/recorder.h"
+#include "verify/cpu/launches.h"
+#include "verify/cpu/memory.h"
+#include "verify/cpu/opencl.h"
+
+namespace cuport::reference {
+namespace {
+
+class ReferenceLibrary final : public Library {
+public:
+  void* opencl_function(std::string_view name) override { return reference::opencl_function(name); }
+
+  cudaError_t launch(const KernelCall& call, const Holdings& holdings) override {
+    try {
+      return submit_launch(call, holdings);
+    } catch (const std::bad_alloc&) {
+      return cudaErrorMemoryAllocation;
+    }
+  }
+
+  void note_refused_launch(const char* error) override {
+    if (capture::Recorder* recorder = capture::Recorder::of_process())
+      recorder->fail(std::string("the original was refused a launch, with ") + error);
+  }
+
+  int call_blas(const BlasCall& call, const Holdings& holdings) override {
+    const recording::BlasRoutine* routine = recording::find_blas_routine(call.symbol);
+    if (!routine) return CUBLAS_STATUS_NOT_SUPPORTED;
+    const Turn turn = take_turn();
+    HostMemory memory([&] { return take_inventory(holdings, {}, {}); });
+    std::optional<capture::Capture> capture;
+    if (capture::Recorder* recorder = capture::Recorder::of_process())
+      capture.emplace(recorder->begin(memory, *routine, call.arguments,
+                                      {call.scalars_on_device, call.math_mode}));
+    const cublasStatus_t status = blas::call(*routine, call.arguments, holdings);
+    if (capture && status == CUBLAS_STATUS_SUCCESS) capture->finish();
+    if (capture && status != CUBLAS_STATUS_SUCCESS)
+      capture->retract("status " + std::to_string(status));
+    return status;
+  }
+};
+
+} // namespace
+} // namespace cuport::reference
+
+extern "C" [[gnu::visibility("default")]] cuport::reference::Library*
+cuport_reference_library(unsigned version) {
+  static constinit cuport::reference::ReferenceLibrary library;
+  return version == cuport::reference::kInterfaceVersion ? &library : nullptr;
+}
