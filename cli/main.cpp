@@ -293,6 +293,6 @@ int main(int argc, char** argv) {
     return cuport::cli::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "cuport: error: " << error.what() << '\n';
-    return cuport::cli::kCannotRun;
+    return cuport::kCannotRun;
   }
 }

@@ -9,7 +9,7 @@ add_subdirectory(replay)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 add_library(cuport_verify STATIC
-  build_pair.cpp built_program.cpp initial_values.cpp ledger.cpp report.cpp
+  build_pair.cpp built_program.cpp initial_values.cpp kernel_table.cpp report.cpp
   report_json.cpp verifier.cpp)
 target_link_libraries(cuport_verify
   PUBLIC cuport_capture cuport_replay

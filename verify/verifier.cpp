@@ -4,7 +4,7 @@
 #include "verify/capture/original_run.h"
 #include "verify/cuda/injection.h"
 #include "verify/initial_values.h"
-#include "verify/ledger.h"
+#include "verify/kernel_table.h"
 #include "verify/names/arguments.h"
 #include "verify/recording/file.h"
 
@@ -68,20 +68,21 @@ struct Verifier::State {
   }
 
   replay::Result check(recording::Launch& launch, const replay::Subject& subject,
-                       const Ledger& ledger, double seconds_taken) {
+                       const KernelTable& kernel_table, double seconds_taken) {
     const bool is_cuda = report.reference.kind == recording::ReferenceKind::Cuda;
     if (is_cuda && subject.kernel != nullptr)
       if (auto obstacle = names::adopt_nvcc_arguments(launch.arguments, *subject.kernel))
         return {std::move(*obstacle)};
-    replay::Result result =
-        replayer.check(launch, subject, ledger.modules(), ledger.matcher(), seconds_taken);
+    replay::Result result = replayer.check(launch, subject, kernel_table.modules(),
+                                           kernel_table.matcher(), seconds_taken);
     if (is_cuda && result.may_exchange_functions)
       return {"it is given or stores pointers to functions, and real CUDA's mean nothing to the "
               "translation; use --reference cpu"};
     return result;
   }
 
-  Report check(recording::Source& source, Ledger& ledger, Activity& activity, bool is_live) {
+  Report check(recording::Source& source, KernelTable& kernel_table, Activity& activity,
+               bool is_live) {
     report.reference = source.header().reference;
     if (file) file->start(source.header());
     for (std::uint64_t checked = 0;;) {
@@ -91,11 +92,11 @@ struct Verifier::State {
       const std::chrono::duration<double> taken = Clock::now() - start;
       if (file) file->add(*launch);
       ++report.recorded;
-      Account& account = ledger.account_of(launch->callee);
-      if (!report.device.empty() && !account.is_given_up && selects(launch->callee->symbol)) {
+      KernelEntry& entry = kernel_table.entry_of(launch->callee);
+      if (!report.device.empty() && !entry.is_given_up && selects(launch->callee->symbol)) {
         activity.set(std::to_string(checked++) + " launches checked; now launch " +
-                     std::to_string(launch->ordinal) + " of " + account.report.name);
-        account.add(*launch, check(*launch, account.subject, ledger, taken.count()));
+                     std::to_string(launch->ordinal) + " of " + entry.report.name);
+        entry.add(*launch, check(*launch, entry.subject, kernel_table, taken.count()));
       }
       activity.set(std::to_string(report.recorded) +
                    (is_live ? " launches recorded; running the original" : " launches read"));
@@ -106,7 +107,7 @@ struct Verifier::State {
       file->finish(end);
       report.recording = options.record;
     }
-    conclude(source.header(), end, ledger);
+    conclude(source.header(), end, kernel_table);
     if (std::ranges::any_of(report.kernels, &KernelReport::sampled_out))
       report.notes.emplace_back(
           is_live ? "launches were sampled; --all-launches checks every one"
@@ -114,9 +115,10 @@ struct Verifier::State {
     return std::move(report);
   }
 
-  void conclude(const recording::Header& header, const recording::End& end, Ledger& ledger) {
-    for (const recording::Tally& tally : end.tallies) ledger.count(tally);
-    report.kernels = ledger.reports();
+  void conclude(const recording::Header& header, const recording::End& end,
+                KernelTable& kernel_table) {
+    for (const recording::Tally& tally : end.tallies) kernel_table.count(tally);
+    report.kernels = kernel_table.reports();
     for (KernelReport& kernel : report.kernels) {
       if (selects(kernel.symbol)) continue;
       kernel.obstacle.clear();
@@ -172,12 +174,13 @@ Verifier::~Verifier() = default;
 
 Report Verifier::run(const ProgramPair& pair, support::Command how) {
   State& state = *state_;
-  Ledger ledger(pair.modules, state.edits ? &*state.edits : nullptr);
+  KernelTable kernel_table(pair.modules, state.edits ? &*state.edits : nullptr);
   how.words.at(0) = pair.original;
   how.environment["CUPORT_KERNELS"] = "";
   if (pair.kind == Original::Cuda) {
     how = cuda::with_recorder(std::move(how));
-    if (const auto name = wrongly_initialised(ledger.modules(), support::read_file(pair.original)))
+    if (const auto name =
+            wrongly_initialised(kernel_table.modules(), support::read_file(pair.original)))
       state.earlier_failure = "the translation gives '" + *name + "' a wrong initial value";
   }
   // Under real CUDA too, so that no ported program that the original starts goes unseen.
@@ -191,16 +194,16 @@ Report Verifier::run(const ProgramPair& pair, support::Command how) {
     settings.seconds = static_cast<std::uint32_t>(std::min(std::ceil(10 * *seconds), 1e9));
   const auto source = capture::run_original(std::move(how), settings, pair.modules,
                                             is_script(pair.original) ? "" : pair.original);
-  return state.check(*source, ledger, activity, true);
+  return state.check(*source, kernel_table, activity, true);
 }
 
 Report Verifier::replay(const std::string& path) {
   State& state = *state_;
   const auto source = recording::open_file(path);
-  Ledger ledger(source->header().modules, state.edits ? &*state.edits : nullptr);
+  KernelTable kernel_table(source->header().modules, state.edits ? &*state.edits : nullptr);
   Activity activity(state.options.shows_progress);
   activity.set("reading the recording");
-  return state.check(*source, ledger, activity, false);
+  return state.check(*source, kernel_table, activity, false);
 }
 
 } // namespace cuport::verify

@@ -34,7 +34,7 @@ support::Command with_channel(support::Command command, const Channel& channel) 
 }
 
 // The recorder of one process.
-struct Speaker {
+struct Connection {
   support::Descriptor socket;
   pid_t process = 0;
   std::optional<Reader> reader; // From its header on.
@@ -70,15 +70,15 @@ private:
   // Takes one record at most. A process may be waiting for another, so none is waited for alone.
   std::optional<Launch> advance() {
     std::vector<pollfd> requests = {{listener_.number(), POLLIN, 0}};
-    for (const Speaker& speaker : speakers_)
-      requests.push_back({speaker.socket.number(), POLLIN, 0});
-    const bool is_over = speakers_.empty() && process_.has_ended() && orphans_.names().empty();
+    for (const Connection& connection : connections_)
+      requests.push_back({connection.socket.number(), POLLIN, 0});
+    const bool is_over = connections_.empty() && process_.has_ended() && orphans_.names().empty();
     const bool is_ready = wait_for(requests, is_over ? 0 : kSliceMilliseconds);
     if (!gave_up_.empty() || (is_over && !is_ready)) conclude();
     if (has_ended_) return std::nullopt;
-    auto speaker = speakers_.begin();
-    for (std::size_t i = 1; i < requests.size(); ++i, ++speaker)
-      if (requests[i].revents != 0) return hear(speaker);
+    auto connection = connections_.begin();
+    for (std::size_t i = 1; i < requests.size(); ++i, ++connection)
+      if (requests[i].revents != 0) return hear(connection);
     if (requests[0].revents != 0) accept_speaker();
     return std::nullopt;
   }
@@ -90,8 +90,8 @@ private:
     const double seconds = std::min(std::chrono::duration<double>(Clock::now() - start).count(),
                                     2e-3 * kSliceMilliseconds);
     std::optional<std::string> reason;
-    for (Speaker& speaker : speakers_)
-      if (!reason) reason = Watchdog::judge(speaker.status(), speaker.silence += seconds);
+    for (Connection& connection : connections_)
+      if (!reason) reason = Watchdog::judge(connection.status(), connection.silence += seconds);
     if (!reason) reason = watchdog_.wait(seconds, process_.has_ended());
     if (reason && gave_up_.empty()) gave_up_ = std::move(*reason);
     return is_ready;
@@ -106,16 +106,16 @@ private:
     // Anyone may connect to an abstract name.
     if (getsockopt(socket.number(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
         peer.uid == geteuid())
-      speakers_.push_back({std::move(socket), peer.pid});
+      connections_.push_back({std::move(socket), peer.pid});
   }
 
-  std::size_t receive(const Speaker& speaker, std::span<std::byte> to) {
+  std::size_t receive(const Connection& connection, std::span<std::byte> to) {
     std::size_t done = 0;
     while (done < to.size() && gave_up_.empty()) {
       const ssize_t count =
-          recv(speaker.socket.number(), to.data() + done, to.size() - done, MSG_DONTWAIT);
+          recv(connection.socket.number(), to.data() + done, to.size() - done, MSG_DONTWAIT);
       if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) break;
-      pollfd request = {speaker.socket.number(), POLLIN, 0};
+      pollfd request = {connection.socket.number(), POLLIN, 0};
       if (count > 0)
         done += count;
       else
@@ -124,41 +124,42 @@ private:
     return done;
   }
 
-  std::optional<Launch> hear(std::list<Speaker>::iterator speaker) {
+  std::optional<Launch> hear(std::list<Connection>::iterator connection) {
     std::optional<Launch> launch;
     bool is_done = false;
     try {
-      if (speaker->reader)
-        launch = speaker->reader->step();
+      if (connection->reader)
+        launch = connection->reader->step();
       else
-        greet(*speaker);
-      is_done = speaker->reader->has_ended();
+        greet(*connection);
+      is_done = connection->reader->has_ended();
     } catch (const CutShort&) {
       is_done = true;
     }
-    speaker->silence = 0;
-    watchdog_.hear(speaker->status());
-    if (speaker->is_foreign) launch.reset();
-    if (launch) count(*speaker, *launch);
+    connection->silence = 0;
+    watchdog_.hear(connection->status());
+    if (connection->is_foreign) launch.reset();
+    if (launch) count(*connection, *launch);
     if (is_done) {
-      dismiss(*speaker);
-      speakers_.erase(speaker);
+      dismiss(*connection);
+      connections_.erase(connection);
     }
     return launch;
   }
 
-  void greet(Speaker& speaker) {
+  void greet(Connection& connection) {
     const Header& header =
-        speaker.reader
-            .emplace([this, &speaker](std::span<std::byte> to) { return receive(speaker, to); },
-                     "what the original program's recorder sent", false)
+        connection.reader
+            .emplace(
+                [this, &connection](std::span<std::byte> to) { return receive(connection, to); },
+                "what the original program's recorder sent", false)
             .header();
     const std::string executable = header.command.empty() ? "" : header.command[0];
     if (executable_.empty()) executable_ = executable;
     std::error_code ignored;
-    speaker.is_foreign =
+    connection.is_foreign =
         executable != executable_ && !std::filesystem::equivalent(executable, executable_, ignored);
-    if (speaker.is_foreign)
+    if (connection.is_foreign)
       fail("the original started '" + executable +
            "', whose launches are not checked; verify that program by itself");
     else if (header_.reference.kind == ReferenceKind::None)
@@ -172,9 +173,9 @@ private:
     return callees_.emplace(callee->symbol, callee)->second;
   }
 
-  void count(Speaker& speaker, Launch& launch) {
+  void count(Connection& connection, Launch& launch) {
     launch.callee = joint_callee(launch.callee);
-    Tally& tally = speaker.tallies[launch.callee];
+    Tally& tally = connection.tallies[launch.callee];
     tally.callee = launch.callee;
     tally.seen = launch.ordinal;
     tally.sampled_out = tally.seen - ++tally.recorded;
@@ -195,19 +196,19 @@ private:
     if (end_.failure.empty()) end_.failure = failure;
   }
 
-  void dismiss(const Speaker& speaker) {
-    if (speaker.is_foreign) return;
-    if (speaker.reader && speaker.reader->has_ended()) {
-      const End& sent = speaker.reader->end();
+  void dismiss(const Connection& connection) {
+    if (connection.is_foreign) return;
+    if (connection.reader && connection.reader->has_ended()) {
+      const End& sent = connection.reader->end();
       for (const Tally& tally : sent.tallies) add(tally);
       for (const std::string& note : sent.notes)
         if (std::ranges::count(end_.notes, note) == 0) end_.notes.push_back(note);
       return fail(sent.failure);
     }
-    for (const auto& [callee, tally] : speaker.tallies) add(tally);
-    fail(speaker.status().failure);
-    const bool is_main = speaker.process == process_.id();
-    if (is_main || !broken_off_) broken_off_ = {is_main, speaker.status()};
+    for (const auto& [callee, tally] : connection.tallies) add(tally);
+    fail(connection.status().failure);
+    const bool is_main = connection.process == process_.id();
+    if (is_main || !broken_off_) broken_off_ = {is_main, connection.status()};
   }
 
   std::string why_broken_off(const support::ExitStatus& status) const {
@@ -222,7 +223,7 @@ private:
 
   void conclude() {
     has_ended_ = true;
-    for (const Speaker& speaker : speakers_) dismiss(speaker);
+    for (const Connection& connection : connections_) dismiss(connection);
     fail(gave_up_);
     if (!process_.has_ended()) kill(process_.id(), SIGKILL);
     const support::ExitStatus status = process_.wait();
@@ -238,7 +239,7 @@ private:
 
   Channel channel_;
   support::Descriptor listener_;
-  std::list<Speaker> speakers_;
+  std::list<Connection> connections_;
   support::Orphans orphans_; // Before the process, whose children it is left with.
   support::Process process_;
   Watchdog watchdog_;

@@ -306,7 +306,7 @@ struct Capture::State {
 };
 
 Capture::Capture(Recorder& recorder, CalleePointer callee)
-    : recorder_(&recorder), callee_(std::move(callee)), turn_(recorder.take_turn()) {}
+    : recorder_(&recorder), callee_(std::move(callee)), turn_(recorder.exclude_others()) {}
 Capture::Capture(Capture&&) noexcept = default;
 Capture::~Capture() { abandon("the launch failed in the original"); }
 
@@ -380,7 +380,7 @@ Capture Recorder::begin(Device& device, const Call& call) {
 
 Capture Recorder::begin(Device& device, const BlasRoutine& routine, const void* const* arguments,
                         const BlasState& state) {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   CalleePointer& callee = state_->routines[&routine];
   if (!callee) callee = std::make_shared<Callee>(Callee{CalleeKind::Blas, routine.symbol});
   Call call = {callee};
@@ -392,7 +392,7 @@ Capture Recorder::begin(Device& device, const BlasRoutine& routine, const void* 
 }
 
 void Recorder::skip(Device& device, const CalleePointer& callee, const std::string& reason) {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   if (state_->is_finished) return;
   state_->stream(&device);
   if (Account& account = state_->count(callee); account.is_selected)
@@ -400,32 +400,32 @@ void Recorder::skip(Device& device, const CalleePointer& callee, const std::stri
   state_->pass_over(state_->limit_for({}));
 }
 
-std::unique_lock<std::recursive_mutex> Recorder::take_turn() {
+std::unique_lock<std::recursive_mutex> Recorder::exclude_others() {
   return std::unique_lock(state_->mutex);
 }
 
 void Recorder::note(const std::string& text) {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   state_->note(text);
 }
 
 void Recorder::fail(const std::string& failure) {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   state_->fail(failure);
 }
 
 void Recorder::fault(const std::string& failure) {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   state_->fault(failure);
 }
 
 void Recorder::limit_rest_of_run() {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   state_->limit_rest_of_run(static_cast<std::uint32_t>(state_->limit_for({})));
 }
 
 void Recorder::finish() {
-  const auto turn = take_turn();
+  const auto lock = exclude_others();
   if (state_->is_finished || (!state_->writer && state_->end.failure.empty())) return;
   for (Account& account : state_->accounts) {
     const Tally& t = account.tally;

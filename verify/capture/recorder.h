@@ -97,7 +97,7 @@ public:
 
   // Hold this while copying to, setting or freeing device memory, so that another thread's launch
   // does not seem to have done it.
-  std::unique_lock<std::recursive_mutex> take_turn();
+  std::unique_lock<std::recursive_mutex> exclude_others();
 
   void note(const std::string& text);    // Once for each text.
   void fail(const std::string& failure); // The run is no success, though the program goes on.

@@ -44,7 +44,7 @@ void add_changes(Changes& changes, const Rule& rule, Output& output, const recor
     change.share = std::max(change.share, tally.change / tally.magnitude);
     change.is_permutation =
         change.is_permutation &&
-        leftovers(std::move(tally.ones), std::move(tally.others), tally.first.format, rule).empty();
+        unmatched(std::move(tally.ones), std::move(tally.others), tally.first.format, rule).empty();
   }
 }
 

@@ -153,8 +153,8 @@ void WorstError::add(const WorstError& other) {
 }
 
 Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const State& got,
-              const Standard& standard, Runner& runner) {
-  Comparison comparison{launch, layout, standard.rule, runner};
+              const Criteria& criteria, Runner& runner) {
+  Comparison comparison{launch, layout, criteria.rule, runner};
   for (std::size_t i = 0; i < launch.regions.size(); ++i)
     comparison.outputs.emplace_back(i, launch.regions[i], layout.regions[i], got[i]);
   for (Output& output : comparison.outputs) apply_tolerance(comparison, output);
@@ -172,7 +172,7 @@ Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const
   // Trials of rounding are wasted on values that have changed places, and splitting the threads is
   // wasted on those that rounding explains.
   OrderJudge order(comparison);
-  order.settle_suspected(standard.seeks_races);
+  order.settle_suspected(criteria.seeks_races);
   excuse_rounding(comparison);
   order.settle_unsuspected();
   order.report();

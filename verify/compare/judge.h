@@ -11,12 +11,12 @@
 
 namespace cuport::compare {
 
-struct Standard {
+struct Criteria {
   Rule rule;
   bool seeks_races = false; // Even where nothing differs. It may cost a build and three launches.
 };
 
 Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const State& got,
-              const Standard& standard, Runner& runner);
+              const Criteria& criteria, Runner& runner);
 
 } // namespace cuport::compare

@@ -9,7 +9,7 @@ namespace {
 
 // Pairs reals within the tolerance. With no telling which value is which, rounding cannot be
 // measured for each, so those near zero get a tenth of the tolerance of a typical one.
-Leftovers pair_up(Leftovers rest, Format format, const Rule& rule) {
+Unmatched pair_up(Unmatched rest, Format format, const Rule& rule) {
   const auto rank = [&](std::uint64_t bits) {
     const double value = format.value_of(bits);
     return std::isnan(value) ? std::pair(1, 0.0) : std::pair(0, value);
@@ -23,7 +23,7 @@ Leftovers pair_up(Leftovers rest, Format format, const Rule& rule) {
   const double allowance = std::isfinite(typical) && rule.allows_for_rounding(format)
                                ? typical * rule.usual_relative(format) / 10
                                : 0;
-  Leftovers left;
+  Unmatched left;
   auto expected = rest.expected.begin(), got = rest.got.begin();
   while (expected != rest.expected.end() && got != rest.got.end()) {
     if (rule.agree(format, *expected, *got, allowance)) {
@@ -49,26 +49,26 @@ void add_values(Values& values, const Output& output, FieldId field, const recor
   });
 }
 
-Leftovers leftovers(Values expected, Values got, Format format, const Rule& rule) {
+Unmatched unmatched(Values expected, Values got, Format format, const Rule& rule) {
   // Equal values go first. Among close ones, a wrong value could push all others along by one.
   std::ranges::sort(expected);
   std::ranges::sort(got);
-  Leftovers rest;
+  Unmatched rest;
   std::ranges::set_difference(expected, got, std::back_inserter(rest.expected));
   std::ranges::set_difference(got, expected, std::back_inserter(rest.got));
   return format.is_real() && !rest.expected.empty() ? pair_up(std::move(rest), format, rule) : rest;
 }
 
-Leftovers leftovers(const Output& output, const Scalar& sample, const recording::Contents& run,
+Unmatched unmatched(const Output& output, const Scalar& sample, const recording::Contents& run,
                     const Rule& rule) {
   const auto against = [&](const recording::Contents& for_expected,
                            const recording::Contents& for_got) {
     Values expected, got;
     add_values(expected, output, sample.field, output.region.after, for_expected);
     add_values(got, output, sample.field, run, for_got);
-    return leftovers(std::move(expected), std::move(got), sample.format, rule);
+    return unmatched(std::move(expected), std::move(got), sample.format, rule);
   };
-  Leftovers whole = against(run, output.region.after);
+  Unmatched whole = against(run, output.region.after);
   // In a hash table the slots that stay empty are other ones, and hold whatever they held.
   if (!whole.empty() && against(output.region.before, output.region.before).empty()) return {};
   return whole;

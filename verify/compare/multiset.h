@@ -12,16 +12,16 @@ void add_values(Values& values, const Output& output, FieldId field, const recor
                 const recording::Contents& other);
 
 // The values of each side that have no partner in the other, in rising order.
-struct Leftovers {
+struct Unmatched {
   Values expected, got;
 
   bool empty() const { return expected.empty() && got.empty(); }
 };
 
-Leftovers leftovers(Values expected, Values got, Format format, const Rule& rule);
+Unmatched unmatched(Values expected, Values got, Format format, const Rule& rule);
 
 // Of a run, against the reference. `sample` is any scalar of the field.
-Leftovers leftovers(const Output& output, const Scalar& sample, const recording::Contents& run,
+Unmatched unmatched(const Output& output, const Scalar& sample, const recording::Contents& run,
                     const Rule& rule);
 
 // One scalar in each object of a span.

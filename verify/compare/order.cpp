@@ -91,7 +91,7 @@ void OrderJudge::read_rerun(Output& output, std::size_t rerun) {
   for (const auto& [id, field] : changed) {
     if (field->variation.empty()) field->variation = comparison_.launch.reruns[rerun].description;
     field->is_only_shuffled =
-        field->is_only_shuffled && leftovers(output, field->sample, run, comparison_.rule).empty();
+        field->is_only_shuffled && unmatched(output, field->sample, run, comparison_.rule).empty();
   }
 }
 
@@ -210,7 +210,7 @@ bool OrderJudge::examine(Field& field) {
   if (field.is_faulty) return false;
   field.is_permutation =
       (field.varied != 0 || field.sample.has(kByAtomics)) &&
-      leftovers(*field.output, field.sample, field.output->got, comparison_.rule).empty();
+      unmatched(*field.output, field.sample, field.output->got, comparison_.rule).empty();
   if (field.varied != 0 && may_be_anywhere(field))
     excuse(field, [](const Scalar&) { return true; });
   return open_count(field) != 0;
@@ -233,14 +233,14 @@ bool OrderJudge::must_be_permutation(const Field& field) {
   if (field.sample.has(Use::kSlot) && field.halves_add_up.value_or(false)) return true;
   const State* own = comparison_.runner.is_edited() ? comparison_.baseline() : nullptr;
   return own != nullptr &&
-         leftovers(*field.output, field.sample, (*own)[field.output->index], comparison_.rule)
+         unmatched(*field.output, field.sample, (*own)[field.output->index], comparison_.rule)
              .empty();
 }
 
 void OrderJudge::blame_other_values(Field& field) {
   field.is_faulty = true;
-  const Leftovers left =
-      leftovers(*field.output, field.sample, field.output->got, comparison_.rule);
+  const Unmatched left =
+      unmatched(*field.output, field.sample, field.output->got, comparison_.rule);
   const auto some = [&](const Values& values) {
     return counted_values(values.size()) +
            (values.empty() ? "" : ", such as " + field.sample.format.text_of(values[0]) + ",");
@@ -366,7 +366,7 @@ void OrderJudge::read_halves(Field& field, const Contents& whole, const Contents
   add_values(apart, output, field.sample.field, one, before);
   add_values(apart, output, field.sample.field, other, before);
   field.halves_add_up =
-      leftovers(std::move(together), std::move(apart), field.sample.format, comparison_.rule)
+      unmatched(std::move(together), std::move(apart), field.sample.format, comparison_.rule)
           .empty();
 }
 

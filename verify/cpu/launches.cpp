@@ -213,7 +213,7 @@ void skip(const KernelCall& call, const LoadedKernel& kernel) {
 } // namespace
 
 cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
-  Turn turn = take_turn();
+  QueueLock lock = lock_queues();
   Image& image = Image::of(call);
   const LoadedKernel& kernel = image.kernel(call.symbol);
   if (!kernel.code) {
@@ -233,7 +233,7 @@ cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
   };
   const auto queue = static_cast<cl_command_queue>(call.queue);
   if (!queue->kept.empty()) list = [inventory = listed_whole(list())] { return inventory; };
-  submit(turn, queue, [list, launch = std::make_shared<PendingLaunch>(call, image, kernel)] {
+  submit(lock, queue, [list, launch = std::make_shared<PendingLaunch>(call, image, kernel)] {
     try {
       HostMemory memory(list);
       launch->run_and_record(memory);

@@ -28,7 +28,7 @@ public:
   int call_blas(const BlasCall& call, const Holdings& holdings) override {
     const recording::BlasRoutine* routine = recording::find_blas_routine(call.symbol);
     if (!routine) return CUBLAS_STATUS_NOT_SUPPORTED;
-    const Turn turn = take_turn();
+    const QueueLock lock = lock_queues();
     HostMemory memory([&] { return take_inventory(holdings, {}, {}); });
     std::optional<capture::Capture> capture;
     if (capture::Recorder* recorder = capture::Recorder::of_process())

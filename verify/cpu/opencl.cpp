@@ -109,15 +109,15 @@ void provide_objects(Table& table) {
 void provide_events(Table& table) {
   const auto mark = [](cl_command_queue queue, cl_uint count, const cl_event* after,
                        cl_event* event) {
-    Turn turn = take_turn();
-    submit(turn, queue, {}, event, {after, count});
+    QueueLock lock = lock_queues();
+    submit(lock, queue, {}, event, {after, count});
     return CL_SUCCESS;
   };
   PROVIDE(clEnqueueMarkerWithWaitList, mark);
   PROVIDE(clEnqueueBarrierWithWaitList, mark);
   PROVIDE(clFinish, [](cl_command_queue queue) {
-    Turn turn = take_turn();
-    finish(turn, queue);
+    QueueLock lock = lock_queues();
+    finish(lock, queue);
     return CL_SUCCESS;
   });
   PROVIDE(clWaitForEvents, [](cl_uint count, const cl_event* events) {
@@ -192,9 +192,9 @@ struct Ordering {
 
 cl_int enqueue(cl_command_queue queue, bool blocks, const Ordering& order,
                std::function<void()> work) {
-  Turn turn = take_turn();
-  submit(turn, queue, std::move(work), order.event, {order.after, order.count});
-  if (blocks) finish(turn, queue);
+  QueueLock lock = lock_queues();
+  submit(lock, queue, std::move(work), order.event, {order.after, order.count});
+  if (blocks) finish(lock, queue);
   return CL_SUCCESS;
 }
 

@@ -34,10 +34,10 @@ bool run_if_ready(const Command& command) {
 
 } // namespace
 
-Turn take_turn() { return Turn(queues().mutex); }
+QueueLock lock_queues() { return QueueLock(queues().mutex); }
 
-void submit(Turn& /*turn*/, cl_command_queue queue, std::function<void()> work, cl_event* event,
-            std::span<const cl_event> after) {
+void submit(QueueLock& /*lock*/, cl_command_queue queue, std::function<void()> work,
+            cl_event* event, std::span<const cl_event> after) {
   Command command{.work = std::move(work)};
   for (const cl_event earlier : after) command.after.push_back(earlier->hold());
   if (event) command.done = (*event = _cl_event::make())->hold();
@@ -48,18 +48,18 @@ void submit(Turn& /*turn*/, cl_command_queue queue, std::function<void()> work, 
   queue->kept.push_back(std::move(command));
 }
 
-void finish(Turn& turn, cl_command_queue queue) {
-  queues().changed.wait(turn, [&] { return queue->kept.empty(); });
+void finish(QueueLock& lock, cl_command_queue queue) {
+  queues().changed.wait(lock, [&] { return queue->kept.empty(); });
 }
 
 void wait_for(std::span<const cl_event> events) {
-  Turn turn = take_turn();
+  QueueLock lock = lock_queues();
   for (const cl_event event : events)
-    queues().changed.wait(turn, [&] { return event->end_time != 0; });
+    queues().changed.wait(lock, [&] { return event->end_time != 0; });
 }
 
 void complete(cl_event user_event) {
-  const Turn turn = take_turn();
+  const QueueLock lock = lock_queues();
   end(*user_event);
   for (bool has_run = true; std::exchange(has_run, false);)
     for (const auto& queue : queues().waiting)

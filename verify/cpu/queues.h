@@ -46,13 +46,13 @@ struct Command {
 };
 
 // Holds off all commands.
-using Turn = std::unique_lock<std::mutex>;
-Turn take_turn();
+using QueueLock = std::unique_lock<std::mutex>;
+QueueLock lock_queues();
 
 // `event` is null, or receives one for the command.
-void submit(Turn& turn, cl_command_queue queue, std::function<void()> work,
+void submit(QueueLock& lock, cl_command_queue queue, std::function<void()> work,
             cl_event* event = nullptr, std::span<const cl_event> after = {});
-void finish(Turn& turn, cl_command_queue queue);
+void finish(QueueLock& lock, cl_command_queue queue);
 void wait_for(std::span<const cl_event> events);
 void complete(cl_event user_event);
 

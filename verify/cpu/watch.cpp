@@ -23,9 +23,9 @@ History& history_of(const Launch& launch) {
 }
 
 // Keeps the lanes in step for as long as a RaceFinder did.
-class Pacer : public Observer {
+class LockstepObserver : public Observer {
 public:
-  explicit Pacer(std::uint64_t accesses) : left_(accesses) {}
+  explicit LockstepObserver(std::uint64_t accesses) : left_(accesses) {}
 
   std::uint32_t begin_block(std::uint32_t /*block_size*/) override { return 0; }
   void see(const Access& /*access*/) override { has_stopped = left_-- == 0; }
@@ -65,10 +65,11 @@ Outcome WatchedLaunch::run(Schedule schedule, bool must_be_watched) {
 }
 
 Outcome WatchedLaunch::run_again(Schedule schedule) const {
-  Pacer pacer(findings_.coverage == recording::Coverage::Part ? accesses_ : ~std::uint64_t{0});
+  LockstepObserver lockstep(findings_.coverage == recording::Coverage::Part ? accesses_
+                                                                            : ~std::uint64_t{0});
   schedule.in_step = history_of(launch_).needs_lockstep;
   if (schedule.order == Order::Forward && !schedule.observer && !has_fixed_result_)
-    schedule.observer = &pacer;
+    schedule.observer = &lockstep;
   return reference::run(launch_, schedule);
 }
 

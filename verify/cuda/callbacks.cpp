@@ -17,7 +17,7 @@ using capture::Recorder;
 // are destroyed before the program's, whose destructors may still call CUDA.
 struct OpenCall {
   OpenCall* outer;
-  std::unique_lock<std::recursive_mutex> turn;
+  std::unique_lock<std::recursive_mutex> lock;
   std::optional<WatchedLaunch> launch;
 };
 thread_local OpenCall* open_call = nullptr;
@@ -50,7 +50,7 @@ void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   const Unwatched our_calls;
   if (call.callbackSite == CUPTI_API_ENTER) {
     if (!takes_turn) return;
-    open_call = new OpenCall{open_call, recorder.take_turn()};
+    open_call = new OpenCall{open_call, recorder.exclude_others()};
     has_seen_launch |= is_launch(name);
     if (is_launch(name)) open_call->launch.emplace(recorder, name, call);
     return;

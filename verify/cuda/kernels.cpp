@@ -6,7 +6,6 @@
 #include "verify/cuda/resources.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -44,15 +43,6 @@ private:
   std::string_view bytes_;
 };
 
-// "libcufft", if the address lies in one of NVIDIA's libraries that launch kernels.
-std::string vendor_library_at(const void* address) {
-  const std::string name = object_name_at(address);
-  for (const char* prefix : {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
-                             "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvjpeg"})
-    if (name.starts_with(prefix)) return name.substr(0, name.find('.'));
-  return {};
-}
-
 std::string name_of_function(CUfunction function) {
   const char* name = nullptr;
   require(CUPORT_DRIVER(cuFuncGetName)(&name, function), "name a kernel");
@@ -74,13 +64,6 @@ std::vector<std::string> kernels_of(CUmodule module) {
 }
 
 } // namespace
-
-std::string vendor_library_on_stack() {
-  std::array<void*, 64> frames = {};
-  for (int i = backtrace(frames.data(), frames.size()); i-- > 0;)
-    if (std::string name = vendor_library_at(frames[i]); !name.empty()) return name;
-  return {};
-}
 
 recording::CalleePointer Kernels::intern(Callee callee) {
   for (auto [known, end] = callees_.equal_range(callee.symbol); known != end; ++known)

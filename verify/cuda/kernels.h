@@ -1,5 +1,5 @@
 // What there is to know of a kernel from the handle that a launch gives: its name, its parameters,
-// its source and the variables beside it. Use it only while holding the recorder's turn.
+// its source and the variables beside it. Use it only while holding the recorder's lock.
 #pragma once
 
 #include "verify/recording/recording.h"
@@ -30,9 +30,6 @@ struct KernelFacts {
   bool may_repeat = true;
   bool may_print = true;
 };
-
-// "libcufft", if this thread is inside one of NVIDIA's libraries that launch kernels.
-std::string vendor_library_on_stack();
 
 class Kernels {
 public:

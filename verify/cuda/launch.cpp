@@ -57,7 +57,7 @@ bool WatchedLaunch::parse(std::string_view name, const void* parameters) {
 
 WatchedLaunch::WatchedLaunch(capture::Recorder& recorder, std::string_view name,
                              const CUpti_CallbackData& call) {
-  const auto turn = recorder.take_turn();
+  const auto lock = recorder.exclude_others();
   Gpu& gpu = Gpu::instance();
   const auto skip = [&](std::string symbol, const char* reason) {
     recorder.skip(gpu, gpu.kernels.intern({recording::CalleeKind::Other, std::move(symbol)}),

@@ -4,7 +4,9 @@
 #include "verify/cuda/injection.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 
+#include <array>
 #include <stdexcept>
 
 namespace cuport::cuda {
@@ -40,6 +42,21 @@ std::string object_name_at(const void* address) {
   if (!dladdr(address, &info) || !info.dli_fname) return {};
   const std::string path = info.dli_fname;
   return path.substr(path.rfind('/') + 1);
+}
+
+std::string vendor_library_at(const void* address) {
+  const std::string name = object_name_at(address);
+  for (const char* prefix : {"libcublas", "libcudnn", "libcufft", "libcurand", "libcusolver",
+                             "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvjpeg"})
+    if (name.starts_with(prefix)) return name.substr(0, name.find('.'));
+  return {};
+}
+
+std::string vendor_library_on_stack() {
+  std::array<void*, 64> frames = {};
+  for (int i = backtrace(frames.data(), frames.size()); i-- > 0;)
+    if (std::string name = vendor_library_at(frames[i]); !name.empty()) return name;
+  return {};
 }
 
 } // namespace cuport::cuda

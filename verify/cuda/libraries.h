@@ -13,6 +13,11 @@ void* cupti_symbol(const char* name);
 // The base name of the program or library that holds this address, or empty.
 std::string object_name_at(const void* address);
 
+// "libcufft", if the address lies in one of NVIDIA's libraries that launch kernels.
+std::string vendor_library_at(const void* address);
+// "libcufft", if this thread is inside one of NVIDIA's libraries that launch kernels.
+std::string vendor_library_on_stack();
+
 } // namespace cuport::cuda
 
 // The function of that name, with its type. The name is expanded first, since the headers choose a

@@ -1,6 +1,6 @@
 #include "verify/cuda/resources.h"
 
-#include "verify/cuda/kernels.h"
+#include "verify/cuda/libraries.h"
 
 #include <cupti.h>
 

@@ -19,7 +19,7 @@ int watch_routine(const recording::BlasRoutine& routine, const void* const* argu
     recorder->fail("NVIDIA's driver did not start the recorder; it may not load such libraries");
     return call();
   }
-  const auto turn = recorder->take_turn();
+  const auto lock = recorder->exclude_others();
   Gpu& gpu = Gpu::instance();
   if (process().graph_captures > 0) {
     recorder->skip(gpu, gpu.kernels.intern({recording::CalleeKind::Other, routine.symbol}),

@@ -4,7 +4,7 @@ find_library(CUPORT_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 
 # Writing goes on inside other people's programs, and needs no library.
 add_library(cuport_recording_writer STATIC
-  blas_routines.cpp chunk_ledger.cpp contents.cpp writer.cpp)
+  blas_routines.cpp sent_chunks.cpp contents.cpp writer.cpp)
 target_include_directories(cuport_recording_writer PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(cuport_recording_writer PUBLIC Boost::headers)
 

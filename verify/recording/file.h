@@ -8,16 +8,9 @@
 #include "support/descriptor.h"
 #include "verify/recording/recording.h"
 
-#include <stdexcept>
 #include <string_view>
 
 namespace cuport::recording {
-
-// The bytes are no recording, or one that is damaged, cut short or from a newer release.
-class FormatError : public std::runtime_error {
-public:
-  using std::runtime_error::runtime_error;
-};
 
 // The source's next() throws as these do: FormatError, or std::system_error. Nothing damaged is
 // ever handed out, but damage is found only when it is reached.

@@ -1,7 +1,6 @@
 // Turns the recording format into launches, from any origin. file.h has the usual ones.
 #pragma once
 
-#include "verify/recording/file.h"
 #include "verify/recording/format.h"
 
 #include <functional>

@@ -11,6 +11,7 @@
 
 #include <array>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace cuport::recording {
@@ -270,6 +271,12 @@ public:
   virtual std::optional<Launch> next() = 0;
   // Only after next() has given nothing.
   virtual const End& end() const = 0;
+};
+
+// The bytes are no recording, or one that is damaged, cut short or from a newer release.
+class FormatError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
 };
 
 } // namespace cuport::recording

@@ -1,7 +1,7 @@
 #include "verify/recording/writer.h"
 
-#include "verify/recording/chunk_ledger.h"
 #include "verify/recording/format.h"
+#include "verify/recording/sent_chunks.h"
 
 #include <stdexcept>
 
@@ -12,7 +12,7 @@ using format::Kind;
 
 class Encoder {
 public:
-  Encoder(const ChunkLedger& chunks, const std::map<CalleePointer, std::uint64_t>& callees)
+  Encoder(const SentChunks& chunks, const std::map<CalleePointer, std::uint64_t>& callees)
       : chunks_(chunks), callees_(callees) {}
 
   const Bytes& bytes() const { return bytes_; }
@@ -39,7 +39,7 @@ private:
     bytes_.insert(bytes_.end(), more.begin(), more.end());
   }
 
-  const ChunkLedger& chunks_;
+  const SentChunks& chunks_;
   const std::map<CalleePointer, std::uint64_t>& callees_;
   Bytes bytes_;
 };
@@ -49,7 +49,7 @@ private:
 struct Writer::State {
   Send send;
   Compress compress;
-  ChunkLedger chunks;
+  SentChunks chunks;
   std::map<CalleePointer, std::uint64_t> callees;
   std::uint64_t check = 0;
   Bytes pending; // Small records are sent together.
@@ -95,7 +95,7 @@ struct Writer::State {
 };
 
 Writer::Writer(const Header& header, Send send, Compress compress, std::uint64_t spare_bytes)
-    : state_(new State{std::move(send), std::move(compress), ChunkLedger(spare_bytes)}) {
+    : state_(new State{std::move(send), std::move(compress), SentChunks(spare_bytes)}) {
   state_->emit(std::as_bytes(std::span(format::kMagic)));
   state_->emit(std::as_bytes(std::span(&format::kVersion, 1)));
   state_->record(Kind::Header, header);

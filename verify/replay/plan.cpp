@@ -85,11 +85,12 @@ void check_arguments(const Launch& launch, const Subject& subject) {
       if (parameter.kind <= module::ParameterKind::Pointer) sizes.push_back(parameter.size);
     if (sizes.size() != subject.kernel->memory.arguments.size() ||
         subject.kernel->memory.views.empty())
-      throw Misfit("its module does not describe its parameters");
+      throw LaunchMismatch("its module does not describe its parameters");
   }
   if (!std::ranges::equal(sizes, launch.arguments, {}, {}, &recording::Bytes::size))
-    throw Misfit("the original's arguments have other sizes than the translation's; build both "
-                 "programs from the same sources, with the same flags");
+    throw LaunchMismatch(
+        "the original's arguments have other sizes than the translation's; build both "
+        "programs from the same sources, with the same flags");
 }
 
 class Planner {
@@ -142,7 +143,8 @@ private:
     const bool is_named = use != memory.variables.end();
     if (variable.size != allocation.size ||
         variable.kind == module::VariableKind::TextureReference) {
-      if (is_named) throw Misfit("variable '" + named.name + "' has another size in the original");
+      if (is_named)
+        throw LaunchMismatch("variable '" + named.name + "' has another size in the original");
       block.variable.reset();
       return;
     }
@@ -155,8 +157,8 @@ private:
     const std::string& name = modules_[subject_.module].variables[use.variable].source_name;
     const auto is_stored = [](const Use& each) { return (each.facts & Use::kStored) != 0; };
     if (std::ranges::any_of(memory.views[use.view].uses, is_stored))
-      throw Misfit("it stores to variable '" + name +
-                   "', which the recording lacks; use --reference cpu");
+      throw LaunchMismatch("it stores to variable '" + name +
+                           "', which the recording lacks; use --reference cpu");
     plan_.unrecorded.push_back(name);
   }
 

@@ -17,7 +17,7 @@ struct Subject {
 };
 
 // The launch does not fit the translation.
-class Misfit : public std::runtime_error {
+class LaunchMismatch : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
 };
@@ -31,7 +31,7 @@ struct Plan {
   std::vector<std::string> unrecorded; // Variables that the kernel names, and the launch lacks.
 };
 
-// Throws Misfit.
+// Throws LaunchMismatch.
 Plan plan_launch(const recording::Launch& launch, const Subject& subject,
                  std::span<const module::Module> modules, const names::Matcher& matcher,
                  compare::Owners owners);

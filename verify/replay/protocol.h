@@ -62,14 +62,14 @@ struct Printed {
 };
 
 // Answered with Hash and, unless that is one of the two known, the bytes, for each chunk in turn;
-// then with Strays.
+// then with GuardStores.
 struct Read {
   std::uint32_t block = 0;
   std::vector<recording::Hash> sent, expected;
 };
 
 // The stores into a block's guards.
-struct Strays {
+struct GuardStores {
   std::uint64_t bytes = 0;
   std::int64_t nearest = 0; // From the start of the block.
 };
@@ -138,7 +138,7 @@ void fields(auto& io, Is<Run> auto& r) {
 }
 void fields(auto& io, Is<Printed> auto& p) { io.all(p.messages); }
 void fields(auto& io, Is<Read> auto& r) { io.all(r.block, r.sent, r.expected); }
-void fields(auto& io, Is<Strays> auto& s) { io.all(s.bytes, s.nearest); }
+void fields(auto& io, Is<GuardStores> auto& s) { io.all(s.bytes, s.nearest); }
 void fields(auto& io, Is<Status> auto& s) { io.all(s.outcome, s.text); }
 
 } // namespace cuport::replay

@@ -1,5 +1,6 @@
 #include "verify/replay/replayer.h"
 
+#include "module/encoding.h"
 #include "verify/compare/judge.h"
 #include "verify/recording/time_limit.h"
 #include "verify/replay/builds.h"
@@ -185,7 +186,7 @@ private:
     return request;
   }
 
-  Overrun overrun_of(std::size_t block, const Strays& strays) const {
+  Overrun overrun_of(std::size_t block, const GuardStores& strays) const {
     const compare::Place place = plan_.layout->regions[block].place_of(strays.nearest);
     return {place.parameter, place.element, place.index, strays.bytes};
   }
@@ -289,7 +290,7 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
     if (!result.is_wrong()) session.judge_printed(result);
     result.may_exchange_functions =
         kernel && result.is_wrong() && holds_any(got, function_numbers_of(*kernel));
-  } catch (const Misfit& misfit) {
+  } catch (const LaunchMismatch& misfit) {
     result.obstacle = misfit.what();
   } catch (const LaunchFailed& failure) {
     (failure.is_fault ? result.fault : result.obstacle) = failure.what();

@@ -129,7 +129,7 @@ std::vector<log::Message> Worker::run(const Run& request, std::chrono::duration<
   return printed;
 }
 
-std::pair<recording::Contents, Strays>
+std::pair<recording::Contents, GuardStores>
 Worker::read(std::uint32_t block, const recording::Region& region, const Take& take) {
   Read request{block, held_[block]};
   for (const recording::ChunkPointer& chunk : region.after.chunks)
@@ -151,7 +151,7 @@ Worker::read(std::uint32_t block, const recording::Region& region, const Take& t
       channel_.receive_bytes(bytes);
       contents.chunks[i] = take(i, bytes);
     }
-    return std::pair(std::move(contents), channel_.receive<Strays>());
+    return std::pair(std::move(contents), channel_.receive<GuardStores>());
   });
 }
 

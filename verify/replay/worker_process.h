@@ -36,8 +36,8 @@ public:
   // `take` gets each chunk that holds neither what was written nor what `after` has, and the result
   // has what it returns there. Where nothing has changed, the result has the chunk of `before`.
   using Take = std::function<recording::ChunkPointer(std::uint64_t index, std::span<std::byte>)>;
-  std::pair<recording::Contents, Strays> read(std::uint32_t block, const recording::Region& region,
-                                              const Take& take);
+  std::pair<recording::Contents, GuardStores>
+  read(std::uint32_t block, const recording::Region& region, const Take& take);
 
 private:
   Worker(std::pair<support::Descriptor, support::Descriptor> sockets,

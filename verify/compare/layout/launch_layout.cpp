@@ -68,7 +68,7 @@ public:
   std::vector<std::vector<Anchor>> anchors;
 
 private:
-  struct Due {
+  struct Pending {
     std::size_t region;
     Anchor anchor;
     std::int64_t end;
@@ -86,7 +86,7 @@ private:
   const Launch& launch_;
   const MemoryUse& memory_;
   const Owners& owners_;
-  std::deque<Due> due_;
+  std::deque<Pending> due_;
 };
 
 // A view of an array's texels, channel by channel.

@@ -16,15 +16,15 @@ using module::Use;
 constexpr std::array kGuesses = {kFloat, kDouble, kHalf, kBFloat16};
 
 // What lies anywhere in a type.
-struct Makeup {
+struct TypeSummary {
   std::uint8_t reals = 0; // A bit for each of kGuesses.
   bool integers = false, pointers = false, wide_or_raw = false;
   bool is_packed = false; // A pointer in it is not aligned.
 };
 
 // Parts come before the whole, so one sweep downwards reaches each once.
-Makeup makeup_of(const MemoryUse& memory, std::uint32_t whole) {
-  Makeup makeup;
+TypeSummary summary_of(const MemoryUse& memory, std::uint32_t whole) {
+  TypeSummary summary;
   std::vector<bool> is_part(whole + 1);
   is_part[whole] = true;
   for (std::uint32_t index = whole + 1; index-- > 0;) {
@@ -32,19 +32,19 @@ Makeup makeup_of(const MemoryUse& memory, std::uint32_t whole) {
     const Type& type = memory.types[index];
     for (const module::Field& field : type.fields) {
       is_part[field.type] = true;
-      makeup.is_packed |=
+      summary.is_packed |=
           memory.types[field.type].kind == TypeKind::Pointer && (field.offset | type.size) % 8 != 0;
     }
     if (type.kind == TypeKind::Array) is_part[type.element] = true;
     if (type.kind > TypeKind::Pointer) continue;
     const Format format{type.kind, static_cast<std::uint8_t>(type.size)};
     for (std::size_t i = 0; i < kGuesses.size(); ++i)
-      if (format == kGuesses[i]) makeup.reals |= 1U << i;
-    makeup.pointers |= type.kind == TypeKind::Pointer;
-    makeup.integers |= !format.is_real();
-    makeup.wide_or_raw |= !format.is_real() && (type.size == 8 || type.size == 1);
+      if (format == kGuesses[i]) summary.reals |= 1U << i;
+    summary.pointers |= type.kind == TypeKind::Pointer;
+    summary.integers |= !format.is_real();
+    summary.wide_or_raw |= !format.is_real() && (type.size == 8 || type.size == 1);
   }
-  return makeup;
+  return summary;
 }
 
 struct Found {
@@ -162,10 +162,10 @@ Layout::Layout(const MemoryUse& memory, std::uint64_t size, std::vector<Anchor> 
     std::vector<std::uint32_t> views = memory.views[anchor.view].casts;
     views.push_back(anchor.view);
     for (const std::uint32_t view : views) {
-      const Makeup makeup = makeup_of(memory, memory.views[view].type);
-      has_pointers_ |= makeup.pointers;
-      is_packed_ |= makeup.pointers && (makeup.is_packed || anchor.origin % 8 != 0);
-      may_hide_addresses_ |= makeup.wide_or_raw;
+      const TypeSummary summary = summary_of(memory, memory.views[view].type);
+      has_pointers_ |= summary.pointers;
+      is_packed_ |= summary.pointers && (summary.is_packed || anchor.origin % 8 != 0);
+      may_hide_addresses_ |= summary.wide_or_raw;
       facts_ |= all_uses(memory.views[view]).facts;
     }
   }
@@ -190,7 +190,7 @@ Layout::Span Layout::span_of(std::span<const Anchor> together) const {
   if (memory.types[declared.type].size == 1 && declared.uses.empty() && declared.casts.size() == 1)
     span.type = memory.views[declared.casts[0]].type;
 
-  const Makeup own = makeup_of(memory, span.type);
+  const TypeSummary own = summary_of(memory, span.type);
   for (const std::uint32_t index : views) {
     const module::View& view = memory.views[index];
     if (view.type == span.type) {
@@ -201,7 +201,7 @@ Layout::Span Layout::span_of(std::span<const Anchor> together) const {
     span.rest.facts |= all.facts & ~Use::kHandle;
     add_lines(span.rest, all);
     if (span.is_stored && !is_stored(view)) continue;
-    const Makeup other = makeup_of(memory, view.type);
+    const TypeSummary other = summary_of(memory, view.type);
     if (own.reals == 0) span.guesses |= other.reals;
     // Halves are moved, and floats are swapped atomically, as integers that are none.
     const bool is_plain = (all.facts & (Use::kStored | Use::kAtomic)) == Use::kStored;
@@ -210,7 +210,8 @@ Layout::Span Layout::span_of(std::span<const Anchor> together) const {
   // Of memory that the translator could not follow, all that is known is the kernel's types.
   if (span.anchor.view == 0)
     for (std::uint32_t type = 0; type < memory.types.size(); ++type)
-      if (memory.types[type].kind == TypeKind::Float) span.guesses |= makeup_of(memory, type).reals;
+      if (memory.types[type].kind == TypeKind::Float)
+        span.guesses |= summary_of(memory, type).reals;
   return span;
 }
 
@@ -229,7 +230,7 @@ Scalar Layout::at(const std::vector<Span>& spans, std::uint64_t offset) const {
       descend(*memory_, span.type, distance - floor_divide(distance, whole.size) * whole.size);
   Scalar scalar{.offset = offset,
                 .is_padding = found.type == nullptr,
-                .guesses = found.shared ? makeup_of(*memory_, *found.shared).reals : span.guesses,
+                .guesses = found.shared ? summary_of(*memory_, *found.shared).reals : span.guesses,
                 .facts = span.rest.facts,
                 .field = {static_cast<std::uint32_t>(index), found.first_alike},
                 .run_end = offset + 1};

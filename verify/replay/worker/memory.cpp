@@ -101,8 +101,8 @@ void Memory::fill(const Guard& guard) const {
           "write device memory");
 }
 
-Strays Memory::strays() {
-  Strays strays;
+GuardStores Memory::strays() {
+  GuardStores strays;
   for (const Guard& guard : guards()) {
     if (guard.size == 0) continue;
     recording::Bytes found(guard.size);

@@ -40,7 +40,7 @@ public:
   // An array is written and read whole, around a launch.
   void copy_array(cudaMemcpyKind direction);
   // Also mends the guards.
-  Strays strays();
+  GuardStores strays();
 
 private:
   struct Guard {

@@ -1,4 +1,4 @@
-#include "verify/ledger.h"
+#include "verify/kernel_table.h"
 
 #include "module/serialize.h"
 
@@ -16,7 +16,7 @@ std::vector<module::Module> read_modules(const std::vector<std::string>& images)
 
 } // namespace
 
-void Account::add(const recording::Launch& launch, replay::Result result) {
+void KernelEntry::add(const recording::Launch& launch, replay::Result result) {
   constexpr unsigned kMostObstacles = 3; // Each may be a long wait for a driver that is stuck.
   is_given_up = !result.fault.empty() || !result.overruns.empty();
   if (!result.obstacle.empty()) {
@@ -34,12 +34,13 @@ void Account::add(const recording::Launch& launch, replay::Result result) {
                        std::move(result.overruns), std::move(verdict.differences)};
 }
 
-Ledger::Ledger(const std::vector<std::string>& modules, const module::EditedKernels* edits)
+KernelTable::KernelTable(const std::vector<std::string>& modules,
+                         const module::EditedKernels* edits)
     : modules_(read_modules(modules)), matcher_(modules_) {
   if (edits != nullptr) apply(*edits);
 }
 
-void Ledger::apply(const module::EditedKernels& edits) {
+void KernelTable::apply(const module::EditedKernels& edits) {
   std::vector<std::string> unused = edits.entries();
   for (const module::Module& module : modules_) {
     for (const module::Kernel& kernel : module.kernels) {
@@ -54,7 +55,7 @@ void Ledger::apply(const module::EditedKernels& edits) {
                             "'; keep the names that 'cuport translate' gives, with the same flags");
 }
 
-KernelReport Ledger::report_of(const module::Kernel& kernel) const {
+KernelReport KernelTable::report_of(const module::Kernel& kernel) const {
   KernelReport report{kernel.source_name, kernel.symbol, kernel.file, kernel.line};
   report.is_edited = edited_.contains(&kernel);
   report.is_untranslated = kernel.forms.empty();
@@ -62,33 +63,32 @@ KernelReport Ledger::report_of(const module::Kernel& kernel) const {
   return report;
 }
 
-Account& Ledger::account_of(const recording::CalleePointer& callee) {
-  Account*& known = by_callee_[callee];
+KernelEntry& KernelTable::entry_of(const recording::CalleePointer& callee) {
+  KernelEntry*& known = by_callee_[callee];
   if (known != nullptr) return *known;
-  Account account{{names::display_name(callee->symbol), callee->symbol}};
+  KernelEntry entry{{names::display_name(callee->symbol), callee->symbol}};
   if (callee->kind == recording::CalleeKind::Blas) {
-    account.report.is_routine = true;
-    account.subject.routine = recording::find_blas_routine(callee->symbol);
-    if (account.subject.routine == nullptr) account.report.obstacle = "cuport's cuBLAS lacks it";
+    entry.report.is_routine = true;
+    entry.subject.routine = recording::find_blas_routine(callee->symbol);
+    if (entry.subject.routine == nullptr) entry.report.obstacle = "cuport's cuBLAS lacks it";
   } else if (callee->kind == recording::CalleeKind::Kernel) {
     const names::Match match = matcher_.kernel(*callee);
-    account.report.obstacle = match.problem;
+    entry.report.obstacle = match.problem;
     if (match) {
       const module::Kernel& kernel = modules_[match.module].kernels[match.index];
       const auto edited = edited_.find(&kernel);
-      account.subject = {match.module, &kernel,
-                         edited == edited_.end() ? nullptr : &edited->second};
-      account.report = report_of(kernel);
+      entry.subject = {match.module, &kernel, edited == edited_.end() ? nullptr : &edited->second};
+      entry.report = report_of(kernel);
     }
   } else {
-    account.report.obstacle = "it is no kernel of the program's own";
+    entry.report.obstacle = "it is no kernel of the program's own";
   }
-  account.is_given_up = !account.report.obstacle.empty();
-  return *(known = &accounts_.emplace_back(std::move(account)));
+  entry.is_given_up = !entry.report.obstacle.empty();
+  return *(known = &entries_.emplace_back(std::move(entry)));
 }
 
-void Ledger::count(const recording::Tally& tally) {
-  KernelReport& report = account_of(tally.callee).report;
+void KernelTable::count(const recording::Tally& tally) {
+  KernelReport& report = entry_of(tally.callee).report;
   report.launches = std::max(tally.seen, report.checked);
   report.sampled_out = tally.sampled_out;
   if (tally.filtered_out == tally.seen) report.obstacle.clear();
@@ -98,11 +98,11 @@ void Ledger::count(const recording::Tally& tally) {
         std::to_string(tally.unrecordable) + " could not be recorded: " + tally.reason;
 }
 
-std::vector<KernelReport> Ledger::reports() const {
+std::vector<KernelReport> KernelTable::reports() const {
   std::vector<KernelReport> reports;
   std::set<std::tuple<std::string, std::string, std::uint32_t>> listed;
-  for (const Account& account : accounts_) {
-    KernelReport& report = reports.emplace_back(account.report);
+  for (const KernelEntry& entry : entries_) {
+    KernelReport& report = reports.emplace_back(entry.report);
     report.launches = std::max(report.launches, report.checked);
     listed.emplace(report.symbol, report.file, report.line);
   }

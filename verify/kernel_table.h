@@ -1,4 +1,4 @@
-// Keeps the account of each kernel in a recording: what it stands for, and what has been found.
+// Holds an entry for each kernel in a recording: what it stands for, and what has been found.
 #pragma once
 
 #include "module/edits.h"
@@ -8,7 +8,7 @@
 
 namespace cuport::verify {
 
-struct Account {
+struct KernelEntry {
   KernelReport report;
   replay::Subject subject;
   bool is_given_up = false; // Its other launches would fail the same way, and slowly.
@@ -17,15 +17,15 @@ struct Account {
   void add(const recording::Launch& launch, replay::Result result);
 };
 
-class Ledger {
+class KernelTable {
 public:
   // Throws module::FormatError, and module::EditError if the edits do not fit.
-  Ledger(const std::vector<std::string>& modules, const module::EditedKernels* edits);
+  KernelTable(const std::vector<std::string>& modules, const module::EditedKernels* edits);
 
   std::span<const module::Module> modules() const { return modules_; }
   const names::Matcher& matcher() const { return matcher_; }
 
-  Account& account_of(const recording::CalleePointer& callee);
+  KernelEntry& entry_of(const recording::CalleePointer& callee);
   void count(const recording::Tally& tally);
   // In order of first launch, and then those that were never launched.
   std::vector<KernelReport> reports() const;
@@ -37,8 +37,8 @@ private:
   std::vector<module::Module> modules_;
   names::Matcher matcher_;
   std::map<const module::Kernel*, module::Kernel> edited_;
-  std::deque<Account> accounts_;
-  std::map<recording::CalleePointer, Account*> by_callee_;
+  std::deque<KernelEntry> entries_;
+  std::map<recording::CalleePointer, KernelEntry*> by_callee_;
 };
 
 } // namespace cuport::verify

@@ -1,4 +1,4 @@
-#include "verify/recording/chunk_ledger.h"
+#include "verify/recording/sent_chunks.h"
 
 #include <algorithm>
 #include <utility>
@@ -10,7 +10,7 @@ constexpr std::uint64_t kOverhead = 256; // What it costs to keep track of a chu
 
 } // namespace
 
-ChunkLedger::Changes ChunkLedger::prepare(const Launch& launch) {
+SentChunks::Changes SentChunks::prepare(const Launch& launch) {
   Changes changes;
   const std::vector<Hash> previous = std::exchange(launch_, {});
   for (const Region& region : launch.regions) {
@@ -33,7 +33,7 @@ ChunkLedger::Changes ChunkLedger::prepare(const Launch& launch) {
   return changes;
 }
 
-void ChunkLedger::hold(const Contents& contents, std::vector<Hash>& holder, Changes& changes) {
+void SentChunks::hold(const Contents& contents, std::vector<Hash>& holder, Changes& changes) {
   for (const ChunkPointer& chunk : contents.chunks) {
     const auto [place, is_new] = entries_.try_emplace(chunk->hash());
     Entry& entry = place->second;
@@ -49,7 +49,7 @@ void ChunkLedger::hold(const Contents& contents, std::vector<Hash>& holder, Chan
   }
 }
 
-void ChunkLedger::release(const std::vector<Hash>& holder) {
+void SentChunks::release(const std::vector<Hash>& holder) {
   for (const Hash& hash : holder) {
     Entry& entry = entries_.at(hash);
     if (--entry.holders > 0) continue;
@@ -59,7 +59,7 @@ void ChunkLedger::release(const std::vector<Hash>& holder) {
 }
 
 // What was seen before at these addresses is out of date, or has been freed.
-void ChunkLedger::remember(const Region& region, Changes& changes) {
+void SentChunks::remember(const Region& region, Changes& changes) {
   const std::uint64_t start = region.allocation.address, size = region.allocation.size;
   if (size == 0) return;
   auto old = seen_.lower_bound(start);
@@ -71,7 +71,7 @@ void ChunkLedger::remember(const Region& region, Changes& changes) {
   seen_cost_ += size + kOverhead;
 }
 
-ChunkLedger::SeenMap::iterator ChunkLedger::drop(SeenMap::iterator seen) {
+SentChunks::SeenMap::iterator SentChunks::drop(SeenMap::iterator seen) {
   release(seen->second.chunks);
   ages_.erase(seen->second.age);
   seen_cost_ -= seen->second.size + kOverhead;

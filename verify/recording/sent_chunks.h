@@ -12,9 +12,9 @@
 
 namespace cuport::recording {
 
-class ChunkLedger {
+class SentChunks {
 public:
-  explicit ChunkLedger(std::uint64_t spare_limit) : spare_limit_(spare_limit) {}
+  explicit SentChunks(std::uint64_t spare_limit) : spare_limit_(spare_limit) {}
 
   struct Changes {
     std::vector<std::uint64_t> forget; // First, so that the reader's memory does not peak.
