@@ -1,18 +1,31 @@
-// A file of edited kernels is refused, or gives a form that can be written out.
+// A file of edited kernels is refused, or its kernel takes the translation's place. What the driver
+// then gets takes the same arguments, and defines that kernel and no other.
 #include "module/edits.h"
 #include "module/source.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <algorithm>
+
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cuport::module;
-  Kernel kernel{.entry = "k", .forms = {{}}};
-  kernel.forms[0].parameters = {{ParameterKind::Pointer, "rows", "rows_type"},
-                                {ParameterKind::Value, "n", "const uint"}};
+  using cuport::fuzz::require;
+  const std::vector<Parameter> passed = {{ParameterKind::Pointer, "rows", "rows_type"},
+                                         {ParameterKind::Value, "n", "const uint"}};
+  Kernel kernel{.entry = "k", .forms = {{}, {}}};
+  for (Form& form : kernel.forms) form.parameters = passed;
   try {
-    if (EditedKernels("edited.cl", cuport::fuzz::as_text(data, size)).apply_to(kernel))
-      cuport::fuzz::require(!whole_source(kernel.entry, kernel.forms.at(0)).empty());
+    const EditedKernels edits("edited.cl", cuport::fuzz::as_text(data, size));
+    const bool has_kernel = std::ranges::count(edits.entries(), kernel.entry) != 0;
+    require(edits.apply_to(kernel) == has_kernel);
+    if (!has_kernel) return 0;
   } catch (const EditError&) {
+    require(kernel.forms.size() == 2);
     return 0;
   }
+  require(kernel.forms.size() == 1);
+  const Form& form = kernel.forms[0];
+  require(std::ranges::equal(form.parameters, passed, {}, &Parameter::kind, &Parameter::kind));
+  const EditedKernels built("built.cl", whole_source(kernel.entry, form));
+  require(built.entries() == std::vector{kernel.entry});
   return 0;
 }
