@@ -1,7 +1,7 @@
 #include "cli/devices.h"
 
 #include "cli/status.h"
-#include "runtime_shim/core/capabilities.h"
+#include "runtime_shim/interop/devices.h"
 
 #include <algorithm>
 #include <iomanip>

@@ -3,28 +3,13 @@ find_path(CUPORT_OPENCL_HEADERS CL/cl.h REQUIRED)
 
 # Entry points that take a stream are compiled once for each meaning of a null one.
 set(stream_entry_points
-    api/launches.cpp api/stream_order.cpp api/transfers.cpp texture/copy_api.cpp)
+    api/launches.cpp api/stream_order.cpp api/transfers.cpp api/array_copies.cpp)
 
-add_library(cuport_runtime OBJECT
-  ${stream_entry_points}
-  api/devices.cpp api/driver_queries.cpp api/entry.cpp api/errors.cpp api/kernels.cpp
-  api/memory.cpp api/one_runtime.cpp api/registration.cpp api/streams.cpp
-  core/arguments.cpp core/binary_cache.cpp core/buffer_address.cpp core/build_pauses.cpp
-  core/capabilities.cpp core/commands.cpp core/device.cpp core/device_list.cpp core/error.cpp
-  core/drivers.cpp core/edited_kernels.cpp core/event.cpp core/foreign_libraries.cpp
-  core/host_task.cpp core/interop.cpp core/kernel_log.cpp core/launch.cpp
-  core/loaded_kernel.cpp core/lock.cpp core/memory.cpp core/native_warps.cpp core/opencl.cpp
-  core/program.cpp core/properties.cpp core/reference.cpp core/registry.cpp
-  core/settings.cpp core/specializer.cpp
-  core/storage.cpp core/stream.cpp core/submission.cpp core/synchronize.cpp core/transfer.cpp
-  core/timing.cpp core/turns.cpp core/variables.cpp core/variant.cpp
-  log/message.cpp
-  core/clock_rate.cpp core/copy_kernel.cpp core/exit_handlers.cpp core/free_memory.cpp
-  core/paged_memory.cpp core/prefetch.cpp core/process.cpp core/relay.cpp core/stalls.cpp
-  core/twin.cpp
-  log/print.cpp
-  texture/api.cpp texture/array.cpp texture/copy.cpp texture/device_state.cpp texture/format.cpp
-  texture/image.cpp texture/references.cpp texture/texture.cpp)
+# The layers, from the bottom up. Each may include only those before it.
+set(layers base opencl device queue memory textures kernels commands streams interop api)
+list(TRANSFORM layers APPEND /*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layers})
+add_library(cuport_runtime OBJECT ${sources})
 add_library(cuport_runtime_per_thread OBJECT ${stream_entry_points})
 target_compile_definitions(cuport_runtime_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 foreach(objects cuport_runtime cuport_runtime_per_thread)

@@ -4,7 +4,7 @@
 #include "bench/machine/host.h"
 #include "bench/machine/sensors.h"
 #include "bench/results/results.h"
-#include "runtime_shim/core/capabilities.h"
+#include "runtime_shim/interop/devices.h"
 
 namespace cuport::bench {
 

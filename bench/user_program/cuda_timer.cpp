@@ -1,9 +1,9 @@
 // The CUDA side of a timed program: NVIDIA's driver loads this into the original, where it adds up
-// CUPTI's activity records as runtime_shim/core/timing.h adds up OpenCL's events.
+// CUPTI's activity records as runtime_shim/queue/timing.h adds up OpenCL's events.
 //
 // A record names the call that caused it. Calls made inside a cuBLAS routine are noted as they
 // happen, so that their kernels and copies count for the routine.
-#include "runtime_shim/core/timing_log.h"
+#include "runtime_shim/include/cuport/tools/timing_log.h"
 #include "support/environment.h"
 #include "support/never_destroyed.h"
 #include "verify/cuda/libraries.h"

@@ -1,8 +1,9 @@
-// Reads what a timed program wrote. runtime_shim/core/timing_log.h describes the text.
+// Reads what a timed program wrote. runtime_shim/include/cuport/tools/timing_log.h describes the
+// text.
 #pragma once
 
 #include "bench/results/results.h"
-#include "runtime_shim/core/timing_log.h"
+#include "runtime_shim/include/cuport/tools/timing_log.h"
 
 namespace cuport::bench {
 

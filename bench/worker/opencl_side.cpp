@@ -6,9 +6,9 @@
 #include "libraries/blas/clblast.h"
 #include "libraries/blas/sgemm/sgemm.h"
 #include "libraries/blas/sgemm/split.h"
-#include "runtime_shim/core/launch.h"
-#include "runtime_shim/core/loaded_kernel.h"
-#include "runtime_shim/core/settings.h"
+#include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/launch.h"
+#include "runtime_shim/kernels/loaded_kernel.h"
 #include "support/environment.h"
 
 #include <cublas_v2.h>

@@ -1,7 +1,7 @@
 #include "libraries/blas/clblast.h"
 
-#include "runtime_shim/core/lasting.h"
-#include "runtime_shim/core/timing.h"
+#include "runtime_shim/queue/timing.h"
+#include "support/never_destroyed.h"
 
 #include <dlfcn.h>
 
@@ -62,7 +62,7 @@ struct MendedDevices {
 };
 
 double mend_once(cl_device_id device) {
-  auto& [mutex, sizes] = runtime::lasting<MendedDevices>();
+  auto& [mutex, sizes] = support::never_destroyed<MendedDevices>();
   const std::lock_guard guard(mutex);
   if (const auto known = sizes.find(device); known != sizes.end()) return known->second;
   make_tile_square(device, CLBlastPrecisionSingle);

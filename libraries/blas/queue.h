@@ -1,9 +1,7 @@
 // Where BLAS work goes: a CUDA program's stream, or a bare OpenCL queue in the tuner and the tests.
 #pragma once
 
-#include "runtime_shim/core/capabilities.h"
-#include "runtime_shim/core/error.h"
-#include "runtime_shim/core/opencl.h"
+#include "runtime_shim/interop/devices.h"
 
 #include <cstdint>
 #include <string>

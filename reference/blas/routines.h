@@ -1,7 +1,7 @@
 // cuBLAS's routines as plain loops over host memory. Sums are taken in double precision.
 #pragma once
 
-#include "runtime_shim/core/reference_interface.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 #include "verify/recording/blas_routines.h"
 
 #include <cublas_api.h>

@@ -1,7 +1,7 @@
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/device_limits.h"
-#include "runtime_shim/core/properties.h"
-#include "runtime_shim/core/synchronize.h"
+#include "runtime_shim/device/device_limits.h"
+#include "runtime_shim/kernels/properties.h"
+#include "runtime_shim/memory/synchronize.h"
 
 #include <cuda_profiler_api.h>
 

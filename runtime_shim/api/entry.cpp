@@ -1,6 +1,6 @@
 #include "runtime_shim/api/entry.h"
 
-#include "runtime_shim/core/lasting.h"
+#include "support/never_destroyed.h"
 
 #include <new>
 #include <set>
@@ -12,7 +12,8 @@ namespace {
 void report_once(const char* message) {
   struct Reported : std::set<std::string> {};
   const runtime::Lock lock;
-  if (*message && runtime::lasting<Reported>().insert(message).second) runtime::report(message);
+  if (*message && support::never_destroyed<Reported>().insert(message).second)
+    runtime::report(message);
 }
 
 cudaError_t code_of_exception() {

@@ -1,9 +1,9 @@
 // What every C entry point does: take the lock, let no exception out, and keep the last error.
 #pragma once
 
-#include "runtime_shim/core/error.h"
-#include "runtime_shim/core/lock.h"
-#include "runtime_shim/core/process.h"
+#include "runtime_shim/base/error.h"
+#include "runtime_shim/base/lock.h"
+#include "runtime_shim/base/process.h"
 
 #include <cuda_runtime_api.h>
 

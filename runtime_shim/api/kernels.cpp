@@ -1,5 +1,5 @@
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/properties.h"
+#include "runtime_shim/kernels/properties.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;

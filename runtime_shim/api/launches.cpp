@@ -1,8 +1,8 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/call_configuration.h"
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/launch.h"
-#include "runtime_shim/core/synchronize.h"
+#include "runtime_shim/commands/launch.h"
+#include "runtime_shim/memory/synchronize.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;

@@ -1,7 +1,7 @@
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/free_memory.h"
-#include "runtime_shim/core/synchronize.h"
-#include "runtime_shim/core/variables.h"
+#include "runtime_shim/kernels/variables.h"
+#include "runtime_shim/memory/free_memory.h"
+#include "runtime_shim/memory/synchronize.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;

@@ -4,7 +4,7 @@
 // Every entry point is a jump through its copy's table (packaging/forward_entry_points). A note in
 // the ELF file tells where the table is, so copies find each other whatever symbols they export.
 // Only C calls pass between them.
-#include "runtime_shim/core/error.h"
+#include "runtime_shim/base/error.h"
 
 #include <dlfcn.h>
 #include <link.h>

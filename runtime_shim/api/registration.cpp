@@ -1,9 +1,9 @@
-#include "runtime_shim/api/registration.h"
+#include "runtime_shim/include/cuport/tools/registration.h"
 
 #include "runtime_shim/api/call_configuration.h"
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/foreign_libraries.h"
-#include "runtime_shim/core/variables.h"
+#include "runtime_shim/base/foreign_libraries.h"
+#include "runtime_shim/kernels/variables.h"
 
 #include <array>
 #include <cstdlib>

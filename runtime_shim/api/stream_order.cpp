@@ -1,7 +1,7 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/prefetch.h"
-#include "runtime_shim/core/synchronize.h"
+#include "runtime_shim/commands/prefetch.h"
+#include "runtime_shim/memory/synchronize.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;

@@ -1,6 +1,6 @@
 // Streams and events as objects. What happens in a stream's order is in stream_order.cpp.
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/synchronize.h"
+#include "runtime_shim/memory/synchronize.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;

@@ -1,9 +1,9 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/core/synchronize.h"
-#include "runtime_shim/core/transfer.h"
-#include "runtime_shim/core/variables.h"
-#include "runtime_shim/texture/hooks.h"
+#include "runtime_shim/commands/transfer.h"
+#include "runtime_shim/kernels/variables.h"
+#include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/textures/hooks.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;

@@ -1,6 +1,6 @@
 // Level 3, the batched forms and cuBLAS's extensions, against OpenBLAS or a plain loop.
 #include "libraries/blas/clblast.h"
-#include "runtime_shim/core/interop.h"
+#include "runtime_shim/interop/interop.h"
 #include "tests/blas/arena.h"
 
 namespace cuport::test {

@@ -1,6 +1,6 @@
 // Which kernels a device without doubles must refuse. No driver here lacks them, so this asks the
 // module.
-#include "runtime_shim/core/registry.h"
+#include "runtime_shim/kernels/registry.h"
 #include "tests/cases/check.h"
 
 #define HALF 0.5

@@ -4,7 +4,7 @@
 #include "tests/shim/support.h"
 
 #include "module/serialize.h"
-#include "runtime_shim/core/binary_cache.h"
+#include "runtime_shim/device/binary_cache.h"
 
 #include <filesystem>
 #include <fstream>

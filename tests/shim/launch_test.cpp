@@ -1,7 +1,7 @@
 #include "tests/shim/support.h"
 
 #include "module/serialize.h"
-#include "runtime_shim/core/interop.h"
+#include "runtime_shim/interop/interop.h"
 
 #include <cuda.h>
 #include <cuport/log_format.h>

@@ -1,10 +1,10 @@
 // The parts of the shim that decide things without a device.
 #include "tests/shim/support.h"
 
-#include "runtime_shim/core/free_ranges.h"
-#include "runtime_shim/core/native_warps.h"
-#include "runtime_shim/core/program.h"
-#include "runtime_shim/core/specializer.h"
+#include "runtime_shim/device/program.h"
+#include "runtime_shim/kernels/native_warps.h"
+#include "runtime_shim/kernels/specializer.h"
+#include "runtime_shim/memory/free_ranges.h"
 
 namespace cuport::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "tests/shim/support.h"
 
-#include "runtime_shim/core/interop.h"
+#include "runtime_shim/interop/interop.h"
 
 #include <thread>
 

@@ -1,8 +1,8 @@
 #include "tests/shim/support.h"
 
 #include "module/serialize.h"
-#include "runtime_shim/api/registration.h"
-#include "runtime_shim/core/lasting.h"
+#include "runtime_shim/include/cuport/tools/registration.h"
+#include "support/never_destroyed.h"
 
 #include <cstdlib>
 #include <list>
@@ -54,7 +54,7 @@ Kernel::Kernel(const module::Module& module)
 
 // The image's first bytes lend their addresses to the stub and the shadows.
 Kernel::Kernel(const std::string& image, const std::vector<std::string>& variables)
-    : stub_(runtime::lasting<std::list<std::string>>().emplace_back(image).data()) {
+    : stub_(support::never_destroyed<std::list<std::string>>().emplace_back(image).data()) {
   api::ImageWrapper wrapper{0x466243B1, 1, stub_, nullptr};
   void** const unit = __cudaRegisterFatBinary(&wrapper);
   __cudaRegisterFunction(unit, stub(), "k", "k");

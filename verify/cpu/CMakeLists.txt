@@ -3,7 +3,7 @@
 add_library(cuport_reference MODULE
   image.cpp isolation.cpp launches.cpp library.cpp memory.cpp opencl.cpp queues.cpp race_finder.cpp
   watch.cpp)
-target_sources(cuport_reference PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/log/message.cpp)
+target_sources(cuport_reference PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/base/log_message.cpp)
 target_link_libraries(cuport_reference PRIVATE
   cuport_reference_runner cuport_recorder ${CMAKE_DL_LIBS})
 target_link_options(cuport_reference PRIVATE

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "reference/library/abi.h"
-#include "runtime_shim/core/reference_interface.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 #include "verify/recording/recording.h"
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "verify/cpu/launches.h"
 
-#include "runtime_shim/log/message.h"
+#include "runtime_shim/include/cuport/tools/log_message.h"
 #include "verify/capture/private_copy.h"
 #include "verify/capture/recorder.h"
 #include "verify/cpu/image.h"

@@ -2,7 +2,7 @@
 // to learn which of its results CUDA leaves open.
 #pragma once
 
-#include "runtime_shim/core/reference_interface.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 
 namespace cuport::reference {
 

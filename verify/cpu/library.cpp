@@ -1,4 +1,4 @@
-// The entry point of libcuport_reference.so. See runtime_shim/core/reference_interface.h.
+// The entry point of libcuport_reference.so. See runtime_shim/include/cuport/tools/reference.h.
 #include "reference/blas/routines.h"
 #include "verify/capture/recorder.h"
 #include "verify/cpu/launches.h"

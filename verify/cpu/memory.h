@@ -1,7 +1,7 @@
 // The program's memory as the recorder sees it.
 #pragma once
 
-#include "runtime_shim/core/reference_interface.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 #include "verify/capture/device.h"
 
 #include <functional>

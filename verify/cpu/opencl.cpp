@@ -1,6 +1,6 @@
 #include "verify/cpu/opencl.h"
 
-#include "runtime_shim/core/reference_interface.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 
 #include <unistd.h>
 

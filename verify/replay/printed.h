@@ -6,7 +6,7 @@
 // an address, any other.
 #pragma once
 
-#include "runtime_shim/log/message.h"
+#include "runtime_shim/include/cuport/tools/log_message.h"
 #include "verify/compare/layout/scalar.h"
 #include "verify/recording/recording.h"
 

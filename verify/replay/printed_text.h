@@ -1,7 +1,7 @@
 // Finds the translation's messages in the text that the original printed.
 #pragma once
 
-#include "runtime_shim/log/message.h"
+#include "runtime_shim/include/cuport/tools/log_message.h"
 
 #include <string_view>
 

@@ -4,7 +4,7 @@
 // worker only holds memory and launches, and all judging is done outside it.
 #pragma once
 
-#include "runtime_shim/log/message.h"
+#include "runtime_shim/include/cuport/tools/log_message.h"
 #include "support/channel.h"
 #include "verify/recording/recording.h"
 

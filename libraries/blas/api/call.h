@@ -7,8 +7,8 @@
 #pragma once
 
 #include "libraries/blas/api/stream_queue.h"
-#include "runtime_shim/core/reference.h"
-#include "runtime_shim/core/timing.h"
+#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/queue/timing.h"
 
 #include <cublas_api.h>
 

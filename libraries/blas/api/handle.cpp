@@ -1,6 +1,6 @@
 // Handles, their settings, and the names of statuses.
 #include "libraries/blas/api/call.h"
-#include "runtime_shim/core/lasting.h"
+#include "support/never_destroyed.h"
 
 #include <map>
 
@@ -8,7 +8,7 @@ namespace cuport::blas {
 namespace {
 
 auto& contexts() {
-  return runtime::lasting<std::map<cublasHandle_t, std::unique_ptr<cublasContext>>>();
+  return support::never_destroyed<std::map<cublasHandle_t, std::unique_ptr<cublasContext>>>();
 }
 
 struct StatusText {

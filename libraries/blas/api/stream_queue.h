@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libraries/blas/queue.h"
-#include "runtime_shim/core/interop.h"
+#include "runtime_shim/interop/interop.h"
 
 namespace cuport::blas {
 

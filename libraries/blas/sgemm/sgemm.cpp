@@ -2,7 +2,7 @@
 
 #include "libraries/blas/clblast.h"
 #include "libraries/blas/sgemm/split.h"
-#include "runtime_shim/core/timing.h"
+#include "runtime_shim/queue/timing.h"
 
 #include <algorithm>
 #include <climits>

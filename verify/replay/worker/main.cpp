@@ -1,7 +1,7 @@
 // The worker of `cuport verify`: a program on the shim that launches whatever it is told to.
 #include "module/serialize.h"
-#include "runtime_shim/api/registration.h"
-#include "runtime_shim/log/print.h"
+#include "runtime_shim/base/print_log.h"
+#include "runtime_shim/include/cuport/tools/registration.h"
 #include "verify/replay/worker/blas.h"
 #include "verify/replay/worker/texture.h"
 

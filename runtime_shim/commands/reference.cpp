@@ -1,0 +1,146 @@
+#include "runtime_shim/commands/reference.h"
+
+#include "runtime_shim/commands/launch.h"
+#include "runtime_shim/kernels/loaded_kernel.h"
+#include "runtime_shim/kernels/variables.h"
+#include "runtime_shim/memory/submission.h"
+#include "runtime_shim/textures/device_state.h"
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+
+namespace cuport::runtime {
+namespace {
+
+using reference::MemoryFacts;
+
+reference::Library* load_reference() {
+  const char* path = std::getenv("CUPORT_REFERENCE_LIBRARY");
+  if (!path || !*path) return nullptr;
+  // Globally, because the kernels that it loads call back into it.
+  void* library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+  void* entry = library ? dlsym(library, reference::kEntryPoint) : nullptr;
+  using Entry = reference::Library*(unsigned);
+  if (auto* loaded =
+          entry ? reinterpret_cast<Entry*>(entry)(reference::kInterfaceVersion) : nullptr)
+    return loaded;
+  report(std::string("the CPU reference cannot be used: ") +
+         (entry ? "this program was built by another release of cuport" : dlerror()));
+  std::_Exit(2);
+}
+
+class ProgramHoldings final : public reference::Holdings {
+public:
+  void list_textures(Visitor& visitor) const override {
+    const texture::DeviceState& state = texture::device_state();
+    for (const auto& array : state.arrays) {
+      const Allocation& memory = *find_place(array->texels()).allocation;
+      visitor.add(MemoryFacts{MemoryFacts::Kind::Array, memory.start, memory.size,
+                              array->description(), array->extent(), array->flags()});
+    }
+    for (const auto* textures : {&state.textures, &state.surfaces}) {
+      for (const auto& [handle, texture] : *textures) {
+        const Allocation& memory = *find_place(reinterpret_cast<void*>(handle)).allocation;
+        visitor.add(MemoryFacts{MemoryFacts::Kind::Descriptors, memory.start, memory.size});
+        visitor.add(
+            facts_of(handle, texture.resource, textures == &state.surfaces, texture.settings));
+      }
+    }
+    for (const auto& [reference, binding] : state.bindings)
+      if (binding.is_surface)
+        visitor.add(facts_of(texture::bound_handle(reference), binding.resource, true, {}));
+  }
+
+  void list_memory(std::uintptr_t first, std::uintptr_t last, Visitor& visitor) const override {
+    for (const AllocationPointer& memory : allocations_between(first, last))
+      visitor.add(MemoryFacts{kind_of(memory->kind), memory->start, memory->size});
+  }
+
+  reference::MemoryExtent extent() const override {
+    const auto [lowest, highest, bytes] = allocated_extent();
+    return {lowest, highest, bytes};
+  }
+
+  std::size_t room_at(const void* address) const override {
+    const Place place = find_place(address);
+    return place ? place.allocation->size - place.offset : 0;
+  }
+
+private:
+  static reference::TextureFacts facts_of(std::uint64_t handle, const texture::Resource& resource,
+                                          bool is_surface, const cudaTextureDesc& settings) {
+    return {handle,
+            is_surface,
+            reinterpret_cast<const void*>(resource.layout.texels),
+            resource.layout.width,
+            resource.description,
+            settings};
+  }
+
+  static MemoryFacts::Kind kind_of(MemoryKind kind) {
+    if (kind == MemoryKind::Device) return MemoryFacts::Kind::Device;
+    return kind == MemoryKind::Managed ? MemoryFacts::Kind::Managed : MemoryFacts::Kind::Host;
+  }
+};
+
+// Zero where its settings no longer suit what it is bound to. The kernel may not even name it.
+std::uint64_t handle_of(const Unit& unit, const module::Variable& texture) {
+  const auto shadow = unit.shadows.find(texture.symbol);
+  try {
+    return shadow == unit.shadows.end() ? 0 : texture::bound_handle(shadow->second);
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
+std::vector<reference::VariableFacts> variables_of(Device& device, Unit& unit) {
+  std::vector<reference::VariableFacts> all;
+  for (const module::Variable& variable : unit.module().variables) {
+    const bool is_texture = variable.kind == module::VariableKind::TextureReference;
+    const std::uint64_t value =
+        is_texture ? handle_of(unit, variable)
+                   : reinterpret_cast<std::uintptr_t>(
+                         storage_of(device, definition_of(unit, all.size()))->start);
+    all.push_back({variable.symbol, variable.identity.empty() ? variable.symbol : variable.identity,
+                   is_texture, value, variable.size, variable.initial});
+  }
+  return all;
+}
+
+} // namespace
+
+reference::Library* reference_library() {
+  static reference::Library* const library = load_reference();
+  return library;
+}
+
+void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** arguments,
+                         Stream& stream) {
+  const auto narrow = [](const Shape& sizes) {
+    return std::array{static_cast<std::uint32_t>(sizes[0]), static_cast<std::uint32_t>(sizes[1]),
+                      static_cast<std::uint32_t>(sizes[2])};
+  };
+  const module::Module& module = kernel.unit().module();
+  const std::vector variables = variables_of(stream.device(), kernel.unit());
+  const std::string title = kernel.title();
+  const Submission submission(stream);
+  const cudaError_t error = reference_library()->launch(
+      {stream.queue(), stream.log.buffer(stream.device()), module.reference, module.source_file,
+       kernel.kernel().symbol, title.c_str(), narrow(shape.grid), narrow(shape.block),
+       shape.dynamic_shared, arguments, variables},
+      ProgramHoldings());
+  require(error == cudaSuccess, error);
+  stream.log.written_by(stream.mark());
+}
+
+void tell_of_refused_launch(cudaError_t error) {
+  reference_library()->note_refused_launch(cudaGetErrorName(error));
+}
+
+int call_on_reference(const reference::BlasCall& call) {
+  return reference_library()->call_blas(call, ProgramHoldings());
+}
+
+} // namespace cuport::runtime

@@ -1,0 +1,135 @@
+#include "runtime_shim/device/device.h"
+
+#include "runtime_shim/base/exit_handlers.h"
+#include "runtime_shim/base/process.h"
+#include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/device/paged_memory.h"
+#include "runtime_shim/queue/buffer_address.h"
+#include "support/never_destroyed.h"
+
+namespace cuport::runtime {
+namespace {
+
+void apply_memory_choice(Capabilities& device) {
+  const MemoryChoice choice = settings().memory;
+  if (choice == MemoryChoice::Automatic) return;
+  device.fine_svm = device.svm_atomics = false;
+  device.coarse_svm &= choice != MemoryChoice::Buffers;
+  device.quirks.prefers_buffer_addresses = choice == MemoryChoice::Addresses;
+  device.quirks.checks_pointer_arguments |= choice == MemoryChoice::Addresses;
+  device.quirks.reaches_host_memory = false;
+  for (bool* quirk : {&device.quirks.reaches_pinned_memory, &device.quirks.pages_memory})
+    *quirk = choice == MemoryChoice::Addresses && (*quirk || device.quirks.runs_on_threads);
+}
+
+struct Devices {
+  Devices() {
+    if (!reference_library()) hold_exit_handlers();
+    const std::vector<int> earlier = paging_descriptors();
+    const DeviceList list = list_devices();
+    watch_process();
+    const bool can_page = find_paging(earlier);
+    for (const std::size_t index : list.visible) {
+      visible.push_back(list.devices[index]);
+      visible.back().quirks.pages_memory &= can_page;
+      apply_memory_choice(visible.back());
+    }
+    open.resize(visible.size());
+    // A program that finds itself on a CPU beside an unlisted GPU should hear of it too.
+    if (visible.empty() || settings().device.empty())
+      for (const std::string& note : list.notes) report(note);
+  }
+
+  std::vector<Capabilities> visible;
+  std::vector<std::unique_ptr<Device>> open;
+};
+
+constinit thread_local int selected = 0;
+
+} // namespace
+
+Device::Device(int ordinal, const Capabilities& capabilities)
+    : ordinal_(ordinal), capabilities_(capabilities) {
+  cl_int status = CL_SUCCESS;
+  context_ = ClContext(clCreateContext(nullptr, 1, &capabilities.id, nullptr, nullptr, &status));
+  if (status != CL_SUCCESS) {
+    throw Error(cudaErrorDevicesUnavailable, "OpenCL could not open " + capabilities.name +
+                                                 " (status " + std::to_string(status) + ")");
+  }
+  service_queue_ = make_queue();
+
+  const char* memory = "buffers";
+  if (capabilities.coarse_svm) {
+    if (capabilities.quirks.prefers_buffer_addresses) address_probe_ = checked_address_probe(*this);
+    addressing_ = address_probe_.kernel ? Addressing::BufferAddresses : Addressing::Svm;
+    memory = address_probe_.kernel ? "buffer addresses" : "SVM";
+  }
+  trace("device " + std::to_string(ordinal) + " is " + capabilities.name + " (" +
+        capabilities.platform + "), with " + memory);
+}
+
+ClQueue Device::make_queue() const {
+  cl_int status = CL_SUCCESS;
+  ClQueue queue(
+      clCreateCommandQueue(context(), capabilities_.id, CL_QUEUE_PROFILING_ENABLE, &status));
+  check(status, "create a queue");
+  return queue;
+}
+
+void Device::fail(cudaError_t error) {
+  if (failure_ == cudaSuccess) failure_ = error;
+}
+
+std::shared_ptr<void>& Device::state_slot(const void* key) {
+  for (const Slot& slot : slots_)
+    if (slot.key == key) return *slot.value;
+  return *slots_.emplace_back(Slot{key, std::make_unique<std::shared_ptr<void>>()}).value;
+}
+
+void Device::clear() {
+  failure_ = cudaSuccess;
+  // A library's state may call the API as it goes, so the newest goes first, and off the list.
+  while (!slots_.empty()) {
+    const Slot last = std::move(slots_.back());
+    slots_.pop_back();
+  }
+}
+
+int device_count() {
+  require_driver();
+  const std::size_t count = support::never_destroyed<Devices>().visible.size();
+  require(count > 0, cudaErrorNoDevice);
+  return static_cast<int>(count);
+}
+
+const Capabilities& capabilities_of(int ordinal) {
+  require(ordinal < device_count() && ordinal >= 0, cudaErrorInvalidDevice);
+  return support::never_destroyed<Devices>().visible[ordinal];
+}
+
+Device& device_at(int ordinal) {
+  const Capabilities& capabilities = capabilities_of(ordinal);
+  std::unique_ptr<Device>& device = support::never_destroyed<Devices>().open[ordinal];
+  if (!device) device = std::make_unique<Device>(ordinal, capabilities);
+  return *device;
+}
+
+void select_device(int ordinal) { selected = device_at(ordinal).ordinal(); }
+
+int current_ordinal() { return selected; }
+
+Device& current_device() {
+  Device& device = device_at(selected);
+  device.require_sound();
+  return device;
+}
+
+std::vector<Device*> open_devices() {
+  std::vector<Device*> devices;
+  for (const std::unique_ptr<Device>& device : support::never_destroyed<Devices>().open)
+    if (device) devices.push_back(device.get());
+  return devices;
+}
+
+} // namespace cuport::runtime

@@ -1,0 +1,88 @@
+// An open device: its context, its streams, and a place for what other parts keep for it.
+//
+// A device opens on first use and lives as long as the process, so a reference to one stays good
+// while the lock is given up. cudaDeviceReset only empties it.
+#pragma once
+
+#include "runtime_shim/base/error.h"
+#include "runtime_shim/device/capabilities.h"
+
+#include <memory>
+#include <vector>
+
+namespace cuport::runtime {
+
+// What stands behind a device pointer.
+enum class Addressing : std::uint8_t {
+  Svm,             // Coarse-grained shared virtual memory.
+  BufferAddresses, // A buffer, and the address at which kernels find it.
+  Buffers,         // A buffer, and an address that means something to the shim alone.
+};
+
+// The kernel that reads a buffer's address, and the buffer that it writes it to.
+struct AddressProbe {
+  ClKernel kernel;
+  ClMemory answer;
+};
+
+class Device {
+public:
+  Device(int ordinal, const Capabilities& capabilities);
+
+  int ordinal() const { return ordinal_; }
+  const Capabilities& capabilities() const { return capabilities_; }
+  cl_context context() const { return context_.get(); }
+  // For the shim's own short jobs. They run under the lock, so they must never wait for a stream.
+  cl_command_queue service_queue() const { return service_queue_.get(); }
+  ClQueue make_queue() const;
+
+  Addressing addressing() const { return addressing_; }
+  // Only under Addressing::BufferAddresses.
+  const AddressProbe& address_probe() const { return address_probe_; }
+
+  // A failed assertion or a fault makes every later call on the device fail, until a reset.
+  void fail(cudaError_t error);
+  void require_sound() const { require(failure_ == cudaSuccess, failure_); }
+
+  // The device's one T, made on first use. The reference is good until the lock is given up.
+  template <class T> T& state() {
+    static char key = 0;
+    std::shared_ptr<void>& kept = state_slot(&key);
+    if (!kept) kept = std::make_shared<T>();
+    return *static_cast<T*>(kept.get());
+  }
+  std::shared_ptr<void>& state_slot(const void* key);
+
+  // Destroys all state and forgets a failure.
+  void clear();
+
+private:
+  struct Slot {
+    const void* key;
+    std::unique_ptr<std::shared_ptr<void>> value; // Stays in place as slots are added.
+  };
+
+  int ordinal_;
+  const Capabilities& capabilities_;
+  ClContext context_;
+  ClQueue service_queue_;
+  AddressProbe address_probe_;
+  Addressing addressing_ = Addressing::Buffers;
+  cudaError_t failure_ = cudaSuccess;
+  std::vector<Slot> slots_;
+};
+
+// These throw cudaErrorNoDevice or cudaErrorInvalidDevice.
+int device_count();
+const Capabilities& capabilities_of(int ordinal); // Opens nothing.
+Device& device_at(int ordinal);
+void select_device(int ordinal);
+
+// The calling thread's choice.
+int current_ordinal();
+// Also throws the failure that the device is left with.
+Device& current_device();
+
+std::vector<Device*> open_devices();
+
+} // namespace cuport::runtime

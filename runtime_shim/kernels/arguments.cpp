@@ -1,0 +1,248 @@
+#include "runtime_shim/kernels/arguments.h"
+
+#include "runtime_shim/kernels/variables.h"
+#include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/textures/hooks.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cuport::runtime {
+namespace {
+
+using module::Parameter;
+using module::ParameterKind;
+
+std::uint64_t number(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// A pointer may also lie just past its allocation.
+Place place_of(const std::byte* pointer) {
+  if (!pointer) return {};
+  Place place = find_place(pointer);
+  if (!place && (place = find_place(pointer - 1))) ++place.offset;
+  return place;
+}
+
+// An address that the driver takes as an argument. See Variant::rebased.
+void* base_address(Device& device) {
+  struct Base : Storage {};
+  Storage& base = device.state<Base>();
+  if (!base.address) base = allocate_storage(device, StorageKind::Device, 1);
+  return base.address;
+}
+
+int dimensions_of(const Parameter& image) {
+  if (image.type.find("image1d") != std::string::npos) return 1;
+  return image.type.find("image3d") != std::string::npos ? 3 : 2;
+}
+
+} // namespace
+
+const void* Arguments::value(std::size_t index) const {
+  require(values_ && values_[index]);
+  return values_[index];
+}
+
+std::uint64_t Arguments::texture_handle(std::size_t index) const {
+  const Parameter& parameter = form_->parameters[index];
+  std::uint64_t handle = 0;
+  if (parameter.kind != ParameterKind::TextureReference) {
+    std::memcpy(&handle, value(index), sizeof handle);
+    return handle;
+  }
+  Unit& unit = kernel_.unit();
+  const auto shadow = unit.shadows.find(unit.module().variables[parameter.index].symbol);
+  require(shadow != unit.shadows.end(), cudaErrorInvalidTexture);
+  return texture::bound_handle(shadow->second);
+}
+
+bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) const {
+  const auto image = std::ranges::find_if(form_->parameters, [&](const Parameter& other) {
+    return other.kind == ParameterKind::Image && other.index == parameter.index;
+  });
+  if (image == form_->parameters.end()) return false;
+  const std::optional<texture::ImageView> view =
+      texture::image_of(texture_handle(parameter.index), dimensions_of(*image), handle_);
+  if (!view) return false;
+  resolved.bits =
+      parameter.kind == ParameterKind::Image ? number(view->image) : number(view->sampler);
+  return true;
+}
+
+bool Arguments::resolve(const module::Form& form, Submission& submission) {
+  Device& device = stream_.device();
+  form_ = &form;
+  resolved_.assign(form.parameters.size(), {});
+  for (std::size_t index = 0; index < resolved_.size(); ++index) {
+    const Parameter& parameter = form.parameters[index];
+    Resolved& resolved = resolved_[index];
+    switch (parameter.kind) {
+    case ParameterKind::Value:
+      std::memcpy(&resolved.bits, value(index), std::min<std::size_t>(parameter.size, 8));
+      break;
+    case ParameterKind::Pointer:
+      std::memcpy(&resolved.bits, value(index), sizeof resolved.bits);
+      resolved.place = place_of(reinterpret_cast<const std::byte*>(resolved.bits));
+      break;
+    case ParameterKind::Variable:
+    case ParameterKind::ConstantVariable:
+      resolved.place = {storage_of(device, definition_of(kernel_.unit(), parameter.index))};
+      break;
+    case ParameterKind::TextureReference: resolved.bits = texture_handle(index); break;
+    case ParameterKind::Log: resolved.bits = number(stream_.log.buffer(device)); break;
+    case ParameterKind::Image:
+    case ParameterKind::Sampler:
+      if (!resolve_image(parameter, resolved)) return false;
+      break;
+    case ParameterKind::DynamicShared: break;
+    }
+    if (const Place& place = resolved.place)
+      resolved.bits =
+          number(submission.use_on_device(place.allocation, parameter.is_written) + place.offset);
+  }
+  if (!kernel_.kernel().loads_pointers) return true;
+  if (device.addressing() == Addressing::Buffers) {
+    throw Error(cudaErrorNotSupported, kernel_.title() +
+                                           " uses pointers that are stored in memory, "
+                                           "which needs a device with SVM");
+  }
+  // No pointer can lead to a mirror that was never made.
+  for (const AllocationPointer& allocation : shared_allocations(device))
+    if (allocation->storage.buffer) submission.use_on_device(allocation, true);
+  return true;
+}
+
+std::vector<ArgumentFacts> Arguments::facts() const {
+  std::vector<ArgumentFacts> facts;
+  facts.reserve(resolved_.size());
+  for (const Resolved& resolved : resolved_) {
+    // One past the end of an allocation may be the start of memory that the shim does not know.
+    const Place& place = resolved.place;
+    facts.push_back({resolved.bits, place.holds(1) ? place.allocation.get() : nullptr});
+  }
+  return facts;
+}
+
+bool Arguments::has_log() const {
+  return std::ranges::find(form_->parameters, ParameterKind::Log, &Parameter::kind) !=
+         form_->parameters.end();
+}
+
+bool Arguments::shares_memory() const {
+  const auto is_shared = [](const AllocationPointer& allocation) {
+    return allocation && allocation->sharing != Sharing::None;
+  };
+  if (kernel_.kernel().loads_pointers) return any_is_shared();
+  return std::ranges::any_of(
+      resolved_, [&](const Resolved& each) { return is_shared(each.place.allocation); });
+}
+
+std::vector<std::uint32_t> Arguments::rebased_pointers(const Variant& variant) const {
+  std::vector<std::uint32_t> rebased;
+  for (const std::uint32_t index : variant.unchecked) {
+    const bool is_restricted = form_->parameters[index].type.ends_with(" restrict") ||
+                               std::ranges::count(variant.specialization.restricted, index) != 0;
+    if (is_restricted && resolved_[index].place) rebased.push_back(index);
+  }
+  return rebased;
+}
+
+std::vector<std::uint32_t> Arguments::refused_pointers() const {
+  std::vector<std::uint32_t> refused;
+  const Device& device = stream_.device();
+  if (!device.capabilities().quirks.checks_pointer_arguments ||
+      device.addressing() == Addressing::Buffers)
+    return refused;
+  for (std::uint32_t index = 0; index < resolved_.size(); ++index) {
+    const Place& place = resolved_[index].place;
+    const ParameterKind kind = form_->parameters[index].kind;
+    if ((kind == ParameterKind::Pointer || kind == ParameterKind::Variable) &&
+        !(place.holds(1) && place.allocation->storage.buffer))
+      refused.push_back(index);
+  }
+  return refused;
+}
+
+cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t index) {
+  const auto& [bits, place] = resolved_[index];
+  const Device& device = stream_.device();
+  cl_mem buffer = place ? place.allocation->storage.buffer : nullptr;
+  const std::size_t offset = place ? place.allocation->storage.offset + place.offset : 0;
+  const bool is_constant = form_->parameters[index].kind == ParameterKind::ConstantVariable;
+  if (device.addressing() != Addressing::Buffers && !(is_constant && offset == 0)) {
+    const cl_int status = clSetKernelArgSVMPointer(kernel, position, reinterpret_cast<void*>(bits));
+    // CUDA lets a kernel be given a pointer that it never uses, whatever its value.
+    if (status == CL_SUCCESS || place) return status;
+  } else if (offset != 0) {
+    const std::size_t alignment = device.capabilities().buffer_alignment;
+    if (offset % alignment != 0 || !place.holds(1)) {
+      throw Error(cudaErrorNotSupported,
+                  "argument '" + form_->parameters[index].name + "' of " + kernel_.title() +
+                      " points " + std::to_string(offset) + " bytes into an allocation; without " +
+                      "SVM that must be inside it and a multiple of " + std::to_string(alignment));
+    }
+    const cl_buffer_region region{offset, place.allocation->size - place.offset};
+    cl_int status = CL_SUCCESS;
+    buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    if (status != CL_SUCCESS) return status;
+    sub_buffers_.emplace_back(buffer);
+  }
+  return clSetKernelArg(kernel, position, sizeof(cl_mem), static_cast<const void*>(&buffer));
+}
+
+void Arguments::declare_svm(BuiltVariant& built) {
+  const StorageUse& use = storage_use(stream_.device());
+  if (built.svm_version == use.svm_version) return;
+  if (!use.svm_blocks.empty()) {
+    check(clSetKernelExecInfo(built.kernel.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                              use.svm_blocks.size() * sizeof(void*),
+                              static_cast<const void*>(use.svm_blocks.data())),
+          "declare the memory that a kernel may reach");
+  } else if (built.declares_svm) {
+    // The old list names freed memory, and OpenCL takes no empty one.
+    built.kernel = make_kernel(built.program, kernel_.kernel().entry.c_str());
+  }
+  built.declares_svm = !use.svm_blocks.empty();
+  built.svm_version = use.svm_version;
+}
+
+void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
+  if (kernel_.kernel().loads_pointers) declare_svm(built);
+  const cl_kernel kernel = built.kernel.get();
+  cl_uint position = 0;
+  for (std::size_t index = 0; index < resolved_.size(); ++index) {
+    const Parameter& parameter = form_->parameters[index];
+    cl_int status = CL_SUCCESS;
+    const bool is_number = std::ranges::count(built.variant.unchecked, index) != 0;
+    switch (parameter.kind) {
+    case ParameterKind::Value:
+      status = clSetKernelArg(kernel, position, parameter.size, values_[index]);
+      break;
+    case ParameterKind::Pointer:
+    case ParameterKind::Variable:
+    case ParameterKind::ConstantVariable:
+      if (!is_number)
+        status = pass_pointer(kernel, position, index);
+      else if (std::ranges::count(built.variant.rebased, index) != 0)
+        status = clSetKernelArgSVMPointer(kernel, position, base_address(stream_.device()));
+      else
+        status = clSetKernelArg(kernel, position, 8, &resolved_[index].bits);
+      break;
+    case ParameterKind::DynamicShared:
+      if (built.variant.static_dynamic_bytes) continue;
+      status = clSetKernelArg(kernel, position, std::max<std::size_t>(dynamic_shared, 16), nullptr);
+      break;
+    default: status = clSetKernelArg(kernel, position, 8, &resolved_[index].bits);
+    }
+    if (status != CL_SUCCESS) {
+      const std::string action = "pass '" + parameter.name + "' to " + kernel_.title();
+      throw_opencl_error(status, action.c_str());
+    }
+    ++position;
+  }
+  for (const std::uint32_t index : built.variant.rebased)
+    set_argument(kernel, position++,
+                 resolved_[index].bits - number(base_address(stream_.device())));
+}
+
+} // namespace cuport::runtime

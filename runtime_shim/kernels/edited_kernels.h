@@ -1,0 +1,21 @@
+// CUPORT_KERNELS: a file of edited kernels, which run in the place of the translated ones.
+#pragma once
+
+#include "runtime_shim/kernels/registry.h"
+
+#include <list>
+#include <string_view>
+
+namespace cuport::runtime {
+
+// How Kernel::error begins where it is the edit that was refused.
+constexpr std::string_view kRefusedEdit = "CUPORT_KERNELS: ";
+
+// A kernel whose signature has changed loses its forms, so that launching it says why. So does
+// every kernel if the file cannot be read: none may run unedited by mistake.
+void apply_edited_kernels(module::Module& module);
+
+// Says, once, which kernels of the file are in none of the units.
+void report_unused_edits(std::list<Unit>& units);
+
+} // namespace cuport::runtime

@@ -1,0 +1,195 @@
+#include "runtime_shim/kernels/loaded_kernel.h"
+
+#include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/device/program.h"
+#include "runtime_shim/kernels/edited_kernels.h"
+#include "runtime_shim/kernels/native_warps.h"
+#include "runtime_shim/queue/enqueue.h"
+
+#include <algorithm>
+#include <chrono>
+#include <unordered_map>
+
+namespace cuport::runtime {
+namespace {
+
+using module::ParameterKind;
+
+struct LoadedKernels {
+  std::unordered_map<const module::Kernel*, LoadedKernel> all;
+};
+
+bool takes(const module::Form& form, ParameterKind kind) {
+  return std::ranges::find(form.parameters, kind, &module::Parameter::kind) !=
+         form.parameters.end();
+}
+
+std::uint64_t bytes_used(cl_kernel kernel, const Device& device, cl_kernel_work_group_info what) {
+  cl_ulong bytes = 0;
+  clGetKernelWorkGroupInfo(kernel, device.capabilities().id, what, sizeof bytes, &bytes, nullptr);
+  return bytes;
+}
+
+std::string lack_of_doubles(const LoadedKernel& kernel) {
+  return kernel.title() + " needs double precision, which " + kernel.device().capabilities().name +
+         " lacks. Literals such as 0.1 and some library functions use it too; write "
+         "0.1f, or choose another device with CUPORT_DEVICE";
+}
+
+// Where the size cannot be required, the compiler may choose another for each kernel.
+void require_sub_group_size(Device& device, cl_kernel kernel, const Shape& group) {
+  if (!device.capabilities().sub_group_sizes.empty()) return;
+  std::size_t size = 0;
+  clGetKernelSubGroupInfo(kernel, device.capabilities().id,
+                          CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof group, group.data(),
+                          sizeof size, &size, nullptr);
+  if (size != sub_group_size(device))
+    throw Error(cudaErrorNoKernelImageForDevice, "the driver chose sub-groups of another size");
+}
+
+} // namespace
+
+LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(device), name_(name) {
+  if (kernel().error.starts_with(kRefusedEdit))
+    throw Error(cudaErrorNoKernelImageForDevice, kernel().error);
+  if (kernel().forms.empty() && !reference_library())
+    throw Error(cudaErrorNoKernelImageForDevice,
+                title() + " was not translated:\n" + kernel().error);
+  if (kernel().needs_doubles && !device.capabilities().doubles)
+    throw Error(cudaErrorNoKernelImageForDevice, lack_of_doubles(*this));
+  const std::size_t limit = default_shared_limit(device.capabilities());
+  max_dynamic_shared = limit - std::min<std::size_t>(kernel().static_shared_bytes, limit);
+}
+
+std::string LoadedKernel::title() const {
+  return "kernel '" + kernel().source_name + "' (" + kernel().file + ':' +
+         std::to_string(kernel().line) + ')';
+}
+
+const std::vector<const module::Form*>& LoadedKernel::forms() {
+  if (!forms_.empty()) return forms_;
+  for (const module::Form& form : kernel().forms) {
+    const bool needs_images = takes(form, ParameterKind::Image);
+    if ((!needs_images || device_.capabilities().images) && suits(device_, form.target))
+      forms_.push_back(&form);
+  }
+  if (forms_.empty())
+    throw Error(cudaErrorNoKernelImageForDevice, title() + " has no form for this device");
+  return forms_;
+}
+
+Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block,
+                                    std::size_t dynamic_shared) const {
+  const Capabilities& capabilities = device_.capabilities();
+  const std::size_t undeclared = capabilities.quirks.declare_groups_above;
+  Variant variant{&form};
+  if (form.needs_block_size || form.flat || count_of(block) >= declare_blocks_from ||
+      (undeclared && count_of(block) > undeclared))
+    variant.block = block;
+
+  if (!capabilities.quirks.large_static_local || !takes(form, ParameterKind::DynamicShared))
+    return variant;
+  // The form may declare more than the source does, which only a build can tell.
+  std::uint64_t declared = kernel().static_shared_bytes;
+  for (const BuiltVariant& built : variants_)
+    if (built.variant.form == &form && built.variant.block == variant.block &&
+        !built.variant.static_dynamic_bytes)
+      declared = std::max(declared, built.local_bytes);
+  if (declared + dynamic_shared + kDriversLocalBytes > capabilities.local_bytes)
+    variant.static_dynamic_bytes = std::max<std::size_t>((dynamic_shared + 15) / 16 * 16, 16);
+  return variant;
+}
+
+std::optional<Variant> LoadedKernel::leaner_variant(const BuiltVariant& built, std::size_t threads,
+                                                    std::size_t dynamic_shared) const {
+  const unsigned limit = tighter_register_limit(built.registers.count, threads);
+  if (!limit || kernel().min_blocks_per_processor || unit().module().settings.max_registers)
+    return std::nullopt;
+  const std::size_t blocks = blocks_by_registers(built.registers.count, threads) + 1;
+  if (blocks * (kernel().static_shared_bytes + dynamic_shared) >
+      device_.capabilities().static_local_bytes)
+    return std::nullopt;
+  Variant variant = built.variant;
+  variant.register_limit = limit;
+  return variant;
+}
+
+BuiltVariant* LoadedKernel::find(const Variant& variant) {
+  const auto found = std::ranges::find(variants_, variant, &BuiltVariant::variant);
+  return found == variants_.end() ? nullptr : &*found;
+}
+
+const BuiltVariant* LoadedKernel::first_built() const {
+  for (const BuiltVariant& built : variants_)
+    if (built.kernel) return &built;
+  return nullptr;
+}
+
+BuiltVariant& LoadedKernel::build(const Variant& variant) {
+  BuiltVariant built{variant};
+  try {
+    compile(built);
+  } catch (const Error& error) {
+    if (error.code() == cudaErrorMemoryAllocation) throw;
+    built.kernel = {};
+    built.failure = title() + " did not build (" + describe(variant) + "): " + error.what();
+    trace(built.failure);
+    if (!device_.capabilities().doubles && built.failure.find("cl_khr_fp64") != std::string::npos)
+      built.failure = lack_of_doubles(*this);
+    const bool is_plain = variant.specialization == Specialization() && !variant.register_limit;
+    if (is_plain && variant.form != forms_.back()) std::erase(forms_, variant.form);
+  }
+  return variants_.emplace_back(std::move(built));
+}
+
+void LoadedKernel::compile(BuiltVariant& built) {
+  const auto start = std::chrono::steady_clock::now();
+  const Variant& variant = built.variant;
+  const Capabilities& capabilities = device_.capabilities();
+  const bool uses_sub_groups = variant.form->target == module::Target::SubGroups;
+  std::string options = options_of(variant, kernel(), unit().module().settings, capabilities);
+  if (uses_sub_groups) options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
+
+  const BuiltProgram program = build_program(
+      device_, source_of(variant, kernel(), unit().module().settings, capabilities), options);
+  built.program = program.program;
+  built.registers = program.registers;
+  built.kernel = make_kernel(built.program, kernel().entry.c_str());
+  built.local_bytes = bytes_used(built.kernel.get(), device_, CL_KERNEL_LOCAL_MEM_SIZE);
+  built.private_bytes = bytes_used(built.kernel.get(), device_, CL_KERNEL_PRIVATE_MEM_SIZE);
+  if (uses_sub_groups && count_of(variant.block))
+    require_sub_group_size(device_, built.kernel.get(), group_of(*variant.form, variant.block));
+
+  const auto took = std::chrono::duration_cast<std::chrono::milliseconds>(
+      std::chrono::steady_clock::now() - start);
+  std::string text = title() + ": " + describe(variant);
+  if (const auto [count, spilled_bytes] = built.registers; count != 0)
+    text += "; " + std::to_string(count) + " registers, " + std::to_string(spilled_bytes) +
+            " bytes spilled";
+  trace(text + (program.from_cache ? "; loaded in " : "; built in ") +
+        std::to_string(took.count()) + " ms");
+}
+
+std::size_t LoadedKernel::specialized_count() const {
+  return std::ranges::count_if(variants_, [](const BuiltVariant& built) {
+    return built.variant.specialization != Specialization() && !built.variant.register_limit;
+  });
+}
+
+std::size_t LoadedKernel::max_threads() const {
+  const std::size_t limit = device_.capabilities().max_group_size;
+  const std::size_t bound = kernel().max_threads_per_block;
+  return bound ? std::min(bound, limit) : limit;
+}
+
+LoadedKernel& load_kernel(Device& device, const void* stub) {
+  const KernelName name = find_kernel(stub);
+  return device.state<LoadedKernels>().all.try_emplace(name.kernel, device, name).first->second;
+}
+
+std::size_t default_shared_limit(const Capabilities& device) {
+  return std::min<std::size_t>(48 << 10, device.static_local_bytes);
+}
+
+} // namespace cuport::runtime

@@ -1,0 +1,84 @@
+// A kernel on one device: the forms that suit it, and the variants that have been built.
+#pragma once
+
+#include "runtime_shim/device/binary_cache.h"
+#include "runtime_shim/device/device.h"
+#include "runtime_shim/kernels/registry.h"
+#include "runtime_shim/kernels/specializer.h"
+#include "runtime_shim/kernels/variant.h"
+
+#include <list>
+#include <set>
+
+namespace cuport::runtime {
+
+struct BuiltVariant {
+  Variant variant;
+  ClProgram program;
+  ClKernel kernel; // None if the build failed.
+  std::string failure;
+  RegisterUse registers;
+  std::uint64_t local_bytes = 0; // Without that of arguments.
+  std::uint64_t private_bytes = 0;
+
+  // What launches have told the driver so far.
+  std::set<std::pair<Shape, bool>> launched_shapes;
+  std::uint64_t svm_version = 0;
+  bool declares_svm = false;
+};
+
+class LoadedKernel {
+public:
+  // Throws cudaErrorNoKernelImageForDevice if it was not translated.
+  LoadedKernel(Device& device, const KernelName& name);
+
+  Device& device() const { return device_; }
+  Unit& unit() const { return *name_.unit; }
+  const module::Kernel& kernel() const { return *name_.kernel; }
+  std::string title() const; // "kernel 'blur' (blur.cu:12)"
+
+  // Those that suit the device and are not known to fail, best first. The first call may build.
+  const std::vector<const module::Form*>& forms();
+  bool has_chosen_forms() const { return !forms_.empty(); }
+
+  // The variant that needs the least to be fixed for such a launch.
+  Variant plain_variant(const module::Form& form, const Shape& block,
+                        std::size_t dynamic_shared) const;
+
+  // A variant like this one with fewer registers, if more blocks would then be resident and the
+  // source leaves the choice to us.
+  std::optional<Variant> leaner_variant(const BuiltVariant& built, std::size_t threads,
+                                        std::size_t dynamic_shared) const;
+
+  BuiltVariant* find(const Variant& variant);
+  const BuiltVariant* first_built() const; // With success, or none.
+  // The result may be a failure. If a plain variant fails and a later form exists, its own form
+  // leaves forms().
+  BuiltVariant& build(const Variant& variant);
+  std::size_t specialized_count() const;
+
+  std::size_t max_threads() const;
+  std::size_t max_dynamic_shared = 0;
+  int carveout = -1;
+  // Blocks of at least this size run out of registers, unless the compiler is told of them.
+  std::size_t declare_blocks_from = SIZE_MAX;
+  // What an occupancy query has counted on, or 0. Blocks may wait for all that it promised.
+  unsigned promised_registers = 0;
+  std::map<const module::Form*, Specializer> specializers;
+
+private:
+  void compile(BuiltVariant& built);
+
+  Device& device_;
+  KernelName name_;
+  std::vector<const module::Form*> forms_;
+  std::list<BuiltVariant> variants_;
+};
+
+// Good until the lock is given up.
+LoadedKernel& load_kernel(Device& device, const void* stub);
+
+// The shared memory that a block may have without asking for more.
+std::size_t default_shared_limit(const Capabilities& device);
+
+} // namespace cuport::runtime

@@ -1,0 +1,94 @@
+#include "runtime_shim/kernels/specializer.h"
+
+#include <algorithm>
+
+namespace cuport::runtime {
+namespace {
+
+using module::Parameter;
+using module::ParameterKind;
+
+// A small constant lets the compiler unroll a whole loop or drop a factor of one, and then fuse
+// other multiplications with additions than before, which changes last bits.
+constexpr std::int64_t kLargestSmall = 64;
+
+bool mentions(const module::Form& form, std::string_view word) {
+  return form.preamble.find(word) != std::string::npos ||
+         form.body.find(word) != std::string::npos ||
+         std::ranges::any_of(form.parameters, [&](const Parameter& parameter) {
+           return parameter.type.find(word) != std::string::npos;
+         });
+}
+
+bool is_small(std::uint64_t bits, std::uint32_t size) {
+  const unsigned unused = 64 - 8 * size;
+  const std::int64_t value = static_cast<std::int64_t>(bits << unused) >> unused;
+  return value >= -kLargestSmall && value <= kLargestSmall;
+}
+
+bool is_pointer(const Parameter& parameter) {
+  return parameter.kind == ParameterKind::Pointer || parameter.kind == ParameterKind::Variable ||
+         parameter.kind == ParameterKind::ConstantVariable;
+}
+
+// A kernel stays inside the allocations that it is given, so two pointers overlap only if they
+// share one. That matters only if the kernel stores through either.
+std::vector<std::uint32_t> unaliased(const module::Form& form,
+                                     std::span<const ArgumentFacts> arguments) {
+  const std::vector<Parameter>& parameters = form.parameters;
+  std::vector<std::uint32_t> pointers, found;
+  for (std::uint32_t index = 0; index < parameters.size(); ++index) {
+    if (!is_pointer(parameters[index]) || arguments[index].bits == 0) continue;
+    if (!arguments[index].allocation) return {}; // It may lead anywhere.
+    pointers.push_back(index);
+  }
+  for (const std::uint32_t index : pointers) {
+    const auto conflicts = [&](std::uint32_t other) {
+      return other != index && arguments[other].allocation == arguments[index].allocation &&
+             (parameters[other].is_written || parameters[index].is_written);
+    };
+    if (parameters[index].may_restrict && std::ranges::none_of(pointers, conflicts))
+      found.push_back(index);
+  }
+  return found;
+}
+
+} // namespace
+
+void Specializer::observe(const module::Form& form, std::span<const ArgumentFacts> arguments,
+                          const Shape& block) {
+  if (threads_ == 0) {
+    may_contract_ =
+        mentions(form, "contract(fast)") && (mentions(form, "float") || mentions(form, "double"));
+    block_ = block;
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      const Parameter& parameter = form.parameters[index];
+      const bool is_integer = parameter.kind == ParameterKind::Value && parameter.is_integer &&
+                              parameter.size >= 1 && parameter.size <= 8;
+      if (is_integer && !(may_contract_ && is_small(arguments[index].bits, parameter.size))) {
+        integers_.resize(index + 1);
+        integers_[index] = arguments[index].bits;
+      }
+    }
+  }
+  if (block_ != block) block_.reset();
+  for (std::size_t index = 0; index < integers_.size(); ++index)
+    if (integers_[index] != arguments[index].bits) integers_[index].reset();
+}
+
+Specialization Specializer::choose(const module::Kernel& kernel, const module::Form& form,
+                                   std::span<const ArgumentFacts> arguments, const Shape& grid,
+                                   const Shape& block) {
+  observe(form, arguments, block);
+  threads_ =
+      std::min(threads_ + std::min(count_of(grid), kHotThreads) * count_of(block), kHotThreads);
+  if (threads_ < kHotThreads) return {};
+
+  Specialization chosen{.fixes_block = block_.has_value()};
+  if (!kernel.loads_pointers) chosen.restricted = unaliased(form, arguments);
+  for (std::uint32_t index = 0; index < integers_.size(); ++index)
+    if (const auto& bits = integers_[index]) chosen.constants.emplace_back(index, *bits);
+  return chosen;
+}
+
+} // namespace cuport::runtime

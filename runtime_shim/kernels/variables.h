@@ -1,0 +1,21 @@
+// The memory of __device__, __constant__ and __managed__ variables, made on first use. Each device
+// has its own copy, except of a managed variable.
+#pragma once
+
+#include "runtime_shim/kernels/registry.h"
+#include "runtime_shim/memory/allocation.h"
+
+namespace cuport::runtime {
+
+AllocationPointer storage_of(Device& device, const VariableName& name);
+
+// The variable that host code means by `symbol`: its shadow, or a managed variable's own address.
+// Throws cudaErrorInvalidSymbol.
+AllocationPointer storage_of_symbol(const void* symbol);
+
+void* managed_address(const void* shadow);
+
+// Gives those on the device their initial values again.
+void reset_managed_variables(Device& device);
+
+} // namespace cuport::runtime

@@ -1,0 +1,27 @@
+// Managed and mapped memory on devices that cannot share it with the host.
+//
+// An allocation goes to the device, whole, before the first kernel that can reach it, and comes
+// back when the host learns that such a kernel has ended. A handover waits for all that used the
+// allocation before, in any stream. What the host writes meanwhile is kept in a mirror's case, and
+// passed on to later work. Where that cannot be done, the program stops.
+#pragma once
+
+#include "runtime_shim/memory/allocation.h"
+#include "runtime_shim/queue/queue.h"
+
+namespace cuport::runtime {
+
+// These order the stream's next commands after the handover.
+void give_to_device(const AllocationPointer& allocation, Stream& stream);
+void give_all_to_host(Stream& stream);
+void await_turn(const Allocation& allocation, Stream& stream);
+// As await_turn, for work that must also see what the host has written since the handover.
+void join_turn(Allocation& allocation, Stream& stream);
+
+// Notes that the stream's work up to `marker` used the allocation.
+void note_use(Allocation& allocation, const Stream& stream, const ClEvent& marker);
+
+// Brings back what ended work has used. May give the lock up.
+void reclaim_for_host(Device& device);
+
+} // namespace cuport::runtime

@@ -1,0 +1,215 @@
+#include "runtime_shim/memory/storage.h"
+
+#include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/device/paged_memory.h"
+#include "runtime_shim/memory/free_ranges.h"
+#include "runtime_shim/queue/buffer_address.h"
+#include "runtime_shim/queue/enqueue.h"
+#include "support/never_destroyed.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace cuport::runtime {
+namespace {
+
+constexpr std::size_t kSlabBytes = 8 << 20;
+constexpr std::size_t kLargestPiece = 1 << 20;
+// Stencils often read a row beyond an array and drop the value. A GPU's large pages forgive that.
+constexpr std::size_t kCpuMargin = 64 << 10;
+
+// Outlives a reset, as the storage of managed variables does.
+StorageUse& use_of(const Device& device) {
+  return support::never_destroyed<std::map<const Device*, StorageUse>>()[&device];
+}
+
+std::size_t aligned(std::size_t value) {
+  return (value + kAllocationAlignment - 1) / kAllocationAlignment * kAllocationAlignment;
+}
+
+// Null on failure.
+std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, std::size_t bytes) {
+  const cl_command_queue queue = device.service_queue();
+  void* const mapped = clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                          0, bytes, 0, nullptr, nullptr, nullptr);
+  if (!mapped) return nullptr;
+  return {mapped, [queue, buffer](void* address) {
+            clEnqueueUnmapMemObject(queue, buffer.get(), address, 0, nullptr, nullptr);
+            clFinish(queue);
+          }};
+}
+
+// One allocation of the driver's.
+class Block {
+public:
+  Block(Device& device, StorageKind kind, std::size_t bytes) : device_(device), bytes_(bytes) {
+    StorageUse& use = use_of(device);
+    is_on_device_ =
+        kind != StorageKind::Pinned && kind != StorageKind::FineSvm && kind != StorageKind::Paged;
+    // A driver that is asked for more may move buffers out, and so change their addresses.
+    require(!is_on_device_ || use.bytes + bytes <= device.capabilities().global_bytes,
+            cudaErrorMemoryAllocation);
+    if (kind == StorageKind::Pinned)
+      allocate_pinned();
+    else if (kind == StorageKind::Paged || kind == StorageKind::Oversized)
+      memory_ = map_pages(device.capabilities(), bytes);
+    else if (kind == StorageKind::FineSvm || kind == StorageKind::CoarseSvm ||
+             device.addressing() == Addressing::Svm)
+      allocate_svm(kind == StorageKind::FineSvm);
+    else
+      allocate_buffer();
+    require(memory_ != nullptr, cudaErrorMemoryAllocation);
+    if (is_on_device_) use.bytes += bytes;
+  }
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block() {
+    if (is_on_device_) use_of(device_).bytes -= bytes_;
+  }
+
+  std::byte* address() const { return static_cast<std::byte*>(memory_.get()); }
+  cl_mem buffer() const { return buffer_.get(); }
+
+private:
+  void allocate_pinned() {
+    if (!device_.capabilities().quirks.reaches_pinned_memory) {
+      memory_ = map_buffer(device_, make_buffer(device_, bytes_, CL_MEM_ALLOC_HOST_PTR), bytes_);
+      return;
+    }
+    // Shared pages stay where they are when the process forks.
+    require(bytes_ / getpagesize() < static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)),
+            cudaErrorMemoryAllocation);
+    map_range(PROT_READ | PROT_WRITE, MAP_SHARED);
+    pin_ = pin_memory(device_, bytes_, memory_.get());
+    require(pin_ != nullptr, cudaErrorMemoryAllocation);
+  }
+
+  void map_range(int protection, int flags) {
+    void* const range = mmap(nullptr, bytes_, protection, flags | MAP_ANONYMOUS, -1, 0);
+    require(range != MAP_FAILED, cudaErrorMemoryAllocation);
+    memory_.reset(range, [bytes = bytes_](void* address) { munmap(address, bytes); });
+  }
+
+  void allocate_svm(bool fine) {
+    cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
+    if (fine) flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
+    if (fine && device_.capabilities().svm_atomics) flags |= CL_MEM_SVM_ATOMICS;
+    void* const svm = clSVMAlloc(device_.context(), flags, bytes_, 0);
+    require(svm != nullptr, cudaErrorMemoryAllocation);
+    StorageUse& use = use_of(device_);
+    memory_.reset(svm, [&use, context = device_.context()](void* address) {
+      std::erase(use.svm_blocks, address);
+      ++use.svm_version;
+      clSVMFree(context, address);
+    });
+    use.svm_blocks.push_back(svm);
+    ++use.svm_version;
+    buffer_ = make_buffer(device_, bytes_, CL_MEM_USE_HOST_PTR, svm);
+  }
+
+  void allocate_buffer() {
+    buffer_ = make_buffer(device_, bytes_);
+    if (device_.addressing() == Addressing::BufferAddresses) {
+      memory_.reset(address_of(device_, device_.address_probe(), buffer()), [](void*) {});
+      return;
+    }
+    // Addresses that nothing else can have, and that fault if the host uses them.
+    map_range(PROT_NONE, MAP_PRIVATE | MAP_NORESERVE);
+  }
+
+  Device& device_;
+  std::size_t bytes_;
+  bool is_on_device_;
+  std::shared_ptr<void> memory_; // Before the next two, which may stand on it.
+  std::shared_ptr<void> pin_;
+  ClMemory buffer_;
+};
+
+Storage allocate_alone(Device& device, StorageKind kind, std::size_t bytes) {
+  const bool at_start = kind == StorageKind::WholeBuffer ||
+                        (kind == StorageKind::Device && device.addressing() == Addressing::Buffers);
+  const std::size_t margin = device.capabilities().is_cpu && !at_start ? kCpuMargin : 0;
+  // A GPU's blocks are aligned already, and padding would cost a large page.
+  auto block = std::make_shared<Block>(device, kind, aligned(bytes) + 2 * margin);
+  const auto padding = [&] {
+    const auto address = reinterpret_cast<std::uintptr_t>(block->address());
+    return at_start ? 0 : aligned(address) - address;
+  };
+  if (margin == 0 && padding() != 0) {
+    block.reset();
+    block = std::make_shared<Block>(device, kind, aligned(bytes) + kAllocationAlignment);
+  }
+  const std::size_t offset = margin + padding();
+  return {block->address() + offset, block->buffer(), offset, block};
+}
+
+struct Slab {
+  Storage whole;
+  FreeRanges free{0, kSlabBytes};
+};
+
+struct Slabs {
+  std::map<StorageKind, std::vector<std::shared_ptr<Slab>>> by_kind;
+};
+
+std::optional<Storage> cut(const std::shared_ptr<Slab>& slab, std::size_t bytes) {
+  const std::optional<std::size_t> start = slab->free.take(bytes);
+  if (!start) return std::nullopt;
+  const Storage& whole = slab->whole;
+  return Storage{whole.address + *start, whole.buffer, whole.offset + *start,
+                 std::shared_ptr<void>(whole.address + *start, [slab, start, bytes](void*) {
+                   slab->free.give_back(*start, bytes);
+                 })};
+}
+
+Storage allocate_piece(Device& device, StorageKind kind, std::size_t bytes) {
+  // With a gap, a pointer just outside one allocation is never taken for a part of the next.
+  const bool needs_gap = settings().specialize || reference_library() ||
+                         kind == StorageKind::Pinned || kind == StorageKind::Paged;
+  bytes = aligned(bytes) + (needs_gap ? kAllocationAlignment : 0);
+  std::vector<std::shared_ptr<Slab>>& slabs = device.state<Slabs>().by_kind[kind];
+  for (auto slab = slabs.rbegin(); slab != slabs.rend(); ++slab)
+    if (std::optional<Storage> piece = cut(*slab, bytes)) return *std::move(piece);
+  slabs.push_back(std::make_shared<Slab>(Slab{allocate_alone(device, kind, kSlabBytes)}));
+  return *cut(slabs.back(), bytes);
+}
+
+} // namespace
+
+Storage allocate_storage(Device& device, StorageKind kind, std::size_t bytes) {
+  require(bytes < std::size_t{1} << 60, cudaErrorMemoryAllocation);
+  const bool shares = kind == StorageKind::FineSvm || kind == StorageKind::Pinned ||
+                      kind == StorageKind::Paged ||
+                      (kind == StorageKind::Device && device.addressing() != Addressing::Buffers);
+  if (shares && bytes <= kLargestPiece) return allocate_piece(device, kind, bytes);
+  return allocate_alone(device, kind, bytes);
+}
+
+bool exceeds_buffers(const Device& device, std::size_t bytes) {
+  const Capabilities& capabilities = device.capabilities();
+  return capabilities.quirks.runs_on_threads && device.addressing() != Addressing::Buffers &&
+         bytes > capabilities.max_allocation_bytes - 2 * kCpuMargin - kAllocationAlignment;
+}
+
+std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host) {
+  const ClMemory buffer(clCreateBuffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                       bytes, host, nullptr));
+  if (!buffer) return nullptr;
+  // Making the buffer pins its pages. Mapping it would also take as much of the card's memory, so
+  // that is done only to make sure of a small one, which the driver may treat apart.
+  if (bytes <= kLargestPiece) return map_buffer(device, buffer, bytes);
+  return {host, [buffer](void*) {}};
+}
+
+void release_spare_slabs(Device& device) {
+  for (auto& [kind, slabs] : device.state<Slabs>().by_kind) {
+    // One stays, so that a loop that allocates and frees does not go to the driver each time.
+    unsigned empty = 0;
+    std::erase_if(slabs, [&](const auto& slab) { return slab->free.is_all_free() && ++empty > 1; });
+  }
+}
+
+const StorageUse& storage_use(const Device& device) { return use_of(device); }
+
+} // namespace cuport::runtime

@@ -1,0 +1,59 @@
+// Memory from the driver, with an address and a buffer for the same bytes.
+//
+// Small requests are cut from slabs: asking a driver is slow, and a kernel that loads pointers must
+// be told of every piece of SVM.
+#pragma once
+
+#include "runtime_shim/device/device.h"
+
+#include <cstddef>
+#include <memory>
+
+namespace cuport::runtime {
+
+constexpr std::size_t kAllocationAlignment = 512; // CUDA promises 256, and gives this.
+
+struct Storage {
+  std::byte* address = nullptr;
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0;      // Of `address` in `buffer`.
+  std::shared_ptr<void> owner; // Frees it. The device must have finished with it by then.
+};
+
+enum class StorageKind : std::uint8_t {
+  Device,
+  WholeBuffer, // Device memory at offset 0, to be passed to kernels as a buffer.
+  FineSvm,
+  CoarseSvm, // Shares no slab, so it can be mapped alone.
+  // The rest have no buffer.
+  Pinned,    // A host address that is fast to copy from.
+  Paged,     // See paged_memory.h.
+  Oversized, // A CPU's device memory, beyond the size of the driver's buffers.
+};
+
+// Throws cudaErrorMemoryAllocation.
+Storage allocate_storage(Device& device, StorageKind kind, std::size_t bytes);
+
+bool exceeds_buffers(const Device& device, std::size_t bytes); // And so must be Oversized.
+
+// Pins the memory at `host` while the result lives. Null if the driver cannot.
+std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host);
+
+// From 2 GiB into a buffer on, NVIDIA's driver fills and copies at the wrong place, with no error.
+// Only its plain reads and writes get such an offset right.
+inline bool is_far(const Device& device, std::size_t offset) {
+  return device.addressing() == Addressing::BufferAddresses && offset > INT32_MAX;
+}
+
+void release_spare_slabs(Device& device);
+
+// What the shim holds on a device.
+struct StorageUse {
+  std::uint64_t bytes = 0;
+  std::vector<void*> svm_blocks;
+  std::uint64_t svm_version = 0; // Changes whenever svm_blocks does.
+};
+
+const StorageUse& storage_use(const Device& device);
+
+} // namespace cuport::runtime
