@@ -10,10 +10,13 @@ add_driver_test(bench/parts $<TARGET_FILE:bench_test>)
 add_executable(bench-trial trial_workloads.cpp)
 target_link_libraries(bench-trial PRIVATE cuport_bench_main ${opencl_side})
 
+add_executable(mock_gpu mock_gpu.cpp)
+target_link_libraries(mock_gpu PRIVATE cuport_bench_message)
+
 find_package(Python3 3.11 REQUIRED)
 foreach(suite IN ITEMS Faults TwoSides Workloads)
   string(TOLOWER bench/${suite} name)
   add_driver_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
-                  ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:bench-trial> $<TARGET_FILE:mock_nvml>
-                  ${suite})
+                  ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:bench-trial> $<TARGET_FILE:mock_gpu>
+                  $<TARGET_FILE:mock_nvml> ${suite})
 endforeach()

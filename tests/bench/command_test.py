@@ -1,6 +1,6 @@
 """Tests of `cuport bench`. None depends on a time that was measured.
 
-usage: command_test.py BIN TRIAL_WORKER MOCK_NVML CLASS
+usage: command_test.py BIN TRIAL_WORKER MOCK_GPU MOCK_NVML CLASS
 """
 
 import csv
@@ -17,7 +17,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-BIN, TRIAL_WORKER, MOCK_NVML = (Path(sys.argv.pop(1)) for _ in range(3))
+BIN, TRIAL_WORKER, MOCK_GPU, MOCK_NVML = (Path(sys.argv.pop(1)) for _ in range(4))
 FEW_SAMPLES = ["--seconds", "0", "--power", "0"]
 
 
@@ -123,8 +123,7 @@ class TwoSides(Toolkit):
         super().setUp()
         self.log = self.folder / "log"
         for side in ("cuda", "opencl"):
-            mock = Path(__file__).with_name("mock_gpu.py")
-            self.add_worker(side, sys.executable, mock, side, TRIAL_WORKER, self.log)
+            self.add_worker(side, MOCK_GPU, side, TRIAL_WORKER, self.log)
         (self.folder / "libnvidia-ml.so.1").symlink_to(MOCK_NVML)
         libraries = self.environment.get("LD_LIBRARY_PATH", "")
         self.environment["LD_LIBRARY_PATH"] = f"{self.folder}:{libraries}"
