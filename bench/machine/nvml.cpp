@@ -1,6 +1,6 @@
 #include "bench/machine/nvml.h"
 
-#include <dlfcn.h>
+#include "support/shared_library.h"
 
 #include <utility>
 
@@ -20,7 +20,8 @@ constexpr double kShortestInterval = 0.9;
 
 class Nvml final : public Sensors {
 public:
-  Nvml(void* library, double (*seconds)()) : library_(library), seconds_(seconds) {}
+  Nvml(support::SharedLibrary library, double (*seconds)())
+      : library_(library), seconds_(seconds) {}
   Nvml(const Nvml&) = delete;
   Nvml& operator=(const Nvml&) = delete;
   // The library stays loaded: CUDA in this process may be using it too.
@@ -66,13 +67,12 @@ private:
 
   // The arguments' types are those of the function's parameters.
   template <class... Arguments> int call(const char* name, Arguments... arguments) const {
-    void* const function = dlsym(library_, name);
-    return function ? reinterpret_cast<int (*)(Arguments...)>(function)(arguments...)
-                    : kFunctionNotFound;
+    const auto function = library_.find<int(Arguments...)>(name);
+    return function ? function(arguments...) : kFunctionNotFound;
   }
 
   std::string describe(int status) const {
-    const auto to_text = reinterpret_cast<const char* (*)(int)>(dlsym(library_, "nvmlErrorString"));
+    const auto to_text = library_.find<const char*(int)>("nvmlErrorString");
     const char* const text = to_text ? to_text(status) : nullptr;
     return text ? text : "status " + std::to_string(status);
   }
@@ -92,7 +92,7 @@ private:
     return power_status_ == kSuccess ? std::optional(1e-3 * milliwatts) : std::nullopt;
   }
 
-  void* library_;
+  support::SharedLibrary library_;
   double (*seconds_)();
   bool is_started_ = false;
   void* device_ = nullptr;
@@ -104,7 +104,7 @@ private:
 
 std::unique_ptr<Sensors> open_nvml(const PciAddress& address, const SensorPaths& paths,
                                    std::string& problem) {
-  void* const library = dlopen(paths.nvml.c_str(), RTLD_NOW | RTLD_LOCAL);
+  const support::SharedLibrary library(paths.nvml);
   if (!library) {
     problem = "NVML (" + paths.nvml + ") is not installed";
     return nullptr;

@@ -5,10 +5,11 @@
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
 #include "support/environment.h"
+#include "support/forward.h"
+#include "support/shared_library.h"
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -42,41 +43,22 @@ std::string why_no_device(cudaError_t status) {
 
 bool is_set(const char* variable) { return std::atoi(support::variable(variable).c_str()) != 0; }
 
-class Cublas {
-public:
-  Cublas() {
+void* cublas_symbol(const char* symbol) {
+  static const support::SharedLibrary library = [] {
     const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
     for (const char* folder : {"", CUPORT_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"})
-      if (!library_) library_ = dlopen((folder + name).c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (!library_) throw Unfit(name + " was not found");
-    sgemm_ = find<decltype(cublasSgemm_v2)>("cublasSgemm_v2");
-    check(find<decltype(cublasCreate_v2)>("cublasCreate_v2")(&handle_), "cublasCreate");
-  }
+      if (const support::SharedLibrary found(folder + name); found) return found;
+    throw Unfit(name + " was not found");
+  }();
+  if (void* address = library.find(symbol)) return address;
+  throw std::runtime_error(std::string("cuBLAS has no ") + symbol);
+}
 
-  // A row-major C = A B is the column-major product of the same arrays, the other way round. The
-  // default math mode keeps to true FP32.
-  void multiply(int m, int n, int k, const float* a, const float* b, float* c) const {
-    const float one = 1, zero = 0;
-    check(sgemm_(handle_, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n),
-          "cublasSgemm");
-  }
-
-private:
-  template <class Function> Function* find(const char* name) const {
-    void* const function = dlsym(library_, name);
-    if (!function) throw std::runtime_error(std::string("cuBLAS has no ") + name);
-    return reinterpret_cast<Function*>(function);
-  }
-  static void check(cublasStatus_t status, const char* call) {
-    if (status == CUBLAS_STATUS_ALLOC_FAILED) throw Unfit("cuBLAS does not fit in memory");
-    if (status != CUBLAS_STATUS_SUCCESS)
-      throw std::runtime_error(std::string(call) + " failed with status " + std::to_string(status));
-  }
-
-  void* library_ = nullptr;
-  decltype(cublasSgemm_v2)* sgemm_ = nullptr;
-  cublasHandle_t handle_ = nullptr;
-};
+void check_cublas(cublasStatus_t status, const char* call) {
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw Unfit("cuBLAS does not fit in memory");
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(std::string(call) + " failed with status " + std::to_string(status));
+}
 
 } // namespace
 
@@ -112,9 +94,15 @@ LaunchLabels::LaunchLabels() = default;
 LaunchLabels::~LaunchLabels() = default;
 std::vector<std::string> LaunchLabels::all() const { return {}; }
 
+// A row-major C = A B is the column-major product of the same arrays, the other way round. The
+// default math mode keeps to true FP32.
 void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
-  static const Cublas cublas;
-  cublas.multiply(m, n, k, a, b, c);
+  static cublasHandle_t handle = nullptr;
+  if (!handle) check_cublas(CUPORT_IMPORT(cublas_symbol, cublasCreate_v2)(&handle), "cublasCreate");
+  const auto sgemm = CUPORT_IMPORT(cublas_symbol, cublasSgemm_v2);
+  const float one = 1, zero = 0;
+  check_cublas(sgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n),
+               "cublasSgemm");
 }
 
 void clblast_sgemm(int, int, int, const float*, const float*, float*) {

@@ -3,9 +3,9 @@
 #include "bench/workloads/engine.h"
 #include "bench/workloads/host.h"
 #include "bench/workloads/libraries.h"
+#include "support/shared_library.h"
 
 #include <cblas.h>
-#include <dlfcn.h>
 
 #include <cstdlib>
 
@@ -19,10 +19,10 @@ decltype(&cblas_sgemm) load_sgemm() {
   // On a processor that is newer than itself, it would fall back to its oldest kernels.
   if (has_avx2())
     setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 0);
-  void* const library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-  void* const function = library ? dlsym(library, "cblas_sgemm") : nullptr;
+  const auto function =
+      support::SharedLibrary("libopenblas.so.0").find<decltype(cblas_sgemm)>("cblas_sgemm");
   if (!function) throw Unfit("OpenBLAS is not installed (Debian: libopenblas0)");
-  return reinterpret_cast<decltype(&cblas_sgemm)>(function);
+  return function;
 }
 
 } // namespace

@@ -5,9 +5,9 @@
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/submission.h"
 #include "runtime_shim/textures/device_state.h"
+#include "support/shared_library.h"
 
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 
 #include <cstdlib>
 
@@ -20,14 +20,12 @@ reference::Library* load_reference() {
   const char* path = std::getenv("CUPORT_REFERENCE_LIBRARY");
   if (!path || !*path) return nullptr;
   // Globally, because the kernels that it loads call back into it.
-  void* library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-  void* entry = library ? dlsym(library, reference::kEntryPoint) : nullptr;
-  using Entry = reference::Library*(unsigned);
-  if (auto* loaded =
-          entry ? reinterpret_cast<Entry*>(entry)(reference::kInterfaceVersion) : nullptr)
-    return loaded;
+  const support::SharedLibrary library(path, RTLD_NOW | RTLD_GLOBAL);
+  const auto entry = library.find<reference::Library*(unsigned)>(reference::kEntryPoint);
+  if (auto* loaded = entry ? entry(reference::kInterfaceVersion) : nullptr) return loaded;
   report(std::string("the CPU reference cannot be used: ") +
-         (entry ? "this program was built by another release of cuport" : dlerror()));
+         (entry ? "this program was built by another release of cuport"
+                : support::SharedLibrary::last_error()));
   std::_Exit(2);
 }
 

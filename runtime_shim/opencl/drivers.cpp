@@ -2,8 +2,8 @@
 
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/reference.h"
+#include "support/shared_library.h"
 
-#include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,9 +19,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* kNvidiaLibrary = "libnvidia-opencl.so.1";
 
-// Drivers are never unloaded: they start threads.
-void* open_driver(const std::string& library) {
-  return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+using support::SharedLibrary;
+
+SharedLibrary open_driver(const std::string& library) {
+  return SharedLibrary(library, RTLD_LAZY | RTLD_LOCAL);
 }
 
 template <class List> std::vector<cl_platform_id> platforms_from(List list) {
@@ -34,10 +35,9 @@ template <class List> std::vector<cl_platform_id> platforms_from(List list) {
 
 // A loader passes a call on through the table that each object points to, so it serves these
 // platforms too, and so does every library that uses it.
-std::vector<cl_platform_id> platforms_of(void* driver) {
+std::vector<cl_platform_id> platforms_of(const SharedLibrary& driver) {
   using List = decltype(&clGetPlatformIDs);
-  const auto find =
-      reinterpret_cast<void* (*)(const char*)>(dlsym(driver, "clGetExtensionFunctionAddress"));
+  const auto find = driver.find<void*(const char*)>("clGetExtensionFunctionAddress");
   void* const list = find ? find("clIcdGetPlatformIDsKHR") : nullptr;
   return list ? platforms_from(reinterpret_cast<List>(list)) : std::vector<cl_platform_id>();
 }
@@ -105,8 +105,8 @@ void find_cache_for_pocl() {
 // Empty if the driver gives a platform.
 std::string problem_with(const std::string& library) {
   const std::string driver = "The OpenCL driver " + library;
-  void* const loaded = open_driver(library);
-  if (!loaded) return driver + " does not load: " + dlerror() + ".";
+  const SharedLibrary loaded = open_driver(library);
+  if (!loaded) return driver + " does not load: " + SharedLibrary::last_error() + ".";
   if (!platforms_of(loaded).empty()) return "";
   return driver + " is installed but offers no device.";
 }
@@ -118,7 +118,8 @@ std::vector<cl_platform_id> find_platforms() {
   find_cache_for_pocl();
   std::vector<cl_platform_id> platforms;
   if (has_opencl_loader()) platforms = platforms_from(clGetPlatformIDs);
-  void* const nvidia = variable("OCL_ICD_VENDORS").empty() ? open_driver(kNvidiaLibrary) : nullptr;
+  const SharedLibrary nvidia =
+      variable("OCL_ICD_VENDORS").empty() ? open_driver(kNvidiaLibrary) : SharedLibrary();
   if (!nvidia) return platforms;
   for (const cl_platform_id platform : platforms_of(nvidia))
     if (std::ranges::count(platforms, platform) == 0) platforms.insert(platforms.begin(), platform);
@@ -138,7 +139,7 @@ std::vector<std::string> driver_problems(bool has_other_devices) {
   // The loader's message starts with the name only if the file itself is what it cannot find.
   const bool has_unlisted_nvidia =
       std::ranges::count(libraries, kNvidiaLibrary) == 0 &&
-      (open_driver(kNvidiaLibrary) || !std::string_view(dlerror()).starts_with(kNvidiaLibrary));
+      (open_driver(kNvidiaLibrary) || !SharedLibrary::last_error().starts_with(kNvidiaLibrary));
   if (has_unlisted_nvidia && variable("OCL_ICD_VENDORS").empty()) {
     libraries.emplace_back(kNvidiaLibrary);
   } else if (has_unlisted_nvidia && !has_other_devices) {

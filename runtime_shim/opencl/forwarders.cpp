@@ -2,9 +2,10 @@
 
 #include "runtime_shim/commands/reference.h"
 #include "runtime_shim/queue/timing.h"
+#include "support/forward.h"
+#include "support/shared_library.h"
 
 #include <CL/cl_icd.h>
-#include <dlfcn.h>
 
 #include <atomic>
 #include <string_view>
@@ -14,8 +15,8 @@
 namespace cuport::runtime {
 namespace {
 
-void* loader() {
-  static void* const library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+const support::SharedLibrary& loader() {
+  static const support::SharedLibrary library("libOpenCL.so.1");
   return library;
 }
 
@@ -23,29 +24,23 @@ constinit std::atomic<const cl_icd_dispatch*> only_driver = nullptr;
 
 template <class Slot> void* address_of(const char* name, Slot cl_icd_dispatch::* slot) {
   if (reference::Library* library = reference_library()) return library->opencl_function(name);
-  if (loader()) return dlsym(loader(), name);
+  if (loader()) return loader().find(name);
   const cl_icd_dispatch* const driver = only_driver;
   return driver ? reinterpret_cast<void*>(driver->*slot) : nullptr;
 }
 
-template <class Function> struct Signature;
+// Stands in for a function that the loader is too old to have.
+template <class R, class... Parameters> R missing(Parameters... /*unused*/) {
+  if constexpr (std::is_same_v<R, cl_int>)
+    return CL_INVALID_OPERATION;
+  else
+    return R();
+}
 
-template <class R, class... Parameters> struct Signature<R(Parameters...)> {
-  using Result = R;
-  template <std::size_t N> using Parameter = std::tuple_element_t<N, std::tuple<Parameters...>>;
-
-  // Stands in for a function that the loader is too old to have.
-  static R missing(Parameters... /*unused*/) {
-    if constexpr (std::is_same_v<R, cl_int>)
-      return CL_INVALID_OPERATION;
-    else
-      return R();
-  }
-
-  static auto at(void* address) {
-    return address ? reinterpret_cast<R (*)(Parameters...)>(address) : missing;
-  }
-};
+template <class Function> Function* function_at(void* address) {
+  Function* const stand_in = missing;
+  return address ? reinterpret_cast<Function*>(address) : stand_in;
+}
 
 enum class Timed : std::uint8_t { No, AsKernel, AsTransfer };
 
@@ -79,7 +74,7 @@ auto call(Function* target, Arguments... arguments) {
 
 } // namespace
 
-bool has_opencl_loader() { return loader() != nullptr; }
+bool has_opencl_loader() { return static_cast<bool>(loader()); }
 
 // Every object of a driver starts with a pointer to its table of functions.
 void call_without_loader(cl_platform_id platform) {
@@ -88,30 +83,12 @@ void call_without_loader(cl_platform_id platform) {
 
 } // namespace cuport::runtime
 
-// EACH_n(F, name) is F(name, 0), ..., F(name, n - 1).
-#define EACH_1(F, name) F(name, 0)
-#define EACH_2(F, name) EACH_1(F, name), F(name, 1)
-#define EACH_3(F, name) EACH_2(F, name), F(name, 2)
-#define EACH_4(F, name) EACH_3(F, name), F(name, 3)
-#define EACH_5(F, name) EACH_4(F, name), F(name, 4)
-#define EACH_6(F, name) EACH_5(F, name), F(name, 5)
-#define EACH_7(F, name) EACH_6(F, name), F(name, 6)
-#define EACH_8(F, name) EACH_7(F, name), F(name, 7)
-#define EACH_9(F, name) EACH_8(F, name), F(name, 8)
-#define EACH_10(F, name) EACH_9(F, name), F(name, 9)
-#define EACH_11(F, name) EACH_10(F, name), F(name, 10)
-#define EACH_13(F, name) EACH_11(F, name), F(name, 11), F(name, 12)
-#define EACH_14(F, name) EACH_13(F, name), F(name, 13)
-
-#define SIGNATURE(name) cuport::runtime::Signature<decltype(name)>
-#define PARAMETER(name, index) SIGNATURE(name)::Parameter<index> p##index
-#define ARGUMENT(name, index) p##index
 #define FORWARD(name, count)                                                                       \
-  extern "C" SIGNATURE(name)::Result name(EACH_##count(PARAMETER, name)) {                         \
+  CUPORT_FORWARD(name, decltype(name), count, [](auto... arguments) {                              \
+    using namespace cuport::runtime;                                                               \
     static const auto target =                                                                     \
-        SIGNATURE(name)::at(cuport::runtime::address_of(#name, &cl_icd_dispatch::name));           \
-    return cuport::runtime::call<cuport::runtime::how_timed(#name)>(target,                        \
-                                                                    EACH_##count(ARGUMENT, name)); \
-  }
+        function_at<decltype(name)>(address_of(#name, &cl_icd_dispatch::name));                    \
+    return call<how_timed(#name)>(target, arguments...);                                           \
+  })
 
 CUPORT_OPENCL_FUNCTIONS(FORWARD)

@@ -4,8 +4,7 @@
 #include "runtime_shim/queue/build_pauses.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "support/never_destroyed.h"
-
-#include <dlfcn.h>
+#include "support/shared_library.h"
 
 #include <chrono>
 #include <cstdlib>
@@ -168,13 +167,14 @@ void observe(ClEvent command, bool is_kernel) {
 void watch_other_libraries() {
   if (!is_on()) return;
   const char* const path = std::getenv(kLibraryVariable);
-  void* const library = path ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : nullptr;
-  bool is_watching = library != nullptr;
+  using support::SharedLibrary;
+  const auto library = path ? SharedLibrary(path, RTLD_NOW | RTLD_GLOBAL) : SharedLibrary();
+  bool is_watching = true;
   const auto redirect = [&](const std::string& name, auto* forwarder) {
-    void* const target = library ? dlsym(library, ("target_of_" + name).c_str()) : nullptr;
-    if (target) *static_cast<decltype(forwarder)*>(target) = forwarder;
+    auto* const target = library.find<decltype(forwarder)>("target_of_" + name);
+    if (target) *target = forwarder;
     // A program that links OpenCL itself has put the loader's functions first.
-    is_watching &= target && dlsym(RTLD_DEFAULT, name.c_str()) == dlsym(library, name.c_str());
+    is_watching &= target && SharedLibrary::everything().find(name) == library.find(name);
   };
   redirect("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel);
   redirect("clEnqueueCopyBuffer", clEnqueueCopyBuffer);

@@ -2,8 +2,8 @@
 
 #include "support/environment.h"
 #include "support/forked_call.h"
+#include "support/shared_library.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -55,9 +55,9 @@ enum Probe : std::uint8_t { kWorks, kNoDriver, kNoDevice };
 
 Probe probe_driver() {
   alarm(60); // A driver may be stuck.
-  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const support::SharedLibrary driver("libcuda.so.1");
   if (!driver) return kNoDriver;
-  const auto start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+  const auto start = driver.find<int(unsigned)>("cuInit");
   return start && start(0) == 0 ? kWorks : kNoDevice;
 }
 

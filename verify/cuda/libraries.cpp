@@ -1,6 +1,7 @@
 #include "verify/cuda/libraries.h"
 
 #include "support/environment.h"
+#include "support/shared_library.h"
 #include "verify/cuda/injection.h"
 
 #include <dlfcn.h>
@@ -12,14 +13,16 @@
 namespace cuport::cuda {
 namespace {
 
-void* load(const char* path) {
-  void* library = dlopen(path, RTLD_LAZY);
-  if (!library) throw std::runtime_error(std::string("cannot load ") + dlerror());
+using support::SharedLibrary;
+
+SharedLibrary load(const std::string& path) {
+  const SharedLibrary library(path, RTLD_LAZY);
+  if (!library) throw std::runtime_error("cannot load " + SharedLibrary::last_error());
   return library;
 }
 
-void* find(void* library, const char* name, const char* owner) {
-  if (void* address = dlsym(library, name)) return address;
+void* find(const SharedLibrary& library, const char* name, const char* owner) {
+  if (void* address = library.find(name)) return address;
   throw std::runtime_error(owner + std::string(" has no '") + name +
                            "'; cuport needs CUDA 12.4 or later");
 }
@@ -27,13 +30,13 @@ void* find(void* library, const char* name, const char* owner) {
 } // namespace
 
 void* driver_symbol(const char* name) {
-  static void* const library = load("libcuda.so.1");
+  static const SharedLibrary library = load("libcuda.so.1");
   return find(library, name, "NVIDIA's driver");
 }
 
 void* cupti_symbol(const char* name) {
   const std::string chosen = support::variable(kCuptiVariable);
-  static void* const library = load(chosen.empty() ? "libcupti.so" : chosen.c_str());
+  static const SharedLibrary library = load(chosen.empty() ? "libcupti.so" : chosen);
   return find(library, name, "CUPTI");
 }
 

@@ -2,6 +2,8 @@
 // build loads beside any release of them. Needs none of their headers.
 #pragma once
 
+#include "support/forward.h"
+
 #include <string>
 
 namespace cuport::cuda {
@@ -22,10 +24,5 @@ std::string vendor_library_on_stack();
 
 // The function of that name, with its type. The name is expanded first, since the headers choose a
 // function's version with a macro: CUPORT_DRIVER(cuMemAlloc) is cuMemAlloc_v2.
-#define CUPORT_DRIVER(function) CUPORT_FUNCTION_FROM(driver_symbol, function)
-#define CUPORT_CUPTI(function) CUPORT_FUNCTION_FROM(cupti_symbol, function)
-#define CUPORT_FUNCTION_FROM(find, function)                                                       \
-  [] {                                                                                             \
-    static void* const address = cuport::cuda::find(#function);                                    \
-    return reinterpret_cast<decltype(&function)>(address);                                         \
-  }()
+#define CUPORT_DRIVER(function) CUPORT_IMPORT(cuport::cuda::driver_symbol, function)
+#define CUPORT_CUPTI(function) CUPORT_IMPORT(cuport::cuda::cupti_symbol, function)
