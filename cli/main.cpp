@@ -5,8 +5,8 @@
 #include "cli/devices.h"
 #include "cli/report.h"
 #include "cli/status.h"
-#include "cli/tune.h"
 #include "cli/verify.h"
+#include "libraries/blas/tools.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -149,7 +149,7 @@ void add_verify(CLI::App& app, const Words& after_dashes, int& status) {
 }
 
 void add_tune(CLI::App& app, int& status) {
-  const auto options = std::make_shared<TuneOptions>();
+  const auto options = std::make_shared<blas::TuneOptions>();
   CLI::App& command =
       *app.add_subcommand("tune", "Fit the SGEMM behind cublasSgemm to this device");
   command.add_option("--seconds", options->seconds, "The time to spend")
@@ -160,7 +160,7 @@ void add_tune(CLI::App& app, int& status) {
   command.add_flag("--portable", options->portable, "Tune the kernels of CUPORT_SGEMM=portable");
   command.footer("Results go to CUPORT_TUNING_DIR, or else to ~/.local/share/cuport/tuning.\n\n"
                  "Example:\n  cuport tune --seconds 60 --shape 4096x64x1024:TN");
-  command.callback([options, &status] { status = tune(*options); });
+  command.callback([options, &status] { status = blas::tune(*options) ? kSuccess : kRefused; });
 }
 
 // The flags of the axes come from the workloads, so only `cuport bench` pays for asking them.

@@ -1,3 +1,10 @@
+find_package(Boost REQUIRED)
+
+# The table, for verify and bench.
+add_library(cuport_routines STATIC routines.cpp)
+target_include_directories(cuport_routines PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
+target_link_libraries(cuport_routines PUBLIC Boost::headers)
+
 add_subdirectory(blas)
 add_subdirectory(rand)
 

@@ -69,7 +69,7 @@ KernelEntry& KernelTable::entry_of(const recording::CalleePointer& callee) {
   KernelEntry entry{{names::display_name(callee->symbol), callee->symbol}};
   if (callee->kind == recording::CalleeKind::Blas) {
     entry.report.is_routine = true;
-    entry.subject.routine = recording::find_blas_routine(callee->symbol);
+    entry.subject.routine = libraries::find_routine(callee->symbol);
     if (entry.subject.routine == nullptr) entry.report.obstacle = "cuport's cuBLAS lacks it";
   } else if (callee->kind == recording::CalleeKind::Kernel) {
     const names::Match match = matcher_.kernel(*callee);

@@ -8,8 +8,7 @@
 #include <cuda_runtime.h>
 
 #ifdef CUPORT_WORKER
-#include "libraries/blas/api/stream_queue.h"
-#include "libraries/blas/sgemm/sgemm.h"
+#include "libraries/blas/tools.h"
 #endif
 
 #include <algorithm>
@@ -145,20 +144,12 @@ private:
           "cublasSgemm");
   }
 
-  // CLBlast gets as much scratch as it likes, allocated once.
   void multiply_with_clblast([[maybe_unused]] const Shape& shape) {
 #ifdef CUPORT_WORKER
-    cuport::blas::StreamQueue queue(nullptr);
-    const auto operand = [&](const Numbers& numbers, int ld) {
-      const auto [memory, offset] = queue.array(numbers.device(), 1);
-      return cuport::blas::Operand{memory, offset, ld};
-    };
-    const cuport::blas::Problem problem = {
-        .shape = {shape.m, shape.n, shape.k, shape.transpose_a, shape.transpose_b},
-        .a = operand(a_, shape.lda()),
-        .b = operand(b_, shape.ldb()),
-        .c = operand(c_, shape.m)};
-    if (cuport::blas::multiply_with_clblast(queue, problem, true)) return;
+    if (cuport::blas::clblast_sgemm(shape.transpose_a, shape.transpose_b, shape.m, shape.n, shape.k,
+                                    a_.device(), b_.device(),
+                                    c_.device()) == cuport::blas::ClblastOutcome::Enqueued)
+      return;
 #endif
     throw std::runtime_error("CLBlast is not available");
   }

@@ -185,13 +185,13 @@ void start() {
 
 } // namespace
 
-int watch_routine(const recording::BlasRoutine& routine, const void* const* /*arguments*/,
+int watch_routine(const libraries::Routine& routine, const void* const* /*arguments*/,
                   const std::function<std::optional<recording::BlasState>()>& /*state*/,
                   const std::function<int()>& call) {
   if (present_routine) return call();
   {
     const std::lock_guard guard(state().mutex);
-    present_routine = &state().totals[{Kind::Routine, routine.symbol}];
+    present_routine = &state().totals[{Kind::Routine, std::string(routine.symbol)}];
     ++present_routine->calls;
   }
   const int status = call();

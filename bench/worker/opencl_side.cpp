@@ -2,13 +2,11 @@
 #include "bench/machine/opencl_device.h"
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
-#include "libraries/blas/api/stream_queue.h"
-#include "libraries/blas/clblast.h"
-#include "libraries/blas/sgemm/sgemm.h"
-#include "libraries/blas/sgemm/split.h"
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/launch.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
+#include "libraries/blas/tools.h"
 #include "support/environment.h"
 
 #include <cublas_v2.h>
@@ -59,28 +57,20 @@ std::vector<std::string> LaunchLabels::all() const {
 // A row-major C = A B is the column-major product of the same arrays, the other way round.
 void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
   static cublasHandle_t handle = nullptr;
-  static const blas::Mode mode = blas::mode_from_environment();
   const float one = 1, zero = 0;
   cublasStatus_t status = handle ? CUBLAS_STATUS_SUCCESS : cublasCreate(&handle);
   if (status == CUBLAS_STATUS_SUCCESS)
     status = cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n);
   if (status != CUBLAS_STATUS_SUCCESS)
     throw std::runtime_error(std::string("cublasSgemm: ") + cublasGetStatusName(status));
-  if (watched && mode == blas::Mode::Split && blas::can_split(interop::capabilities()) &&
-      blas::is_worth_splitting({n, m, k}, interop::capabilities()))
-    watched->labels.insert("split SGEMM");
+  if (watched && blas::is_split(n, m, k)) watched->labels.insert("split SGEMM");
 }
 
 void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
-  if (!blas::has_clblast()) throw Unfit("CLBlast is not installed (Debian: libclblast1)");
-  blas::StreamQueue queue(nullptr);
-  const auto operand = [&](auto* matrix, blas::Index rows, int columns) {
-    const auto [memory, offset] = queue.array(matrix, rows * columns);
-    return blas::Operand{memory, offset, columns};
-  };
-  const blas::Problem problem = {
-      .shape = {n, m, k}, .a = operand(b, k, n), .b = operand(a, m, k), .c = operand(c, m, n)};
-  if (!blas::multiply_with_clblast(queue, problem, true))
+  const blas::ClblastOutcome outcome = blas::clblast_sgemm(false, false, n, m, k, b, a, c);
+  if (outcome == blas::ClblastOutcome::NotInstalled)
+    throw Unfit("CLBlast is not installed (Debian: libclblast1)");
+  if (outcome == blas::ClblastOutcome::DoesNotFit)
     throw Unfit("CLBlast's scratch does not fit in the device's memory");
 }
 

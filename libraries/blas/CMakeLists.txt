@@ -11,7 +11,10 @@ add_library(cuport_blas_objects OBJECT
   sgemm/tuning_file.cpp)
 target_include_directories(cuport_blas_objects PRIVATE
   ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS} ${CUPORT_CLBLAST_HEADERS})
+target_link_libraries(cuport_blas_objects PRIVATE Boost::headers)
 
-add_library(cuport_sgemm_tune STATIC
-  tune/bare_queue.cpp tune/candidates.cpp tune/search.cpp tune/trial.cpp)
-target_link_libraries(cuport_sgemm_tune PUBLIC cudart_static)
+# What tools.h declares.
+add_library(cuport_blas_tools STATIC
+  tools.cpp tune/bare_queue.cpp tune/candidates.cpp tune/search.cpp tune/trial.cpp tune/tune.cpp)
+target_include_directories(cuport_blas_tools PRIVATE ${CUPORT_CLBLAST_HEADERS})
+target_link_libraries(cuport_blas_tools PUBLIC cudart_static PRIVATE Boost::headers)

@@ -2,8 +2,7 @@
 
 #include "runtime_shim/queue/timing.h"
 #include "support/never_destroyed.h"
-
-#include <dlfcn.h>
+#include "support/shared_library.h"
 
 #include <map>
 #include <mutex>
@@ -15,10 +14,10 @@ namespace {
 
 constexpr const char* kLibrary = "libclblast.so.1";
 
-void* library() {
-  static void* const loaded = [] {
+const support::SharedLibrary& library() {
+  static const support::SharedLibrary loaded = [] {
     timing::watch_other_libraries();
-    return dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL);
+    return support::SharedLibrary(kLibrary);
   }();
   return loaded;
 }
@@ -50,8 +49,7 @@ void make_tile_square(cl_device_id device, CLBlastPrecision precision) {
     names.push_back(name.c_str());
     values.push_back(value);
   }
-  const auto override = reinterpret_cast<decltype(&CLBlastOverrideParameters)>(
-      clblast_symbol("CLBlastOverrideParameters"));
+  const auto override = CUPORT_IMPORT(clblast_symbol, CLBlastOverrideParameters);
   check_clblast(override(device, "Xgemm", precision, names.size(), names.data(), values.data()),
                 "CLBlastOverrideParameters");
 }
@@ -80,11 +78,10 @@ bool is_small_for_clblast(cl_device_id device, Index m, Index n, Index k) {
   return static_cast<double>(m * n) * static_cast<double>(k) < size * size * size;
 }
 
-bool has_clblast() { return library() != nullptr; }
+bool has_clblast() { return static_cast<bool>(library()); }
 
 void* clblast_symbol(const char* name) {
-  void* address = library() ? dlsym(library(), name) : nullptr;
-  if (address) return address;
+  if (void* address = library().find(name)) return address;
   throw runtime::Error(cudaErrorNotSupported, std::string("cannot load ") + name + " from " +
                                                   kLibrary +
                                                   "; install CLBlast (on Debian, libclblast1)");
@@ -99,8 +96,7 @@ void check_clblast(CLBlastStatusCode status, const char* name) {
 }
 
 void clear_clblast_cache() {
-  if (!has_clblast()) return;
-  reinterpret_cast<decltype(&CLBlastClearCache)>(clblast_symbol("CLBlastClearCache"))();
+  if (has_clblast()) CUPORT_IMPORT(clblast_symbol, CLBlastClearCache)();
 }
 
 } // namespace cuport::blas

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libraries/blas/queue.h"
+#include "support/forward.h"
 
 #include <clblast_c.h>
 

@@ -1,26 +1,14 @@
 #include "reference/blas/operands.h"
 
+#include "libraries/entry.h"
+
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
+#include <set>
 
 namespace cuport::reference::blas {
-namespace {
 
-template <class T> T value_at(const void* address) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), address, sizeof value);
-  return value;
-}
-
-// "cublasSgemmStridedBatched" and "cublasGemmEx" are "gemm", and "cublasIsamax" is "amax".
-std::string_view family_of(std::string_view name) {
-  if (name.find("emm") != std::string_view::npos) return "gemm";
-  name.remove_prefix(name.starts_with("cublasI") ? 8 : 7);
-  return name.substr(0, name.find("Batched"));
-}
-
-} // namespace
+using libraries::value_at;
 
 Index Matrix::place(Index i, Index j) const {
   if (layout == Layout::Columns) return i + j * leading;
@@ -46,33 +34,36 @@ Matrix Matrix::transposed(bool wanted) const {
   return other;
 }
 
-Operands::Operands(const recording::BlasRoutine& routine, const void* const* arguments,
+Operands::Operands(const libraries::Routine& routine, const void* const* arguments,
                    const Holdings& holdings)
     : routine_(routine), arguments_(arguments), holdings_(holdings) {
   choose_precision();
 }
 
 void Operands::choose_precision() {
-  has_doubles_ = routine_.name.starts_with("cublasD") || routine_.name.starts_with("cublasId");
-  if (!has("type_a")) return;
-  const Index type = integer("type_a");
-  const Index compute = has("compute") ? integer("compute") : Index{CUBLAS_COMPUTE_32F};
-  has_doubles_ = compute == CUBLAS_COMPUTE_64F || compute == CUBLAS_COMPUTE_64F_PEDANTIC;
-  const bool computes_floats = compute == CUBLAS_COMPUTE_32F ||
-                               compute == CUBLAS_COMPUTE_32F_PEDANTIC ||
-                               compute >= CUBLAS_COMPUTE_32F_FAST_16F;
-  if (type != (has_doubles_ ? CUDA_R_64F : CUDA_R_32F) || !(has_doubles_ || computes_floats) ||
-      type != integer("type_b") || type != integer("type_c")) {
+  std::set<int> types; // But for an index that is the result.
+  for (const libraries::Operand& operand : routine_.operands)
+    if (operand.is_pointer() && operand.element != CUDA_R_32I)
+      types.insert(routine_.data_type(operand, arguments_));
+  has_doubles_ = types == std::set<int>{CUDA_R_64F};
+  const int compute = routine_.compute_type(arguments_).value_or(CUBLAS_COMPUTE_32F);
+  const bool is_known = compute == CUBLAS_COMPUTE_32F || compute >= CUBLAS_COMPUTE_32F_PEDANTIC;
+  if (!is_known || !(has_doubles_ || types == std::set<int>{CUDA_R_32F})) {
     std::fprintf(stderr, "cuport: %s: the CPU reference multiplies only floats and doubles\n",
-                 routine_.name.c_str());
+                 std::string(routine_.name).c_str());
     throw CUBLAS_STATUS_NOT_SUPPORTED;
   }
 }
 
+int Operands::index_of(const std::string& name) const {
+  if (!has(name)) throw CUBLAS_STATUS_INTERNAL_ERROR; // The body and the row disagree.
+  return routine_.index_of(name);
+}
+
 Index Operands::integer(const std::string& name) const {
-  const int index = routine_.index_of(name);
-  return routine_.parameters.at(index).size == 8 ? value_at<std::int64_t>(arguments_[index])
-                                                 : value_at<int>(arguments_[index]);
+  const int index = index_of(name);
+  return routine_.operands[index].size == 8 ? value_at<std::int64_t>(arguments_[index])
+                                            : value_at<int>(arguments_[index]);
 }
 
 Index Operands::size(const std::string& name) const {
@@ -99,7 +90,7 @@ void Operands::set_index_result(int index) const { *static_cast<int*>(pointer("r
 
 std::byte* Operands::start_of(const std::string& name, Index of_member) const {
   auto* start = static_cast<std::byte*>(pointer(name));
-  if (routine_.parameters.at(routine_.index_of(name)).role == recording::BlasRole::Batch) {
+  if (routine_.operands[index_of(name)].role == libraries::Role::Batch) {
     expect(holdings_.room_at(start) / sizeof start > static_cast<std::size_t>(of_member));
     return value_at<std::byte*>(start + of_member * sizeof start);
   }
@@ -162,11 +153,10 @@ Matrix Operands::half(const std::string& name, Index order) const {
   return has("diag") ? matrix.transposed(option("op")) : matrix;
 }
 
-cublasStatus_t call(const recording::BlasRoutine& routine, const void* const* arguments,
+cublasStatus_t call(const libraries::Routine& routine, const void* const* arguments,
                     const Holdings& holdings) {
-  const std::string_view family = family_of(routine.name);
-  Routine run = vector_routine(family);
-  if (!run) run = matrix_routine(family);
+  Routine run = vector_routine(routine.operation);
+  if (!run) run = matrix_routine(routine.operation);
   if (!run) return CUBLAS_STATUS_NOT_SUPPORTED;
   try {
     Operands operands(routine, arguments, holdings);

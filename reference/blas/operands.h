@@ -1,4 +1,4 @@
-// A call's arguments by their names in cublas_api.h, checked, and with the element type hidden.
+// A call's arguments by their names in its row, checked, and with the element type hidden.
 //
 //   const Matrix a = in.general("a", m, n);      // With "lda"; a(i, j) is a double.
 //   const Vector y = in.vector("y", m);          // With "incy"; y.set(i, value).
@@ -7,6 +7,9 @@
 #pragma once
 
 #include "reference/blas/routines.h"
+
+#include <string>
+#include <vector>
 
 namespace cuport::reference::blas {
 
@@ -66,7 +69,7 @@ struct Matrix {
 
 class Operands {
 public:
-  Operands(const recording::BlasRoutine& routine, const void* const* arguments,
+  Operands(const libraries::Routine& routine, const void* const* arguments,
            const Holdings& holdings);
 
   bool has(const std::string& name) const { return routine_.index_of(name) >= 0; }
@@ -92,13 +95,14 @@ public:
   Index batch_size() const { return has("count") ? size("count") : 1; }
 
 private:
+  int index_of(const std::string& name) const;
   void* pointer(const std::string& name) const;
   Index element_size() const { return has_doubles_ ? sizeof(double) : sizeof(float); }
   std::byte* start_of(const std::string& name, Index of_member) const;
   Numbers numbers(const std::string& name, Index count) const;
   void choose_precision();
 
-  const recording::BlasRoutine& routine_;
+  const libraries::Routine& routine_;
   const void* const* arguments_;
   const Holdings& holdings_;
   bool has_doubles_ = false;
@@ -106,7 +110,7 @@ private:
 
 using Routine = void (*)(Operands&);
 
-// By name without precision, such as "gemv". Null if it is of another level.
+// By the row's operation, such as "gemv". Null if it is of another level.
 Routine vector_routine(std::string_view name);
 Routine matrix_routine(std::string_view name);
 

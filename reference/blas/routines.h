@@ -2,14 +2,14 @@
 #pragma once
 
 #include "runtime_shim/include/cuport/tools/reference.h"
-#include "verify/recording/blas_routines.h"
+#include "libraries/routines.h"
 
 #include <cublas_api.h>
 
 namespace cuport::reference::blas {
 
 // `arguments` point to the values of the parameters after the handle.
-cublasStatus_t call(const recording::BlasRoutine& routine, const void* const* arguments,
+cublasStatus_t call(const libraries::Routine& routine, const void* const* arguments,
                     const Holdings& holdings);
 
 } // namespace cuport::reference::blas

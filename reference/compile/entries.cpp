@@ -1,5 +1,6 @@
 // Decides which kernels can run, and gives those the form in which the runtime calls them.
 #include "reference/compile/passes.h"
+#include "support/shared_library.h"
 
 #include <llvm/Demangle/Demangle.h>
 
@@ -11,9 +12,9 @@ namespace {
 // What Clang's own built-ins may turn into.
 bool is_host_function(llvm::StringRef name) {
   if (llvm::is_contained({"memchr", "memcmp", "strcmp", "strlen"}, name)) return true;
-  static void* const kLibrary = dlopen("libm.so.6", RTLD_LAZY);
+  static const support::SharedLibrary kLibrary("libm.so.6", RTLD_LAZY);
   Dl_info owner;
-  const void* address = dlsym(kLibrary, name.str().c_str());
+  const void* address = kLibrary.find(name.str());
   // The search goes on into the C library.
   return address && dladdr(address, &owner) && llvm::StringRef(owner.dli_fname).contains("libm.");
 }

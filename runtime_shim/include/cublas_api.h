@@ -1,11 +1,13 @@
 // The types and symbols of cuBLAS, as far as cuport implements it. Valid C and C++. Programs
 // include cublas_v2.h, or cublas.h for the legacy interface.
 //
-// A routine that is not declared here fails to compile, by name. docs/blas.md lists them.
+// A routine that is not declared here or in cuport/blas_routines.h fails to compile, by name.
+// docs/blas.md lists them.
 #ifndef CUBLAS_API_H_
 #define CUBLAS_API_H_
 
 #include <cuda_runtime_api.h>
+#include <cuport/blas_routines.h>
 #include <library_types.h>
 #include <stdint.h>
 
@@ -97,70 +99,9 @@ cublasStatus_t cublasGetVectorAsync(int n, int size, const void* from, int from_
 cublasStatus_t cublasSetMatrixAsync(int m, int n, int size, const void* from, int from_ld, void* to, int to_ld, cudaStream_t stream);
 cublasStatus_t cublasGetMatrixAsync(int m, int n, int size, const void* from, int from_ld, void* to, int to_ld, cudaStream_t stream);
 
-// The routines that come in both precisions, as X(name, parameters after the handle). T is the
-// element type, P its letter and p the same in lower case. The first list's symbols end in _v2.
-#define CUPORT_BLAS_CLASSIC(X, T, P, p) \
-  X(cublasI##p##amax, (int n, const T* x, int incx, int* result)) \
-  X(cublasI##p##amin, (int n, const T* x, int incx, int* result)) \
-  X(cublas##P##asum, (int n, const T* x, int incx, T* result)) \
-  X(cublas##P##nrm2, (int n, const T* x, int incx, T* result)) \
-  X(cublas##P##dot, (int n, const T* x, int incx, const T* y, int incy, T* result)) \
-  X(cublas##P##axpy, (int n, const T* alpha, const T* x, int incx, T* y, int incy)) \
-  X(cublas##P##copy, (int n, const T* x, int incx, T* y, int incy)) \
-  X(cublas##P##swap, (int n, T* x, int incx, T* y, int incy)) \
-  X(cublas##P##scal, (int n, const T* alpha, T* x, int incx)) \
-  X(cublas##P##rot, (int n, T* x, int incx, T* y, int incy, const T* c, const T* s)) \
-  X(cublas##P##rotg, (T* a, T* b, T* c, T* s)) \
-  X(cublas##P##rotm, (int n, T* x, int incx, T* y, int incy, const T* param)) \
-  X(cublas##P##rotmg, (T* d1, T* d2, T* x1, const T* y1, T* param)) \
-  X(cublas##P##gemv, (cublasOperation_t op, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy)) \
-  X(cublas##P##gbmv, (cublasOperation_t op, int m, int n, int kl, int ku, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy)) \
-  X(cublas##P##symv, (cublasFillMode_t fill, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy)) \
-  X(cublas##P##sbmv, (cublasFillMode_t fill, int n, int k, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy)) \
-  X(cublas##P##spmv, (cublasFillMode_t fill, int n, const T* alpha, const T* a, const T* x, int incx, const T* beta, T* y, int incy)) \
-  X(cublas##P##trmv, (cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n, const T* a, int lda, T* x, int incx)) \
-  X(cublas##P##trsv, (cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n, const T* a, int lda, T* x, int incx)) \
-  X(cublas##P##tbmv, (cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n, int k, const T* a, int lda, T* x, int incx)) \
-  X(cublas##P##tbsv, (cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n, int k, const T* a, int lda, T* x, int incx)) \
-  X(cublas##P##tpmv, (cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n, const T* a, T* x, int incx)) \
-  X(cublas##P##tpsv, (cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n, const T* a, T* x, int incx)) \
-  X(cublas##P##ger, (int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda)) \
-  X(cublas##P##syr, (cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx, T* a, int lda)) \
-  X(cublas##P##spr, (cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx, T* a)) \
-  X(cublas##P##syr2, (cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda)) \
-  X(cublas##P##spr2, (cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a)) \
-  X(cublas##P##gemm, (cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc)) \
-  X(cublas##P##symm, (cublasSideMode_t side, cublasFillMode_t fill, int m, int n, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc)) \
-  X(cublas##P##syrk, (cublasFillMode_t fill, cublasOperation_t op, int n, int k, const T* alpha, const T* a, int lda, const T* beta, T* c, int ldc)) \
-  X(cublas##P##syr2k, (cublasFillMode_t fill, cublasOperation_t op, int n, int k, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc)) \
-  X(cublas##P##trmm, (cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, const T* b, int ldb, T* c, int ldc)) \
-  X(cublas##P##trsm, (cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb))
-
-#define CUPORT_BLAS_EXTENSIONS(X, T, P) \
-  X(cublas##P##gemmBatched, (cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const T* alpha, const T* const a[], int lda, const T* const b[], int ldb, const T* beta, T* const c[], int ldc, int count)) \
-  X(cublas##P##gemmStridedBatched, (cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const T* alpha, const T* a, int lda, long long stride_a, const T* b, int ldb, long long stride_b, const T* beta, T* c, int ldc, long long stride_c, int count)) \
-  X(cublas##P##trsmBatched, (cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int m, int n, const T* alpha, const T* const a[], int lda, T* const b[], int ldb, int count)) \
-  X(cublas##P##syrkx, (cublasFillMode_t fill, cublasOperation_t op, int n, int k, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc)) \
-  X(cublas##P##geam, (cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, const T* alpha, const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc)) \
-  X(cublas##P##dgmm, (cublasSideMode_t side, int m, int n, const T* a, int lda, const T* x, int incx, T* c, int ldc))
-
-#define CUPORT_BLAS_HANDLE_AND(...) (cublasHandle_t handle, __VA_ARGS__)
-#define CUPORT_BLAS_DECLARE(name, parameters) cublasStatus_t name CUPORT_BLAS_HANDLE_AND parameters;
-#define CUPORT_BLAS_DECLARE_V2(name, parameters) CUPORT_BLAS_DECLARE(name##_v2, parameters)
-CUPORT_BLAS_CLASSIC(CUPORT_BLAS_DECLARE_V2, float, S, s)
-CUPORT_BLAS_CLASSIC(CUPORT_BLAS_DECLARE_V2, double, D, d)
-CUPORT_BLAS_EXTENSIONS(CUPORT_BLAS_DECLARE, float, S)
-CUPORT_BLAS_EXTENSIONS(CUPORT_BLAS_DECLARE, double, D)
-
-// The parameters that the typed GEMMs share, with `Compute` as the type that names the arithmetic.
-#define CUPORT_GEMM_SHAPE cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k
-#define CUPORT_GEMM_EX(Compute) (CUPORT_GEMM_SHAPE, const void* alpha, const void* a, cudaDataType type_a, int lda, const void* b, cudaDataType type_b, int ldb, const void* beta, void* c, cudaDataType type_c, int ldc, Compute compute, cublasGemmAlgo_t algorithm)
-#define CUPORT_GEMM_BATCHED_EX(Compute) (CUPORT_GEMM_SHAPE, const void* alpha, const void* const a[], cudaDataType type_a, int lda, const void* const b[], cudaDataType type_b, int ldb, const void* beta, void* const c[], cudaDataType type_c, int ldc, int count, Compute compute, cublasGemmAlgo_t algorithm)
-#define CUPORT_GEMM_STRIDED_EX(Compute) (CUPORT_GEMM_SHAPE, const void* alpha, const void* a, cudaDataType type_a, int lda, long long stride_a, const void* b, cudaDataType type_b, int ldb, long long stride_b, const void* beta, void* c, cudaDataType type_c, int ldc, long long stride_c, int count, Compute compute, cublasGemmAlgo_t algorithm)
-cublasStatus_t cublasGemmEx CUPORT_GEMM_EX(cublasComputeType_t);
-cublasStatus_t cublasGemmBatchedEx CUPORT_GEMM_BATCHED_EX(cublasComputeType_t);
-cublasStatus_t cublasGemmStridedBatchedEx CUPORT_GEMM_STRIDED_EX(cublasComputeType_t);
-cublasStatus_t cublasSgemmEx(CUPORT_GEMM_SHAPE, const float* alpha, const void* a, cudaDataType type_a, int lda, const void* b, cudaDataType type_b, int ldb, const float* beta, void* c, cudaDataType type_c, int ldc);
+#define CUPORT_BLAS_DECLARE(name, suffix, operation, ...) cublasStatus_t name##suffix(cublasHandle_t __VA_ARGS__);
+CUPORT_BLAS_ROUTINES(CUPORT_BLAS_DECLARE, CUPORT_PARAMETER)
+#undef CUPORT_BLAS_DECLARE
 
 #ifdef __cplusplus
 }
@@ -170,13 +111,13 @@ inline cublasComputeType_t __cuport_compute_type(cudaDataType type) {
   return type == CUDA_R_32F ? CUBLAS_COMPUTE_32F : type == CUDA_R_64F ? CUBLAS_COMPUTE_64F
        : type == CUDA_R_32I ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_16F;
 }
-inline cublasStatus_t cublasGemmEx CUPORT_GEMM_EX(cudaDataType) {
+inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void* alpha, const void* a, cudaDataType type_a, int lda, const void* b, cudaDataType type_b, int ldb, const void* beta, void* c, cudaDataType type_c, int ldc, cudaDataType compute, cublasGemmAlgo_t algorithm) {
   return cublasGemmEx(handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b, ldb, beta, c, type_c, ldc, __cuport_compute_type(compute), algorithm);
 }
-inline cublasStatus_t cublasGemmBatchedEx CUPORT_GEMM_BATCHED_EX(cudaDataType) {
+inline cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void* alpha, const void* const a[], cudaDataType type_a, int lda, const void* const b[], cudaDataType type_b, int ldb, const void* beta, void* const c[], cudaDataType type_c, int ldc, int count, cudaDataType compute, cublasGemmAlgo_t algorithm) {
   return cublasGemmBatchedEx(handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b, ldb, beta, c, type_c, ldc, count, __cuport_compute_type(compute), algorithm);
 }
-inline cublasStatus_t cublasGemmStridedBatchedEx CUPORT_GEMM_STRIDED_EX(cudaDataType) {
+inline cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void* alpha, const void* a, cudaDataType type_a, int lda, long long stride_a, const void* b, cudaDataType type_b, int ldb, long long stride_b, const void* beta, void* c, cudaDataType type_c, int ldc, long long stride_c, int count, cudaDataType compute, cublasGemmAlgo_t algorithm) {
   return cublasGemmStridedBatchedEx(handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, stride_a, b, type_b, ldb, stride_b, beta, c, type_c, ldc, stride_c, count, __cuport_compute_type(compute), algorithm);
 }
 #endif

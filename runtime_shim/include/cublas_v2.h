@@ -17,18 +17,20 @@
 extern "C" {
 #endif
 
-#define CUPORT_BLAS_NAME(name, ...) extern __typeof__(name##_v2) name __asm__(#name "_v2");
-CUPORT_BLAS_NAME(cublasCreate, )
-CUPORT_BLAS_NAME(cublasDestroy, )
-CUPORT_BLAS_NAME(cublasGetVersion, )
-CUPORT_BLAS_NAME(cublasSetStream, )
-CUPORT_BLAS_NAME(cublasGetStream, )
-CUPORT_BLAS_NAME(cublasSetPointerMode, )
-CUPORT_BLAS_NAME(cublasGetPointerMode, )
-CUPORT_BLAS_NAME(cublasSetWorkspace, )
-CUPORT_BLAS_CLASSIC(CUPORT_BLAS_NAME, float, S, s)
-CUPORT_BLAS_CLASSIC(CUPORT_BLAS_NAME, double, D, d)
-#undef CUPORT_BLAS_NAME
+#define CUPORT_BLAS_NAME(name) extern __typeof__(name##_v2) name __asm__(#name "_v2");
+CUPORT_BLAS_NAME(cublasCreate)
+CUPORT_BLAS_NAME(cublasDestroy)
+CUPORT_BLAS_NAME(cublasGetVersion)
+CUPORT_BLAS_NAME(cublasSetStream)
+CUPORT_BLAS_NAME(cublasGetStream)
+CUPORT_BLAS_NAME(cublasSetPointerMode)
+CUPORT_BLAS_NAME(cublasGetPointerMode)
+CUPORT_BLAS_NAME(cublasSetWorkspace)
+// A routine whose symbol has no suffix needs no second name.
+#define CUPORT_BLAS_NAME_ROW(name, suffix, ...) CUPORT_BLAS_NAME_FOR##suffix(name)
+#define CUPORT_BLAS_NAME_FOR_v2(name) CUPORT_BLAS_NAME(name)
+#define CUPORT_BLAS_NAME_FOR(name)
+CUPORT_BLAS_ROUTINES(CUPORT_BLAS_NAME_ROW, CUPORT_PARAMETER)
 
 #ifdef __cplusplus
 }

@@ -1,18 +1,19 @@
 find_library(CUPORT_OPENBLAS openblas REQUIRED)
 
-add_executable(cublas_test handle_test.cpp matrices_test.cpp vectors_test.cpp)
-target_link_libraries(cublas_test PRIVATE cublas_static ${CUPORT_OPENBLAS} GTest::gtest_main)
+add_executable(cublas_test handle_test.cpp matrices_test.cpp routines_test.cpp vectors_test.cpp)
+target_link_libraries(cublas_test PRIVATE
+  cublas_static cuport_routines ${CUPORT_OPENBLAS} GTest::gtest_main)
 
 add_executable(sgemm_test sgemm_test.cpp tuning_test.cpp)
 target_compile_definitions(sgemm_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 target_link_libraries(sgemm_test PRIVATE
-  cuport_sgemm_tune cuport_support ${CUPORT_OPENBLAS} GTest::gtest_main)
+  cuport_blas_tools cuport_support ${CUPORT_OPENBLAS} GTest::gtest_main)
 
 add_executable(cublas_legacy_test legacy.c)
 target_link_libraries(cublas_legacy_test PRIVATE cublas)
 
 # A process for each group and not for each test, since most of their time goes to building kernels.
-add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*)
+add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*:Table.*)
 add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory.*)
 add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
 add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)

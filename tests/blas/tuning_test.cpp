@@ -157,15 +157,15 @@ TEST(Search, StartsFromThePresentMethodAndKeepsOtherRules) {
   BareQueue queue(default_device());
   const Rule own = {{48, 48, 48}, {{1, 16, 6}}, 1 << 30}, other = {{9, 9, 9}, {{1, 16, 2}}};
   Search search(queue, {own.shape}, {own, other}, false);
-  const std::optional<Search::Turn> turn = search.next_turn();
-  ASSERT_TRUE(turn);
-  ASSERT_TRUE(turn->candidates.front() == own.method);
+  const std::optional<Search::Round> round = search.next_round();
+  ASSERT_TRUE(round);
+  ASSERT_TRUE(round->candidates.front() == own.method);
   const Search::Outcome outcome = search.attempt(own.shape, own.method);
   ASSERT_TRUE(outcome.new_best);
   EXPECT_LT(outcome.new_best->gflops, own.gflops); // Measured afresh.
   ASSERT_EQ(search.rules().size(), 2);
   EXPECT_TRUE(search.rules().front().method == other.method);
-  const std::optional<Search::Turn> next = search.next_turn();
+  const std::optional<Search::Round> next = search.next_round();
   ASSERT_TRUE(next);
   EXPECT_TRUE(next->candidates.back().clblast);
 }

@@ -170,7 +170,8 @@ TEST_F(Recorded, TakesHostScalarsOfRoutines) {
   double sum = 0;
   const void* result_at = &sum;
   const void* const arguments[] = {&n, &x, &step, &result_at};
-  Capture capture = recorder().begin(device_, *find_blas_routine("cublasDasum_v2"), arguments, {});
+  Capture capture =
+      recorder().begin(device_, *libraries::find_routine("cublasDasum_v2"), arguments, {});
   sum = 2.5;
   capture.finish();
   const Launch launch = result().launches.at(0);

@@ -1,6 +1,5 @@
 #include "support/temporary_folder.h"
 #include "tests/capture/examples.h"
-#include "verify/recording/blas_routines.h"
 #include "verify/recording/reader.h"
 #include "verify/recording/writer.h"
 
@@ -177,32 +176,6 @@ TEST(Recording, SendsIdleMemoryOnceAndBoundsTheReader) {
     EXPECT_TRUE(rewritten.before.flat() == noise(kSize, count));
   }
   EXPECT_EQ(count, kLaunches);
-}
-
-TEST(BlasRoutines, TellScalarsFromMatrices) {
-  const auto parameter = [](const char* symbol, const char* name) {
-    const BlasRoutine& routine = *find_blas_routine(symbol);
-    const BlasParameter& p = routine.parameters.at(routine.index_of(name));
-    return std::tuple(p.role, p.element, p.size, p.count, p.is_written);
-  };
-  using enum BlasRole;
-  using enum BlasElement;
-  EXPECT_EQ(parameter("cublasSgemm_v2", "c"), std::tuple(Data, Float, 8, 1, true));
-  EXPECT_EQ(parameter("cublasSrot_v2", "c"), std::tuple(Scalar, Float, 8, 1, false));
-  EXPECT_EQ(parameter("cublasDrotmg_v2", "param"), std::tuple(Scalar, Double, 8, 5, true));
-  EXPECT_EQ(parameter("cublasIdamax_v2", "result"), std::tuple(Scalar, Int, 8, 1, true));
-  EXPECT_EQ(parameter("cublasDgemmBatched", "a"), std::tuple(Batch, Double, 8, 1, false));
-  EXPECT_EQ(parameter("cublasGemmBatchedEx", "c"), std::tuple(Batch, ByArgument, 8, 1, true));
-  EXPECT_EQ(parameter("cublasGemmEx", "algorithm"), std::tuple(Value, None, 4, 1, false));
-  EXPECT_EQ(find_blas_routine("cublasSgemm"), nullptr);
-
-  const BlasRoutine& typed = *find_blas_routine("cublasGemmEx");
-  const int zero = 0, half = 2, compute_in_double = 70;
-  std::vector<const void*> arguments(typed.parameters.size(), &zero);
-  arguments[typed.index_of("type_b")] = &half;
-  arguments[typed.index_of("compute")] = &compute_in_double;
-  EXPECT_EQ(size_of_data_type(typed.data_type(typed.index_of("b"), arguments.data())), 2u);
-  EXPECT_EQ(size_of_data_type(typed.data_type(typed.index_of("beta"), arguments.data())), 8u);
 }
 
 } // namespace

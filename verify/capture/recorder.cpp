@@ -34,13 +34,12 @@ struct Account {
   }
 };
 
-std::uint64_t shape_of(const Call& call, const BlasRoutine* routine) {
+std::uint64_t shape_of(const Call& call, const libraries::Routine* routine) {
   const auto& [grid, block, shared_bytes, cooperative] = call.configuration;
   std::vector<std::uint64_t> words = {grid[0],  grid[1],  grid[2],      block[0],
                                       block[1], block[2], shared_bytes, cooperative};
   for (std::size_t i = 0; routine && i < call.arguments.size(); ++i)
-    if (routine->parameters[i].role == BlasRole::Value)
-      words.push_back(Hash::of(call.arguments[i]).low);
+    if (!routine->operands[i].is_pointer()) words.push_back(Hash::of(call.arguments[i]).low);
   return Hash::of(std::as_bytes(std::span(words))).low;
 }
 
@@ -54,20 +53,23 @@ std::uint64_t cost_of(const Launch& launch) {
 }
 
 // Scalars in ordinary host memory become small allocations. Those that overlap become one.
-void add_host_scalars(const Launch& launch, const BlasRoutine& routine, Inventory& inventory) {
+void add_host_scalars(const Launch& launch, const libraries::Routine& routine,
+                      Inventory& inventory) {
   std::vector<Allocation>& allocations = inventory.allocations;
   std::vector<const void*> arguments;
   for (const Bytes& argument : launch.arguments) arguments.push_back(argument.data());
   std::map<std::uint64_t, std::uint64_t> ends;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (routine.parameters[i].role != BlasRole::Scalar) continue;
+    const libraries::Operand& operand = routine.operands[i];
+    if (operand.role != libraries::Role::Scalar) continue;
     std::uint64_t address;
     std::memcpy(&address, arguments[i], sizeof address);
     const auto holds_it = [&](const Allocation& a) { return address - a.address < a.size; };
     if (address == 0 || std::ranges::any_of(allocations, holds_it)) continue;
     if (inventory.heap.between && !inventory.heap.between(address, address).empty()) continue;
-    const std::uint64_t element = size_of_data_type(routine.data_type(i, arguments.data()));
-    ends[address] = std::max(ends[address], address + element * routine.parameters[i].count);
+    const std::uint64_t element =
+        libraries::size_of_data_type(routine.data_type(operand, arguments.data()));
+    ends[address] = std::max(ends[address], address + element * operand.count);
   }
   Allocation* last = nullptr;
   for (const auto& [address, end] : ends) {
@@ -97,7 +99,7 @@ struct Recorder::State {
   std::optional<Writer> writer;
   std::deque<Account> accounts;
   std::map<const Callee*, Account*> account_of;
-  std::map<const BlasRoutine*, CalleePointer> routines;
+  std::map<const libraries::Routine*, CalleePointer> routines;
   std::uint64_t launches = 0;
   End end;
   bool is_finished = false;
@@ -205,7 +207,7 @@ struct Recorder::State {
     return false;
   }
 
-  void begin(Capture& capture, Device& device, const Call& call, const BlasRoutine* routine,
+  void begin(Capture& capture, Device& device, const Call& call, const libraries::Routine* routine,
              BlasState blas);
 };
 
@@ -337,7 +339,7 @@ void Capture::retract(const std::string& error) {
 }
 
 void Recorder::State::begin(Capture& capture, Device& device, const Call& call,
-                            const BlasRoutine* routine, BlasState blas) {
+                            const libraries::Routine* routine, BlasState blas) {
   if (is_finished) return;
   stream(&device);
   Account& account = count(call.callee);
@@ -378,14 +380,15 @@ Capture Recorder::begin(Device& device, const Call& call) {
   return capture;
 }
 
-Capture Recorder::begin(Device& device, const BlasRoutine& routine, const void* const* arguments,
-                        const BlasState& state) {
+Capture Recorder::begin(Device& device, const libraries::Routine& routine,
+                        const void* const* arguments, const BlasState& state) {
   const auto lock = exclude_others();
   CalleePointer& callee = state_->routines[&routine];
-  if (!callee) callee = std::make_shared<Callee>(Callee{CalleeKind::Blas, routine.symbol});
+  if (!callee)
+    callee = std::make_shared<Callee>(Callee{CalleeKind::Blas, std::string(routine.symbol)});
   Call call = {callee};
-  for (const BlasParameter& parameter : routine.parameters)
-    call.arguments.emplace_back(static_cast<const std::byte*>(*arguments++), parameter.size);
+  for (const libraries::Operand& operand : routine.operands)
+    call.arguments.emplace_back(static_cast<const std::byte*>(*arguments++), operand.size);
   Capture capture(*this, callee);
   state_->begin(capture, device, call, &routine, state);
   return capture;

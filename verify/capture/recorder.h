@@ -10,8 +10,8 @@
 // the reader has gone, the process ends.
 #pragma once
 
+#include "libraries/routines.h"
 #include "verify/capture/device.h"
-#include "verify/recording/blas_routines.h"
 
 #include <functional>
 #include <mutex>
@@ -90,7 +90,7 @@ public:
 
   Capture begin(Device& device, const Call& call);
   // `arguments` point to the values of the parameters after the handle.
-  Capture begin(Device& device, const recording::BlasRoutine& routine, const void* const* arguments,
+  Capture begin(Device& device, const libraries::Routine& routine, const void* const* arguments,
                 const recording::BlasState& state);
   // Counts a launch that cannot be recorded.
   void skip(Device& device, const recording::CalleePointer& callee, const std::string& reason);

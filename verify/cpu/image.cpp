@@ -1,4 +1,5 @@
 #include "verify/cpu/image.h"
+#include "support/shared_library.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -69,15 +70,13 @@ void Image::load(std::string_view bytes) {
   }
   // The file stays open: the loader knows a library by its path, so no other may get this number.
   const int file = memfd_create("cuport-kernels", MFD_CLOEXEC);
-  void* library = nullptr;
+  support::SharedLibrary library;
   if (file >= 0 && write(file, bytes.data(), bytes.size()) == std::ssize(bytes))
-    library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW | RTLD_LOCAL);
-  const auto* found = static_cast<const cuport_abi::Image*>(
-      library ? dlsym(library, "cuport_reference_image") : nullptr);
+    library = support::SharedLibrary("/proc/self/fd/" + std::to_string(file));
+  const auto* found = library.find<const cuport_abi::Image>("cuport_reference_image");
   if (!found) {
-    const char* why = dlerror();
-    refusal_ =
-        "its code for the CPU does not load: " + std::string(why ? why : std::strerror(errno));
+    const std::string why = support::SharedLibrary::last_error();
+    refusal_ = "its code for the CPU does not load: " + (why.empty() ? std::strerror(errno) : why);
   } else if (found->version != cuport_abi::kImageVersion) {
     refusal_ = source_file_ + " was compiled by another release of cuport";
   } else if (found->needs_fma && !has_fma()) {

@@ -26,7 +26,7 @@ public:
   }
 
   int call_blas(const BlasCall& call, const Holdings& holdings) override {
-    const recording::BlasRoutine* routine = recording::find_blas_routine(call.symbol);
+    const libraries::Routine* routine = libraries::find_routine(call.symbol);
     if (!routine) return CUBLAS_STATUS_NOT_SUPPORTED;
     const QueueLock lock = lock_queues();
     HostMemory memory([&] { return take_inventory(holdings, {}, {}); });

@@ -7,7 +7,7 @@
 
 namespace cuport::cuda {
 
-int watch_routine(const recording::BlasRoutine& routine, const void* const* arguments,
+int watch_routine(const libraries::Routine& routine, const void* const* arguments,
                   const std::function<std::optional<recording::BlasState>()>& state,
                   const std::function<int()>& call) {
   capture::Recorder* recorder = capture::Recorder::of_process();
@@ -22,7 +22,8 @@ int watch_routine(const recording::BlasRoutine& routine, const void* const* argu
   const auto lock = recorder->exclude_others();
   Gpu& gpu = Gpu::instance();
   if (process().graph_captures > 0) {
-    recorder->skip(gpu, gpu.kernels.intern({recording::CalleeKind::Other, routine.symbol}),
+    recorder->skip(gpu,
+                   gpu.kernels.intern({recording::CalleeKind::Other, std::string(routine.symbol)}),
                    kInGraph);
     return call();
   }

@@ -4,7 +4,7 @@
 // headers. This is the line between the two.
 #pragma once
 
-#include "verify/recording/blas_routines.h"
+#include "libraries/routines.h"
 #include "verify/recording/recording.h"
 
 #include <functional>
@@ -13,7 +13,7 @@ namespace cuport::cuda {
 
 // `state` asks the handle for it, and gives nothing for one that is no good. `call` calls the real
 // routine, and gives its status, as this does.
-int watch_routine(const recording::BlasRoutine& routine, const void* const* arguments,
+int watch_routine(const libraries::Routine& routine, const void* const* arguments,
                   const std::function<std::optional<recording::BlasState>()>& state,
                   const std::function<int()>& call);
 

@@ -3,10 +3,8 @@ find_package(Boost REQUIRED)
 find_library(CUPORT_ZSTD_LIBRARY NAMES libzstd.a zstd REQUIRED)
 
 # Writing goes on inside other people's programs, and needs no library.
-add_library(cuport_recording_writer STATIC
-  blas_routines.cpp sent_chunks.cpp contents.cpp writer.cpp)
-target_include_directories(cuport_recording_writer PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
-target_link_libraries(cuport_recording_writer PUBLIC Boost::headers)
+add_library(cuport_recording_writer STATIC sent_chunks.cpp contents.cpp writer.cpp)
+target_link_libraries(cuport_recording_writer PUBLIC Boost::headers cuport_routines)
 
 add_library(cuport_recording STATIC file.cpp reader.cpp)
 target_link_libraries(cuport_recording

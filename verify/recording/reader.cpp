@@ -1,6 +1,6 @@
 #include "verify/recording/reader.h"
 
-#include "verify/recording/blas_routines.h"
+#include "libraries/routines.h"
 
 #include <zstd.h>
 
@@ -46,9 +46,9 @@ bool is_sound(const Launch& launch) {
   }
   if (!std::ranges::is_sorted(launch.watch.candidates)) return false;
   if (launch.callee->kind != CalleeKind::Blas) return launch.callee->kind == CalleeKind::Kernel;
-  const BlasRoutine* routine = find_blas_routine(launch.callee->symbol);
-  return !routine || std::ranges::equal(launch.arguments, routine->parameters, {}, &Bytes::size,
-                                        &BlasParameter::size);
+  const libraries::Routine* routine = libraries::find_routine(launch.callee->symbol);
+  return !routine || std::ranges::equal(launch.arguments, routine->operands, {}, &Bytes::size,
+                                        &libraries::Operand::size);
 }
 
 } // namespace

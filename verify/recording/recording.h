@@ -222,7 +222,7 @@ struct Watch {
   bool operator==(const Watch&) const = default;
 };
 
-// A kernel's launch, or a call of a routine in verify/recording/blas_routines.h.
+// A kernel's launch, or a call of a routine in libraries/routines.h.
 struct Launch {
   CalleePointer callee;
   std::uint64_t ordinal = 0;  // Among the callee's launches, skipped ones too, from 1.

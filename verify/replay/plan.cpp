@@ -5,7 +5,6 @@
 #include <cublas_api.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace cuport::replay {
 namespace {
@@ -38,38 +37,40 @@ module::Type element_type(int data_type) {
   }
 }
 
-// As if the routine were a kernel.
-MemoryUse memory_of(const recording::BlasRoutine& routine, const Launch& launch) {
+std::vector<const void*> arguments_of(const Launch& launch) {
   std::vector<const void*> values;
   values.reserve(launch.arguments.size());
   for (const recording::Bytes& argument : launch.arguments) values.push_back(argument.data());
+  return values;
+}
+
+// As if the routine were a kernel.
+MemoryUse memory_of(const libraries::Routine& routine, const Launch& launch) {
+  const std::vector<const void*> values = arguments_of(launch);
   MemoryUse memory{.types = {{}}, .views = {{}}, .accumulates = true};
   const auto add = [&](module::Type type, Use use) {
     memory.views.push_back({static_cast<std::uint32_t>(memory.types.size()), {use}});
     memory.types.push_back(std::move(type));
     return static_cast<std::uint32_t>(memory.views.size() - 1);
   };
-  for (std::size_t i = 0; i < routine.parameters.size(); ++i) {
-    const recording::BlasParameter& parameter = routine.parameters[i];
+  for (const libraries::Operand& operand : routine.operands) {
     std::uint32_t view = 0;
-    if (parameter.role == recording::BlasRole::Value) {
-      view = add({TypeKind::Signed, parameter.size}, {});
-    } else {
-      view = add(element_type(routine.data_type(i, values.data())),
-                 {.facts = Use::kLoaded | (parameter.is_written ? Use::kStored : 0)});
-      for (int level = parameter.role == recording::BlasRole::Batch ? 2 : 1; level > 0; --level)
+    if (operand.is_pointer()) {
+      view = add(element_type(routine.data_type(operand, values.data())),
+                 {.facts = Use::kLoaded | (operand.is_written ? Use::kStored : 0)});
+      for (int level = operand.role == libraries::Role::Batch ? 2 : 1; level > 0; --level)
         view = add({TypeKind::Pointer, 8}, {.facts = Use::kLoaded, .target = view});
+    } else {
+      view = add({TypeKind::Signed, operand.size}, {});
     }
-    memory.arguments.push_back({parameter.name, view});
+    memory.arguments.push_back({std::string(operand.name), view});
   }
   return memory;
 }
 
 // The program has allowed tensor cores to round floats.
-bool is_coarse(const recording::BlasRoutine& routine, const Launch& launch) {
-  int compute = 0;
-  if (const int index = routine.index_of("compute"); index >= 0)
-    std::memcpy(&compute, launch.arguments[index].data(), sizeof compute);
+bool is_coarse(const libraries::Routine& routine, const Launch& launch) {
+  const int compute = routine.compute_type(arguments_of(launch).data()).value_or(0);
   const std::uint32_t mode = launch.blas.math_mode % 16;
   return mode == CUBLAS_TENSOR_OP_MATH || mode == CUBLAS_TF32_TENSOR_OP_MATH ||
          compute >= CUBLAS_COMPUTE_32F_FAST_16F;
@@ -78,8 +79,8 @@ bool is_coarse(const recording::BlasRoutine& routine, const Launch& launch) {
 void check_arguments(const Launch& launch, const Subject& subject) {
   std::vector<std::uint64_t> sizes;
   if (subject.routine != nullptr) {
-    for (const recording::BlasParameter& parameter : subject.routine->parameters)
-      sizes.push_back(parameter.size);
+    for (const libraries::Operand& operand : subject.routine->operands)
+      sizes.push_back(operand.size);
   } else {
     for (const module::Parameter& parameter : subject.kernel->forms.back().parameters)
       if (parameter.kind <= module::ParameterKind::Pointer) sizes.push_back(parameter.size);

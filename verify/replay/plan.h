@@ -1,9 +1,9 @@
 // Ties a recorded launch to the translation: its kernel's types, its variables and its textures.
 #pragma once
 
+#include "libraries/routines.h"
 #include "verify/compare/layout/launch_layout.h"
 #include "verify/names/names.h"
-#include "verify/recording/blas_routines.h"
 #include "verify/replay/protocol.h"
 
 namespace cuport::replay {
@@ -13,7 +13,7 @@ struct Subject {
   std::size_t module = 0;
   const module::Kernel* kernel = nullptr;
   const module::Kernel* edited = nullptr;
-  const recording::BlasRoutine* routine = nullptr;
+  const libraries::Routine* routine = nullptr;
 };
 
 // The launch does not fit the translation.

@@ -167,7 +167,7 @@ private:
   }
 
   Run request_for(const Trial& trial, std::uint32_t unit) const {
-    Run request{unit, subject_.routine != nullptr ? subject_.routine->symbol : "",
+    Run request{unit, std::string(subject_.routine != nullptr ? subject_.routine->symbol : ""),
                 launch_.configuration, launch_.blas};
     for (std::size_t i = 0; i < launch_.arguments.size(); ++i) {
       const recording::Bytes& recorded = launch_.arguments[i];

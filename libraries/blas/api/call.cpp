@@ -1,5 +1,8 @@
 #include "libraries/blas/api/call.h"
 
+#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/queue/timing.h"
+
 #include <cstring>
 
 namespace cuport::blas {
@@ -47,15 +50,22 @@ cublasStatus_t status_of_exception(const char* routine) noexcept {
   }
 }
 
-cublasStatus_t hand_to_reference(const char* routine, cublasHandle_t handle,
-                                 const void* const* arguments) noexcept {
+cublasStatus_t run(const char* symbol, cublasHandle_t handle, libraries::Arguments arguments,
+                   RoutineBody body) noexcept {
   int result = CUBLAS_STATUS_SUCCESS;
-  const cublasStatus_t status = guarded(routine, [&] {
-    const cublasContext context = context_of(handle);
-    check_cuda(cudaStreamSynchronize(context.stream));
-    result = runtime::call_on_reference({routine, arguments,
-                                         context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE,
-                                         static_cast<std::uint32_t>(context.math_mode)});
+  const cublasStatus_t status = guarded(symbol, [&] {
+    // Under `cuport verify`, the CPU reference takes the whole call.
+    if (runtime::reference_library()) {
+      const cublasContext context = context_of(handle);
+      check_cuda(cudaStreamSynchronize(context.stream));
+      result = runtime::call_on_reference({symbol, arguments,
+                                           context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE,
+                                           static_cast<std::uint32_t>(context.math_mode)});
+      return;
+    }
+    const timing::Scope timed(timing::Scope::Of::Routine, symbol);
+    Call call(context_of(handle));
+    body(call, arguments);
   });
   return status != CUBLAS_STATUS_SUCCESS ? status : static_cast<cublasStatus_t>(result);
 }

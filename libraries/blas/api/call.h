@@ -7,8 +7,7 @@
 #pragma once
 
 #include "libraries/blas/api/stream_queue.h"
-#include "runtime_shim/commands/reference.h"
-#include "runtime_shim/queue/timing.h"
+#include "libraries/routines.h"
 
 #include <cublas_api.h>
 
@@ -150,24 +149,10 @@ template <class Body> cublasStatus_t guarded(const char* routine, const Body& bo
   }
 }
 
-template <class Body>
-cublasStatus_t with_call(const char* routine, cublasHandle_t handle, const Body& body) noexcept {
-  return guarded(routine, [&] {
-    const timing::Scope timed(timing::Scope::Of::Routine, routine);
-    Call call(context_of(handle));
-    body(call);
-  });
-}
+using RoutineBody = void (*)(Call&, libraries::Arguments);
 
-// Under `cuport verify`, the CPU reference takes the whole call.
-cublasStatus_t hand_to_reference(const char* routine, cublasHandle_t handle,
-                                 const void* const* arguments) noexcept;
-
-template <class... Arguments>
-cublasStatus_t on_reference(const char* routine, cublasHandle_t handle,
-                            const Arguments&... arguments) {
-  const void* const addresses[] = {static_cast<const void*>(&arguments)...};
-  return hand_to_reference(routine, handle, addresses);
-}
+// Every routine that has a row passes through here.
+cublasStatus_t run(const char* symbol, cublasHandle_t handle, libraries::Arguments arguments,
+                   RoutineBody body) noexcept;
 
 } // namespace cuport::blas

@@ -41,11 +41,11 @@ Layouts checked(cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, in
   return {shape, lda, ldb, ldc, count};
 }
 
+// The strided batch.
 template <class T>
-void gemmStridedBatched(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,
-                        int k, const T* alpha, const T* a, int lda, long long stride_a, const T* b,
-                        int ldb, long long stride_b, const T* beta, T* c, int ldc,
-                        long long stride_c, int count) {
+void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
+          const T* alpha, const T* a, int lda, long long stride_a, const T* b, int ldb,
+          long long stride_b, const T* beta, T* c, int ldc, long long stride_c, int count) {
   const Layouts layouts = checked(op_a, op_b, m, n, k, lda, ldb, ldc, count);
   if (layouts.is_empty()) return;
   const T factor = call.load(alpha), kept = call.load(beta);
@@ -58,7 +58,7 @@ void gemmStridedBatched(Call& call, cublasOperation_t op_a, cublasOperation_t op
 template <class T>
 void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
           const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc) {
-  gemmStridedBatched(call, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
+  gemm(call, op_a, op_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
 }
 
 // Adds one product's operands to a run of evenly spaced ones, if they continue it.
@@ -75,10 +75,11 @@ bool extend(std::array<View, 3>& run, const std::array<View, 3>& next) {
   return true;
 }
 
+// The batch by pointers.
 template <class T>
-void gemmBatched(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
-                 const T* alpha, const T* const* a, int lda, const T* const* b, int ldb,
-                 const T* beta, T* const* c, int ldc, int count) {
+void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
+          const T* alpha, const T* const* a, int lda, const T* const* b, int ldb, const T* beta,
+          T* const* c, int ldc, int count) {
   const Layouts layouts = checked(op_a, op_b, m, n, k, lda, ldb, ldc, count);
   if (layouts.is_empty()) return;
   const T factor = call.load(alpha), kept = call.load(beta);
@@ -130,20 +131,39 @@ void with_type(Call& call, cudaDataType type_a, cudaDataType type_b, cudaDataTyp
                        "CUDA_R_64F matrices in CUBLAS_COMPUTE_64F");
 }
 
-cublasStatus_t strided_ex(const char* routine, cublasHandle_t handle, cublasOperation_t op_a,
-                          cublasOperation_t op_b, int m, int n, int k, const void* alpha,
-                          const void* a, cudaDataType type_a, int lda, long long stride_a,
-                          const void* b, cudaDataType type_b, int ldb, long long stride_b,
-                          const void* beta, void* c, cudaDataType type_c, int ldc,
-                          long long stride_c, int count, cublasComputeType_t compute,
-                          cublasGemmAlgo_t algorithm) {
-  return with_call(routine, handle, [&](Call& call) {
-    with_type(call, type_a, type_b, type_c, compute, algorithm, [&]<class T>(T) {
-      gemmStridedBatched(call, op_a, op_b, m, n, k, static_cast<const T*>(alpha),
-                         static_cast<const T*>(a), lda, stride_a, static_cast<const T*>(b), ldb,
-                         stride_b, static_cast<const T*>(beta), static_cast<T*>(c), ldc, stride_c,
-                         count);
-    });
+// cublasGemmStridedBatchedEx
+void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
+          const void* alpha, const void* a, cudaDataType type_a, int lda, long long stride_a,
+          const void* b, cudaDataType type_b, int ldb, long long stride_b, const void* beta,
+          void* c, cudaDataType type_c, int ldc, long long stride_c, int count,
+          cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
+  with_type(call, type_a, type_b, type_c, compute, algorithm, [&]<class T>(T) {
+    gemm(call, op_a, op_b, m, n, k, static_cast<const T*>(alpha), static_cast<const T*>(a), lda,
+         stride_a, static_cast<const T*>(b), ldb, stride_b, static_cast<const T*>(beta),
+         static_cast<T*>(c), ldc, stride_c, count);
+  });
+}
+
+// cublasGemmEx, and without the last two, cublasSgemmEx.
+void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
+          const void* alpha, const void* a, cudaDataType type_a, int lda, const void* b,
+          cudaDataType type_b, int ldb, const void* beta, void* c, cudaDataType type_c, int ldc,
+          cublasComputeType_t compute = CUBLAS_COMPUTE_32F,
+          cublasGemmAlgo_t algorithm = CUBLAS_GEMM_DEFAULT) {
+  gemm(call, op_a, op_b, m, n, k, alpha, a, type_a, lda, 0, b, type_b, ldb, 0, beta, c, type_c, ldc,
+       0, 1, compute, algorithm);
+}
+
+// cublasGemmBatchedEx
+void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
+          const void* alpha, const void* const* a, cudaDataType type_a, int lda,
+          const void* const* b, cudaDataType type_b, int ldb, const void* beta, void* const* c,
+          cudaDataType type_c, int ldc, int count, cublasComputeType_t compute,
+          cublasGemmAlgo_t algorithm) {
+  with_type(call, type_a, type_b, type_c, compute, algorithm, [&]<class T>(T) {
+    gemm(call, op_a, op_b, m, n, k, static_cast<const T*>(alpha),
+         reinterpret_cast<const T* const*>(a), lda, reinterpret_cast<const T* const*>(b), ldb,
+         static_cast<const T*>(beta), reinterpret_cast<T* const*>(c), ldc, count);
   });
 }
 
@@ -182,49 +202,5 @@ void multiply(Call& call, const Shape& shape, double alpha, const View& a, const
 
 } // namespace cuport::blas
 
-using namespace cuport::blas;
-
-CUPORT_BLAS_ENTRIES(gemm, _v2, 13)
-CUPORT_BLAS_ENTRIES(gemmBatched, , 14)
-CUPORT_BLAS_ENTRIES(gemmStridedBatched, , 17)
-
-cublasStatus_t cublasGemmEx CUPORT_GEMM_EX(cublasComputeType_t) {
-  if (cuport::runtime::reference_library())
-    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b,
-                        ldb, beta, c, type_c, ldc, compute, algorithm);
-  return strided_ex(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, 0, b, type_b, ldb,
-                    0, beta, c, type_c, ldc, 0, 1, compute, algorithm);
-}
-
-cublasStatus_t cublasGemmStridedBatchedEx CUPORT_GEMM_STRIDED_EX(cublasComputeType_t) {
-  if (cuport::runtime::reference_library())
-    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, stride_a, b,
-                        type_b, ldb, stride_b, beta, c, type_c, ldc, stride_c, count, compute,
-                        algorithm);
-  return strided_ex(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, stride_a, b,
-                    type_b, ldb, stride_b, beta, c, type_c, ldc, stride_c, count, compute,
-                    algorithm);
-}
-
-cublasStatus_t cublasSgemmEx(CUPORT_GEMM_SHAPE, const float* alpha, const void* a,
-                             cudaDataType type_a, int lda, const void* b, cudaDataType type_b,
-                             int ldb, const float* beta, void* c, cudaDataType type_c, int ldc) {
-  if (cuport::runtime::reference_library())
-    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b,
-                        ldb, beta, c, type_c, ldc);
-  return strided_ex(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, 0, b, type_b, ldb,
-                    0, beta, c, type_c, ldc, 0, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-}
-
-cublasStatus_t cublasGemmBatchedEx CUPORT_GEMM_BATCHED_EX(cublasComputeType_t) {
-  if (cuport::runtime::reference_library())
-    return on_reference(__func__, handle, op_a, op_b, m, n, k, alpha, a, type_a, lda, b, type_b,
-                        ldb, beta, c, type_c, ldc, count, compute, algorithm);
-  return with_call(__func__, handle, [&](Call& call) {
-    with_type(call, type_a, type_b, type_c, compute, algorithm, [&]<class T>(T) {
-      gemmBatched(call, op_a, op_b, m, n, k, static_cast<const T*>(alpha),
-                  reinterpret_cast<const T* const*>(a), lda, reinterpret_cast<const T* const*>(b),
-                  ldb, static_cast<const T*>(beta), reinterpret_cast<T* const*>(c), ldc, count);
-    });
-  });
-}
+CUPORT_BLAS_DEFINE(CUPORT_BLAS_GEMM)
+CUPORT_BLAS_GEMM_EX(CUPORT_BLAS_ENTRY, CUPORT_PARAMETER)

@@ -89,14 +89,4 @@ template <class T> void nrm2(Call& call, int n, const T* x, int incx, T* result)
 } // namespace
 } // namespace cuport::blas
 
-CUPORT_BLAS_ENTRY(cublasIsamax_v2, amax<float>, 4)
-CUPORT_BLAS_ENTRY(cublasIdamax_v2, amax<double>, 4)
-CUPORT_BLAS_ENTRY(cublasIsamin_v2, amin<float>, 4)
-CUPORT_BLAS_ENTRY(cublasIdamin_v2, amin<double>, 4)
-CUPORT_BLAS_ENTRIES(nrm2, _v2, 4)
-CUPORT_BLAS_ENTRIES(asum, _v2, 4)
-CUPORT_BLAS_ENTRIES(dot, _v2, 6)
-CUPORT_BLAS_ENTRIES(axpy, _v2, 6)
-CUPORT_BLAS_ENTRIES(copy, _v2, 5)
-CUPORT_BLAS_ENTRIES(swap, _v2, 5)
-CUPORT_BLAS_ENTRIES(scal, _v2, 4)
+CUPORT_BLAS_DEFINE(CUPORT_BLAS_LEVEL1)

@@ -154,13 +154,4 @@ void spr2(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* x, 
 } // namespace
 } // namespace cuport::blas
 
-CUPORT_BLAS_ENTRIES(gemv, _v2, 11)
-CUPORT_BLAS_ENTRIES(gbmv, _v2, 13)
-CUPORT_BLAS_ENTRIES(symv, _v2, 10)
-CUPORT_BLAS_ENTRIES(sbmv, _v2, 11)
-CUPORT_BLAS_ENTRIES(spmv, _v2, 9)
-CUPORT_BLAS_ENTRIES(ger, _v2, 9)
-CUPORT_BLAS_ENTRIES(syr, _v2, 7)
-CUPORT_BLAS_ENTRIES(spr, _v2, 6)
-CUPORT_BLAS_ENTRIES(syr2, _v2, 9)
-CUPORT_BLAS_ENTRIES(spr2, _v2, 8)
+CUPORT_BLAS_DEFINE(CUPORT_BLAS_LEVEL2)

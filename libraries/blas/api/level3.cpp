@@ -112,9 +112,4 @@ void dgmm(Call& call, cublasSideMode_t side, int m, int n, const T* a, int lda, 
 } // namespace
 } // namespace cuport::blas
 
-CUPORT_BLAS_ENTRIES(symm, _v2, 12)
-CUPORT_BLAS_ENTRIES(syrk, _v2, 10)
-CUPORT_BLAS_ENTRIES(syr2k, _v2, 12)
-CUPORT_BLAS_ENTRIES(syrkx, , 12)
-CUPORT_BLAS_ENTRIES(geam, , 12)
-CUPORT_BLAS_ENTRIES(dgmm, , 9)
+CUPORT_BLAS_DEFINE(CUPORT_BLAS_LEVEL3)

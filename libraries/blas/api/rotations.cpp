@@ -98,7 +98,4 @@ template <class T> void rotmg(Call& call, T* d1, T* d2, T* x1, const T* y1, T* p
 } // namespace
 } // namespace cuport::blas
 
-CUPORT_BLAS_ENTRIES(rot, _v2, 7)
-CUPORT_BLAS_ENTRIES(rotg, _v2, 4)
-CUPORT_BLAS_ENTRIES(rotm, _v2, 6)
-CUPORT_BLAS_ENTRIES(rotmg, _v2, 5)
+CUPORT_BLAS_DEFINE(CUPORT_BLAS_ROTATIONS)

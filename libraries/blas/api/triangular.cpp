@@ -174,9 +174,9 @@ void trsm(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cublasOperat
 }
 
 template <class T>
-void trsmBatched(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
-                 cublasDiagType_t diag, int m, int n, const T* alpha, const T* const* a, int lda,
-                 T* const* b, int ldb, int count) {
+void trsm(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
+          cublasDiagType_t diag, int m, int n, const T* alpha, const T* const* a, int lda,
+          T* const* b, int ldb, int count) {
   const Triangle triangle = {fill, op, diag};
   expect_sizes(count);
   if (!check_matrix_call(side, triangle, m, n, lda, ldb) || count == 0) return;
@@ -190,12 +190,4 @@ void trsmBatched(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cubla
 } // namespace
 } // namespace cuport::blas
 
-CUPORT_BLAS_ENTRIES(trmv, _v2, 8)
-CUPORT_BLAS_ENTRIES(tbmv, _v2, 9)
-CUPORT_BLAS_ENTRIES(tpmv, _v2, 7)
-CUPORT_BLAS_ENTRIES(trsv, _v2, 8)
-CUPORT_BLAS_ENTRIES(tbsv, _v2, 9)
-CUPORT_BLAS_ENTRIES(tpsv, _v2, 7)
-CUPORT_BLAS_ENTRIES(trmm, _v2, 13)
-CUPORT_BLAS_ENTRIES(trsm, _v2, 11)
-CUPORT_BLAS_ENTRIES(trsmBatched, , 12)
+CUPORT_BLAS_DEFINE(CUPORT_BLAS_TRIANGULAR)

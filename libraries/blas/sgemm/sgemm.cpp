@@ -3,10 +3,10 @@
 #include "libraries/blas/clblast.h"
 #include "libraries/blas/sgemm/split.h"
 #include "runtime_shim/queue/timing.h"
+#include "support/environment.h"
 
 #include <algorithm>
 #include <climits>
-#include <cstdlib>
 
 namespace cuport::blas {
 namespace {
@@ -20,8 +20,7 @@ CLBlastTranspose transpose(bool wanted) {
 } // namespace
 
 Mode mode_from_environment() {
-  const char* given = std::getenv("CUPORT_SGEMM");
-  const std::string value = given ? given : "";
+  const std::string value = support::variable("CUPORT_SGEMM");
   if (value == "split") return Mode::Split;
   if (value == "portable") return Mode::Portable;
   if (!value.empty() && value != "fp32")
@@ -38,10 +37,8 @@ bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratc
                 b.offset + Index{b.ld} * (transpose_b ? k : n), c.offset + Index{c.ld} * n}) >
       INT_MAX)
     return false;
-  static const auto ask = reinterpret_cast<decltype(&CLBlastSGemmTempBufferSize)>(
-      clblast_symbol("CLBlastSGemmTempBufferSize"));
-  static const auto multiply = reinterpret_cast<decltype(&CLBlastSgemmWithTempBuffer)>(
-      clblast_symbol("CLBlastSgemmWithTempBuffer"));
+  const auto ask = CUPORT_IMPORT(clblast_symbol, CLBlastSGemmTempBufferSize);
+  const auto multiply = CUPORT_IMPORT(clblast_symbol, CLBlastSgemmWithTempBuffer);
 
   mend_clblast_parameters(queue.device().id);
   cl_command_queue handle = queue.handle();

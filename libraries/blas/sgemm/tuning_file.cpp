@@ -1,14 +1,15 @@
 #include "libraries/blas/sgemm/tuning_file.h"
 
+#include "support/draft.h"
+#include "support/environment.h"
+
 #include <unistd.h>
 
 #include <cctype>
 #include <cerrno>
 #include <charconv>
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
-#include <system_error>
 
 namespace cuport::blas {
 namespace {
@@ -79,10 +80,6 @@ Rule parse_rule(std::string_view line) {
   return rule;
 }
 
-[[noreturn]] void throw_system_error(const std::string& what) {
-  throw std::system_error(errno, std::generic_category(), what);
-}
-
 } // namespace
 
 std::optional<Shape> parse_shape(std::string_view text) {
@@ -148,15 +145,12 @@ Tuning parse_tuning(std::string_view text) {
 }
 
 std::filesystem::path tuning_path(const runtime::Capabilities& device) {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::filesystem::path(value ? value : "");
-  };
+  using support::variable;
   std::filesystem::path folder = variable("CUPORT_TUNING_DIR");
   if (folder.empty()) {
     folder = variable("XDG_DATA_HOME");
     if (folder.empty() && variable("HOME").empty()) return {};
-    if (folder.empty()) folder = variable("HOME") / ".local/share";
+    if (folder.empty()) folder = std::filesystem::path(variable("HOME")) / ".local/share";
     folder /= "cuport/tuning";
   }
   // Two drivers of one device need different rules.
@@ -175,14 +169,14 @@ std::vector<Rule> load_rules(const std::filesystem::path& path) {
   const File file(std::fopen(path.c_str(), "rbe"));
   if (!file && (errno == ENOENT || errno == ENOTDIR)) return {};
   try {
-    if (!file) throw_system_error("it cannot be opened");
+    if (!file) support::throw_errno("it cannot be opened");
     std::string text;
     char block[4096];
     while (const std::size_t count = std::fread(block, 1, sizeof block, file.get())) {
       text.append(block, count);
       if (text.size() > kLargestFile) throw std::runtime_error("it is too large");
     }
-    if (std::ferror(file.get())) throw_system_error("it cannot be read");
+    if (std::ferror(file.get())) support::throw_errno("it cannot be read");
     return parse_tuning(text).rules;
   } catch (const std::runtime_error& error) {
     runtime::report("warning: ignoring the tuning file '" + path.string() + "' (" + error.what() +
@@ -194,17 +188,11 @@ std::vector<Rule> load_rules(const std::filesystem::path& path) {
 void save_tuning(const std::filesystem::path& path, const Tuning& tuning) {
   std::error_code ignored; // Opening the file then fails, with a better message.
   std::filesystem::create_directories(path.parent_path(), ignored);
-  const std::string text = to_text(tuning);
-  const std::string draft = path.string() + "." + std::to_string(getpid()) + ".tmp";
-  const File file(std::fopen(draft.c_str(), "wbe"));
-  if (file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
-      std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
-      std::rename(draft.c_str(), path.c_str()) == 0)
-    return;
-  const int cause = errno;
-  std::remove(draft.c_str());
-  errno = cause;
-  throw_system_error("cannot write '" + path.string() + "'");
+  const support::Draft draft(path);
+  const support::Descriptor file = draft.create();
+  file.write(to_text(tuning), path);
+  if (fsync(file.number()) != 0) support::throw_errno("cannot write '" + path.string() + "'");
+  draft.keep();
 }
 
 } // namespace cuport::blas

@@ -72,7 +72,7 @@ std::vector<Method> Search::propose(State& state) {
   const runtime::Capabilities& device = queue_.device();
   const Signature signature = trial_.problem(state.shape).signature();
   const RuleBook book(device, rules_);
-  std::vector<Method> turn;
+  std::vector<Method> round;
   // Returns whether the method is new.
   const auto add = [&](Method method) {
     method.clblast = 0;
@@ -80,7 +80,7 @@ std::vector<Method> Search::propose(State& state) {
     for (const Plan& earlier : state.proposed)
       if (plan.same_work(earlier)) return false;
     state.proposed.push_back(plan);
-    turn.push_back(method);
+    round.push_back(method);
     return true;
   };
   const auto add_if_plausible = [&](const Method& method) {
@@ -91,14 +91,14 @@ std::vector<Method> Search::propose(State& state) {
   const auto is_built = [&](const Plan& plan) { return queue_.is_built(plan.programs().front()); };
 
   const Method present = book.choose(signature, portable_);
-  if (state.turns == 0) add(present);
+  if (state.rounds == 0) add(present);
   const std::vector<Method> best = leaders(state.tried);
   if (!best.empty())
     for (const Method& method : variations(best.front())) add(method);
   // Building costs far more than timing, so whatever is built for another shape gets a try.
   for (const State& other : states_)
     for (const Method& method : leaders(other.tried))
-      if (state.turns > 0 && is_built(plan_of(state.shape, method))) add_if_plausible(method);
+      if (state.rounds > 0 && is_built(plan_of(state.shape, method))) add_if_plausible(method);
   int wanted = 3;
   for (const Method& method : book.ranked(signature, portable_))
     if (wanted > 0) wanted -= add_if_plausible(method);
@@ -106,22 +106,22 @@ std::vector<Method> Search::propose(State& state) {
   for (int tries = 0; tries < 500 && wanted > 0; ++tries)
     wanted -= add_if_plausible(
         mutate(best[std::min(random_() % 4, random_() % 4) % best.size()], random_));
-  // CLBlast is slow to build, so it waits for the second turn unless it is the one to beat.
-  if (!portable_ && state.turns == (present.clblast ? 0 : 1)) {
-    turn.push_back(best.empty() ? present : best.front());
-    turn.back().clblast = 1;
+  // CLBlast is slow to build, so it waits for the second round unless it is the one to beat.
+  if (!portable_ && state.rounds == (present.clblast ? 0 : 1)) {
+    round.push_back(best.empty() ? present : best.front());
+    round.back().clblast = 1;
   }
-  ++state.turns;
-  return turn;
+  ++state.rounds;
+  return round;
 }
 
-std::optional<Search::Turn> Search::next_turn() {
+std::optional<Search::Round> Search::next_round() {
   while (true) {
     State& state = *std::ranges::min_element(
         states_, {}, [](const State& each) { return std::pair(each.exhausted, each.spent); });
     if (state.exhausted) return {};
-    Turn turn = {state.shape, propose(state)};
-    if (!turn.candidates.empty()) return turn;
+    Round round = {state.shape, propose(state)};
+    if (!round.candidates.empty()) return round;
     state.exhausted = true;
   }
 }

@@ -1,6 +1,6 @@
-// The search behind `cuport tune`: a hill climb for each shape, in short turns.
+// The search behind `cuport tune`: a hill climb for each shape, in short rounds.
 //
-// A shape starts from the method that it has today. Each turn tries a few more: other packing and
+// A shape starts from the method that it has today. Each round tries a few more: other packing and
 // splitting for its best kernel, what won on shapes nearby, mutations of its best few, and CLBlast.
 // A candidate wins only with a right result, and only after a second race against the leader.
 #pragma once
@@ -14,7 +14,7 @@ namespace cuport::blas {
 
 class Search {
 public:
-  struct Turn {
+  struct Round {
     Shape shape;
     std::vector<Method> candidates;
   };
@@ -29,7 +29,7 @@ public:
          bool portable);
 
   // For the shape that has had the least time. None when nothing is left to try.
-  std::optional<Turn> next_turn();
+  std::optional<Round> next_round();
   // Optional: attempt() builds what it needs.
   void build(const Shape& shape, const Method& method);
   Outcome attempt(const Shape& shape, const Method& method);
@@ -43,7 +43,7 @@ private:
     std::vector<Plan> proposed;
     std::optional<Method> best;
     double spent = 0;
-    int turns = 0;
+    int rounds = 0;
     bool exhausted = false;
   };
 

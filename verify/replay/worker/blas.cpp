@@ -1,7 +1,9 @@
 #include "verify/replay/worker/blas.h"
 
-#include "verify/recording/blas_entries.h"
+#include "libraries/entry.h"
 #include "verify/replay/worker/memory.h"
+
+#include <cublas_api.h>
 
 #include <map>
 
@@ -17,8 +19,11 @@ void expect_success(cublasStatus_t status) {
 } // namespace
 
 void call_routine(const Run& run, const void* const* arguments) {
-#define CUPORT_BLAS_ROUTINE(symbol, parameters) {#symbol, CUPORT_BLAS_CALLER(symbol, parameters)},
-  static const std::map<std::string_view, recording::BlasCaller> callers = {CUPORT_BLAS_ROUTINES};
+#define CALLER(name, suffix, operation, ...)                                                       \
+  {#name #suffix, libraries::caller<cublasStatus_t(cublasHandle_t __VA_ARGS__), name##suffix>},
+  static const std::map<std::string_view, cublasStatus_t (*)(cublasHandle_t, libraries::Arguments)>
+      callers = {CUPORT_BLAS_ROUTINES(CALLER, CUPORT_PARAMETER)};
+#undef CALLER
   static cublasHandle_t handle = nullptr;
   if (handle == nullptr) expect_success(cublasCreate_v2(&handle));
   expect_success(cublasSetPointerMode_v2(

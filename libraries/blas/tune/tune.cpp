@@ -1,17 +1,14 @@
-#include "cli/tune.h"
-
-#include "cli/status.h"
+// The tuner's command: it drives the search, and prints how it goes.
 #include "libraries/blas/sgemm/tuning_file.h"
+#include "libraries/blas/tools.h"
 #include "libraries/blas/tune/candidates.h"
 #include "libraries/blas/tune/search.h"
 
 #include <chrono>
 #include <cstdio>
 
-namespace cuport::cli {
+namespace cuport::blas {
 namespace {
-
-using namespace blas;
 
 constexpr double kQuietSeconds = 10; // At most this long between lines, builds permitting.
 
@@ -48,15 +45,15 @@ public:
     }
   }
 
-  int conclude(std::size_t shapes) const {
+  bool conclude(std::size_t shapes) const {
     std::printf("Tried %d candidates on %zu of %zu shapes. Another run goes on from here.\n",
                 tried_, best_.size(), shapes);
-    if (wrong_ == 0) return kSuccess;
+    if (wrong_ == 0) return true;
     std::fprintf(stderr,
                  "cuport: %d candidates gave wrong results, which is a fault in cuport or "
                  "in the driver; none of them was stored\n",
                  wrong_);
-    return kRefused;
+    return false;
   }
 
 private:
@@ -78,7 +75,7 @@ private:
 
 } // namespace
 
-int tune(const TuneOptions& options) {
+bool tune(const TuneOptions& options) {
   Progress progress(options.seconds);
   const runtime::Capabilities device = default_device();
   const std::vector<Shape> shapes = shapes_to_tune(options, device);
@@ -95,16 +92,16 @@ int tune(const TuneOptions& options) {
   BareQueue queue(device);
   Search search(queue, shapes, earlier, options.portable);
   while (progress.has_time()) {
-    const std::optional<Search::Turn> turn = search.next_turn();
-    if (!turn) break;
-    for (const Method& method : turn->candidates) {
-      const Search::Outcome outcome = search.attempt(turn->shape, method);
+    const std::optional<Search::Round> round = search.next_round();
+    if (!round) break;
+    for (const Method& method : round->candidates) {
+      const Search::Outcome outcome = search.attempt(round->shape, method);
       if (outcome.new_best) save_tuning(path, {device.name, search.rules()});
-      progress.note(turn->shape, method, outcome);
+      progress.note(round->shape, method, outcome);
       if (!progress.has_time()) break;
     }
   }
   return progress.conclude(shapes.size());
 }
 
-} // namespace cuport::cli
+} // namespace cuport::blas

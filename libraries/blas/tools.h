@@ -1,0 +1,29 @@
+// What cuport's own tools use of the library, beside cuBLAS's interface. All else here is private.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cuport::blas {
+
+struct TuneOptions {
+  double seconds = 300;
+  std::vector<std::string> shapes; // Empty for the standard ones.
+  bool portable = false;
+};
+
+// `cuport tune`: fits the SGEMM to the present device, and prints its progress. Returns false if a
+// candidate gave a wrong result. Throws if the job cannot run.
+bool tune(const TuneOptions& options);
+
+// Whether cublasSgemm uses the split method for a product of this size on the current device.
+bool is_split(int m, int n, int k);
+
+enum class ClblastOutcome : unsigned char { Enqueued, NotInstalled, DoesNotFit };
+
+// C = op(A) op(B) by CLBlast alone, as a baseline, in the default stream. The matrices are on the
+// device, by columns and with no padding. CLBlast gets as much scratch as it likes, allocated once.
+ClblastOutcome clblast_sgemm(bool transpose_a, bool transpose_b, int m, int n, int k,
+                             const float* a, const float* b, float* c);
+
+} // namespace cuport::blas

@@ -1,0 +1,66 @@
+// The table of library routines: what each operand is, for those who record, replay or time a call.
+//
+//   const Routine& scal = *find_routine("cublasSscal_v2");
+//   scal.operands[scal.index_of("x")].is_written;                // True.
+//
+// It is made from the rows that declare the routines (cuport/routine_rows.h), so a routine that
+// gets a row is recorded too. This header needs neither cuport's CUDA headers nor NVIDIA's.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace cuport::libraries {
+
+// A call's arguments after the handle, as the addresses of their values.
+using Arguments = const void* const*;
+
+enum class Role : std::uint8_t {
+  Extent,      // A size, an increment, a leading dimension or a stride.
+  Option,      // A value of an enumeration.
+  ComputeType, // The option that names the arithmetic.
+  Scalar,      // Points to host or device memory, as the pointer mode says: alpha, a result.
+  Array,       // Points to a vector or a matrix on the device.
+  Batch,       // Points to pointers to matrices, all on the device.
+};
+
+struct Operand {
+  std::string_view name;
+  Role role = Role::Extent;
+  bool is_written = false;
+  unsigned size = 0;          // Of the argument itself.
+  std::optional<int> element; // The cudaDataType that a pointer leads to, unless that is void.
+  unsigned count = 1;         // The elements behind a Scalar.
+  // For void, the option that holds the type. A Scalar takes its precision from the ComputeType.
+  std::string_view typed_by;
+
+  constexpr bool is_pointer() const { return role >= Role::Scalar; }
+};
+
+struct Routine {
+  std::string_view symbol;    // "cublasSgemm_v2"
+  std::string_view name;      // "cublasSgemm"
+  std::string_view operation; // "gemm", in every precision and for batches too.
+  std::span<const Operand> operands;
+
+  // The place of an operand, or -1.
+  constexpr int index_of(std::string_view operand) const {
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      if (operands[i].name == operand) return static_cast<int>(i);
+    return -1;
+  }
+  // The cudaDataType of what a pointer leads to in this call.
+  int data_type(const Operand& pointer, Arguments arguments) const;
+  // The value of the ComputeType, if the routine has one.
+  std::optional<int> compute_type(Arguments arguments) const;
+};
+
+// Null for a symbol that has no row.
+const Routine* find_routine(std::string_view symbol);
+
+// The bytes in an element of a cudaDataType, or 0 for one that is not known.
+unsigned size_of_data_type(int type);
+
+} // namespace cuport::libraries
