@@ -2,11 +2,11 @@
 #include "bench/machine/opencl_device.h"
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
+#include "libraries/blas/tools.h"
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/launch.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
-#include "libraries/blas/tools.h"
 #include "support/environment.h"
 
 #include <cublas_v2.h>

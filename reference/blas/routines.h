@@ -1,8 +1,8 @@
 // cuBLAS's routines as plain loops over host memory. Sums are taken in double precision.
 #pragma once
 
-#include "runtime_shim/include/cuport/tools/reference.h"
 #include "libraries/routines.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 
 #include <cublas_api.h>
 

@@ -1,8 +1,7 @@
 #include "runtime_shim/memory/free_memory.h"
 
 #include "runtime_shim/memory/storage.h"
-
-#include <dlfcn.h>
+#include "support/shared_library.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -12,9 +11,9 @@ namespace cuport::runtime {
 namespace {
 
 template <class... Arguments> bool call_nvml(const char* name, Arguments... arguments) {
-  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-  void* const function = library ? dlsym(library, name) : nullptr;
-  return function && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
+  static const support::SharedLibrary library("libnvidia-ml.so.1");
+  const auto function = library.find<int(Arguments...)>(name);
+  return function && function(arguments...) == 0;
 }
 
 // OpenCL does not say what the driver itself and other processes hold.

@@ -1,5 +1,6 @@
 // Tuning data: its file, the choice of a rule, and the search that makes it.
 #include "libraries/blas/embedded.h"
+#include "libraries/blas/sgemm/rule_book.h"
 #include "libraries/blas/sgemm/tuning_file.h"
 #include "libraries/blas/tune/search.h"
 #include "support/temporary_folder.h"

@@ -22,38 +22,17 @@ struct Method {
   auto operator<=>(const Method&) const = default;
 };
 
-bool is_valid(const Method& method);
+inline bool is_valid(const Method& method) {
+  const auto up_to = [](int value, int most) { return value >= 0 && value <= most; };
+  return is_valid(method.kernel) && up_to(method.pack_a, 2) && up_to(method.pack_b, 2) &&
+         up_to(method.fill, 16) && up_to(method.clblast, 1);
+}
 
 struct Rule {
   Shape shape;
   Method method;
   int gflops = 0;   // As measured, or 0.
   int portable = 0; // Only for CUPORT_SGEMM=portable.
-};
-
-// The rules for one device.
-class RuleBook {
-public:
-  // Those that ship with cuport, under the user's own. Rules that the device cannot run are left
-  // out.
-  RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned);
-
-  // The nearest rule's, or that of one nearby which should be faster on this call. With `portable`,
-  // only among methods with no inline PTX.
-  Method choose(const Signature& call, bool portable) const;
-  // Every such method, nearest first.
-  std::vector<Method> ranked(const Signature& call, bool portable) const;
-
-private:
-  struct Entry {
-    Rule rule;
-    double handicap = 0; // Added to its distance, for a rule measured on another device.
-  };
-  static double distance(const Signature& call, bool portable, const Entry& entry);
-  double predict(const Signature& call, const Rule& rule) const;
-
-  runtime::Capabilities device_;
-  std::vector<Entry> entries_;
 };
 
 } // namespace cuport::blas

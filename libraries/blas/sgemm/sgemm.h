@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libraries/blas/sgemm/plan.h"
+#include "libraries/blas/sgemm/rule_book.h"
 
 #include <map>
 

@@ -1,5 +1,6 @@
 #include "libraries/blas/tune/search.h"
 
+#include "libraries/blas/sgemm/rule_book.h"
 #include "libraries/blas/sgemm/sgemm.h"
 #include "libraries/blas/tune/candidates.h"
 

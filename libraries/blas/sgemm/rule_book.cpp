@@ -1,4 +1,4 @@
-#include "libraries/blas/sgemm/rule.h"
+#include "libraries/blas/sgemm/rule_book.h"
 
 #include "libraries/blas/embedded.h"
 #include "libraries/blas/sgemm/plan.h"
@@ -33,12 +33,6 @@ double distance_to(const Shape& tuned, const Signature& call) {
 }
 
 } // namespace
-
-bool is_valid(const Method& method) {
-  const auto up_to = [](int value, int most) { return value >= 0 && value <= most; };
-  return is_valid(method.kernel) && up_to(method.pack_a, 2) && up_to(method.pack_b, 2) &&
-         up_to(method.fill, 16) && up_to(method.clblast, 1);
-}
 
 RuleBook::RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned)
     : device_(device) {
