@@ -105,6 +105,21 @@ void fields(auto& file, Is<Measurement> auto& measurement) {
   file.optional("watts", measurement.watts);
   file.optional("joules", measurement.joules);
   file.optional("sustained", measurement.sustained);
+  file.optional("first_run", measurement.first_run);
+  file.optional("samples", measurement.samples);
+  file.optional("first_samples", measurement.first_samples);
+}
+
+void fields(auto& file, Is<Program> auto& program) {
+  file.required("name", program.name);
+  file.optional("problem", program.problem);
+  file.optional("source_hash", program.source_hash);
+  file.optional("key", program.key);
+  file.required("built", program.built);
+  file.required("verification", program.verification);
+  file.required("timed", program.timed);
+  file.optional("cause", program.cause);
+  file.optional("message", program.message);
 }
 
 void fields(auto& file, Is<Results> auto& results) {
@@ -120,6 +135,7 @@ void fields(auto& file, Is<Results> auto& results) {
   file.optional("interrupted", results.interrupted);
   file.required("sides", results.sides);
   file.required("measurements", results.measurements);
+  file.optional("programs", results.programs);
 }
 
 class Writer {
@@ -324,7 +340,11 @@ void check_references(Results& results) {
     const std::string place = "measurements[" + std::to_string(index) + "]: ";
     if (!results.side(each.side)) throw BadResults(place + "there is no side '" + each.side + "'");
     if (each.status != Status::Ok) continue;
-    if (each.time.median == 0 || (each.with_transfers && each.with_transfers->median == 0))
+    const auto is_zero = [](const std::optional<Timing>& time) {
+      return time && time->median == 0;
+    };
+    if (each.time.median == 0 || is_zero(each.with_transfers) || is_zero(each.first_run) ||
+        std::ranges::count(each.samples, 0) + std::ranges::count(each.first_samples, 0) > 0)
       throw BadResults(place + "its status is 'ok', but it has no time");
   }
 }

@@ -35,4 +35,13 @@ std::string_view name_of(Status status) {
   return {};
 }
 
+std::string_view name_of(Verification verification) {
+  switch (verification) {
+  case Verification::Unchecked: return "unchecked";
+  case Verification::Matched: return "matched";
+  case Verification::Differs: return "differs";
+  }
+  return {};
+}
+
 } // namespace cuport::bench

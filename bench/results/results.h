@@ -2,8 +2,8 @@
 // shares follow from it in figures.h, so the table, the CSV and the page cannot disagree.
 //
 // A built-in workload has a measurement for each variant, set of parameters and side. A user's
-// program is one workload whose variants are its kernels. Times are in seconds. A number that is
-// not known is zero, and a text empty.
+// program is one workload whose variants are its kernels and its clocks, and a suite has many such
+// workloads. Times are in seconds. A number that is not known is zero, and a text empty.
 #pragma once
 
 #include <cstdint>
@@ -76,8 +76,14 @@ enum class Role : std::uint8_t {
   Library,  // cuBLAS, CLBlast, cuport's SGEMM.
   Ceiling,  // Does less than the workload asks, such as a plain copy beside a transpose.
   Baseline, // Runs on the host.
-  Program,  // The whole of a user's program.
+  Program,  // The whole of a user's program, by the clock that the variant names.
 };
+
+// A program's clocks. Any other variant of Role::Program is one of several that the program prints,
+// under the name that its suite gives it.
+constexpr const char* kKernelsClock = "all kernels";
+constexpr const char* kRunClock = "whole run";
+constexpr const char* kOwnClock = "own clock";
 
 enum class Status : std::uint8_t {
   Ok,      // Checked, or labelled as unchecked, and timed. No other status has figures.
@@ -130,7 +136,29 @@ struct Measurement {
   double joules = 0;                    // and for one such run.
   std::vector<Window> sustained;        // Under --duration.
 
+  // For a suite's clocks: the time with every cache empty, and the runs behind both summaries.
+  std::optional<Timing> first_run;
+  std::vector<double> samples, first_samples;
+
   bool operator==(const Measurement&) const = default;
+};
+
+enum class Verification : std::uint8_t { Unchecked, Matched, Differs };
+
+// How far a program of a suite came under cuport, at one point of its axes. Its measurements are
+// those whose workload is `name` and whose problem is the same.
+struct Program {
+  std::string name;
+  Pairs problem;
+  std::string source_hash; // Of its files and its entry in the suite: the same on every machine.
+  std::string key;         // Of all that its figures depend on, the compilers and device too.
+  bool built = false;
+  Verification verification = Verification::Unchecked;
+  bool timed = false;
+  std::string cause;   // What stopped it or left it unchecked, in words that programs share.
+  std::string message; // The particulars.
+
+  bool operator==(const Program&) const = default;
 };
 
 struct Results {
@@ -146,6 +174,7 @@ struct Results {
   // The first two that are not the host's are compared; the first of them is the reference.
   std::vector<Side> sides;
   std::vector<Measurement> measurements;
+  std::vector<Program> programs; // Only a suite has them.
 
   const Side* side(std::string_view id) const;
 
@@ -155,5 +184,6 @@ struct Results {
 // As the files spell them: "kernel", "wrong".
 std::string_view name_of(Role role);
 std::string_view name_of(Status status);
+std::string_view name_of(Verification verification);
 
 } // namespace cuport::bench

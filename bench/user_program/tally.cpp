@@ -16,8 +16,6 @@ namespace {
 using timing::Kind;
 using Verdict = Finding::Verdict;
 
-constexpr const char* kWholeProgram = "all kernels";
-
 double seconds_of(std::uint64_t nanoseconds) { return 1e-9 * static_cast<double>(nanoseconds); }
 
 // One name for a kernel, whichever compiler mangled it.
@@ -188,7 +186,7 @@ private:
   }
 
   Measurement sum_row(const SideRuns& side, const std::vector<Measurement>& kernels) const {
-    Measurement row = start_row(kWholeProgram, side, Role::Program);
+    Measurement row = start_row(kKernelsClock, side, Role::Program);
     if (!side.failure.empty() || (side.is_ported && findings_.has_wrong())) {
       row.status = side.failure.empty() ? Status::Skipped : Status::Failed;
       row.message = side.failure.empty() ? "it includes a wrong kernel" : side.failure;
