@@ -101,6 +101,7 @@ void fields(auto& file, Is<Measurement> auto& measurement) {
   file.optional("time", measurement.time);
   file.optional("with_transfers", measurement.with_transfers);
   file.optional("build_seconds", measurement.build_seconds);
+  file.optional("build_bytes", measurement.build_bytes);
   file.optional("launches", measurement.launches);
   file.optional("watts", measurement.watts);
   file.optional("joules", measurement.joules);
@@ -120,6 +121,7 @@ void fields(auto& file, Is<Program> auto& program) {
   file.required("timed", program.timed);
   file.optional("cause", program.cause);
   file.optional("message", program.message);
+  file.optional("cuda_cause", program.cuda_cause);
 }
 
 void fields(auto& file, Is<Results> auto& results) {

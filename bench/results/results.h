@@ -131,6 +131,7 @@ struct Measurement {
   Timing time;                          // Of one run, with the data already in place.
   std::optional<Timing> with_transfers; // From inputs on the host to outputs on the host.
   double build_seconds = 0;             // Building and loading, which no other time includes.
+  double build_bytes = 0;               // The most memory that a process of the build held.
   std::int64_t launches = 0;            // For a program's kernel: how many `time` adds up.
   double watts = 0;                     // While this ran without a pause,
   double joules = 0;                    // and for one such run.
@@ -155,8 +156,9 @@ struct Program {
   bool built = false;
   Verification verification = Verification::Unchecked;
   bool timed = false;
-  std::string cause;   // What stopped it or left it unchecked, in words that programs share.
-  std::string message; // The particulars.
+  std::string cause;      // What stopped it or left it unchecked, in words that programs share.
+  std::string message;    // The particulars.
+  std::string cuda_cause; // What stopped it under nvcc.
 
   bool operator==(const Program&) const = default;
 };

@@ -1,32 +1,16 @@
 #include "bench/results/table.h"
 
 #include "bench/results/figures.h"
+#include "bench/results/text.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <set>
 
 namespace cuport::bench {
 namespace {
 
-constexpr std::size_t kLineWidth = 100, kNameWidth = 25, kSideWidth = 9;
-
-std::string fixed(double value, int places) {
-  char text[32];
-  std::snprintf(text, sizeof text, value < 1e9 ? "%.*f" : "%.*e", places, value);
-  return text;
-}
-
-// Three digits or more.
-std::string figure(double value) {
-  return fixed(value, value >= 99.95 ? 0 : (value >= 9.995 ? 1 : (value >= 0.1 ? 2 : 3)));
-}
-
-std::string duration(double seconds) {
-  if (seconds < 0.9995e-3) return figure(seconds * 1e6) + " us";
-  return seconds < 0.9995 ? figure(seconds * 1e3) + " ms" : figure(seconds) + " s";
-}
+constexpr std::size_t kNameWidth = 25, kSideWidth = 9;
 
 std::string percent(double share) { return fixed(100 * share, share < 0.0995 ? 1 : 0) + "%"; }
 
@@ -35,48 +19,6 @@ std::string speed(const std::optional<Ratio>& ratio, int places) {
   const bool is_near_one = ratio->speed > 0.1 && ratio->speed < 10;
   return (is_near_one ? fixed(ratio->speed, places) : figure(ratio->speed)) +
          (ratio->within_noise ? "~" : " ");
-}
-
-// Names come from users' files and from drivers, and must not steer the terminal.
-std::string plain(std::string text) {
-  for (char& letter : text)
-    if (static_cast<unsigned char>(letter) < ' ' || letter == 127) letter = '?';
-  return text;
-}
-
-std::string left(const std::string& text, std::size_t width) {
-  return text + std::string(std::max(width, text.size() + 1) - text.size(), ' ');
-}
-std::string right(const std::string& text, std::size_t width) {
-  return std::string(std::max(width, text.size() + 1) - text.size(), ' ') + text;
-}
-std::string line(const std::string& text) {
-  return plain(text.substr(0, text.find_last_not_of(' ') + 1)) + '\n';
-}
-
-// Breaks `text` at spaces, with later lines under its start.
-std::string wrapped(std::string start, std::string text) {
-  std::string lines;
-  const std::size_t room = kLineWidth - std::min(start.size(), kLineWidth / 2);
-  for (std::size_t end; text.size() > room && (end = text.rfind(' ', room)) != std::string::npos;) {
-    lines += line(start + text.substr(0, end));
-    text.erase(0, end + 1);
-    start.assign(kLineWidth - room, ' ');
-  }
-  return lines + line(start + text);
-}
-
-std::string joined(const std::vector<std::string>& parts) {
-  std::string text;
-  for (const std::string& part : parts)
-    if (!part.empty()) text += (text.empty() ? "" : ", ") + part;
-  return text;
-}
-
-std::string words(const Pairs& pairs, const char* between = " ") {
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : pairs) parts.push_back(name + between + value);
-  return joined(parts);
 }
 
 // "sections 16x16 4"
