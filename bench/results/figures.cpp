@@ -1,5 +1,6 @@
 #include "bench/results/figures.h"
 
+#include "bench/results/interval.h"
 #include "support/statistics.h"
 
 #include <algorithm>
@@ -40,9 +41,7 @@ void add_rates(const Measurement& measurement, Figures& figures) {
   figures.rate = finite(amount_in_unit(work) / seconds);
   figures.gflops = finite(gigaflop / seconds);
   figures.gigabytes = finite(work.bytes * 1e-9 / seconds);
-  // A load that is held may run slower than a burst, so its own speed goes with its power.
-  const double joules = measurement.joules > 0 ? measurement.joules : measurement.watts * seconds;
-  if (joules > 0) {
+  if (const double joules = joules_of(measurement); joules > 0) {
     figures.gflops_per_watt = finite(gigaflop / joules);
     figures.rate_per_watt = finite(amount_in_unit(work) / joules);
   }
@@ -119,11 +118,7 @@ void add_ratios(const Measurement& measurement, const Counterparts& others, Figu
   }
 }
 
-double geometric_mean(const std::vector<double>& values) {
-  double sum = 0;
-  for (const double value : values) sum += std::log(value);
-  return values.empty() ? 0 : finite(std::exp(sum / static_cast<double>(values.size())));
-}
+double geometric_mean(const std::vector<double>& values) { return estimate_mean(values).value; }
 
 using Speeds = std::vector<std::pair<const Measurement*, double>>;
 
@@ -186,6 +181,11 @@ Timing with_event_overhead(const Measurement& kernel) {
 
 bool is_too_short(const Timing& time) { return time.overhead > 0.02 * time.median; }
 
+// A load that is held may run slower than a burst, so its own speed goes with its power.
+double joules_of(const Measurement& measurement) {
+  return measurement.joules > 0 ? measurement.joules : measurement.watts * measurement.time.median;
+}
+
 const Side* reference_side(const Results& results) { return device_side(results, 0); }
 const Side* compared_side(const Results& results) { return device_side(results, 1); }
 
@@ -218,19 +218,22 @@ Means means_of(const Results& results) {
   const Side* const compared = compared_side(results);
   const std::vector<Figures> figures = figures_of(results);
   std::vector<Speeds> workloads;
+  std::vector<double> short_ones, others;
   std::map<std::string, std::size_t> positions;
   for (std::size_t index = 0; compared && index < figures.size(); ++index) {
     const Measurement& each = results.measurements[index];
     const std::optional<Ratio>& ratio = figures[index].to_reference;
     if (each.role != Role::Kernel || each.side != compared->id || !ratio || ratio->speed <= 0)
       continue;
-    if (is_too_short(each.time) || is_too_short(figures[index].reference->time)) continue;
+    const bool is_short = is_too_short(each.time) || is_too_short(figures[index].reference->time);
+    (is_short ? short_ones : others).push_back(ratio->speed);
     const auto [position, is_new] = positions.emplace(each.workload, workloads.size());
     if (is_new) workloads.emplace_back();
     workloads[position->second].emplace_back(&each, ratio->speed);
   }
 
-  Means means;
+  Means means = {.short_kernels = {short_ones.size(), geometric_mean(short_ones)},
+                 .other_kernels = {others.size(), geometric_mean(others)}};
   std::vector<double> all, at_largest;
   for (const Speeds& speeds : workloads) {
     const WorkloadMean& mean = means.workloads.emplace_back(mean_of(speeds));

@@ -21,8 +21,11 @@ Ratio ratio_of(const Timing& time, const Timing& other);
 // The time of a program's kernel under OpenCL, as it is to be set against CUDA's.
 Timing with_event_overhead(const Measurement& kernel);
 
-// The timer may have added over 2%, so the time enters no mean.
+// The timer may have added over 2%. Such times enter every mean, and get one of their own too.
 bool is_too_short(const Timing& time);
+
+// For one run. Zero where power was not read.
+double joules_of(const Measurement& measurement);
 
 // The two sides whose kernels are compared: CUDA and OpenCL, or one of them and itself. Null if
 // there are not so many, or if that one was skipped.
@@ -56,9 +59,14 @@ struct WorkloadMean {
   const Measurement* slowest = nullptr;
   double slowest_speed = 0;
 };
+struct GroupMean {
+  std::size_t count = 0;
+  double speed = 0;
+};
 struct Means {
   std::vector<WorkloadMean> workloads;
   double speed = 0, speed_at_largest = 0; // Each workload counts once.
+  GroupMean short_kernels, other_kernels; // Each kernel counts once.
 };
 Means means_of(const Results& results);
 

@@ -231,6 +231,13 @@ std::string means_text(const Results& results) {
                     fixed(mean.slowest_speed, 3) + " " + full_name(*mean.slowest));
   }
   text += line(row("geometric mean", means.speed, means.speed_at_largest));
+  const auto add_group = [&](const char* name, const GroupMean& group) {
+    if (group.count == 0) return;
+    text += line(left(name, 18) + right(fixed(group.speed, 3), 9) + left("", 12) +
+                 std::to_string(group.count) + (group.count == 1 ? " kernel" : " kernels"));
+  };
+  add_group("    short kernels", means.short_kernels);
+  if (means.short_kernels.count > 0) add_group("    the others", means.other_kernels);
   std::set<std::string> labels;
   for (const Side* side : {reference_side(results), compared_side(results)})
     labels.insert(side->labels.begin(), side->labels.end());
@@ -280,7 +287,7 @@ std::string legend_text(const Results& results) {
     text += " On a GPU it has 0.3 us more for each launch, by which processes differ.";
   if (std::ranges::any_of(results.measurements, [](auto& it) { return it.time.overhead > 0; }))
     text += " OpenCL's timer adds a few microseconds to each launch; ~ allows for that, and the "
-            "mean leaves out kernels that are too short.";
+            "kernels that it matters to get a mean of their own beside that of all.";
   if (std::any_of(results.measurements.begin(), results.measurements.end(), has_work))
     text += " cpu: the fastest baseline. roof: the share of the device's roofline, which data in a "
             "cache can pass. +copies: with the inputs' and outputs' transfers.";

@@ -69,7 +69,11 @@ TEST(Figures, ALossThatTheTimerExplainsIsNoLoss) {
   results.measurements[1].time = with_overhead(25e-6);
   results.measurements[2].time = {.median = 1e-3};
   results.measurements[3].time = with_overhead(2e-3);
-  EXPECT_DOUBLE_EQ(means_of(results).speed, 0.5);
+  EXPECT_DOUBLE_EQ(means_of(results).speed, std::sqrt(0.8 * 0.5));
+  EXPECT_NE(summary_text(results).find("  geometric mean      0.632    0.632\n"
+                                       "    short kernels     0.800            1 kernel\n"
+                                       "    the others        0.500            1 kernel\n"),
+            std::string::npos);
 }
 
 TEST(Figures, OfTheSample) {
