@@ -98,8 +98,11 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
 
 void add_report(CLI::App& app, int& status) {
   const auto options = std::make_shared<ReportOptions>();
-  CLI::App& command = *app.add_subcommand("report", "Draw benchmark results as one HTML page");
-  command.add_option("files", options->files, "Written by 'cuport bench --json'")
+  CLI::App& command =
+      *app.add_subcommand("report", "Say which device is faster, and draw one HTML page");
+  command
+      .add_option("files", options->files,
+                  "Written by --json of 'cuport suite', 'bench' or 'verify'")
       ->type_name("FILE.json")
       ->required();
   command.add_option("-o,--output", options->output, "The page; - is standard output")
@@ -107,9 +110,13 @@ void add_report(CLI::App& app, int& status) {
       ->capture_default_str();
   command.add_option("--csv", options->csv, "Also write all the files' rows as one table")
       ->type_name("FILE");
-  command.footer("Speeds across machines are multiples of the first file's. The files of a job's\n"
-                 "ranks are merged, and slow cards are named.\n\n"
-                 "Example:\n  cuport report h100.json mi300.json -o out.html");
+  command.add_option("--price", options->prices, "What a device costs; give one for each device")
+      ->type_name("DEVICE=NUMBER")
+      ->allow_extra_args(false);
+  command.footer("Files are merged by machine and device, and the newest run of a program counts.\n"
+                 "The files of a job's ranks are merged too, and slow cards are named.\n\n"
+                 "Example:\n  cuport report h100.json mi300.json --price H100=25000 "
+                 "--price MI300=15000");
   command.callback([options, &status] { status = report(*options); });
 }
 

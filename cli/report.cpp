@@ -2,6 +2,7 @@
 
 #include "bench/report/csv.h"
 #include "bench/report/page.h"
+#include "bench/report/prices.h"
 #include "bench/report/words.h"
 #include "bench/results/json.h"
 #include "cli/status.h"
@@ -23,6 +24,26 @@ void refuse_results_as_output(const std::string& output, const std::vector<std::
     throw std::runtime_error("'" + output + "' names a results file; choose another output");
 }
 
+// Says what is wrong with each file that cannot be read, and then returns nothing.
+std::optional<bench::Merged> read_and_merge(const std::vector<std::string>& paths) {
+  std::vector<bench::File> files;
+  std::vector<bench::VerifyFile> verify_files;
+  const std::vector<std::string> names = bench::short_names(paths);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    try {
+      auto content = bench::read_results_or_verified(paths[index]);
+      if (auto* results = std::get_if<bench::Results>(&content))
+        files.push_back({names[index], std::move(*results)});
+      else
+        verify_files.push_back({names[index], std::get<bench::Verified>(std::move(content))});
+    } catch (const bench::BadResults& error) {
+      std::cerr << "cuport: error: " << bench::printable(error.what()) << '\n';
+    }
+  }
+  if (files.size() + verify_files.size() != names.size()) return std::nullopt;
+  return bench::merge_files(std::move(files), std::move(verify_files));
+}
+
 } // namespace
 
 int report(const ReportOptions& options) {
@@ -31,26 +52,23 @@ int report(const ReportOptions& options) {
   if (fs::path(options.csv).lexically_normal() == fs::path(options.output).lexically_normal())
     throw std::runtime_error("the page and the CSV need names of their own");
 
-  std::vector<bench::File> files;
-  const std::vector<std::string> names = bench::short_names(options.files);
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    try {
-      files.push_back({names[index], bench::read_results(options.files[index])});
-    } catch (const bench::BadResults& error) {
-      std::cerr << "cuport: error: " << bench::printable(error.what()) << '\n';
-    }
-  }
-  if (files.size() != names.size()) return kCannotRun;
+  std::optional<bench::Merged> merged = read_and_merge(options.files);
+  if (!merged) return kCannotRun;
+  bench::set_prices(options.prices, merged->entrants);
 
-  const bench::Report report = bench::make_report(files);
+  const bench::Report report = bench::make_report(*merged);
   support::OutputFile page(options.output);
   page.write(report.html);
   if (!options.csv.empty()) {
     std::string text = bench::csv_header();
-    for (const bench::File& file : files) text += bench::csv_rows(file.results);
+    for (const bench::File& file : merged->files) text += bench::csv_rows(file.results);
     support::write_file(options.csv, text);
   }
   page.commit();
+  if (options.output == "-" || options.csv == "-")
+    std::cerr << report.summary;
+  else
+    support::write_file("-", report.summary);
   for (const std::string& warning : report.warnings)
     std::cerr << "cuport: warning: " << bench::printable(warning) << '\n';
   return kSuccess;

@@ -9,7 +9,8 @@ namespace cuport::cli {
 struct ReportOptions {
   std::vector<std::string> files;
   std::string output = "report.html";
-  std::string csv; // Empty for none.
+  std::string csv;                 // Empty for none.
+  std::vector<std::string> prices; // "H100=25000"
 };
 
 // Returns the exit status. Throws if an output cannot be written.

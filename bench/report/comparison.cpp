@@ -1,21 +1,22 @@
 #include "bench/report/comparison.h"
 
 #include "bench/report/words.h"
+#include "bench/results/interval.h"
 #include "support/statistics.h"
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <functional>
-#include <set>
 
 namespace cuport::bench {
 namespace {
 
 using Warnings = std::vector<std::string>;
 
-// The program's name, or nothing for the built-in workloads.
+// The program's name, or nothing for the built-in workloads. Suites are all of one kind.
 std::string program_of(const Results& results) {
+  if (!results.programs.empty()) return "/";
   for (const Measurement& each : results.measurements)
     if (each.role == Role::Program) return each.workload;
   return "";
@@ -42,7 +43,9 @@ void warn_if_differs(Warnings& warnings, const std::vector<const File*>& files,
 }
 
 void warn_of_settings(Warnings& warnings, const std::vector<const File*>& files) {
-  warn_if_differs(warnings, files, "the source hashes", [](auto& of) { return of.source_hash; });
+  // A program whose sources differ gets no ratio at all.
+  if (program_of(files[0]->results).empty())
+    warn_if_differs(warnings, files, "the source hashes", [](auto& of) { return of.source_hash; });
   warn_if_differs(warnings, files, "cuport's versions", [](auto& of) { return of.cuport; });
   warn_if_differs(warnings, files, "the methods", [](auto& of) { return joined(of.method); });
   for (const std::string api : {"cuda", "opencl", "cpu"}) {
@@ -54,25 +57,6 @@ void warn_of_settings(Warnings& warnings, const std::vector<const File*>& files)
     };
     of_side("flags", [](const Side& side) { return side.flags; });
     of_side("labels", [](const Side& side) { return joined(side.labels); });
-  }
-}
-
-void warn_of_strangers(Warnings& warnings, std::span<const File> files) {
-  const auto is_timed = [](const Measurement& each) { return each.status == Status::Ok; };
-  std::map<Case, std::set<const File*>> holders;
-  for (const File& file : files)
-    for (const Measurement& each : file.results.measurements)
-      if (is_timed(each)) holders[Case(each)].insert(&file);
-  std::vector<std::string> alone;
-  for (const File& file : files) {
-    const auto is_shared = [&](const Measurement& each) {
-      return is_timed(each) && holders.at(Case(each)).size() > 1;
-    };
-    if (std::ranges::none_of(file.results.measurements, is_shared)) alone.push_back(file.name);
-  }
-  if (files.size() > 1 && !alone.empty()) {
-    warnings.push_back("Not comparable: no other file has the workloads, sizes or arguments of " +
-                       first_few(alone) + ".");
   }
 }
 
@@ -110,39 +94,20 @@ std::vector<std::string> short_names(const std::vector<std::string>& paths) {
 
 void MeanRatio::add(const Ratio& ratio) {
   if (ratio.speed <= 0 || !std::isfinite(ratio.speed)) return;
-  log_sum_ += std::log(ratio.speed);
+  speeds_.push_back(ratio.speed);
   noises_.push_back(ratio.noise);
 }
 
 Ratio MeanRatio::mean() const {
   if (noises_.empty()) return {};
   return ratio_of({.median = 1, .spread = support::median(noises_)},
-                  {.median = std::exp(log_sum_ / count())});
+                  {.median = estimate_mean(speeds_).value});
 }
 
 MeanRatio WorkloadRatios::overall() const {
   MeanRatio all;
   for (const auto& [name, ratios] : workloads) all.add(ratios.mean());
   return all;
-}
-
-WorkloadRatios compare_sides(const Results& results, const Side& side, const Results& base_results,
-                             const Side& base) {
-  const auto counts = [&](const Measurement& each, const Side& owner) {
-    if (side.api != base.api && owner.api == "opencl" && is_too_short(with_event_overhead(each)))
-      return false;
-    return each.side == owner.id && each.status == Status::Ok && each.role == Role::Kernel;
-  };
-  std::map<Case, Timing> base_times;
-  for (const Measurement& each : base_results.measurements)
-    if (counts(each, base)) base_times.emplace(each, each.time);
-  WorkloadRatios ratios;
-  for (const Measurement& each : results.measurements) {
-    const auto found = counts(each, side) ? base_times.find(Case(each)) : base_times.end();
-    if (found != base_times.end())
-      ratios.workloads[each.workload].add(ratio_of(each.time, found->second));
-  }
-  return ratios;
 }
 
 std::vector<std::string> warnings_of(std::span<const File> files) {
@@ -166,7 +131,6 @@ std::vector<std::string> warnings_of(std::span<const File> files) {
   std::map<std::string, std::vector<const File*>> by_program;
   for (const File& file : files) by_program[program_of(file.results)].push_back(&file);
   for (const auto& [program, alike] : by_program) warn_of_settings(warnings, alike);
-  warn_of_strangers(warnings, files);
   return warnings;
 }
 

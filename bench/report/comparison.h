@@ -12,6 +12,7 @@ namespace cuport::bench {
 struct File {
   std::string name; // Short, and unlike the others'.
   Results results;
+  bool is_share = false; // One rank's part of a suite whose programs were shared out.
 };
 
 // Names for these paths: their stems, where those differ.
@@ -35,18 +36,13 @@ public:
   Ratio mean() const;
 
 private:
-  double log_sum_ = 0;
-  std::vector<double> noises_;
+  std::vector<double> speeds_, noises_;
 };
 
 struct WorkloadRatios {
   std::map<std::string, MeanRatio> workloads;
   MeanRatio overall() const; // Each workload counts once.
 };
-
-// The speed of a side over a base side's, from the kernels that both have timed.
-WorkloadRatios compare_sides(const Results& results, const Side& side, const Results& base_results,
-                             const Side& base);
 
 // Whole sentences on why figures in these files should not be taken at face value.
 std::vector<std::string> warnings_of(std::span<const File> files);

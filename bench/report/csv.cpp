@@ -118,6 +118,8 @@ Row row_of(const Results& results, const Side& side, const Measurement& measurem
   row.text("host", results.host);
   row.given("rank", results.rank, results.ranks > 0, 15);
   row.text("started", results.started);
+  const bool has_first_run = measurement.status == Status::Ok && measurement.first_run;
+  row.timing("first_run_", has_first_run ? *measurement.first_run : Timing());
   return row;
 }
 

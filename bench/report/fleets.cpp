@@ -68,7 +68,14 @@ bool loses(const Ratio& ratio, double share) {
   return ratio.speed < 1 - share && !ratio.within_noise;
 }
 
-Card judge(const File* file, const Times& times, const Times& medians, bool is_shared) {
+// A suite's program that fails on every card says nothing of this one.
+bool is_fault(const Results& results, const Measurement& row, const std::set<std::string>& timed) {
+  return (row.status == Status::Wrong || row.status == Status::Failed) &&
+         (results.programs.empty() || timed.contains(row.side + ' ' + row.workload));
+}
+
+Card judge(const File* file, const Times& times, const Times& medians, bool is_shared,
+           const std::set<std::string>& timed) {
   const Results& results = file->results;
   Card card{file, results.host};
   if (results.ranks > 0) card.place += ", rank " + std::to_string(results.rank);
@@ -88,7 +95,7 @@ Card judge(const File* file, const Times& times, const Times& medians, bool is_s
       std::tie(card.worst_workload, card.at_worst) = std::pair(workload, mean);
   }
   for (const Measurement& each : results.measurements) {
-    is_faulty = is_faulty || each.status == Status::Wrong || each.status == Status::Failed;
+    is_faulty = is_faulty || is_fault(results, each, timed);
     for (const Window& window : each.sustained)
       if (!window.throttle.empty()) card.throttle = window.throttle;
   }
@@ -104,12 +111,15 @@ Fleet merge(const std::vector<const File*>& files) {
   std::vector<Times> times;
   for (const File* file : files) times.push_back(telling_times(file->results));
   const Times medians = median_times(times);
+  std::set<std::string> timed;
+  for (const Times& card : times)
+    for (const auto& [key, time] : card) timed.insert(key.second + ' ' + key.first.workload);
   Fleet fleet{card_side(files[0]->results)->device.name};
   for (std::size_t index = 0; index < files.size(); ++index) {
     const bool is_shared = std::ranges::any_of(files, [&](const File* other) {
       return other->results.rank != files[index]->results.rank && is_same_card(other, files[index]);
     });
-    fleet.cards.push_back(judge(files[index], times[index], medians, is_shared));
+    fleet.cards.push_back(judge(files[index], times[index], medians, is_shared, timed));
   }
   std::stable_sort(fleet.cards.begin(), fleet.cards.end(), [](const Card& a, const Card& b) {
     return std::tie(b.verdict, a.overall.speed) < std::tie(a.verdict, b.overall.speed);
@@ -119,7 +129,7 @@ Fleet merge(const std::vector<const File*>& files) {
 
 bool is_fleet(const std::vector<const File*>& files) {
   if (files[0]->results.ranks > 0) return files.size() > 1;
-  // Repeated runs on one card are to be seen side by side.
+  // One card under several settings is no fleet.
   for (std::size_t index = 0; index < files.size(); ++index)
     for (std::size_t other = 0; other < index; ++other)
       if (is_same_card(files[index], files[other])) return false;
@@ -128,7 +138,8 @@ bool is_fleet(const std::vector<const File*>& files) {
 
 // Without the names of output files, which differ from card to card.
 std::vector<std::string> job_of(const Results& results) {
-  std::vector<std::string> words{results.source_hash, std::to_string(results.ranks)};
+  std::vector<std::string> words{results.programs.empty() ? results.source_hash : "",
+                                 std::to_string(results.ranks)};
   for (std::size_t index = 1; index < results.command.size(); ++index) {
     const std::string& word = results.command[index];
     if (word == "--json" || word == "--csv" || word == "--device")
@@ -194,10 +205,30 @@ std::vector<const File*> Fleet::shown() const {
   return files;
 }
 
+void mark_shares(std::span<File> files) {
+  std::map<std::vector<std::string>, std::vector<File*>> jobs;
+  for (File& file : files)
+    if (file.results.ranks > 1 && !file.results.programs.empty())
+      jobs[job_of(file.results)].push_back(&file);
+  for (const auto& [job, members] : jobs) {
+    std::set<int> ranks;
+    std::map<std::pair<std::string, Pairs>, std::set<int>> timers;
+    for (const File* file : members) {
+      ranks.insert(file->results.rank);
+      for (const Program& each : file->results.programs)
+        if (each.timed) timers[{each.name, each.problem}].insert(file->results.rank);
+    }
+    const bool each_ran_all = std::ranges::any_of(timers, [&](const auto& program) {
+      return program.second.size() > std::max<std::size_t>(ranks.size() / 2, 1);
+    });
+    for (File* file : members) file->is_share = !each_ran_all;
+  }
+}
+
 std::vector<Fleet> fleets_of(std::span<const File> files) {
   std::map<std::pair<std::string, std::vector<std::string>>, std::vector<const File*>> groups;
   for (const File& file : files)
-    if (const Side* side = card_side(file.results))
+    if (const Side* side = card_side(file.results); side && !file.is_share)
       groups[{side->device.name, job_of(file.results)}].push_back(&file);
   std::vector<Fleet> fleets;
   for (const auto& [key, members] : groups)

@@ -32,6 +32,9 @@ struct Fleet {
   std::vector<const File*> shown() const;
 };
 
+// Finds the jobs whose ranks ran different programs of a suite. They are no fleets.
+void mark_shares(std::span<File> files);
+
 // The ranks of a job that have like devices are a fleet. So are three or more such cards that ran
 // the same command without a launcher. Pointers lead into `files`.
 std::vector<Fleet> fleets_of(std::span<const File> files);

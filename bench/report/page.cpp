@@ -1,12 +1,14 @@
 #include "bench/report/page.h"
 
+#include "bench/report/chart.h"
 #include "bench/report/embedded.h"
-#include "bench/report/fleets.h"
+#include "bench/report/verdict.h"
+#include "bench/report/words.h"
 #include "bench/results/json.h"
 
 #include <nlohmann/json.hpp>
 
-#include <set>
+#include <algorithm>
 
 namespace cuport::bench {
 namespace {
@@ -31,45 +33,112 @@ Json json_of(const Fleet& fleet) {
   return {{"device", fleet.device}, {"cards", std::move(cards)}};
 }
 
-// A fleet is drawn by a few of its cards.
-std::vector<const File*> drawn_files(std::span<const File> files, std::span<const Fleet> fleets) {
-  std::map<const File*, const Fleet*> fleet_of;
-  for (const Fleet& fleet : fleets)
-    for (const Card& card : fleet.cards) fleet_of[card.file] = &fleet;
-  std::vector<const File*> drawn;
-  std::set<const Fleet*> done;
-  for (const File& file : files) {
-    const auto member = fleet_of.find(&file);
-    if (member == fleet_of.end())
-      drawn.push_back(&file);
-    else if (done.insert(member->second).second)
-      for (const File* card : member->second->shown()) drawn.push_back(card);
-  }
-  return drawn;
+Json json_of(const Outcome& outcome) {
+  if (outcome.programs == 0) return nullptr;
+  Json cell = {{"speed", speed_text(outcome.speed.value)},
+               {"programs", outcome.programs},
+               {"is_clear", outcome.is_clear}};
+  if (outcome.programs > 1) cell["interval"] = interval_text(outcome.speed);
+  return cell;
 }
 
-// Every device side against the first.
-Json side_by_side(const std::vector<const File*>& files) {
-  Json columns = Json::array();
-  const Results* base_results = nullptr;
-  const Side* base = nullptr;
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    const Results& results = files[index]->results;
-    for (const Side& side : results.sides) {
-      if (side.api == "cpu" || !side.skipped.empty()) continue;
-      if (!base) std::tie(base_results, base) = std::pair(&results, &side);
-      const WorkloadRatios ratios = compare_sides(results, side, *base_results, *base);
-      Json workloads = Json::array();
-      for (const auto& [name, each] : ratios.workloads)
-        workloads.push_back(
-            {{"name", name}, {"count", each.count()}, {"ratio", json_of(each.mean())}});
-      columns.push_back({{"file", index},
-                         {"side", side.id},
-                         {"overall", json_of(ratios.overall().mean())},
-                         {"workloads", std::move(workloads)}});
-    }
+// A line for each way to compare, with a cell for each rival.
+Json outcome_lines(const Standing& standing) {
+  Json lines = Json::array();
+  const auto add = [&](const std::string& title, bool is_part, const auto& outcome_of) {
+    Json cells = Json::array();
+    for (const Rival& rival : standing.rivals) cells.push_back(json_of(outcome_of(rival)));
+    if (std::ranges::any_of(cells, [](const Json& cell) { return !cell.is_null(); }))
+      lines.push_back({{"title", title}, {"is_part", is_part}, {"cells", std::move(cells)}});
+  };
+  for (const Measure measure : kMeasures) {
+    add(title_of(measure), false, [&](const Rival& of) { return of.outcomes.at(measure); });
+    if (measure != standing.measure) continue;
+    add("only what every device ran", true, std::mem_fn(&Rival::on_common));
+    add("only short kernels", true, std::mem_fn(&Rival::on_short));
+    add("without short kernels", true, std::mem_fn(&Rival::on_long));
   }
-  return columns;
+  add("For the price", false, std::mem_fn(&Rival::for_price));
+  return lines;
+}
+
+Json charts_of(const Standing& standing) {
+  Json charts = Json::array();
+  for (const Measure measure : kMeasures) {
+    Json rows = Json::array();
+    for (const ChartRow& row : chart_of(standing, measure)) {
+      Json leads = Json::array();
+      for (const Ratio& lead : row.leads) leads.push_back(json_of(lead));
+      rows.push_back({{"title", row.title},
+                      {"leads", std::move(leads)},
+                      {"seconds", row.seconds},
+                      {"labels", row.labels}});
+    }
+    if (!rows.empty()) charts.push_back({{"title", title_of(measure)}, {"rows", std::move(rows)}});
+  }
+  return charts;
+}
+
+Json json_of(const Standing& standing, const Merged& merged) {
+  const auto index_of = [&](const Entrant* each) { return each - merged.entrants.data(); };
+  Json rivals = Json::array();
+  for (const Rival& rival : standing.rivals) rivals.push_back(index_of(rival.entrant));
+  return {{"leader", standing.leader ? Json(index_of(standing.leader)) : Json()},
+          {"rivals", std::move(rivals)},
+          {"noun", standing.noun()},
+          {"lines", outcome_lines(standing)},
+          {"charts", charts_of(standing)}};
+}
+
+Json json_of(const LeftOutGroup& group) {
+  Json items = Json::array();
+  for (const LeftOut& each : group) items.push_back({{"what", each.what}, {"detail", each.detail}});
+  return {{"device", group[0].device},
+          {"reason", group[0].reason},
+          {"subjects", subjects_of(group)},
+          {"items", std::move(items)}};
+}
+
+Json json_of(const Phrase& phrase) {
+  constexpr const char* kKinds[] = {"plain", "finding", "grounds", "break"};
+  return {{"text", phrase.text}, {"kind", kKinds[static_cast<std::size_t>(phrase.kind)]}};
+}
+
+Json json_of(const Checked& checked) {
+  return {{"file", checked.file},
+          {"program", checked.program},
+          {"device", checked.device},
+          {"verification", name_of(checked.verification)},
+          {"reason", checked.reason}};
+}
+
+Json json_of(const Entrant& entrant) {
+  const Json file = Json::parse(to_json({.sides = {entrant.side}}));
+  return {{"name", entrant.name},
+          {"hosts", entrant.hosts()},
+          {"price", entrant.price},
+          {"side", file.at("sides").at(0)}};
+}
+
+// With the entrant that each of its sides belongs to.
+Json json_of(const File& file, const Merged& merged) {
+  Json owners = Json::array();
+  for (const Side& side : file.results.sides) {
+    const auto owner = std::ranges::find_if(merged.entrants, [&](const Entrant& each) {
+      return std::ranges::count(each.sides, &side) > 0;
+    });
+    owners.push_back(owner == merged.entrants.end() ? Json()
+                                                    : Json(owner - merged.entrants.begin()));
+  }
+  return {{"name", file.name},
+          {"owners", std::move(owners)},
+          {"results", Json::parse(to_json(file.results))}};
+}
+
+Json array_of(const auto& items) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(json_of(item));
+  return array;
 }
 
 // With no '<' in it, nothing can end the script element that holds it.
@@ -93,20 +162,30 @@ std::string fill(std::string_view page, const std::map<std::string_view, std::st
 
 } // namespace
 
-Report make_report(std::span<const File> files) {
-  const std::vector<Fleet> fleets = fleets_of(files);
-  Report report{.warnings = fleet_findings(files, fleets)};
-  for (std::string& warning : warnings_of(files)) report.warnings.push_back(std::move(warning));
+Report make_report(const Merged& merged) {
+  Report report{.warnings = fleet_findings(merged.files, merged.fleets)};
+  for (std::string& warning : warnings_of(merged.files))
+    report.warnings.push_back(std::move(warning));
 
-  const std::vector<const File*> drawn = drawn_files(files, fleets);
-  Json data = {{"warnings", report.warnings},
-               {"files", Json::array()},
-               {"fleets", Json::array()},
-               {"side_by_side", side_by_side(drawn)}};
-  for (const File* file : drawn)
-    data["files"].push_back(
-        {{"name", file->name}, {"results", Json::parse(to_json(file->results))}});
-  for (const Fleet& fleet : fleets) data["fleets"].push_back(json_of(fleet));
+  const Standing standing = standing_of(merged.entrants);
+  const Phrases verdict = verdict_of(merged, standing);
+  const std::vector<std::string> caveats = caveats_of(merged, standing);
+  const std::vector<LeftOutGroup> left_out = left_out_of(merged, standing);
+  for (const Phrase& phrase : verdict) report.summary += printable(phrase.text);
+  report.summary += '\n';
+  for (const std::string& caveat : caveats) report.summary += printable(caveat) + '\n';
+  report.summary += left_out_text(left_out);
+
+  Json data = {{"verdict", array_of(verdict)},
+               {"caveats", caveats},
+               {"warnings", report.warnings},
+               {"standing", json_of(standing, merged)},
+               {"left_out", array_of(left_out)},
+               {"checked", array_of(merged.checked)},
+               {"entrants", array_of(merged.entrants)},
+               {"fleets", array_of(merged.fleets)},
+               {"files", Json::array()}};
+  for (const File* file : merged.drawn) data["files"].push_back(json_of(*file, merged));
 
   report.html = fill(embedded::kPage, {{"style", embedded::kStyle},
                                        {"chart", embedded::kChartJs},

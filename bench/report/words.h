@@ -1,7 +1,7 @@
 // Pieces of sentences and cells.
 #pragma once
 
-#include "bench/results/results.h"
+#include "bench/results/text.h"
 
 namespace cuport::bench {
 
@@ -12,17 +12,12 @@ inline std::string printable(std::string text) {
   return text;
 }
 
-inline std::string joined(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : ", ") += word;
-  return text;
-}
-
 // "size=1024, type=float"
-inline std::string joined(const Pairs& pairs) {
-  std::vector<std::string> words;
-  for (const auto& [name, value] : pairs) words.push_back(name + '=' + value);
-  return joined(words);
+inline std::string joined(const Pairs& pairs) { return words(pairs, "="); }
+
+// "1 program", "3 programs"
+inline std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
 // "a, b, c and 7 more"

@@ -140,6 +140,31 @@ void fields(auto& file, Is<Results> auto& results) {
   file.optional("programs", results.programs);
 }
 
+void fields(auto& file, Is<Verified::Race> auto& race) {
+  file.optional("changes_results", race.changes_results);
+}
+
+void fields(auto& file, Is<Verified::Kernel> auto& kernel) {
+  file.required("name", kernel.name);
+  file.optional("file", kernel.file);
+  file.required("status", kernel.status);
+  file.optional("obstacle", kernel.obstacle);
+  file.optional("launches", kernel.launches);
+  file.optional("races", kernel.races);
+}
+
+void fields(auto& file, Is<Verified::Original> auto& original) {
+  file.optional("command", original.command);
+}
+
+void fields(auto& file, Is<Verified> auto& verified) {
+  file.required("result", verified.result);
+  file.optional("device", verified.device);
+  file.optional("original", verified.original);
+  file.required("kernels", verified.kernels);
+  file.optional("problems", verified.problems);
+}
+
 class Writer {
 public:
   explicit Writer(Json& object) : object_(object) {}
@@ -323,14 +348,16 @@ Json parse_json(std::string_view bytes) {
   }
 }
 
-void check_version(const Json& file) {
-  if (!file.is_object() || !file.contains("format") || file.at("format") != kFormat)
-    throw BadResults("it was not written by 'cuport bench --json'");
+bool has_format(const Json& file, const char* format) {
+  return file.is_object() && file.contains("format") && file.at("format") == format;
+}
+
+void check_version(const Json& file, int known) {
   int version = 0;
   Reader(file, "").required("version", version);
-  if (version != kResultsVersion)
+  if (version != known)
     throw BadResults("it has version " + std::to_string(version) + ", and this cuport reads " +
-                     std::to_string(kResultsVersion));
+                     std::to_string(known));
 }
 
 void check_references(Results& results) {
@@ -351,6 +378,42 @@ void check_references(Results& results) {
   }
 }
 
+Results results_in(const Json& file) {
+  if (!has_format(file, kFormat))
+    throw BadResults("it was not written by 'cuport bench --json' or 'cuport suite --json'");
+  check_version(file, kResultsVersion);
+  Results results;
+  const Reader reader(file, "");
+  fields(reader, results);
+  check_references(results);
+  return results;
+}
+
+std::variant<Results, Verified> either_in(const Json& file) {
+  if (!has_format(file, "cuport-verify")) return results_in(file);
+  check_version(file, 1);
+  Verified verified;
+  const Reader reader(file, "");
+  fields(reader, verified);
+  return verified;
+}
+
+auto read_with(const auto& convert, const std::filesystem::path& file) {
+  try {
+    std::ifstream stream(file, std::ios::binary);
+    std::string bytes;
+    char block[1 << 16];
+    while (stream && bytes.size() <= kMostBytes) {
+      stream.read(block, sizeof block);
+      bytes.append(block, static_cast<std::size_t>(stream.gcount()));
+    }
+    if (!stream && !stream.eof()) throw BadResults(std::strerror(errno));
+    return convert(parse_json(bytes));
+  } catch (const BadResults& error) {
+    throw BadResults(file.string() + ": " + error.what());
+  }
+}
+
 } // namespace
 
 std::string to_json(const Results& results) {
@@ -363,30 +426,12 @@ std::string to_json(const Results& results) {
   return file.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-Results parse_results(std::string_view bytes) {
-  const Json file = parse_json(bytes);
-  check_version(file);
-  Results results;
-  const Reader reader(file, "");
-  fields(reader, results);
-  check_references(results);
-  return results;
-}
+Results parse_results(std::string_view bytes) { return results_in(parse_json(bytes)); }
 
-Results read_results(const std::filesystem::path& file) {
-  try {
-    std::ifstream stream(file, std::ios::binary);
-    std::string bytes;
-    char block[1 << 16];
-    while (stream && bytes.size() <= kMostBytes) {
-      stream.read(block, sizeof block);
-      bytes.append(block, static_cast<std::size_t>(stream.gcount()));
-    }
-    if (!stream && !stream.eof()) throw BadResults(std::strerror(errno));
-    return parse_results(bytes);
-  } catch (const BadResults& error) {
-    throw BadResults(file.string() + ": " + error.what());
-  }
+Results read_results(const std::filesystem::path& file) { return read_with(results_in, file); }
+
+std::variant<Results, Verified> read_results_or_verified(const std::filesystem::path& file) {
+  return read_with(either_in, file);
 }
 
 } // namespace cuport::bench

@@ -5,9 +5,11 @@
 #pragma once
 
 #include "bench/results/results.h"
+#include "bench/results/verified.h"
 
 #include <filesystem>
 #include <stdexcept>
+#include <variant>
 
 namespace cuport::bench {
 
@@ -25,5 +27,7 @@ std::string to_json(const Results& results);
 // sides, and every one whose status is Ok has a median above zero.
 Results parse_results(std::string_view bytes);
 Results read_results(const std::filesystem::path& file); // The message starts with the file's name.
+// The same, for a file that `cuport verify --json` may have written instead.
+std::variant<Results, Verified> read_results_or_verified(const std::filesystem::path& file);
 
 } // namespace cuport::bench

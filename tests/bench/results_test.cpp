@@ -140,7 +140,7 @@ TEST(ResultsFile, ErrorsNameThePlace) {
   EXPECT_EQ(error_with("\"time\"", "\"tim\""),
             "measurements[0]: its status is 'ok', but it has no time");
   EXPECT_EQ(error_with("\"host\"", "\"a later field\""), "none");
-  EXPECT_EQ(error_in("{}"), "it was not written by 'cuport bench --json'");
+  EXPECT_EQ(error_in("{}"), "it was not written by 'cuport bench --json' or 'cuport suite --json'");
   EXPECT_EQ(error_in(std::string(100000, '[')), "it is nested too deeply for a results file");
   EXPECT_TRUE(error_in("{\n\"a\": ").starts_with("it is not JSON: parse error at line 2"));
 }

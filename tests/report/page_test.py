@@ -4,7 +4,6 @@ import copy
 import csv
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 import unittest
@@ -12,93 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from browser import Browser
+from made_up import MARKUP, Case, fleet, machine, program, results, row, suite, verified
 
-CUPORT = str(Path(sys.argv.pop(1)) / "cuport")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-MARKUP = '</script><img src=x onerror="window.ran=1"><!-- {{chart}} &amp; __proto__'
-
-
-def row(variant: str, side: str, size: int, gflops: float, **more: Any) -> dict[str, Any]:
-    seconds = 2 * size**3 / gflops / 1e9
-
-    def timing(median: float) -> dict[str, float]:
-        return {"median": median, "least": median, "most": median, "spread": 0.01, "count": 9}
-
-    return {
-        "workload": "sgemm",
-        "variant": variant,
-        "side": side,
-        "status": "ok",
-        "role": "baseline" if side == "cpu" else "kernel",
-        "problem": {"size": str(size)},
-        "work": {
-            "size": size,
-            "operations": 2 * size**3,
-            "bytes": 12 * size**2,
-            "arithmetic": "float",
-            "unit": "GFLOPS",
-        },
-        "time": timing(seconds),
-        "with_transfers": timing(2 * seconds),
-        **more,
-    }
-
-
-def results(speed: float = 1, **more: Any) -> dict[str, Any]:
-    """OpenCL has 0.8 of CUDA's speed."""
-    card = {"name": "Made-up GPU", "kind": "gpu", "pci": "0000:3b:00.0"}
-    roof = {"float_operations": 1e12, "bytes": 1e11}
-    sides = [
-        {"id": api, "api": api, "device": dict(card), "roofline": roof}
-        for api in ("cuda", "opencl")
-    ]
-    rows = []
-    for size in (100, 1000):
-        for variant, rate in (("naive", size / 10), ("tiled", size / 2)):
-            rows += [row(variant, "cuda", size, rate * speed)]
-            rows += [row(variant, "opencl", size, 0.8 * rate * speed)]
-        rows.append(row("threaded", "cpu", size, 60))
-    return {
-        "format": "cuport-bench",
-        "version": 1,
-        "host": "node",
-        "source_hash": "abc",
-        "sides": [*sides, {"id": "cpu", "api": "cpu"}],
-        "measurements": rows,
-        **more,
-    }
-
-
-def fleet(*speeds: float) -> dict[str, Any]:
-    return {
-        f"r{rank}": results(speed, rank=rank, ranks=len(speeds), host=f"node{rank}")
-        for rank, speed in enumerate(speeds)
-    }
-
-
-class Case(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def report(self, files: dict[str, Any], *words: str, status: int = 0) -> str:
-        """Returns the warnings."""
-        for name, content in files.items():
-            (self.folder / f"{name}.json").write_text(json.dumps(content))
-        command = [CUPORT, "report", *(f"{name}.json" for name in files), *words]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done.stderr
+CUDA, OPENCL, CPU = "Made-up GPU under CUDA", "Made-up GPU under OpenCL", "CPU with host code"
 
 
 class Command(Case):
     def test_warns_only_of_what_is_not_comparable(self) -> None:
-        self.assertEqual(self.report({"a": results(), "b": results(2)}), "")
-        fast, apart, strange, noisy = results(), results(), results(), results()
+        self.assertEqual(self.report({"a": results(), "b": results(2, host="other")}), "")
+        fast, apart, noisy = results(), results(), results()
         for each in noisy["measurements"][:6]:
             each["time"]["spread"] = 0.2
         fast["sides"][1]["flags"] = "-use_fast_math"
         apart["sides"][1]["device"]["pci"] = "0000:5e:00.0"
-        strange["measurements"] = [row("naive", "cuda", 7, 1)]
         for other, warning in (
             (results(source_hash="def"), "the source hashes differ: 'abc' (a), 'def' (b)"),
             (results(method={"cache": "cold"}), "the methods differ"),
@@ -106,12 +32,12 @@ class Command(Case):
             (fast, "the opencl sides' flags differ"),
             (noisy, "Most times in b spread by over 10%"),
             (apart, "ran on different devices in b"),
-            (strange, "no other file has the workloads"),
         ):
+            other["host"] = "other"
             self.assertIn(warning, self.report({"a": results(), "b": other}))
 
     def test_the_order_of_keys_means_nothing(self) -> None:
-        files = {"a": results(), "b": results(2)}
+        files = {"a": results(), "b": results(2, host="other")}
         for content in files.values():
             content["method"] = {"timer": "events", "cache": "warm"}
             for each in content["measurements"]:
@@ -204,6 +130,14 @@ class Page(Case):
             .filter((set) => set.isListed !== false)
             .map((set) => [set.label, set.data.map((point) => +point.{field}.toFixed(2))]))""")
 
+    def texts(self, selector: str) -> Any:
+        """The text of each child of each element that fits."""
+        return self.browser.evaluate(f"""[...document.querySelectorAll("{selector}")]
+          .map((each) => [...each.children].map((child) => child.textContent))""")
+
+    def ranking(self) -> list[list[str]]:
+        return [[name, *figures] for name, _, *figures in self.texts(".row:not(.axis)")]
+
     def pick(self, name: str, choice: str) -> None:
         self.browser.evaluate(f"""{{
           const select = document.querySelector('select[name="{name}"]');
@@ -218,24 +152,24 @@ class Page(Case):
             {"at": 2, "seconds": 0.01, "watts": 200, "throttle": "power limit"},
         ]
         text = self.show({"a": content})
-        self.assertIn("OpenCL leads the CPU's best from size 1000", text)
+        self.assertIn("GPU under OpenCL leads the CPU's best from size 1000", text)
         self.assertIn("ended 50% slower than it began. Its driver reports: power limit", text)
         self.assertEqual(
             self.chart("GFLOPS, size 1000", "x"),
-            {"CUDA": [100, 500], "OpenCL": [80, 400], "CPU": [60]},
+            {CUDA: [100, 500], OPENCL: [80, 400], CPU: [60]},
         )
-        self.assertEqual(self.chart("By size", "y")["OpenCL"], [40, 400])
-        self.assertEqual(self.chart("Each workload", "y"), {"CUDA": [500], "OpenCL": [400]})
-        self.assertEqual(self.chart("The best variant", "x"), {"CUDA": [0.5], "OpenCL": [0.4]})
-        self.assertEqual(self.chart("Power", "y"), {"OpenCL": [300, 200]})
+        self.assertEqual(self.chart("By size", "y")[OPENCL], [40, 400])
+        self.assertEqual(self.chart("Each workload", "y"), {CUDA: [500], OPENCL: [400]})
+        self.assertEqual(self.chart("The best variant", "x"), {CUDA: [0.5], OPENCL: [0.4]})
+        self.assertEqual(self.chart("Power", "y"), {OPENCL: [300, 200]})
         self.pick("size", "100")
         self.pick("time", "with transfers")
         self.assertEqual(
-            self.chart("GFLOPS, size 100,", "x"), {"CUDA": [5, 25], "OpenCL": [4, 20], "CPU": [60]}
+            self.chart("GFLOPS, size 100,", "x"), {CUDA: [5, 25], OPENCL: [4, 20], CPU: [60]}
         )
 
     def test_sets_machines_side_by_side(self) -> None:
-        other = results(2, source_hash="def")
+        other = results(2, source_hash="def", host="other")
         other["sides"][0] = {"id": "cuda", "api": "cuda", "skipped": "no driver"}
         other["measurements"] = [each for each in other["measurements"] if each["side"] != "cuda"]
         other["measurements"][-2].update(status="wrong", message="off by one")
@@ -243,21 +177,81 @@ class Page(Case):
         text = self.show({"a": results(), "b": other})
         for part in (
             "source hashes differ",
-            "b: CUDA was skipped: no driver",
+            "no cuda side: no driver",
             "off by one",
-            "* emulated warp (b: OpenCL)",
+            "* emulated warp (Made-up GPU under OpenCL (other))",
         ):
             self.assertIn(part, text)
-        self.assertEqual(self.chart("Speed as", "x"), {"a: OpenCL": [0.8], "b: OpenCL": [1.6]})
-        self.assertEqual(self.chart("GFLOPS, size 1000", "x")["b: OpenCL"], [160, 0])
+        self.assertEqual(self.ranking(), [["sgemm*", "1.60×", "2.00×"]])
+        bars = self.chart("GFLOPS, size 1000", "x")
+        self.assertEqual(bars["Made-up GPU under OpenCL (other)"], [160, 0])
 
-    def test_a_mean_leaves_out_what_the_timers_disagree_on(self) -> None:
+    def test_the_best_rates_are_for_one_problem(self) -> None:
         content = results()
-        for each in content["measurements"]:
-            each["launches"] = 1
-        content["measurements"][1]["time"]["median"] = 2.9e-4
-        self.show({"a": content})
-        self.assertEqual(self.chart("Speed as", "x"), {"OpenCL": [0.8]})
+        content["measurements"].append(row("tiled", "opencl", 4000, 900))
+        self.assertIn("Each side's best on sgemm, size 1000", self.show({"a": content}))
+        rates = [tile[0] for tile in self.texts(".tile")]
+        self.assertEqual(rates, ["500 GFLOPS", "400 GFLOPS", "60 GFLOPS"])
+
+    def test_opens_with_the_verdict_and_a_sorted_chart(self) -> None:
+        files = {
+            "a": suite("A", {"p": 1, "q": 1, "r": 1, "s": 1}),
+            "b": suite("B", {"p": 4, "q": 0.5, "r": 8, "s": 3}),
+            "c": suite("C", {"p": 20, "q": 30, "s": 5}),
+            "v": verified("A", "s", "differs"),
+        }
+        self.show(files)
+        self.assertEqual(self.texts("main > :first-child")[0][0], self.output.splitlines()[0])
+        self.assertEqual(
+            self.ranking(),
+            [["r", "8.00×", "–"], ["p", "4.00×", "20×"], ["q", "0.50×", "30×"], ["s", "–", "–"]],
+        )
+        even, *places = self.browser.evaluate("""[...document.querySelectorAll(
+          ".tick.even, .track .marker.shape1")].map((each) => parseFloat(each.style.left))""")
+        doublings = [(place - even) / (even - places[-1]) for place in places]
+        self.assertEqual([round(each, 2) for each in doublings], [3, 2, -1])
+        self.assertEqual(
+            [cells[:2] for cells in self.texts(".left-out tbody tr")],
+            [["wrong results", "A"], ["not run there", "C"]],
+        )
+        # Only p and q ran on all three: the root of 4 times 0.5, and of 20 times 30.
+        self.assertRegex(str(self.texts("tr.part")), r"every device ran', '≈ 1.41×.*'24.5×")
+        self.pick("measure", "Whole run")
+        self.assertEqual(self.ranking()[0], ["r", "4.50×", "–"])
+        self.pick("program", "s")
+        statuses = [cells[-1][:5] for cells in self.texts(".details tbody tr") if "A" in cells]
+        self.assertEqual(statuses, ["wrong"] * 3)
+
+    def test_a_row_of_the_chart_is_for_the_same_problems(self) -> None:
+        self.show(
+            {
+                "a": machine("A", program("p", 1, 1), program("p", 1, 2)),
+                "b": machine("B", program("p", 2, 1), program("p", 8, 2)),
+                "c": machine("C", program("p", 5, 1)),
+            }
+        )
+        self.assertEqual(
+            self.ranking(), [["p, size=2", "8.00×", "–"], ["p, size=1", "2.00×", "5.00×"]]
+        )
+
+    def test_one_device_gets_a_chart_of_times(self) -> None:
+        self.show({"a": suite("A", {"p": 0.002, "q": 3})})
+        self.assertEqual(self.ranking(), [["q, size=1", "3 s"], ["p, size=1", "2 ms"]])
+
+    def test_hundreds_of_programs_are_all_in_one_chart(self) -> None:
+        names = [f"p{index}" for index in range(500)]
+        self.show(
+            {
+                device: suite(device, {name: 1 + step * at for at, name in enumerate(names)})
+                for step, device in enumerate("ABC")
+            }
+        )
+        self.assertEqual([each[0] for each in self.ranking()], names[::-1])
+        self.assertEqual(self.browser.evaluate("Object.keys(Chart.instances).length"), 1)
+        height = 'document.querySelector(".chart").offsetHeight'
+        self.assertLess(self.browser.evaluate(height), 600)
+        self.pick("names", "shown")
+        self.assertIn("p250\n", self.text())
 
     def test_merges_a_fleet(self) -> None:
         text = self.show(fleet(1, 1, 0.7, 1, 1))
@@ -270,17 +264,20 @@ class Page(Case):
         for each in content["measurements"]:
             each.update(workload=MARKUP, variant=MARKUP + each["variant"])
             each["problem"][MARKUP] = MARKUP
-        program = copy.deepcopy(content)
-        for each in program["measurements"]:
+        own = copy.deepcopy(content)
+        for each in own["measurements"]:
             each.update(workload="constructor", work={})
-        program["measurements"][0]["role"] = "program"
-        text = self.show({"<b>": content, "p": program})
+        own["measurements"][0]["role"] = "program"
+        others = {"s": suite(MARKUP, {MARKUP: 1}), "v": verified(MARKUP, MARKUP, "differs")}
+        text = self.show({"<b>": content, "p": own, **others})
         self.assertIn(MARKUP + "tiled", text)
-        self.assertIn("<b>: CUDA", text)
-        self.browser.evaluate("""new Promise((done) => {
-          document.querySelector("details").addEventListener("toggle", done);
-          document.querySelector("details").open = true;
-        }).then(() => {})""")
+        self.assertIn(MARKUP + " under CUDA", self.texts(".verdict")[0][0])
+        self.browser.evaluate("""Promise.all([...document.querySelectorAll("details")].map(
+          (each) => new Promise((done) => {
+            each.addEventListener("toggle", done);
+            each.open = true;
+          }))).then(() => {})""")
+        self.assertIn("<b> ", self.text())
         self.assertGreater(self.text().count(MARKUP), text.count(MARKUP))
         self.assertEqual(self.browser.evaluate("[window.ran, document.images.length]"), [None, 0])
 

@@ -18,7 +18,7 @@ const kHatchings = [
 
 const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 const nth = (choices, look) => choices[look % choices.length];
-const colourOf = (look) => nth(themed("--sides").split(" "), look);
+const colourOf = (look) => themed(`--side${look % 8}`);
 
 function hatchingOf(look) {
   const tile = Object.assign(element("canvas"), {width: 8, height: 8});

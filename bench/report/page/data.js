@@ -21,46 +21,44 @@ function sideName(id) {
   );
 }
 
-// A side's `look` picks its colour, hatching and marker, the same in every chart.
-function readSides() {
-  let looks = 0;
-  return report.files.flatMap((file) => {
-    file.sides = file.results.sides.map((side) => ({
-      device: {},
-      roofline: {},
-      labels: [],
-      ...side,
+// A side is a device under one API, from however many files. Its `look` picks its colour, hatching
+// and marker, the same in every chart.
+const allSides = report.entrants.map(({side, ...entrant}, look) => ({
+  device: {},
+  roofline: {},
+  ...side,
+  ...entrant,
+  look,
+}));
+
+function rowsOf(file) {
+  const {sides, measurements, programs = [], source_hash: fileHash} = file.results;
+  const hashes = new Map(
+    programs.map((each) => [joined([each.name, pairsText(each.problem)]), each.source_hash]),
+  );
+  file.reference = sides.find((side) => side.api !== "cpu");
+  return measurements.flatMap((each) => {
+    const at = sides.findIndex(({id}) => id === each.side),
+      problemText = pairsText(each.problem);
+    if (file.owners[at] === null) return [];
+    return {
+      problem: {},
+      launch: {},
+      work: {},
+      derived: {},
+      ...each,
       file,
-      name: joined([report.files.length > 1 && file.name, sideName(side.id)], ": "),
-      look: side.skipped ? null : looks++,
-    }));
-    file.reference = file.sides.find((side) => side.api !== "cpu");
-    return file.sides;
+      side: allSides[file.owners[at]],
+      labels: distinct([...(sides[at].labels ?? []), ...(each.labels ?? [])]),
+      isOk: each.status === "ok",
+      title: joined([each.variant, pairsText(each.launch)]),
+      problemText,
+      sources: hashes.get(joined([each.workload, problemText])) ?? fileHash,
+    };
   });
 }
 
-function readRows() {
-  return report.files.flatMap((file) =>
-    file.results.measurements.map((each) => {
-      const side = file.sides.find(({id}) => id === each.side);
-      return {
-        problem: {},
-        launch: {},
-        work: {},
-        derived: {},
-        ...each,
-        side,
-        labels: distinct([...side.labels, ...(each.labels ?? [])]),
-        isOk: each.status === "ok",
-        title: joined([each.variant, pairsText(each.launch)]),
-        problemText: pairsText(each.problem),
-      };
-    }),
-  );
-}
-
-const allSides = readSides();
-const allRows = readRows();
+const allRows = report.files.flatMap(rowsOf);
 const workloads = [...groupBy(allRows, (row) => row.workload)].map(([name, rows]) => ({
   name,
   rows,

@@ -1,8 +1,7 @@
-// What ran where, machines against each other, and fleets.
+// What ran where, the best rates, and fleets.
 
 function sideFacts(side) {
-  const title = element("h3", !side.skipped && swatch(side), sideName(side.id));
-  if (side.skipped) return element("div", title, element("p.note", `Skipped: ${side.skipped}`));
+  const title = element("h3", swatch(side), side.name);
   const {device, roofline} = side;
   const peak = (value, unit) => value && `${significant(value * 1e-9)} ${unit}`;
   return element(
@@ -18,6 +17,8 @@ function sideFacts(side) {
           device.memory_bytes && `${significant(device.memory_bytes / 2 ** 30)} GiB`,
         ]),
       ],
+      ["Machine", firstFew(side.hosts)],
+      ["Price", side.price && significant(side.price)],
       ["Driver", joined([device.platform, device.driver])],
       ["Compiler", joined([side.compiler, side.flags], " ")],
       [
@@ -26,7 +27,6 @@ function sideFacts(side) {
           .map((pair) => pair.join("="))
           .join(" "),
       ],
-      ["Labels", joined(side.labels)],
       [
         "Peaks",
         joined([
@@ -40,7 +40,7 @@ function sideFacts(side) {
   );
 }
 
-function fileFacts({name, results, sides}) {
+function fileFacts({name, results}) {
   const about = joined(
     [
       results.host,
@@ -57,115 +57,52 @@ function fileFacts({name, results, sides}) {
     "div.file",
     element("p", element("strong", name), " ", element("span.note", about)),
     element("p.note", element("code", (results.command ?? []).join(" "))),
-    element("div.columns.narrow", sides.map(sideFacts)),
   );
 }
 
 const machinesSection = () =>
-  element("section", section("Machines", null, report.files.map(fileFacts)));
-
-// The headline of each side that ran on a device.
-function tiles() {
-  const tile = (figure, ...lines) =>
-    element(
-      "div.tile",
-      element("strong", figure),
-      lines.map((line) => element("div.note", line)),
-    );
-  return report.files
-    .flatMap((file) => {
-      const [reference, compared] = file.sides.filter((side) => side.api !== "cpu");
-      const mean = file.results.derived.geometric_mean;
-      const fastest = file.sides
-        .map((side) =>
-          best(
-            allRows.filter(
-              (row) => row.side === side && row.derived.gflops && row.work.arithmetic === "float",
-            ),
-            (row) => row.derived.gflops,
-          ),
-        )
-        .filter(Boolean);
-      return [
-        mean &&
-          tile(
-            ratioText({speed: mean}),
-            `${compared.name} to ${sideName(reference.id)}`,
-            "geometric mean of speeds",
-          ),
-        fastest
-          .filter((row) => report.files.length === 1 || row.side.api !== "cpu")
-          .map((row) =>
-            tile(
-              [significant(row.derived.gflops), element("small", " GFLOPS")],
-              [swatch(row.side), `${row.side.name} at its best`],
-              joined([row.workload, row.variant, row.problemText, ...row.labels]),
-            ),
-          ),
-      ];
-    })
-    .flat()
-    .filter(Boolean);
-}
-
-function sideBySideSection() {
-  const columns = report.side_by_side.map((column) => ({
-    ...column,
-    side: report.files[column.file].sides.find(({id}) => id === column.side),
-  }));
-  const compared = columns.slice(1).filter((column) => column.workloads.length > 0);
-  if (compared.length === 0) return null;
-  const lines = workloads
-    .map(({name}) => ({
-      title: name,
-      of: (column) => column.workloads.find((each) => each.name === name),
-    }))
-    .filter((line) => compared.some(line.of));
-  if (lines.length > 1)
-    lines.push({title: "Geometric mean", isTotal: true, of: (column) => ({ratio: column.overall})});
-  const groups = lines.map(({title, of}) => ({
-    title,
-    bars: compared
-      .filter(of)
-      .map((column) => ({
-        side: column.side,
-        value: of(column).ratio.speed,
-        spread: of(column).ratio.noise,
-        text: ratioText(of(column).ratio),
-      })),
-  }));
-  const cell = (found) =>
-    found && [found.count && element("span.note", `(${found.count}) `), ratioText(found.ratio)];
-  return element(
-    "section.whole",
+  allSides.length > 0 &&
+  element(
+    "section",
     section(
-      "Side by side",
+      "Machines",
       null,
-      element(
-        "div.columns",
-        barFigure(`Speed as a multiple of that of ${columns[0].side.name}`, groups),
-        element(
-          "div",
-          table(
-            [
-              {title: "Workload", cell: (line) => line.title},
-              ...compared.map((column) => ({
-                title: column.side.name,
-                number: true,
-                cell: (line) => cell(line.of(column)),
-              })),
-            ],
-            lines,
-            (line) => line.isTotal && "total",
-          ),
-          element(
-            "p.note",
-            "Geometric means over the kernels that both sides timed, with the same source, " +
-              "problem and launch shape. Their number is in brackets. Libraries are left out.",
-          ),
-        ),
+      element("div.columns.narrow", allSides.map(sideFacts)),
+      folded(counted(report.files.length, "file"), () =>
+        element("div", report.files.map(fileFacts)),
       ),
     ),
+  );
+
+// Each side's best rate, all on one problem: the fastest of those that most sides ran.
+function bestRatesSection() {
+  const rated = allRows.filter(
+    (row) =>
+      row.derived.gflops &&
+      row.work.arithmetic === "float" &&
+      !["program", "ceiling"].includes(row.role),
+  );
+  if (rated.length === 0) return null;
+  const fastest = (rows) => best(rows, (row) => row.derived.gflops);
+  const problems = [...groupBy(rated, (row) => joined([row.workload, row.problemText]))];
+  const reach = ([, rows]) => sidesOf(rows).length;
+  const widest = reach(best(problems, reach));
+  const [problem, rows] = best(
+    problems.filter((each) => reach(each) === widest),
+    ([, alike]) => fastest(alike).derived.gflops,
+  );
+  const tile = (row) =>
+    element(
+      "div.tile",
+      element("strong", significant(row.derived.gflops), element("small", " GFLOPS")),
+      element("div.note", swatch(row.side), row.side.name),
+      element("div.note", joined([row.title, ...row.labels])),
+    );
+  const tiles = sidesOf(rows).map((side) => tile(fastest(rows.filter((row) => row.side === side))));
+  return element(
+    "section.rates",
+    element("h3", `Each side's best on ${problem}`),
+    element("div.columns.tiles", tiles),
   );
 }
 

@@ -1,25 +1,18 @@
 // Puts the sections in order, and paints them again when the theme changes or the page is printed.
 
-function summarySections() {
-  const headline = tiles();
-  const skipped = allSides
-    .filter((side) => side.skipped)
-    .map((side) => element("p.note", `${side.name} was skipped: ${side.skipped}`));
-  return [
-    report.warnings.length > 0 &&
-      element("section.warnings", element("h2", "Warnings"), notes(report.warnings)),
-    headline.length + skipped.length > 0 &&
-      element("section", element("div.columns.tiles", headline), skipped),
-    allRows.length === 0 && element("section", "Nothing was measured."),
-  ];
-}
-
 function showReport() {
   const sections = [
-    ...summarySections(),
+    verdictSection(),
+    chartSection(),
+    measuresSection(),
+    leftOutSection(),
+    report.warnings.length > 0 &&
+      element("section.warnings", element("h2", "Warnings"), notes(report.warnings)),
     ...report.fleets.map(fleetSection),
-    sideBySideSection(),
-    ...workloads.map((each) => (each.isProgram ? programSection(each) : workloadSection(each))),
+    verificationSection(),
+    programSection(),
+    bestRatesSection(),
+    ...workloads.filter((each) => !each.isProgram).map(workloadSection),
     rooflineSection(),
     heldSection(),
     machinesSection(),
@@ -32,10 +25,6 @@ function showReport() {
     const link = Object.assign(element("a", shortened(title, 32)), {href: `#${each.id}`});
     document.querySelector("nav").append(link);
   });
-  const devices = distinct(
-    allSides.filter((side) => !side.skipped).map((side) => side.device.name),
-  );
-  document.getElementById("subtitle").textContent = joined(devices, " · ");
   paint();
 }
 

@@ -33,7 +33,7 @@ function barGroups(rows, clock, isTime) {
 
 function referenceName(rows) {
   const compared = rows.filter((row) => row.derived.to_reference);
-  return distinct(compared.map((row) => sideName(row.side.file.reference.id))).join(" or ");
+  return distinct(compared.map((row) => sideName(row.file.reference.id))).join(" or ");
 }
 
 function ratioNote(rows) {
@@ -111,6 +111,7 @@ function measurementTable(rows) {
       ),
       figureColumn("Samples", (row) => row.time.count),
       figureColumn("With transfers", (row) => row.with_transfers?.median, secondsText),
+      figureColumn("First run", (row) => row.first_run?.median, secondsText),
       figureColumn(unit, (row) => row.derived.rate),
       figureColumn(`To ${referenceName(rows)}`, (row) => row.derived.to_reference, ratioText),
       figureColumn("To CPU", (row) => row.derived.to_cpu, ratioText),

@@ -1,9 +1,14 @@
 // Numbers as words, and elements. Strings only ever become text nodes.
 
+const numberFormats = new Map();
+
 function significant(value, digits = 3) {
   const options =
     value >= 10 ** digits ? {maximumFractionDigits: 0} : {maximumSignificantDigits: digits};
-  return value.toLocaleString("en-US", options);
+  // Making a format takes far longer than using one.
+  const key = JSON.stringify(options);
+  if (!numberFormats.has(key)) numberFormats.set(key, new Intl.NumberFormat("en-US", options));
+  return numberFormats.get(key).format(value);
 }
 
 function secondsText(seconds) {

@@ -70,7 +70,8 @@ function crossoverNotes(name, chosen) {
     (file.results.derived.crossovers ?? [])
       .filter((each) => each.workload === name && pairsText(each.problem) === withoutSize(chosen))
       .map((each) => {
-        const side = file.sides.find(({id}) => id === each.side).name;
+        const at = file.results.sides.findIndex(({id}) => id === each.side);
+        const side = allSides[file.owners[at]]?.name;
         if (!each.size) return `${side} does not overtake the CPU's best.`;
         const late = each.size_with_transfers;
         return (
@@ -149,48 +150,81 @@ function workloadSection({name, rows}) {
   });
 }
 
-// A user's program: its kernels, the longest first, and then the whole of it.
-function programSection({name, rows}) {
+// One run of a user's program: its kernels, the longest first, and then the whole of it.
+function runContent(rows) {
   const kMostBars = 15;
-  const runs = [...groupBy(rows, (row) => row.problemText)];
-  let chosen = 0;
-  return live(element("section"), (refill) => {
-    const [, own] = runs[chosen];
-    const longest = (alike) =>
-      best(
-        alike.map((row) => (row.isOk ? row.time.median : Infinity)),
-        Number,
-      );
-    const kernels = [
-      ...groupBy(
-        own.filter((row) => row.role !== "program"),
-        (row) => row.title,
-      ).values(),
-    ].sort((a, b) => longest(b) - longest(a) || 0);
-    const whole = own.filter((row) => row.role === "program");
-    const drawn = kernels.slice(0, kMostBars).flat();
-    const which = kernels.length > kMostBars ? `the ${kMostBars} longest kernels` : "each kernel";
-    const pickers = picker(
-      "run",
-      runs.map(([text]) => text),
-      chosen,
-      (at) => {
-        chosen = at;
-        refill();
-      },
+  const longest = (alike) =>
+    best(
+      alike.map((row) => (row.isOk ? row.time.median : Infinity)),
+      Number,
     );
+  const kernels = [
+    ...groupBy(
+      rows.filter((row) => row.role !== "program"),
+      (row) => row.title,
+    ).values(),
+  ].sort((a, b) => longest(b) - longest(a) || 0);
+  const clocks = groupBy(
+    rows.filter((row) => row.role === "program"),
+    (row) => row.variant,
+  );
+  const drawn = kernels.slice(0, kMostBars).flat();
+  const which = kernels.length > kMostBars ? `the ${kMostBars} longest kernels` : "each kernel";
+  return [
+    drawn.length > 0 &&
+      barFigure(
+        `Time in ${which} during one run; shorter is better`,
+        barGroups(drawn, kernelTime, true),
+        secondsText,
+      ),
+    ratioNote(drawn),
+    measurementTable(
+      [...clocks.values(), ...kernels].flat().map((row) => ({...row, problemText: ""})),
+    ),
+  ];
+}
+
+// Runs of other sources are other problems.
+function runsOf(rows) {
+  const isMixed = distinct(rows.map((row) => row.sources)).length > 1;
+  const nameOf = (row) => joined([row.problemText, isMixed && `sources ${row.sources}`]);
+  return [...groupBy(rows, nameOf)];
+}
+
+// One program at a time, since there may be hundreds.
+function programSection() {
+  const programs = workloads
+    .filter((each) => each.isProgram)
+    .sort((a, b) => a.name.localeCompare(b.name));
+  if (programs.length === 0) return null;
+  let state = {program: 0, run: 0};
+  return live(element("section.details"), (refill) => {
+    const set = (change) => {
+      state = {...state, ...change};
+      refill();
+    };
+    const {name, rows} = programs[state.program];
+    const runs = runsOf(rows);
+    const [problem, own] = runs[state.run];
+    const pickers = [
+      picker(
+        "program",
+        programs.map((each) => each.name),
+        state.program,
+        (program) => set({program, run: 0}),
+      ),
+      picker(
+        "run",
+        runs.map(([text]) => text),
+        state.run,
+        (run) => set({run}),
+      ),
+    ];
     return section(
-      name,
+      "Inside a program",
       pickers,
-      element("p.note", runs[chosen][0]),
-      drawn.length > 0 &&
-        barFigure(
-          `Time in ${which} during one run; shorter is better`,
-          barGroups(drawn, kernelTime, true),
-          secondsText,
-        ),
-      ratioNote(drawn),
-      measurementTable([...kernels.flat(), ...whole].map((row) => ({...row, problemText: ""}))),
+      element("p", element("strong", name), " ", element("span.note", problem)),
+      ...runContent(own),
     );
   });
 }
