@@ -1,4 +1,5 @@
-# `cmake --install` and the Debian package. Both give the build folder's shape, and can be moved.
+# `cmake --install`, the Debian package and the archive. All have the build folder's shape, and can
+# be moved.
 if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
   set(CMAKE_INSTALL_PREFIX /opt/cuport CACHE PATH "Where `cmake --install` puts the toolkit" FORCE)
 endif()
@@ -13,6 +14,8 @@ install(DIRECTORY ${toolkit}/cuda ${toolkit}/lib ${toolkit}/libexec ${toolkit}/s
 install(FILES ${toolkit}/lib64 DESTINATION .)
 install(FILES README.md DESTINATION share/doc/cuport)
 install(DIRECTORY docs DESTINATION share/doc/cuport)
+
+include(${CMAKE_CURRENT_LIST_DIR}/archive.cmake)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SET_DESTDIR ON)

@@ -21,6 +21,13 @@ public:
     if (void* const opened = dlopen(name.c_str(), flags)) handle_ = opened;
   }
 
+  // The system's library, or else the copy in the lib/ of cuport's archive, which the caller's run
+  // path leads to. The copy has another name, so nobody who asks for the library itself gets it.
+  static SharedLibrary or_carried(const std::string& name) {
+    const SharedLibrary own(name);
+    return own ? own : SharedLibrary("cuport-" + name);
+  }
+
   // All that the process has loaded globally, and those of them that come after the caller's file.
   static SharedLibrary everything() { return SharedLibrary(RTLD_DEFAULT); }
   static SharedLibrary next() { return SharedLibrary(RTLD_NEXT); }

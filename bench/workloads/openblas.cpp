@@ -19,8 +19,8 @@ decltype(&cblas_sgemm) load_sgemm() {
   // On a processor that is newer than itself, it would fall back to its oldest kernels.
   if (has_avx2())
     setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell", 0);
-  const auto function =
-      support::SharedLibrary("libopenblas.so.0").find<decltype(cblas_sgemm)>("cblas_sgemm");
+  const auto function = support::SharedLibrary::or_carried("libopenblas.so.0")
+                            .find<decltype(cblas_sgemm)>("cblas_sgemm");
   if (!function) throw Unfit("OpenBLAS is not installed (Debian: libopenblas0)");
   return function;
 }

@@ -1,5 +1,6 @@
 #include "cli/cc/host_tools.h"
 
+#include "cli/cc/system.h"
 #include "translator/frontend/clang_flags.h"
 
 #include <algorithm>
@@ -25,6 +26,25 @@ Words source_flags(const Request& request, Language language) {
   for (const std::string& folder : request.system_include_folders)
     append(flags, {"-isystem", folder});
   append(flags, request.host_flags);
+  return flags;
+}
+
+// Left to itself, Clang takes the newest GCC under /usr. That need not have a C++ library, and on a
+// cluster it is seldom the one that links. Empty if the compiler does not say.
+std::string gcc_folder(const std::string& compiler) {
+  const std::filesystem::path file = first_line_from({compiler, "-print-file-name=crtbegin.o"});
+  return file.is_absolute() ? file.parent_path().string() : "";
+}
+
+// Where Clang finds its own headers and the C++ library's.
+Words system_flags(const Request& request, const Toolkit& toolkit) {
+  Words flags;
+  // One process serves one command line, and so one compiler.
+  static const std::string gcc = gcc_folder(host_compiler(request));
+  if (!gcc.empty()) flags.push_back("--gcc-install-dir=" + gcc);
+  if (const std::string carried = toolkit.root + "/share/cuport/clang";
+      std::filesystem::exists(carried))
+    flags.push_back("-resource-dir=" + carried);
   return flags;
 }
 
@@ -70,7 +90,8 @@ TranslateOptions translate_options(const Request& request, const Toolkit& toolki
 
 frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolkit,
                                     const std::string& path) {
-  Words flags = source_flags(request, Language::Cuda);
+  Words flags = system_flags(request, toolkit);
+  append(flags, source_flags(request, Language::Cuda));
   append(flags, request.cuda_flags);
   return {path,
           toolkit.include_folder,

@@ -1,5 +1,7 @@
 #include "cli/cc/system.h"
 
+#include "support/descriptor.h"
+
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
@@ -29,6 +31,19 @@ int run_program(const Words& command) {
   const int status = llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, {}, 0, 0, &error);
   if (status < 0) throw UsageError("'" + command[0] + "' failed: " + error);
   return status;
+}
+
+// support::Process would replace LLVM's signal handlers, which remove this program's drafts.
+std::string first_line_from(const Words& command) {
+  const auto program = llvm::sys::findProgramByName(command[0]);
+  if (!program) return "";
+  const support::Descriptor output = support::memory_file();
+  const std::string path = "/proc/self/fd/" + std::to_string(output.number());
+  const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+  const std::optional<llvm::StringRef> streams[] = {"", path, ""};
+  if (llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, streams) != 0) return "";
+  const std::string text = output.read_from_start(command[0]);
+  return text.substr(0, text.find('\n'));
 }
 
 // As nvcc does, this quotes every -L: CMake finds the link by looking for the LIBRARIES line in it.

@@ -12,6 +12,9 @@ namespace cuport::driver {
 // Throws UsageError if it cannot start or is killed.
 int run_program(const Words& command);
 
+// The first line that a program prints. Empty if it cannot start or fails.
+std::string first_line_from(const Words& command);
+
 // For people and CMake to read; never run.
 std::string display(const Words& command);
 

@@ -17,7 +17,7 @@ constexpr const char* kLibrary = "libclblast.so.1";
 const support::SharedLibrary& library() {
   static const support::SharedLibrary loaded = [] {
     timing::watch_other_libraries();
-    return support::SharedLibrary(kLibrary);
+    return support::SharedLibrary::or_carried(kLibrary);
   }();
   return loaded;
 }

@@ -16,7 +16,7 @@ namespace cuport::runtime {
 namespace {
 
 const support::SharedLibrary& loader() {
-  static const support::SharedLibrary library("libOpenCL.so.1");
+  static const auto library = support::SharedLibrary::or_carried("libOpenCL.so.1");
   return library;
 }
 

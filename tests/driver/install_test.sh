@@ -38,6 +38,47 @@ test_a_moved_prefix_serves_every_kind_of_build() {
   expect 0 '^norm 5.0$' build/norm
 }
 
+test_the_archive_needs_only_a_compiler_and_a_driver() {
+  # The manual states these versions.
+  expect 0 'needs GLIBC_2.34, GLIBCXX_3.4.2[0-9] and GCC_[0-9]\.' \
+    "$root/packaging/make_archive" --quick "$BIN/.."
+  local prefix=$PWD/my\ tools name
+  mkdir "$prefix" unusable
+  tar -C "$prefix" --strip-components=1 -xf cuport-*.tar.xz
+  export PATH=$prefix/bin:$PATH
+  grep -q Apache "$prefix/share/doc/cuport/licences/libclang-19-dev.txt" || fail "no licence"
+
+  cp "$root/tests/driver/project/norm.cu" .
+  cuport-cc norm.cu -lcublas -o norm -MD -MF norm.d
+  grep -q share/cuport/clang/include norm.d || fail "Clang's headers were not the archive's"
+  ! grep llvm- norm.d || fail "headers of the machine's own Clang were read"
+  expect 0 '^norm 5.0$' env LD_DEBUG=files LD_DEBUG_OUTPUT=own ./norm
+  ! grep cuport-lib own.* || fail "a carried library hid the system's"
+  for name in libOpenCL.so.1 libclblast.so.1 libopenblas.so.0; do touch unusable/$name; done
+  export LD_LIBRARY_PATH=$PWD/unusable
+  expect 0 '^norm 5.0$' ./norm
+  expect 0 'openblas +cpu +[0-9]' cuport bench sgemm --quick --size 64 --sides cpu
+
+  printf '%s\n' '#include <omp.h>' '#include <stdio.h>' 'int main() { int sum = 0;' \
+    '#pragma omp parallel num_threads(3) reduction(+ : sum)' 'sum += omp_get_thread_num();' \
+    'printf("sum %d\n", sum); }' >threads.cu
+  cuport-cc -Xcompiler -fopenmp threads.cu -o threads
+  expect 0 '^sum 3$' ./threads
+  expect 0 "$prefix/lib/cuport-libomp" ldd threads
+}
+
+test_the_cxx_headers_are_those_of_the_host_compiler() {
+  local folder
+  folder=module/lib/gcc/$(g++ -dumpmachine)/$(g++ -dumpversion)
+  mkdir -p "$folder"
+  touch "$folder/crtbegin.o"
+  ln -s /usr/include module/include
+  printf '#!/bin/sh\necho "%s"\n' "$PWD/$folder/crtbegin.o" >module/g++
+  chmod +x module/g++
+  echo '#include <vector>' >empty.cu
+  expect 0 '/module/.*/c\+\+/[0-9.]+/vector' cuport-cc -M -ccbin module empty.cu
+}
+
 test_a_system_prefix_gets_only_the_commands() {
   DESTDIR=$PWD/staged install_to /usr/local
   local prefix=staged/usr/local

@@ -11,7 +11,10 @@ find_program(CUPORT_CLANG clang PATHS ${llvm_bindir} NO_DEFAULT_PATH REQUIRED)
 
 add_library(cuport_clang INTERFACE)
 target_include_directories(cuport_clang SYSTEM INTERFACE ${llvm_includedir})
-target_link_libraries(cuport_clang INTERFACE ${CUPORT_CLANG_LIBRARY} ${CUPORT_LLVM_LIBRARY})
+# The archive's cuport-cc brings the static libraries instead.
+set(wants_shared $<NOT:$<BOOL:$<TARGET_PROPERTY:CUPORT_BRINGS_CLANG>>>)
+target_link_libraries(cuport_clang INTERFACE
+  $<${wants_shared}:${CUPORT_CLANG_LIBRARY}> $<${wants_shared}:${CUPORT_LLVM_LIBRARY}>)
 # GCC reports false alarms in Clang's headers once it has inlined them into our code.
 target_compile_options(cuport_clang INTERFACE
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull -Wno-maybe-uninitialized>)
