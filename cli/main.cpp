@@ -113,6 +113,8 @@ void add_report(CLI::App& app, int& status) {
   command.add_option("--price", options->prices, "What a device costs; give one for each device")
       ->type_name("DEVICE=NUMBER")
       ->allow_extra_args(false);
+  command.add_flag("--by-file", options->by_file,
+                   "Keep files apart, to compare runs on one device");
   command.footer("Files are merged by machine and device, and the newest run of a program counts.\n"
                  "The files of a job's ranks are merged too, and slow cards are named.\n\n"
                  "Example:\n  cuport report h100.json mi300.json --price H100=25000 "

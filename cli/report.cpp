@@ -25,7 +25,8 @@ void refuse_results_as_output(const std::string& output, const std::vector<std::
 }
 
 // Says what is wrong with each file that cannot be read, and then returns nothing.
-std::optional<bench::Merged> read_and_merge(const std::vector<std::string>& paths) {
+std::optional<bench::Merged> read_and_merge(const ReportOptions& options) {
+  const std::vector<std::string>& paths = options.files;
   std::vector<bench::File> files;
   std::vector<bench::VerifyFile> verify_files;
   const std::vector<std::string> names = bench::short_names(paths);
@@ -33,7 +34,8 @@ std::optional<bench::Merged> read_and_merge(const std::vector<std::string>& path
     try {
       auto content = bench::read_results_or_verified(paths[index]);
       if (auto* results = std::get_if<bench::Results>(&content))
-        files.push_back({names[index], std::move(*results)});
+        files.push_back(
+            {.name = names[index], .results = std::move(*results), .is_apart = options.by_file});
       else
         verify_files.push_back({names[index], std::get<bench::Verified>(std::move(content))});
     } catch (const bench::BadResults& error) {
@@ -52,7 +54,7 @@ int report(const ReportOptions& options) {
   if (fs::path(options.csv).lexically_normal() == fs::path(options.output).lexically_normal())
     throw std::runtime_error("the page and the CSV need names of their own");
 
-  std::optional<bench::Merged> merged = read_and_merge(options.files);
+  std::optional<bench::Merged> merged = read_and_merge(options);
   if (!merged) return kCannotRun;
   bench::set_prices(options.prices, merged->entrants);
 

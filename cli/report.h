@@ -11,6 +11,7 @@ struct ReportOptions {
   std::string output = "report.html";
   std::string csv;                 // Empty for none.
   std::vector<std::string> prices; // "H100=25000"
+  bool by_file = false;
 };
 
 // Returns the exit status. Throws if an output cannot be written.

@@ -13,6 +13,7 @@ struct File {
   std::string name; // Short, and unlike the others'.
   Results results;
   bool is_share = false; // One rank's part of a suite whose programs were shared out.
+  bool is_apart = false; // It is a machine of its own, whatever else ran on that one.
 };
 
 // Names for these paths: their stems, where those differ.

@@ -25,7 +25,7 @@ bool belongs(const Entrant& to, const std::string& place, const File& file, cons
       is_pool(place) || side.api == "cpu" ||
       (!one.uuid.empty() && !other.uuid.empty() ? one.uuid == other.uuid : one.pci == other.pci);
   return to.place == place && to.side.id == side.id && one.name == other.name &&
-         one.platform == other.platform && is_that_card &&
+         (side.api == "cuda" || one.platform == other.platform) && is_that_card &&
          to.settings() == settings_of(file.results, side);
 }
 
@@ -139,6 +139,9 @@ std::vector<Entrant> gather(const std::vector<const File*>& files,
 bool is_same_device(const Entrant& one, const Entrant& other) {
   const Device &first = one.side.device, &second = other.side.device;
   if (one.place != other.place) return false;
+  // An original that never started CUDA has not named its card.
+  for (const Entrant* each : {&one, &other})
+    if (each->side.api == "cuda" && each->side.device.name.empty()) return true;
   if (first.kind == "cpu") return first.name == second.name && first.platform == second.platform;
   const bool has_address = !is_pool(one.place) && !(first.uuid.empty() && first.pci.empty());
   return has_address ? same_hardware(first, second) : first.name == second.name;

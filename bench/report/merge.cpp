@@ -59,6 +59,7 @@ std::string pool_of(const File& file) { return kPool + file.results.system; }
 // Ranks that were given the same card are no reruns of each other.
 std::string place_of(const File& file) {
   if (file.is_share) return pool_of(file);
+  if (file.is_apart) return file.name;
   const Results& results = file.results;
   return results.host + (results.ranks > 1 ? " rank " + std::to_string(results.rank) : "");
 }

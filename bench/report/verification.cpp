@@ -60,16 +60,19 @@ Names programs_meant(const Verified& verified, const Entrant& entrant) {
   for (const Verified::Kernel& kernel : verified.kernels)
     if (kernel.launches > 0) launched.insert(bare_name(kernel.name));
   std::map<std::string, Names> kernels;
-  for (const auto& [task, attempt] : entrant.attempts)
+  for (const auto& [task, attempt] : entrant.attempts) {
+    if (!attempt.is_program) continue;
+    Names& own = kernels[task.workload];
     for (const Measurement* row : attempt.rows)
-      if (attempt.is_program && row->role != Role::Program)
-        kernels[task.workload].insert(bare_name(row->variant));
+      if (row->role != Role::Program) own.insert(bare_name(row->variant));
+  }
 
   const Names aliases = aliases_of(verified);
   std::map<int, Names> by_fit;
   for (const auto& [program, own] : kernels) {
     const bool shares = std::ranges::any_of(own, [&](auto& it) { return launched.contains(it); });
-    const int fit = 2 * (shares && aliases.contains(program)) + (own == launched);
+    const int fit =
+        2 * ((shares || own.empty()) && aliases.contains(program)) + (shares && own == launched);
     if (fit > 0) by_fit[fit].insert(program);
   }
   return by_fit.empty() ? Names() : by_fit.rbegin()->second;

@@ -167,6 +167,11 @@ class Merging(VerdictCase):
         files["b"]["sides"][0]["environment"] = {"CUPORT_FORM": "x"}
         self.assertRegex(self.verdict(files), r"^A is 2.88 times as fast as A \(CUPORT_FORM=x\)")
 
+    def test_runs_on_one_device_can_be_compared(self) -> None:
+        files = {"before": suite("A", SLOWER), "after": suite("A", ONES, started=LATER)}
+        self.assertRegex(self.verdict(files), "^Only A")
+        self.assertRegex(self.verdict(files, "--by-file"), r"^A \(after\) is 2.88 .* A \(before\)")
+
     def test_copies_and_reruns_count_once(self) -> None:
         files = {
             "new": suite("B", {"r": 4}, started=LATER),
@@ -238,6 +243,13 @@ class Merging(VerdictCase):
         checks["p"]["kernels"][0]["status"] = 3
         self.assertIn("p.json: kernels[0].status: expected a string", self.report(checks, status=2))
 
+    def test_finds_a_verified_program_by_name_where_no_kernel_was_timed(self) -> None:
+        files = {"a": suite("A", ONES), "v": verified("A", "other", "differs")}
+        files["a"]["measurements"] = files["a"]["measurements"][2::3]
+        files["v"]["kernels"][0]["file"] = "q/main.cu"
+        self.assertIn("figures for 2 of 3 programs", self.verdict(files))
+        self.assertIn("q on A: wrong results", self.output)
+
     def test_ranks_that_shared_out_a_suite_are_one_device(self) -> None:
         files = {
             name: suite("A", {name: 1}, rank=rank, ranks=3, host=f"node{rank}")
@@ -261,6 +273,13 @@ class Merging(VerdictCase):
             self.verdict({"old": json.loads(sample.read_text())}),
             r"Example GPU under CUDA is .* as fast as Example GPU under OpenCL",
         )
+
+    def test_opens_the_first_version_of_a_verification(self) -> None:
+        sample = json.loads((Path(__file__).parent / "samples/verify-v1.json").read_text())
+        rows = program("norm.cu", 1, labels=["unchecked: --no-check"])
+        rows[0]["variant"] = "fill"
+        self.report({"timed": machine(sample["device"], rows), "verified": sample})
+        self.assertRegex(self.output, r"^Only [^\n]* 1 of 1 program.\n$")
 
 
 if __name__ == "__main__":
