@@ -9,8 +9,13 @@ namespace {
 
 constexpr const char* kDiffers = "wrong results";
 
+// A built-in workload loses only that variant: "sgemm cublas".
+std::string subject_of(const Task& task) {
+  return task.workload + (task.variant.empty() ? "" : " " + task.variant);
+}
+
 std::string with_task(const Task& task, const std::string& message) {
-  const std::string particulars = task.particulars();
+  const std::string particulars = joined(std::vector{joined(task.problem), joined(task.launch)});
   return particulars + (particulars.empty() || message.empty() ? "" : ": ") + message;
 }
 
@@ -19,15 +24,14 @@ LeftOut failure_of(const Entrant& entrant, const Task& task, const Attempt& atte
   const Measurement* row = attempt.main_row();
   if (!row) row = attempt.rows[0];
   if (row->status == Status::Wrong) {
-    return {entrant.name, kDiffers, task.workload,
+    return {entrant.name, kDiffers, subject_of(task),
             attempt.is_program ? row->message : with_task(task, row->message)};
   }
-  std::string reason = row->status == Status::Failed ? "failed" : "skipped";
-  if (!attempt.cause.empty()) reason = attempt.cause;
-  if (row->status == Status::Ok)
-    reason = attempt.is_program ? "its kernels were not timed"
-                                : "a library or a plain copy, and no kernel of the workload";
-  return {entrant.name, reason, task.workload, with_task(task, row->message)};
+  if (row->status == Status::Ok && !attempt.is_program)
+    return {"", "libraries and plain copies are charted, but are in no mean", subject_of(task)};
+  std::string reason = attempt.cause.empty() ? std::string(name_of(row->status)) : attempt.cause;
+  if (row->status == Status::Ok) reason = "its kernels were not timed";
+  return {entrant.name, reason, subject_of(task), with_task(task, row->message)};
 }
 
 void add_gaps(const Entrant& entrant, const std::set<Task>& timed_anywhere,
@@ -43,7 +47,7 @@ void add_gaps(const Entrant& entrant, const std::set<Task>& timed_anywhere,
   for (const Task& task : timed_anywhere)
     if (tried.contains(task.workload) && !entrant.attempts.contains(task))
       all.push_back(
-          {entrant.name, "not run there on every problem", task.workload, task.particulars()});
+          {entrant.name, "not run there on every problem", subject_of(task), with_task(task, "")});
 }
 
 void add_obstacles(const Standing& standing, const Entrant& rival, std::vector<LeftOut>& all) {

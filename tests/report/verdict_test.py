@@ -273,6 +273,8 @@ class Merging(VerdictCase):
             self.verdict({"old": json.loads(sample.read_text())}),
             r"Example GPU under CUDA is .* as fast as Example GPU under OpenCL",
         )
+        self.assertRegex(self.output, r"spmv \w+ on Example GPU under OpenCL: wrong results")
+        self.assertIn("sgemm cublas, sgemm tuned: libraries", self.output)
 
     def test_opens_the_first_version_of_a_verification(self) -> None:
         sample = json.loads((Path(__file__).parent / "samples/verify-v1.json").read_text())

@@ -153,13 +153,13 @@ function barFigure(caption, groups, tickText = significant) {
     ++slot;
   }
   const sides = sidesOf(bars);
-  const height = (slot * kSlot) / kBarSlots + 48 + 22 * Math.ceil(sides.length / 3);
+  const height = (slot * kSlot) / kBarSlots + 48 + 22 * sides.length;
   const longest = best(bars, (bar) => bar.text.length).text.length;
   return figure(caption, height, () => ({
     type: "bar",
     data: {
       datasets: sides.map((side) => ({
-        label: shortened(side.name, 40),
+        label: shortened(side.name, 48),
         data: bars.filter((bar) => bar.side === side),
         backgroundColor: hatchingOf(side.look),
         hoverBackgroundColor: colourOf(side.look),

@@ -103,7 +103,7 @@ function workloadSection({name, rows}) {
     const shown = rows.filter((row) => row.problemText === chosen.problemText);
     const unit = shown.find((row) => row.work.unit)?.work.unit;
     const swept = rows.filter((row) => withoutSize(row) === withoutSize(chosen));
-    const hasSweep = distinct(swept.map(sizeOf)).length > 1;
+    const hasSweep = distinct(swept.map(sizeOf).filter(Boolean)).length > 1;
     const pickers = [
       problemPickers(rows, chosen, (row) => set({chosen: row})),
       picker(
