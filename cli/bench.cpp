@@ -106,14 +106,13 @@ int BenchOutput::finish(const bench::Results& results) {
   // An older file is worth more than a run that was stopped before it had anything.
   if (results.interrupted && results.measurements.empty() && has_older_file_) return kCannotRun;
 
-  bool is_saved = true;
   const auto save = [&](std::optional<support::OutputFile>& file, auto text_of) {
     try {
       if (file) file->write(text_of(results));
       if (file) file->commit();
     } catch (const std::system_error& error) {
       std::cerr << "cuport: error: " << error.what() << '\n';
-      is_saved = false;
+      is_saved_ = false;
     }
   };
   save(json_, bench::to_json);
@@ -122,7 +121,7 @@ int BenchOutput::finish(const bench::Results& results) {
   const bool has_run = has(bench::Status::Ok) || has(bench::Status::Skipped);
   if (results.measurements.empty() && !results.interrupted)
     std::cerr << "cuport: error: none of the chosen variants runs on these sides\n";
-  return is_saved && has_run && !has(bench::Status::Failed) ? kSuccess : kCannotRun;
+  return is_saved_ && has_run && !has(bench::Status::Failed) ? kSuccess : kCannotRun;
 }
 
 bench::Sampling sampling_of(const BenchOptions& options) {

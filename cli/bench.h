@@ -28,10 +28,11 @@ public:
   void print(const std::string& text) const;
   // Writes the files, and returns the exit status that the results call for.
   int finish(const bench::Results& results);
+  bool is_saved() const { return is_saved_; }
 
 private:
   std::optional<support::OutputFile> json_, csv_;
-  bool has_taken_output_ = false, has_older_file_ = false;
+  bool has_taken_output_ = false, has_older_file_ = false, is_saved_ = true;
 };
 
 bench::Sampling sampling_of(const BenchOptions& options);

@@ -5,6 +5,7 @@
 #include "cli/devices.h"
 #include "cli/report.h"
 #include "cli/status.h"
+#include "cli/suite.h"
 #include "cli/verify.h"
 #include "libraries/blas/tools.h"
 
@@ -278,6 +279,7 @@ int run(Words arguments) {
   add_translate(app, after_dashes);
   add_verify(app, after_dashes, status);
   add_bench(app, arguments, after_dashes, status);
+  add_suite(app, arguments, status);
   add_report(app, status);
   add_tune(app, status);
   app.add_subcommand("devices", "List the OpenCL devices and what they can do")

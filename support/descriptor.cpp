@@ -64,6 +64,12 @@ Descriptor open_to_read(const std::string& path) {
   return file;
 }
 
+Descriptor create_file(const std::string& path) {
+  Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+  if (!file) throw_errno("cannot write '" + path + "'");
+  return file;
+}
+
 std::string read_file(const std::string& path) { return open_to_read(path).read_rest(path); }
 
 } // namespace cuport::support

@@ -41,6 +41,7 @@ private:
 // These throw std::system_error.
 Descriptor memory_file();
 Descriptor open_to_read(const std::string& path);
+Descriptor create_file(const std::string& path); // Empty and private, to write and to read.
 std::string read_file(const std::string& path);
 
 } // namespace cuport::support

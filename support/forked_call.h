@@ -25,6 +25,7 @@ public:
     return std::move(result);
   }
   ExitStatus status() { return process_.wait(); }
+  const Process& process() const { return process_; }
 
 private:
   using Answer = std::pair<std::optional<Result>, std::string>;

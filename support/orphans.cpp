@@ -27,6 +27,12 @@ Owned& owned() {
   return all;
 }
 
+// Far cheaper than reading /proc.
+bool has_children() {
+  siginfo_t info;
+  return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
 } // namespace
 
 struct Orphans::Entry {
@@ -68,8 +74,9 @@ void Orphans::set_owned(pid_t child, bool is_owned) {
 }
 
 Orphans::Orphans() {
-  for (const Entry& entry : all_processes())
-    if (entry.parent == getpid()) earlier_.insert(entry.id);
+  if (has_children())
+    for (const Entry& entry : all_processes())
+      if (entry.parent == getpid()) earlier_.insert(entry.id);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -93,7 +100,7 @@ bool Orphans::is_orphan(const Entry& entry) const {
 // One that has just ended may have left children, which the list does not yet show as ours.
 std::vector<Orphans::Entry> Orphans::living() const {
   std::vector<Entry> found;
-  for (bool has_reaped = true; has_reaped && found.empty();) {
+  for (bool has_reaped = true; has_reaped && found.empty() && has_children();) {
     has_reaped = false;
     for (Entry& entry : all_processes()) {
       if (!is_orphan(entry)) continue;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -141,9 +142,10 @@ ExitStatus Process::wait() {
   ending_.reset(); // Before the id is free for another process.
   Orphans::set_owned(id_, false);
   int status = 0;
-  if (waitpid(id_, &status, 0) != id_) return *(status_ = ExitStatus{.code = -1});
-  if (WIFSIGNALED(status)) return *(status_ = ExitStatus{.signal = WTERMSIG(status)});
-  return *(status_ = ExitStatus{.code = WEXITSTATUS(status)});
+  rusage usage = {};
+  if (wait4(id_, &status, 0, &usage) != id_) return *(status_ = ExitStatus{.code = -1});
+  if (WIFSIGNALED(status)) return *(status_ = ExitStatus{0, WTERMSIG(status), usage.ru_maxrss});
+  return *(status_ = ExitStatus{WEXITSTATUS(status), 0, usage.ru_maxrss});
 }
 
 ExitStatus run(const Command& command) { return Process(command).wait(); }

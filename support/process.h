@@ -27,7 +27,8 @@ struct Command {
 
 struct ExitStatus {
   int code = 0;
-  int signal = 0; // That which ended it, or 0.
+  int signal = 0;          // That which ended it, or 0.
+  long most_kibibytes = 0; // The memory of the largest among it and those that it waited for.
 
   bool ok() const { return code == 0 && signal == 0; }
   // "exited with status 3", or "was ended by signal 11 (Segmentation fault)".

@@ -176,6 +176,14 @@ std::optional<std::string> find_nvcc() {
   return std::nullopt;
 }
 
+std::string nvcc_version(const std::string& nvcc) {
+  const std::string text = support::run_for_output({.words = {nvcc, "--version"}}).text;
+  const std::size_t start = text.find(", V");
+  return "nvcc" + (start == text.npos
+                       ? ""
+                       : " " + text.substr(start + 3, text.find('\n', start) - start - 3));
+}
+
 ProgramPair build_pair(const PairRequest& request) {
   if (request.words.empty())
     throw std::runtime_error("name the program's sources, or the built programs");

@@ -44,5 +44,6 @@ ProgramPair build_pair(const PairRequest& request);
 // NVIDIA's nvcc, and never cuport-cc under that name: CUDACXX, the PATH, CUDA_HOME, CUDA_PATH, or
 // /usr/local/cuda.
 std::optional<std::string> find_nvcc();
+std::string nvcc_version(const std::string& nvcc); // "nvcc 13.0.88"
 
 } // namespace cuport::verify

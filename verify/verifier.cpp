@@ -97,6 +97,7 @@ struct Verifier::State {
         activity.set(std::to_string(checked++) + " launches checked; now launch " +
                      std::to_string(launch->ordinal) + " of " + entry.report.name);
         entry.add(*launch, check(*launch, entry.subject, kernel_table, taken.count()));
+        if (options.on_check) options.on_check(entry.report);
       }
       activity.set(std::to_string(report.recorded) +
                    (is_live ? " launches recorded; running the original" : " launches read"));
@@ -175,7 +176,7 @@ Verifier::~Verifier() = default;
 Report Verifier::run(const ProgramPair& pair, support::Command how) {
   State& state = *state_;
   KernelTable kernel_table(pair.modules, state.edits ? &*state.edits : nullptr);
-  how.words.at(0) = pair.original;
+  if (how.words.at(0).empty()) how.words[0] = pair.original;
   how.environment["CUPORT_KERNELS"] = "";
   if (pair.kind == Original::Cuda) {
     how = cuda::with_recorder(std::move(how));

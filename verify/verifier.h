@@ -18,6 +18,8 @@ struct Options {
   std::string record; // A file to store the recording in.
   bool only_records = false;
   bool shows_progress = true;
+  // Hears of a kernel after each of its launches is checked.
+  std::function<void(const KernelReport&)> on_check;
 };
 
 // Everything throws std::runtime_error where the job cannot run at all. Use each one once.
@@ -27,7 +29,7 @@ public:
   explicit Verifier(Options options);
   ~Verifier();
 
-  // `how` is the original's command, whose first word is replaced.
+  // `how` starts the original. If its first word is empty, that is the original itself.
   Report run(const ProgramPair& pair, support::Command how);
   Report replay(const std::string& path);
 

@@ -216,4 +216,12 @@ std::unique_ptr<Sensors> cpu_sensors(const SensorPaths& paths) {
   return std::make_unique<Processor>(with_clock(paths));
 }
 
+std::unique_ptr<Sensors> sensors_of(const Device& device) {
+  if (device.kind == "cpu") return cpu_sensors();
+  PciAddress address;
+  const int parts =
+      std::sscanf(device.pci.c_str(), "%x:%x:%x", &address.domain, &address.bus, &address.device);
+  return parts == 3 ? gpu_sensors(address) : nullptr;
+}
+
 } // namespace cuport::bench

@@ -12,11 +12,14 @@
 #pragma once
 
 #include "bench/machine/sensors.h"
+#include "bench/results/results.h"
 
 namespace cuport::bench {
 
 // These never return null. The processor's power is that of all its packages.
 std::unique_ptr<Sensors> gpu_sensors(const PciAddress& address, const SensorPaths& paths = {});
 std::unique_ptr<Sensors> cpu_sensors(const SensorPaths& paths = {});
+// By the kind of device. Null for a GPU whose address is not known.
+std::unique_ptr<Sensors> sensors_of(const Device& device);
 
 } // namespace cuport::bench

@@ -13,14 +13,8 @@ namespace cuport::bench {
 namespace {
 
 void find_sensors(Backend& backend) {
-  const Device& device = backend.side.device;
-  PciAddress address;
-  if (device.kind == "cpu") {
-    backend.sensors = cpu_sensors();
-  } else if (std::sscanf(device.pci.c_str(), "%x:%x:%x", &address.domain, &address.bus,
-                         &address.device) == 3) {
-    backend.sensors = gpu_sensors(address);
-  } else {
+  backend.sensors = sensors_of(backend.side.device);
+  if (!backend.sensors) {
     backend.side.power_missing = "the driver does not say where the device is";
     return;
   }

@@ -1,4 +1,4 @@
-// How the benchmark programs hand their results to compare.py.
+// How the benchmark programs print their results, which the suites beside them read.
 #pragma once
 
 #include "../../kernels_cuda/measure.h"

@@ -1,7 +1,6 @@
 #include "bench/user_program/check.h"
 
 #include "support/environment.h"
-#include "verify/verifier.h"
 
 #include <algorithm>
 
@@ -27,24 +26,30 @@ std::string first_line(const std::string& text) { return text.substr(0, text.fin
 
 } // namespace
 
+Finding finding_of(const verify::KernelReport& kernel) {
+  return {kernel.symbol, verdict_of(kernel), kernel.reason()};
+}
+
 std::string edited_kernels() { return support::variable("CUPORT_KERNELS"); }
 
 Check check_program(const verify::ProgramPair& pair, const support::Command& original,
-                    bool shows_progress) {
+                    verify::Options options) {
   Check check;
   std::string& why = check.findings.why_others_unchecked;
   if (pair.kind == verify::Original::None) {
     why = "there is no original; build with --cuport-reference";
     return check;
   }
-  const verify::Report report =
-      verify::Verifier({.edits = edited_kernels(), .shows_progress = shows_progress})
-          .run(pair, original);
+  options.edits = edited_kernels();
+  const verify::Report report = verify::Verifier(std::move(options)).run(pair, original);
+  check.is_whole = std::ranges::all_of(report.problems, [&](const std::string& problem) {
+    return problem == "the original exited with status " + std::to_string(report.exit_code);
+  });
   check.exit_code = report.exit_code;
   if (!report.problems.empty()) why = first_line(report.problems.front());
   for (const verify::KernelReport& kernel : report.kernels)
     if (kernel.status() != verify::Status::NotLaunched)
-      check.findings.all.push_back({kernel.symbol, verdict_of(kernel), kernel.reason()});
+      check.findings.all.push_back(finding_of(kernel));
   return check;
 }
 

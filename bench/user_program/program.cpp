@@ -3,14 +3,13 @@
 #include "bench/measure/backend.h"
 #include "bench/results/figures.h"
 #include "bench/user_program/check.h"
+#include "bench/user_program/hash.h"
 #include "bench/user_program/placement.h"
 #include "bench/user_program/runner.h"
 #include "module/serialize.h"
 #include "support/progress.h"
-#include "verify/recording/contents.h"
 
 #include <algorithm>
-#include <cinttypes>
 #include <filesystem>
 #include <iostream>
 
@@ -43,19 +42,7 @@ std::string source_hash(const Words& words, const std::vector<module::Module>& m
   for (const module::Module& module : modules)
     for (const module::Kernel& kernel : module.kernels)
       if (!kernel.forms.empty()) text += kernel.forms.back().preamble + kernel.forms.back().body;
-  char digits[17];
-  std::snprintf(digits, sizeof digits, "%016" PRIx64,
-                recording::Hash::of(std::as_bytes(std::span(text))).low);
-  return digits;
-}
-
-std::string nvcc_version() {
-  const std::string text =
-      support::run_for_output({.words = {verify::find_nvcc().value(), "--version"}}).text;
-  const std::size_t start = text.find(", V");
-  return "nvcc" + (start == text.npos
-                       ? ""
-                       : " " + text.substr(start + 3, text.find('\n', start) - start - 3));
+  return hash_of(text);
 }
 
 verify::ProgramPair build(const ProgramSettings& settings) {
@@ -71,10 +58,6 @@ verify::ProgramPair build(const ProgramSettings& settings) {
   // A built program that has no original can still be timed. Any other error comes again.
   request.fallback = Original::None;
   return verify::build_pair(request);
-}
-
-bool has_work(const RunLog& log) {
-  return std::ranges::any_of(log.totals, [](const auto& each) { return each.second.calls > 0; });
 }
 
 class ProgramBench {
@@ -99,7 +82,8 @@ public:
     if (!settings_.checks)
       check_.findings.why_others_unchecked = "--no-check";
     else if (sides_.back().is_ported)
-      check_ = check_program(pair_, runner_.command(pair_.original), !settings_.rank);
+      check_ = check_program(pair_, runner_.command(pair_.original),
+                             {.shows_progress = !settings_.rank});
     original_code_ = sides_.front().is_ported ? check_.exit_code : first_runs.front().status.code;
     for (std::size_t index = 0; index < sides_.size(); ++index)
       judge(sides_[index], first_runs[index]);
@@ -113,8 +97,6 @@ private:
   void describe_sides() {
     Words flags = settings_.words;
     const bool has_sources = std::erase_if(flags, is_source) > 0;
-    const bool is_fast = std::ranges::any_of(
-        modules_, [](const module::Module& each) { return !each.settings.precise_divide_sqrt; });
     for (const std::string api : {"cuda", "opencl"}) {
       for (int copy = 0; copy < std::ranges::count(settings_.sides, api); ++copy) {
         const bool is_ported = api == "opencl";
@@ -125,12 +107,13 @@ private:
         }
         if (is_ported) side.device = placement_.device;
         if (has_sources)
-          side.compiler = is_ported ? "cuport-cc " + results_.cuport : nvcc_version();
+          side.compiler = is_ported ? "cuport-cc " + results_.cuport
+                                    : verify::nvcc_version(verify::find_nvcc().value());
         if (has_sources) side.flags = spaced(flags);
         side.environment = environment_of(api);
         side.labels = placement_.labels;
         if (is_ported && !edited_kernels().empty()) side.labels.emplace_back("edited kernels");
-        if (is_fast) side.labels.emplace_back("fast math");
+        if (has_fast_math(modules_)) side.labels.emplace_back("fast math");
         if (!has_sources && pair_.kind == verify::Original::Cuda && is_ported)
           side.labels.emplace_back("built elsewhere, with flags that are not known");
         sides_.push_back(
@@ -155,7 +138,7 @@ private:
 
   void require_work(const std::vector<Run>& runs) {
     for (const Run& run : runs)
-      if (has_work(run.log) || run.log.processes > 0) return;
+      if (run.log.has_work() || run.log.processes > 0) return;
     show_output("the program", runs.back());
     throw std::runtime_error("there is nothing to time: the program launched no kernel, and " +
                              runs.back().status.describe());
@@ -170,16 +153,14 @@ private:
       side.failure = "the program " + run.status.describe();
     else if (!run.log.problem.empty())
       side.failure = run.log.problem;
-    else if (!has_work(run.log))
+    else if (!run.log.has_work())
       side.failure = "no kernel was seen, and the program " + run.status.describe();
     if (!side.failure.empty()) {
       show_output("on " + side.id + ", the program", run);
       return false;
     }
     if (code != 0) add_label(side.id, "the program " + run.status.describe());
-    if (const auto rest = run.log.totals.find({timing::Kind::Transfers, ""});
-        rest != run.log.totals.end())
-      for (const std::string& label : rest->second.labels) add_label(side.id, label);
+    for (const std::string& label : run.log.labels()) add_label(side.id, label);
     return true;
   }
 

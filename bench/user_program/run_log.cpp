@@ -42,20 +42,36 @@ bool read_device(const Fields& fields, Device& device) {
   if (fields.size() != 7 || !add_to(processors, fields[4]) || !add_to(bytes, fields[5]) ||
       !add_to(version, fields[6]))
     return false;
-  device = {.name = std::string(fields[1]),
-            .kind = "gpu",
-            .platform = "CUDA",
-            .driver = std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10),
-            .uuid = std::string(fields[2]),
-            .pci = std::string(fields[3]),
-            .processors = processors,
-            .memory_bytes = static_cast<double>(bytes)};
-  for (char& each : device.pci)
-    each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
+  device = cuda_device(fields[1], fields[2], fields[3], processors, bytes, version);
   return true;
 }
 
 } // namespace
+
+Device cuda_device(std::string_view name, std::string_view uuid, std::string_view address,
+                   int processors, std::uint64_t bytes, std::uint64_t version) {
+  Device device = {.name = std::string(name),
+                   .kind = "gpu",
+                   .platform = "CUDA",
+                   .driver =
+                       std::to_string(version / 1000) + '.' + std::to_string(version % 1000 / 10),
+                   .uuid = std::string(uuid),
+                   .pci = std::string(address),
+                   .processors = processors,
+                   .memory_bytes = static_cast<double>(bytes)};
+  for (char& each : device.pci)
+    each = static_cast<char>(std::tolower(static_cast<unsigned char>(each)));
+  return device;
+}
+
+bool RunLog::has_work() const {
+  return std::ranges::any_of(totals, [](const auto& each) { return each.second.calls > 0; });
+}
+
+std::set<std::string> RunLog::labels() const {
+  const auto rest = totals.find({timing::Kind::Transfers, ""});
+  return rest == totals.end() ? std::set<std::string>() : rest->second.labels;
+}
 
 RunLog parse_run_log(std::string_view text) {
   RunLog log;

@@ -12,12 +12,6 @@
 namespace cuport::bench {
 namespace {
 
-support::Descriptor create(const std::string& path) {
-  support::Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-  if (!file) support::throw_errno("cannot write '" + path + "'");
-  return file;
-}
-
 void wait_for(const support::Process& process, const Interruption& interruption) {
   pollfd signals = {interruption.descriptor(), POLLIN, 0};
   while (!process.has_ended() && poll(&signals, 1, 20) <= 0) continue;
@@ -25,6 +19,14 @@ void wait_for(const support::Process& process, const Interruption& interruption)
 }
 
 } // namespace
+
+support::Command with_timer(support::Command command, const std::string& log, bool is_ported) {
+  command.environment[timing::kLogVariable] = log;
+  if (!is_ported) return cuda::with_injection(std::move(command), "libcuport_cuda_timer.so");
+  command.environment[timing::kLibraryVariable] =
+      support::toolkit_path("libexec/cuport/libcuport_clblast_watch.so");
+  return command;
+}
 
 Runner::Runner(std::vector<std::string> arguments) : arguments_(std::move(arguments)) {
   struct stat kind = {};
@@ -34,7 +36,7 @@ Runner::Runner(std::vector<std::string> arguments) : arguments_(std::move(argume
     input_start_ = lseek(STDIN_FILENO, 0, SEEK_CUR);
     return;
   }
-  input_ = create(folder_.file("input"));
+  input_ = support::create_file(folder_.file("input"));
   // Launchers and scripts hand down pipes that never end, so a silent one is not waited for.
   pollfd pipe = {STDIN_FILENO, POLLIN, 0};
   if (!is_open || !S_ISFIFO(kind.st_mode) || poll(&pipe, 1, 200) <= 0) return;
@@ -50,7 +52,7 @@ Runner::Runner(std::vector<std::string> arguments) : arguments_(std::move(argume
 
 support::Command Runner::command(const std::string& program) {
   lseek(input_.number(), input_start_, SEEK_SET);
-  output_ = create(folder_.file("output"));
+  output_ = support::create_file(folder_.file("output"));
   support::Command command{.words = arguments_};
   command.words.insert(command.words.begin(), program);
   command.descriptors = {{0, input_.number()}, {1, output_.number()}, {2, output_.number()}};
@@ -59,14 +61,8 @@ support::Command Runner::command(const std::string& program) {
 
 Run Runner::run(const std::string& program, bool is_ported, const Interruption* interruption) {
   const std::string log = folder_.file("times");
-  const support::Descriptor log_file = create(log);
-  support::Command timed = command(program);
-  timed.environment[timing::kLogVariable] = log;
-  if (is_ported)
-    timed.environment[timing::kLibraryVariable] =
-        support::toolkit_path("libexec/cuport/libcuport_clblast_watch.so");
-  else
-    timed = cuda::with_injection(std::move(timed), "libcuport_cuda_timer.so");
+  const support::Descriptor log_file = support::create_file(log);
+  const support::Command timed = with_timer(command(program), log, is_ported);
 
   const double start = seconds_now();
   support::Process process(timed);
@@ -74,7 +70,7 @@ Run Runner::run(const std::string& program, bool is_ported, const Interruption* 
   const support::ExitStatus status = process.wait();
   // A timer that finds no room for its log cannot say so there.
   const std::array<std::byte, 4096> page{};
-  create(folder_.file("room")).write(page, folder_.path());
+  support::create_file(folder_.file("room")).write(page, folder_.path());
   return {status, parse_run_log(log_file.read_rest(log)), seconds_now() - start, last_output()};
 }
 

@@ -15,6 +15,9 @@ struct Run {
   std::string last_output; // The end of what it printed.
 };
 
+// The command with a timer inside it, which appends to the file `log`.
+support::Command with_timer(support::Command command, const std::string& log, bool is_ported);
+
 class Runner {
 public:
   // Standard input is kept for every run if it is a file, or a pipe that has data.

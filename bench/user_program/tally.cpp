@@ -242,6 +242,11 @@ bool Findings::has_wrong() const {
                              [](const Finding& each) { return each.verdict == Verdict::Wrong; });
 }
 
+bool has_fast_math(std::span<const module::Module> modules) {
+  return std::ranges::any_of(
+      modules, [](const module::Module& each) { return !each.settings.precise_divide_sqrt; });
+}
+
 double device_seconds(const RunLog& run) {
   double seconds = 0;
   for (const auto& [key, total] : run.totals)

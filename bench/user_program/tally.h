@@ -42,6 +42,8 @@ struct Subject {
   std::span<const module::Module> modules;
 };
 
+bool has_fast_math(std::span<const module::Module> modules);
+
 // The time in kernels and routines.
 double device_seconds(const RunLog& run);
 

@@ -12,6 +12,10 @@ target_link_libraries(sgemm_test PRIVATE
 add_executable(cublas_legacy_test legacy.c)
 target_link_libraries(cublas_legacy_test PRIVATE cublas)
 
+add_executable(sgemm_program ${PROJECT_SOURCE_DIR}/bench/microbenchmarks/sgemm.cpp)
+target_link_libraries(sgemm_program PRIVATE cublas_static)
+target_link_options(sgemm_program PRIVATE -static-libstdc++)
+
 # A process for each group and not for each test, since most of their time goes to building kernels.
 add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*:Table.*)
 add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory.*)
@@ -22,9 +26,8 @@ add_test(NAME blas/turing
 add_test(NAME blas/legacy COMMAND cublas_legacy_test)
 add_test(NAME blas/sgemm COMMAND sgemm_test)
 add_test(NAME blas/tune COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tune_command.sh $<TARGET_FILE:cuport>
-         $<TARGET_FILE:sgemm-worker>)
-add_test(NAME blas/benchmark COMMAND ${PROJECT_SOURCE_DIR}/bench/blas/run.py
-         --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --rounds 1 37x21x50:TN)
+         $<TARGET_FILE:sgemm_program>)
+add_test(NAME blas/benchmark COMMAND sgemm_program 37x21x50:TN)
 
 # The kernels run once on small operands, so PoCL need not optimise them: that takes five times as
 # long. tests/cases/blas runs them as users do.

@@ -1,8 +1,8 @@
 #!/bin/bash
 # `cuport tune` as a user meets it, and its file as a program does.
-# Usage: tune_command.sh CUPORT SGEMM_WORKER
+# Usage: tune_command.sh CUPORT SGEMM_PROGRAM
 set -euo pipefail
-cuport=$1 worker=$2
+cuport=$1 program=$2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export CUPORT_TUNING_DIR="$work/a folder"
@@ -14,9 +14,7 @@ fail() {
 
 # Runs a product in a program, which must be right, and leaves its messages in $work/said.
 multiply() {
-  local error
-  error=$("$worker" <<<"check 48 48 48 0 0" 2>"$work/said" | tail -n 1)
-  [[ $error =~ e-0[78]$ ]] || fail "the product's error is $error"
+  "$program" 48x48x48 2>"$work/said" || fail "the product is wrong"
 }
 
 expect_status_2() {

@@ -24,21 +24,20 @@ test_nan_cannot_pass() {
   expect 1 '^1_naive +wrong in row 5$' cuport run -O2 ladder.cu -- 16
 }
 
-test_benchmark_of_forms() {
-  expect 0 '^shuffles +resumable' \
-    "$root/bench/compare.py" forms --small --rounds 1 --cuport-cc "$BIN/cuport-cc"
+microbenchmarks() {
+  cuport suite "$root/bench/microbenchmarks/suite.toml" --runs 1 --first-runs 0 --no-kernels \
+    --no-check --no-cuda "$@"
 }
 
-# With no GPU here, cuport's build stands on both sides.
+test_benchmark_of_forms() {
+  expect 0 '^ +shuffles ' microbenchmarks --only '*form=resumable' --axis size=8
+  grep -q 'CUPORT_FORM=portable' output || fail "the forced form has no label"
+  expect 0 '^random shape=' cuport suite "$root/bench/microbenchmarks/sgemm.toml" --list
+}
+
 test_benchmarks_check_their_results() {
-  for program in features runtime; do
-    cuport-cc -O2 "$root/bench/microbenchmarks/$program.cu" -o "$program-cuport"
-    ln -s "$program-cuport" "$program-nvcc"
-    expect 0 '^(textures|pinned_upload) ' \
-      "$root/bench/compare.py" run . --only "$program" --small --rounds 1
-  done
-  printf '#!/bin/sh\necho FAIL\nexit 1\n' >runtime-cuport
-  expect 1 'failed' "$root/bench/compare.py" run . --only runtime --small
+  expect 0 '^ +textures ' microbenchmarks --only features --axis size=48
+  expect 0 '^ +pinned_upload ' microbenchmarks --only runtime --axis size=1
 }
 
 "test_$1"

@@ -28,7 +28,7 @@ std::uint32_t report_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, cons
   CUpti_CallbackData call = {.functionName = name, .correlationId = ++calls};
   for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
     call.callbackSite = site;
-    callback(nullptr, domain, id, &call);
+    if (callback) callback(nullptr, domain, id, &call);
   }
   return calls;
 }

@@ -1,20 +1,14 @@
-// One side of the SGEMM benchmark: an ordinary cuBLAS program, built once against NVIDIA's
-// libraries and once against cuport's. It prints its device's name, then answers each line on
-// standard input:
+// One cublasSgemm of any shape, checked against double precision and then timed. docs/cublas.md
+// gives the method.
 //
-//   check M N K TA TB   the relative error of that product against double precision
-//   time M N K TA TB    the seconds for one whole call, among calls in a row
+//   sgemm MxNxK[:NT]
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
-
-#ifdef CUPORT_WORKER
-#include "libraries/blas/tools.h"
-#endif
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <iostream>
+#include <cstdio>
 #include <memory>
 #include <random>
 #include <stdexcept>
@@ -79,14 +73,12 @@ std::vector<double> times(const float* matrix, bool transposed, std::size_t rows
   return y;
 }
 
-class Worker {
+class Multiplier {
 public:
-  explicit Worker(bool clblast) : clblast_(clblast) {
-    check(cublasCreate(&handle_), "cublasCreate");
-  }
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker() { cublasDestroy(handle_); }
+  Multiplier() { check(cublasCreate(&handle_), "cublasCreate"); }
+  Multiplier(const Multiplier&) = delete;
+  Multiplier& operator=(const Multiplier&) = delete;
+  ~Multiplier() { cublasDestroy(handle_); }
 
   // For random signs x, |C x - A (B x)| / |A (B x)| estimates |C - A B| / |A B|, and every element
   // of C takes part. C starts as NaN.
@@ -135,7 +127,6 @@ private:
   }
 
   void multiply(const Shape& shape) {
-    if (clblast_) return multiply_with_clblast(shape);
     const float one = 1, zero = 0;
     check(cublasSgemm(handle_, shape.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N,
                       shape.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N, shape.m, shape.n, shape.k,
@@ -144,35 +135,39 @@ private:
           "cublasSgemm");
   }
 
-  void multiply_with_clblast([[maybe_unused]] const Shape& shape) {
-#ifdef CUPORT_WORKER
-    if (cuport::blas::clblast_sgemm(shape.transpose_a, shape.transpose_b, shape.m, shape.n, shape.k,
-                                    a_.device(), b_.device(),
-                                    c_.device()) == cuport::blas::ClblastOutcome::Enqueued)
-      return;
-#endif
-    throw std::runtime_error("CLBlast is not available");
-  }
-
-  bool clblast_;
   cublasHandle_t handle_ = nullptr;
   Numbers a_{1}, b_{2}, c_{3};
 };
 
+Shape parse_shape(const char* text) {
+  Shape shape;
+  int used = 0;
+  std::sscanf(text, "%9dx%9dx%9d%n", &shape.m, &shape.n, &shape.k, &used);
+  const std::string rest = text + used;
+  const bool has_flags = rest == ":NN" || rest == ":NT" || rest == ":TN" || rest == ":TT";
+  if (std::min({shape.m, shape.n, shape.k}) < 1 || !(rest.empty() || has_flags))
+    throw std::runtime_error("give one shape, such as 1024x512x64:NT");
+  shape.transpose_a = has_flags && rest[1] == 'T';
+  shape.transpose_b = has_flags && rest[2] == 'T';
+  return shape;
+}
+
 } // namespace
 
 int main(int count, char** arguments) try {
-  cudaDeviceProp properties = {};
-  check(cudaGetDeviceProperties(&properties, 0), "cudaGetDeviceProperties");
-  Worker worker(count > 1 && std::string(arguments[1]) == "--clblast");
-  std::cout << properties.name << '\n' << std::flush;
-  std::string command;
-  Shape shape;
-  while (std::cin >> command >> shape.m >> shape.n >> shape.k >> shape.transpose_a >>
-         shape.transpose_b)
-    std::cout << (command == "check" ? worker.error(shape) : worker.seconds(shape)) << '\n'
-              << std::flush;
+  const Shape shape = parse_shape(count == 2 ? arguments[1] : "");
+  Multiplier multiplier;
+  const double error = multiplier.error(shape);
+  std::printf("error %.2e\n", error);
+  // FP32's errors grow with the root of k. One wrong element, TF32 or a NaN is far over this.
+  if (!(error <= 0x1p-23 * (2 + std::sqrt(shape.k)))) {
+    std::puts("FAIL");
+    return 1;
+  }
+  const double seconds = multiplier.seconds(shape);
+  std::printf("call %.3f us %.2f TFLOPS\nPASS\n", 1e6 * seconds,
+              2e-12 * shape.m * shape.n * shape.k / seconds);
 } catch (const std::exception& error) {
-  std::cerr << arguments[0] << ": " << error.what() << '\n';
+  std::fprintf(stderr, "%s: %s\n", arguments[0], error.what());
   return 2;
 }
