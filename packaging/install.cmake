@@ -9,6 +9,7 @@ install(TARGETS cuport cuport-cc DESTINATION bin)
 install(DIRECTORY runtime_shim/include DESTINATION .)
 install(DIRECTORY translator/builtins DESTINATION share/cuport)
 install(DIRECTORY reference/library/ DESTINATION share/cuport/reference)
+install(DIRECTORY examples DESTINATION share/cuport)
 install(DIRECTORY ${toolkit}/cuda ${toolkit}/lib ${toolkit}/libexec ${toolkit}/share DESTINATION .
         USE_SOURCE_PERMISSIONS REGEX "/share/cuport/(builtins|reference)$" EXCLUDE)
 install(FILES ${toolkit}/lib64 DESTINATION .)

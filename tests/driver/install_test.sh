@@ -47,6 +47,7 @@ test_the_archive_needs_only_a_compiler_and_a_driver() {
   tar -C "$prefix" --strip-components=1 -xf cuport-*.tar.xz
   export PATH=$prefix/bin:$PATH
   grep -q Apache "$prefix/share/doc/cuport/licences/libclang-19-dev.txt" || fail "no licence"
+  [ -e "$prefix/share/cuport/examples/suite/suite.toml" ] || fail "no example"
 
   cp "$root/tests/driver/project/norm.cu" .
   cuport-cc norm.cu -lcublas -o norm -MD -MF norm.d
