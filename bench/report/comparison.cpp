@@ -47,7 +47,9 @@ void warn_of_settings(Warnings& warnings, const std::vector<const File*>& files)
   if (program_of(files[0]->results).empty())
     warn_if_differs(warnings, files, "the source hashes", [](auto& of) { return of.source_hash; });
   warn_if_differs(warnings, files, "cuport's versions", [](auto& of) { return of.cuport; });
-  warn_if_differs(warnings, files, "the methods", [](auto& of) { return joined(of.method); });
+  // A suite's method says only how many runs there were, and which steps were left out.
+  if (files[0]->results.programs.empty())
+    warn_if_differs(warnings, files, "the methods", [](auto& of) { return joined(of.method); });
   for (const std::string api : {"cuda", "opencl", "cpu"}) {
     const auto of_side = [&](const std::string& what, std::string (*value)(const Side&)) {
       warn_if_differs(warnings, files, "the " + api + " sides' " + what, [&](const Results& of) {

@@ -71,8 +71,9 @@ std::vector<LeftOut> skipped_sides(const Merged& merged) {
   for (const File& file : merged.files)
     for (const Side& side : file.results.sides)
       if (!side.skipped.empty() && done.emplace(file.results.host, side.id).second)
-        all.push_back({"", "no " + side.id + " side: " + side.skipped,
-                       file.results.host.empty() ? file.name : file.results.host});
+        all.push_back({"", side.skipped,
+                       "the " + side.id + " side on " +
+                           (file.results.host.empty() ? file.name : file.results.host)});
   return all;
 }
 

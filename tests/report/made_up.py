@@ -86,7 +86,7 @@ def program(
 
 def machine(device: str, *programs: list[dict[str, Any]], **more: Any) -> dict[str, Any]:
     """What `cuport bench` writes for one program, or much the same for several."""
-    rows = [each for rows in programs for each in rows]
+    rows = [each for own in programs for each in own]
     card = {"name": device, "kind": "gpu", "pci": "0000:3b:00.0"}
     apis = sorted({each["side"] for each in rows})
     return {
@@ -101,6 +101,7 @@ def machine(device: str, *programs: list[dict[str, Any]], **more: Any) -> dict[s
 
 
 def suite(device: str, times: dict[str, float], **more: Any) -> dict[str, Any]:
+    entry: dict[str, Any]
     entry = {"problem": {"size": "1"}, "built": True, "verification": "matched", "timed": True}
     entries = [{**entry, "name": name, "source_hash": f"of {name}"} for name in times]
     programs = [program(name, seconds) for name, seconds in times.items()]

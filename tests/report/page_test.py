@@ -177,7 +177,7 @@ class Page(Case):
         text = self.show({"a": results(), "b": other})
         for part in (
             "source hashes differ",
-            "no cuda side: no driver",
+            "the cuda side on other",
             "off by one",
             "* emulated warp (Made-up GPU under OpenCL (other))",
         ):

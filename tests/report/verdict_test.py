@@ -276,6 +276,15 @@ class Merging(VerdictCase):
         self.assertRegex(self.output, r"spmv \w+ on Example GPU under OpenCL: wrong results")
         self.assertIn("sgemm cublas, sgemm tuned: libraries", self.output)
 
+    def test_opens_the_first_version_of_a_suite(self) -> None:
+        sample = json.loads((Path(__file__).parents[1] / "bench/samples/suite-v1.json").read_text())
+        other = json.loads(json.dumps({**sample, "host": "other", "method": {"warm runs": "9"}}))
+        for each in other["measurements"]:
+            if "time" in each:
+                each["time"]["median"] *= 50
+        self.assertNotIn("Not comparable", self.report({"a": sample, "b": other}))
+        self.assertRegex(self.output, r"is 50.0 times as fast as .* \(other\)")
+
     def test_opens_the_first_version_of_a_verification(self) -> None:
         sample = json.loads((Path(__file__).parent / "samples/verify-v1.json").read_text())
         rows = program("norm.cu", 1, labels=["unchecked: --no-check"])

@@ -186,8 +186,9 @@ function runContent(rows) {
 
 // Runs of other sources are other problems.
 function runsOf(rows) {
-  const isMixed = distinct(rows.map((row) => row.sources)).length > 1;
-  const nameOf = (row) => joined([row.problemText, isMixed && `sources ${row.sources}`]);
+  const problems = groupBy(rows, (row) => row.problemText);
+  const isMixed = (row) => problems.get(row.problemText).some((it) => it.sources !== row.sources);
+  const nameOf = (row) => joined([row.problemText, isMixed(row) && `sources ${row.sources}`]);
   return [...groupBy(rows, nameOf)];
 }
 
