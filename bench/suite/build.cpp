@@ -24,6 +24,11 @@ for word do
 done
 )";
 
+constexpr const char* kNoteDebugging = R"(case " $* " in
+*" -G "* | *" --device-debug "*) : >"$CUPORT_SUITE_CUDA/unoptimised" ;;
+esac
+)";
+
 std::string first_in(const char* variable, const std::string& entry) {
   const std::string rest = support::variable(variable);
   return rest.empty() ? entry : entry + ":" + rest;
@@ -35,7 +40,7 @@ std::string compiler_script(const std::string& compiler, const Recipe& recipe,
       recipe.arch == "native" ? machine.arch : (recipe.arch == "keep" ? "" : recipe.arch);
   std::string text = "#!/bin/sh\nset -- \"$@\"";
   for (const std::string& flag : recipe.flags) text += " " + flag;
-  text += arch.empty() ? "\n" : std::string("\n") + kDropArchitectures;
+  text += std::string("\n") + kNoteDebugging + (arch.empty() ? "" : kDropArchitectures);
   return text + "exec " + shell_word(compiler) + (arch.empty() ? "" : " -arch=" + arch) +
          " \"$@\"\n";
 }
@@ -175,7 +180,7 @@ private:
       output.erase(at, place.root().size());
     build_.sides[side] = {true, build_fault(ending, output),
                           static_cast<std::int64_t>(1e3 * ending.seconds),
-                          ending.status.most_kibibytes};
+                          ending.status.most_kibibytes, fs::exists(place.file("cuda/unoptimised"))};
   }
 
   void find_executables() {

@@ -33,6 +33,7 @@ struct SideBuild {
   bool is_tried = false;
   Fault fault;
   std::int64_t milliseconds = 0, kibibytes = 0;
+  bool is_for_debugging = false; // With -G.
 
   bool is_built() const { return is_tried && !fault; }
 };
@@ -45,7 +46,7 @@ struct Build {
 };
 
 void fields(auto& io, support::Is<SideBuild> auto& side) {
-  io.all(side.is_tried, side.fault, side.milliseconds, side.kibibytes);
+  io.all(side.is_tried, side.fault, side.milliseconds, side.kibibytes, side.is_for_debugging);
 }
 void fields(auto& io, support::Is<Build> auto& build) {
   io.all(build.sides[kCuda], build.sides[kPorted], build.executables, build.modules,

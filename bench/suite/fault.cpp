@@ -34,6 +34,14 @@ std::string gist_of(const std::string& line) {
 
 } // namespace
 
+std::string Fault::text() const {
+  if (cause.find(message) != cause.npos) return cause;
+  const std::size_t colon = cause.find(": ");
+  if (colon != cause.npos && message.find(cause.substr(colon + 2)) != message.npos)
+    return cause.substr(0, colon + 2) + message;
+  return cause + " (" + message + ")";
+}
+
 std::string last_line(std::string_view output) {
   constexpr std::size_t kLongest = 200;
   output = output.substr(0, output.find_last_not_of(" \t\r\n") + 1);

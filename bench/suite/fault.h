@@ -13,7 +13,7 @@ struct Fault {
   bool may_pass = false; // It came from outside, so a run that resumes tries again.
 
   explicit operator bool() const { return !cause.empty(); }
-  std::string text() const { return message.empty() ? cause : cause + " (" + message + ")"; }
+  std::string text() const; // Both, with nothing said twice.
 };
 
 void fields(auto& io, support::Is<Fault> auto& fault) {

@@ -56,6 +56,8 @@ private:
 
   std::set<std::string> labels_of(std::size_t side) const {
     std::set<std::string> labels = found_[side].labels;
+    if (prepared_.build.sides[side].is_for_debugging)
+      labels.insert("built with -G, which slows only nvcc's kernels");
     if (side == kCuda) return labels;
     if (prepared_.verdict.fault) labels.insert(prepared_.verdict.fault.cause);
     for (const auto& [name, value] : subject_.recipe.environment)

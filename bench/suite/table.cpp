@@ -70,7 +70,7 @@ std::string row_text(const ClockRow& row, bool has_cuda) {
              left(estimate_text(estimate_speed(row.ported->first_samples, row.cuda->first_samples)),
                   kSpeedWidth + 1) +
              estimate_text(estimate_speed(row.ported->samples, row.cuda->samples));
-  else if (!has_cuda)
+  else if (!has_cuda && row.any().time.count > 1)
     cells += right(fixed(100 * row.any().time.spread, 1) + "%", kTimeWidth);
   text += line(cells);
   const std::string rates = joined({rate_text(row.cuda), rate_text(row.ported)});

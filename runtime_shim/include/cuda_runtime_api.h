@@ -76,7 +76,9 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer);
 cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device, int peer);
 
 // Older names, which CUDA 13 dropped
+#ifndef cudaThreadSynchronize /* nvcc 13 has dropped it, so builds define it as the other. */
 cudaError_t cudaThreadSynchronize(void);
+#endif
 cudaError_t cudaThreadExit(void);
 cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value);
 cudaError_t cudaThreadGetLimit(size_t* value, cudaLimit limit);

@@ -26,6 +26,7 @@ int main() {
   int *out, got = 0;
   cudaMalloc(&out, 4);
   answer<<<1, 1>>>(out);
+  cudaThreadSynchronize();
   cudaMemcpy(&got, out, 4, cudaMemcpyDeviceToHost);
   printf("answer %d\\n", got);
 }
@@ -287,7 +288,7 @@ class Runs(Case):
         )
         nvcc.chmod(0o755)
         build = f"if [ -d {{cuda}}/lib ]; then cp {self.ported} prog; echo 4 ms > time; "
-        build += "else nvcc -arch sm_20 -gencode=old main.cu; echo 1 ms > time; fi"
+        build += "else nvcc -arch sm_20 -gencode=old -G main.cu; echo 1 ms > time; fi"
         self.write(
             {
                 "s.toml": f"[[program]]\nname = 'a'\nbuild = '{build}'\nflags = ['-DX=a b']\n"
@@ -301,7 +302,8 @@ class Runs(Case):
             CUPORT_CUPTI_LIBRARY=str(MOCKS / "libcuda.so.1"),
             CUPORT_DEVICE="portable",
         )
-        self.assertEqual(self.noted(), ["-arch=sm_88 main.cu -DX=a b"])
+        self.assertEqual(self.noted(), ["-arch=sm_88 -G main.cu -DX=a b"])
+        self.assertIn("built with -G", self.text)
         self.assertEqual(self.results["sides"][0]["device"]["name"], "Mock GPU")
         self.assertAlmostEqual(self.rows["a/all kernels/cuda"]["time"]["median"], 0.0075)
         self.assertIn("to_reference", self.rows["a/all kernels/opencl"]["derived"])
