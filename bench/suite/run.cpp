@@ -110,9 +110,9 @@ private:
       checkpoint_.learn(json, settings_.resumes_whole);
       checkpoint_.learn(checkpoint_.path(), false);
     }
+    survey_.on_read = [this](const std::string& file) { tick("reading " + file); };
     std::vector<Unit> units;
     for (const std::span<const Case> group : units_of(cases_)) {
-      tick("reading " + group[0].name);
       if (take_stock(group))
         units.push_back({group, folder_ + "/" + folder_name(group[0]), {}, {}});
     }

@@ -54,7 +54,7 @@ Mentions mentions_in(std::string_view text, Language language) {
   static const RE2 in_apostrophes(R"('([^'\n]+)')", RE2::Latin1);
   static const RE2 in_angles(R"(include\s*<([^>\n]+)>)", RE2::Latin1);
   static const RE2 bare(R"(([$)}]?(?:\\ |[^\s"'`=,;:(){}<>|&$*%\\])+))", RE2::Latin1);
-  Mentions found;
+  Mentions found{.are_of_script = language == Language::Script};
   if (language == Language::Prose) return found;
   // A list of input files is data that names other data.
   if (language == Language::Data && text.find("../") == text.npos) return found;

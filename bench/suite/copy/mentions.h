@@ -19,6 +19,7 @@ enum class Language : unsigned char {
 Language language_of(const std::filesystem::path& file);
 
 struct Mentions {
+  bool are_of_script = false;
   std::set<std::string> relative; // "$(ROOT)/common" gives "common".
   std::set<std::string> absolute;
   std::set<std::string> include_folders; // Those of the absolute ones that follow -I.

@@ -80,10 +80,9 @@ const std::vector<Survey::Child>& Survey::children_of(const std::string& folder)
 }
 
 const FileFacts& Survey::facts_of(const std::string& file) {
-  const auto [known, is_new] = facts_.try_emplace(file);
-  FileFacts& facts = known->second;
-  if (!is_new) return facts;
-  facts = {.stamp = stamp_of(file), .language = language_of(file)};
+  if (const auto known = facts_.find(file); known != facts_.end()) return known->second;
+  if (on_read) on_read(file);
+  FileFacts& facts = facts_[file] = {.stamp = stamp_of(file), .language = language_of(file)};
   try {
     read_facts(file, fs::file_size(file), facts);
   } catch (const std::system_error&) {
@@ -166,10 +165,10 @@ private:
   }
 
   // A folder above the program holds the whole suite, so only what is named in it is taken.
-  void add_mentioned(const std::string& path, const std::string& by_folder) {
+  void add_mentioned(const std::string& path, const std::string& by_folder, bool may_be_base) {
     if (!lies_in(home_, path) && !lies_in(by_folder, path))
       add(path);
-    else if (path != home_ && path != by_folder)
+    else if (may_be_base && path != home_ && path != by_folder)
       bases_.insert(path);
   }
 
@@ -183,7 +182,7 @@ private:
       } else if (child.kind != Kind::Link) {
         add(child.path);
       } else if (const std::string target = add_link(child.path); !is_system(target)) {
-        if (!target.empty()) add_mentioned(target, folder);
+        if (!target.empty()) add_mentioned(target, folder, true);
       }
     }
   }
@@ -199,11 +198,17 @@ private:
   }
 
   void follow(const std::string& folder, const Mentions& mentions) {
-    std::set<std::string> starts = bases_;
-    starts.insert({home_, folder});
-    for (const std::string& name : mentions.relative)
-      for (const std::string& start : starts)
-        if (const auto path = reach(start, name)) add_mentioned(*path, folder);
+    // Sources list folders in which to look for their data, far up too. Those are no bases, and
+    // nor is what is reached from one, or the search would climb to the root.
+    for (const std::string& name : mentions.relative) {
+      for (const std::string& start : std::set{home_, folder})
+        if (const auto path = reach(start, name))
+          add_mentioned(*path, folder, mentions.are_of_script);
+      for (const std::string& base : std::set(bases_))
+        if (const auto path = reach(base, name))
+          if (mentions.are_of_script || survey_.kind_of(*path) == Kind::File)
+            add_mentioned(*path, folder, false);
+    }
     for (const std::string& path : mentions.absolute) watch(path, false);
     for (const std::string& path : mentions.include_folders) watch(path, true);
   }

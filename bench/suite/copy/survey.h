@@ -9,6 +9,7 @@
 #include "bench/suite/file/suite.h"
 #include "bench/user_program/hash.h"
 
+#include <functional>
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -48,6 +49,8 @@ public:
 
   // For cases with one folder and one recipe. Throws std::runtime_error if they need too much.
   FileSet files_of(std::span<const Case> cases);
+
+  std::function<void(const std::string&)> on_read; // Hears of each file. It may throw.
 
 private:
   class Search;
