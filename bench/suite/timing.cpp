@@ -50,6 +50,12 @@ private:
     std::string output;
   };
 
+  // Some file systems write a file that was emptied to the disk at once, beside the next run.
+  support::Descriptor new_file(const std::string& name) const {
+    fs::remove(place_.file(name));
+    return support::create_file(place_.file(name));
+  }
+
   void empty_caches() const {
     fs::remove_all(place_.file("cache"));
     fs::create_directory(place_.file("cache"));
@@ -57,7 +63,7 @@ private:
 
   std::optional<Run> run(bool has_timer, std::function<void()> tick = {}) {
     if (found_.fault) return std::nullopt;
-    const support::Descriptor log = support::create_file(place_.file("run.log"));
+    const support::Descriptor log = new_file("run.log");
     support::Command command = place_.command(subject_.run, log);
     for (const char* name : kCacheVariables) command.environment[name] = place_.file("cache");
     if (has_timer)
@@ -107,7 +113,7 @@ private:
   }
 
   void run_with_timer(Kind kind) {
-    const support::Descriptor times = support::create_file(place_.file("times"));
+    const support::Descriptor times = new_file("times");
     if (!run(true, kind == &Clock::warm ? power_reader() : nullptr)) return;
     bench::RunLog log = bench::parse_run_log(times.read_rest("its kernels' times"));
     if (!log.problem.empty()) found_.fault = {"its kernels cannot be timed", log.problem};

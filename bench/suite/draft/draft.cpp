@@ -179,6 +179,8 @@ private:
       for (std::string& command : commands_in(text_in(tree.path / script)))
         plan.runs.push_back(std::move(command));
     Drafted program{tree.path, "", "make"};
+    // The stubs of today's nvcc would need the C++ library, which such a link lacks.
+    if (plan.links_as_c) program.flags = {"-Xcompiler=-fno-threadsafe-statics,-fno-exceptions"};
     program.run = command_for(plan.runs, plan.programs);
     if (program.run.empty()) program.run = command_for(plan.runs, {});
     if (program.run.empty() && plan.programs.empty()) {

@@ -91,6 +91,9 @@ MakePlan ask_make(const Watch& watch, Survey& survey, const fs::path& folder) {
   }
   const Words building = building_commands(watch, copy);
   MakePlan plan{programs_of(building, copy)};
+  plan.links_as_c = std::ranges::any_of(building, [](const std::string& command) {
+    return RE2::PartialMatch(command, R"(^g?cc\s.*-lcudart)");
+  });
   for (const std::string& command : dry_run(watch, "run", copy))
     if (std::ranges::count(building, command) == 0) plan.runs.push_back(command);
   return plan;

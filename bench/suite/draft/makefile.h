@@ -9,6 +9,7 @@ namespace cuport::suite {
 struct MakePlan {
   Words programs; // From the folder.
   Words runs;     // The commands of the target `run`.
+  bool links_as_c = false;
 };
 
 // A Makefile can write even while it is only read, so this is done in a copy. Empty if make fails.
