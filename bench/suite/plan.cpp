@@ -67,7 +67,7 @@ std::vector<Case> chosen_cases(const Settings& settings) {
   choose(settings, cases);
   for (Case& each : cases) {
     each.seconds = settings.timeout.value_or(each.seconds);
-    if (each.verify_seconds == 0) each.verify_seconds = std::max(10 * each.seconds, 60.0);
+    if (each.verify_seconds == 0) each.verify_seconds = std::max(10 * each.seconds, 20.0);
     each.verify_seconds = settings.verify_timeout.value_or(each.verify_seconds);
     if (!settings.arch.empty()) each.recipe.arch = settings.arch;
   }

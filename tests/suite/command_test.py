@@ -259,10 +259,10 @@ class Runs(Case):
     def test_ranks_share_out_the_programs(self) -> None:
         alone = f"mkdir {self.top}/busy; sleep 0.1; rmdir {self.top}/busy"
         self.write_suite({"a": alone, "b": alone, "c": "false"})
-        for flags, expected in (([], ["ac", "b"]), (["--each"], ["abc", "abc"])):
+        for flag, expected in (("--fresh", ["ac", "b"]), ("--each", ["abc", "abc"])):
             ranks = [
                 self.start(
-                    *["my suite/s.toml", *ONCE, "--no-cuda", "--json", "r.json", *flags],
+                    *["my suite/s.toml", *ONCE, "--no-cuda", "--json", "r.json", flag],
                     **dict.fromkeys(["SLURM_PROCID", "SLURM_LOCALID"], rank),
                     **dict.fromkeys(["SLURM_STEP_NUM_TASKS", "SLURM_STEP_TASKS_PER_NODE"], "2"),
                     SLURM_NODEID="0",

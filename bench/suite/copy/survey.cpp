@@ -120,7 +120,10 @@ public:
   }
 
 private:
+  // A folder of the system's, such as a toolkit, or what is no plain file.
   bool is_system(const std::string& path) const {
+    if (survey_.kind_of(path) == Kind::File && !lies_in(path, "/proc") && !lies_in(path, "/sys"))
+      return false;
     for (const char* top : {"/usr", "/opt", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev",
                             "/proc", "/sys", "/run"})
       if (lies_in(path, top)) return !lies_in(home_, top);

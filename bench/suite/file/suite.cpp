@@ -117,6 +117,9 @@ private:
       recipe.sources = filled_list("sources", fill_text);
       if (recipe.sources.empty()) entry_.fail("sources", "'sources' is empty; name a .cu file");
       require_files("sources", recipe.sources);
+      if (std::error_code error; fs::is_directory(case_.folder / output_name(), error))
+        entry_.fail("name", "the program would be built as '" + output_name() +
+                                "', which is a folder; set 'folder' to that, or change 'name'");
       recipe.command = fill_word("{nvcc}", {}) + " -o " + shell_word(output_name());
       for (const std::string& source : recipe.sources)
         recipe.command += " " + shell_word(source.starts_with('-') ? "./" + source : source);
