@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes docs/support.md from the tables in cuport's headers."""
+"""Writes docs/device-functions.md from the tables in cuport's headers."""
 
 import argparse
 import re
@@ -9,15 +9,17 @@ from pathlib import Path
 
 from device_functions import Function, device_functions
 
-PAGE = Path(__file__).resolve().parent.parent / "docs" / "support.md"
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "device-functions.md"
 
 INTRODUCTION = """\
 # Device functions
 
-Every function that a kernel may call, besides the program's own and the `constexpr` parts of the
-C++ library. [library.md](library.md) describes how they behave, and [runtime.md](runtime.md) covers
-the host's calls. `scripts/support_page.py` writes this page from the tables in the headers.
-`name_{rn,rz}` stands for `name_rn` and `name_rz`.
+This page lists every CUDA function that a kernel may call. A kernel may also call the program's own
+functions and the `constexpr` parts of the C++ library. [The device library](device-library.md)
+describes how the functions behave, and [The runtime](runtime.md) covers the calls of host code.
+
+In the lists, `name_{rn,rz}` stands for `name_rn` and `name_rz`. `scripts/support_page.py` writes
+this page from cuport's headers.
 """
 
 # A title for the headers that match each pattern.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times cuport's SGEMM beside NVIDIA's cuBLAS and CLBlast. docs/blas.md gives the method."""
+"""Times cuport's SGEMM beside NVIDIA's cuBLAS and CLBlast. docs/performance.md has the method."""
 
 import argparse
 import contextlib

@@ -1,5 +1,5 @@
-// Textures and surfaces, with the precision of NVIDIA's hardware as docs/library.md states it. A
-// handle is the address of the descriptor that the shim has made.
+// Textures and surfaces, with the precision of NVIDIA's hardware as docs/device-library.md states
+// it. A handle is the address of the descriptor that the shim has made.
 #include "reference/library/abi.h"
 
 #include <cuport/texture/descriptor.h>

@@ -2,7 +2,7 @@
 // include cublas_v2.h, or cublas.h for the legacy interface.
 //
 // A routine that is not declared here or in cuport/blas_routines.h fails to compile, by name.
-// docs/blas.md lists them.
+// docs/cublas.md lists them.
 #ifndef CUBLAS_API_H_
 #define CUBLAS_API_H_
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """The mutation test of `cuport verify`: plants faults in the translations of the cases, and counts
-how many of those that change what a program does are caught. docs/testing.md describes it."""
+how many of those that change what a program does are caught. docs/contributing/testing.md
+describes it."""
 
 import argparse
 import json
