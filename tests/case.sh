@@ -80,16 +80,31 @@ step_translation() {
   grep -qw goto "$source" || ! grep -nw goto "$portable" || fail "the source has no goto"
 }
 
+translate_for() {
+  rm -f "$folder/$1.cl"
+  "$BIN/cuport" translate "$source" "${flags[@]}" --target "$1" -o "$folder/$1.cl" ||
+    grep -q 'was not translated' "$folder/forms"
+}
+
 # Linking finds the built-ins that a compiler alone lets through.
 step_amd() {
   local text=$folder/amd.cl
-  rm -f "$text"
-  "$BIN/cuport" translate "$source" "${flags[@]}" --target amd -o "$text" ||
-    grep -q 'was not translated' "$folder/forms"
+  translate_for amd
   for processor in gfx90a gfx1030; do
     "$CLANG" -x cl -cl-std=CL1.2 -O2 -w -target amdgcn-amd-amdhsa "-mcpu=$processor" \
       "--rocm-device-lib-path=$AMD_BITCODE" -DCUPORT_AMD "$text" -o "$folder/$processor.hsaco"
   done
+}
+
+# Only the assembler reads inline PTX. Debian's Clang has no OpenCL library for this target, so the
+# built-ins stay undefined, as in an object that waits to be linked.
+step_nvidia() {
+  local text=$folder/nvidia.cl
+  translate_for nvidia
+  "$CLANG" -x cl -cl-std=CL1.2 -O1 -w -target nvptx64-nvidia-cuda -march=sm_90 -nogpulib \
+    -Xclang -target-feature -Xclang +ptx78 -Xclang -cl-ext=+all -DCUPORT_NVIDIA=90 \
+    -D__NV_CL_C_VERSION=120 -S "$text" -o "$folder/nvidia.ptx"
+  [ -z "${PTXAS:-}" ] || "$PTXAS" -O0 --compile-only -arch=sm_90 "$folder/nvidia.ptx" -o /dev/null
 }
 
 for step in "${steps[@]}"; do "step_$step"; done

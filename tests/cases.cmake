@@ -11,7 +11,7 @@ function(add_skipped_test name reason)
   set_tests_properties("${name}: ${reason}" PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-set(steps run specialized translation reference verify)
+set(steps run specialized translation reference verify nvidia)
 if(CUPORT_INTEL_VENDORS)
   list(APPEND steps intel)
 else()
@@ -30,6 +30,13 @@ set(environment
   AMD_BITCODE=${CUPORT_AMD_BITCODE}
   INTEL_VENDORS=${CUPORT_INTEL_VENDORS}
   XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+find_program(CUPORT_PTXAS ptxas PATHS /usr/local/cuda/bin DOC "NVIDIA's assembler")
+if(CUPORT_PTXAS)
+  list(APPEND environment PTXAS=${CUPORT_PTXAS})
+else()
+  message(STATUS "cases/*/nvidia will not assemble their PTX: ptxas is not installed")
+endif()
 
 foreach(source IN LISTS cases)
   string(REGEX REPLACE "\\.cu$" "" case ${source})
