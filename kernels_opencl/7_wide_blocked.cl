@@ -2,12 +2,7 @@
 #pragma clang fp contract(fast)
 #endif
 
-// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
-void keep_shared(volatile __local const void* variable) {
-#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  volatile ulong escaped = (ulong)variable;
-#endif
-}
+void keep_shared(volatile __local const void* variable);
 
 // PoCL loses a __local variable whose address its optimiser has copied into a static function.
 #ifdef POCL_DEVICE_ADDRESS_BITS
@@ -142,4 +137,13 @@ __kernel void sgemm_wide_blocked(int m, int n, int k, __global const float* a,
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
   store_runs(c, m, n, (const float (*)[8])sums);
+}
+
+// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
+
+// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
+void keep_shared(volatile __local const void* variable) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  volatile ulong escaped = (ulong)variable;
+#endif
 }

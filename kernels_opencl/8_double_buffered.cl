@@ -2,12 +2,7 @@
 #pragma clang fp contract(fast)
 #endif
 
-// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
-void keep_shared(volatile __local const void* variable) {
-#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  volatile ulong escaped = (ulong)variable;
-#endif
-}
+void keep_shared(volatile __local const void* variable);
 
 // PoCL loses a __local variable whose address its optimiser has copied into a static function.
 #ifdef POCL_DEVICE_ADDRESS_BITS
@@ -146,4 +141,13 @@ __kernel void sgemm_double_buffered(int m, int n, int k, __global const float* a
     buffer ^= 1;
   }
   store_runs(c, m, n, (const float (*)[8])sums);
+}
+
+// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
+
+// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
+void keep_shared(volatile __local const void* variable) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  volatile ulong escaped = (ulong)variable;
+#endif
 }

@@ -2,258 +2,9 @@
 #pragma clang fp contract(fast)
 #endif
 
-ushort float_to_half(float value) {
-  ushort bits = 0x7FFF;
-#ifdef CUPORT_NVIDIA
-  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-#else
-  if (!isnan(value)) vstore_half_rte(value, 0, (half*)&bits);
-#endif
-  return bits;
-}
-
-float half_to_float(ushort bits) {
-#ifdef CUPORT_NVIDIA
-  float value;
-  __asm__("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-  return value;
-#else
-  return vload_half(0, (const half*)&bits);
-#endif
-}
-
-int4 ldg_int4_global(__global const int4* address) {
-#ifdef CUPORT_NVIDIA
-  int x, y, z, w;
-  __asm__("ld.global.nc.v4.s32 {%0, %1, %2, %3}, [%4];"
-          : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-          : "l"(address));
-  return (int4)(x, y, z, w);
-#else
-  return *address;
-#endif
-}
-
-typedef struct {
-  ulong texels;
-  int4 size;
-  uint row_pitch, type, texel_bytes, address_modes;
-  bool filtered, normalized;
-  ulong handle;
-} Texture;
-
-Texture texture_at(ulong handle) {
-  const uint4 first = as_uint4(ldg_int4_global((__global const int4*)handle));
-  const uint4 second = as_uint4(ldg_int4_global((__global const int4*)handle + 1));
-  Texture t;
-  t.texels = upsample(first.y, first.x);
-  t.size = (int4)(first.z, second.x, second.y, 0);
-  t.row_pitch = second.z;
-  t.type = first.w & 0xFF;
-  t.texel_bytes = first.w >> 8 & 0xFF;
-  t.filtered = first.w >> 16 & 1;
-  t.normalized = first.w >> 17 & 1;
-  t.address_modes = first.w >> 24;
-  t.handle = handle;
-  return t;
-}
-
-enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER };
-
-// Only floats are filtered.
-#define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
-
-// `kind` is a CuportChannel.
-uint texel_channel(ulong texel, uint kind, int c) {
-  switch (kind) {
-  case 0: return ((__global const char*)texel)[c];
-  case 1: return ((__global const short*)texel)[c];
-  case 3: return ((__global const uchar*)texel)[c];
-  case 4: return ((__global const ushort*)texel)[c];
-  case 7: return as_uint(vload_half(c, (__global const half*)texel));
-  case 8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
-  case 9: return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
-  case 10: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
-  case 11: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
-  default: return ((__global const uint*)texel)[c];
-  }
-}
-
-uint4 texel_of_any_type(ulong texel, uint type) {
-  uint4 channels = 0;
-#pragma unroll 1
-  for (int c = 0; c < (int)(type >> 4); ++c)
-    channels = select(channels, (uint4)texel_channel(texel, type & 15, c), (int4)(0, 1, 2, 3) == c);
-  return channels;
-}
-
-// One load for all channels. LLVM's back end for NVIDIA crashes on widening a pair of bytes, so a
-// pair is loaded as one number, of type Pair.
-#define TEXEL_OF(T, Pair, texel, count)                                                            \
-  (count == 1   ? (uint4)(*(__global const T*)texel)                                               \
-   : count == 2 ? (uint4)((T)*(__global const Pair*)texel,                                         \
-                          (T)(*(__global const Pair*)texel >> 8 * sizeof(T)), 0, 0)                \
-                : convert_uint4(*(__global const T##4 *)texel))
-
-// The position lies inside the texture.
-__attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, uint expected) {
-  const ulong row = t.texels + (ulong)(uint)(z * t.size.y + y) * t.row_pitch;
-  const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
-  if (t.type != expected) return texel_of_any_type(texel, t.type);
-  switch (expected & 15) {
-  case 0: return TEXEL_OF(char, ushort, texel, expected >> 4);
-  case 1: return TEXEL_OF(short, uint, texel, expected >> 4);
-  case 3: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
-  case 4: return TEXEL_OF(ushort, uint, texel, expected >> 4);
-  default: return TEXEL_OF(uint, ulong, texel, expected >> 4);
-  }
-}
-
-// A negative index stands for the border. The first test only helps the compiler.
-__attribute__((always_inline)) uint4 texel_or_border(Texture t, int x, int y, int z,
-                                                     uint expected) {
-  if (t.address_modes != ADDRESS_CLAMP * 5 && (x | y | z) < 0)
-    return ((__global const uint4*)t.handle)[2];
-  return texel_at(t, x, y, z, expected);
-}
-
-// NaN gives zero, and numbers beyond 2^30 give something at least as far out. The drivers for CPUs
-// have a slow convert_int_sat_rtn.
-int floor_to_int(float x) {
-  int whole;
-#ifdef CUPORT_NVIDIA
-  __asm__("cvt.rmi.s32.f32 %0, %1;" : "=r"(whole) : "f"(x));
-#else
-  x = x > 0x1p30f ? 0x1p30f : x < -0x1p30f ? -0x1p30f : x == x ? x : 0;
-  whole = (int)x - (x < (int)x);
-#endif
-  return whole;
-}
-
-// A coordinate in 512ths of a texel, rounded down. NaN counts as zero.
-int texture_position(float x, int size, uint mode, bool normalized) {
-  if (!normalized) return clamp(floor_to_int(x * 512), -(1 << 30), 1 << 30);
-  // The hardware keeps 21 bits of a normalised coordinate, which is too few for wide textures.
-  const int bits = size <= 8192 ? 21 : 25;
-  const bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
-  int fixed = floor_to_int((repeats ? x - 2 * trunc(x * 0.5f) : x) * (1 << bits));
-  if (repeats) fixed &= ((mode == ADDRESS_WRAP ? 1 : 2) << bits) - 1;
-  return (long)clamp(fixed, -(2 << bits), 2 << bits) * size >> (bits - 9);
-}
-
-// Brings an index that texture_position led to inside the texture, or gives -1 for the border.
-int texture_index(int i, int size, uint mode) {
-  if (mode == ADDRESS_CLAMP) return max(min(i, size - 1), 0);
-  if ((uint)i < (uint)size) return i;
-  if (mode == ADDRESS_BORDER) return -1;
-  if (mode == ADDRESS_WRAP) return i < 0 ? size - 1 : 0;
-  return i < 0 ? 0 : max(2 * size - 1 - i, 0);
-}
-
-int texture_nearest(Texture t, int axis, int size, float x) {
-  const uint mode = t.address_modes >> 2 * axis & 3;
-  const int i = t.normalized ? texture_position(x, size, mode, true) >> 9 : floor_to_int(x);
-  return texture_index(i, size, mode);
-}
-
-// The indices on both sides of a coordinate, and the weight of the second in 256ths.
-int3 texture_neighbours(Texture t, int axis, int size, float x) {
-  const uint mode = t.address_modes >> 2 * axis & 3;
-  const int fixed = (texture_position(x, size, mode, t.normalized) - 255) >> 1;
-  const int first = texture_index(fixed >> 8, size, mode);
-  const int second = texture_index((fixed >> 8) + 1, size, mode);
-  return (int3)(first, second, mode == ADDRESS_CLAMP && first == second ? 0 : fixed & 255);
-}
-
-// A power of two: the value of the leading bit of a half of this size, or of the least normal one.
-float4 half_exponent(float4 x) {
-  return as_float4(clamp(as_uint4(x) & 0x7F800000, 113u << 23, 142u << 23));
-}
-
-// The hardware gives 16 bits of what is narrower than a float. Halves round away from zero.
-uint4 filter_result(float4 sum, uint kind) {
-  if (kind == 7) {
-    const float4 step = half_exponent(sum) * 0x1p-10f;
-    sum = round(sum / step) * step;
-  } else if (kind > 7) {
-    const int4 whole = convert_int4(sum * 256);
-    const int4 wide = kind == 8 ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
-                                : (whole * (kind == 10 ? 257 : 1) + 128) >> 8;
-    sum = convert_float4(max(wide, -32767)) / (kind < 10 ? 32767.0f : 65535.0f);
-  }
-  return as_uint4(sum);
-}
-
-// A texel of no weight counts for nothing, even if it is infinite. Fractions are filtered as the
-// integers that they are stored as.
-__attribute__((always_inline)) float4 filter_input(Texture t, int x, int y, int z, int weight,
-                                                   uint expected) {
-  const uint kind = t.type & 15;
-  if (kind > 7) t.type -= kind < 10 ? 8 : 7;
-  const uint4 bits = texel_or_border(t, x, y, z, expected);
-  float4 texel = as_float4(bits);
-  if (kind > 7) {
-    const float one = kind == 8 ? 127 : kind == 9 ? 32767 : kind == 10 ? 255 : 65535;
-    texel = (x | y | z) < 0 ? rint(texel * one) : convert_float4(as_int4(bits));
-  }
-  return weight == 0 ? (float4)0 : texel;
-}
-
-// Shares a slice's weight among four texels in whole 256ths, rounding as the hardware does. Of
-// halves it keeps 14 binary places below the leading bit of the largest.
-__attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, int3 x, int3 y,
-                                                         int z, int weight, uint expected) {
-  const int right = (weight * x.z + 128) >> 8, left = weight - right;
-  const int top_left = (left * (256 - y.z) + 128) >> 8, bottom_right = (right * y.z + 128) >> 8;
-  const int4 shares = (int4)(top_left, right - bottom_right, left - top_left, bottom_right);
-  float4 a = filter_input(t, x.x, y.x, z, shares.x, expected);
-  float4 b = filter_input(t, x.y, y.x, z, shares.y, expected);
-  float4 c = filter_input(t, x.x, y.y, z, shares.z, expected);
-  float4 d = filter_input(t, x.y, y.y, z, shares.w, expected);
-  if ((t.type & 15) == 7) {
-    const float4 step = half_exponent(maxmag(maxmag(a, b), maxmag(c, d))) * 0x1p-14f;
-    a = trunc(a / step) * step;
-    b = trunc(b / step) * step;
-    c = trunc(c / step) * step;
-    d = trunc(d / step) * step;
-  }
-  const float4 parts = convert_float4(shares) * (1.0f / 256);
-  return fma(d, parts.w, fma(c, parts.z, fma(b, parts.y, fma(a, parts.x, sum))));
-}
-
-__attribute__((always_inline)) uint4 sample_slice(Texture t, float x, float y, int z,
-                                                  uint expected) {
-  if (!IS_FILTERED(t, expected)) {
-    return texel_or_border(t, texture_nearest(t, 0, t.size.x, x),
-                           texture_nearest(t, 1, t.size.y, y), z, expected);
-  }
-  const int3 columns = texture_neighbours(t, 0, t.size.x, x);
-  const int3 rows = texture_neighbours(t, 1, t.size.y, y);
-  return filter_result(add_filtered_slice(0, t, columns, rows, z, 256, expected), t.type & 15);
-}
-
-__attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, float y, int layer,
-                                                        uint expected) {
-  const Texture t = texture_at(handle);
-  return sample_slice(t, x, y, min((uint)layer, (uint)t.size.z - 1), expected);
-}
-
-__attribute__((noinline)) uint4 texture_2d_in_general(ulong handle, float x, float y,
-                                                      uint expected) {
-  return texture_2d_layered(handle, x, y, 0, expected);
-}
-
-// Most textures hold the expected type, count in texels, and clamp. Saying so in constants lets the
-// compiler drop everything else.
-__attribute__((always_inline)) uint4 texture_2d(ulong handle, float x, float y, uint expected) {
-  Texture t = texture_at(handle);
-  if (t.type != expected || t.normalized || (t.address_modes & 15) != ADDRESS_CLAMP * 5)
-    return texture_2d_in_general(handle, x, y, expected);
-  t.type = expected;
-  t.normalized = false;
-  t.address_modes = ADDRESS_CLAMP * 5;
-  return sample_slice(t, x, y, 0, expected);
-}
+ushort float_to_half(float value);
+float half_to_float(ushort bits);
+uint4 texture_2d(ulong handle, float x, float y, uint expected);
 
 typedef struct {
   ushort x;
@@ -691,4 +442,259 @@ __kernel void convolve_texture_float_5(int width, int height, Filter_5 filter, u
     }
   }
   out[y * width + x] = sum;
+}
+
+// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
+
+ushort float_to_half(float value) {
+  ushort bits = 0x7FFF;
+#ifdef CUPORT_NVIDIA
+  __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#else
+  if (!isnan(value)) vstore_half_rte(value, 0, (half*)&bits);
+#endif
+  return bits;
+}
+
+float half_to_float(ushort bits) {
+#ifdef CUPORT_NVIDIA
+  float value;
+  __asm__("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+#else
+  return vload_half(0, (const half*)&bits);
+#endif
+}
+
+int4 ldg_int4_global(__global const int4* address) {
+#ifdef CUPORT_NVIDIA
+  int x, y, z, w;
+  __asm__("ld.global.nc.v4.s32 {%0, %1, %2, %3}, [%4];"
+          : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+          : "l"(address));
+  return (int4)(x, y, z, w);
+#else
+  return *address;
+#endif
+}
+
+typedef struct {
+  ulong texels;
+  int4 size;
+  uint row_pitch, type, texel_bytes, address_modes;
+  bool filtered, normalized;
+  ulong handle;
+} Texture;
+
+Texture texture_at(ulong handle) {
+  const uint4 first = as_uint4(ldg_int4_global((__global const int4*)handle));
+  const uint4 second = as_uint4(ldg_int4_global((__global const int4*)handle + 1));
+  Texture t;
+  t.texels = upsample(first.y, first.x);
+  t.size = (int4)(first.z, second.x, second.y, 0);
+  t.row_pitch = second.z;
+  t.type = first.w & 0xFF;
+  t.texel_bytes = first.w >> 8 & 0xFF;
+  t.filtered = first.w >> 16 & 1;
+  t.normalized = first.w >> 17 & 1;
+  t.address_modes = first.w >> 24;
+  t.handle = handle;
+  return t;
+}
+
+enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER };
+
+// Only floats are filtered.
+#define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
+
+// `kind` is a CuportChannel.
+uint texel_channel(ulong texel, uint kind, int c) {
+  switch (kind) {
+  case 0: return ((__global const char*)texel)[c];
+  case 1: return ((__global const short*)texel)[c];
+  case 3: return ((__global const uchar*)texel)[c];
+  case 4: return ((__global const ushort*)texel)[c];
+  case 7: return as_uint(vload_half(c, (__global const half*)texel));
+  case 8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
+  case 9: return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
+  case 10: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
+  case 11: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
+  default: return ((__global const uint*)texel)[c];
+  }
+}
+
+uint4 texel_of_any_type(ulong texel, uint type) {
+  uint4 channels = 0;
+#pragma unroll 1
+  for (int c = 0; c < (int)(type >> 4); ++c)
+    channels = select(channels, (uint4)texel_channel(texel, type & 15, c), (int4)(0, 1, 2, 3) == c);
+  return channels;
+}
+
+// One load for all channels. LLVM's back end for NVIDIA crashes on widening a pair of bytes, so a
+// pair is loaded as one number, of type Pair.
+#define TEXEL_OF(T, Pair, texel, count)                                                            \
+  (count == 1   ? (uint4)(*(__global const T*)texel)                                               \
+   : count == 2 ? (uint4)((T)*(__global const Pair*)texel,                                         \
+                          (T)(*(__global const Pair*)texel >> 8 * sizeof(T)), 0, 0)                \
+                : convert_uint4(*(__global const T##4 *)texel))
+
+// The position lies inside the texture.
+__attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, uint expected) {
+  const ulong row = t.texels + (ulong)(uint)(z * t.size.y + y) * t.row_pitch;
+  const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
+  if (t.type != expected) return texel_of_any_type(texel, t.type);
+  switch (expected & 15) {
+  case 0: return TEXEL_OF(char, ushort, texel, expected >> 4);
+  case 1: return TEXEL_OF(short, uint, texel, expected >> 4);
+  case 3: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
+  case 4: return TEXEL_OF(ushort, uint, texel, expected >> 4);
+  default: return TEXEL_OF(uint, ulong, texel, expected >> 4);
+  }
+}
+
+// A negative index stands for the border. The first test only helps the compiler.
+__attribute__((always_inline)) uint4 texel_or_border(Texture t, int x, int y, int z,
+                                                     uint expected) {
+  if (t.address_modes != ADDRESS_CLAMP * 5 && (x | y | z) < 0)
+    return ((__global const uint4*)t.handle)[2];
+  return texel_at(t, x, y, z, expected);
+}
+
+// NaN gives zero, and numbers beyond 2^30 give something at least as far out. The drivers for CPUs
+// have a slow convert_int_sat_rtn.
+int floor_to_int(float x) {
+  int whole;
+#ifdef CUPORT_NVIDIA
+  __asm__("cvt.rmi.s32.f32 %0, %1;" : "=r"(whole) : "f"(x));
+#else
+  x = x > 0x1p30f ? 0x1p30f : x < -0x1p30f ? -0x1p30f : x == x ? x : 0;
+  whole = (int)x - (x < (int)x);
+#endif
+  return whole;
+}
+
+// A coordinate in 512ths of a texel, rounded down. NaN counts as zero.
+int texture_position(float x, int size, uint mode, bool normalized) {
+  if (!normalized) return clamp(floor_to_int(x * 512), -(1 << 30), 1 << 30);
+  // The hardware keeps 21 bits of a normalised coordinate, which is too few for wide textures.
+  const int bits = size <= 8192 ? 21 : 25;
+  const bool repeats = mode == ADDRESS_WRAP || mode == ADDRESS_MIRROR;
+  int fixed = floor_to_int((repeats ? x - 2 * trunc(x * 0.5f) : x) * (1 << bits));
+  if (repeats) fixed &= ((mode == ADDRESS_WRAP ? 1 : 2) << bits) - 1;
+  return (long)clamp(fixed, -(2 << bits), 2 << bits) * size >> (bits - 9);
+}
+
+// Brings an index that texture_position led to inside the texture, or gives -1 for the border.
+int texture_index(int i, int size, uint mode) {
+  if (mode == ADDRESS_CLAMP) return max(min(i, size - 1), 0);
+  if ((uint)i < (uint)size) return i;
+  if (mode == ADDRESS_BORDER) return -1;
+  if (mode == ADDRESS_WRAP) return i < 0 ? size - 1 : 0;
+  return i < 0 ? 0 : max(2 * size - 1 - i, 0);
+}
+
+int texture_nearest(Texture t, int axis, int size, float x) {
+  const uint mode = t.address_modes >> 2 * axis & 3;
+  const int i = t.normalized ? texture_position(x, size, mode, true) >> 9 : floor_to_int(x);
+  return texture_index(i, size, mode);
+}
+
+// The indices on both sides of a coordinate, and the weight of the second in 256ths.
+int3 texture_neighbours(Texture t, int axis, int size, float x) {
+  const uint mode = t.address_modes >> 2 * axis & 3;
+  const int fixed = (texture_position(x, size, mode, t.normalized) - 255) >> 1;
+  const int first = texture_index(fixed >> 8, size, mode);
+  const int second = texture_index((fixed >> 8) + 1, size, mode);
+  return (int3)(first, second, mode == ADDRESS_CLAMP && first == second ? 0 : fixed & 255);
+}
+
+// A power of two: the value of the leading bit of a half of this size, or of the least normal one.
+float4 half_exponent(float4 x) {
+  return as_float4(clamp(as_uint4(x) & 0x7F800000, 113u << 23, 142u << 23));
+}
+
+// The hardware gives 16 bits of what is narrower than a float. Halves round away from zero.
+uint4 filter_result(float4 sum, uint kind) {
+  if (kind == 7) {
+    const float4 step = half_exponent(sum) * 0x1p-10f;
+    sum = round(sum / step) * step;
+  } else if (kind > 7) {
+    const int4 whole = convert_int4(sum * 256);
+    const int4 wide = kind == 8 ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
+                                : (whole * (kind == 10 ? 257 : 1) + 128) >> 8;
+    sum = convert_float4(max(wide, -32767)) / (kind < 10 ? 32767.0f : 65535.0f);
+  }
+  return as_uint4(sum);
+}
+
+// A texel of no weight counts for nothing, even if it is infinite. Fractions are filtered as the
+// integers that they are stored as.
+__attribute__((always_inline)) float4 filter_input(Texture t, int x, int y, int z, int weight,
+                                                   uint expected) {
+  const uint kind = t.type & 15;
+  if (kind > 7) t.type -= kind < 10 ? 8 : 7;
+  const uint4 bits = texel_or_border(t, x, y, z, expected);
+  float4 texel = as_float4(bits);
+  if (kind > 7) {
+    const float one = kind == 8 ? 127 : kind == 9 ? 32767 : kind == 10 ? 255 : 65535;
+    texel = (x | y | z) < 0 ? rint(texel * one) : convert_float4(as_int4(bits));
+  }
+  return weight == 0 ? (float4)0 : texel;
+}
+
+// Shares a slice's weight among four texels in whole 256ths, rounding as the hardware does. Of
+// halves it keeps 14 binary places below the leading bit of the largest.
+__attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, int3 x, int3 y,
+                                                         int z, int weight, uint expected) {
+  const int right = (weight * x.z + 128) >> 8, left = weight - right;
+  const int top_left = (left * (256 - y.z) + 128) >> 8, bottom_right = (right * y.z + 128) >> 8;
+  const int4 shares = (int4)(top_left, right - bottom_right, left - top_left, bottom_right);
+  float4 a = filter_input(t, x.x, y.x, z, shares.x, expected);
+  float4 b = filter_input(t, x.y, y.x, z, shares.y, expected);
+  float4 c = filter_input(t, x.x, y.y, z, shares.z, expected);
+  float4 d = filter_input(t, x.y, y.y, z, shares.w, expected);
+  if ((t.type & 15) == 7) {
+    const float4 step = half_exponent(maxmag(maxmag(a, b), maxmag(c, d))) * 0x1p-14f;
+    a = trunc(a / step) * step;
+    b = trunc(b / step) * step;
+    c = trunc(c / step) * step;
+    d = trunc(d / step) * step;
+  }
+  const float4 parts = convert_float4(shares) * (1.0f / 256);
+  return fma(d, parts.w, fma(c, parts.z, fma(b, parts.y, fma(a, parts.x, sum))));
+}
+
+__attribute__((always_inline)) uint4 sample_slice(Texture t, float x, float y, int z,
+                                                  uint expected) {
+  if (!IS_FILTERED(t, expected)) {
+    return texel_or_border(t, texture_nearest(t, 0, t.size.x, x),
+                           texture_nearest(t, 1, t.size.y, y), z, expected);
+  }
+  const int3 columns = texture_neighbours(t, 0, t.size.x, x);
+  const int3 rows = texture_neighbours(t, 1, t.size.y, y);
+  return filter_result(add_filtered_slice(0, t, columns, rows, z, 256, expected), t.type & 15);
+}
+
+__attribute__((always_inline)) uint4 texture_2d_layered(ulong handle, float x, float y, int layer,
+                                                        uint expected) {
+  const Texture t = texture_at(handle);
+  return sample_slice(t, x, y, min((uint)layer, (uint)t.size.z - 1), expected);
+}
+
+__attribute__((noinline)) uint4 texture_2d_in_general(ulong handle, float x, float y,
+                                                      uint expected) {
+  return texture_2d_layered(handle, x, y, 0, expected);
+}
+
+// Most textures hold the expected type, count in texels, and clamp. Saying so in constants lets the
+// compiler drop everything else.
+__attribute__((always_inline)) uint4 texture_2d(ulong handle, float x, float y, uint expected) {
+  Texture t = texture_at(handle);
+  if (t.type != expected || t.normalized || (t.address_modes & 15) != ADDRESS_CLAMP * 5)
+    return texture_2d_in_general(handle, x, y, expected);
+  t.type = expected;
+  t.normalized = false;
+  t.address_modes = ADDRESS_CLAMP * 5;
+  return sample_slice(t, x, y, 0, expected);
 }

@@ -2,22 +2,8 @@
 #pragma clang fp contract(fast)
 #endif
 
-// CUDA clamps the count of a shift, where OpenCL wraps it.
-uint shift_right_uint(uint value, uint count) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shr.u32 %0, %0, %1;" : "+r"(value) : "r"(count));
-  return value;
-#else
-  return count < 32 ? value >> count : 0;
-#endif
-}
-
-// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
-void keep_shared(volatile __local const void* variable) {
-#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  volatile ulong escaped = (ulong)variable;
-#endif
-}
+uint shift_right_uint(uint value, uint count);
+void keep_shared(volatile __local const void* variable);
 
 // PoCL loses a __local variable whose address its optimiser has copied into a static function.
 #ifdef POCL_DEVICE_ADDRESS_BITS
@@ -157,4 +143,23 @@ __kernel void move_keys(int length, int shift, __global const uint* in, __global
     const uint key = tile[i + thread];
     if (first + i + thread < length) out[offsets[digit_of(key, shift)] + i + thread] = key;
   }
+}
+
+// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
+
+// CUDA clamps the count of a shift, where OpenCL wraps it.
+uint shift_right_uint(uint value, uint count) {
+#ifdef CUPORT_NVIDIA
+  __asm__("shr.u32 %0, %0, %1;" : "+r"(value) : "r"(count));
+  return value;
+#else
+  return count < 32 ? value >> count : 0;
+#endif
+}
+
+// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
+void keep_shared(volatile __local const void* variable) {
+#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
+  volatile ulong escaped = (ulong)variable;
+#endif
 }

@@ -2,38 +2,8 @@
 #pragma clang fp contract(fast)
 #endif
 
-uint thread_in_block(void) {
-  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
-         get_local_id(0);
-}
-
-uint warp_in_block(void) { return thread_in_block() / 32; }
-
-uint threads_in_block(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
-
-uint lanes_read(__local uint* exchange, uint value, uint lane) {
-  exchange[thread_in_block()] = value;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const uint source = warp_in_block() * 32 + lane % 32;
-  const uint result = source < threads_in_block() ? exchange[source] : 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return result;
-}
-
-uint lane_in_warp(void) {
-#ifdef CUPORT_NVIDIA
-  uint lane;
-  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
-#else
-  return thread_in_block() % 32;
-#endif
-}
-
-uint source_of_shuffle_down(uint delta, uint width) {
-  const uint lane = lane_in_warp();
-  return (lane & (width - 1)) + delta % 32 < width ? lane + delta % 32 : lane;
-}
+uint lanes_read(__local uint* exchange, uint value, uint lane);
+uint source_of_shuffle_down(uint delta, uint width);
 
 typedef int int_alias __attribute__((may_alias));
 typedef float float_alias __attribute__((may_alias));
@@ -85,4 +55,39 @@ __kernel void spmv_warp(int rows, __global const int_alias* starts,
   if (active) {
     if (lane == 0) y[row] = sum;
   }
+}
+
+// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
+
+uint thread_in_block(void) {
+  return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) +
+         get_local_id(0);
+}
+
+uint warp_in_block(void) { return thread_in_block() / 32; }
+
+uint threads_in_block(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
+uint lanes_read(__local uint* exchange, uint value, uint lane) {
+  exchange[thread_in_block()] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint source = warp_in_block() * 32 + lane % 32;
+  const uint result = source < threads_in_block() ? exchange[source] : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return result;
+}
+
+uint lane_in_warp(void) {
+#ifdef CUPORT_NVIDIA
+  uint lane;
+  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+#else
+  return thread_in_block() % 32;
+#endif
+}
+
+uint source_of_shuffle_down(uint delta, uint width) {
+  const uint lane = lane_in_warp();
+  return (lane & (width - 1)) + delta % 32 < width ? lane + delta % 32 : lane;
 }

@@ -1,5 +1,6 @@
 #include "module/edits.h"
 
+#include "module/scan.h"
 #include "module/tokens.h"
 
 #include <algorithm>
@@ -247,6 +248,7 @@ bool EditedKernels::apply_to(Kernel& kernel) const {
   form.body = line_mark(path_, std::string_view(text_).substr(0, edited->body)) +
               text_.substr(edited->body, edited->end - edited->body) +
               without_kernels(edited->end, text_.size()) + "\nvoid cuport_end_of_file(void) {";
+  scan_source(form);
   kernel.forms = {std::move(form)};
   return true;
 }

@@ -2,8 +2,8 @@
 //
 // cuport-cc embeds one serialised Module in each object file. Mangled names tie its kernels and
 // variables to the host code, which registers them at start-up. A kernel's source is kept in
-// pieces, so that the shim can build variants (a fixed block size, a static array in place of
-// dynamic shared memory, `restrict`) without parsing OpenCL C. A form's whole source is
+// pieces, so that source.h can join them into variants (a fixed block size, a static array in place
+// of dynamic shared memory, `restrict`) without parsing OpenCL C. A form's whole source is
 //
 //   <preamble> __kernel <attributes> void <entry>(<type> <name>, ...) { <body> }
 //
@@ -42,6 +42,8 @@ struct Parameter {
   // A Pointer on which `restrict` is sound whenever no other parameter reaches its allocation.
   bool may_restrict = false;
   bool is_written = true; // False for a Pointer through which the kernel provably never stores.
+  bool is_restrict = false;
+  std::uint32_t image_dimensions = 0; // Of an Image.
 
   bool operator==(const Parameter&) const = default;
 };
@@ -72,6 +74,12 @@ struct Form {
   std::string attributes; // Often empty.
   std::vector<Parameter> parameters;
   std::string body; // The kernel's statements, without the outer braces.
+  // What the source does, so that no later stage need search it.
+  bool may_contract = false; // It has floating point, and lets products fuse with sums.
+  bool reads_block_index = false;
+  bool reads_clock = false;
+  // Of the functions whose addresses it takes, or that it may call through a pointer.
+  std::vector<std::uint64_t> function_numbers;
 
   bool operator==(const Form&) const = default;
 };

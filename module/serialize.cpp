@@ -3,11 +3,13 @@
 //   "CUPORTMD", u32 version, u64 length of the contents, u64 XXH3 of the contents, the contents
 //
 // The contents are the fields that `fields` lists, in that order as support/encoding.h has it.
-// A field that an older version lacks keeps its default.
+// A field that an older version lacks keeps its default, unless a form's source tells its value.
 #include "module/serialize.h"
 
 #include "module/encoding.h"
+#include "module/scan.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace cuport::support {
@@ -32,11 +34,14 @@ constexpr std::uint32_t kVersion = 2;
 // One list of fields serves the writer and the reader, so they cannot disagree.
 void fields(auto& io, Is<Parameter> auto& p) {
   io.all(p.kind, p.name, p.type, p.size, p.index, p.is_integer, p.may_restrict, p.is_written);
+  if (io.version >= 2) io.all(p.is_restrict, p.image_dimensions);
 }
 void fields(auto& io, Is<Form> auto& f) {
   io.all(f.target, f.lowering, f.reason, f.needs_block_size, f.flat, f.preamble, f.attributes,
          f.parameters, f.body);
-  if (io.version >= 2) io.all(f.flushes_floats);
+  if (io.version >= 2)
+    io.all(f.flushes_floats, f.may_contract, f.reads_block_index, f.reads_clock,
+           f.function_numbers);
 }
 void fields(auto& io, Is<Field> auto& f) { io.all(f.name, f.offset, f.type); }
 void fields(auto& io, Is<Type> auto& t) { io.all(t.kind, t.size, t.element, t.fields); }
@@ -182,6 +187,8 @@ Module deserialize(std::string_view bytes) {
   reader.all(module);
   require(reader.finished());
   check_indices(module);
+  if (version == 1)
+    for (Kernel& kernel : module.kernels) std::ranges::for_each(kernel.forms, scan_source);
   return module;
 }
 

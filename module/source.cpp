@@ -1,10 +1,98 @@
 #include "module/source.h"
 
-#include <array>
+#include <algorithm>
 
 namespace cuport::module {
+namespace {
 
-std::string whole_source(std::string_view entry, const Form& form) {
+using std::to_string;
+
+// A user's edit may have its own.
+void add_attribute(Form& form, std::string_view name, const std::string& attribute) {
+  if (form.attributes.find(name) == std::string::npos) form.attributes += ' ' + attribute;
+}
+
+// The parameter stays, under another name, so that arguments keep their places.
+void fix_constant(Form& form, std::uint32_t index, std::uint64_t bits) {
+  Parameter& parameter = form.parameters[index];
+  form.body.insert(0, "  " + parameter.type + ' ' + parameter.name + " = " + to_string(bits) +
+                          "UL;\n");
+  parameter.name = "__cuport_fixed_" + to_string(index);
+}
+
+void pass_as_number(Form& form, std::uint32_t index) {
+  Parameter& parameter = form.parameters[index];
+  const std::string number = "__cuport_address_" + to_string(index);
+  form.body.insert(0, "  " + parameter.type + ' ' + parameter.name + " = (" + parameter.type + ')' +
+                          number + ";\n");
+  parameter.type = "ulong";
+  parameter.name = number;
+}
+
+void pass_as_distance(Form& form, std::uint32_t index) {
+  const std::string distance = "__cuport_distance_" + to_string(index);
+  const std::string base = "__cuport_base_" + to_string(index);
+  Parameter& parameter = form.parameters[index];
+  form.body.insert(0, "  " + parameter.type + ' ' + parameter.name + " = (" + parameter.type +
+                          ")((__global char*)" + base + " + " + distance + ");\n");
+  parameter.name = base;
+  form.parameters.push_back({.name = distance, .type = "long"});
+}
+
+// Not every compiler draws this conclusion from reqd_work_group_size.
+void fix_local_size(Form& form, const GroupSize& group) {
+  form.preamble.insert(0, "#undef get_local_size\n#define get_local_size(axis) ((size_t)((axis) == "
+                          "0 ? " +
+                              to_string(group[0]) + " : (axis) == 1 ? " + to_string(group[1]) +
+                              " : " + to_string(group[2]) + "))\n");
+}
+
+void make_shared_static(Form& form, std::size_t bytes) {
+  const auto shared =
+      std::ranges::find(form.parameters, ParameterKind::DynamicShared, &Parameter::kind);
+  form.body.insert(0, "  __local uint4 __cuport_dynamic[" + to_string(bytes / 16) + "];\n  " +
+                          shared->type + ' ' + shared->name + " = (" + shared->type +
+                          ")__cuport_dynamic;\n");
+  form.parameters.erase(shared);
+}
+
+// A __local parameter is only as aligned as its type. nvcc knows of 16 bytes, and merges loads.
+void align_shared(Form& form) {
+  const auto shared =
+      std::ranges::find(form.parameters, ParameterKind::DynamicShared, &Parameter::kind);
+  if (shared == form.parameters.end()) return;
+  for (const std::string narrow :
+       {"float", "float2", "double", "int", "int2", "uint", "uint2", "long", "ulong"}) {
+    if (shared->type != "__local " + narrow + '*') continue;
+    form.body.insert(0, "  " + shared->type + ' ' + shared->name + " = (" + shared->type +
+                            ")__cuport_dynamic;\n");
+    shared->type = "__local uint4*";
+    shared->name = "__cuport_dynamic";
+  }
+}
+
+void apply(const BuildParameters& build, Form& form) {
+  if (const auto& group = build.required_group)
+    add_attribute(form, "reqd_work_group_size",
+                  "__attribute__((reqd_work_group_size(" + to_string((*group)[0]) + ", " +
+                      to_string((*group)[1]) + ", " + to_string((*group)[2]) + ")))");
+  if (!build.sub_group_attribute.empty())
+    add_attribute(form, "reqd_sub_group_size", build.sub_group_attribute);
+  for (const std::uint32_t index : build.restricted)
+    if (!form.parameters[index].is_restrict) form.parameters[index].type += " restrict";
+  for (const auto& [index, bits] : build.constants) fix_constant(form, index, bits);
+  if (build.constant_group) fix_local_size(form, *build.constant_group);
+  for (const std::uint32_t index : build.as_numbers)
+    if (std::ranges::count(build.as_distances, index) == 0) pass_as_number(form, index);
+  for (const std::uint32_t index : build.as_distances) pass_as_distance(form, index);
+  if (build.static_dynamic_bytes) make_shared_static(form, build.static_dynamic_bytes);
+  if (build.aligns_shared) align_shared(form);
+}
+
+} // namespace
+
+std::string whole_source(std::string_view entry, Form form, const BuildParameters& build) {
+  apply(build, form);
   std::string text = form.preamble;
   text += "\n__kernel ";
   if (!form.attributes.empty()) text += form.attributes + ' ';

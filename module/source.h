@@ -3,13 +3,33 @@
 
 #include "module/module.h"
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace cuport::module {
 
+using GroupSize = std::array<std::size_t, 3>;
+
+// What one build of a form fixes or changes. Numbers are positions among the form's parameters.
+struct BuildParameters {
+  std::optional<GroupSize> required_group; // The only size that the kernel is launched with.
+  std::optional<GroupSize> constant_group; // What get_local_size gives.
+  std::string sub_group_attribute;         // How the device is asked for a size of sub-group.
+  std::vector<std::uint32_t> restricted;
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> constants;
+  std::vector<std::uint32_t> as_numbers; // Pointers that arrive as a ulong.
+  // Pointers that arrive as a base, to which a new last parameter adds a distance in bytes. This
+  // overrides as_numbers.
+  std::vector<std::uint32_t> as_distances;
+  // Not zero if dynamic shared memory is a static array of this size, and no parameter.
+  std::size_t static_dynamic_bytes = 0;
+  bool aligns_shared = false; // Dynamic shared memory is declared with an alignment of 16 bytes.
+};
+
 // The preamble, then the kernel under the name `entry`.
-std::string whole_source(std::string_view entry, const Form& form);
+std::string whole_source(std::string_view entry, Form form, const BuildParameters& build = {});
 
 // Short names for people: "nvidia", "active flag".
 std::string_view name_of(Target target);

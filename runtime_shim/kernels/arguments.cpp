@@ -31,11 +31,6 @@ void* base_address(Device& device) {
   return base.address;
 }
 
-int dimensions_of(const Parameter& image) {
-  if (image.type.find("image1d") != std::string::npos) return 1;
-  return image.type.find("image3d") != std::string::npos ? 3 : 2;
-}
-
 } // namespace
 
 const void* Arguments::value(std::size_t index) const {
@@ -61,8 +56,8 @@ bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) co
     return other.kind == ParameterKind::Image && other.index == parameter.index;
   });
   if (image == form_->parameters.end()) return false;
-  const std::optional<texture::ImageView> view =
-      texture::image_of(texture_handle(parameter.index), dimensions_of(*image), handle_);
+  const std::optional<texture::ImageView> view = texture::image_of(
+      texture_handle(parameter.index), static_cast<int>(image->image_dimensions), handle_);
   if (!view) return false;
   resolved.bits =
       parameter.kind == ParameterKind::Image ? number(view->image) : number(view->sampler);
@@ -140,7 +135,7 @@ bool Arguments::shares_memory() const {
 std::vector<std::uint32_t> Arguments::rebased_pointers(const Variant& variant) const {
   std::vector<std::uint32_t> rebased;
   for (const std::uint32_t index : variant.unchecked) {
-    const bool is_restricted = form_->parameters[index].type.ends_with(" restrict") ||
+    const bool is_restricted = form_->parameters[index].is_restrict ||
                                std::ranges::count(variant.specialization.restricted, index) != 0;
     if (is_restricted && resolved_[index].place) rebased.push_back(index);
   }

@@ -12,14 +12,6 @@ using module::ParameterKind;
 // other multiplications with additions than before, which changes last bits.
 constexpr std::int64_t kLargestSmall = 64;
 
-bool mentions(const module::Form& form, std::string_view word) {
-  return form.preamble.find(word) != std::string::npos ||
-         form.body.find(word) != std::string::npos ||
-         std::ranges::any_of(form.parameters, [&](const Parameter& parameter) {
-           return parameter.type.find(word) != std::string::npos;
-         });
-}
-
 bool is_small(std::uint64_t bits, std::uint32_t size) {
   const unsigned unused = 64 - 8 * size;
   const std::int64_t value = static_cast<std::int64_t>(bits << unused) >> unused;
@@ -58,14 +50,12 @@ std::vector<std::uint32_t> unaliased(const module::Form& form,
 void Specializer::observe(const module::Form& form, std::span<const ArgumentFacts> arguments,
                           const Shape& block) {
   if (threads_ == 0) {
-    may_contract_ =
-        mentions(form, "contract(fast)") && (mentions(form, "float") || mentions(form, "double"));
     block_ = block;
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       const Parameter& parameter = form.parameters[index];
       const bool is_integer = parameter.kind == ParameterKind::Value && parameter.is_integer &&
                               parameter.size >= 1 && parameter.size <= 8;
-      if (is_integer && !(may_contract_ && is_small(arguments[index].bits, parameter.size))) {
+      if (is_integer && !(form.may_contract && is_small(arguments[index].bits, parameter.size))) {
         integers_.resize(index + 1);
         integers_[index] = arguments[index].bits;
       }

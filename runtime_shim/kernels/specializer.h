@@ -32,7 +32,6 @@ private:
                const Shape& block);
 
   std::size_t threads_ = 0;
-  bool may_contract_ = false;
   // The first launch's, and none once it has differed.
   std::optional<Shape> block_;
   std::vector<std::optional<std::uint64_t>> integers_;

@@ -8,6 +8,18 @@ test_translations_are_fresh() {
   diff -ru "$root/kernels_opencl" fresh || fail "run scripts/translate-kernels and commit the result"
 }
 
+# What a line defines is a function, a constant or a member, and it is the user's if the CUDA sources
+# define or declare that name too. A template's instance has a suffix.
+test_translations_start_with_the_users_code() {
+  local file names
+  for file in "$root"/kernels_opencl/*.cl; do
+    names=$(head -n 26 "$file" | sed -nE -e 's/^(__kernel|static) [^(]* ([a-z]+)\w*\(.*/\2/p' \
+      -e 's/^enum \{ (\w+) = .*/\1/p' -e 's/^  \w+ (\w+)\[[0-9]+\];$/\1/p')
+    grep -qE "\w[ *&]+(${names//$'\n'/|})\w*( =|[[(])" "$root"/kernels_cuda/* && [ -n "$names" ] ||
+      fail "$file has more than 25 lines before the user's code"
+  done
+}
+
 test_every_rung_at_any_size() {
   cuport-cc -O2 "$root/kernels_cuda/ladder.cu" -o ladder
   for size in '1 1 1' '128 128 128' '129 67 35' '3 260 132' '131 4 257'; do

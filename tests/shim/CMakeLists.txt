@@ -1,6 +1,7 @@
 add_library(shim_tests OBJECT support.cpp formats_test.cpp launch_test.cpp memory_test.cpp
             parts_test.cpp stream_test.cpp)
-target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
+                           CUPORT_CC="${PROJECT_BINARY_DIR}/bin/cuport-cc")
 target_compile_options(shim_tests PRIVATE -O0)
 target_include_directories(shim_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(shim_tests PUBLIC cuport_support GTest::gtest_main)

@@ -1,11 +1,13 @@
 // What is stored. The files in samples/ were written by the release that brought each version, and
 // are never written again.
+#include "support/process.h"
 #include "support/temporary_folder.h"
 #include "tests/shim/support.h"
 
 #include "module/serialize.h"
 #include "runtime_shim/device/binary_cache.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -24,8 +26,8 @@ std::string contents(const fs::path& path) {
   return bytes.str();
 }
 
-// Every field differs from its default.
-module::Module sample_module() {
+// Every field of version 1 differs from its default.
+module::Module first_sample() {
   module::Module module =
       module_of({pointer("out"), pointer("in", false), integer("n"),
                  trailing(module::ParameterKind::Variable, "__global int*", "v", 1)},
@@ -65,12 +67,57 @@ module::Module sample_module() {
   return module;
 }
 
+// And every field of version 2.
+module::Module sample_module() {
+  module::Module module = first_sample();
+  module::Kernel& kernel = module.kernels[0];
+  kernel.wait_line = 12;
+  kernel.needs_doubles = kernel.notes_waits = true;
+  kernel.memory.views[1].uses[0].store_line = 13;
+  kernel.memory.views[1].uses[0].load_line = 14;
+  module::Form& form = kernel.forms[1];
+  form.flushes_floats = form.may_contract = form.reads_block_index = form.reads_clock = true;
+  form.function_numbers = {3, 1ULL << 63};
+  form.parameters[0].is_restrict = true;
+  form.parameters.push_back({.kind = module::ParameterKind::Image, .image_dimensions = 3});
+  return module;
+}
+
 TEST(ModuleFormat, ReadsWhatItWrites) {
   EXPECT_TRUE(module::deserialize(module::serialize(sample_module())) == sample_module());
 }
 
 TEST(ModuleFormat, ReadsVersion1) {
-  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v1.bin")) == sample_module());
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v1.bin")) == first_sample());
+}
+
+TEST(ModuleFormat, ReadsVersion2) {
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v2.bin")) == sample_module());
+}
+
+// Of the kernels of facts.cu: stored as version 1, and as the translator has just made them.
+TEST(ModuleFormat, KnowsWhatFormsDo) {
+  const support::TemporaryFolder folder;
+  const fs::path object = fs::path(folder.path()) / "facts.o";
+  support::run_for_output({.words = {CUPORT_CC, "-c", kSamples / "facts.cu", "-o", object}});
+  for (const fs::path& file : {kSamples / "facts-v1.bin", object}) {
+    SCOPED_TRACE(file);
+    const std::string bytes = contents(file);
+    const module::Module module =
+        module::deserialize(module::embedded_bytes(&bytes.at(bytes.find("CUPORTMD"))));
+    ASSERT_EQ(module.kernels.size(), 2);
+    for (const module::Kernel& kernel : module.kernels) {
+      const bool does_all = kernel.entry == "everything";
+      const module::Form& form = kernel.forms.front();
+      EXPECT_EQ(form.may_contract, does_all);
+      EXPECT_EQ(form.reads_block_index, does_all);
+      EXPECT_EQ(form.reads_clock, does_all);
+      EXPECT_EQ(form.function_numbers.size(), does_all ? 2 : 0);
+      EXPECT_EQ(form.parameters.at(0).is_restrict, does_all);
+      EXPECT_EQ(std::ranges::count(form.parameters, 1, &module::Parameter::image_dimensions),
+                does_all ? 1 : 0);
+    }
+  }
 }
 
 TEST(ModuleFormat, RefusesEveryCutAndEveryChangedByte) {

@@ -155,7 +155,7 @@ TEST_F(Specializing, WaitsUntilAKernelIsHot) {
 }
 
 TEST_F(Specializing, SmallIntegersStayArgumentsWhereProductsMayFuse) {
-  form.preamble = "#pragma clang fp contract(fast)\nfloat f(float);";
+  form.may_contract = true;
   EXPECT_EQ(choose(&x, &y, &z, 0xFFFFFFFF).constants, Constants{});
 }
 

@@ -84,6 +84,8 @@ float fma_to_odd(float a, float b, float c) {
   }
 
 //@ half_add half_pair_add
+ushort half_add(ushort a, ushort b);
+uint half_pair_add(uint a, uint b);
 #if CUPORT_NVIDIA >= 53
 NARROW_ARITHMETIC_NATIVE(half_add, half_pair_add, "add.f16")
 #else
@@ -91,6 +93,8 @@ NARROW_ARITHMETIC(half_add, half_pair_add, +, half_to_float, float_to_half)
 #endif
 
 //@ half_sub half_pair_sub
+ushort half_sub(ushort a, ushort b);
+uint half_pair_sub(uint a, uint b);
 #if CUPORT_NVIDIA >= 53
 NARROW_ARITHMETIC_NATIVE(half_sub, half_pair_sub, "sub.f16")
 #else
@@ -98,6 +102,8 @@ NARROW_ARITHMETIC(half_sub, half_pair_sub, -, half_to_float, float_to_half)
 #endif
 
 //@ half_mul half_pair_mul
+ushort half_mul(ushort a, ushort b);
+uint half_pair_mul(uint a, uint b);
 #if CUPORT_NVIDIA >= 53
 NARROW_ARITHMETIC_NATIVE(half_mul, half_pair_mul, "mul.f16")
 #else
@@ -105,6 +111,8 @@ NARROW_ARITHMETIC(half_mul, half_pair_mul, *, half_to_float, float_to_half)
 #endif
 
 //@ half_fma half_pair_fma
+ushort half_fma(ushort a, ushort b, ushort c);
+uint half_pair_fma(uint a, uint b, uint c);
 #if CUPORT_NVIDIA >= 53
 NARROW_FMA_NATIVE(half_fma, half_pair_fma, "fma.rn.f16")
 #else
@@ -112,6 +120,8 @@ NARROW_FMA(half_fma, half_pair_fma, half_to_float, float_to_half)
 #endif
 
 //@ bfloat16_add bfloat16_pair_add
+ushort bfloat16_add(ushort a, ushort b);
+uint bfloat16_pair_add(uint a, uint b);
 #if CUPORT_NVIDIA >= 90
 NARROW_ARITHMETIC_NATIVE(bfloat16_add, bfloat16_pair_add, "add.bf16")
 #else
@@ -119,6 +129,8 @@ NARROW_ARITHMETIC(bfloat16_add, bfloat16_pair_add, +, bfloat16_to_float, float_t
 #endif
 
 //@ bfloat16_sub bfloat16_pair_sub
+ushort bfloat16_sub(ushort a, ushort b);
+uint bfloat16_pair_sub(uint a, uint b);
 #if CUPORT_NVIDIA >= 90
 NARROW_ARITHMETIC_NATIVE(bfloat16_sub, bfloat16_pair_sub, "sub.bf16")
 #else
@@ -126,6 +138,8 @@ NARROW_ARITHMETIC(bfloat16_sub, bfloat16_pair_sub, -, bfloat16_to_float, float_t
 #endif
 
 //@ bfloat16_mul bfloat16_pair_mul
+ushort bfloat16_mul(ushort a, ushort b);
+uint bfloat16_pair_mul(uint a, uint b);
 #if CUPORT_NVIDIA >= 90
 NARROW_ARITHMETIC_NATIVE(bfloat16_mul, bfloat16_pair_mul, "mul.bf16")
 #else
@@ -133,6 +147,8 @@ NARROW_ARITHMETIC(bfloat16_mul, bfloat16_pair_mul, *, bfloat16_to_float, float_t
 #endif
 
 //@ bfloat16_fma bfloat16_pair_fma
+ushort bfloat16_fma(ushort a, ushort b, ushort c);
+uint bfloat16_pair_fma(uint a, uint b, uint c);
 #if CUPORT_NVIDIA >= 80
 NARROW_FMA_NATIVE(bfloat16_fma, bfloat16_pair_fma, "fma.rn.bf16")
 #else

@@ -19,6 +19,14 @@ using namespace ir;
 constexpr const char* kContraction =
     "#ifndef __NV_CL_C_VERSION\n#pragma clang fp contract(fast)\n#endif\n";
 
+constexpr const char* kSupportHeading =
+    "// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.\n";
+
+// Only an int can be an enumerator.
+bool is_macro(const Constant& constant) {
+  return constant.is_macro || constant.value.type != int_type();
+}
+
 // The host may hand over one buffer as two pointers of different types, and nvcc allows for that.
 bool mixes_types(Function* kernel) {
   std::set<const Type*> pointees;
@@ -48,6 +56,8 @@ public:
     for (const Function* function : functions_) collect(*function);
     if (declares_shared_ && functions_.size() > kernels.size())
       spelled_.emplace_back("external_functions");
+    for (std::string& word : identifiers_in(options.support.code_for(spelled_)))
+      support_words_.insert(std::move(word));
     for (const Constant* constant : constants_)
       names_[constant] = namer_.everywhere(constant->name);
     for (const Variable* table : tables_) names_[table] = namer_.function(table->name);
@@ -88,12 +98,41 @@ public:
         declared = type + " " + parameter.name;
       }
       parameter.type = declared.substr(0, declared.size() - parameter.name.size() - 1);
+      parameter.is_restrict =
+          variable->is_restrict && variable->type->is_pointer() && !variable->type->is_tagged();
     }
     form.attributes = kernel.attributes;
     form.body = statements_.body(kernel.body);
   }
 
-  // What must come before the functions. Ask last, since printing them adds to it.
+  void describe(module::Form& form) const {
+    form.may_contract = options_.contract && (uses_floats_ || spells("float") || spells("double"));
+    form.reads_block_index = spells("get_group_id");
+    form.reads_clock = spells("cycle_count");
+    for (const Constant* constant : constants_)
+      if (constant->is_function_number) form.function_numbers.push_back(*constant->value.value);
+  }
+
+  // The names that support code may have to define.
+  const std::vector<std::string>& spelled() const { return spelled_; }
+
+  std::string pragmas() const {
+    std::string text = options_.contract ? kContraction : "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (uses_double_ || support_words_.contains("double"))
+      text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    return text + "\n";
+  }
+
+  // Takes away the user's macros that would change the support code after them.
+  std::string undefinitions() const {
+    std::string text;
+    for (const Constant* constant : constants_)
+      if (is_macro(*constant) && support_words_.contains(names_.at(constant)))
+        text += "#undef " + names_.at(constant) + "\n";
+    return text;
+  }
+
+  // The user's types and data. Ask last, since printing the functions adds to them.
   std::string declarations() {
     types_.let_global_alias(!aliasing_.empty());
     std::string data;
@@ -110,15 +149,16 @@ public:
                    0) +
           "\n";
     }
-    const std::string support = options_.support.code_for(spelled_);
-    const std::vector<std::string> words = identifiers_in(support);
-    std::string pragmas = options_.contract ? kContraction : "#pragma OPENCL FP_CONTRACT OFF\n";
-    if (uses_double_ || std::ranges::count(words, "double") != 0)
-      pragmas += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    return pragmas + "\n" + support + types_.definitions() + data;
+    return types_.definitions() + data;
   }
 
 private:
+  // Whether it is part of a word in a built-in or in support code.
+  bool spells(const char* part) const {
+    const auto holds = [&](const std::string& word) { return word.find(part) != word.npos; };
+    return std::ranges::any_of(spelled_, holds) || std::ranges::any_of(support_words_, holds);
+  }
+
   void collect(const Function& function) {
     collect(function.result);
     for (const Variable* parameter : function.parameters) collect(parameter);
@@ -133,6 +173,7 @@ private:
   void collect(const Type* type) {
     types_.add(type);
     while (type->element != nullptr) type = type->element;
+    uses_floats_ |= type->is(TypeKind::Float);
     uses_double_ |= type == float_type(64);
     if (type->record != nullptr && seen_.insert(type).second)
       for (const Field& field : type->record->fields) collect(field.type);
@@ -177,8 +218,7 @@ private:
     Expr value = constant.value;
     passes::drop_implied_casts(value);
     const std::string& name = names_.at(&constant);
-    if (!constant.is_macro && value.type == int_type())
-      return "enum { " + name + " = " + expressions_.whole(value) + " };\n";
+    if (!is_macro(constant)) return "enum { " + name + " = " + expressions_.whole(value) + " };\n";
     return "#define " + name + " " + expressions_.closed(value) + "\n";
   }
 
@@ -194,6 +234,8 @@ private:
   std::vector<const Constant*> constants_;
   std::vector<const Variable*> tables_;
   std::vector<std::string> spelled_;
+  std::set<std::string> support_words_;
+  bool uses_floats_ = false;
   bool uses_double_ = false;
   bool declares_shared_ = false;
 };
@@ -204,7 +246,9 @@ std::string print_file(const std::vector<Function*>& kernels, const PrintOptions
   FileWriter writer(kernels, options);
   std::string code;
   for (const Function* function : writer.functions()) code += writer.function(*function);
-  code.insert(0, writer.declarations());
+  const auto [above, below] = options.support.parts_for(writer.spelled());
+  code.insert(0, writer.pragmas() + above + writer.declarations());
+  if (!below.empty()) code += kSupportHeading + writer.undefinitions() + "\n" + below;
   code.pop_back();
   return code;
 }
@@ -214,7 +258,9 @@ void print_form(Function* kernel, const PrintOptions& options, module::Form& for
   for (const Function* function : writer.functions())
     if (function != kernel) form.preamble += writer.function(*function);
   writer.kernel_pieces(*kernel, form);
-  form.preamble.insert(0, writer.declarations());
+  writer.describe(form);
+  form.preamble.insert(0, writer.pragmas() + options.support.code_for(writer.spelled()) +
+                              writer.declarations());
 }
 
 } // namespace cuport::emit

@@ -12,10 +12,11 @@ struct PrintOptions {
   bool contract = true; // nvcc's -fmad.
 };
 
-// A file that builds alone. Kernels keep their names, which must be legal and distinct.
+// A file that builds alone, with the support code last. Kernels keep their names, which must be
+// legal and distinct.
 std::string print_file(const std::vector<ir::Function*>& kernels, const PrintOptions& options);
 
-// Fills in the source of a form, and the names and types of its parameters.
+// Fills in the source of a form, what it does, and the names and types of its parameters.
 void print_form(ir::Function* kernel, const PrintOptions& options, module::Form& form);
 
 } // namespace cuport::emit

@@ -3,6 +3,10 @@
 // A chunk starts at a line `//@ name other_name` and runs to the next such line. It is emitted when
 // one of its names is used, after the chunks whose names it uses. `$S` in a name makes one chunk
 // for each address space, unless a chunk spells that space out.
+//
+// A file for people has its chunks at the end. Before the user's code stand only the prototypes of
+// the functions that it calls, the chunks whose macros and types it needs, and the start of any
+// chunk that turns an optimiser off. A chunk whose functions a macro makes should declare them.
 #pragma once
 
 #include <map>
@@ -18,14 +22,21 @@ std::vector<std::string> identifiers_in(std::string_view code);
 
 class Support {
 public:
+  struct Parts {
+    std::string above, below; // The user's code goes between.
+  };
+
   explicit Support(const std::string& folder);
 
   bool defines(const std::string& name) const { return by_name_.contains(name); }
   std::string code_for(const std::vector<std::string>& identifiers) const;
+  Parts parts_for(const std::vector<std::string>& identifiers) const;
 
 private:
   void add(const std::string& names, std::string text);
   void append_chunk(const std::string& name, std::set<std::size_t>& done, std::string& code) const;
+  void declare(const std::string& name, std::set<std::string>& declared,
+               std::set<std::size_t>& done, std::string& code) const;
 
   std::vector<std::string> chunks_;
   std::map<std::string, std::size_t> by_name_;

@@ -62,6 +62,7 @@ struct Constant {
   Expr value;
   bool is_macro = false;
   std::vector<std::string> comment;
+  bool is_function_number = false; // It stands for the address of a function.
 };
 
 struct Function {

@@ -71,7 +71,9 @@ void fields(auto& io, Is<ir::Variable> auto& v) {
   io.all(v.name, v.type, v.storage, v.is_const, v.is_volatile, v.is_restrict, v.alignment,
          v.extents, v.initial, v.module_index, v.is_addressed, v.is_changed_through_pointer);
 }
-void fields(auto& io, Is<ir::Constant> auto& c) { io.all(c.name, c.value, c.is_macro, c.comment); }
+void fields(auto& io, Is<ir::Constant> auto& c) {
+  io.all(c.name, c.value, c.is_macro, c.comment, c.is_function_number);
+}
 void fields(auto& io, Is<ir::Function> auto& f) {
   io.all(f.name, f.comment, f.result, f.parameters, f.is_kernel, f.is_library, f.force_inline,
          f.attributes);

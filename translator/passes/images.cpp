@@ -14,13 +14,14 @@ using namespace ir;
 // A function of texture.cl, and the one of image.cl that can take its place.
 struct Read {
   std::string_view in_software, from_image, image_type;
+  std::uint32_t dimensions;
 };
 
 constexpr std::array kReads = {
-    Read{"texture_fetch", "image_fetch", "__read_only image1d_buffer_t"},
-    Read{"texture_1d", "image_1d", "__read_only image2d_t"},
-    Read{"texture_2d", "image_2d", "__read_only image2d_t"},
-    Read{"texture_3d", "image_3d", "__read_only image3d_t"},
+    Read{"texture_fetch", "image_fetch", "__read_only image1d_buffer_t", 1},
+    Read{"texture_1d", "image_1d", "__read_only image2d_t", 2},
+    Read{"texture_2d", "image_2d", "__read_only image2d_t", 2},
+    Read{"texture_3d", "image_3d", "__read_only image3d_t", 3},
 };
 
 const Read* read_in(const Expr& expr) {
@@ -34,6 +35,7 @@ struct Gain {
   std::size_t handle; // The parameter's position.
   Variable* image;
   Variable* sampler;
+  std::uint32_t dimensions;
 };
 
 using Gains = std::map<const Function*, std::vector<Gain>>;
@@ -81,7 +83,8 @@ private:
   }
 
   // The image and the sampler that stand for a handle.
-  std::vector<Expr> arguments_for(const Expr& handle, const Type* image_type) {
+  std::vector<Expr> arguments_for(const Expr& handle, const Type* image_type,
+                                  std::uint32_t dimensions) {
     const std::optional<std::size_t> position = parameter_behind(handle);
     succeeded_ &= position.has_value();
     if (!position) return {};
@@ -89,7 +92,7 @@ private:
     if (std::ranges::count(own, *position, &Gain::handle) == 0) {
       const std::string& name = function_.parameters[*position]->name;
       own.push_back({*position, program_.add_local(name + "_image", image_type),
-                     program_.add_local(name + "_sampler", opaque_type("sampler_t"))});
+                     program_.add_local(name + "_sampler", opaque_type("sampler_t")), dimensions});
     }
     const Gain& gain = *std::ranges::find(own, *position, &Gain::handle);
     succeeded_ &= gain.image->type == image_type;
@@ -97,7 +100,8 @@ private:
   }
 
   void convert_read(Expr& expr, const Read& read) {
-    std::vector<Expr> operands = arguments_for(expr[0], opaque_type(std::string(read.image_type)));
+    std::vector<Expr> operands =
+        arguments_for(expr[0], opaque_type(std::string(read.image_type)), read.dimensions);
     operands.insert(operands.end(), expr.operands.begin() + 1, expr.operands.end());
     expr.operands = std::move(operands);
     expr.text = read.from_image;
@@ -105,7 +109,7 @@ private:
 
   void pass_images(Expr& call) {
     for (const Gain& gain : gains_.at(call.function)) {
-      for (Expr& argument : arguments_for(call[gain.handle], gain.image->type))
+      for (Expr& argument : arguments_for(call[gain.handle], gain.image->type, gain.dimensions))
         call.operands.push_back(std::move(argument));
     }
   }
@@ -130,7 +134,10 @@ Function* with_images(Program& program, Function* kernel,
   }
   for (const Gain& gain : gains.at(copy)) {
     const auto index = static_cast<std::uint32_t>(gain.handle);
-    parameters.push_back({.kind = module::ParameterKind::Image, .size = 8, .index = index});
+    parameters.push_back({.kind = module::ParameterKind::Image,
+                          .size = 8,
+                          .index = index,
+                          .image_dimensions = gain.dimensions});
     parameters.push_back({.kind = module::ParameterKind::Sampler, .size = 8, .index = index});
   }
   return copy;

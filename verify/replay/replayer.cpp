@@ -36,7 +36,7 @@ bool has_atomics_or_clock(const module::Kernel& kernel) {
                                  return (use.facts & module::Use::kAtomic) != 0;
                                });
                              }) ||
-         (form.preamble + form.body).find("clock") != std::string::npos;
+         form.reads_clock;
 }
 
 // Of all that a verdict depends on. A benchmark repeats one launch, and need be judged only once.
@@ -289,13 +289,13 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
                                    "', which the kernel uses");
     if (!result.is_wrong()) session.judge_printed(result);
     result.may_exchange_functions =
-        kernel && result.is_wrong() && holds_any(got, function_numbers_of(*kernel));
+        kernel && result.is_wrong() && holds_any(got, kernel->forms.back().function_numbers);
   } catch (const LaunchMismatch& misfit) {
     result.obstacle = misfit.what();
   } catch (const LaunchFailed& failure) {
     (failure.is_fault ? result.fault : result.obstacle) = failure.what();
     result.may_exchange_functions =
-        kernel && failure.is_fault && !function_numbers_of(*kernel).empty();
+        kernel && failure.is_fault && !kernel->forms.back().function_numbers.empty();
   }
   return attempt;
 }

@@ -22,8 +22,9 @@ ir::Expr FunctionPointers::address(const clang::FunctionDecl* decl) {
   const ir::Constant*& number = numbers_[function];
   if (number != nullptr) return ir::named(number);
   const auto hash = static_cast<std::int64_t>(llvm::xxh3_64bits(unit_.symbols.identity(decl)) | 1);
-  number = unit_.program.add(
-      ir::Constant{function->name + "_address", ir::integer(hash, ir::uint_type(64))});
+  number = unit_.program.add(ir::Constant{.name = function->name + "_address",
+                                          .value = ir::integer(hash, ir::uint_type(64)),
+                                          .is_function_number = true});
   dispatch_for(decl->getType()).targets.push_back({ir::named(number), function});
   return ir::named(number);
 }
