@@ -2,36 +2,38 @@ add_subdirectory(frontend)
 
 # One translation unit, so that Clang's headers are read once.
 add_library(cuport_lowering STATIC
-  frontend/lower/assembly.cpp
-  frontend/lower/bit_fields.cpp
-  frontend/lower/builtins.cpp
-  frontend/lower/calls.cpp
-  frontend/lower/casts.cpp
-  frontend/lower/declarations.cpp
+  frontend/lower/function/assembly.cpp
+  frontend/lower/function/bit_fields.cpp
+  frontend/lower/function/builtins.cpp
+  frontend/lower/function/calls.cpp
+  frontend/lower/function/casts.cpp
+  frontend/lower/function/declarations.cpp
   frontend/lower/function_pointers.cpp
-  frontend/lower/functions.cpp
+  frontend/lower/function/functions.cpp
   frontend/lower/globals.cpp
-  frontend/lower/lifetimes.cpp
+  frontend/lower/function/lifetimes.cpp
   frontend/lower/lower.cpp
   frontend/lower/names.cpp
   frontend/lower/nvcc_layout.cpp
-  frontend/lower/objects.cpp
-  frontend/lower/places.cpp
+  frontend/lower/function/objects.cpp
+  frontend/lower/function/places.cpp
   frontend/lower/source_text.cpp
-  frontend/lower/statements.cpp
+  frontend/lower/function/statements.cpp
   frontend/lower/symbols.cpp
   frontend/lower/types.cpp
-  frontend/lower/unit_lowering.cpp
-  frontend/lower/values.cpp)
+  frontend/lower/unit_context.cpp
+  frontend/lower/function/values.cpp)
 set_target_properties(cuport_lowering PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(cuport_lowering PRIVATE cuport_clang_session cuport_ir)
 
 add_library(cuport_ir STATIC
   ir/build.cpp
+  ir/builtin.cpp
   ir/compare.cpp
   ir/constants.cpp
   ir/dispatch.cpp
   ir/effects.cpp
+  ir/intrinsic.cpp
   ir/node.cpp
   ir/place.cpp
   ir/type.cpp
@@ -48,7 +50,7 @@ add_library(cuport_translator STATIC
   link/linker.cpp
   link/records.cpp
   link/resolve.cpp
-  passes/doubles.cpp
+  passes/numerics/doubles.cpp
   passes/drop_casts.cpp
   passes/flatten.cpp
   passes/hand_down.cpp
@@ -58,16 +60,16 @@ add_library(cuport_translator STATIC
   passes/memory/heap.cpp
   passes/memory/trace.cpp
   passes/merge_functions.cpp
-  passes/numerics.cpp
+  passes/numerics/numerics.cpp
   passes/parameters.cpp
-  passes/ranges.cpp
+  passes/numerics/ranges.cpp
   passes/spaces/flows.cpp
   passes/spaces/graph.cpp
   passes/spaces/infer.cpp
   passes/spaces/instantiate.cpp
   passes/spaces/tagged.cpp
   passes/split_expressions.cpp
-  passes/stall_notes.cpp
+  passes/waits/stall_notes.cpp
   passes/sync/active_flag.cpp
   passes/sync/broadcasts.cpp
   passes/sync/cpu_drivers.cpp
@@ -81,14 +83,14 @@ add_library(cuport_translator STATIC
   passes/sync/lockstep.cpp
   passes/sync/resumable.cpp
   passes/sync/uniformity.cpp
-  passes/sync/waits.cpp
+  passes/waits/waits.cpp
   passes/vector_components.cpp
   pipeline.cpp
   problem.cpp
   translate.cpp
   passes/definite_assignment.cpp
-  passes/failed_waits.cpp
-  passes/flush_floats.cpp
+  passes/waits/failed_waits.cpp
+  passes/numerics/flush_floats.cpp
   passes/initial_values.cpp
   passes/spaces/publish.cpp
   passes/unset_values.cpp)

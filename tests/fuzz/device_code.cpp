@@ -25,6 +25,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try_to_read(bytes);
   // Without the right length and checksum, no changed byte would get past the header.
   if (size >= module::kHeaderSize)
-    try_to_read(module::seal("CUPORTIR", 1, bytes.substr(module::kHeaderSize)));
+    try_to_read(
+        module::seal("CUPORTIR", module::version_of(bytes), bytes.substr(module::kHeaderSize)));
   return 0;
 }

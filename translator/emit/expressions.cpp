@@ -57,15 +57,22 @@ bool is_enclosed(const std::string& spelling) {
   return false;
 }
 
+bool has_spare_parentheses(const std::string& spelling) {
+  return spelling.starts_with('(') && is_enclosed(spelling) &&
+         spelling.find(',') == std::string::npos;
+}
+
 int precedence_of(const Expr& expr) {
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Decay: return precedence_of(expr[0]);
-  case ExprKind::Literal: return expr.text.starts_with('-') ? kPrefix : kPostfix;
-  case ExprKind::Builtin:
-    return expr.text.starts_with('(') && !is_enclosed(expr.text) ? kPrefix : kPostfix;
+  case ExprKind::Literal: return expr.text().starts_with('-') ? kPrefix : kPostfix;
+  case ExprKind::Builtin: {
+    const std::string& spelling = expr.builtin().spelling;
+    return spelling.starts_with('(') && !is_enclosed(spelling) ? kPrefix : kPostfix;
+  }
   case ExprKind::Unary:
   case ExprKind::Step:
-  case ExprKind::Binary: return operator_of(expr.op).precedence;
+  case ExprKind::Binary: return operator_of(expr.op()).precedence;
   case ExprKind::Assign: return kAssignment;
   case ExprKind::Conditional: return kChoice;
   case ExprKind::Deref:
@@ -81,8 +88,8 @@ int precedence_of(const Expr& expr) {
 std::string ExpressionWriter::closed(const Expr& expr) { return at_least(expr, kPostfix); }
 
 std::string ExpressionWriter::at_least(const Expr& expr, int precedence) {
-  if (precedence <= kAssignment && expr.is(ExprKind::Builtin) && expr.text.starts_with('(') &&
-      is_enclosed(expr.text) && expr.text.find(',') == std::string::npos) {
+  if (precedence <= kAssignment && expr.is(ExprKind::Builtin) &&
+      has_spare_parentheses(expr.builtin().spelling)) {
     const std::string text = bare(expr);
     return text.substr(1, text.size() - 2);
   }
@@ -90,13 +97,13 @@ std::string ExpressionWriter::at_least(const Expr& expr, int precedence) {
 }
 
 std::string ExpressionWriter::bare(const Expr& expr) {
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::None: return "";
-  case ExprKind::Literal: return expr.text;
-  case ExprKind::Named: return names_.at(expr.constant);
+  case ExprKind::Literal: return expr.text();
+  case ExprKind::Named: return names_.at(expr.constant());
   case ExprKind::Null: return "0";
-  case ExprKind::String: return string_literal(expr.text);
-  case ExprKind::Var: return names_.at(expr.variable);
+  case ExprKind::String: return string_literal(expr.text());
+  case ExprKind::Var: return names_.at(expr.variable());
   case ExprKind::Member: return member(expr);
   case ExprKind::Index: return subscripted(expr[0]) + "[" + whole(expr[1]) + "]";
   case ExprKind::Deref: return prefixed("*", expr[0]);
@@ -104,12 +111,12 @@ std::string ExpressionWriter::bare(const Expr& expr) {
   case ExprKind::Decay: return bare(expr[0]);
   case ExprKind::Unary:
   case ExprKind::Step: {
-    const Operator& op = operator_of(expr.op);
+    const Operator& op = operator_of(expr.op());
     return op.precedence == kPrefix ? prefixed(op.sign, expr[0]) : closed(expr[0]) + op.sign;
   }
   case ExprKind::Binary: return binary(expr);
   case ExprKind::Assign:
-    return at_least(expr[0], kPrefix) + " " + operator_of(expr.op).sign + "= " +
+    return at_least(expr[0], kPrefix) + " " + operator_of(expr.op()).sign + "= " +
            at_least(expr[1], kAssignment);
   case ExprKind::Conditional:
     return at_least(expr[0], kOr) + " ? " + at_least(expr[1], kOr) + " : " +
@@ -119,11 +126,11 @@ std::string ExpressionWriter::bare(const Expr& expr) {
     return expr.type->is(ir::TypeKind::Vector)
                ? vector(expr)
                : "(" + types_.name(expr.type) + ")" + initializer(expr);
-  case ExprKind::Call: return names_.at(expr.function) + arguments(expr);
+  case ExprKind::Call: return names_.at(expr.function()) + arguments(expr);
   case ExprKind::Builtin: return builtin(expr);
   // Only a dump between passes holds these two.
   case ExprKind::Intrinsic:
-    return "@" + std::string(ir::intrinsic_name(expr.intrinsic)) + arguments(expr);
+    return "@" + std::string(ir::traits_of(expr.intrinsic().which).name) + arguments(expr);
   case ExprKind::Sequence: return "@sequence" + arguments(expr);
   }
   return "";
@@ -138,7 +145,7 @@ std::string ExpressionWriter::subscripted(const Expr& pointer) {
 }
 
 std::string ExpressionWriter::member(const Expr& expr) {
-  const std::string& field = types_.field_name(expr[0].type, expr.field);
+  const std::string& field = types_.field_name(expr[0].type, expr.field());
   if (expr[0].is(ExprKind::Deref) && expr[0].type->record != nullptr)
     return subscripted(expr[0][0]) + "->" + field;
   return closed(expr[0]) + "." + field;
@@ -152,20 +159,20 @@ std::string ExpressionWriter::prefixed(const std::string& sign, const Expr& oper
 }
 
 std::string ExpressionWriter::binary(const Expr& expr) {
-  const Operator& op = operator_of(expr.op);
+  const Operator& op = operator_of(expr.op());
   const auto operand = [&](const Expr& part, int least) {
     if (part.is(ExprKind::Null) && op.precedence == kSum) return subscripted(part);
     // Few readers know where shifts and bitwise operators rank.
     const bool is_bitwise =
         op.precedence == kShift || (op.precedence >= kBitOr && op.precedence <= kBitAnd);
-    const bool unclear =
-        part.is(ExprKind::Binary) && part.op != expr.op &&
-        (is_bitwise || (expr.op == Op::Or && part.op == Op::And) ||
-         (ir::is_comparison(expr.op) && (ir::is_comparison(part.op) || ir::is_shift(part.op))));
+    const bool unclear = part.is(ExprKind::Binary) && part.op() != expr.op() &&
+                         (is_bitwise || (expr.op() == Op::Or && part.op() == Op::And) ||
+                          (ir::is_comparison(expr.op()) &&
+                           (ir::is_comparison(part.op()) || ir::is_shift(part.op()))));
     return at_least(part, unclear ? kPrefix : least);
   };
   std::string text = operand(expr[0], op.precedence);
-  text.append(expr.op == Op::Comma ? "" : " ").append(op.sign).append(" ");
+  text.append(expr.op() == Op::Comma ? "" : " ").append(op.sign).append(" ");
   return text += operand(expr[1], op.precedence + 1);
 }
 
@@ -177,10 +184,15 @@ std::string ExpressionWriter::arguments(const Expr& expr) {
 }
 
 std::string ExpressionWriter::builtin(const Expr& expr) {
-  const std::string& spelling = expr.text;
+  const std::string& spelling = expr.builtin().spelling;
   if (spelling.find_first_of("($") == std::string::npos) return spelling + arguments(expr);
   std::string text;
   for (std::size_t i = 0; i < spelling.size(); ++i) {
+    if (spelling.compare(i, 2, "$R") == 0) {
+      text += types_.name(expr.type);
+      ++i;
+      continue;
+    }
     if (spelling[i] != '$' || std::isdigit(spelling[i + 1]) == 0) {
       text += spelling[i];
       continue;
@@ -213,7 +225,7 @@ std::string ExpressionWriter::initializer(const Expr& expr) {
   std::string text;
   for (unsigned i = 0; i < expr.operands.size(); ++i) {
     if (i > 0) text += ", ";
-    if (names_fields) text += "." + types_.field_name(expr.type, expr.field + i) + " = ";
+    if (names_fields) text += "." + types_.field_name(expr.type, expr.field() + i) + " = ";
     text += initializer(expr[i]);
   }
   return "{" + (text.empty() ? "0" : text) + "}";

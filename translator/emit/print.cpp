@@ -31,7 +31,7 @@ bool is_macro(const Constant& constant) {
 bool mixes_types(Function* kernel) {
   std::set<const Type*> pointees;
   const auto add = [&](const Type* pointer) {
-    if (!pointer->is_pointer() || !can_be_told_apart(without_arrays(pointer->element))) return;
+    if (!pointer->is_pointer() || !has_strict_aliasing(without_arrays(pointer->element))) return;
     if (pointer->access.space != Space::Global || pointer->access.may_alias) return;
     const Type* pointee = without_arrays(pointer->element);
     pointees.insert(pointee->is(TypeKind::Int) ? uint_type(pointee->bits) : pointee);
@@ -191,12 +191,14 @@ private:
 
   void collect(const Expr& expr) {
     collect(expr.type);
-    if (expr.variable != nullptr) collect(expr.variable);
+    if (expr.variable() != nullptr) collect(expr.variable());
     if (expr.is(ExprKind::Builtin) || (expr.is(ExprKind::Literal) && !expr.value))
-      for (std::string& word : identifiers_in(expr.text)) spelled_.push_back(std::move(word));
-    if (expr.is(ExprKind::Named) && seen_.insert(expr.constant).second) {
-      visit(expr.constant->value, [&](const Expr& part) { collect(part); });
-      constants_.push_back(expr.constant);
+      for (std::string& word :
+           identifiers_in(expr.is(ExprKind::Builtin) ? expr.builtin().spelling : expr.text()))
+        spelled_.push_back(std::move(word));
+    if (expr.is(ExprKind::Named) && seen_.insert(expr.constant()).second) {
+      visit(expr.constant()->value, [&](const Expr& part) { collect(part); });
+      constants_.push_back(expr.constant());
     }
   }
 
@@ -204,12 +206,12 @@ private:
     types_.let_global_alias(aliasing_.contains(&function));
     std::set<std::string> used;
     visit(function.body, [&](const Expr& expr) {
-      if (expr.is(ExprKind::Call)) used.insert(names_.at(expr.function));
-      if (expr.variable != nullptr && expr.variable->storage == Storage::Table)
-        used.insert(names_.at(expr.variable));
+      if (expr.is(ExprKind::Call)) used.insert(names_.at(expr.function()));
+      if (expr.variable() != nullptr && expr.variable()->storage == Storage::Table)
+        used.insert(names_.at(expr.variable()));
       if (expr.is(ExprKind::Builtin))
-        for (const std::string& word : identifiers_in(expr.text))
-          if (expr.text.find("." + word) == std::string::npos) used.insert(word);
+        for (const std::string& word : identifiers_in(expr.builtin().spelling))
+          if (expr.builtin().spelling.find("." + word) == std::string::npos) used.insert(word);
     });
     namer_.begin_function(std::move(used));
   }

@@ -40,7 +40,7 @@ std::string StatementWriter::declarator(const ir::Variable* variable) {
   std::vector<std::string> extents;
   for (ir::Expr extent : variable->extents) {
     passes::drop_implied_casts(extent);
-    extents.push_back(expressions_.whole(extent.is_implicit ? extent[0] : extent));
+    extents.push_back(expressions_.whole(extent.is_implicit() ? extent[0] : extent));
   }
   std::string text = types_.declaration(variable->type, names_.at(variable), prefix, extents);
   if (variable->alignment != 0)
@@ -119,7 +119,7 @@ std::string StatementWriter::simple(const Stmt& stmt) {
 void StatementWriter::branch(const Stmt& stmt, std::size_t indent, const std::string& lead) {
   const std::string head = lead + "if (" + expressions_.whole(stmt.expr) + ")";
   if (lead.empty() && stmt.otherwise.empty() && stmt.body.size() == 1 &&
-      (stmt.body[0].kind >= StmtKind::Goto || stmt.body[0].is(StmtKind::Evaluate))) {
+      (stmt.body[0].is_jump() || stmt.body[0].is(StmtKind::Evaluate))) {
     const std::string short_form = head + " " + simple(stmt.body[0]) + ";";
     if (std::ranges::count(laid_out(short_form, indent), '\n') == 1)
       return line(short_form, indent, stmt.body[0].comment);

@@ -41,7 +41,7 @@ std::vector<std::size_t> printing_order(const ir::Record& record) {
 } // namespace
 
 // Clang lets vectors and bytes alias anything.
-bool can_be_told_apart(const Type* type) {
+bool has_strict_aliasing(const Type* type) {
   return !type->is(TypeKind::Void) && !type->is(TypeKind::Vector) &&
          !(type->is(TypeKind::Int) && type->bits == 8);
 }
@@ -117,7 +117,7 @@ std::string TypeWriter::declaration(const Type* type, const std::string& name,
     if (access.is_const && access.space != ir::Space::Constant) qualifiers += "const ";
     if (access.is_volatile) qualifiers += "volatile ";
     may_alias = (access.may_alias || (alias_global_ && access.space == ir::Space::Global)) &&
-                can_be_told_apart(ir::without_arrays(type->element));
+                has_strict_aliasing(ir::without_arrays(type->element));
   }
   if (declarator.starts_with("(* ")) declarator.erase(2, 1);
   const bool joins = declarator.empty() || declarator[0] == '*' || declarator[0] == '[';

@@ -7,7 +7,7 @@
 namespace cuport::emit {
 
 // Whether a compiler may assume that memory of this type is not reached under another.
-bool can_be_told_apart(const ir::Type* type);
+bool has_strict_aliasing(const ir::Type* type);
 
 class TypeWriter {
 public:

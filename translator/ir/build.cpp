@@ -3,6 +3,7 @@
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -11,17 +12,12 @@
 namespace cuport::ir {
 namespace {
 
-Expr node(ExprKind kind, const Type* type, std::vector<Expr> operands, Op op = Op::None) {
-  Expr expr(kind, type);
-  expr.operands = std::move(operands);
-  expr.op = op;
-  return expr;
+Expr node(ExprKind kind, const Type* type, std::vector<Expr> operands, Detail detail = {}) {
+  return {kind, type, std::move(detail), std::move(operands)};
 }
 
 Expr literal(const Type* type, std::string text) {
-  Expr expr(ExprKind::Literal, type);
-  expr.text = std::move(text);
-  return expr;
+  return {ExprKind::Literal, type, std::move(text)};
 }
 
 // What `value` becomes in an integer type.
@@ -103,28 +99,21 @@ Expr zero(const Type* type) {
   if (type->is(TypeKind::Float)) {
     return real(0, type);
   }
-  return {type->is_pointer() ? ExprKind::Null : ExprKind::Aggregate, type};
+  return type->is_pointer() ? node(ExprKind::Null, type, {}) : aggregate(type, {});
 }
 
 Expr named(const Constant* constant) {
-  Expr expr(ExprKind::Named, constant->value.type);
-  expr.constant = constant;
+  Expr expr(ExprKind::Named, constant->value.type, constant);
   expr.value = constant->value.value;
   return expr;
 }
 
-Expr var(Variable* variable) {
-  Expr expr(ExprKind::Var, variable->type);
-  expr.variable = variable;
-  return expr;
-}
+Expr var(Variable* variable) { return {ExprKind::Var, variable->type, variable}; }
 
 Expr member(Expr object, unsigned field) {
   const Type* type = object.type->is(TypeKind::Vector) ? object.type->element
                                                        : object.type->record->fields.at(field).type;
-  Expr expr = node(ExprKind::Member, type, list(std::move(object)));
-  expr.field = field;
-  return expr;
+  return node(ExprKind::Member, type, list(std::move(object)), FieldIndex{field});
 }
 
 Expr index(Expr array_or_pointer, Expr position) {
@@ -178,7 +167,7 @@ Expr unary(Op op, Expr operand) {
 }
 
 Expr negation(Expr condition) {
-  if (condition.is(ExprKind::Unary) && condition.op == Op::Not) {
+  if (condition.is(ExprKind::Unary) && condition.op() == Op::Not) {
     return std::move(condition[0]);
   }
   return unary(Op::Not, std::move(condition));
@@ -224,7 +213,7 @@ Expr conditional(Expr condition, Expr if_true, Expr if_false) {
 
 Expr cast(Expr value, const Type* type) {
   Expr expr = convert(std::move(value), type);
-  expr.is_implicit = false;
+  if (expr.is(ExprKind::Cast)) expr.as<Conversion>().is_implicit = false;
   return expr;
 }
 
@@ -242,8 +231,7 @@ Expr convert(Expr value, const Type* type) {
   if (value.type->is(TypeKind::Float) && type->is(TypeKind::Bool)) {
     return binary(Op::NotEqual, std::move(value), integer(0)); // OpenCL's ?: refuses a float.
   }
-  Expr expr = node(ExprKind::Cast, type, list(std::move(value)));
-  expr.is_implicit = true;
+  Expr expr = node(ExprKind::Cast, type, list(std::move(value)), Conversion{.is_implicit = true});
   if (const auto known = expr[0].value; known && type->is_integer()) {
     expr.value = wrapped(*known, type);
   }
@@ -260,39 +248,58 @@ Expr reinterpret(Expr pointer, const Type* type, std::int64_t offset) {
   return deref(cast(std::move(pointer), pointer_to(type, access)));
 }
 
-Expr aggregate(const Type* type, std::vector<Expr> elements) {
-  return node(ExprKind::Aggregate, type, std::move(elements));
+Expr aggregate(const Type* type, std::vector<Expr> elements, unsigned union_member) {
+  return node(ExprKind::Aggregate, type, std::move(elements), FieldIndex{union_member});
 }
 
-Expr call(Function* function, std::vector<Expr> arguments) {
-  Expr expr = node(ExprKind::Call, function->result, std::move(arguments));
-  expr.function = function;
-  return expr;
+Expr call(Function* function, std::vector<Expr> arguments, bool right_to_left) {
+  return node(ExprKind::Call, function->result, std::move(arguments),
+              FunctionCall{function, right_to_left});
 }
 
-Expr builtin(std::string spelling, const Type* type, std::vector<Expr> arguments, Effect effect) {
-  Expr expr = node(ExprKind::Builtin, type, std::move(arguments));
-  expr.text = std::move(spelling);
-  expr.effect = effect;
-  return expr;
+Expr builtin(std::string spelling, const Type* type, std::vector<Expr> arguments, Effect effect,
+             BuiltinId id) {
+  return node(ExprKind::Builtin, type, std::move(arguments),
+              Builtin{std::move(spelling), effect, id});
 }
 
 Expr intrinsic(Intrinsic which, const Type* type, std::vector<Expr> arguments) {
-  Expr expr = node(ExprKind::Intrinsic, type, std::move(arguments));
-  expr.intrinsic = which;
-  return expr;
+  return node(ExprKind::Intrinsic, type, std::move(arguments), IntrinsicCall{which});
+}
+
+Expr coordinate(Intrinsic which, unsigned axis) {
+  return {ExprKind::Intrinsic, uint_type(), IntrinsicCall{which, axis}};
+}
+
+void add_active_flag(Expr& sync, Expr flag) {
+  sync.as<IntrinsicCall>().has_active_flag = true;
+  sync.operands.push_back(std::move(flag));
 }
 
 Expr sequence(Block statements, Expr value) {
-  if (statements.empty() && value) {
-    return value;
+  if (!value) return {ExprKind::Sequence, void_type(), std::move(statements)};
+  if (statements.empty()) return value;
+  const Type* type = value.type;
+  return node(ExprKind::Sequence, type, list(std::move(value)), std::move(statements));
+}
+
+const Type* results_type(Program& program, const std::vector<const Type*>& types) {
+  Record record{.name = "Results", .size = 0};
+  const auto align = [&](std::uint64_t to) { return (record.size + to - 1) / to * to; };
+  for (const Type* type : types) {
+    record.fields.push_back(
+        {"r" + std::to_string(record.fields.size()), type, align(alignment_of(type))});
+    record.size = record.fields.back().offset + size_of(type);
+    record.alignment = std::max(record.alignment, alignment_of(type));
   }
-  Expr expr(ExprKind::Sequence, value ? value.type : void_type());
-  expr.statements = std::move(statements);
-  if (value) {
-    expr.operands.push_back(std::move(value));
-  }
-  return expr;
+  record.size = align(record.alignment);
+  return record_type(program.add(std::move(record)));
+}
+
+void assign_results(Program& program, Block& out, std::vector<Expr> places, Expr operation) {
+  const Expr results = spill(program, out, std::move(operation), "results");
+  for (unsigned i = 0; i < places.size(); ++i)
+    out.push_back(evaluate(assign(std::move(places[i]), member(results, i))));
 }
 
 Stmt comment(std::string text) {
@@ -349,9 +356,9 @@ Expr pin(Program& program, Block& out, Expr place) {
     return place;
   }
   if (place.is(ExprKind::Member)) {
-    return member(pin(program, out, std::move(place[0])), place.field);
+    return member(pin(program, out, std::move(place[0])), place.field());
   }
-  if (place.is(ExprKind::Deref) && place[0].is(ExprKind::Var) && place[0].variable->is_const) {
+  if (place.is(ExprKind::Deref) && place[0].is(ExprKind::Var) && place[0].variable()->is_const) {
     return place;
   }
   if (Variable* root = root_variable(place)) root->is_changed_through_pointer = true;
@@ -361,9 +368,9 @@ Expr pin(Program& program, Block& out, Expr place) {
 Expr expand_store(Program& program, Expr store) {
   Block out;
   const bool is_step = store.is(ExprKind::Step);
-  const bool yields_old = store.op == Op::PostIncrement || store.op == Op::PostDecrement;
-  const bool up = store.op == Op::PreIncrement || store.op == Op::PostIncrement;
-  const Op op = !is_step ? store.op : up ? Op::Add : Op::Sub;
+  const bool yields_old = store.op() == Op::PostIncrement || store.op() == Op::PostDecrement;
+  const bool up = store.op() == Op::PreIncrement || store.op() == Op::PostIncrement;
+  const Op op = !is_step ? store.op() : up ? Op::Add : Op::Sub;
   Expr operand = is_step ? integer(1) : std::move(store[1]);
   if (may_change_something(operand) || may_change_something(store[0]))
     operand = spill(program, out, std::move(operand));

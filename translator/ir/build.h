@@ -42,12 +42,21 @@ Expr convert(Expr value, const Type* type);
 // The object of type `type` that lies `offset` bytes from where `pointer` points.
 Expr reinterpret(Expr pointer, const Type* type, std::int64_t offset = 0);
 
-Expr aggregate(const Type* type, std::vector<Expr> elements);
-Expr call(Function* function, std::vector<Expr> arguments);
+Expr aggregate(const Type* type, std::vector<Expr> elements, unsigned union_member = 0);
+Expr call(Function* function, std::vector<Expr> arguments, bool right_to_left = false);
 Expr builtin(std::string spelling, const Type* type, std::vector<Expr> arguments = {},
-             Effect effect = Effect::Pure);
+             Effect effect = Effect::Pure, BuiltinId id = BuiltinId::Other);
 Expr intrinsic(Intrinsic which, const Type* type, std::vector<Expr> arguments = {});
+// Such as threadIdx.y.
+Expr coordinate(Intrinsic which, unsigned axis);
+// Makes an intrinsic that synchronises leave out the threads for which `flag` is false.
+void add_active_flag(Expr& sync, Expr flag);
 Expr sequence(Block statements, Expr value = {});
+
+// The type of an operation with several results: a struct whose members are r0, r1 and so on.
+const Type* results_type(Program& program, const std::vector<const Type*>& types);
+// Evaluates such an operation once, then stores each result in its place.
+void assign_results(Program& program, Block& out, std::vector<Expr> places, Expr operation);
 
 Stmt comment(std::string text);
 Stmt evaluate(Expr expr);

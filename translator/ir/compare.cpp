@@ -10,12 +10,8 @@ namespace {
 class Comparison {
 public:
   bool operator()(const Expr& left, const Expr& right) {
-    const auto key = [](const Expr& expr) {
-      return std::tie(expr.kind, expr.op, expr.intrinsic, expr.field, expr.type, expr.text,
-                      expr.function, expr.constant);
-    };
-    return key(left) == key(right) && uses(left.variable, right.variable) &&
-           all(left.operands, right.operands) && all(left.statements, right.statements);
+    return left.kind() == right.kind() && left.type == right.type && same_detail(left, right) &&
+           all(left.operands, right.operands) && all(left.statements(), right.statements());
   }
 
   bool operator()(const Stmt& left, const Stmt& right) {
@@ -40,6 +36,22 @@ public:
   }
 
 private:
+  bool same_detail(const Expr& left, const Expr& right) const {
+    switch (left.kind()) {
+    case ExprKind::Literal:
+    case ExprKind::String: return left.text() == right.text();
+    case ExprKind::Named: return left.constant() == right.constant();
+    case ExprKind::Var: return uses(left.variable(), right.variable());
+    case ExprKind::Member:
+    case ExprKind::Aggregate: return left.field() == right.field();
+    case ExprKind::Call: return left.function() == right.function();
+    case ExprKind::Builtin: return left.builtin() == right.builtin();
+    case ExprKind::Intrinsic:
+      return right.is(left.intrinsic().which) && left.intrinsic().axis == right.intrinsic().axis;
+    default: return left.op() == right.op();
+    }
+  }
+
   bool uses(const Variable* left, const Variable* right) const {
     const auto found = twins_.find(left);
     return right == (found == twins_.end() ? left : found->second);
@@ -60,9 +72,9 @@ bool same(const Function& left, const Function& right) {
 }
 
 bool is_zero(const Expr& expr) {
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Null: return true;
-  case ExprKind::Literal: return expr.value == 0 || expr.text == "0.0" || expr.text == "0.0f";
+  case ExprKind::Literal: return expr.value == 0 || expr.text() == "0.0" || expr.text() == "0.0f";
   case ExprKind::Cast:
   case ExprKind::Aggregate: return std::ranges::all_of(expr.operands, is_zero);
   default: return false;

@@ -21,7 +21,7 @@ std::uint64_t bits_of(const Expr& number) {
 void put_constant(const Expr& constant, std::uint64_t offset, std::vector<std::uint8_t>& bytes) {
   if (constant.is(ExprKind::Aggregate)) {
     for (unsigned i = 0; i < constant.operands.size(); ++i)
-      put_constant(constant[i], offset + field_offset(constant.type, constant.field + i), bytes);
+      put_constant(constant[i], offset + field_offset(constant.type, constant.field() + i), bytes);
     return;
   }
   const std::uint64_t size = size_of(constant.type);
@@ -45,17 +45,17 @@ Expr number_from(std::span<const std::uint8_t> bytes, const Type* type) {
 std::optional<double> constant_real(const Expr& expr) {
   if (expr.value) return static_cast<double>(*expr.value);
   if (expr.is(ExprKind::Literal))
-    return expr.type->bits == 32 ? std::strtof(expr.text.c_str(), nullptr)
-                                 : std::strtod(expr.text.c_str(), nullptr);
-  if (expr.is(ExprKind::Named)) return constant_real(expr.constant->value);
-  const auto inner = expr.op == Op::Negate ? constant_real(expr[0]) : std::nullopt;
+    return expr.type->bits == 32 ? std::strtof(expr.text().c_str(), nullptr)
+                                 : std::strtod(expr.text().c_str(), nullptr);
+  if (expr.is(ExprKind::Named)) return constant_real(expr.constant()->value);
+  const auto inner = expr.op() == Op::Negate ? constant_real(expr[0]) : std::nullopt;
   return inner ? std::optional(-*inner) : std::nullopt;
 }
 
 std::vector<std::uint8_t> bytes_of(const Expr& constant) {
   std::vector<std::uint8_t> bytes;
   if (constant.is(ExprKind::String))
-    bytes.assign(constant.text.begin(), constant.text.end());
+    bytes.assign(constant.text().begin(), constant.text().end());
   else
     put_constant(constant, 0, bytes);
   return bytes;

@@ -32,7 +32,7 @@ std::optional<Problem> check_dispatcher(const Dispatch& dispatch) {
                       "no device code in this file takes the address of a function of this type; "
                       "take it here, or in a file that -rdc=true links, or pass a functor");
   if (reaches(dispatch.dispatcher,
-              [&](const Expr& expr) { return expr.function == dispatch.dispatcher; }))
+              [&](const Expr& expr) { return expr.function() == dispatch.dispatcher; }))
     return problem_at(dispatch.first_call, "cuport-recursion",
                       "a function that is called through this pointer may call itself, which "
                       "OpenCL forbids; pass a functor or a template argument");

@@ -21,7 +21,7 @@ bool disturbs(const Effects& writer, const Effects& other) {
 // A built-in or an intrinsic that must keep its place among loads and stores.
 bool is_ordered(const Expr& expr) {
   if (expr.is(ExprKind::Builtin)) {
-    return expr.effect != Effect::Pure && expr.effect != Effect::Reads;
+    return expr.effect() != Effect::Pure && expr.effect() != Effect::Reads;
   }
   return is_sync(expr) || expr.is(Intrinsic::Exit);
 }
@@ -59,11 +59,11 @@ Effects EffectAnalysis::of_address(const Expr& place) {
 
 bool EffectAnalysis::writes_by_itself(const Expr& expr) {
   return is_store(expr) || is_ordered(expr) ||
-         (expr.is(ExprKind::Call) && of_call(expr.function).writes_memory);
+         (expr.is(ExprKind::Call) && of_call(expr.function()).writes_memory);
 }
 
 void EffectAnalysis::collect(const Expr& expr, bool loaded, Effects& effects) {
-  collect(expr.statements, effects);
+  collect(expr.statements(), effects);
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     collect(expr[i], expr.is(ExprKind::Sequence) ? loaded : !uses_as_place(expr, i), effects);
   }
@@ -72,10 +72,10 @@ void EffectAnalysis::collect(const Expr& expr, bool loaded, Effects& effects) {
   } else if (is_store(expr)) {
     touch(expr[0], true, effects);
   } else if (expr.is(ExprKind::Call)) {
-    effects.add(of_call(expr.function));
+    effects.add(of_call(expr.function()));
   } else if (is_ordered(expr)) {
     effects.writes_memory = true;
-  } else if (expr.is(ExprKind::Builtin) && expr.effect == Effect::Reads) {
+  } else if (expr.is(ExprKind::Builtin) && expr.effect() == Effect::Reads) {
     effects.reads_memory = true;
   }
 }
@@ -122,7 +122,7 @@ bool may_change_something(const Expr& expr) {
 }
 
 bool is_constant(const Expr& expr) {
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Literal:
   case ExprKind::Named:
   case ExprKind::Null: return true;

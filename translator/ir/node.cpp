@@ -1,36 +1,147 @@
 #include "translator/ir/node.h"
 
-#include <algorithm>
-#include <array>
+#include "translator/ir/table.h"
+
+#include <limits>
 #include <memory>
 
 namespace cuport::ir {
 namespace {
 
-// In the order of the enumerators.
-constexpr auto kIntrinsicNames = std::to_array<std::string_view>(
-    {"thread_index", "block_index", "block_size",    "grid_size",    "lane",
-     "exit",         "barrier",     "barrier_count", "yield",        "any_in_block",
-     "any_in_warp",  "converge",    "active_mask",   "sync_warp",    "ballot",
-     "match_any",    "shuffle",     "shuffle_up",    "shuffle_down", "shuffle_xor"});
+template <class Held> Detail blank() { return Held{}; }
 
-constexpr auto kEffectNames =
-    std::to_array<std::string_view>({"pure", "varying", "reads", "writes", "atomic", "fence"});
+struct Shape {
+  ExprKind which;
+  std::string_view name;
+  std::size_t fewest_operands, most_operands;
+  std::size_t alternative;
+  Detail (*blank)();
+};
 
-template <class Enum, class Names>
-std::optional<Enum> enumerator_named(const Names& names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    return std::nullopt;
+template <class Held, std::size_t kIndex = 0> constexpr std::size_t alternative_of() {
+  if constexpr (std::is_same_v<std::variant_alternative_t<kIndex, Detail>, Held>)
+    return kIndex;
+  else
+    return alternative_of<Held, kIndex + 1>();
+}
+
+template <class Held = std::monostate>
+constexpr Shape shape(ExprKind kind, std::string_view name, std::size_t fewest, std::size_t most) {
+  return {kind, name, fewest, most, alternative_of<Held>(), blank<Held>};
+}
+
+constexpr std::size_t kAny = std::numeric_limits<std::size_t>::max();
+
+constexpr auto kShapes = indexed_table<Shape>({
+    shape(ExprKind::None, "none", 0, 0),
+    shape<std::string>(ExprKind::Literal, "literal", 0, 0),
+    shape<const Constant*>(ExprKind::Named, "named", 0, 0),
+    shape(ExprKind::Null, "null", 0, 0),
+    shape<std::string>(ExprKind::String, "string", 0, 0),
+    shape<Variable*>(ExprKind::Var, "var", 0, 0),
+    shape<FieldIndex>(ExprKind::Member, "member", 1, 1),
+    shape(ExprKind::Index, "index", 2, 2),
+    shape(ExprKind::Deref, "deref", 1, 1),
+    shape(ExprKind::AddressOf, "address", 1, 1),
+    shape(ExprKind::Decay, "decay", 1, 1),
+    shape<Op>(ExprKind::Unary, "unary", 1, 1),
+    shape<Op>(ExprKind::Binary, "binary", 2, 2),
+    shape<Op>(ExprKind::Assign, "assign", 2, 2),
+    shape<Op>(ExprKind::Step, "step", 1, 1),
+    shape(ExprKind::Conditional, "conditional", 3, 3),
+    shape<Conversion>(ExprKind::Cast, "cast", 1, 1),
+    shape<FieldIndex>(ExprKind::Aggregate, "aggregate", 0, kAny),
+    shape<FunctionCall>(ExprKind::Call, "call", 0, kAny),
+    shape<Builtin>(ExprKind::Builtin, "builtin", 0, kAny),
+    shape<IntrinsicCall>(ExprKind::Intrinsic, "intrinsic", 0, kAny),
+    shape<Block>(ExprKind::Sequence, "sequence", 0, 1),
+});
+
+bool suits(ExprKind kind, Op op) {
+  switch (op) {
+  case Op::None: return kind == ExprKind::Assign;
+  case Op::Negate:
+  case Op::Not:
+  case Op::Complement: return kind == ExprKind::Unary;
+  case Op::PreIncrement:
+  case Op::PreDecrement:
+  case Op::PostIncrement:
+  case Op::PostDecrement: return kind == ExprKind::Step;
+  default:
+    return kind == ExprKind::Binary ||
+           (kind == ExprKind::Assign && !is_comparison(op) && !is_logical(op) && op != Op::Comma);
   }
-  return static_cast<Enum>(found - names.begin());
 }
 
 } // namespace
 
+std::string_view kind_name(ExprKind kind) { return row_of(kShapes, kind).name; }
+Detail blank_detail(ExprKind kind) { return row_of(kShapes, kind).blank(); }
+
+std::string_view shape_error(ExprKind kind, const Detail& detail, std::size_t operands) {
+  const Shape& shape = row_of(kShapes, kind);
+  if (detail.index() != shape.alternative) return "it holds the detail of another kind";
+  if (const Op* op = std::get_if<Op>(&detail); op != nullptr && !suits(kind, *op))
+    return "it has the operator of another kind";
+  bool fits = operands >= shape.fewest_operands && operands <= shape.most_operands;
+  if (const auto* call = std::get_if<IntrinsicCall>(&detail)) {
+    const IntrinsicTraits& traits = traits_of(call->which);
+    if (call->axis > ((traits.flags & IntrinsicTraits::kHasAxis) != 0 ? 2 : 0))
+      return "it has no such axis";
+    fits = operands == traits.operands + (call->has_active_flag ? 1 : 0);
+  }
+  return fits ? "" : "it has the wrong number of operands";
+}
+
+Expr::Expr(ExprKind kind, const Type* type, Detail detail, std::vector<Expr> operands)
+    : type(type), operands(std::move(operands)), kind_(kind), detail_(std::move(detail)) {
+  if (const auto error = shape_error(kind, detail_, this->operands.size()); !error.empty())
+    throw InternalError("a bad " + std::string(kind_name(kind)) + ": " + std::string(error));
+}
+
+bool Expr::has(IntrinsicTraits::Flag flag) const {
+  return is(ExprKind::Intrinsic) && (traits_of(intrinsic().which).flags & flag) != 0;
+}
+
+bool Expr::has(BuiltinTraits::Flag flag) const {
+  return is(ExprKind::Builtin) && (traits_of(builtin().id).flags & flag) != 0;
+}
+
+Variable* Expr::variable() const {
+  return is(ExprKind::Var) ? std::get<Variable*>(detail_) : nullptr;
+}
+
+Function* Expr::function() const {
+  return is(ExprKind::Call) ? std::get<FunctionCall>(detail_).function : nullptr;
+}
+
+Op Expr::op() const {
+  return std::holds_alternative<Op>(detail_) ? std::get<Op>(detail_) : Op::None;
+}
+
+Effect Expr::effect() const { return is(ExprKind::Builtin) ? builtin().effect : Effect::Pure; }
+
+bool Expr::is_implicit() const {
+  return is(ExprKind::Cast) && std::get<Conversion>(detail_).is_implicit;
+}
+
+bool Expr::right_to_left() const {
+  return is(ExprKind::Call) && std::get<FunctionCall>(detail_).right_to_left;
+}
+
+const Block& Expr::statements() const {
+  static const Block none;
+  return is(ExprKind::Sequence) ? std::get<Block>(detail_) : none;
+}
+
+const std::string& Expr::text() const { return std::get<std::string>(detail_); }
+const Constant* Expr::constant() const { return std::get<const Constant*>(detail_); }
+unsigned Expr::field() const { return std::get<FieldIndex>(detail_).index; }
+const Builtin& Expr::builtin() const { return std::get<Builtin>(detail_); }
+const IntrinsicCall& Expr::intrinsic() const { return std::get<IntrinsicCall>(detail_); }
+
 // The special members stand here because Expr and Stmt each hold the other.
 Expr::Expr() = default;
-Expr::Expr(ExprKind kind, const Type* type) : kind(kind), type(type) {}
 Expr::Expr(const Expr& other) = default;
 Expr::Expr(Expr&& other) noexcept = default;
 Expr::~Expr() = default;
@@ -46,17 +157,5 @@ Stmt::Stmt(Stmt&& other) noexcept = default;
 Stmt& Stmt::operator=(const Stmt& other) = default;
 Stmt& Stmt::operator=(Stmt&& other) noexcept = default;
 Stmt::~Stmt() = default;
-
-std::string_view intrinsic_name(Intrinsic intrinsic) {
-  return kIntrinsicNames.at(static_cast<std::size_t>(intrinsic));
-}
-
-std::optional<Intrinsic> intrinsic_named(std::string_view name) {
-  return enumerator_named<Intrinsic>(kIntrinsicNames, name);
-}
-
-std::optional<Effect> effect_named(std::string_view name) {
-  return enumerator_named<Effect>(kEffectNames, name);
-}
 
 } // namespace cuport::ir

@@ -6,11 +6,14 @@
 // of CUDA's execution model. Names belong to Variable and Function objects, which a Program owns.
 #pragma once
 
-#include "translator/ir/type.h"
+#include "translator/ir/builtin.h"
+#include "translator/ir/intrinsic.h"
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace cuport::ir {
@@ -22,6 +25,12 @@ struct Variable;
 
 using Block = std::vector<Stmt>;
 
+// The translator broke one of its own rules. Never the user's fault.
+class InternalError : public std::logic_error {
+public:
+  using std::logic_error::logic_error;
+};
+
 // Empty for code that comes from a library header or from a pass.
 struct Location {
   std::string_view file;
@@ -30,11 +39,11 @@ struct Location {
 
 enum class ExprKind : std::uint8_t {
   None,        // An absent expression, such as the condition of `for (;;)`.
-  Literal,     // `text`; `value` too for an integer.
-  Named,       // `constant`; `value` too for an integer.
+  Literal,     // Its text; `value` too for an integer.
+  Named,       // A Constant; `value` too for an integer.
   Null,        // The null pointer.
-  String,      // A place in constant memory that holds the bytes of `text`.
-  Var,         // `variable`.
+  String,      // A place in constant memory that holds the bytes of its text.
+  Var,         // A Variable.
   Member,      // operands[0].field, of a record or a vector.
   Index,       // operands[0][operands[1]], where the first is a pointer.
   Deref,       // *operands[0].
@@ -47,10 +56,10 @@ enum class ExprKind : std::uint8_t {
   Conditional, // operands[0] ? operands[1] : operands[2].
   Cast,        // operands[0], converted to `type`.
   Aggregate,   // A braced list. What is left out is zero. For a union, `field` is the member.
-  Call,        // `function`, with operands as arguments.
-  Builtin,     // The spelling in `text`, as cuport/device/builtin.h defines it.
-  Intrinsic,   // `intrinsic`; for the four index intrinsics, `field` is the dimension.
-  Sequence,    // `statements`, then operands[0], if there is one, as the value or place.
+  Call,        // Of a Function, with operands as arguments.
+  Builtin,     // Likewise, of a Builtin.
+  Intrinsic,   // Likewise, of an Intrinsic.
+  Sequence,    // A Block, then operands[0], if there is one, as the value or place.
 };
 
 // clang-format off
@@ -62,57 +71,82 @@ enum class Op : std::uint8_t {
   Less, Greater, LessEqual, GreaterEqual, Equal, NotEqual,
   BitAnd, BitXor, BitOr, And, Or, Comma,
 };
-
-enum class Intrinsic : std::uint8_t {
-  ThreadIndex, BlockIndex, BlockSize, GridSize, Lane,
-  Exit,
-  // Those from here on synchronise threads.
-  Barrier, BarrierCount,
-  // Lets the other threads of the block run, in a loop that waits for them.
-  Yield,
-  // Whether the operand holds for any of the threads that must go round a loop together.
-  AnyInBlock, AnyInWarp,
-  // Whichever lanes of a warp are together take part in these two. Converge only keeps them in step.
-  Converge, ActiveMask,
-  // The first operand of the rest is the mask of the lanes that take part.
-  SyncWarp, Ballot, MatchAny, Shuffle, ShuffleUp, ShuffleDown, ShuffleXor,
-};
 // clang-format on
 
-// What a Builtin may do; cuport/device/builtin.h defines each.
-enum class Effect : std::uint8_t { Pure, Varying, Reads, Writes, Atomic, Fence };
+struct FieldIndex {
+  unsigned index = 0;
+};
+struct Conversion {
+  bool is_implicit = false; // It is printed only where C would not make it by itself.
+};
+struct FunctionCall {
+  Function* function = nullptr;
+  bool right_to_left = false; // It stands for an overloaded assignment.
+};
+struct IntrinsicCall {
+  Intrinsic which = Intrinsic::Lane;
+  unsigned axis = 0;
+  bool is_weak = false;         // A warp operation whose mask is whichever lanes are together.
+  bool has_active_flag = false; // One more operand says whether this thread takes part.
+};
 
-struct Expr {
+// What an expression holds besides its operands. Its kind decides which.
+using Detail = std::variant<std::monostate, std::string, const Constant*, Variable*, FieldIndex, Op,
+                            Conversion, FunctionCall, Builtin, IntrinsicCall, Block>;
+
+std::string_view kind_name(ExprKind kind);
+// The alternative that this kind holds, with its default value.
+Detail blank_detail(ExprKind kind);
+// Why these parts make no expression, or nothing. Types are the validator's concern.
+std::string_view shape_error(ExprKind kind, const Detail& detail, std::size_t operands);
+
+class Expr {
+public:
   Expr();
-  Expr(ExprKind kind, const Type* type);
+  // Throws InternalError if there is a shape_error. The functions of build.h also get types right.
+  Expr(ExprKind kind, const Type* type, Detail detail, std::vector<Expr> operands = {});
   Expr(const Expr& other);
   Expr(Expr&& other) noexcept;
   // By value, so that an expression can be replaced by a part of itself.
   Expr& operator=(Expr other) noexcept;
   ~Expr();
 
-  bool is(ExprKind other) const { return kind == other; }
-  bool is(Intrinsic other) const { return kind == ExprKind::Intrinsic && intrinsic == other; }
-  explicit operator bool() const { return kind != ExprKind::None; }
+  ExprKind kind() const { return kind_; }
+  bool is(ExprKind other) const { return kind_ == other; }
+  bool is(Intrinsic other) const { return is(ExprKind::Intrinsic) && intrinsic().which == other; }
+  bool is(BuiltinId other) const { return is(ExprKind::Builtin) && builtin().id == other; }
+  bool has(IntrinsicTraits::Flag flag) const;
+  bool has(BuiltinTraits::Flag flag) const;
+  explicit operator bool() const { return kind_ != ExprKind::None; }
   Expr& operator[](std::size_t index) { return operands[index]; }
   const Expr& operator[](std::size_t index) const { return operands[index]; }
 
-  ExprKind kind = ExprKind::None;
-  Op op = Op::None;
-  Intrinsic intrinsic = Intrinsic::Lane;
-  Effect effect = Effect::Pure;
-  bool is_implicit = false;   // A Cast that is printed only where C would not make it by itself.
-  bool right_to_left = false; // A Call that stands for an overloaded assignment.
-  bool is_weak = false;       // A warp operation whose mask is whichever lanes are together.
-  unsigned field = 0;
+  // Any expression may be asked these. One of another kind gives null, None, Pure, false or empty.
+  Variable* variable() const;
+  Function* function() const;
+  Op op() const;
+  Effect effect() const;
+  bool is_implicit() const;
+  bool right_to_left() const;
+  const Block& statements() const;
+
+  // These throw if the expression is of another kind.
+  const std::string& text() const;
+  const Constant* constant() const;
+  unsigned field() const;
+  const Builtin& builtin() const;
+  const IntrinsicCall& intrinsic() const;
+  template <class Held> Held& as() { return std::get<Held>(detail_); }
+
+  const Detail& detail() const { return detail_; }
+
   const Type* type = nullptr;
-  std::optional<std::int64_t> value;
-  std::string text;
-  Variable* variable = nullptr;
-  Function* function = nullptr;
-  const Constant* constant = nullptr;
+  std::optional<std::int64_t> value; // Of an integer that is known.
   std::vector<Expr> operands;
-  Block statements;
+
+private:
+  ExprKind kind_ = ExprKind::None;
+  Detail detail_;
 };
 
 enum class StmtKind : std::uint8_t {
@@ -143,6 +177,10 @@ struct Stmt {
 
   bool is(StmtKind other) const { return kind == other; }
   bool is_loop() const { return is(StmtKind::While) || is(StmtKind::DoWhile) || is(StmtKind::For); }
+  bool is_jump() const {
+    return is(StmtKind::Goto) || is(StmtKind::Break) || is(StmtKind::Continue) ||
+           is(StmtKind::Return);
+  }
 
   StmtKind kind;
   bool starts_paragraph = false;  // A blank line comes before it.
@@ -161,25 +199,13 @@ inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; 
 inline bool is_shift(Op op) { return op == Op::Shl || op == Op::Shr; }
 inline bool is_logical(Op op) { return op == Op::And || op == Op::Or; }
 
-inline bool is_sync(const Expr& expr) {
-  return expr.is(ExprKind::Intrinsic) && expr.intrinsic >= Intrinsic::Barrier;
+inline bool is_any_call(const Expr& expr) {
+  return expr.is(ExprKind::Call) || expr.is(ExprKind::Builtin) || expr.is(ExprKind::Intrinsic);
 }
-inline bool is_barrier(const Expr& expr) {
-  return expr.is(Intrinsic::Barrier) || expr.is(Intrinsic::BarrierCount);
-}
-inline bool is_warp_sync(const Expr& expr) {
-  return expr.is(ExprKind::Intrinsic) && expr.intrinsic >= Intrinsic::Converge;
-}
-inline bool has_lane_mask(const Expr& expr) {
-  return expr.is(ExprKind::Intrinsic) && expr.intrinsic >= Intrinsic::SyncWarp;
-}
-inline bool is_shuffle(const Expr& expr) {
-  return expr.is(ExprKind::Intrinsic) && expr.intrinsic >= Intrinsic::Shuffle;
-}
-
-// The names by which cuport's headers declare intrinsics and effects.
-std::string_view intrinsic_name(Intrinsic intrinsic);
-std::optional<Intrinsic> intrinsic_named(std::string_view name);
-std::optional<Effect> effect_named(std::string_view name);
+inline bool is_sync(const Expr& expr) { return expr.has(IntrinsicTraits::kSync); }
+inline bool is_barrier(const Expr& expr) { return expr.has(IntrinsicTraits::kBarrier); }
+inline bool is_warp_sync(const Expr& expr) { return expr.has(IntrinsicTraits::kWarp); }
+inline bool has_lane_mask(const Expr& expr) { return expr.has(IntrinsicTraits::kLaneMask); }
+inline bool is_shuffle(const Expr& expr) { return expr.has(IntrinsicTraits::kShuffle); }
 
 } // namespace cuport::ir

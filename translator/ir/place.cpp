@@ -3,7 +3,7 @@
 namespace cuport::ir {
 
 bool is_place(const Expr& expr) {
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Var:
   case ExprKind::String:
   case ExprKind::Index:
@@ -15,8 +15,8 @@ bool is_place(const Expr& expr) {
 }
 
 Variable* root_variable(const Expr& place) {
-  switch (place.kind) {
-  case ExprKind::Var: return place.variable;
+  switch (place.kind()) {
+  case ExprKind::Var: return place.variable();
   case ExprKind::Member:
   case ExprKind::Sequence: return place.operands.empty() ? nullptr : root_variable(place[0]);
   case ExprKind::Index: return place[0].is(ExprKind::Decay) ? root_variable(place[0][0]) : nullptr;
@@ -25,18 +25,18 @@ Variable* root_variable(const Expr& place) {
 }
 
 Access access_of(const Expr& place) {
-  switch (place.kind) {
+  switch (place.kind()) {
   case ExprKind::Var:
-    return {.space = space_of(place.variable->storage),
-            .is_const = place.variable->is_const,
-            .is_volatile = place.variable->is_volatile};
+    return {.space = space_of(place.variable()->storage),
+            .is_const = place.variable()->is_const,
+            .is_volatile = place.variable()->is_volatile};
   case ExprKind::String: return {.space = Space::Constant, .is_const = true};
   case ExprKind::Index:
   case ExprKind::Deref: return place[0].type->access;
   case ExprKind::Member: {
     Access access = access_of(place[0]);
     if (const Record* record = place[0].type->record) {
-      access.is_volatile |= record->fields.at(place.field).is_volatile;
+      access.is_volatile |= record->fields.at(place.field()).is_volatile;
     }
     return access;
   }

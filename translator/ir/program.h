@@ -8,15 +8,8 @@
 
 #include <deque>
 #include <set>
-#include <stdexcept>
 
 namespace cuport::ir {
-
-// The translator broke one of its own rules. Never the user's fault.
-class InternalError : public std::logic_error {
-public:
-  using std::logic_error::logic_error;
-};
 
 enum class Storage : std::uint8_t {
   Automatic, // A parameter or a local variable.

@@ -14,7 +14,7 @@ void collect_calls(Function* function, std::set<const Function*>& seen,
   }
   visit(function->body, [&](const Expr& expr) {
     if (expr.is(ExprKind::Call)) {
-      collect_calls(expr.function, seen, order);
+      collect_calls(expr.function(), seen, order);
     }
   });
   order.push_back(function);
@@ -36,7 +36,7 @@ void rewrite(Expr& expr, const std::function<void(Expr&)>& change) {
   if (!expr) {
     return;
   }
-  rewrite(expr.statements, change);
+  if (expr.is(ExprKind::Sequence)) rewrite(expr.as<Block>(), change);
   for (Expr& operand : expr.operands) {
     rewrite(operand, change);
   }
@@ -65,7 +65,7 @@ void rewrite_statements(Block& block, const std::function<void(Stmt, Block&)>& r
 }
 
 bool any_expr(const Expr& expr, const ExprTest& test) {
-  return expr && (test(expr) || any_expr(expr.statements, test) ||
+  return expr && (test(expr) || any_expr(expr.statements(), test) ||
                   std::ranges::any_of(
                       expr.operands, [&](const Expr& operand) { return any_expr(operand, test); }));
 }
@@ -107,7 +107,7 @@ std::set<const Function*> functions_reaching(Function* root, const ExprTest& tes
   std::set<const Function*> found;
   for (const Function* function : call_tree(root)) {
     if (any_expr(function->body,
-                 [&](const Expr& expr) { return test(expr) || found.contains(expr.function); })) {
+                 [&](const Expr& expr) { return test(expr) || found.contains(expr.function()); })) {
       found.insert(function);
     }
   }
@@ -136,7 +136,9 @@ void replace_variables(Block& block, const VariableMap& replacements) {
       variable = found->second;
     }
   };
-  rewrite(block, [&](Expr& expr) { replace(expr.variable); });
+  rewrite(block, [&](Expr& expr) {
+    if (expr.is(ExprKind::Var)) replace(expr.as<Variable*>());
+  });
   rewrite_statements(block, [&](Stmt stmt, Block& out) {
     replace(stmt.variable);
     out.push_back(std::move(stmt));
@@ -165,7 +167,7 @@ Function* clone_tree(Program& program, Function* root) {
     Function* copy = copies[function] = clone(program, *function);
     rewrite(copy->body, [&](Expr& expr) {
       if (expr.is(ExprKind::Call)) {
-        expr.function = copies.at(expr.function);
+        expr.as<FunctionCall>().function = copies.at(expr.function());
       }
     });
   }

@@ -87,12 +87,12 @@ std::optional<Problem> find_fault(const std::vector<ir::Function*>& tree, const 
   for (const ir::Function* function : tree) {
     check(function);
     ir::visit(function->body, [&](const ir::Expr& expr) {
-      if (expr.variable != nullptr) check(expr.variable);
-      if (fault || !expr.is(ir::ExprKind::Call) || earlier.contains(expr.function)) return;
+      if (expr.variable() != nullptr) check(expr.variable());
+      if (fault || !expr.is(ir::ExprKind::Call) || earlier.contains(expr.function())) return;
       // The innermost statement with the call comes last.
       ir::visit_statements(function->body, [&](const ir::Stmt& stmt) {
         if (ir::any_expr(stmt, [&](const ir::Expr& part) { return &part == &expr; }))
-          fault = recursion(stmt, *expr.function, kernel);
+          fault = recursion(stmt, *expr.function(), kernel);
       });
     });
     earlier.insert(function);
@@ -128,8 +128,8 @@ Translation finish(Object& object, const Origins& origins, const Resolution& res
       add_settings(owner, options);
       function->flushes_floats = owner.module.settings.flush_denormals;
       ir::visit(function->body, [&](const ir::Expr& expr) {
-        if (expr.variable != nullptr && is_in_module(*expr.variable))
-          expr.variable->module_index = table.index_of(origins.descriptions.at(expr.variable));
+        if (expr.variable() != nullptr && is_in_module(*expr.variable()))
+          expr.variable()->module_index = table.index_of(origins.descriptions.at(expr.variable()));
       });
     }
   }

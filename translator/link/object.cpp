@@ -19,7 +19,6 @@ template <> constexpr auto kLargest<ir::Space> = std::uint64_t(ir::Space::Tagged
 template <> constexpr auto kLargest<ir::TypeKind> = std::uint64_t(ir::TypeKind::Opaque);
 template <> constexpr auto kLargest<ir::ExprKind> = std::uint64_t(ir::ExprKind::Sequence);
 template <> constexpr auto kLargest<ir::Op> = std::uint64_t(ir::Op::Comma);
-template <> constexpr auto kLargest<ir::Intrinsic> = std::uint64_t(ir::Intrinsic::ShuffleXor);
 template <> constexpr auto kLargest<ir::Effect> = std::uint64_t(ir::Effect::Fence);
 template <> constexpr auto kLargest<ir::StmtKind> = std::uint64_t(ir::StmtKind::Return);
 template <> constexpr auto kLargest<ir::Storage> = std::uint64_t(ir::Storage::Log);
@@ -33,14 +32,29 @@ namespace {
 using support::Is;
 
 constexpr std::string_view kMagic = "CUPORTIR";
-// Any change to these lists, or to the IR's enumerations, makes a new version.
-constexpr std::uint32_t kVersion = 1;
+// Any change to these lists, or to the enumerations above, makes a new version.
+constexpr std::uint32_t kVersion = 2;
+
+void require(bool holds) {
+  if (!holds) throw module::FormatError("its device code is damaged; compile its source again");
+}
 
 // A list like any other, but that a statement cannot be made without a kind.
 void statements(auto& io, const ir::Block& block) { io.all(block); }
 void statements(auto& io, ir::Block& block) {
   std::size_t left = 0;
   for (io.all(left); left > 0; --left) io.all(block.emplace_back(ir::StmtKind::Comment));
+}
+
+// So that a new built-in or intrinsic may stand anywhere in its enumeration.
+void by_name(auto& io, const auto& which, auto /*find*/) { io.all(traits_of(which).name); }
+template <class Enum>
+void by_name(auto& io, Enum& which, std::optional<Enum> (*find)(std::string_view)) {
+  std::string_view name;
+  io.all(name);
+  const std::optional<Enum> found = find(name);
+  require(found.has_value());
+  which = *found;
 }
 
 void fields(auto& io, Is<ir::Access> auto& a) {
@@ -55,12 +69,41 @@ void fields(auto& io, Is<ir::Field> auto& f) {
 void fields(auto& io, Is<ir::Record> auto& r) {
   io.all(r.name, r.comment, r.is_union, r.fields, r.size, r.alignment, r.is_incomplete);
 }
-void fields(auto& io, Is<ir::Expr> auto& e) {
-  io.all(e.kind);
-  if (!e) return;
-  io.all(e.op, e.intrinsic, e.effect, e.is_implicit, e.right_to_left, e.is_weak, e.field, e.type,
-         e.value, e.text, e.variable, e.function, e.constant, e.operands);
-  statements(io, e.statements);
+void fields(auto& /*io*/, Is<std::monostate> auto& /*nothing*/) {}
+void fields(auto& io, Is<ir::FieldIndex> auto& f) { io.all(f.index); }
+void fields(auto& io, Is<ir::Conversion> auto& c) { io.all(c.is_implicit); }
+void fields(auto& io, Is<ir::FunctionCall> auto& c) { io.all(c.function, c.right_to_left); }
+void fields(auto& io, Is<ir::Builtin> auto& b) {
+  by_name(io, b.id, ir::builtin_named);
+  io.all(b.spelling, b.effect);
+}
+void fields(auto& io, Is<ir::IntrinsicCall> auto& c) {
+  by_name(io, c.which, ir::intrinsic_named);
+  io.all(c.axis, c.is_weak, c.has_active_flag);
+}
+void fields(auto& io, Is<ir::Detail> auto& detail) {
+  std::visit(
+      [&](auto& held) {
+        if constexpr (Is<std::remove_reference_t<decltype(held)>, ir::Block>)
+          statements(io, held);
+        else
+          io.all(held);
+      },
+      detail);
+}
+void fields(auto& io, const ir::Expr& e) {
+  io.all(e.kind());
+  if (e) io.all(e.type, e.detail(), e.operands, e.value);
+}
+void fields(auto& io, ir::Expr& e) {
+  ir::ExprKind kind{};
+  io.all(kind);
+  if (kind == ir::ExprKind::None) return;
+  ir::Detail detail = ir::blank_detail(kind);
+  io.all(e.type, detail, e.operands);
+  require(ir::shape_error(kind, detail, e.operands.size()).empty());
+  e = ir::Expr(kind, e.type, std::move(detail), std::move(e.operands));
+  io.all(e.value);
 }
 void fields(auto& io, Is<ir::Stmt> auto& s) {
   io.all(s.kind, s.starts_paragraph, s.unroll, s.location.file, s.location.line, s.comment,
@@ -97,10 +140,6 @@ void all_fields(auto& io, auto& object, auto& described, auto& kernels, auto& le
   io.all(described, object.contract, least_lowering, object.waits, object.attachment, kernels,
          object.unit.symbols, object.unit.dispatches);
   for (; !io.deferred.empty(); io.deferred.pop()) io.deferred.front()();
-}
-
-void require(bool holds) {
-  if (!holds) throw module::FormatError("its device code is damaged; compile its source again");
 }
 
 class Writer : public support::Encoder<Writer> {
@@ -188,7 +227,7 @@ bool needs_link(const ir::Unit& unit) {
     if (!kernel.problem) kernels.push_back(kernel.function);
   return std::ranges::any_of(ir::call_tree(kernels), [&](const ir::Function* function) {
     return ir::any_expr(function->body, [&](const ir::Expr& expr) {
-      return missing.contains(expr.function) || missing.contains(expr.variable);
+      return missing.contains(expr.function()) || missing.contains(expr.variable());
     });
   });
 }
@@ -217,10 +256,13 @@ std::string_view take_stored(std::string_view& bytes) {
 
 std::unique_ptr<Object> load(std::string_view stored) {
   require(stored.size() >= module::kHeaderSize && stored.starts_with(kMagic));
-  if (const std::uint32_t version = module::version_of(stored); version > kVersion)
+  const std::uint32_t version = module::version_of(stored);
+  if (version > kVersion)
     throw module::FormatError("its device code has format " + std::to_string(version) +
                               ", from a newer cuport; link with that release");
-  require(module::version_of(stored) == kVersion && module::is_intact(stored));
+  if (version < kVersion)
+    throw module::FormatError("its device code is from an older cuport; compile its source again");
+  require(module::is_intact(stored));
 
   auto object = std::make_unique<Object>();
   ir::Unit& unit = object->unit;

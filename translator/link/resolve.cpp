@@ -41,7 +41,7 @@ bool fits(const Variable& declared, const Symbol& definition) {
 }
 
 Expr call_of(const Symbol& definition, Expr old) {
-  const Function& declared = *old.function;
+  const Function& declared = *old.function();
   Function* defined = definition.function;
   Block before;
   std::vector<Expr> arguments;
@@ -54,8 +54,7 @@ Expr call_of(const Symbol& definition, Expr old) {
     arguments.push_back(wanted == declared.parameters[i]->type ? std::move(old[i])
                                                                : cast(std::move(old[i]), wanted));
   }
-  Expr result = call(defined, std::move(arguments));
-  result.right_to_left = old.right_to_left;
+  Expr result = call(defined, std::move(arguments), old.right_to_left());
   return sequence(std::move(before), convert(std::move(result), old.type));
 }
 
@@ -72,8 +71,8 @@ void simplify_decay(Expr& decayed) {
       !array[0][0].is(ExprKind::AddressOf))
     return;
   Expr& whole = array[0][0][0];
-  if (whole.is(ExprKind::Var) && is_in_module(*whole.variable) && whole.type->is(TypeKind::Array) &&
-      whole.type->element == array.type->element)
+  if (whole.is(ExprKind::Var) && is_in_module(*whole.variable()) &&
+      whole.type->is(TypeKind::Array) && whole.type->element == array.type->element)
     array = std::move(whole);
 }
 
@@ -200,9 +199,9 @@ private:
   }
 
   void redirect(Expr& expr) const {
-    if (const auto found = functions_.find(expr.function); found != functions_.end())
+    if (const auto found = functions_.find(expr.function()); found != functions_.end())
       expr = call_of(*found->second, std::move(expr));
-    else if (const auto other = variables_.find(expr.variable); other != variables_.end())
+    else if (const auto other = variables_.find(expr.variable()); other != variables_.end())
       expr = seen_as(*other->first, other->second);
     else if (expr.is(ExprKind::Decay))
       simplify_decay(expr);

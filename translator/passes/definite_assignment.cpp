@@ -2,7 +2,7 @@
 
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/ranges.h"
+#include "translator/passes/numerics/ranges.h"
 
 #include <algorithm>
 #include <utility>
@@ -104,7 +104,7 @@ private:
     const bool is_private = space_of(variable->storage) == Space::Private;
     // `int x = x;` sets nothing.
     const bool reads_itself =
-        any_expr(stmt.expr, [&](const Expr& part) { return part.variable == variable; });
+        any_expr(stmt.expr, [&](const Expr& part) { return part.variable() == variable; });
     if (is_private && !variable->is_volatile && !variable->type->is(TypeKind::Opaque) &&
         (!stmt.expr || reads_itself))
       tracked_.insert(variable);
@@ -163,14 +163,14 @@ private:
   // N for `for (int i = 0; i < N; ++i)`, and 0 for any other loop.
   std::uint64_t count_rounds(const Stmt& loop) const {
     if (loop.setup.size() != 1 || !loop.setup[0].is(StmtKind::Declare) ||
-        loop.setup[0].expr.value != 0 || loop.expr.op != Op::Less)
+        loop.setup[0].expr.value != 0 || loop.expr.op() != Op::Less)
       return 0;
     const Variable* counter = loop.setup[0].variable;
     const Expr& step = loop.step;
-    const bool adds_one = step.op == Op::PreIncrement || step.op == Op::PostIncrement ||
-                          (step.is(ExprKind::Assign) && step.op == Op::Add && step[1].value == 1);
+    const bool adds_one = step.op() == Op::PreIncrement || step.op() == Op::PostIncrement ||
+                          (step.is(ExprKind::Assign) && step.op() == Op::Add && step[1].value == 1);
     const Expr& tested = loop.expr[0].is(ExprKind::Cast) ? loop.expr[0][0] : loop.expr[0];
-    if (!adds_one || step[0].variable != counter || tested.variable != counter ||
+    if (!adds_one || step[0].variable() != counter || tested.variable() != counter ||
         counter->is_addressed || assigned_variables(loop.body).contains(counter))
       return 0;
     const double end = ranges_.of(loop.expr[1]).low;
@@ -200,14 +200,14 @@ private:
       const Variable* root = root_variable(place);
       if (root != nullptr)
         read(root, takes_address ? Selectors() : path, takes_address ? root->type : place.type);
-    } else if (expr.is(ExprKind::Assign) && expr.op == Op::None) {
+    } else if (expr.is(ExprKind::Assign) && expr.op() == Op::None) {
       evaluate(expr[1]);
       const Selectors path = locate(expr[0]);
       const Variable* root = root_variable(expr[0]);
       if (now_ && tracked_.contains(root) &&
           std::ranges::count(path, Selector::Kind::Unknown, &Selector::kind) == 0)
         (*now_)[root].insert(path);
-    } else if (expr.is(ExprKind::Conditional) || is_logical(expr.op)) {
+    } else if (expr.is(ExprKind::Conditional) || is_logical(expr.op())) {
       evaluate(expr[0]);
       for (std::size_t i = 1; i < expr.operands.size(); ++i) {
         Assigned before = now_;
@@ -224,7 +224,7 @@ private:
     Selectors path;
     if (place.is(ExprKind::Member)) {
       path = locate(place[0]);
-      path.push_back({.number = place.field});
+      path.push_back({.number = place.field()});
     } else if (place.is(ExprKind::Index) && place[0].is(ExprKind::Decay)) {
       path = locate(place[0][0]);
       evaluate(place[1]);
@@ -239,9 +239,9 @@ private:
 
   Selector element(const Expr& position, std::uint64_t count) const {
     if (position.value) return {.number = static_cast<std::uint64_t>(*position.value)};
-    const auto found = counters_.find(position.variable);
+    const auto found = counters_.find(position.variable());
     if (found == counters_.end() || found->second < count) return {Selector::Kind::Unknown};
-    return {Selector::Kind::Counter, 0, position.variable};
+    return {Selector::Kind::Counter, 0, position.variable()};
   }
 
   void read(const Variable* variable, const Selectors& path, const Type* type) {

@@ -8,10 +8,8 @@ namespace {
 
 using namespace ir;
 
-bool is_implicit_cast(const Expr& expr) { return expr.is(ExprKind::Cast) && expr.is_implicit; }
-
 bool is_implicit_arithmetic(const Expr& expr) {
-  return is_implicit_cast(expr) && expr.type->is_arithmetic() && expr[0].type->is_arithmetic();
+  return expr.is_implicit() && expr.type->is_arithmetic() && expr[0].type->is_arithmetic();
 }
 
 bool is_word(const Type* type) { return type->is_tagged() || type == uint_type(64); }
@@ -31,7 +29,7 @@ void unwrap(Expr& cast) { cast = std::move(cast[0]); }
 
 // A value that is assigned, passed or returned.
 void as_assigned(Expr& expr) {
-  if (is_implicit_cast(expr) && converts_silently(expr[0].type, expr.type)) unwrap(expr);
+  if (expr.is_implicit() && converts_silently(expr[0].type, expr.type)) unwrap(expr);
 }
 
 void as_condition(Expr& expr) {
@@ -60,25 +58,24 @@ void as_builtin_argument(Expr& expr) {
   if (expr.type->is_pointer()) as_assigned(expr);
   if (!expr.type->is(TypeKind::Int) || expr.type->bits >= 32 || !expr.is(ExprKind::Conditional))
     return;
-  Expr exact(ExprKind::Cast, expr.type);
-  exact.operands.push_back(std::move(expr));
-  expr = std::move(exact);
+  const Type* type = expr.type;
+  expr = Expr(ExprKind::Cast, type, Conversion{}, {std::move(expr)});
 }
 
 void drop_in_binary(Expr& expr) {
-  if (is_logical(expr.op)) {
+  if (is_logical(expr.op())) {
     as_condition(expr[0]);
     as_condition(expr[1]);
-  } else if (is_shift(expr.op)) {
+  } else if (is_shift(expr.op())) {
     as_promoted(expr[0]);
     as_promoted(expr[1]);
-  } else if (expr.op != Op::Comma) {
+  } else if (expr.op() != Op::Comma) {
     as_balanced(expr[0], expr[1]);
   }
 }
 
 void drop_in(Expr& expr) {
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Cast:
     // A promotion changes no value.
     if (expr.type->is_arithmetic()) as_promoted(expr[0]);
@@ -91,16 +88,16 @@ void drop_in(Expr& expr) {
       unwrap(expr[0]);
     }
     break;
-  case ExprKind::Unary: expr.op == Op::Not ? as_condition(expr[0]) : as_promoted(expr[0]); break;
+  case ExprKind::Unary: expr.op() == Op::Not ? as_condition(expr[0]) : as_promoted(expr[0]); break;
   case ExprKind::Binary: drop_in_binary(expr); break;
   case ExprKind::Conditional:
     as_condition(expr[0]);
     if (expr.type->is_arithmetic()) as_balanced(expr[1], expr[2]);
     break;
   case ExprKind::Assign:
-    if (expr.op == Op::None)
+    if (expr.op() == Op::None)
       as_assigned(expr[1]);
-    else if (is_shift(expr.op) || expr.type->is_pointer())
+    else if (is_shift(expr.op()) || expr.type->is_pointer())
       as_promoted(expr[1]);
     else if (is_implicit_arithmetic(expr[1]) &&
              common_type(expr.type, expr[1][0].type) == expr[1].type)

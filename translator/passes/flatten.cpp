@@ -40,7 +40,7 @@ private:
     Block before;
     lift(stmt.expr, before);
     if (stmt.is(StmtKind::Declare) &&
-        any_expr(before, [&](const Expr& expr) { return expr.variable == stmt.variable; })) {
+        any_expr(before, [&](const Expr& expr) { return expr.variable() == stmt.variable; })) {
       stmt.variable->is_const = false;
       out.push_back(declare(stmt.variable));
       append(out, std::move(before));
@@ -55,8 +55,8 @@ private:
 
   static void keep_effects(Expr expr, Block& out) {
     if (!may_change_something(expr)) return;
-    const bool acts = is_store(expr) || expr.kind >= ExprKind::Call ||
-                      expr.is(ExprKind::Conditional) || is_logical(expr.op);
+    const bool acts = is_store(expr) || is_any_call(expr) || expr.is(ExprKind::Sequence) ||
+                      expr.is(ExprKind::Conditional) || is_logical(expr.op());
     if (acts) return out.push_back(evaluate(std::move(expr)));
     for (Expr& operand : expr.operands) keep_effects(std::move(operand), out);
   }
@@ -92,12 +92,12 @@ private:
   // Returns whether what is left of `expr` may change something.
   bool lift(Expr& expr, Block& out) {
     if (expr.is(ExprKind::Sequence)) {
-      append(out, block(std::move(expr.statements)));
+      append(out, block(std::move(expr.as<Block>())));
       expr = expr.operands.empty() ? Expr() : std::move(expr[0]);
       return lift(expr, out);
     }
     if (expr.is(ExprKind::Conditional)) return lift_conditional(expr, out);
-    if (expr.is(ExprKind::Binary) && (is_logical(expr.op) || expr.op == Op::Comma))
+    if (expr.is(ExprKind::Binary) && (is_logical(expr.op()) || expr.op() == Op::Comma))
       return lift_in_order(expr, out);
     return lift_operands(expr, out);
   }
@@ -123,15 +123,15 @@ private:
     const bool first_acts = lift(expr[0], out);
     const bool second_acts = lift(expr[1], second);
     if (second.empty() && expr[0] && expr[1]) return first_acts || second_acts;
-    if (expr.op == Op::Comma) {
+    if (expr.op() == Op::Comma) {
       keep_effects(std::move(expr[0]), out);
       append(out, std::move(second));
       expr = std::move(expr[1]);
       return second_acts;
     }
     const Expr result = spill(program_, out, std::move(expr[0]), "condition");
-    second.push_back(store(result.variable, std::move(expr[1])));
-    out.push_back(when(expr.op == Op::And ? result : negation(result), std::move(second)));
+    second.push_back(store(result.variable(), std::move(expr[1])));
+    out.push_back(when(expr.op() == Op::And ? result : negation(result), std::move(second)));
     expr = result;
     return false;
   }
@@ -139,7 +139,7 @@ private:
   bool lift_operands(Expr& expr, Block& out) {
     std::vector<std::size_t> order(expr.operands.size());
     std::iota(order.begin(), order.end(), 0);
-    if (expr.is(ExprKind::Assign) || expr.right_to_left) std::ranges::reverse(order);
+    if (expr.is(ExprKind::Assign) || expr.right_to_left()) std::ranges::reverse(order);
     bool acts = false;
     const std::size_t writers_at_start = writers_;
     for (std::size_t n = 0; n < order.size(); ++n) {
@@ -160,7 +160,7 @@ private:
       expr = deref(std::move(expr[0]));
     if (analysis_.writes_by_itself(expr)) ++writers_;
     return acts || is_store(expr) || expr.is(ExprKind::Call) || is_sync(expr) ||
-           (expr.is(ExprKind::Builtin) && expr.effect != Effect::Pure);
+           expr.effect() != Effect::Pure;
   }
 
   Effects effects_of(const Expr& expr, std::size_t index) {
@@ -205,9 +205,9 @@ void isolate(Program& program, Function& function, const ExprTest& matches) {
   rewrite_statements(function.body, [&](Stmt stmt, Block& out) {
     Expr* top = &stmt.expr;
     const bool stands_alone = stmt.is(StmtKind::Evaluate) || stmt.is(StmtKind::Declare);
-    if (stands_alone && top->is(ExprKind::Assign) && top->op == Op::None &&
+    if (stands_alone && top->is(ExprKind::Assign) && top->op() == Op::None &&
         stmt.is(StmtKind::Evaluate) && (*top)[0].is(ExprKind::Var) &&
-        (*top)[0].variable->storage == Storage::Automatic)
+        (*top)[0].variable()->storage == Storage::Automatic)
       top = &(*top)[1];
     if (stands_alone) {
       for (Expr& operand : top->operands) rewrite(operand, wrap);

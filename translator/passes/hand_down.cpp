@@ -29,8 +29,8 @@ Needs find_needs(Function* kernel) {
       if (known.insert(variable).second) own.push_back(variable);
     };
     visit(function->body, [&](const Expr& expr) {
-      if (is_handed_down(expr.variable)) add(expr.variable);
-      if (expr.is(ExprKind::Call)) std::ranges::for_each(needs.at(expr.function), add);
+      if (is_handed_down(expr.variable())) add(expr.variable());
+      if (expr.is(ExprKind::Call)) std::ranges::for_each(needs.at(expr.function()), add);
     });
   }
   return needs;
@@ -44,9 +44,9 @@ Expr as_argument(Variable* variable) {
 // Each variable gives way to the parameter that stands for it.
 void use_parameters(Block& body, const VariableMap& parameters) {
   rewrite(body, [&](Expr& expr) {
-    if (const auto found = parameters.find(expr.variable); found != parameters.end()) {
+    if (const auto found = parameters.find(expr.variable()); found != parameters.end()) {
       const Expr parameter = var(found->second);
-      if (expr.variable->storage == Storage::TextureReference)
+      if (expr.variable()->storage == Storage::TextureReference)
         expr = parameter;
       else
         expr = deref(cast(parameter, pointer_to(expr.type, parameter.type->access)));
@@ -77,7 +77,7 @@ std::set<const Variable*> keep_top_level_declarations(Block& body,
     const bool stays =
         unseen.erase(stmt.variable) != 0 && stmt.variable->storage == Storage::Shared;
     if (stays) kept.insert(stmt.variable);
-    visit(stmt, [&](const Expr& expr) { unseen.erase(expr.variable); });
+    visit(stmt, [&](const Expr& expr) { unseen.erase(expr.variable()); });
     Block own = list(std::move(stmt));
     if (!stays) drop_declarations(own);
     append(out, std::move(own));
@@ -158,7 +158,7 @@ std::vector<module::Parameter> hand_down_variables(Program& program, Function* k
   for (Function* function : call_tree(kernel)) {
     rewrite(function->body, [&](Expr& expr) {
       if (!expr.is(ExprKind::Call)) return;
-      for (Variable* variable : needs.at(expr.function))
+      for (Variable* variable : needs.at(expr.function()))
         expr.operands.push_back(as_argument(variable));
     });
     if (function == kernel) {

@@ -13,20 +13,21 @@ using namespace ir;
 
 // A function of texture.cl, and the one of image.cl that can take its place.
 struct Read {
-  std::string_view in_software, from_image, image_type;
+  BuiltinId in_software;
+  std::string_view from_image, image_type;
   std::uint32_t dimensions;
 };
 
 constexpr std::array kReads = {
-    Read{"texture_fetch", "image_fetch", "__read_only image1d_buffer_t", 1},
-    Read{"texture_1d", "image_1d", "__read_only image2d_t", 2},
-    Read{"texture_2d", "image_2d", "__read_only image2d_t", 2},
-    Read{"texture_3d", "image_3d", "__read_only image3d_t", 3},
+    Read{BuiltinId::TextureFetch, "image_fetch", "__read_only image1d_buffer_t", 1},
+    Read{BuiltinId::Texture1D, "image_1d", "__read_only image2d_t", 2},
+    Read{BuiltinId::Texture2D, "image_2d", "__read_only image2d_t", 2},
+    Read{BuiltinId::Texture3D, "image_3d", "__read_only image3d_t", 3},
 };
 
 const Read* read_in(const Expr& expr) {
   if (!expr.is(ExprKind::Builtin)) return nullptr;
-  const auto found = std::ranges::find(kReads, expr.text, &Read::in_software);
+  const auto found = std::ranges::find(kReads, expr.builtin().id, &Read::in_software);
   return found == kReads.end() ? nullptr : &*found;
 }
 
@@ -50,7 +51,7 @@ public:
     });
   }
 
-  // False if some handle cannot be followed back to a parameter. The callees have had their turn.
+  // False if some handle cannot be followed back to a parameter. The callees are converted.
   bool convert() {
     rewrite(function_.body, [&](Expr& expr) {
       if (const Read* read = read_in(expr)) convert_read(expr, *read);
@@ -65,9 +66,8 @@ private:
   // The variable whose 64 bits an expression passes on unchanged, or null.
   static const Variable* source_of(const Expr& expr) {
     if (!expr.type->is_integer() || size_of(expr.type) != 8) return nullptr;
-    const bool is_cast =
-        expr.is(ExprKind::Cast) || (expr.is(ExprKind::Builtin) && expr.text == "(ulong)$0");
-    return is_cast ? source_of(expr[0]) : expr.is(ExprKind::Var) ? expr.variable : nullptr;
+    const bool is_cast = expr.is(ExprKind::Cast) || expr.is(BuiltinId::Handle);
+    return is_cast ? source_of(expr[0]) : expr.is(ExprKind::Var) ? expr.variable() : nullptr;
   }
 
   std::optional<std::size_t> parameter_behind(const Expr& handle) const {
@@ -103,12 +103,11 @@ private:
     std::vector<Expr> operands =
         arguments_for(expr[0], opaque_type(std::string(read.image_type)), read.dimensions);
     operands.insert(operands.end(), expr.operands.begin() + 1, expr.operands.end());
-    expr.operands = std::move(operands);
-    expr.text = read.from_image;
+    expr = builtin(std::string(read.from_image), expr.type, std::move(operands), Effect::Reads);
   }
 
   void pass_images(Expr& call) {
-    for (const Gain& gain : gains_.at(call.function)) {
+    for (const Gain& gain : gains_.at(call.function())) {
       for (Expr& argument : arguments_for(call[gain.handle], gain.image->type, gain.dimensions))
         call.operands.push_back(std::move(argument));
     }

@@ -71,7 +71,7 @@ private:
   void copy_from_table(const Expr& buffer, Expr values, Block& out) {
     const Type* type = values.type;
     table_bytes_left_ -= size_of(type);
-    Variable* table = program_.add(Variable{.name = buffer.variable->name + "_initial",
+    Variable* table = program_.add(Variable{.name = buffer.variable()->name + "_initial",
                                             .type = type,
                                             .storage = Storage::Table,
                                             .is_const = true,

@@ -28,14 +28,14 @@ struct Uses {
 };
 
 void count_uses(const Expr& expr, const Variable* parameter, bool delayed, Uses& uses) {
-  if (expr.variable == parameter) {
+  if (expr.variable() == parameter) {
     ++uses.count;
     uses.is_delayed |= delayed;
   }
   if (is_store(expr) || expr.is(ExprKind::AddressOf) || expr.is(ExprKind::Decay))
     uses.needs_variable |= root_variable(expr[0]) == parameter;
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
-    bool after_others = i > 0 && (expr.is(ExprKind::Conditional) || is_logical(expr.op));
+    bool after_others = i > 0 && (expr.is(ExprKind::Conditional) || is_logical(expr.op()));
     for (std::size_t other = 0; other < expr.operands.size(); ++other)
       after_others |= other != i && may_change_something(expr[other]);
     count_uses(expr[i], parameter, delayed || after_others, uses);
@@ -47,7 +47,7 @@ bool is_settled(const Expr& expr) {
   if (expr.is(ExprKind::AddressOf)) return expr[0].is(ExprKind::Var);
   if (expr.is(ExprKind::Cast)) return is_settled(expr[0]);
   if (!expr.is(ExprKind::Var)) return is_constant(expr);
-  return expr.variable->storage == Storage::Automatic && !expr.variable->is_addressed;
+  return expr.variable()->storage == Storage::Automatic && !expr.variable()->is_addressed;
 }
 
 bool order_matters(const std::vector<Expr>& arguments) {
@@ -67,7 +67,7 @@ Expr inlined(Program& program, Expr call, Expr body) {
   Block before;
   std::map<const Variable*, Expr> values;
   for (std::size_t i = 0; i < call.operands.size(); ++i) {
-    const Variable* parameter = call.function->parameters[i];
+    const Variable* parameter = call.function()->parameters[i];
     Expr argument = std::move(call[i]);
     Uses uses;
     count_uses(body, parameter, false, uses);
@@ -83,7 +83,7 @@ Expr inlined(Program& program, Expr call, Expr body) {
     values[parameter] = std::move(argument);
   }
   rewrite(body, [&](Expr& expr) {
-    if (const auto found = values.find(expr.variable); found != values.end())
+    if (const auto found = values.find(expr.variable()); found != values.end())
       expr = found->second;
     else if (expr.is(ExprKind::Deref))
       expr = deref(std::move(expr[0]));
@@ -113,7 +113,7 @@ void find_addressed(Function& function) {
 
 void inline_wrappers(Program& program, Function& function) {
   rewrite(function.body, [&](Expr& expr) {
-    const Expr* body = expr.is(ExprKind::Call) ? wrapped_expression(*expr.function) : nullptr;
+    const Expr* body = expr.is(ExprKind::Call) ? wrapped_expression(*expr.function()) : nullptr;
     if (body != nullptr)
       expr = inlined(program, std::move(expr), *body);
     else if (expr.is(ExprKind::Deref))

@@ -6,7 +6,7 @@
 
 namespace cuport::passes {
 
-// The callees must have had their turn. Leaves the function flat.
+// The callees must have been through this pass. Leaves the function flat.
 void inline_wrappers(ir::Program& program, ir::Function& function);
 
 } // namespace cuport::passes

@@ -12,7 +12,8 @@ void merge_functions(const std::vector<ir::Function*>& kernels) {
   std::map<std::string, std::vector<ir::Function*>> kept;
   for (ir::Function* function : ir::call_tree(kernels)) {
     ir::rewrite(function->body, [&](ir::Expr& expr) {
-      if (expr.is(ir::ExprKind::Call)) expr.function = kept_for.at(expr.function);
+      if (expr.is(ir::ExprKind::Call))
+        expr.as<ir::FunctionCall>().function = kept_for.at(expr.function());
     });
     std::vector<ir::Function*>& namesakes = kept[function->name];
     const auto twin = std::ranges::find_if(

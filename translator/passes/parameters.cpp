@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 bool talks_to_other_threads(const Expr& expr) {
-  return is_sync(expr) || (expr.is(ExprKind::Builtin) && expr.effect >= Effect::Atomic) ||
+  return is_sync(expr) || (expr.is(ExprKind::Builtin) && orders_accesses(expr.effect())) ||
          (is_place(expr) && access_of(expr).is_volatile);
 }
 

@@ -22,7 +22,7 @@ bool is_plain_value(const Expr& expr, std::size_t index) {
 // Returns the height of what is left. A statement inside an arm of ?: would turn a chain of them
 // into nested blocks, which is worse, so there the chain itself stays whole.
 unsigned split(Program& program, Expr& expr) {
-  split(program, expr.statements);
+  if (expr.is(ExprKind::Sequence)) split(program, expr.as<Block>());
   unsigned tallest = 0;
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     Expr& operand = expr[i];

@@ -26,15 +26,15 @@ public:
     if (surveyed_.insert(&function).second) find_foldable(function);
     const auto leads_there = [&](const Expr& expr) {
       return expr && expr.type->is_pointer() &&
-             any_expr(expr, [&](const Expr& part) { return part.variable == variable; });
+             any_expr(expr, [&](const Expr& part) { return part.variable() == variable; });
     };
     const auto moves_or_passes = [&](const Expr& expr) {
       if (expr.is(ExprKind::Step)) return leads_there(expr[0]);
-      if (expr.is(ExprKind::Index) || expr.op == Op::Add || expr.op == Op::Sub)
+      if (expr.is(ExprKind::Index) || expr.op() == Op::Add || expr.op() == Op::Sub)
         return leads_there(expr[0]) && !folds(expr[1]);
       for (std::size_t i = 0; expr.is(ExprKind::Call) && i < expr.operands.size(); ++i)
         if (leads_there(expr[i]) &&
-            is_indexed_at_run_time(*expr.function, expr.function->parameters[i]))
+            is_indexed_at_run_time(*expr.function(), expr.function()->parameters[i]))
           return true;
       return false;
     };
@@ -48,7 +48,7 @@ public:
 private:
   bool folds(const Expr& expr) const {
     return expr && !any_expr(expr, [&](const Expr& part) {
-             if (part.is(ExprKind::Var)) return !foldable_.contains(part.variable);
+             if (part.is(ExprKind::Var)) return !foldable_.contains(part.variable());
              return part.is(ExprKind::Builtin) || part.is(ExprKind::Call);
            });
   }

@@ -15,10 +15,10 @@ void address_vector_components(ir::Function& function) {
     const Access access = access_of(place);
     if (is_store(expr) && access.space == Space::Private) return;
     Expr scalars = cast(address_of(std::move(place[0])), pointer_to(place.type, access));
-    if (expr.is(ExprKind::AddressOf) && place.field == 0)
+    if (expr.is(ExprKind::AddressOf) && place.field() == 0)
       expr = std::move(scalars);
     else
-      place = index(std::move(scalars), integer(place.field));
+      place = index(std::move(scalars), integer(place.field()));
   });
 }
 

@@ -1,6 +1,5 @@
 #include "translator/frontend/lower/function_pointers.h"
 
-#include "translator/frontend/lower/function_lowering.h"
 #include "translator/ir/walk.h"
 
 #include <llvm/Support/xxhash.h>
@@ -21,7 +20,7 @@ ir::Expr FunctionPointers::address(const clang::FunctionDecl* decl) {
   ir::Function* function = unit_.function(decl, Variant::Plain).function;
   const ir::Constant*& number = numbers_[function];
   if (number != nullptr) return ir::named(number);
-  const auto hash = static_cast<std::int64_t>(llvm::xxh3_64bits(unit_.symbols.identity(decl)) | 1);
+  const auto hash = static_cast<std::int64_t>(llvm::xxh3_64bits(symbols_.identity(decl)) | 1);
   number = unit_.program.add(ir::Constant{.name = function->name + "_address",
                                           .value = ir::integer(hash, ir::uint_type(64)),
                                           .is_function_number = true});
@@ -51,12 +50,12 @@ ir::Function* FunctionPointers::dispatcher(const clang::FunctionProtoType* type,
 void FunctionPointers::finish() {
   std::map<const ir::Function*, Problem> problems;
   for (const auto& [type, own] : dispatches_) {
-    if (unit_.symbols.is_relocatable())
+    if (symbols_.is_relocatable())
       unit_.result.dispatches.push_back(own);
     else if (own.dispatcher != nullptr)
       ir::complete_dispatcher(own);
   }
-  if (unit_.symbols.is_relocatable()) return;
+  if (symbols_.is_relocatable()) return;
   for (const auto& [type, own] : dispatches_)
     if (const auto problem = own.dispatcher != nullptr ? ir::check_dispatcher(own) : std::nullopt)
       problems.emplace(own.dispatcher, *problem);

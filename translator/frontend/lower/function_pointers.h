@@ -1,16 +1,14 @@
 // Pointers to functions, as ir/dispatch.h has them. A function's number is made from its symbol.
 #pragma once
 
-#include "translator/frontend/lower/source_text.h"
+#include "translator/frontend/lower/symbols.h"
 #include "translator/ir/dispatch.h"
 
 namespace cuport::frontend {
 
-class UnitLowering;
-
 class FunctionPointers {
 public:
-  explicit FunctionPointers(UnitLowering& unit) : unit_(unit) {}
+  FunctionPointers(UnitContext& unit, Symbols& symbols) : unit_(unit), symbols_(symbols) {}
 
   ir::Expr address(const clang::FunctionDecl* decl);
   // Takes the pointer, then the arguments.
@@ -22,7 +20,8 @@ public:
 private:
   ir::Dispatch& dispatch_for(clang::QualType type);
 
-  UnitLowering& unit_;
+  UnitContext& unit_;
+  Symbols& symbols_;
   std::map<std::string, ir::Dispatch> dispatches_;
   std::map<const ir::Function*, const ir::Constant*> numbers_;
 };

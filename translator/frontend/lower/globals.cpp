@@ -1,6 +1,5 @@
 #include "translator/frontend/lower/globals.h"
 
-#include "translator/frontend/lower/function_lowering.h"
 #include "translator/ir/compare.h"
 #include "translator/ir/walk.h"
 
@@ -84,8 +83,8 @@ ir::Expr Globals::place(const clang::VarDecl* decl) {
 ir::Variable* Globals::shared_variable(const clang::VarDecl* decl) {
   const clang::QualType element = unit_.context.getBaseElementType(decl->getType());
   // Under -rdc, an extern that has a size is another file's variable.
-  const bool is_dynamic = decl->hasExternalStorage() && (!unit_.symbols.is_relocatable() ||
-                                                         decl->getType()->isIncompleteArrayType());
+  const bool is_dynamic = decl->hasExternalStorage() &&
+                          (!symbols_.is_relocatable() || decl->getType()->isIncompleteArrayType());
   // Dynamic shared memory may be declared under one name with several types.
   ir::Variable*& variable = variables_[is_dynamic ? decl : decl->getCanonicalDecl()];
   if (variable != nullptr) return variable;
@@ -95,13 +94,13 @@ ir::Variable* Globals::shared_variable(const clang::VarDecl* decl) {
                    .storage = is_dynamic ? ir::Storage::DynamicShared : ir::Storage::Shared,
                    .is_volatile = element.isVolatileQualified(),
                    .alignment = unit_.extra_alignment(decl)});
-  if (!is_dynamic) unit_.symbols.add_variable(decl, variable);
+  if (!is_dynamic) symbols_.add_variable(decl, variable);
   return variable;
 }
 
 ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
   const clang::VarDecl* definition = any_decl->getDefinition();
-  if (definition == nullptr && !unit_.symbols.may_import(any_decl))
+  if (definition == nullptr && !symbols_.may_import(any_decl))
     refuse({}, "undefined",
            "'" + source_name(any_decl) +
                "' is not defined in this file; define it here or in a header, or in another file "
@@ -121,7 +120,7 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
                    .is_volatile = unit_.context.getBaseElementType(type).isVolatileQualified(),
                    .module_index = index});
   description.size = ir::size_of(variable->type);
-  if (unit_.symbols.is_relocatable()) description.identity = unit_.symbols.identity(decl);
+  if (symbols_.is_relocatable()) description.identity = symbols_.identity(decl);
   // It has its place before its value is read, which may point to it.
   unit_.result.variables.push_back(description);
   try {
@@ -133,7 +132,7 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
     throw;
   }
   unit_.result.variables[index] = std::move(description);
-  unit_.symbols.add_variable(decl, variable);
+  symbols_.add_variable(decl, variable);
   return variable;
 }
 
@@ -153,7 +152,7 @@ void Globals::encode_initial_value(const clang::VarDecl* decl, module::Variable&
 void Globals::check_variables(ir::Function* kernel) const {
   for (const auto& [decl, refusal] : refused_) {
     const ir::Variable* variable = variables_.at(decl);
-    if (ir::reaches(kernel, [&](const ir::Expr& expr) { return expr.variable == variable; }))
+    if (ir::reaches(kernel, [&](const ir::Expr& expr) { return expr.variable() == variable; }))
       throw refusal;
   }
 }
@@ -217,7 +216,7 @@ ir::Expr Globals::record_constant(const clang::APValue& value, clang::QualType t
                        clang::QualType part_type) {
     if (!slot.field && !is_empty_class(part_type)) refuse_constant(type);
     if (!slot.field) return;
-    if (decl->isUnion()) result.field = *slot.field;
+    if (decl->isUnion()) result.as<ir::FieldIndex>().index = *slot.field;
     result.operands.push_back(constant(part, part_type));
   };
   if (value.isUnion()) {
@@ -248,7 +247,7 @@ ir::Expr Globals::pointer_constant(const clang::APValue& value, clang::QualType 
   const std::int64_t offset = value.getLValueOffset().getQuantity();
   if (value.isNullPointer()) return ir::zero(pointer);
   if (!value.getLValueBase()) return ir::cast(ir::integer(offset, ir::uint_type(64)), pointer);
-  if (const auto* function = function_at(value)) return unit_.function_pointers.address(function);
+  if (const auto* function = function_at(value)) return function_pointers_.address(function);
   ir::Expr object;
   if (const auto* variable = dyn_cast_or_null<clang::VarDecl>(
           value.getLValueBase().dyn_cast<const clang::ValueDecl*>()))
@@ -341,7 +340,7 @@ void Globals::encode_pointer(const clang::APValue& value, std::uint64_t offset,
   const clang::APValue::LValueBase base = value.getLValueBase();
   if (!base) return put_bits(variable.initial, offset * 8, llvm::APInt(64, addend));
   if (const auto* function = function_at(value))
-    return put_word(variable.initial, offset, unit_.function_pointers.address(function));
+    return put_word(variable.initial, offset, function_pointers_.address(function));
   auto& variables = unit_.result.variables;
   auto target = static_cast<std::uint32_t>(variables.size());
   if (const auto* decl =

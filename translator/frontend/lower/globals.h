@@ -1,20 +1,19 @@
 // What outlives a call: variables in device, constant and shared memory, and constant values.
 #pragma once
 
-#include "translator/frontend/lower/source_text.h"
+#include "translator/frontend/lower/function_pointers.h"
 
 #include "module/module.h"
 
 namespace cuport::frontend {
-
-class UnitLowering;
 
 // The host can name it, so it belongs to the module.
 bool is_module_variable(const clang::VarDecl* decl);
 
 class Globals {
 public:
-  explicit Globals(UnitLowering& unit) : unit_(unit) {}
+  Globals(UnitContext& unit, Symbols& symbols, FunctionPointers& function_pointers)
+      : unit_(unit), symbols_(symbols), function_pointers_(function_pointers) {}
 
   // The place of any variable that is not on the stack of the present function.
   ir::Expr place(const clang::VarDecl* decl);
@@ -43,7 +42,9 @@ private:
   void encode_pointer(const clang::APValue& value, std::uint64_t offset,
                       module::Variable& variable);
 
-  UnitLowering& unit_;
+  UnitContext& unit_;
+  Symbols& symbols_;
+  FunctionPointers& function_pointers_;
   std::map<const clang::VarDecl*, ir::Variable*> variables_;
   std::map<const clang::VarDecl*, ir::Variable*> tables_;
   std::set<const clang::VarDecl*> pointed_to_; // By the initial value of a variable.

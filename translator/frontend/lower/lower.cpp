@@ -1,6 +1,6 @@
 #include "translator/frontend/lower/lower.h"
 
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/frontend/lower/nvcc_layout.h"
 #include "translator/frontend/parse_device.h"
 
@@ -44,6 +44,71 @@ private:
   llvm::DenseSet<const clang::Decl*> seen_;
 };
 
+// Holds the functions lowered so far.
+class SourceLowering final : public UnitLowering {
+public:
+  using UnitLowering::UnitLowering;
+  Callee function(const clang::FunctionDecl* decl, Variant variant) override;
+
+private:
+  Callee declaration(const clang::FunctionDecl* decl, Variant variant);
+
+  struct Entry {
+    bool in_progress = false;
+    Callee callee;
+    std::optional<Refusal> refusal;
+  };
+
+  std::map<std::pair<const clang::FunctionDecl*, Variant>, Entry> functions_;
+};
+
+Callee SourceLowering::function(const clang::FunctionDecl* decl, Variant variant) {
+  // What a lambda converts to has no body of its own. It is the lambda, which needs no object.
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
+      method && method->isLambdaStaticInvoker()) {
+    decl = method->getParent()->getLambdaCallOperator();
+    void* position = nullptr;
+    if (const auto* arguments = method->getTemplateSpecializationArgs())
+      decl =
+          decl->getDescribedFunctionTemplate()->findSpecialization(arguments->asArray(), position);
+  }
+  const clang::FunctionDecl* definition = nullptr;
+  if (!decl->hasBody(definition)) return declaration(decl, variant);
+  const auto [found, is_new] = functions_.try_emplace({definition, variant});
+  Entry& entry = found->second;
+  if (entry.in_progress)
+    refuse({}, "recursion",
+           "'" + source_name(decl) +
+               "' calls itself, which OpenCL forbids; use a loop with a stack of your own");
+  if (is_new) {
+    entry.in_progress = true;
+    try {
+      entry.callee = blaming(text, definition->getLocation(),
+                             [&] { return FunctionLowering(*this, definition, variant).lower(); });
+    } catch (const Refusal& refusal) {
+      entry.refusal = refusal;
+    }
+    entry.in_progress = false;
+  }
+  if (entry.refusal) throw *entry.refusal;
+  return entry.callee;
+}
+
+Callee SourceLowering::declaration(const clang::FunctionDecl* decl, Variant variant) {
+  if (!symbols.may_import(decl))
+    refuse({}, "undefined",
+           "'" + source_name(decl) +
+               "' has no device code in this file; define it as a __device__ function here or in a "
+               "header, or in another file with -rdc=true for both");
+  if (variant != Variant::Plain) return {};
+  Callee& callee = functions_[{decl->getCanonicalDecl(), variant}].callee;
+  if (callee.function == nullptr) {
+    callee = FunctionLowering(*this, decl, variant).declare();
+    symbols.import_function(decl, callee.function);
+  }
+  return callee;
+}
+
 std::uint32_t launch_bound(const clang::Expr* bound, const clang::ASTContext& context) {
   if (bound == nullptr) return 0;
   const auto value = bound->getIntegerConstantExpr(context);
@@ -80,7 +145,7 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
 void lower_unit(clang::ASTContext& context, const SourceOptions& source, ir::Unit& result) {
   Collector found;
   found.add(context.getTranslationUnitDecl());
-  UnitLowering unit(context, result, private_prefix(source));
+  SourceLowering unit(context, result, private_prefix(source));
   for (const clang::VarDecl* variable : found.variables) {
     try {
       blaming(unit.text, variable->getLocation(), [&] { unit.globals.module_variable(variable); });

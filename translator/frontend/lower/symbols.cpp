@@ -1,7 +1,5 @@
 #include "translator/frontend/lower/symbols.h"
 
-#include "translator/frontend/lower/unit_lowering.h"
-
 #include <llvm/Demangle/Demangle.h>
 
 namespace cuport::frontend {

@@ -2,12 +2,10 @@
 // Without that flag nothing is recorded, and what the source does not define is refused.
 #pragma once
 
-#include "translator/frontend/lower/source_text.h"
+#include "translator/frontend/lower/unit_context.h"
 #include "translator/ir/unit.h"
 
 namespace cuport::frontend {
-
-class UnitLowering;
 
 // Whether another file may call it without having its definition.
 bool is_exported(const clang::FunctionDecl* decl);
@@ -15,7 +13,7 @@ bool is_exported(const clang::FunctionDecl* decl);
 class Symbols {
 public:
   // `prefix` is empty without -rdc.
-  Symbols(UnitLowering& unit, std::string prefix) : unit_(unit), prefix_(std::move(prefix)) {}
+  Symbols(UnitContext& unit, std::string prefix) : unit_(unit), prefix_(std::move(prefix)) {}
 
   bool is_relocatable() const { return !prefix_.empty(); }
   // Whether another file may hold the definition that this one lacks.
@@ -34,7 +32,7 @@ public:
 private:
   ir::Symbol symbol_for(const clang::NamedDecl* decl, ir::Binding binding);
 
-  UnitLowering& unit_;
+  UnitContext& unit_;
   std::string prefix_;
   std::map<std::string, unsigned> local_names_;
 };

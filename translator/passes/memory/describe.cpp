@@ -100,8 +100,8 @@ private:
 
 bool involves_other_threads(const ir::Expr& expr) {
   return ir::is_sync(expr) ||
-         (expr.is(ir::ExprKind::Var) && (expr.variable->storage == ir::Storage::Shared ||
-                                         expr.variable->storage == ir::Storage::DynamicShared));
+         (expr.is(ir::ExprKind::Var) && (expr.variable()->storage == ir::Storage::Shared ||
+                                         expr.variable()->storage == ir::Storage::DynamicShared));
 }
 
 } // namespace

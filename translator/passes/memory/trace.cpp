@@ -42,12 +42,8 @@ bool loses_bits(ir::Op op) {
 
 // `x += y`, `++x` or `x = x + y`.
 bool is_update(const Expr& store) {
-  return store.op != ir::Op::None ||
+  return store.op() != ir::Op::None ||
          ir::any_expr(store[1], [&](const Expr& part) { return ir::same(part, store[0]); });
-}
-
-bool has_word(const Expr& builtin, std::string_view word) {
-  return builtin.text.find(word) != std::string::npos;
 }
 
 // The facts of a result, from those of its operands. `computes` unless it only moves bits.
@@ -96,7 +92,7 @@ private:
   }
 
   Scalar address_of(const Expr& place) {
-    if (place.is(ExprKind::Var)) return address_of(place.variable);
+    if (place.is(ExprKind::Var)) return address_of(place.variable());
     if (place.is(ExprKind::Deref)) return scalar(place[0]);
     if (place.is(ExprKind::Index)) {
       Scalar address = scalar(place[0]);
@@ -115,7 +111,7 @@ private:
     Scalar address{.facts = whole.facts};
     for (Cell cell : whole.targets) {
       if (cell.offset != Cell::kAnywhere) {
-        cell.offset += offset_of(place[0].type, place.field);
+        cell.offset += offset_of(place[0].type, place.field());
         if (cell.offset >= ir::size_of(heap_[cell.object].type)) continue;
       }
       address.targets.insert(cell);
@@ -129,7 +125,7 @@ private:
     if (ir::is_place(expr) || expr.is(ExprKind::Member))
       return heap_.load(address_of(expr), expr.type, line_);
     if (ir::is_store(expr)) return assignment(expr);
-    switch (expr.kind) {
+    switch (expr.kind()) {
     case ExprKind::AddressOf:
     case ExprKind::Decay: return {{0, address_of(expr[0])}};
     case ExprKind::Cast: return cast(expr);
@@ -146,7 +142,7 @@ private:
     if (expr.is(ir::Intrinsic::GridSize)) return {.facts = kFromGridSize};
     if (expr.is(ir::Intrinsic::ThreadIndex)) return {.facts = kFromThreadIndex | Use::kFromInteger};
     trace_.accumulates |= ir::is_shuffle(expr);
-    Scalar result{.facts = loses_bits(expr.op) ? kFromManyToOne : 0};
+    Scalar result{.facts = loses_bits(expr.op()) ? kFromManyToOne : 0};
     for (const Expr& operand : expr.operands) {
       Scalar part = scalar(operand);
       const bool leads_somewhere =
@@ -157,11 +153,11 @@ private:
       result.add(part);
     }
     // `ticket == gridDim.x - 1` picks the last block, and any block does the same in that role.
-    if ((expr.op == ir::Op::Equal || expr.op == ir::Op::NotEqual) &&
+    if ((expr.op() == ir::Op::Equal || expr.op() == ir::Op::NotEqual) &&
         (result.facts & kFromGridSize) != 0)
       result.facts &= ~Use::kOrdered;
     result.facts =
-        with_origin(result.facts, expr, expr.op != ir::Op::None && expr.op != ir::Op::Comma);
+        with_origin(result.facts, expr, expr.op() != ir::Op::None && expr.op() != ir::Op::Comma);
     return result;
   }
 
@@ -175,7 +171,7 @@ private:
         loops_ > 0 && !expr.type->is_integer() && !expr.type->is_pointer() && is_update(expr);
     const Scalar address = address_of(expr[0]);
     Value stored = expr.is(ExprKind::Assign) ? value(expr[1]) : Value();
-    if (expr.op != ir::Op::None) {
+    if (expr.op() != ir::Op::None) {
       const std::uint32_t facts = joined(stored).facts;
       stored = heap_.load(address, expr[0].type, line_);
       for (auto& [offset, part] : stored) part.facts = with_origin(part.facts | facts, expr, true);
@@ -210,7 +206,7 @@ private:
     Value result = spread({}, expr.type);
     for (unsigned i = 0; i < expr.operands.size(); ++i) {
       const std::uint64_t start =
-          expr.type->is(ir::TypeKind::Array) ? 0 : offset_of(expr.type, expr.field + i);
+          expr.type->is(ir::TypeKind::Array) ? 0 : offset_of(expr.type, expr.field() + i);
       for (const auto& [offset, part] : value(expr[i])) result[start + offset].add(part);
     }
     return result;
@@ -219,20 +215,20 @@ private:
   Value call(const Expr& expr) {
     std::vector<Value> arguments;
     for (const Expr& argument : expr.operands) arguments.push_back(value(argument));
-    std::deque<Frame>& frames = frames_[expr.function];
+    std::deque<Frame>& frames = frames_[expr.function()];
     Frame*& callee = frame_->callees[&expr];
     if (callee == nullptr)
       callee = frames.size() < kMostFrames ? &frames.emplace_back() : &frames.back();
-    if (callee->result == 0) callee->result = heap_.add(expr.function->result, false);
+    if (callee->result == 0) callee->result = heap_.add(expr.function()->result, false);
 
     Frame* const caller = std::exchange(frame_, callee);
     const Control outer = std::exchange(control_, {.branch = control_.all()});
     const unsigned line = line_;
     for (std::size_t i = 0; i < arguments.size(); ++i)
-      heap_.store(address_of(expr.function->parameters[i]), arguments[i], 0, 0);
+      heap_.store(address_of(expr.function()->parameters[i]), arguments[i], 0, 0);
     // A shared frame is walked once in a round, or nested calls would multiply without bound.
     const bool is_shared = frames.size() == kMostFrames && callee == &frames.back();
-    if (!is_shared || walked_.insert(callee).second) walk(expr.function->body);
+    if (!is_shared || walked_.insert(callee).second) walk(expr.function()->body);
     line_ = line;
     control_ = outer;
     frame_ = caller;
@@ -240,42 +236,42 @@ private:
   }
 
   Scalar builtin(const Expr& expr) {
-    Scalar result{.facts = has_word(expr, "cycle_count") ? Use::kTimed : 0};
+    Scalar result{.facts = expr.is(ir::BuiltinId::Clock) ? Use::kTimed : 0};
     Scalar address;
     const ir::Type* element = nullptr;
     for (const Expr& operand : expr.operands) {
       const Scalar part = scalar(operand);
-      if (operand.type->is_pointer() && expr.effect >= ir::Effect::Reads) {
+      if (operand.type->is_pointer() && ir::touches_memory(expr.effect())) {
         address = part;
         element = operand.type->element;
-      } else if (expr.effect == ir::Effect::Reads && &operand == expr.operands.data()) {
+      } else if (expr.effect() == ir::Effect::Reads && &operand == expr.operands.data()) {
         heap_.use_as_handle(part);
       } else {
         result.add({.facts = part.facts,
                     .targets = expr.type->bits == 64 ? part.targets : std::set<Cell>()});
       }
     }
-    if (element == nullptr || !expr.type->is_arithmetic() || expr.effect == ir::Effect::Writes)
-      result.facts = with_origin(result.facts, expr, !expr.text.starts_with("as_"));
+    if (element == nullptr || !expr.type->is_arithmetic() || expr.effect() == ir::Effect::Writes)
+      result.facts = with_origin(result.facts, expr, !expr.is(ir::BuiltinId::BitCast));
     if (element == nullptr) return result;
-    if (expr.effect == ir::Effect::Atomic) return atomic(expr, address, std::move(result));
-    if (expr.effect == ir::Effect::Writes) store(address, spread(result, element));
+    if (expr.effect() == ir::Effect::Atomic) return atomic(expr, address, std::move(result));
+    if (expr.effect() == ir::Effect::Writes) store(address, spread(result, element));
     result.add(joined(heap_.load(address, element, line_)));
     return result;
   }
 
   Scalar atomic(const Expr& expr, const Scalar& address, Scalar operand) {
     const ir::Type* element = expr[0].type->element;
-    const bool is_contest = has_word(expr, "xchg") &&
+    const bool is_contest = expr.has(ir::BuiltinTraits::kReplaces) &&
                             ((operand.facts | address.facts | control_.all()) & Use::kOrdered) == 0;
     // Every other atomic leaves the same value in any order, but for rounding.
-    if (has_word(expr, "xchg")) operand.facts |= Use::kOrdered;
-    const bool sums = has_word(expr, "atomic_add_") || has_word(expr, "cmpxchg");
+    if (expr.has(ir::BuiltinTraits::kReplaces)) operand.facts |= Use::kOrdered;
+    const bool sums = expr.has(ir::BuiltinTraits::kRounds);
     if (sums) operand.facts |= Use::kSummed | Use::kComputed;
     trace_.accumulates |= sums;
     operand.facts |= control_.all();
     // A loop that swaps until it succeeds is the program's own atomic sum, or maximum.
-    if (has_word(expr, "cmpxchg") && loops_ > 0 && !ir::is_constant(expr[1]))
+    if (expr.is(ir::BuiltinId::CompareExchange) && loops_ > 0 && !ir::is_constant(expr[1]))
       operand.facts &= ~Use::kOrdered;
     heap_.store(address, spread(operand, element),
                 Use::kAtomic | (is_contest ? Use::kExchanged : 0), line_);

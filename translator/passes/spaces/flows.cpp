@@ -3,7 +3,7 @@
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/ranges.h"
+#include "translator/passes/numerics/ranges.h"
 
 namespace cuport::passes {
 namespace {
@@ -34,7 +34,7 @@ void find_origins(const Expr& expr, std::vector<const Expr*>& origins) {
   if (is_pointer_to_integer(expr)) return origins.push_back(&expr);
   if (!expr.is(ExprKind::Binary) && !expr.is(ExprKind::Cast)) return;
   // A remainder or a narrowed address is an offset, which something else is moved by.
-  if (expr.op == Op::Rem || expr.type->bits != 64) return origins.resize(origins.size() + 2);
+  if (expr.op() == Op::Rem || expr.type->bits != 64) return origins.resize(origins.size() + 2);
   for (const Expr& operand : expr.operands)
     if (any_expr(operand, is_pointer_to_integer)) find_origins(operand, origins);
 }
@@ -42,7 +42,7 @@ void find_origins(const Expr& expr, std::vector<const Expr*>& origins) {
 // Only the lowest bits are left, as in `address % 16` and `address & 15`.
 bool tests_alignment(const Expr& expr) {
   constexpr double kLargestAlignment = 4096;
-  return (expr.op == Op::Rem || expr.op == Op::BitAnd) && is_constant(expr[1]) &&
+  return (expr.op() == Op::Rem || expr.op() == Op::BitAnd) && is_constant(expr[1]) &&
          Ranges(Function()).of(expr[1]).within({0, kLargestAlignment});
 }
 
@@ -143,10 +143,10 @@ void Flows::flow(Node from, Node to, const Type* type) {
 Flows::VariableNodes Flows::place(const Expr& expr) {
   VariableNodes found{};
   if (expr.is(ExprKind::Var)) {
-    found = variable(expr.variable);
+    found = variable(expr.variable());
   } else if (expr.is(ExprKind::Member)) {
     found = place(expr[0]);
-    found.value = graph.field(found.value, expr.field);
+    found.value = graph.field(found.value, expr.field());
   } else if (expr.is(ExprKind::Index) && expr[0].is(ExprKind::Decay)) {
     value(expr[1]);
     found = place(expr[0][0]);
@@ -155,7 +155,7 @@ Flows::VariableNodes Flows::place(const Expr& expr) {
     found.address = accessed_.emplace_back(value(expr[0]));
     found.value = graph.contents(found.address);
   } else if (expr.is(ExprKind::String)) {
-    const auto [address, is_new] = strings.try_emplace(expr.text);
+    const auto [address, is_new] = strings.try_emplace(expr.text());
     if (is_new) address->second = graph.add(bit_of(Space::Constant));
     found = {graph.add(), address->second};
   } else {
@@ -168,7 +168,7 @@ Flows::VariableNodes Flows::place(const Expr& expr) {
 Flows::Node Flows::value(const Expr& expr) {
   if (is_place(expr) || expr.is(ExprKind::Member)) return place(expr).value;
   if (is_store(expr)) return store(expr);
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Null: return graph.add(kNull);
   case ExprKind::Binary: return binary(expr);
   case ExprKind::Cast: return cast(expr);
@@ -192,10 +192,10 @@ Flows::Node Flows::value(const Expr& expr) {
   }
   case ExprKind::Call:
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {
-      Variable* parameter = expr.function->parameters[i];
+      Variable* parameter = expr.function()->parameters[i];
       flow(value(expr[i]), variable(parameter).value, parameter->type);
     }
-    return results.at(expr.function);
+    return results.at(expr.function());
   default:
     for (const Expr& operand : expr.operands) value(operand);
     return graph.add();
@@ -208,7 +208,7 @@ Flows::Node Flows::store(const Expr& expr) {
   if (root == nullptr || root->storage != Storage::Automatic) graph.note(target.address, kWritten);
   if (expr.is(ExprKind::Assign)) {
     const Node source = value(expr[1]);
-    if (expr.op == Op::None) flow(source, target.value, expr.type);
+    if (expr.op() == Op::None) flow(source, target.value, expr.type);
   }
   return target.value;
 }
@@ -216,11 +216,11 @@ Flows::Node Flows::store(const Expr& expr) {
 Flows::Node Flows::binary(const Expr& expr) {
   const Node left = value(expr[0]);
   const Node right = value(expr[1]);
-  if (expr.op == Op::Comma) return right;
+  if (expr.op() == Op::Comma) return right;
   if (tests_alignment(expr)) keep_within(expr[0]);
   if (expr.type->is_pointer()) return expr[0].type->is_pointer() ? left : right;
   if (expr[0].type->is_pointer()) {
-    const bool tests = expr.op == Op::Equal || expr.op == Op::NotEqual;
+    const bool tests = expr.op() == Op::Equal || expr.op() == Op::NotEqual;
     const Node both = nodes[&expr] = graph.add(tests ? kTested : 0U);
     if (!expr[0].is(ExprKind::Null)) graph.connect(left, both);
     if (!expr[1].is(ExprKind::Null)) graph.connect(right, both);
@@ -263,7 +263,7 @@ Flows::Node Flows::aggregate(const Expr& expr) {
   const Record* record = expr.type->record;
   const std::size_t count = record != nullptr ? record->fields.size() : expr.type->count;
   for (unsigned i = 0; i < expr.operands.size(); ++i) {
-    const Node part = record != nullptr ? graph.field(whole, expr.field + i) : whole;
+    const Node part = record != nullptr ? graph.field(whole, expr.field() + i) : whole;
     graph.use_as(part, expr[i].type);
     flow(value(expr[i]), part, expr[i].type);
   }
@@ -279,12 +279,13 @@ Flows::Node Flows::builtin(const Expr& expr) {
     const Node node = value(argument);
     if (!argument.type->is_pointer()) continue;
     has_pointer = true;
-    if (expr.effect < Effect::Reads) continue;
+    if (!touches_memory(expr.effect())) continue;
     graph.use_as(graph.contents(accessed_.emplace_back(node)), argument.type->element);
-    if (expr.effect != Effect::Reads) graph.note(node, kWritten);
+    if (expr.effect() != Effect::Reads) graph.note(node, kWritten);
   }
   // Textures and surfaces reach memory by its address.
-  loads_pointers |= !has_pointer && (expr.effect == Effect::Reads || expr.effect == Effect::Writes);
+  loads_pointers |=
+      !has_pointer && (expr.effect() == Effect::Reads || expr.effect() == Effect::Writes);
   const Node result = fresh(expr.type);
   comes_from_host(result, expr.type);
   return result;

@@ -101,10 +101,10 @@ private:
 
   void expression(Expr& expr) {
     for (Expr& operand : expr.operands) expression(operand);
-    switch (expr.kind) {
+    switch (expr.kind()) {
     case ExprKind::Null: expr.type = type_of(expr.type, FlowGraph::kWild); break;
-    case ExprKind::Var: expr.type = expr.variable->type; break;
-    case ExprKind::Member: expr = member(std::move(expr[0]), expr.field); break;
+    case ExprKind::Var: expr.type = expr.variable()->type; break;
+    case ExprKind::Member: expr = member(std::move(expr[0]), expr.field()); break;
     case ExprKind::Index: expr.type = expr[0].type->element; break;
     case ExprKind::Deref: expr = deref(std::move(expr[0])); break;
     case ExprKind::AddressOf: expr.type = pointer_to(expr[0].type, access_of(expr[0])); break;
@@ -112,7 +112,7 @@ private:
     case ExprKind::Step:
     case ExprKind::Assign:
       expr.type = expr[0].type;
-      if (expr.op == Op::None) deliver(expr[1], expr.type);
+      if (expr.op() == Op::None) deliver(expr[1], expr.type);
       break;
     case ExprKind::Binary: binary(expr); break;
     case ExprKind::Cast: cast(expr); break;
@@ -124,17 +124,17 @@ private:
       deliver(expr[2], expr.type);
       break;
     case ExprKind::Call:
-      expr.type = expr.function->result;
+      expr.type = expr.function()->result;
       for (std::size_t i = 0; i < expr.operands.size(); ++i)
-        deliver(expr[i], expr.function->parameters[i]->type);
+        deliver(expr[i], expr.function()->parameters[i]->type);
       break;
     default: break;
     }
   }
 
   void binary(Expr& expr) {
-    if (expr.op == Op::Comma || expr.type->is_pointer()) {
-      expr.type = expr[expr.op != Op::Comma && expr[0].type->is_pointer() ? 0 : 1].type;
+    if (expr.op() == Op::Comma || expr.type->is_pointer()) {
+      expr.type = expr[expr.op() != Op::Comma && expr[0].type->is_pointer() ? 0 : 1].type;
       return;
     }
     if (!expr[0].type->is_pointer()) return;
@@ -144,7 +144,7 @@ private:
     const bool against_null = expr[0].is(ExprKind::Null) || expr[1].is(ExprKind::Null);
     if (against_null && access.space != Space::Global && access.space != Space::Tagged) {
       expr = sequence(list(evaluate(std::move(expr[0])), evaluate(std::move(expr[1]))),
-                      boolean(expr.op != Op::Equal));
+                      boolean(expr.op() != Op::Equal));
       return;
     }
     for (Expr& operand : expr.operands) deliver(operand, pointer_to(given->element, access));
@@ -159,7 +159,7 @@ private:
       access.choices = expr[0].type->access.choices;
       type = pointer_to(type->element, access);
     }
-    const bool is_implicit = expr.is_implicit;
+    const bool is_implicit = expr.is_implicit();
     expr = is_implicit ? convert(std::move(expr[0]), type) : ir::cast(std::move(expr[0]), type);
   }
 
@@ -168,7 +168,7 @@ private:
     const Record* record = expr.type->record;
     for (std::size_t i = 0; i < expr.operands.size(); ++i)
       deliver(expr[i],
-              record != nullptr ? record->fields[expr.field + i].type : expr.type->element);
+              record != nullptr ? record->fields[expr.field() + i].type : expr.type->element);
   }
 
   Program& program_;

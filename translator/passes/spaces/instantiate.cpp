@@ -36,7 +36,8 @@ public:
     if (!has_pointers) shared_copies_[&original] = function;
     std::size_t calls = 0;
     rewrite(function->body, [&](Expr& expr) {
-      if (expr.is(ExprKind::Call)) expr.function = copy(*expr.function, {&original, calls++});
+      if (expr.is(ExprKind::Call))
+        expr.as<FunctionCall>().function = copy(*expr.function(), {&original, calls++});
       adopt(expr);
     });
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
@@ -64,14 +65,14 @@ private:
     if (expr.is(ExprKind::Decay) && expr[0].is(ExprKind::Deref) && expr[0][0].is(ExprKind::Cast) &&
         expr[0].type->count == 0)
       expr = cast(std::move(expr[0][0][0]), expr.type);
-    if (!is_outside(expr.variable)) return;
-    if (expr.variable->storage != Storage::DynamicShared) {
-      expr.variable = own(expr.variable);
+    if (!is_outside(expr.variable())) return;
+    if (expr.variable()->storage != Storage::DynamicShared) {
+      expr.as<Variable*>() = own(expr.variable());
       return;
     }
-    const Variable& declared = *expr.variable;
+    const Variable& declared = *expr.variable();
     if (dynamic_ == nullptr) {
-      dynamic_ = own(expr.variable);
+      dynamic_ = own(expr.variable());
       if (!declared.type->is(TypeKind::Array)) dynamic_->type = array_of(declared.type, 0);
     }
     dynamic_->alignment = std::max(dynamic_->alignment, declared.alignment);

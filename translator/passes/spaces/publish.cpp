@@ -20,12 +20,12 @@ bool ConstantPublisher::publish(ir::Function* kernel, Flows& flows) {
   std::map<std::uint32_t, Variable*> stand_ins;
   for (Function* function : call_tree(kernel)) {
     rewrite(function->body, [&](Expr& expr) {
-      Variable* table = expr.is(ExprKind::Var) && expr.variable->storage == Storage::Table
-                            ? expr.variable
+      Variable* table = expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Table
+                            ? expr.variable()
                             : nullptr;
       if (table == nullptr && !expr.is(ExprKind::String)) return;
       if (!is_published(table != nullptr ? flows.variables.at(table).address
-                                         : flows.strings.at(expr.text)))
+                                         : flows.strings.at(expr.text())))
         return;
       const std::uint32_t index = index_of(table, table != nullptr ? table->initial : expr);
       Variable*& stand_in = stand_ins[index];
@@ -43,7 +43,8 @@ bool ConstantPublisher::publish(ir::Function* kernel, Flows& flows) {
 }
 
 std::uint32_t ConstantPublisher::index_of(const ir::Variable* table, const ir::Expr& value) {
-  const auto [known, is_new] = indices_.try_emplace({table, value.text}, variables_.size());
+  const auto [known, is_new] =
+      indices_.try_emplace({table, table != nullptr ? "" : value.text()}, variables_.size());
   if (is_new)
     variables_.push_back(
         {.symbol = (table != nullptr ? ".table." : ".string.") + std::to_string(known->second),

@@ -18,14 +18,19 @@ bool is_behind_tag(const Expr& place) {
 
 Expr as_word(Expr value) { return convert(std::move(value), uint_type(64)); }
 
+Expr for_space(Space space, Expr call) {
+  call.as<Builtin>().choose_space(space);
+  return call;
+}
+
 Expr with_tag(Expr pointer) {
   const Space space = pointer.type->access.space;
   if (space == Space::Tagged) return as_word(std::move(pointer));
   Expr bits = cast(std::move(pointer), uint_type(64));
   if (space == Space::Global) return bits;
   // Each thread has its own private addresses.
-  return builtin("tag_" + space_name(space), uint_type(64), list(std::move(bits)),
-                 space == Space::Private ? Effect::Varying : Effect::Pure);
+  return for_space(space, builtin("tag_$S", uint_type(64), list(std::move(bits)),
+                                  space == Space::Private ? Effect::Varying : Effect::Pure));
 }
 
 Expr without_tag(Expr word, const Type* type) {
@@ -44,8 +49,7 @@ Expr moved(Expr word, Op op, Expr count, std::uint64_t size) {
 void name_space(Expr& call) {
   const auto first =
       std::ranges::find_if(call.operands, [](const Expr& each) { return each.type->is_pointer(); });
-  for (auto at = call.text.find("$S"); at != std::string::npos; at = call.text.find("$S"))
-    call.text.replace(at, 2, space_name(first->type->access.space));
+  if (first != call.operands.end()) call.as<Builtin>().choose_space(first->type->access.space);
 }
 
 std::string type_word(const Type* type) {
@@ -69,9 +73,10 @@ public:
 
 private:
   void expression(Expr& expr) {
-    if (is_store(expr) && expr.op != Op::None && (is_behind_tag(expr[0]) || expr.type->is_tagged()))
+    if (is_store(expr) && expr.op() != Op::None &&
+        (is_behind_tag(expr[0]) || expr.type->is_tagged()))
       expr = expand_store(program_, std::move(expr));
-    statements(expr.statements);
+    if (expr.is(ExprKind::Sequence)) statements(expr.as<Block>());
     if (expr.is(ExprKind::Assign) && is_behind_tag(expr[0])) {
       expression(expr[1]);
       expr = store(pointer_to_place(std::move(expr[0])), std::move(expr[1]));
@@ -94,13 +99,13 @@ private:
         expr = convert(with_tag(std::move(expr[0])), type);
       else if (type->is_pointer() && !expr[0].type->is_pointer())
         expr = without_tag(std::move(expr[0]), type);
-    } else if (expr.is(ExprKind::Binary) && (expr.op == Op::Add || expr.op == Op::Sub)) {
+    } else if (expr.is(ExprKind::Binary) && (expr.op() == Op::Add || expr.op() == Op::Sub)) {
       if (expr[1].type->is_tagged() && !expr[0].type->is_pointer()) std::swap(expr[0], expr[1]);
       const Type* type = expr[0].type;
       if (!type->is_tagged()) return;
       const std::uint64_t size = size_of(type->element);
       if (!expr[1].type->is_pointer()) {
-        expr = convert(moved(std::move(expr[0]), expr.op, std::move(expr[1]), size), type);
+        expr = convert(moved(std::move(expr[0]), expr.op(), std::move(expr[1]), size), type);
         return;
       }
       Expr bytes = binary(Op::Sub, as_word(std::move(expr[0])), as_word(std::move(expr[1])));
@@ -116,7 +121,7 @@ private:
 
   Expr address(Expr place) {
     if (place.is(ExprKind::Member)) {
-      const std::uint64_t offset = field_offset(place[0].type, place.field);
+      const std::uint64_t offset = field_offset(place[0].type, place.field());
       Expr whole = address(std::move(place[0]));
       return offset == 0
                  ? whole
@@ -148,8 +153,8 @@ private:
       Block arm;
       if (action.type->is(TypeKind::Void)) arm.push_back(evaluate(std::exchange(action, {})));
       arm.emplace_back(StmtKind::Return, std::move(action));
-      Expr is_here = builtin("(($0 & TAG_BITS) == TAG_" + space_name(space) + ")", bool_type(),
-                             list(inner[which]));
+      Expr is_here =
+          for_space(space, builtin("(($0 & TAG_BITS) == TAG_$S)", bool_type(), list(inner[which])));
       append(helper->body,
              left == 0 ? std::move(arm) : list(when(std::move(is_here), std::move(arm))));
     }
@@ -168,7 +173,7 @@ private:
                            ~bit_of(Space::Constant), [](std::vector<Expr> given) {
                              return assign(deref(std::move(given[0])), std::move(given[1]));
                            });
-    result.right_to_left = true;
+    result.as<FunctionCall>().right_to_left = true;
     return result;
   }
 
@@ -180,12 +185,10 @@ private:
       return expr;
     }
     const auto which = static_cast<std::size_t>(tagged - expr.operands.begin());
-    unsigned allowed = expr.effect > Effect::Reads ? ~bit_of(Space::Constant) : ~0U;
-    if (expr.effect == Effect::Atomic) allowed &= ~bit_of(Space::Private);
-    std::string name = expr.text.substr(0, expr.text.find('$'));
-    if (name.empty() || name.find('(') != std::string::npos) name = "apply";
-    return dispatch(name + (name.ends_with('_') ? "anywhere" : "_anywhere"),
-                    std::exchange(expr.operands, {}), which, allowed, [&](std::vector<Expr> given) {
+    unsigned allowed = may_write(expr.effect()) ? ~bit_of(Space::Constant) : ~0U;
+    if (expr.effect() == Effect::Atomic) allowed &= ~bit_of(Space::Private);
+    return dispatch(expr.builtin().stem() + "_anywhere", std::exchange(expr.operands, {}), which,
+                    allowed, [&](std::vector<Expr> given) {
                       Expr inner = expr;
                       inner.operands = std::move(given);
                       return builtin_call(std::move(inner));

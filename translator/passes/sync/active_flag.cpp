@@ -20,8 +20,9 @@ using Statements = std::span<const Stmt>;
 bool is_harmless(const Expr& expr) {
   return !any_expr(expr, [](const Expr& part) {
     return part.is(ExprKind::Index) || part.is(ExprKind::Deref) || is_store(part) ||
-           part.is(ExprKind::Call) || (part.is(ExprKind::Builtin) && part.effect != Effect::Pure) ||
-           ((part.op == Op::Div || part.op == Op::Rem) && !is_constant(part[1]));
+           part.is(ExprKind::Call) ||
+           (part.is(ExprKind::Builtin) && part.effect() != Effect::Pure) ||
+           ((part.op() == Op::Div || part.op() == Op::Rem) && !is_constant(part[1]));
   });
 }
 
@@ -61,7 +62,7 @@ private:
   }
 
   Variable* new_flag(Expr initial, Block& out, const char* name = "active") {
-    return spill(program_, out, convert(std::move(initial), bool_type()), name).variable;
+    return spill(program_, out, convert(std::move(initial), bool_type()), name).variable();
   }
 
   void region(StmtKind ended_by, Variable* flag, Statements block, Block& out) {
@@ -137,7 +138,7 @@ private:
     for (Expr& operand : sync.operands)
       if (!is_harmless(operand)) operand = spill(program_, plain, std::move(operand));
     guarded(std::move(plain), out);
-    if (!sync.is(Intrinsic::Barrier)) sync.operands.push_back(active());
+    if (!sync.is(Intrinsic::Barrier)) add_active_flag(sync, active());
     if (!stmt.expr.is(ExprKind::Assign)) return out.push_back(std::move(stmt));
     sync = spill(program_, out, std::move(sync));
     out.push_back(when(active(), list(std::move(stmt))));
@@ -213,7 +214,7 @@ private:
   // A counted loop whose head all threads can work out alike, active or not, and none leaves early.
   bool has_common_head(const Stmt& loop) const {
     if (loop.setup.size() != 1 || !loop.setup[0].is(StmtKind::Declare) || !loop.setup[0].expr ||
-        !is_comparison(loop.expr.op) || !is_store(loop.step) ||
+        !is_comparison(loop.expr.op()) || !is_store(loop.step) ||
         has_own_jump(loop.body, StmtKind::Break) || has_statement(loop.body, StmtKind::Return))
       return false;
     const Variable* counter = loop.setup[0].variable;
@@ -221,12 +222,12 @@ private:
       return is_harmless(expr) && !any_expr(expr, [&](const Expr& part) {
                return part.is(Intrinsic::ThreadIndex) || part.is(Intrinsic::Lane) ||
                       is_sync(part) ||
-                      (part.variable != nullptr && part.variable != counter &&
-                       !common_.contains(part.variable));
+                      (part.variable() != nullptr && part.variable() != counter &&
+                       !common_.contains(part.variable()));
              });
     };
     const bool steps_by_constant = loop.step.is(ExprKind::Step) || is_constant(loop.step[1]);
-    return loop.step[0].variable == counter && !counter->is_changed_through_pointer &&
+    return loop.step[0].variable() == counter && !counter->is_changed_through_pointer &&
            !assigned_variables(loop.body).contains(counter) && is_common(loop.setup[0].expr) &&
            is_common(loop.expr) &&
            (steps_by_constant || (is_common(loop.step[1]) &&

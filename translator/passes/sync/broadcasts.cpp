@@ -67,13 +67,14 @@ private:
   }
 
   bool has_meetings(const Stmt& loop) const {
-    return any_expr(
-        loop, [&](const Expr& expr) { return is_sync(expr) || relevant_.contains(expr.function); });
+    return any_expr(loop, [&](const Expr& expr) {
+      return is_sync(expr) || relevant_.contains(expr.function());
+    });
   }
 
   // `is_kept` says that the value ends up in a variable of the thread's own.
   void follow(Expr& expr, bool is_kept) {
-    follow(expr.statements);
+    if (expr.is(ExprKind::Sequence)) follow(expr.as<Block>());
     if (is_store(expr)) is_kept = access_of(expr[0]).space == Space::Private;
     for (std::size_t i = 0; i < expr.operands.size(); ++i) {
       follow(expr[i], is_kept);
@@ -81,7 +82,8 @@ private:
     }
     if (is_kept && is_local(expr) && fixed_base(expr)) loads_.fresh.insert(&expr);
     if (is_store(expr) && is_local(expr[0])) overwrite(root_variable(expr[0]));
-    if (expr.is(ExprKind::Call) && relevant_.contains(expr.function)) follow(expr.function->body);
+    if (expr.is(ExprKind::Call) && relevant_.contains(expr.function()))
+      follow(expr.function()->body);
     if (!is_sync(expr)) return;
     endangered_.insert(loads_.overwritten.begin(), loads_.overwritten.end());
     if (expr.is(Intrinsic::Barrier) || expr.is(Intrinsic::BarrierCount)) loads_ = {};
@@ -110,7 +112,7 @@ void offset(Expr& base) {
     base = index(std::move(base[0]), zero);
   } else {
     // Other forms share the variable, and must not take this for an address that the source takes.
-    Variable* variable = base.variable;
+    Variable* variable = base.variable();
     const bool was_addressed = variable->is_addressed;
     base = index(address_of(var(variable)), zero);
     variable->is_addressed = was_addressed;
@@ -119,7 +121,7 @@ void offset(Expr& base) {
 
 } // namespace
 
-void keep_broadcasts_apart(Function* kernel) {
+void protect_broadcasts(Function* kernel) {
   const Search search(kernel);
   for (Expr* load : search.endangered()) offset(*fixed_base(*load));
 }

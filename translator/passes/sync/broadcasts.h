@@ -13,6 +13,6 @@
 
 namespace cuport::passes {
 
-void keep_broadcasts_apart(ir::Function* kernel);
+void protect_broadcasts(ir::Function* kernel);
 
 } // namespace cuport::passes

@@ -19,7 +19,7 @@ void find_indexed_by_thread(const Function& function, std::set<const Variable*>&
   const auto is_personal = [&](const Expr& expr) {
     return any_expr(expr, [&](const Expr& part) {
       return part.is(Intrinsic::ThreadIndex) || part.is(Intrinsic::Lane) ||
-             personal.contains(part.variable);
+             personal.contains(part.variable());
     });
   };
   visit_statements(function.body, [&](const Stmt& stmt) {
@@ -45,7 +45,7 @@ void pin_shared_variables(Function* kernel) {
   Block pins;
   for (const Function* function : call_tree(kernel)) {
     visit(function->body, [&](const Expr& expr) {
-      Variable* variable = expr.variable;
+      Variable* variable = expr.variable();
       if (variable != nullptr && variable->storage == Storage::Shared &&
           !variable->type->is(TypeKind::Opaque) &&
           (variable->is_addressed || !safe.contains(variable)) && pinned.insert(variable).second)
@@ -62,8 +62,9 @@ bool ends_in_branch(const Block& body, const ExprTest& syncs) {
   for (const Stmt& stmt : body | std::views::reverse) {
     if (!stmt.body.empty() || !stmt.otherwise.empty()) return true;
     if (any_expr(stmt, [](const Expr& expr) {
-          return expr.is(ExprKind::Call) || expr.is(ExprKind::Conditional) || is_logical(expr.op) ||
-                 (expr.is(ExprKind::Builtin) && expr.effect != Effect::Pure);
+          return expr.is(ExprKind::Call) || expr.is(ExprKind::Conditional) ||
+                 is_logical(expr.op()) ||
+                 (expr.is(ExprKind::Builtin) && expr.effect() != Effect::Pure);
         }))
       return true;
     if (any_expr(stmt, syncs)) break;
@@ -74,7 +75,7 @@ bool ends_in_branch(const Block& body, const ExprTest& syncs) {
 void close_loops(Function* kernel) {
   const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
   const auto syncs = [&](const Expr& expr) {
-    return is_sync(expr) || syncing.contains(expr.function);
+    return is_sync(expr) || syncing.contains(expr.function());
   };
   for (Function* function : call_tree(kernel)) {
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
@@ -102,7 +103,7 @@ void close_loops(Function* kernel) {
 void fence_branches(Function* kernel) {
   const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
   const auto syncs = [&](const Expr& expr) {
-    return is_sync(expr) || syncing.contains(expr.function);
+    return is_sync(expr) || syncing.contains(expr.function());
   };
   const auto is_branch = [&](const Stmt& stmt) {
     return (stmt.is(StmtKind::If) || stmt.is(StmtKind::Switch)) && any_expr(stmt, syncs);
@@ -127,7 +128,7 @@ void fence_branches(Function* kernel) {
 void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   if (target == module::Target::Nvidia || target == module::Target::Amd) return;
   pin_shared_variables(kernel);
-  keep_broadcasts_apart(kernel);
+  protect_broadcasts(kernel);
   // Sub-groups may go round a loop different numbers of times.
   if (target != module::Target::Portable) return;
   close_loops(kernel);

@@ -33,7 +33,7 @@ unsigned deeds_of_node(const Expr& expr) {
   if (is_barrier(expr)) return kBarrier | kSync;
   if (expr.is(Intrinsic::Converge)) return kConverge | kSync;
   if (is_sync(expr)) {
-    if (!has_lane_mask(expr) || expr.is_weak) return kSync;
+    if (!has_lane_mask(expr) || expr.intrinsic().is_weak) return kSync;
     if (is_shuffle(expr)) return kSync | kShuffle;
     return kSync | (expr.is(Intrinsic::SyncWarp) ? kSyncWarp
                     : expr.is(Intrinsic::Ballot) ? kVote
@@ -41,7 +41,7 @@ unsigned deeds_of_node(const Expr& expr) {
   }
   const bool reaches_memory = (is_place(expr) && access_of(expr).space != Space::Private) ||
                               expr.is(ExprKind::Call) ||
-                              (expr.is(ExprKind::Builtin) && expr.effect >= Effect::Reads);
+                              (expr.is(ExprKind::Builtin) && touches_memory(expr.effect()));
   return reaches_memory ? kMemory : 0U;
 }
 
@@ -149,7 +149,7 @@ private:
       if (has_own_jump(arm, StmtKind::Continue)) later |= position.after_continue;
       skip(stmt, other, taken ? if_true : if_false, later);
       const bool may_leave = (other & kBarrier) != 0 || any_stmt(arm, [](const Stmt& each) {
-                               return each.kind >= StmtKind::Break;
+                               return each.is_jump() && !each.is(StmtKind::Goto);
                              });
       result.orders_exits |=
           may_leave && (deeds_of(arm) & kMemory) != 0 && ((other | position.ahead) & kBarrier) != 0;

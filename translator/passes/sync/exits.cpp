@@ -10,7 +10,7 @@ void lower_exits(ir::Program& program, ir::Function* kernel) {
   const auto is_exit = [](const Expr& expr) { return expr.is(Intrinsic::Exit); };
   const std::set<const Function*> exiting = functions_reaching(kernel, is_exit);
   const auto may_exit = [&](const Expr& expr) {
-    return is_exit(expr) || exiting.contains(expr.function);
+    return is_exit(expr) || exiting.contains(expr.function());
   };
   Variable* exited = program.add(Variable{.name = "has_exited",
                                           .type = bool_type(),

@@ -10,7 +10,7 @@
 #include "translator/passes/sync/intrinsics.h"
 #include "translator/passes/sync/lockstep.h"
 #include "translator/passes/sync/resumable.h"
-#include "translator/passes/sync/waits.h"
+#include "translator/passes/waits/waits.h"
 
 namespace cuport::passes {
 namespace {

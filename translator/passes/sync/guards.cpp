@@ -16,7 +16,7 @@ bool is_thread_index(const Expr& expr) {
 }
 
 bool is_test(const Expr& expr) {
-  return is_comparison(expr.op) || (expr.is(ExprKind::Cast) && expr.type->is(TypeKind::Bool));
+  return is_comparison(expr.op()) || (expr.is(ExprKind::Cast) && expr.type->is(TypeKind::Bool));
 }
 
 class GuardSearch {
@@ -41,13 +41,13 @@ public:
       }
       const bool keeps_rising =
           expr.is(ExprKind::Step) ||
-          (expr.op == Op::Add ? !is_personal(expr[1]) : expr.op == Op::None && rises(expr[1]));
+          (expr.op() == Op::Add ? !is_personal(expr[1]) : expr.op() == Op::None && rises(expr[1]));
       personal_.try_emplace(root, true).first->second &= keeps_rising;
     });
     return any_expr(stmt, [&](const Expr& expr) {
       if (expr.is(ExprKind::Call)) {
         stores_indirectly_ |= is_personal(expr);
-        return testing_.contains(expr.function) && is_personal(expr);
+        return testing_.contains(expr.function()) && is_personal(expr);
       }
       return is_test(expr) && expr[0].type->kind != TypeKind::Float && is_personal(expr) &&
              !is_upper_bound(expr);
@@ -58,10 +58,10 @@ private:
   bool is_personal(const Expr& expr) const {
     // What is loaded is beyond that runtime's reckoning.
     if (is_place(expr) && access_of(expr).space != Space::Private) return false;
-    return is_thread_index(expr) || indexing_.contains(expr.function) ||
-           personal_.contains(expr.variable) ||
-           (stores_indirectly_ && expr.variable != nullptr &&
-            expr.variable->is_changed_through_pointer) ||
+    return is_thread_index(expr) || indexing_.contains(expr.function()) ||
+           personal_.contains(expr.variable()) ||
+           (stores_indirectly_ && expr.variable() != nullptr &&
+            expr.variable()->is_changed_through_pointer) ||
            std::ranges::any_of(expr.operands, [&](const Expr& each) { return is_personal(each); });
   }
 
@@ -69,14 +69,14 @@ private:
   bool rises(const Expr& expr) const {
     if (expr.is(Intrinsic::ThreadIndex)) return true;
     if (expr.is(ExprKind::Var))
-      return personal_.contains(expr.variable) && personal_.at(expr.variable);
+      return personal_.contains(expr.variable()) && personal_.at(expr.variable());
     if (expr.is(ExprKind::Cast)) return expr.type->bits >= 32 && rises(expr[0]);
-    if (!expr.is(ExprKind::Binary) || expr.op != Op::Add) return false;
+    if (!expr.is(ExprKind::Binary) || expr.op() != Op::Add) return false;
     return is_personal(expr[0]) ? rises(expr[0]) && !is_personal(expr[1]) : rises(expr[1]);
   }
 
   bool is_upper_bound(const Expr& test) const {
-    return (test.op == Op::Less || test.op == Op::GreaterEqual) && rises(test[0]) &&
+    return (test.op() == Op::Less || test.op() == Op::GreaterEqual) && rises(test[0]) &&
            !is_personal(test[1]) && !is_lower_bound(test);
   }
 

@@ -17,7 +17,7 @@ template <class Statement> auto& right_side(Statement& stmt) {
 
 void inline_call(Program& program, Stmt stmt, Block& out) {
   Expr& call = right_side(stmt);
-  Function* callee = clone(program, *call.function);
+  Function* callee = clone(program, *call.function());
   if (!callee->is_library) out.push_back(comment(callee->name + ", inlined:"));
   for (std::size_t i = 0; i < call.operands.size(); ++i)
     out.push_back(declare(callee->parameters[i], std::move(call[i])));
@@ -32,10 +32,10 @@ void inline_call(Program& program, Stmt stmt, Block& out) {
     body.pop_back();
   } else if (returns > 0) {
     if (!call.type->is(TypeKind::Void)) result = spill(program, out, zero(call.type), "result");
-    Variable* running = spill(program, out, boolean(true), "running").variable;
+    Variable* running = spill(program, out, boolean(true), "running").variable();
     replace_jumps(body, running, [&](Stmt jump) {
       Block instead;
-      if (jump.expr) instead.push_back(store(result.variable, std::move(jump.expr)));
+      if (jump.expr) instead.push_back(store(result.variable(), std::move(jump.expr)));
       instead.push_back(store(running, boolean(false)));
       return instead;
     });
@@ -58,10 +58,11 @@ void mark_weak(Block& block, const std::set<const Variable*>& assigned) {
     for (Block* inner : {&stmt.setup, &stmt.body, &stmt.otherwise}) mark_weak(*inner, assigned);
     if (stmt.is(StmtKind::Declare) && !assigned.contains(stmt.variable) &&
         !stmt.variable->is_addressed &&
-        (stmt.expr.is(Intrinsic::ActiveMask) || present.contains(stmt.expr.variable)))
+        (stmt.expr.is(Intrinsic::ActiveMask) || present.contains(stmt.expr.variable())))
       present.insert(stmt.variable);
     if (Expr* sync = sync_of(stmt); sync != nullptr && is_warp_sync(*sync))
-      sync->is_weak = !has_lane_mask(*sync) || present.contains((*sync)[0].variable);
+      sync->as<IntrinsicCall>().is_weak =
+          !has_lane_mask(*sync) || present.contains((*sync)[0].variable());
   }
 }
 
@@ -72,9 +73,9 @@ void inline_syncs(Program& program, Function* kernel) {
   for (Function* function : call_tree(kernel)) {
     if (!syncing.contains(function)) continue;
     isolate(program, *function,
-            [&](const Expr& expr) { return is_sync(expr) || syncing.contains(expr.function); });
+            [&](const Expr& expr) { return is_sync(expr) || syncing.contains(expr.function()); });
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
-      if (syncing.contains(right_side(stmt).function))
+      if (syncing.contains(right_side(stmt).function()))
         inline_call(program, std::move(stmt), out);
       else
         out.push_back(std::move(stmt));

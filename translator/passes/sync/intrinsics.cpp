@@ -23,32 +23,69 @@ Expr block_barrier() {
   return ordered("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)", void_type());
 }
 
+// The functions of the support code that stand for an intrinsic.
+struct Spelling {
+  Intrinsic which;
+  const char* function; // OpenCL's own for a coordinate, and otherwise one in NVIDIA's PTX.
+  const char* source_lane = nullptr;
+};
+
+constexpr Spelling kSpellings[] = {
+    {Intrinsic::ThreadIndex, "get_local_id"},
+    {Intrinsic::BlockIndex, "get_group_id"},
+    {Intrinsic::BlockSize, "get_local_size"},
+    {Intrinsic::GridSize, "get_num_groups"},
+    {Intrinsic::Exit, "ptx_exit"},
+    {Intrinsic::BarrierCount, "ptx_barrier_count"},
+    {Intrinsic::ActiveMask, "ptx_active_mask"},
+    {Intrinsic::SyncWarp, "ptx_sync_warp"},
+    {Intrinsic::Ballot, "ptx_ballot"},
+    {Intrinsic::MatchAny, "ptx_match_any"},
+    {Intrinsic::Shuffle, "ptx_shuffle", "source_of_shuffle"},
+    {Intrinsic::ShuffleUp, "ptx_shuffle_up", "source_of_shuffle_up"},
+    {Intrinsic::ShuffleDown, "ptx_shuffle_down", "source_of_shuffle_down"},
+    {Intrinsic::ShuffleXor, "ptx_shuffle_xor", "source_of_shuffle_xor"},
+};
+
+const Spelling& spelling_of(const Expr& expr) {
+  for (const Spelling& each : kSpellings)
+    if (expr.is(each.which)) return each;
+  throw InternalError("no function stands for " +
+                      std::string(traits_of(expr.intrinsic().which).name));
+}
+
+// The other targets build warp operations from these.
+struct WarpFunctions {
+  const char *any, *ballot, *match, *read, *sync;
+};
+
+constexpr WarpFunctions kThroughMemory{"lanes_any", "lanes_ballot", "lanes_match", "lanes_read",
+                                       nullptr};
+constexpr WarpFunctions kWavefronts{"wave_any", "wave_ballot", "wave_match", "wave_read",
+                                    "wave_sync"};
+constexpr WarpFunctions kSubGroups{"lane_group_any", "lane_group_ballot", "lane_group_match",
+                                   "lane_group_read", "lane_group_sync"};
+
 class IntrinsicLowering {
 public:
-  IntrinsicLowering(Program& program, Target target) : program_(program), target_(target) {}
+  IntrinsicLowering(Program& program, Target target)
+      : program_(program), target_(target), warp_(target == Target::Portable ? kThroughMemory
+                                                  : target == Target::Amd    ? kWavefronts
+                                                                             : kSubGroups) {}
 
   Expr lower(Expr expr) {
-    if (expr.intrinsic < Intrinsic::Lane) return coordinate(expr);
+    if (expr.has(IntrinsicTraits::kHasAxis)) return coordinate(expr);
     if (expr.is(Intrinsic::Lane)) return builtin("lane_in_warp", uint_type());
     if (expr.is(Intrinsic::Barrier)) return block_barrier();
     if (target_ == Target::Nvidia) return ptx(std::move(expr));
-    const bool has_flag = expr.operands.size() > own_operands(expr);
-    const Expr active = has_flag ? expr.operands.back() : boolean(true);
+    const Expr active = expr.intrinsic().has_active_flag ? expr.operands.back() : boolean(true);
     return is_warp_sync(expr) ? warp_operation(std::move(expr), active)
                               : block_operation(std::move(expr), active);
   }
 
 private:
-  static std::size_t own_operands(const Expr& expr) {
-    if (is_shuffle(expr)) return 4;
-    if (expr.is(Intrinsic::Ballot) || expr.is(Intrinsic::MatchAny)) return 2;
-    return is_warp_sync(expr) && !has_lane_mask(expr) ? 0 : 1;
-  }
-
   Expr coordinate(const Expr& expr) const {
-    // In the order of the enumerators.
-    static constexpr std::array kFunctions = {"get_local_id", "get_group_id", "get_local_size",
-                                              "get_num_groups"};
+    const unsigned axis = expr.intrinsic().axis;
     static constexpr std::array kFlatIndices = {
         "((uint)get_local_id(0) % CUPORT_BLOCK_X)",
         "((uint)get_local_id(0) / CUPORT_BLOCK_X % CUPORT_BLOCK_Y)",
@@ -56,18 +93,16 @@ private:
     static constexpr std::array kFlatSizes = {"(uint)CUPORT_BLOCK_X", "(uint)CUPORT_BLOCK_Y",
                                               "(uint)CUPORT_BLOCK_Z"};
     if (target_ == Target::SubGroups && expr.is(Intrinsic::ThreadIndex))
-      return builtin(kFlatIndices.at(expr.field), uint_type());
+      return builtin(kFlatIndices.at(axis), uint_type());
     if (target_ == Target::SubGroups && expr.is(Intrinsic::BlockSize))
-      return builtin(kFlatSizes.at(expr.field), uint_type());
-    return cast(builtin(kFunctions.at(static_cast<std::size_t>(expr.intrinsic)), uint_type(64),
-                        list(integer(expr.field))),
+      return builtin(kFlatSizes.at(axis), uint_type());
+    return cast(builtin(spelling_of(expr).function, uint_type(64), list(integer(axis))),
                 uint_type());
   }
 
   static Expr ptx(Expr expr) {
     if (expr.is(Intrinsic::Yield)) return sequence({});
-    return ordered("ptx_" + std::string(intrinsic_name(expr.intrinsic)), expr.type,
-                   std::move(expr.operands));
+    return ordered(spelling_of(expr).function, expr.type, std::move(expr.operands));
   }
 
   // One word for each thread, through which threads exchange values.
@@ -79,13 +114,9 @@ private:
     return decay(var(exchange_));
   }
 
-  // Each target's support code has the same functions, under its own prefix.
   Expr in_warp(const std::string& name, const Type* type, std::vector<Expr> arguments) {
     if (target_ == Target::Portable) arguments.insert(arguments.begin(), exchange());
-    const std::string prefix = target_ == Target::Portable ? "lanes_"
-                               : target_ == Target::Amd    ? "wave_"
-                                                           : "lane_group_";
-    return ordered(prefix + name, type, std::move(arguments));
+    return ordered(name, type, std::move(arguments));
   }
 
   static Expr both(const Expr& active, Expr condition) {
@@ -94,18 +125,19 @@ private:
   }
 
   Expr block_operation(Expr expr, const Expr& active) {
-    if (expr.is(Intrinsic::AnyInWarp)) return in_warp("any", bool_type(), std::move(expr.operands));
+    if (expr.is(Intrinsic::AnyInWarp))
+      return in_warp(warp_.any, bool_type(), std::move(expr.operands));
     if (expr.is(Intrinsic::AnyInBlock))
-      return ordered("lanes_any", bool_type(), list(exchange(), std::move(expr[0])));
+      return ordered(kThroughMemory.any, bool_type(), list(exchange(), std::move(expr[0])));
     return ordered("count_in_block", expr.type, list(exchange(), both(active, std::move(expr[0]))));
   }
 
   Expr warp_operation(Expr expr, const Expr& active) {
-    if (expr.is(Intrinsic::ActiveMask)) return in_warp("ballot", expr.type, list(active));
+    if (expr.is(Intrinsic::ActiveMask)) return in_warp(warp_.ballot, expr.type, list(active));
     if (expr.is(Intrinsic::Ballot) || expr.is(Intrinsic::MatchAny)) {
       Expr lanes = expr.is(Intrinsic::Ballot)
-                       ? in_warp("ballot", expr.type, list(both(active, std::move(expr[1]))))
-                       : in_warp("match", expr.type, list(active, std::move(expr[1])));
+                       ? in_warp(warp_.ballot, expr.type, list(both(active, std::move(expr[1]))))
+                       : in_warp(warp_.match, expr.type, list(active, std::move(expr[1])));
       return expr[0].value == 0xFFFFFFFF ? lanes
                                          : binary(Op::BitAnd, std::move(expr[0]), std::move(lanes));
     }
@@ -115,23 +147,23 @@ private:
     if (!is_shuffle(expr))
       return sequence(std::move(before), target_ == Target::Portable
                                              ? block_barrier()
-                                             : in_warp("sync", void_type(), {}));
+                                             : in_warp(warp_.sync, void_type(), {}));
     // A lane that is not there gives 0, so that sums over a ragged end come out as they do in CUDA.
     Expr value = active.value ? expr[1] : conditional(active, expr[1], integer(0, uint_type()));
     return sequence(std::move(before),
-                    in_warp("read", expr.type, list(std::move(value), source_lane(expr))));
+                    in_warp(warp_.read, expr.type, list(std::move(value), source_lane(expr))));
   }
 
   Program& program_;
   Target target_;
+  const WarpFunctions& warp_;
   Variable* exchange_ = nullptr;
 };
 
 } // namespace
 
 Expr source_lane(const Expr& shuffle) {
-  return builtin("source_of_" + std::string(intrinsic_name(shuffle.intrinsic)), uint_type(),
-                 list(shuffle[2], shuffle[3]));
+  return builtin(spelling_of(shuffle).source_lane, uint_type(), list(shuffle[2], shuffle[3]));
 }
 
 void lower_intrinsics(Program& program, Function* kernel, Target target) {

@@ -22,7 +22,8 @@ bool stores_volatile(const Expr& expr) { return is_store(expr) && is_volatile_pl
 bool loads_volatile(const Expr& expr, bool is_loaded = true) {
   if (is_loaded && is_volatile_place(expr)) return true;
   for (std::size_t i = 0; i < expr.operands.size(); ++i)
-    if (loads_volatile(expr[i], !uses_as_place(expr, i) || (is_store(expr) && expr.op != Op::None)))
+    if (loads_volatile(expr[i],
+                       !uses_as_place(expr, i) || (is_store(expr) && expr.op() != Op::None)))
       return true;
   return false;
 }
@@ -56,10 +57,10 @@ Expr store_in_step(Program& program, Expr store, bool meets_after) {
   if (!is_constant(value)) value = spill(program, out, std::move(value));
   settle_address(program, out, store[0]);
   Expr result = value;
-  if (store.op != Op::None) {
-    const bool rises = store.op == Op::PreIncrement || store.op == Op::PostIncrement;
-    const Op op = !is_step ? store.op : rises ? Op::Add : Op::Sub;
-    const bool yields_old = store.op == Op::PostIncrement || store.op == Op::PostDecrement;
+  if (store.op() != Op::None) {
+    const bool rises = store.op() == Op::PreIncrement || store.op() == Op::PostIncrement;
+    const Op op = !is_step ? store.op() : rises ? Op::Add : Op::Sub;
+    const bool yields_old = store.op() == Op::PostIncrement || store.op() == Op::PostDecrement;
     const Expr old = yields_old ? spill(program, out, store[0], "old") : store[0];
     value = spill(program, out, convert(binary(op, old, std::move(value)), store.type));
     result = yields_old ? old : value;

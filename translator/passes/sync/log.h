@@ -6,7 +6,7 @@
 namespace cuport::passes {
 
 inline bool is_log(const ir::Expr& expr) {
-  return expr.variable != nullptr && expr.variable->storage == ir::Storage::Log;
+  return expr.variable() != nullptr && expr.variable()->storage == ir::Storage::Log;
 }
 
 } // namespace cuport::passes

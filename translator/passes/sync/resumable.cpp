@@ -2,10 +2,10 @@
 
 #include "translator/ir/build.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/stall_notes.h"
 #include "translator/passes/sync/inline_syncs.h"
 #include "translator/passes/sync/intrinsics.h"
 #include "translator/passes/sync/jumps.h"
+#include "translator/passes/waits/stall_notes.h"
 
 #include <algorithm>
 
@@ -15,16 +15,12 @@ namespace {
 using namespace ir;
 
 // One of the constants that builtins/resumable.cl defines.
-Expr state(const std::string& name) {
-  Expr expr(ExprKind::Literal, uint_type());
-  expr.text = name;
-  return expr;
-}
+Expr state(const std::string& name) { return {ExprKind::Literal, uint_type(), name}; }
 
 std::string wait_for(const Expr& sync) {
   if (is_barrier(sync)) return "AT_BARRIER";
   if (is_shuffle(sync)) return "AT_SHUFFLE";
-  switch (sync.intrinsic) {
+  switch (sync.intrinsic().which) {
   case Intrinsic::Yield: return "YIELDING";
   case Intrinsic::Ballot: return "AT_BALLOT";
   case Intrinsic::MatchAny: return "AT_MATCH";
@@ -32,7 +28,7 @@ std::string wait_for(const Expr& sync) {
   }
 }
 
-bool is_weak_sync(const Expr& expr) { return expr.is_weak; }
+bool is_weak_sync(const Expr& expr) { return is_sync(expr) && expr.intrinsic().is_weak; }
 
 // A piece is left by `continue`, which a loop inside the piece would catch.
 bool must_split(const Stmt& stmt) {
@@ -57,11 +53,11 @@ public:
 
     Stmt choice(StmtKind::Switch, var(piece_));
     choice.body = std::move(pieces_);
-    Variable* board = program_.add(
-        Variable{.name = "board", .type = opaque_type("TurnBoard"), .storage = Storage::Shared});
+    Variable* scheduler = program_.add(Variable{
+        .name = "scheduler", .type = opaque_type("SchedulerState"), .storage = Storage::Shared});
     Stmt rounds(StmtKind::DoWhile,
-                builtin("take_turns", bool_type(),
-                        list(address_of(var(board)), address_of(var(waiting_)), var(piece_),
+                builtin("schedule_round", bool_type(),
+                        list(address_of(var(scheduler)), address_of(var(waiting_)), var(piece_),
                              var(mask_), address_of(var(word_)), var(source_)),
                         Effect::Fence));
     rounds.body.push_back(
@@ -137,7 +133,8 @@ private:
     block = std::move(out);
   }
 
-  // Pieces after operations are numbered in the order of the source, which `take_turns` relies on.
+  // Pieces after operations are numbered in the order of the source, which `schedule_round` relies
+  // on.
   void operation(Stmt stmt) {
     Expr& sync = *sync_of(stmt);
     const bool masked = has_lane_mask(sync);

@@ -1,8 +1,8 @@
 // Turns a kernel into a state machine, which is slow and right on every device.
 //
 // Each work-item runs to its next barrier or warp operation, notes what it waits for and where to
-// go on, and joins all the others in one call to `take_turns`. That releases those whose partners
-// have arrived or exited. The loop around both ends when every item has exited.
+// go on, and joins all the others in one call to `schedule_round`. That releases those whose
+// partners have arrived or exited. The loop around both ends when every item has exited.
 #pragma once
 
 #include "translator/ir/program.h"

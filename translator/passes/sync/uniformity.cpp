@@ -19,11 +19,11 @@ bool is_source_of_variety(const Expr& expr) {
   if (expr.is(ExprKind::Intrinsic))
     return expr.is(Intrinsic::ThreadIndex) || expr.is(Intrinsic::Lane) || is_warp_sync(expr);
   if (expr.is(ExprKind::Builtin))
-    return expr.effect != Effect::Pure && expr.effect != Effect::Reads;
+    return expr.effect() != Effect::Pure && expr.effect() != Effect::Reads;
   if (expr.is(ExprKind::Cast))
     return expr[0].type->is_pointer() && expr[0].type->access.space == Space::Private &&
            !expr.type->is_pointer();
-  if (expr.is(ExprKind::Var) && expr.variable->storage == Storage::Thread) return true;
+  if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Thread) return true;
   return is_place(expr) && access_of(expr).is_volatile;
 }
 
@@ -32,9 +32,9 @@ public:
   explicit Uniformity(const Function& kernel) : assigned_(assigned_variables(kernel.body)) {
     std::set<const Function*> seen;
     visit(kernel.body, [&](const Expr& expr) {
-      if (expr.is(ExprKind::Call) && seen.insert(expr.function).second &&
-          reaches(expr.function, is_source_of_variety))
-        varying_functions_.insert(expr.function);
+      if (expr.is(ExprKind::Call) && seen.insert(expr.function()).second &&
+          reaches(expr.function(), is_source_of_variety))
+        varying_functions_.insert(expr.function());
     });
     statements(kernel.body);
   }
@@ -55,10 +55,11 @@ private:
 
   bool varies(const Expr& expr) const {
     if (expr.is(Intrinsic::BarrierCount)) return false;
-    if (is_source_of_variety(expr) || varying_functions_.contains(expr.function)) return true;
+    if (is_source_of_variety(expr) || varying_functions_.contains(expr.function())) return true;
     if (expr.is(ExprKind::Var))
-      return varying_.contains(expr.variable) || (expr.variable->storage == Storage::Automatic &&
-                                                  expr.variable->is_changed_through_pointer);
+      return varying_.contains(expr.variable()) ||
+             (expr.variable()->storage == Storage::Automatic &&
+              expr.variable()->is_changed_through_pointer);
     // A pointer to a thread's own variable is only as uniform as that variable stays.
     const Variable* root =
         expr.is(ExprKind::AddressOf) || expr.is(ExprKind::Decay) ? root_variable(expr[0]) : nullptr;
@@ -77,16 +78,16 @@ private:
 
   // Follows the stores in an expression, and returns whether its value varies.
   bool evaluate(const Expr& expr) {
-    if (expr.op == Op::Comma) {
+    if (expr.op() == Op::Comma) {
       evaluate(expr[0]);
       return evaluate(expr[1]);
     }
-    const bool replaces = expr.is(ExprKind::Assign) && expr.op == Op::None &&
+    const bool replaces = expr.is(ExprKind::Assign) && expr.op() == Op::None &&
                           expr[0].is(ExprKind::Var) &&
-                          expr[0].variable->storage == Storage::Automatic;
+                          expr[0].variable()->storage == Storage::Automatic;
     const bool result = replaces ? evaluate(expr[1]) : varies(expr);
     if (replaces) {
-      set(expr[0].variable, result);
+      set(expr[0].variable(), result);
     } else if (result) {
       visit(expr, [&](const Expr& part) {
         const Variable* root = is_store(part) ? root_variable(part[0]) : nullptr;

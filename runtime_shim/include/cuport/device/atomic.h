@@ -5,40 +5,42 @@
 
 #include <cuport/device/builtin.h>
 
-#define CUPORT_ATOMIC_SCOPES(name, spelling, operands, T, ...)                                     \
-  CUPORT_BUILTIN(atomic, spelling) T name(T*, __VA_ARGS__);                                        \
-  CUPORT_BUILTIN(atomic, spelling) T name##_block(T*, __VA_ARGS__);                                \
-  CUPORT_BUILTIN(atomic, "system_scope_$S(" spelling ")" operands) T name##_system(T*, __VA_ARGS__);
+#define CUPORT_ATOMIC_SCOPES(name, id, spelling, operands, T, ...)                                 \
+  CUPORT_BUILTIN(atomic id, spelling) T name(T*, __VA_ARGS__);                                     \
+  CUPORT_BUILTIN(atomic id, spelling) T name##_block(T*, __VA_ARGS__);                             \
+  CUPORT_BUILTIN(atomic id, "system_scope_$S(" spelling ")" operands)                              \
+  T name##_system(T*, __VA_ARGS__);
 
-#define CUPORT_ATOMIC(name, spelling, T) CUPORT_ATOMIC_SCOPES(name, spelling, "($0, $1)", T, T)
+#define CUPORT_ATOMIC(name, id, spelling, T)                                                       \
+  CUPORT_ATOMIC_SCOPES(name, id, spelling, "($0, $1)", T, T)
 
-#define CUPORT_INTEGER_ATOMIC(name, operation)                                                     \
-  CUPORT_ATOMIC(name, "atomic_" operation, int)                                                    \
-  CUPORT_ATOMIC(name, "atomic_" operation, unsigned)                                               \
-  CUPORT_ATOMIC(name, "atom_" operation, unsigned long long)
+#define CUPORT_INTEGER_ATOMIC(name, id, operation)                                                 \
+  CUPORT_ATOMIC(name, id, "atomic_" operation, int)                                                \
+  CUPORT_ATOMIC(name, id, "atomic_" operation, unsigned)                                           \
+  CUPORT_ATOMIC(name, id, "atom_" operation, unsigned long long)
 
-CUPORT_INTEGER_ATOMIC(atomicAdd, "add")
-CUPORT_ATOMIC(atomicAdd, "atomic_add_float_$S", float)
-CUPORT_ATOMIC(atomicAdd, "atomic_add_double_$S", double)
-CUPORT_ATOMIC(atomicSub, "atomic_sub", int)
-CUPORT_ATOMIC(atomicSub, "atomic_sub", unsigned)
-CUPORT_INTEGER_ATOMIC(atomicExch, "xchg")
-CUPORT_ATOMIC(atomicExch, "atomic_xchg", float)
-CUPORT_INTEGER_ATOMIC(atomicMin, "min")
-CUPORT_ATOMIC(atomicMin, "atom_min", long long)
-CUPORT_INTEGER_ATOMIC(atomicMax, "max")
-CUPORT_ATOMIC(atomicMax, "atom_max", long long)
-CUPORT_INTEGER_ATOMIC(atomicAnd, "and")
-CUPORT_ATOMIC(atomicAnd, "atom_and", long long)
-CUPORT_INTEGER_ATOMIC(atomicOr, "or")
-CUPORT_ATOMIC(atomicOr, "atom_or", long long)
-CUPORT_INTEGER_ATOMIC(atomicXor, "xor")
-CUPORT_ATOMIC(atomicXor, "atom_xor", long long)
-CUPORT_ATOMIC(atomicInc, "atomic_inc_wrap_$S", unsigned)
-CUPORT_ATOMIC(atomicDec, "atomic_dec_wrap_$S", unsigned)
+CUPORT_INTEGER_ATOMIC(atomicAdd, count, "add")
+CUPORT_ATOMIC(atomicAdd, add_real, "atomic_add_float_$S", float)
+CUPORT_ATOMIC(atomicAdd, add_real, "atomic_add_double_$S", double)
+CUPORT_ATOMIC(atomicSub, count, "atomic_sub", int)
+CUPORT_ATOMIC(atomicSub, count, "atomic_sub", unsigned)
+CUPORT_INTEGER_ATOMIC(atomicExch, exchange, "xchg")
+CUPORT_ATOMIC(atomicExch, exchange, "atomic_xchg", float)
+CUPORT_INTEGER_ATOMIC(atomicMin, other, "min")
+CUPORT_ATOMIC(atomicMin, other, "atom_min", long long)
+CUPORT_INTEGER_ATOMIC(atomicMax, other, "max")
+CUPORT_ATOMIC(atomicMax, other, "atom_max", long long)
+CUPORT_INTEGER_ATOMIC(atomicAnd, other, "and")
+CUPORT_ATOMIC(atomicAnd, other, "atom_and", long long)
+CUPORT_INTEGER_ATOMIC(atomicOr, other, "or")
+CUPORT_ATOMIC(atomicOr, other, "atom_or", long long)
+CUPORT_INTEGER_ATOMIC(atomicXor, other, "xor")
+CUPORT_ATOMIC(atomicXor, other, "atom_xor", long long)
+CUPORT_ATOMIC(atomicInc, count, "atomic_inc_wrap_$S", unsigned)
+CUPORT_ATOMIC(atomicDec, count, "atomic_dec_wrap_$S", unsigned)
 
 #define CUPORT_COMPARE_AND_SWAP(spelling, T)                                                       \
-  CUPORT_ATOMIC_SCOPES(atomicCAS, spelling, "($0, $1, $2)", T, T, T)
+  CUPORT_ATOMIC_SCOPES(atomicCAS, compare_exchange, spelling, "($0, $1, $2)", T, T, T)
 CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", int)
 CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", unsigned)
 CUPORT_COMPARE_AND_SWAP("atom_cmpxchg", unsigned long long)

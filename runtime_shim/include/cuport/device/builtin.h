@@ -2,12 +2,13 @@
 //
 //   CUPORT_BUILTIN(pure, "sin") float sinf(float);
 //   CUPORT_BUILTIN(pure, "(int)popcount($0)") int __popc(unsigned);
-//   CUPORT_BUILTIN(atomic, "atomic_add_float_$S") float atomicAdd(float*, float);
+//   CUPORT_BUILTIN(atomic add_real, "atomic_add_float_$S") float atomicAdd(float*, float);
 //
 // The spelling is a function's name, or an expression in which $0, $1, ... stand for the
 // arguments, each at most once. An expression must be a call, a cast or enclosed in parentheses,
 // and have the declared result type. Arguments arrive converted to the declared parameter types.
 // $S is the address space of the first pointer argument: global, local, private or constant.
+// $R is the result type. A built-in with several results returns them in a struct.
 // A name that one of the translator's .cl files defines brings that definition with it.
 //
 // The effect says what the translator may assume:
@@ -17,6 +18,9 @@
 //   writes   stores through its pointer arguments
 //   atomic   loads and stores through them, in global or shared memory; the result varies
 //   fence    orders memory accesses
+//
+// An id may follow the effect, for an operation that some pass must recognise. The ids and their
+// traits are in translator/ir/builtin.cpp.
 #pragma once
 
 #define CUPORT_BUILTIN(effect, spelling)                                                           \

@@ -28,15 +28,15 @@ CUPORT_CONVERSION(double, __ull2double, unsigned long long, "convert_double")
 CUPORT_BUILTIN(pure, "convert_double") double __int2double_rn(int);
 CUPORT_BUILTIN(pure, "convert_double") double __uint2double_rn(unsigned);
 
-CUPORT_BUILTIN(pure, "as_int") int __float_as_int(float);
-CUPORT_BUILTIN(pure, "as_uint") unsigned __float_as_uint(float);
-CUPORT_BUILTIN(pure, "as_float") float __int_as_float(int);
-CUPORT_BUILTIN(pure, "as_float") float __uint_as_float(unsigned);
-CUPORT_BUILTIN(pure, "as_long") long long __double_as_longlong(double);
-CUPORT_BUILTIN(pure, "as_double") double __longlong_as_double(long long);
+CUPORT_BUILTIN(pure bit_cast, "as_int") int __float_as_int(float);
+CUPORT_BUILTIN(pure bit_cast, "as_uint") unsigned __float_as_uint(float);
+CUPORT_BUILTIN(pure bit_cast, "as_float") float __int_as_float(int);
+CUPORT_BUILTIN(pure bit_cast, "as_float") float __uint_as_float(unsigned);
+CUPORT_BUILTIN(pure bit_cast, "as_long") long long __double_as_longlong(double);
+CUPORT_BUILTIN(pure bit_cast, "as_double") double __longlong_as_double(long long);
 CUPORT_BUILTIN(pure, "(int)(as_long($0) >> 32)") int __double2hiint(double);
 CUPORT_BUILTIN(pure, "(int)as_long($0)") int __double2loint(double);
-CUPORT_BUILTIN(pure, "as_double(upsample($0, (uint)$1))")
+CUPORT_BUILTIN(pure bit_cast, "as_double(upsample($0, (uint)$1))")
 double __hiloint2double(int high, int low);
 
 #undef CUPORT_CONVERSION

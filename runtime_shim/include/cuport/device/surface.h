@@ -66,7 +66,7 @@ __device__ void surface_write(T value, cudaSurfaceObject_t object, int x, int y,
 }
 
 template <int kType>
-CUPORT_BUILTIN(pure, "(ulong)$0")
+CUPORT_BUILTIN(pure handle, "(ulong)$0")
 cudaSurfaceObject_t handle_of(surface<void, kType>);
 __device__ inline cudaSurfaceObject_t handle_of(cudaSurfaceObject_t object) { return object; }
 

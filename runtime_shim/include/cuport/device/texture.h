@@ -18,27 +18,27 @@ template <class T> __device__ T texel_as(uint4 channels);
     using Fractions = Normalized;                                                                  \
     using Gathered = Quad;                                                                         \
   };
-#define CUPORT_TEXEL_AS(T, spelling)                                                               \
-  template <> CUPORT_BUILTIN(pure, spelling) T texel_as<T>(uint4);
-#define CUPORT_TEXELS(name, T, channel, scalar, vector)                                            \
+#define CUPORT_TEXEL_AS(T, id, spelling)                                                           \
+  template <> CUPORT_BUILTIN(pure id, spelling) T texel_as<T>(uint4);
+#define CUPORT_TEXELS(name, T, channel, id, scalar, vector)                                        \
   CUPORT_TEXEL(T, channel, 1, float, name##4)                                                      \
   CUPORT_TEXEL(name##1, channel, 1, float1, name##4)                                               \
   CUPORT_TEXEL(name##2, channel, 2, float2, name##4)                                               \
   CUPORT_TEXEL(name##4, channel, 4, float4, name##4)                                               \
-  CUPORT_TEXEL_AS(T, scalar "(($0).x)")                                                            \
-  CUPORT_TEXEL_AS(name##2, vector #name "2(($0).xy)")                                              \
-  CUPORT_TEXEL_AS(name##4, vector #name "4")                                                       \
+  CUPORT_TEXEL_AS(T, id, scalar "(($0).x)")                                                        \
+  CUPORT_TEXEL_AS(name##2, id, vector #name "2(($0).xy)")                                          \
+  CUPORT_TEXEL_AS(name##4, id, vector #name "4")                                                   \
   template <> __device__ inline name##1 texel_as<name##1>(uint4 channels) {                        \
     return name##1 {texel_as<T>(channels)};                                                        \
   }
 
-CUPORT_TEXELS(char, signed char, kCuportSigned8, "(char)", "convert_")
-CUPORT_TEXELS(uchar, unsigned char, kCuportUnsigned8, "(uchar)", "convert_")
-CUPORT_TEXELS(short, short, kCuportSigned16, "(short)", "convert_")
-CUPORT_TEXELS(ushort, unsigned short, kCuportUnsigned16, "(ushort)", "convert_")
-CUPORT_TEXELS(int, int, kCuportSigned32, "as_int", "as_")
-CUPORT_TEXELS(uint, unsigned, kCuportUnsigned32, "as_uint", "as_")
-CUPORT_TEXELS(float, float, kCuportFloat32, "as_float", "as_")
+CUPORT_TEXELS(char, signed char, kCuportSigned8, other, "(char)", "convert_")
+CUPORT_TEXELS(uchar, unsigned char, kCuportUnsigned8, other, "(uchar)", "convert_")
+CUPORT_TEXELS(short, short, kCuportSigned16, other, "(short)", "convert_")
+CUPORT_TEXELS(ushort, unsigned short, kCuportUnsigned16, other, "(ushort)", "convert_")
+CUPORT_TEXELS(int, int, kCuportSigned32, bit_cast, "as_int", "as_")
+CUPORT_TEXELS(uint, unsigned, kCuportUnsigned32, bit_cast, "as_uint", "as_")
+CUPORT_TEXELS(float, float, kCuportFloat32, bit_cast, "as_float", "as_")
 CUPORT_TEXEL(char, kCuportSigned8, 1, float, char4)
 template <> __device__ inline char texel_as<char>(uint4 channels) { return (char)channels.x; }
 
@@ -56,7 +56,7 @@ template <class T> struct ReadAs<T, cudaReadModeNormalizedFloat> {
 template <class T, cudaTextureReadMode kReadMode> using Read = typename ReadAs<T, kReadMode>::Type;
 
 template <class T, int kType, cudaTextureReadMode kReadMode>
-CUPORT_BUILTIN(pure, "(ulong)$0")
+CUPORT_BUILTIN(pure handle, "(ulong)$0")
 cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
 
 } // namespace __cuport
@@ -65,9 +65,9 @@ cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
 
 // `spelling` is the support function, `type` the kind of reference that can be read so, and
 // `passed` names the parameters.
-#define CUPORT_TEXTURE_READ(name, spelling, type, parameters, passed)                              \
+#define CUPORT_TEXTURE_READ(name, id, spelling, type, parameters, passed)                          \
   namespace __cuport {                                                                             \
-  CUPORT_BUILTIN(reads, #spelling)                                                                 \
+  CUPORT_BUILTIN(reads id, #spelling)                                                              \
   uint4 spelling(cudaTextureObject_t, CUPORT_LIST parameters, unsigned expected);                  \
   }                                                                                                \
   template <class T> __device__ T name(cudaTextureObject_t object, CUPORT_LIST parameters) {       \
@@ -85,8 +85,8 @@ cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
   }
 
 // A texture has one level only, so the level of detail and the gradients select nothing.
-#define CUPORT_TEXTURE_SAMPLE(name, spelling, type, Gradient, parameters, passed)                  \
-  CUPORT_TEXTURE_READ(name, spelling, type, parameters, passed)                                    \
+#define CUPORT_TEXTURE_SAMPLE(name, id, spelling, type, Gradient, parameters, passed)              \
+  CUPORT_TEXTURE_READ(name, id, spelling, type, parameters, passed)                                \
   template <class T>                                                                               \
   __device__ T name##Lod(cudaTextureObject_t object, CUPORT_LIST parameters, float) {              \
     return name<T>(object, CUPORT_LIST passed);                                                    \
@@ -98,14 +98,14 @@ cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
   }
 
 // clang-format off
-CUPORT_TEXTURE_READ(tex1Dfetch, texture_fetch, 1D, (int x), (x))
-CUPORT_TEXTURE_SAMPLE(tex1D, texture_1d, 1D, float, (float x), (x))
-CUPORT_TEXTURE_SAMPLE(tex2D, texture_2d, 2D, float2, (float x, float y), (x, y))
-CUPORT_TEXTURE_SAMPLE(tex3D, texture_3d, 3D, float4, (float x, float y, float z), (x, y, z))
-CUPORT_TEXTURE_SAMPLE(tex1DLayered, texture_1d_layered, 1DLayered, float, (float x, int layer), (x, layer))
-CUPORT_TEXTURE_SAMPLE(tex2DLayered, texture_2d_layered, 2DLayered, float2, (float x, float y, int layer), (x, y, layer))
-CUPORT_TEXTURE_SAMPLE(texCubemap, texture_cube, Cubemap, float4, (float x, float y, float z), (x, y, z))
-CUPORT_TEXTURE_SAMPLE(texCubemapLayered, texture_cube_layered, CubemapLayered, float4, (float x, float y, float z, int layer), (x, y, z, layer))
+CUPORT_TEXTURE_READ(tex1Dfetch, texture_fetch, texture_fetch, 1D, (int x), (x))
+CUPORT_TEXTURE_SAMPLE(tex1D, texture_1d, texture_1d, 1D, float, (float x), (x))
+CUPORT_TEXTURE_SAMPLE(tex2D, texture_2d, texture_2d, 2D, float2, (float x, float y), (x, y))
+CUPORT_TEXTURE_SAMPLE(tex3D, texture_3d, texture_3d, 3D, float4, (float x, float y, float z), (x, y, z))
+CUPORT_TEXTURE_SAMPLE(tex1DLayered, other, texture_1d_layered, 1DLayered, float, (float x, int layer), (x, layer))
+CUPORT_TEXTURE_SAMPLE(tex2DLayered, other, texture_2d_layered, 2DLayered, float2, (float x, float y, int layer), (x, y, layer))
+CUPORT_TEXTURE_SAMPLE(texCubemap, other, texture_cube, Cubemap, float4, (float x, float y, float z), (x, y, z))
+CUPORT_TEXTURE_SAMPLE(texCubemapLayered, other, texture_cube_layered, CubemapLayered, float4, (float x, float y, float z, int layer), (x, y, z, layer))
 // clang-format on
 
 #undef CUPORT_TEXTURE_SAMPLE

@@ -11,10 +11,10 @@ CUPORT_INTRINSIC("active_mask") unsigned __activemask();
 CUPORT_INTRINSIC("ballot") unsigned __ballot_sync(unsigned mask, int predicate);
 CUPORT_INTRINSIC("match_any") unsigned __match_any_sync(unsigned mask, unsigned value);
 
-CUPORT_BUILTIN(pure, "as_uint") unsigned __cuport_bits(float);
-CUPORT_BUILTIN(pure, "as_ulong") unsigned long long __cuport_bits(double);
-CUPORT_BUILTIN(pure, "as_float") float __cuport_real(unsigned);
-CUPORT_BUILTIN(pure, "as_double") double __cuport_real(unsigned long long);
+CUPORT_BUILTIN(pure bit_cast, "as_uint") unsigned __cuport_bits(float);
+CUPORT_BUILTIN(pure bit_cast, "as_ulong") unsigned long long __cuport_bits(double);
+CUPORT_BUILTIN(pure bit_cast, "as_float") float __cuport_real(unsigned);
+CUPORT_BUILTIN(pure bit_cast, "as_double") double __cuport_real(unsigned long long);
 
 #define CUPORT_WARP_FUNCTION __attribute__((device)) inline
 

@@ -7,9 +7,9 @@ CUPORT_BUILTIN(pure, CUPORT_SPELLING("", "_fma"))
 unsigned short CUPORT_NAMED(, _fma)(unsigned short, unsigned short, unsigned short);
 CUPORT_BUILTIN(pure, CUPORT_SPELLING("", "_pair_fma"))
 unsigned CUPORT_NAMED(, _pair_fma)(unsigned, unsigned, unsigned);
-CUPORT_BUILTIN(atomic, CUPORT_SPELLING("atomic_add_", "_$S"))
+CUPORT_BUILTIN(atomic add_real, CUPORT_SPELLING("atomic_add_", "_$S"))
 unsigned short CUPORT_NAMED(atomic_add_, )(unsigned short*, unsigned short);
-CUPORT_BUILTIN(atomic, CUPORT_SPELLING("atomic_add_", "_pair_$S"))
+CUPORT_BUILTIN(atomic add_real, CUPORT_SPELLING("atomic_add_", "_pair_$S"))
 unsigned CUPORT_NAMED(atomic_add_, _pair)(unsigned*, unsigned);
 
 } // namespace __cuport

@@ -15,7 +15,7 @@ using namespace ir;
 std::int64_t bytes_of(const Type* type) { return static_cast<std::int64_t>(size_of(type)); }
 
 bool stores_through_private_pointer(const Expr& expr) {
-  if (expr.is(ExprKind::Builtin) && expr.effect == Effect::Writes) return true;
+  if (expr.is(ExprKind::Builtin) && expr.effect() == Effect::Writes) return true;
   return is_store(expr) && root_variable(expr[0]) == nullptr &&
          access_of(expr[0]).space == Space::Private && is_followed(expr[0].type);
 }
@@ -60,7 +60,7 @@ public:
     for (const Function* function : call_tree(kernel)) {
       visit(function->body, [&](const Expr& expr) {
         if (is_store(expr)) note_stored(access_of(expr[0]).space, expr[0].type);
-        if (!expr.is(ExprKind::Builtin) || expr.effect < Effect::Writes) return;
+        if (!expr.is(ExprKind::Builtin) || !may_write(expr.effect())) return;
         for (const Expr& operand : expr.operands)
           if (operand.type->is_pointer())
             note_stored(operand.type->access.space, operand.type->element);
@@ -125,7 +125,8 @@ private:
     bool indirect = false;
     visit(tree, [&](const Expr& expr) {
       if (is_store(expr)) named.insert(root_variable(expr[0]));
-      indirect |= stores_through_private_pointer(expr) || indirect_writers_.contains(expr.function);
+      indirect |=
+          stores_through_private_pointer(expr) || indirect_writers_.contains(expr.function());
     });
     return variables_.save(named, indirect);
   }
@@ -190,9 +191,7 @@ private:
   void if_statement(const Stmt& stmt) {
     const Condition test = condition(stmt.expr);
     branch(changed_by(stmt), test, [&] { block(stmt.body); }, [&] { block(stmt.otherwise); });
-    const auto leaves = [](const Block& arm) {
-      return !arm.empty() && arm.back().kind >= StmtKind::Goto;
-    };
+    const auto leaves = [](const Block& arm) { return !arm.empty() && arm.back().is_jump(); };
     if (leaves(stmt.body)) assume(test.if_false);
     if (leaves(stmt.otherwise)) assume(test.if_true);
   }
@@ -272,18 +271,18 @@ private:
     std::vector<Contents> arguments;
     for (const Expr& operand : expr.operands) arguments.push_back(contents_of(operand));
     // Calls within calls could take exponential time. Each function is still seen once.
-    const bool is_too_much = !followed_.insert(expr.function).second && work_ > kMostWork;
-    if (is_too_much || (expr.function->is_library && logging_.contains(expr.function))) {
+    const bool is_too_much = !followed_.insert(expr.function()).second && work_ > kMostWork;
+    if (is_too_much || (expr.function()->is_library && logging_.contains(expr.function()))) {
       forget(changed_by(expr));
       return {};
     }
     for (std::size_t i = 0; i < arguments.size(); ++i)
-      variables_.set(expr.function->parameters[i], std::move(arguments[i]));
+      variables_.set(expr.function()->parameters[i], std::move(arguments[i]));
     std::vector<Contents> outer = std::exchange(returned_, {});
-    function_body(*expr.function);
+    function_body(*expr.function());
     const std::vector<Contents> results = std::exchange(returned_, std::move(outer));
     if (results.size() == 1) return results[0];
-    if (results.size() > 1 && indirect_writers_.contains(expr.function)) forget(changed_by(expr));
+    if (results.size() > 1 && indirect_writers_.contains(expr.function())) forget(changed_by(expr));
     if (!is_followed(expr.type)) return {};
     std::vector<Polynomial> choices;
     for (const Contents& each : results) choices.push_back(variables_.blend(each, {}));
@@ -293,15 +292,15 @@ private:
   Condition condition(const Expr& expr) {
     if (expr.is(ExprKind::Cast) && expr[0].type->is_integer() && expr.type->is(TypeKind::Bool))
       return condition(expr[0]);
-    if (expr.is(ExprKind::Unary) && expr.op == Op::Not) {
+    if (expr.is(ExprKind::Unary) && expr.op() == Op::Not) {
       Condition inner = condition(expr[0]);
       return {symbols_.arithmetic(Op::Equal, inner.value, {}), inner.if_false, inner.if_true};
     }
-    if (expr.is(ExprKind::Binary) && is_logical(expr.op)) return logical(expr);
-    const bool compares = expr.is(ExprKind::Binary) && is_comparison(expr.op);
+    if (expr.is(ExprKind::Binary) && is_logical(expr.op())) return logical(expr);
+    const bool compares = expr.is(ExprKind::Binary) && is_comparison(expr.op());
     const Polynomial left = scalar_of(compares ? expr[0] : expr).value;
     const Polynomial right = compares ? scalar_of(expr[1]).value : Polynomial();
-    const Op op = compares ? expr.op : Op::NotEqual;
+    const Op op = compares ? expr.op() : Op::NotEqual;
     const Polynomial value = symbols_.arithmetic(op, left, right);
     if (!(compares ? expr[0] : expr).type->is_integer()) return {value};
     const bool is_signed = compares && expr[0].type->is_signed;
@@ -311,20 +310,20 @@ private:
 
   Condition logical(const Expr& expr) {
     Condition first = condition(expr[0]);
-    if (expr.op == Op::Or) std::swap(first.if_true, first.if_false);
+    if (expr.op() == Op::Or) std::swap(first.if_true, first.if_false);
     Condition second;
     branch(changed_by(expr[1]), first, [&] { second = condition(expr[1]); }, [] {});
-    const std::vector<Guard>& more = expr.op == Op::And ? second.if_true : second.if_false;
-    Condition both{symbols_.arithmetic(expr.op, first.value, second.value), first.if_true};
+    const std::vector<Guard>& more = expr.op() == Op::And ? second.if_true : second.if_false;
+    Condition both{symbols_.arithmetic(expr.op(), first.value, second.value), first.if_true};
     if (both.if_true.size() < kMostFacts)
       both.if_true.insert(both.if_true.end(), more.begin(), more.end());
-    if (expr.op == Op::Or) std::swap(both.if_true, both.if_false);
+    if (expr.op() == Op::Or) std::swap(both.if_true, both.if_false);
     return both;
   }
 
   Scalar address_of(const Expr& place) {
-    switch (place.kind) {
-    case ExprKind::Var: return {variables_.address_of(place.variable)};
+    switch (place.kind()) {
+    case ExprKind::Var: return {variables_.address_of(place.variable())};
     case ExprKind::Deref: return scalar_of(place[0]);
     case ExprKind::Index: {
       Scalar pointer = scalar_of(place[0]);
@@ -342,8 +341,8 @@ private:
 
   static std::int64_t offset_of(const Expr& member) {
     const Record* record = member[0].type->record;
-    return record != nullptr ? static_cast<std::int64_t>(record->fields[member.field].offset)
-                             : member.field * bytes_of(member.type);
+    return record != nullptr ? static_cast<std::int64_t>(record->fields[member.field()].offset)
+                             : member.field() * bytes_of(member.type);
   }
 
   Polynomial moved(const Polynomial& left, Op op, const Polynomial& right, const Type* type) {
@@ -382,17 +381,17 @@ private:
     Contents value = is_step ? Contents{{0, {Polynomial::number(1)}}} : contents_of(expr[1]);
     const Scalar address = address_of(expr[0]);
     Contents old;
-    if (expr.op != Op::None) old = load(expr[0], address);
-    if (expr.op != Op::None && is_followed(expr.type)) {
-      const bool rises = expr.op == Op::PreIncrement || expr.op == Op::PostIncrement;
-      const Op op = !is_step ? expr.op : rises ? Op::Add : Op::Sub;
+    if (expr.op() != Op::None) old = load(expr[0], address);
+    if (expr.op() != Op::None && is_followed(expr.type)) {
+      const bool rises = expr.op() == Op::PreIncrement || expr.op() == Op::PostIncrement;
+      const Op op = !is_step ? expr.op() : rises ? Op::Add : Op::Sub;
       value = {{0, {moved(only(old).value, op, only(value).value, expr.type)}}};
     }
     if (!is_followed(expr.type)) value.clear();
     const Space space = access_of(expr[0]).space;
     if (space == Space::Private) variables_.store(address.value, expr.type, value);
     record(AccessKind::Store, expr, space, address, expr.type);
-    return expr.op == Op::PostIncrement || expr.op == Op::PostDecrement ? old : value;
+    return expr.op() == Op::PostIncrement || expr.op() == Op::PostDecrement ? old : value;
   }
 
   Scalar only(const Contents& contents) {
@@ -413,14 +412,14 @@ private:
     if (expr.value && !expr.is(ExprKind::Call)) return {{0, {Polynomial::number(*expr.value)}}};
     if (is_place(expr)) return load(expr, address_of(expr));
     if (is_store(expr)) return store(expr);
-    switch (expr.kind) {
+    switch (expr.kind()) {
     case ExprKind::Call: return call(expr);
     case ExprKind::Aggregate: return aggregate(expr);
     case ExprKind::Conditional: return choice(expr);
     case ExprKind::Member: return part_of(contents_of(expr[0]), offset_of(expr), expr.type);
     default: break;
     }
-    if (expr.op == Op::Comma) {
+    if (expr.op() == Op::Comma) {
       contents_of(expr[0]);
       return contents_of(expr[1]);
     }
@@ -462,7 +461,7 @@ private:
   }
 
   Scalar operation(const Expr& expr) {
-    switch (expr.kind) {
+    switch (expr.kind()) {
     case ExprKind::Null: return {};
     case ExprKind::Intrinsic: return {intrinsic(expr)};
     case ExprKind::Builtin: return {builtin(expr)};
@@ -486,25 +485,26 @@ private:
         return scalar_of(expr[0]);
       break;
     case ExprKind::Unary:
-      if (expr.op == Op::Negate) return {scalar_of(expr[0]).value * -1};
+      if (expr.op() == Op::Negate) return {scalar_of(expr[0]).value * -1};
       break;
     case ExprKind::Binary: return binary(expr);
     default: break;
     }
-    return {symbols_.numbered(
-        expr.text + scalar_name(expr.type->is_pointer() ? uint_type(64) : expr.type) +
-            std::to_string(static_cast<int>(expr.op)),
-        {.kind = SymbolKind::Function, .operands = contents_of_operands(expr)})};
+    return {
+        symbols_.numbered((expr.is(ExprKind::Literal) ? expr.text() : "") +
+                              scalar_name(expr.type->is_pointer() ? uint_type(64) : expr.type) +
+                              std::to_string(static_cast<int>(expr.op())),
+                          {.kind = SymbolKind::Function, .operands = contents_of_operands(expr)})};
   }
 
   Scalar binary(const Expr& expr) {
-    if (is_logical(expr.op)) return {logical(expr).value};
+    if (is_logical(expr.op())) return {logical(expr).value};
     Scalar left = scalar_of(expr[0]);
     Scalar right = scalar_of(expr[1]);
     if (expr.type->is_pointer() && !expr[0].type->is_pointer()) std::swap(left, right);
-    left.value = moved(left.value, expr.op, right.value, expr.type);
+    left.value = moved(left.value, expr.op(), right.value, expr.type);
     if (expr.type->is_pointer()) return left;
-    if (expr.op != Op::Sub || !expr[0].type->is_pointer()) return {left.value};
+    if (expr.op() != Op::Sub || !expr[0].type->is_pointer()) return {left.value};
     return {symbols_.arithmetic(Op::Div, left.value,
                                 Polynomial::number(bytes_of(expr[0].type->element)))};
   }
@@ -517,13 +517,14 @@ private:
   }
 
   Polynomial intrinsic(const Expr& expr) {
-    const std::string axis = std::to_string(expr.field);
-    switch (expr.intrinsic) {
-    case Intrinsic::ThreadIndex: return thread_index(1U << expr.field);
+    const std::string axis = std::to_string(expr.intrinsic().axis);
+    switch (expr.intrinsic().which) {
+    case Intrinsic::ThreadIndex: return thread_index(1U << expr.intrinsic().axis);
     case Intrinsic::Lane: return thread_index(kAllAxes);
     case Intrinsic::BlockSize:
-      return symbols_.numbered(
-          axis, {.kind = SymbolKind::BlockSize, .range = {1, 1024}, .bounds = 1U << expr.field});
+      return symbols_.numbered(axis, {.kind = SymbolKind::BlockSize,
+                                      .range = {1, 1024},
+                                      .bounds = 1U << expr.intrinsic().axis});
     case Intrinsic::BlockIndex:
       return symbols_.numbered("block" + axis, {.kind = SymbolKind::Input, .range = {0, INFINITY}});
     case Intrinsic::GridSize:
@@ -542,14 +543,15 @@ private:
     std::vector<Polynomial> values;
     for (const Expr& operand : expr.operands)
       values.push_back(arguments.emplace_back(scalar_of(operand)).value);
-    if (expr.effect == Effect::Pure)
-      return symbols_.numbered(expr.text, {.kind = SymbolKind::Function, .operands = values});
+    if (expr.effect() == Effect::Pure)
+      return symbols_.numbered(expr.builtin().spelling,
+                               {.kind = SymbolKind::Function, .operands = values});
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const Type* type = expr[i].type;
-      if (!type->is_pointer() || expr.effect < Effect::Writes || expr.effect == Effect::Fence)
+      if (!type->is_pointer() || !may_write(expr.effect()) || expr.effect() == Effect::Fence)
         continue;
       if (type->access.space == Space::Private) variables_.store(values[i], type->element, {});
-      record(expr.effect == Effect::Atomic ? AccessKind::Atomic : AccessKind::Store, expr,
+      record(expr.effect() == Effect::Atomic ? AccessKind::Atomic : AccessKind::Store, expr,
              type->access.space, arguments[i], type->element);
     }
     return symbols_.unknown();

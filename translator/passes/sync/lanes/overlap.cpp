@@ -40,7 +40,7 @@ public:
       for (const Span& one : first_.spans)
         for (const Span& other : second_.spans)
           if (!may_meet(one, other) || pinned_axes() == kAllAxes) return false;
-    return !is_own_place() && !guards_keep_apart();
+    return !is_own_place() && !guards_are_disjoint();
   }
 
 private:
@@ -197,8 +197,8 @@ private:
   bool is_own_place() const {
     const Span& one = first_.spans.back();
     const Span& other = second_.spans.back();
-    const Polynomial apart = at_first(one.start) - at_second(other.start, true);
-    const Polynomial in_one_lane = apart.substituted([](Symbol symbol) {
+    const Polynomial offset = at_first(one.start) - at_second(other.start, true);
+    const Polynomial in_one_lane = offset.substituted([](Symbol symbol) {
       return symbol % kVersions == kGap ? Polynomial() : Polynomial::of(symbol);
     });
     const bool is_personal = (axes_of(one.start) | pinned_axes()) == kAllAxes;
@@ -206,11 +206,11 @@ private:
       return symbol % kVersions == kGap && symbols_[symbol / kVersions].is_data;
     };
     const auto varies = [&](Symbol symbol) { return symbols_[symbol / kVersions].varies; };
-    if (first_.space == ir::Space::Global && is_personal && apart.mentions(is_data) &&
+    if (first_.space == ir::Space::Global && is_personal && offset.mentions(is_data) &&
         !in_one_lane.mentions(varies))
       return true;
     const std::optional<std::int64_t> shift = in_one_lane.constant();
-    if (!shift || *shift <= -one.bytes || *shift >= other.bytes || is_later_round_apart())
+    if (!shift || *shift <= -one.bytes || *shift >= other.bytes || moves_between_rounds())
       return false;
     const std::vector<const Guard*> guards = guards_of(second_);
     const bool reads_own_store =
@@ -220,14 +220,14 @@ private:
     return is_personal || reads_own_store;
   }
 
-  bool is_later_round_apart() const {
+  bool moves_between_rounds() const {
     return distance_.round != 0 && second_.spans.back().start.mentions([&](Symbol symbol) {
       return symbols_[symbol].origin >= distance_.round;
     });
   }
 
   // As `i < half` keeps data[i] from data[i + half].
-  bool guards_keep_apart() const {
+  bool guards_are_disjoint() const {
     const Span& one = first_.spans.back();
     const Span& other = second_.spans.back();
     const Range window = window_of(one, other);

@@ -1,4 +1,4 @@
-#include "translator/passes/ranges.h"
+#include "translator/passes/numerics/ranges.h"
 
 #include "translator/ir/walk.h"
 
@@ -72,10 +72,10 @@ void Ranges::learn_counter(const Stmt& loop) {
     return;
   const Variable* counter = loop.setup[0].variable;
   if (!counter->type->is_integer() || counter->is_changed_through_pointer ||
-      loop.expr[0].variable != counter || loop.step[0].variable != counter ||
+      loop.expr[0].variable() != counter || loop.step[0].variable() != counter ||
       assigned_variables(loop.body).contains(counter))
     return;
-  const Op op = loop.step.op;
+  const Op op = loop.step.op();
   Range change = {1, 1};
   if (loop.step.is(ExprKind::Assign))
     change = of(loop.step[1]);
@@ -85,7 +85,7 @@ void Ranges::learn_counter(const Stmt& loop) {
   const bool down = op == Op::Sub || op == Op::PreDecrement || op == Op::PostDecrement;
   const Range start = of(loop.setup[0].expr);
   const Range end = of(loop.expr[1]);
-  const Op test = loop.expr.op;
+  const Op test = loop.expr.op();
   Range inside{};
   if (up && (test == Op::Less || test == Op::LessEqual))
     inside = {start.low, end.high - (test == Op::Less ? 1 : 0)};
@@ -95,7 +95,7 @@ void Ranges::learn_counter(const Stmt& loop) {
     return;
   const Range stepped = combined(up ? Op::Add : Op::Sub, inside, change);
   const bool tests_itself =
-      any_expr(loop.expr[1], [&](const Expr& part) { return part.variable == counter; });
+      any_expr(loop.expr[1], [&](const Expr& part) { return part.variable() == counter; });
   if (change.low >= 0 && !tests_itself && stepped.within(range_of_type(counter->type)))
     variables_[counter] = inside;
 }
@@ -112,12 +112,12 @@ Range Ranges::unwrapped(const Expr& expr) const {
   if (expr.is(Intrinsic::Lane)) return {0, 31};
   if (expr.is(Intrinsic::ThreadIndex)) return {0, kLargestBlock - 1};
   if (expr.is(Intrinsic::BlockSize)) return {1, kLargestBlock};
-  switch (expr.kind) {
-  case ExprKind::Named: return of(expr.constant->value);
+  switch (expr.kind()) {
+  case ExprKind::Named: return of(expr.constant()->value);
   case ExprKind::Cast: return of(expr[0]);
-  case ExprKind::Binary: return combined(expr.op, of(expr[0]), of(expr[1]));
+  case ExprKind::Binary: return combined(expr.op(), of(expr[0]), of(expr[1]));
   case ExprKind::Var: {
-    const auto found = variables_.find(expr.variable);
+    const auto found = variables_.find(expr.variable());
     return found == variables_.end() ? kAnything : found->second;
   }
   case ExprKind::Conditional: {

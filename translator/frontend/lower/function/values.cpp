@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/effects.h"
 #include "translator/ir/walk.h"
 
@@ -23,7 +23,7 @@ Op operator_of(clang::BinaryOperatorKind kind) {
 
 // A later pass gives these CUDA's meaning, and it does not look inside a named constant.
 bool may_leave_range(const ir::Expr& expr) {
-  if (ir::is_shift(expr.op)) return expr[1].value.value_or(0) >= expr.type->bits;
+  if (ir::is_shift(expr.op())) return expr[1].value.value_or(0) >= expr.type->bits;
   return expr.is(ir::ExprKind::Cast) && expr.type->is(ir::TypeKind::Int) &&
          expr[0].type->is(ir::TypeKind::Float);
 }
@@ -155,14 +155,14 @@ ir::Expr FunctionLowering::literal(const clang::Expr* expr) {
   } else if (isa<clang::CharacterLiteral>(expr) && result.is(ir::ExprKind::Cast)) {
     const std::string token = text_.token(expr->getBeginLoc());
     if (token.starts_with('\'') && result.value >= 0 && llvm::all_of(token, llvm::isPrint))
-      result[0].text = token;
+      result[0].as<std::string>() = token;
   } else if (const auto* size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(expr);
              size != nullptr && size->getKind() == clang::UETT_SizeOf) {
     const clang::QualType type = size->getTypeOfArgument();
     if (type->isArithmeticType() && !type->isEnumeralType() && result.value <= 8)
       text = "sizeof(" + ir::scalar_name(types_.of(type)) + ")";
   }
-  if (!text.empty() && result.is(ir::ExprKind::Literal)) result.text = std::move(text);
+  if (!text.empty() && result.is(ir::ExprKind::Literal)) result.as<std::string>() = std::move(text);
   return result;
 }
 
@@ -199,7 +199,7 @@ ir::Expr FunctionLowering::named_constant(const clang::Expr* expr) {
     if (constant.type->is_arithmetic() && !text_.is_library(variable->getLocation())) {
       ir::Expr written = constant_expression(initialized->getInit());
       written.value = constant.value;
-      if (written.type == constant.type && !written.is_implicit) constant = std::move(written);
+      if (written.type == constant.type && !written.is_implicit()) constant = std::move(written);
     }
     return unit_.globals.named(variable, std::move(constant));
   }

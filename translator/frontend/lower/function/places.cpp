@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/place.h"
 
 namespace cuport::frontend {
@@ -9,12 +9,6 @@ std::optional<ir::Intrinsic> coordinates_named_by(const clang::Expr* expr) {
   const auto* reference = dyn_cast<clang::DeclRefExpr>(without_wrappers(expr));
   const auto note = reference != nullptr ? annotation_of(reference->getDecl()) : std::nullopt;
   return note && note->kind == "intrinsic" ? ir::intrinsic_named(note->text) : std::nullopt;
-}
-
-ir::Expr coordinate(ir::Intrinsic which, unsigned dimension) {
-  ir::Expr expr = ir::intrinsic(which, ir::uint_type());
-  expr.field = dimension;
-  return expr;
 }
 
 } // namespace
@@ -162,12 +156,12 @@ ir::Expr FunctionLowering::thread_coordinates(const clang::Expr* expr) {
   if (const auto which = coordinates_named_by(expr))
     return ir::aggregate(
         types_.of(expr->getType()),
-        ir::list(coordinate(*which, 0), coordinate(*which, 1), coordinate(*which, 2)));
+        ir::list(ir::coordinate(*which, 0), ir::coordinate(*which, 1), ir::coordinate(*which, 2)));
   const auto* member = dyn_cast<clang::MemberExpr>(expr);
   const auto* field =
       member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
   const auto which = field != nullptr ? coordinates_named_by(member->getBase()) : std::nullopt;
-  return which ? coordinate(*which, field->getFieldIndex()) : ir::Expr();
+  return which ? ir::coordinate(*which, field->getFieldIndex()) : ir::Expr();
 }
 
 } // namespace cuport::frontend

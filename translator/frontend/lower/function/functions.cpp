@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/walk.h"
 
 namespace cuport::frontend {
@@ -27,7 +27,7 @@ Callee FunctionLowering::lower() {
   const bool returns_object = constructor != nullptr && variant_ == Variant::ByValue;
   cursor_ = text_.cursor_at(decl_->getBody()->getBeginLoc());
   function->body = scoped({.end = decl_->getEndLoc()}, [&](ir::Block& out) {
-    if (returns_object) out.push_back(ir::declare(self_.variable));
+    if (returns_object) out.push_back(ir::declare(self_.variable()));
     if (constructor != nullptr) initialize_members(constructor, out);
     if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl_))
       schedule_member_cleanups(destructor->getParent());
@@ -35,7 +35,7 @@ Callee FunctionLowering::lower() {
   });
   if (returns_object) {
     // A copy would not be the object whose address the constructor has handed out.
-    if (self_.variable->is_addressed) return {};
+    if (self_.variable()->is_addressed) return {};
     function->body.emplace_back(ir::StmtKind::Return, self_);
   }
   if (callee_.takes_object) callee_.takes_object = !drop_unused_object();
@@ -137,8 +137,8 @@ void FunctionLowering::schedule_member_cleanups(const clang::CXXRecordDecl* decl
 // Functors and lambdas without state read better as plain functions.
 bool FunctionLowering::drop_unused_object() {
   ir::Function& function = *callee_.function;
-  const ir::Variable* self = self_[0].variable;
-  if (ir::any_expr(function.body, [&](const ir::Expr& expr) { return expr.variable == self; }))
+  const ir::Variable* self = self_[0].variable();
+  if (ir::any_expr(function.body, [&](const ir::Expr& expr) { return expr.variable() == self; }))
     return false;
   std::erase(function.parameters, self);
   return true;

@@ -1,4 +1,4 @@
-#include "translator/passes/sync/waits.h"
+#include "translator/passes/waits/waits.h"
 
 #include "translator/ir/build.h"
 #include "translator/ir/compare.h"
@@ -18,21 +18,17 @@ using namespace ir;
 enum class Reach : std::uint8_t { AnyMemory, GlobalMemory };
 
 bool is_atomic(const Expr& expr) {
-  return expr.is(ExprKind::Builtin) && expr.effect == Effect::Atomic;
+  return expr.is(ExprKind::Builtin) && expr.effect() == Effect::Atomic;
 }
-bool is_swap(const Expr& expr) {
-  return is_atomic(expr) && expr.text.find("cmpxchg") != std::string::npos;
-}
+bool is_swap(const Expr& expr) { return expr.is(BuiltinId::CompareExchange); }
 bool draws_work(const Expr& expr) {
-  const auto is_a = [&](const char* word) { return expr.text.find(word) != std::string::npos; };
-  return is_atomic(expr) && (is_a("_add") || is_a("_sub") || is_a("_inc") || is_a("_dec")) &&
-         expr.operands.size() == 2 && !is_zero(expr[1]) &&
+  return expr.has(BuiltinTraits::kAdds) && !is_zero(expr[1]) &&
          (expr[1].value || any_expr(expr[1], [](const Expr& part) {
             return part.is(Intrinsic::BlockSize) || part.is(Intrinsic::GridSize);
           }));
 }
 bool orders_memory(const Expr& expr) {
-  return is_sync(expr) || (expr.is(ExprKind::Builtin) && expr.effect >= Effect::Atomic);
+  return is_sync(expr) || (expr.is(ExprKind::Builtin) && orders_accesses(expr.effect()));
 }
 
 // Each whole load in an expression: a place that is read, or an atomic.
@@ -40,7 +36,8 @@ void visit_reads(const Expr& expr, const std::function<void(const Expr&)>& look,
                  bool is_loaded = true) {
   if ((is_loaded && is_place(expr)) || is_atomic(expr)) look(expr);
   for (std::size_t i = 0; i < expr.operands.size(); ++i)
-    visit_reads(expr[i], look, !uses_as_place(expr, i) || (is_store(expr) && expr.op != Op::None));
+    visit_reads(expr[i], look,
+                !uses_as_place(expr, i) || (is_store(expr) && expr.op() != Op::None));
 }
 
 void visit_reads(const Stmt& tree, const std::function<void(const Expr&)>& look) {
@@ -55,11 +52,11 @@ using Holder = std::pair<const Variable*, Space>;
 
 Holder holder_of(const Expr& place) {
   const Variable* root = root_variable(place);
-  const bool is_apart =
+  const bool is_unaliased =
       root != nullptr && (root->storage == Storage::Automatic
                               ? !root->is_changed_through_pointer && !root->is_addressed
                               : !root->is_addressed);
-  return {is_apart ? root : nullptr, access_of(place).space};
+  return {is_unaliased ? root : nullptr, access_of(place).space};
 }
 
 // The reads and calls of a loop on which it depends whether the loop goes on.
@@ -99,7 +96,7 @@ private:
       if (is_store(expr)) {
         const Holder holder = holder_of(expr[0]);
         define(holder, whole, conditions);
-        if (expr.op != Op::None || any_expr(expr[1], [&](const Expr& part) {
+        if (expr.op() != Op::None || any_expr(expr[1], [&](const Expr& part) {
               return is_place(part) && holder_of(part) == holder;
             }))
           updated_.insert(holder);
@@ -108,7 +105,7 @@ private:
       updated_.emplace(nullptr, Space::Private);
       for (const Space space : {Space::Private, Space::Local, Space::Global})
         define({nullptr, space}, whole, conditions);
-      for (const Function* function : call_tree(expr.function))
+      for (const Function* function : call_tree(expr.function()))
         for (const Variable* variable : assigned_variables(function->body))
           if (variable->storage != Storage::Automatic)
             define({variable, space_of(variable->storage)}, whole, conditions);
@@ -120,7 +117,7 @@ private:
       if (stmt.is(StmtKind::Declare) && stmt.expr)
         define(holder_of(var(stmt.variable)), stmt.expr, conditions);
       // A jump within an inner loop decides what that loop leaves in its variables.
-      const bool jumps = stmt.kind >= StmtKind::Goto || stmt.expr.is(Intrinsic::Exit);
+      const bool jumps = stmt.is_jump() || stmt.expr.is(Intrinsic::Exit);
       if (jumps && is_nested && (stmt.is(StmtKind::Break) || stmt.is(StmtKind::Continue)))
         inner_exits_.insert(inner_exits_.end(), conditions.begin(), conditions.end());
       else if (jumps)
@@ -171,8 +168,7 @@ private:
 };
 
 const Expr& without_casts(const Expr& expr) {
-  const bool is_bit_cast = expr.is(ExprKind::Builtin) && expr.text.starts_with("as_");
-  return expr.is(ExprKind::Cast) || is_bit_cast ? without_casts(expr[0]) : expr;
+  return expr.is(ExprKind::Cast) || expr.is(BuiltinId::BitCast) ? without_casts(expr[0]) : expr;
 }
 
 // Whether a loop is left as soon as its compare-and-swap succeeds, and tries it in every round with
@@ -190,8 +186,8 @@ public:
     if (swap_ == nullptr || !is_fresh((*swap_)[1])) return false;
     return stays_only_on(Op::NotEqual, Op::And, loop_.expr) ||
            std::ranges::any_of(loop_.body, [&](const Stmt& stmt) {
-             return stmt.is(StmtKind::If) && !stmt.body.empty() &&
-                    stmt.body.back().kind >= StmtKind::Break &&
+             return stmt.is(StmtKind::If) && !stmt.body.empty() && stmt.body.back().is_jump() &&
+                    !stmt.body.back().is(StmtKind::Goto) &&
                     stays_only_on(Op::Equal, Op::Or, stmt.expr);
            });
   }
@@ -200,49 +196,49 @@ private:
   // Not behind a condition, unless failing that also ends the loop.
   void find_swap(const Expr& expr) {
     if (is_swap(expr)) swap_ = &expr;
-    if (expr.is(ExprKind::Conditional) || (is_logical(expr.op) && expr.op != Op::And) ||
-        (expr.op == Op::And && &expr != &loop_.expr))
+    if (expr.is(ExprKind::Conditional) || (is_logical(expr.op()) && expr.op() != Op::And) ||
+        (expr.op() == Op::And && &expr != &loop_.expr))
       return;
     for (const Expr& operand : expr.operands) find_swap(operand);
   }
 
   bool stays_only_on(Op comparison, Op connective, const Expr& test) {
     if (!test.is(ExprKind::Binary) && !test.is(ExprKind::Unary)) return false;
-    if (test.op == Op::Not)
+    if (test.op() == Op::Not)
       return stays_only_on(comparison == Op::Equal ? Op::NotEqual : Op::Equal,
                            connective == Op::And ? Op::Or : Op::And, test[0]);
-    if (test.op == connective)
+    if (test.op() == connective)
       return stays_only_on(comparison, connective, test[0]) ||
              stays_only_on(comparison, connective, test[1]);
-    return test.op == comparison && is_fresh(test[0]) && is_fresh(test[1]);
+    return test.op() == comparison && is_fresh(test[0]) && is_fresh(test[1]);
   }
 
   // A copy of what the loop has read from the place that it swaps.
   bool is_fresh(const Expr& value) {
     const Expr& expr = without_casts(value);
     if (&expr == swap_) return true;
-    if (expr.is(ExprKind::Assign) && expr.op == Op::None) return is_fresh(expr[1]);
+    if (expr.is(ExprKind::Assign) && expr.op() == Op::None) return is_fresh(expr[1]);
     if (!is_place(expr)) return false;
     if (access_of(expr).space != Space::Private) return !root_variable(expr) || names_swapped(expr);
-    if (!expr.is(ExprKind::Var) || expr.variable->is_changed_through_pointer) return false;
-    if (const auto [known, is_new] = fresh_.try_emplace(expr.variable, true); !is_new)
+    if (!expr.is(ExprKind::Var) || expr.variable()->is_changed_through_pointer) return false;
+    if (const auto [known, is_new] = fresh_.try_emplace(expr.variable(), true); !is_new)
       return known->second;
     std::vector<const Expr*> sources;
     visit_statements(loop_.body, [&](const Stmt& stmt) {
-      if (stmt.variable == expr.variable) sources.push_back(&stmt.expr);
+      if (stmt.variable == expr.variable()) sources.push_back(&stmt.expr);
     });
     visit(loop_, [&](const Expr& each) {
-      if (is_store(each) && each[0].variable == expr.variable) sources.push_back(&each);
+      if (is_store(each) && each[0].variable() == expr.variable()) sources.push_back(&each);
     });
     const bool all_fresh = !sources.empty() && std::ranges::all_of(sources, [&](const Expr* each) {
       return is_fresh(*each);
     });
-    return fresh_[expr.variable] = all_fresh;
+    return fresh_[expr.variable()] = all_fresh;
   }
 
   bool names_swapped(const Expr& place) const {
     return any_expr((*swap_)[0],
-                    [&](const Expr& part) { return part.variable == root_variable(place); });
+                    [&](const Expr& part) { return part.variable() == root_variable(place); });
   }
 
   const Stmt& loop_;
@@ -264,7 +260,7 @@ public:
       visit(function->body, [&](const Expr& expr) {
         if (orders_memory(expr)) ordering_.insert(function);
         for (std::set<const Function*>* kind : {&polling_, &loading_, &ordering_})
-          if (kind->contains(expr.function)) kind->insert(function);
+          if (kind->contains(expr.function())) kind->insert(function);
       });
     }
   }
@@ -273,7 +269,7 @@ public:
 
   bool may_wait(const Stmt& loop) const {
     const bool is_ordered = any_expr(loop, [&](const Expr& expr) {
-      return orders_memory(expr) || ordering_.contains(expr.function);
+      return orders_memory(expr) || ordering_.contains(expr.function());
     });
     const ExitSlice slice(loop);
     const bool is_counted = has_counter(loop, slice);
@@ -281,8 +277,8 @@ public:
     const bool rereads_plain = !is_counted && (is_ordered || !has_own_state(slice));
     for (const Expr* call : slice.calls) {
       const bool moves = changes(slice, *call);
-      if (polls(call->function) ? !is_counted || !moves
-                                : rereads_plain && !moves && loading_.contains(call->function))
+      if (polls(call->function()) ? !is_counted || !moves
+                                  : rereads_plain && !moves && loading_.contains(call->function()))
         return true;
     }
     const auto suspect = [&](const Expr* read) {
@@ -305,7 +301,7 @@ private:
   // Whether an address, or a call's arguments, may differ from round to round.
   static bool changes(const ExitSlice& slice, const Expr& expr) {
     return any_expr(expr, [&](const Expr& part) {
-      return part.is(ExprKind::Var) && part.variable->storage == Storage::Automatic &&
+      return part.is(ExprKind::Var) && part.variable()->storage == Storage::Automatic &&
              slice.is_changed(holder_of(part));
     });
   }
@@ -314,13 +310,14 @@ private:
   static bool has_counter(const Stmt& loop, const ExitSlice& slice) {
     const auto steps = [&](const Expr& step, const Expr& side) {
       return any_expr(step, [&](const Expr& expr) {
-        return is_store(expr) && expr.op != Op::None && expr[0].is(ExprKind::Var) &&
-               any_expr(side, [&](const Expr& part) { return part.variable == expr[0].variable; });
+        return is_store(expr) && expr.op() != Op::None && expr[0].is(ExprKind::Var) &&
+               any_expr(side,
+                        [&](const Expr& part) { return part.variable() == expr[0].variable(); });
       });
     };
     const std::function<bool(const Expr&)> bounds = [&](const Expr& test) {
-      if (test.op == Op::And) return bounds(test[0]) || bounds(test[1]);
-      if (!is_comparison(test.op) || test.op == Op::Equal) return false;
+      if (test.op() == Op::And) return bounds(test[0]) || bounds(test[1]);
+      if (!is_comparison(test.op()) || test.op() == Op::Equal) return false;
       const bool is_left = steps(loop.step, test[0]);
       const Expr& bound = test[is_left ? 1 : 0];
       return (is_left || steps(loop.step, test[1])) && !changes(slice, bound) &&
@@ -348,7 +345,7 @@ private:
   bool gives_back(const Stmt& loop, const Expr& draw) const {
     return any_expr(loop, [&](const Expr& expr) {
       return (is_atomic(expr) && same(expr[0], draw[0]) && !same(expr, draw)) ||
-             (expr.is(ExprKind::Call) && polls(expr.function));
+             (expr.is(ExprKind::Call) && polls(expr.function()));
     });
   }
 
@@ -361,7 +358,7 @@ private:
 bool passes_barrier(const Stmt& loop) {
   const auto is_certain = [](const Expr& expr) {
     return any_expr(expr, is_barrier) && !any_expr(expr, [](const Expr& part) {
-             return is_logical(part.op) || part.is(ExprKind::Conditional);
+             return is_logical(part.op()) || part.is(ExprKind::Conditional);
            });
   };
   return is_certain(loop.expr) ||

@@ -1,4 +1,4 @@
-#include "translator/passes/doubles.h"
+#include "translator/passes/numerics/doubles.h"
 
 #include "translator/ir/walk.h"
 
@@ -14,11 +14,11 @@ bool is_double(const Expr& expr) { return expr.type == float_type(64); }
 bool is_float(const Expr& expr) { return expr.type == float_type(32); }
 
 std::optional<double> literal_value(const Expr& expr) {
-  if (expr.is(ExprKind::Named)) return literal_value(expr.constant->value);
-  if (expr.is(ExprKind::Unary) && expr.op == Op::Negate) return literal_value(expr[0]);
+  if (expr.is(ExprKind::Named)) return literal_value(expr.constant()->value);
+  if (expr.is(ExprKind::Unary) && expr.op() == Op::Negate) return literal_value(expr[0]);
   if (expr.is(ExprKind::Cast) && is_double(expr)) return literal_value(expr[0]);
   if (!expr.is(ExprKind::Literal)) return std::nullopt;
-  return std::strtod(expr.text.c_str(), nullptr);
+  return std::strtod(expr.text().c_str(), nullptr);
 }
 
 bool holds_a_float(const Expr& expr) {
@@ -53,7 +53,7 @@ bool needs_doubles(Function* kernel) {
         excuse_operands(expr[0]);
       }
     }
-    const bool ends_there = expr.is(ExprKind::Assign) ? is_float(expr) : is_comparison(expr.op);
+    const bool ends_there = expr.is(ExprKind::Assign) ? is_float(expr) : is_comparison(expr.op());
     if (ends_there && has_float_operands(expr)) excuse_operands(expr);
     return false;
   });

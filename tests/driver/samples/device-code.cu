@@ -1,4 +1,4 @@
-// The source of device-code-v1.bin. It has a little of most things in the IR, and gives 42.
+// The source of device-code-v*.bin. It has a little of most things in the IR, and gives 42.
 #define SCALE 2
 
 struct Pair {

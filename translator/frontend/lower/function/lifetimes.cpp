@@ -1,5 +1,5 @@
 // Temporaries and destructors.
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 
 namespace cuport::frontend {
 

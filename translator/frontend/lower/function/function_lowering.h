@@ -204,20 +204,6 @@ ir::Expr coerce(ir::Expr value, const ir::Type* type);
 // `&((T*)0)->member` and its kin as the offset that they stand for. Any other pointer as it is.
 ir::Expr without_null_arithmetic(ir::Expr pointer);
 
-// Runs `lower`, and gives `location` to a refusal that has no better place. Whatever else is thrown
-// becomes a refusal too, so that it costs only the kernels that reach this place.
-template <class Lower>
-auto blaming(const SourceText& text, clang::SourceLocation location, const Lower& lower) {
-  try {
-    return lower();
-  } catch (Refusal& refusal) {
-    text.blame(refusal, location);
-    throw;
-  } catch (const std::exception& error) {
-    refuse(location, "internal", internal_failure(error));
-  }
-}
-
 [[noreturn]] void refuse_construct(const clang::Stmt* stmt);
 
 } // namespace cuport::frontend

@@ -1,5 +1,5 @@
 // OpenCL C has no bit-fields, so they are shifted and masked by hand.
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 
 namespace cuport::frontend {
 

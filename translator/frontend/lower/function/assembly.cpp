@@ -1,5 +1,5 @@
 // Inline PTX. Only the few instructions that mean the same on every device are translated.
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 
 namespace cuport::frontend {
 namespace {

@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/effects.h"
 
 #include <clang/AST/TypeLoc.h>

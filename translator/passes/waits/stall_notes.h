@@ -15,8 +15,8 @@ namespace cuport::passes {
 // The kernel must have its own copy of each function. Returns whether it has such a loop.
 bool add_stall_notes(ir::Program& program, ir::Function* kernel);
 
-// For a kernel whose threads will take turns, with its syncs inlined. One thread may then work on
-// while another of its block waits, so every other loop that gives up its turn reports progress.
+// For a kernel that will be made resumable, with its syncs inlined. One thread may then work on
+// while another of its block waits, so every other loop that yields reports progress.
 void add_progress_notes(ir::Function& kernel);
 
 } // namespace cuport::passes

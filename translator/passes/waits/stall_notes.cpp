@@ -1,4 +1,4 @@
-#include "translator/passes/stall_notes.h"
+#include "translator/passes/waits/stall_notes.h"
 
 #include "translator/ir/build.h"
 #include "translator/ir/compare.h"
@@ -18,7 +18,7 @@ constexpr const char* kNote = "note_wait";
 template <class Tree> Variables variables_in(const Tree& tree) {
   Variables found;
   visit(tree, [&](const Expr& expr) {
-    if (expr.is(ExprKind::Var)) found.insert(expr.variable);
+    if (expr.is(ExprKind::Var)) found.insert(expr.variable());
   });
   return found;
 }
@@ -28,7 +28,7 @@ bool overlap(const Variables& one, const Variables& other) {
 }
 
 bool replaces_variable(const Expr& expr) {
-  return expr.is(ExprKind::Assign) && expr.op == Op::None && expr[0].is(ExprKind::Var);
+  return expr.is(ExprKind::Assign) && expr.op() == Op::None && expr[0].is(ExprKind::Var);
 }
 
 // Which variables' values may flow into which.
@@ -66,7 +66,7 @@ private:
 };
 
 bool has_effect(const Expr& expr, Effect effect) {
-  return expr.is(ExprKind::Builtin) && expr.effect == effect;
+  return expr.is(ExprKind::Builtin) && expr.effect() == effect;
 }
 
 bool is_volatile_global(const Expr& expr) {
@@ -81,7 +81,7 @@ bool looks_at_memory(const Expr& expr) {
 
 bool watches_memory(const Expr& expr) {
   return looks_at_memory(expr) ||
-         (expr.is(ExprKind::Call) && reaches(expr.function, looks_at_memory));
+         (expr.is(ExprKind::Call) && reaches(expr.function(), looks_at_memory));
 }
 
 // With the same zero, any atomic changes memory once at most.
@@ -89,7 +89,7 @@ bool is_atomic_load(const Expr& atomic) { return is_zero(atomic.operands.back())
 
 // The same goes for a swap whose operands stay the same.
 bool is_steady_swap(const Expr& atomic, const Variables& assigned) {
-  return atomic.text.find("xchg") != std::string::npos &&
+  return atomic.has(BuiltinTraits::kReplaces) &&
          std::ranges::all_of(atomic.operands, [&](const Expr& operand) {
            return !overlap(variables_in(operand), assigned) && !any_expr(operand, watches_memory);
          });
@@ -102,7 +102,7 @@ bool leaves_trace(const Expr& expr) {
     return !root || (root->storage != Storage::Automatic && root->storage != Storage::Shared);
   }
   if (expr.is(ExprKind::Call)) {
-    return reaches(expr.function, [](const Expr& inner) {
+    return reaches(expr.function(), [](const Expr& inner) {
       return (!inner.is(ExprKind::Call) && leaves_trace(inner)) ||
              has_effect(inner, Effect::Varying) ||
              (is_store(inner) && root_variable(inner[0])->storage != Storage::Automatic);
@@ -147,7 +147,7 @@ Variables carried_by(const Stmt& loop) {
     if (has_statement(stmt, StmtKind::Goto) || has_statement(stmt, StmtKind::Continue)) break;
     if (stmt.is(StmtKind::Evaluate) && replaces_variable(stmt.expr)) {
       used.merge(variables_in(stmt.expr[1]));
-      if (!used.contains(stmt.expr[0].variable)) carried.erase(stmt.expr[0].variable);
+      if (!used.contains(stmt.expr[0].variable())) carried.erase(stmt.expr[0].variable());
     }
     used.merge(variables_in(stmt));
   }
@@ -201,7 +201,7 @@ public:
 private:
   void add_call(const Expr& call) {
     for (std::size_t index = 0; index < call.operands.size(); ++index) {
-      flows_.add(call.function->parameters[index], variables_in(call[index]));
+      flows_.add(call.function()->parameters[index], variables_in(call[index]));
       if (call[index].is(ExprKind::AddressOf)) // A constructor's object takes the rest.
         if (const Variable* object = root_variable(call[index][0]);
             object && !is_in_module(*object))
@@ -227,7 +227,7 @@ private:
   Variables stored_;
 };
 
-bool is_note(const Expr& expr) { return expr.is(ExprKind::Builtin) && expr.text == kNote; }
+bool is_note(const Expr& expr) { return expr.is(BuiltinId::StallNote); }
 
 void note_progress_in(Block& block) {
   const auto progress = [] {
@@ -262,7 +262,7 @@ bool add_stall_notes(Program& program, Function* kernel) {
         Expr note =
             builtin(kNote, spins->type,
                     list(var(spins), integer(stmt.location.line), boolean(signals.reach(stmt))),
-                    Effect::Varying);
+                    Effect::Varying, BuiltinId::StallNote);
         stmt.body.insert(stmt.body.begin(), store(spins, std::move(note)));
       }
       out.push_back(std::move(stmt));

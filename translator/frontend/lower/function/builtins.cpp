@@ -1,5 +1,5 @@
 // Calls to functions that have no body: those that cuport's headers annotate, and Clang's own.
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 
 #include <clang/Basic/Builtins.h>
 
@@ -33,8 +33,8 @@ ir::Expr FunctionLowering::annotated_call(const clang::FunctionDecl* decl, const
     refuse({}, "unsupported",
            "'" + decl->getQualifiedNameAsString() + "' is not supported; " + note.text);
   const ir::Type* type = types_.of(decl->getReturnType());
-  if (const auto effect = ir::effect_named(note.kind))
-    return ir::builtin(note.text, type, std::move(arguments), *effect);
+  if (auto builtin = ir::declared_builtin(note.kind, note.text))
+    return {ir::ExprKind::Builtin, type, std::move(*builtin), std::move(arguments)};
   if (note.text == "log") {
     if (unit_.log == nullptr) {
       unit_.log = program_.add(ir::Variable{.name = "cuport_log",

@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/place.h"
 
 namespace cuport::frontend {
@@ -32,7 +32,7 @@ std::optional<NullOffset> offset_of_place(const ir::Expr& place) {
   } else if (place.is(ir::ExprKind::Member)) {
     offset = offset_of_place(place[0]);
     if (offset)
-      offset->fixed += static_cast<std::int64_t>(ir::field_offset(place[0].type, place.field));
+      offset->fixed += static_cast<std::int64_t>(ir::field_offset(place[0].type, place.field()));
   }
   return offset;
 }
@@ -43,10 +43,10 @@ std::optional<NullOffset> offset_of_pointer(const ir::Expr& pointer) {
     return offset_of_place(pointer[0]);
   if (pointer.is(ir::ExprKind::Cast) && pointer[0].type->is_pointer())
     return offset_of_pointer(pointer[0]);
-  if (!pointer.is(ir::ExprKind::Binary) || pointer.op == ir::Op::Comma) return std::nullopt;
+  if (!pointer.is(ir::ExprKind::Binary) || pointer.op() == ir::Op::Comma) return std::nullopt;
   const std::size_t base = pointer[0].type->is_pointer() ? 0 : 1;
   std::optional<NullOffset> offset = offset_of_pointer(pointer[base]);
-  if (offset) offset->move(pointer.op, pointer[1 - base], pointer.type->element);
+  if (offset) offset->move(pointer.op(), pointer[1 - base], pointer.type->element);
   return offset;
 }
 
@@ -108,7 +108,8 @@ ir::Expr FunctionLowering::cast_value(const clang::CastExpr* expr) {
   case clang::CK_LValueToRValueBitCast:
     if (operand->getType()->isArithmeticType() && type()->is_arithmetic() &&
         !operand->getType()->isBooleanType() && !type()->is(ir::TypeKind::Bool))
-      return ir::builtin("as_" + ir::scalar_name(type()), type(), ir::list(value(operand)));
+      return ir::builtin("as_" + ir::scalar_name(type()), type(), ir::list(value(operand)),
+                         ir::Effect::Pure, ir::BuiltinId::BitCast);
     return ir::reinterpret(ir::address_of(place(operand)), type());
   case clang::CK_IntegralToBoolean:
   case clang::CK_FloatingToBoolean:

@@ -1,4 +1,4 @@
-#include "translator/passes/flush_floats.h"
+#include "translator/passes/numerics/flush_floats.h"
 
 #include "translator/ir/build.h"
 #include "translator/ir/constants.h"
@@ -25,7 +25,8 @@ bool is_moderate(const Expr& expr) {
 bool may_be_subnormal_double(const Expr& expr) {
   if (expr.type != float_type(64)) return false;
   if (expr.is(ExprKind::Literal) || expr.is(ExprKind::Named)) return !is_moderate(expr);
-  return is_place(expr) || expr.is(ExprKind::Member) || expr.kind >= ExprKind::Call;
+  return is_place(expr) || expr.is(ExprKind::Member) || is_any_call(expr) ||
+         expr.is(ExprKind::Sequence);
 }
 
 // Copies, choices and casts of bits keep a subnormal number.
@@ -33,13 +34,13 @@ bool computes(const Expr& expr) {
   const bool takes_real = std::ranges::any_of(
       expr.operands, [](const Expr& operand) { return operand.type->is(TypeKind::Float); });
   if (!takes_real) return false;
-  switch (expr.kind) {
+  switch (expr.kind()) {
   case ExprKind::Unary: return true;
-  case ExprKind::Binary: return expr.op != Op::Comma;
+  case ExprKind::Binary: return expr.op() != Op::Comma;
   case ExprKind::Cast: return expr.type->is(TypeKind::Float);
   case ExprKind::Builtin:
-    return expr.effect == Effect::Pure ? !expr.text.starts_with("as_")
-                                       : expr.effect == Effect::Writes && is_single(expr);
+    return expr.effect() == Effect::Pure ? !expr.is(BuiltinId::BitCast)
+                                         : expr.effect() == Effect::Writes && is_single(expr);
   default: return false;
   }
 }
@@ -50,10 +51,10 @@ public:
 
   void operator()(Expr& expr) const {
     if (!computes(expr)) return;
-    const bool adds = expr.op == Op::Add || expr.op == Op::Sub;
+    const bool adds = expr.op() == Op::Add || expr.op() == Op::Sub;
     for (Expr& operand : expr.operands) {
       // A product may fuse with the sum, and is then not flushed in between.
-      if (adds && is_flushed(operand) && operand[0].op == Op::Mul)
+      if (adds && operand.is(BuiltinId::Flush) && operand[0].op() == Op::Mul)
         operand = std::move(operand[0]);
       else
         flush(operand);
@@ -62,15 +63,11 @@ public:
   }
 
 private:
-  bool is_flushed(const Expr& expr) const {
-    return expr.is(ExprKind::Builtin) && expr.text == helper_;
-  }
-
   void flush(Expr& expr) const {
-    if (!is_single(expr) || is_flushed(expr) || is_moderate(expr) ||
+    if (!is_single(expr) || expr.is(BuiltinId::Flush) || is_moderate(expr) ||
         (expr.is(ExprKind::Cast) && expr[0].type->is_integer()))
       return;
-    expr = builtin(helper_, float_type(), list(std::move(expr)));
+    expr = builtin(helper_, float_type(), list(std::move(expr)), Effect::Pure, BuiltinId::Flush);
   }
 
   std::string helper_;
@@ -83,7 +80,7 @@ bool flush_floats(Program& program, Function* kernel, bool has_option) {
   for (Function* function : call_tree(kernel)) {
     if (!has_option && !function->flushes_floats) continue;
     rewrite(function->body, [&](Expr& expr) {
-      if (expr.is(ExprKind::Assign) && expr.op != Op::None &&
+      if (expr.is(ExprKind::Assign) && expr.op() != Op::None &&
           (is_single(expr) || is_single(expr[1])))
         expr = expand_store(program, std::move(expr));
     });

@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 
@@ -68,7 +68,8 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
     ir::Expr result =
         note ? annotated_call(decl, *note, std::move(lowered))
              : call_function(decl, variant, std::move(self), std::move(lowered), target);
-    result.right_to_left = as_operator != nullptr && as_operator->isAssignmentOp();
+    if (result.is(ir::ExprKind::Call) && as_operator != nullptr && as_operator->isAssignmentOp())
+      result.as<ir::FunctionCall>().right_to_left = true;
     return expr->isGLValue() && variant == Variant::Plain ? ir::deref(std::move(result)) : result;
   });
 }

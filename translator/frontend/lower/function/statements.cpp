@@ -1,4 +1,4 @@
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/effects.h"
 
 namespace cuport::frontend {
@@ -6,9 +6,7 @@ namespace {
 
 using ir::StmtKind;
 
-bool ends_in_jump(const ir::Block& block) {
-  return !block.empty() && block.back().kind >= StmtKind::Goto;
-}
+bool ends_in_jump(const ir::Block& block) { return !block.empty() && block.back().is_jump(); }
 
 bool is_simple(const clang::Stmt* stmt) {
   return isa<clang::Expr, clang::DeclStmt, clang::ReturnStmt, clang::BreakStmt, clang::ContinueStmt,

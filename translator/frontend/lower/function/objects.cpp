@@ -1,5 +1,5 @@
 // Initialization: braced lists, constructors, lambdas, and copies of arrays.
-#include "translator/frontend/lower/function_lowering.h"
+#include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/ir/compare.h"
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
@@ -27,11 +27,11 @@ bool may_reach(const ir::Expr& expr, const ir::Expr& target) {
   const ir::Variable* root = ir::root_variable(target);
   const bool has_pointers = root == nullptr || root->is_addressed;
   return ir::any_expr(expr, [&](const ir::Expr& part) {
-    if (part.variable != nullptr && root != nullptr) return part.variable == root;
-    if (part.variable != nullptr)
-      return part.variable->is_addressed || part.variable->storage != ir::Storage::Automatic;
+    if (part.variable() != nullptr && root != nullptr) return part.variable() == root;
+    if (part.variable() != nullptr)
+      return part.variable()->is_addressed || part.variable()->storage != ir::Storage::Automatic;
     return has_pointers && (part.is(ir::ExprKind::Deref) || part.is(ir::ExprKind::Index) ||
-                            part.is(ir::ExprKind::Call) || part.effect >= ir::Effect::Reads);
+                            part.is(ir::ExprKind::Call) || ir::touches_memory(part.effect()));
   });
 }
 
@@ -247,9 +247,9 @@ ir::Expr FunctionLowering::build_record(const ir::Expr& target, const clang::CXX
     if (!lists_all) store(target, ir::zero(target.type), out);
   }
   if (lists_all && fit_in_list(pieces, target)) {
-    ir::Expr result = ir::aggregate(target.type, values_of(std::move(pieces)));
-    if (union_member != nullptr) result.field = types_.slot(union_member).field.value_or(0);
-    return result;
+    const unsigned member =
+        union_member != nullptr ? types_.slot(union_member).field.value_or(0) : 0;
+    return ir::aggregate(target.type, values_of(std::move(pieces)), member);
   }
   for (Piece& piece : pieces) {
     if (piece.value) store(piece.target, std::move(piece.value), out);
@@ -317,10 +317,10 @@ ir::Expr FunctionLowering::build_zero(const ir::Expr& target, clang::QualType ty
 
 bool FunctionLowering::names_variable(const clang::Stmt* stmt, const ir::Variable* variable) const {
   if (stmt == nullptr || variable == nullptr) return false;
-  if (isa<clang::CXXThisExpr>(stmt)) return this_.variable == variable;
+  if (isa<clang::CXXThisExpr>(stmt)) return this_.variable() == variable;
   if (const auto* reference = dyn_cast<clang::DeclRefExpr>(stmt)) {
     const auto found = places_.find(reference->getDecl());
-    return found != places_.end() && found->second.variable == variable;
+    return found != places_.end() && found->second.variable() == variable;
   }
   return llvm::any_of(stmt->children(),
                       [&](const clang::Stmt* child) { return names_variable(child, variable); });

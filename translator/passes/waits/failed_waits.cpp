@@ -1,8 +1,8 @@
-#include "translator/passes/failed_waits.h"
+#include "translator/passes/waits/failed_waits.h"
 
 #include "translator/ir/build.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/sync/waits.h"
+#include "translator/passes/waits/waits.h"
 
 namespace cuport::passes {
 
@@ -10,7 +10,7 @@ void leave_waits_on_failure(ir::Program& program, ir::Function* kernel) {
   using namespace ir;
   Variable* log = nullptr;
   const auto finds_log = [&](const Expr& expr) {
-    if (expr.is(ExprKind::Var) && expr.variable->storage == Storage::Log) log = expr.variable;
+    if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Log) log = expr.variable();
     return log != nullptr;
   };
   const auto exits = [](const Expr& expr) { return expr.is(Intrinsic::Exit); };
