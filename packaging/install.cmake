@@ -11,7 +11,7 @@ install(DIRECTORY reference/library/ DESTINATION share/cuport/reference)
 install(DIRECTORY ${toolkit}/cuda ${toolkit}/lib ${toolkit}/libexec ${toolkit}/share DESTINATION .
         USE_SOURCE_PERMISSIONS REGEX "/share/cuport/(builtins|reference)$" EXCLUDE)
 install(FILES ${toolkit}/lib64 DESTINATION .)
-install(FILES README.md DESTINATION share/doc/cuport)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/cuport)
 install(DIRECTORY docs DESTINATION share/doc/cuport)
 
 set(CPACK_GENERATOR DEB)

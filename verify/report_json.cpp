@@ -1,5 +1,5 @@
-// The report for programs. docs/verify.md lists the fields; within a version they are only added
-// to.
+// The report for programs. docs/file-formats.md lists the fields; within a version they are only
+// added to.
 #include "verify/report.h"
 
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-// The results file. docs/bench.md describes it, and tests/bench/samples has one of each version.
+// The results file, as docs/file-formats.md describes it. tests/bench/samples has each version.
 //
 // Fields may be added within a version, so the reader passes over those that it does not know. The
 // writer also stores what figures.h derives, for other people's scripts; the reader ignores that.

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compares CUPORT_SPECIALIZE=1 with nvcc and with plain cuport, on programs built with both.
 
-Both folders hold programs of the same names, linked with launch_clock.cpp. docs/runtime.md has the
-flags. Exits with 1 if specialising changed a result.
+Both folders hold programs of the same names, linked with launch_clock.cpp. docs/performance.md has
+the flags. Exits with 1 if specialising changed a result.
 """
 
 import argparse

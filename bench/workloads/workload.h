@@ -1,6 +1,6 @@
 // All that a workload's file needs. It lies in builtin/, its kernels in kernels_cuda/. It is plain
 // C++: it is compiled once and linked into every worker, so all sides get their inputs, launch
-// shapes and checks from the same code. docs/bench.md has a whole example.
+// shapes and checks from the same code. docs/contributing/adding-a-workload.md has an example.
 //
 // A workload names its axes and variants, and sets up a Problem for any values of the axes. Timing,
 // copies, flags and output are not its concern.

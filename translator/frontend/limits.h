@@ -2,7 +2,7 @@
 //
 // Clang cannot be left in the middle of a parse, so a source beyond a limit ends the process: with
 // a message that gives the place, with status 1, and with no output file changed.
-// docs/commands.md states the limits.
+// docs/cuport-cc.md states the limits.
 #pragma once
 
 namespace clang {

@@ -3,7 +3,7 @@
 // Address spaces and barriers are inferred over a whole kernel, so a kernel that reaches another
 // file's code cannot be translated before the link. Under -rdc an object therefore keeps the
 // frontend's IR: of the functions that other files may call, and of its kernels if any must wait.
-// docs/linking.md gives the format.
+// docs/contributing/stored-formats.md gives the format.
 #pragma once
 
 #include "translator/ir/unit.h"

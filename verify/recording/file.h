@@ -1,4 +1,4 @@
-// Recordings in files. docs/recording.md gives the format.
+// Recordings in files. docs/contributing/stored-formats.md gives the format.
 //
 //   FileWriter file(path, source.header());
 //   while (const auto launch = source.next()) file.add(*launch);

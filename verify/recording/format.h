@@ -3,7 +3,8 @@
 // After the magic word and the version come records, each a Frame and a payload. The payload of a
 // Chunk is its bytes. Any other is the fields that `members` lists: numbers at their own width,
 // little-endian, and lists and strings after a 32-bit length. Chunks and callees are numbered as
-// they appear, from 0, and referred to by a 64-bit number. docs/recording.md has more.
+// they appear, from 0, and referred to by a 64-bit number.
+// docs/contributing/stored-formats.md has more.
 #pragma once
 
 #include "verify/recording/recording.h"

@@ -1,4 +1,4 @@
-// Tuning data as text, and where the user's is kept. docs/cublas.md describes the format.
+// Tuning data as text, and where the user's is kept. docs/file-formats.md gives the format.
 //
 // It is not JSON because this code is linked statically into users' programs, where it must not
 // bring a second version of a library that they may use themselves.

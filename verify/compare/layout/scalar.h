@@ -35,7 +35,7 @@ constexpr Format kHalf{module::TypeKind::Half, 2}, kBFloat16{module::TypeKind::B
 // Little-endian. What lies past the end reads as zero.
 std::uint64_t bits_at(const recording::Contents& contents, std::uint64_t offset, unsigned size);
 
-// What the user asks for. docs/verify.md states the defaults.
+// What the user asks for. docs/verify-rules.md states the defaults.
 struct Tolerance {
   std::optional<double> relative;
   double absolute = 0;
