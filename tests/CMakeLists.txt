@@ -9,6 +9,7 @@ find_path(CUPORT_INTEL_VENDORS intel-ocl-cpu.icd
 
 add_subdirectory(blas)
 add_subdirectory(capture)
+add_subdirectory(docs)
 add_subdirectory(driver)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
