@@ -1,6 +1,6 @@
 find_package(Boost REQUIRED)
 
-# The table, for verify and bench.
+# The table, which verify and bench read too.
 add_library(cuport_routines STATIC routines.cpp)
 target_include_directories(cuport_routines PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(cuport_routines PUBLIC Boost::headers)
@@ -10,4 +10,5 @@ add_subdirectory(rand)
 
 # They go into the runtime's archive, so that the one runtime of a process has them all.
 target_sources(cudart_static PRIVATE
+  $<TARGET_OBJECTS:cuport_routines>
   $<TARGET_OBJECTS:cuport_blas_objects> $<TARGET_OBJECTS:cuport_random_objects>)

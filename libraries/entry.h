@@ -10,17 +10,9 @@
 
 #include <boost/preprocessor/tuple/size.hpp>
 
-#include <cstring>
 #include <utility>
 
 namespace cuport::libraries {
-
-// Recorded arguments need not be aligned.
-template <class T> T value_at(const void* address) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), address, sizeof value);
-  return value;
-}
 
 // Calls function(first, operands...), with the operands of a routine of that type.
 template <class Type, class Function, class First>

@@ -3,7 +3,6 @@
 #include <cublas_api.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace cuport::libraries {
 namespace {
@@ -40,12 +39,6 @@ constexpr bool has_all_types(const Routine& routine) {
 ALL_ROUTINES(OPERANDS, OPERAND)
 constexpr Routine kRoutines[] = {ALL_ROUTINES(ROUTINE, OPERAND)};
 
-int option_at(const void* address) {
-  int value;
-  std::memcpy(&value, address, sizeof value);
-  return value;
-}
-
 int scalar_type(int compute, int type_of_c) {
   const bool is_complex = type_of_c == CUDA_C_32F || type_of_c == CUDA_C_64F;
   switch (compute) {
@@ -66,7 +59,7 @@ int scalar_type(int compute, int type_of_c) {
 
 int Routine::data_type(const Operand& pointer, Arguments arguments) const {
   if (pointer.element) return *pointer.element;
-  const int type = option_at(arguments[index_of(pointer.typed_by)]);
+  const int type = value_at<int>(arguments[index_of(pointer.typed_by)]);
   const std::optional<int> compute = compute_type(arguments);
   return pointer.role == Role::Scalar && compute ? scalar_type(*compute, type) : type;
 }
@@ -74,7 +67,33 @@ int Routine::data_type(const Operand& pointer, Arguments arguments) const {
 std::optional<int> Routine::compute_type(Arguments arguments) const {
   const auto found = std::ranges::find(operands, Role::ComputeType, &Operand::role);
   if (found == operands.end()) return std::nullopt;
-  return option_at(arguments[found - operands.begin()]);
+  return value_at<int>(arguments[found - operands.begin()]);
+}
+
+StoredArguments::StoredArguments(const Routine& routine, Arguments arguments,
+                                 bool scalars_on_device) {
+  // Room for an argument and for elements of any type, so that nothing moves as it is filled.
+  std::size_t room = 0;
+  for (const Operand& operand : routine.operands)
+    room += operand.size + operand.count * size_of_data_type(CUDA_C_64F);
+  bytes_.reserve(room);
+  addresses_.reserve(routine.operands.size());
+  const auto keep = [&](const void* from, std::size_t size) -> const void* {
+    const auto* const first = static_cast<const std::byte*>(from);
+    return std::to_address(bytes_.insert(bytes_.end(), first, first + size));
+  };
+  for (const Operand& operand : routine.operands) {
+    const void* value = arguments[addresses_.size()];
+    const void* pointer = operand.is_pointer() ? value_at<const void*>(value) : nullptr;
+    if (pointer && operand.role == Role::Scalar && !operand.is_written && !scalars_on_device) {
+      pointer = keep(pointer, std::size_t{operand.count} *
+                                  size_of_data_type(routine.data_type(operand, arguments)));
+      value = static_cast<const void*>(&pointer);
+    } else if (pointer) {
+      pointers_.push_back(pointer);
+    }
+    addresses_.push_back(keep(value, operand.size));
+  }
 }
 
 const Routine* find_routine(std::string_view symbol) {

@@ -8,14 +8,23 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace cuport::libraries {
 
 // A call's arguments after the handle, as the addresses of their values.
 using Arguments = const void* const*;
+
+// Recorded arguments need not be aligned.
+template <class T> T value_at(const void* address) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), address, sizeof value);
+  return value;
+}
 
 enum class Role : std::uint8_t {
   Extent,      // A size, an increment, a leading dimension or a stride.
@@ -55,6 +64,21 @@ struct Routine {
   int data_type(const Operand& pointer, Arguments arguments) const;
   // The value of the ComputeType, if the routine has one.
   std::optional<int> compute_type(Arguments arguments) const;
+};
+
+// A call's arguments, with the scalars that it reads from the host, kept for a later run.
+class StoredArguments {
+public:
+  StoredArguments(const Routine& routine, Arguments arguments, bool scalars_on_device);
+  StoredArguments(const StoredArguments&) = delete;
+  StoredArguments& operator=(const StoredArguments&) = delete;
+
+  Arguments get() const { return addresses_.data(); }
+  std::span<const void* const> pointers() const { return pointers_; } // Those that stay as given.
+
+private:
+  std::vector<std::byte> bytes_;
+  std::vector<const void*> addresses_, pointers_;
 };
 
 // Null for a symbol that has no row.

@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(Threads REQUIRED)
 find_path(CUPORT_OPENCL_HEADERS CL/cl.h REQUIRED)
 
@@ -14,6 +15,7 @@ add_library(cuport_runtime_per_thread OBJECT ${stream_entry_points})
 target_compile_definitions(cuport_runtime_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
 foreach(objects cuport_runtime cuport_runtime_per_thread)
   target_include_directories(${objects} PRIVATE include ${CUPORT_OPENCL_HEADERS})
+  target_link_libraries(${objects} PRIVATE Boost::headers)
 endforeach()
 
 # The whole runtime, its libraries included, as the project's own programs link it. It loads OpenCL

@@ -3,10 +3,7 @@
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
 #include "libraries/blas/tools.h"
-#include "runtime_shim/base/lock.h"
-#include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/launch.h"
-#include "runtime_shim/kernels/loaded_kernel.h"
+#include "runtime_shim/interop/tools.h"
 #include "support/environment.h"
 
 #include <cublas_v2.h>
@@ -22,13 +19,6 @@ struct Watched {
 };
 std::optional<Watched> watched;
 
-void add_labels_of(const void* stub, std::set<std::string>& labels) {
-  const runtime::Lock lock;
-  runtime::LoadedKernel& kernel = runtime::load_kernel(runtime::current_device(), stub);
-  if (const char* label = runtime::emulation_label(kernel.kernel(), *kernel.forms().front()))
-    labels.insert(label);
-}
-
 } // namespace
 
 std::vector<Device> visible_devices() {
@@ -41,7 +31,7 @@ std::vector<Device> visible_devices() {
 
 std::vector<std::string> side_labels() {
   std::vector<std::string> labels;
-  if (runtime::settings().specialize) labels.emplace_back("specialised");
+  if (interop::specializes()) labels.emplace_back("specialised");
   if (!support::variable("CUPORT_KERNELS").empty()) labels.emplace_back("edited kernels");
   return labels;
 }
@@ -50,7 +40,8 @@ LaunchLabels::LaunchLabels() { watched.emplace(); }
 LaunchLabels::~LaunchLabels() { watched.reset(); }
 
 std::vector<std::string> LaunchLabels::all() const {
-  for (const void* stub : watched->kernels) add_labels_of(stub, watched->labels);
+  for (const void* stub : watched->kernels)
+    if (const char* label = interop::emulation_label(stub)) watched->labels.insert(label);
   return {watched->labels.begin(), watched->labels.end()};
 }
 

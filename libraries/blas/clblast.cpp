@@ -1,6 +1,6 @@
 #include "libraries/blas/clblast.h"
 
-#include "runtime_shim/queue/timing.h"
+#include "runtime_shim/interop/interop.h"
 #include "support/never_destroyed.h"
 #include "support/shared_library.h"
 
@@ -16,7 +16,7 @@ constexpr const char* kLibrary = "libclblast.so.1";
 
 const support::SharedLibrary& library() {
   static const support::SharedLibrary loaded = [] {
-    timing::watch_other_libraries();
+    interop::watch_other_libraries();
     return support::SharedLibrary(kLibrary);
   }();
   return loaded;

@@ -1,7 +1,5 @@
 #include "reference/blas/operands.h"
 
-#include "libraries/entry.h"
-
 #include <algorithm>
 #include <cstdio>
 #include <set>
@@ -35,8 +33,8 @@ Matrix Matrix::transposed(bool wanted) const {
 }
 
 Operands::Operands(const libraries::Routine& routine, const void* const* arguments,
-                   const Holdings& holdings)
-    : routine_(routine), arguments_(arguments), holdings_(holdings) {
+                   const AddressSpace& address_space)
+    : routine_(routine), arguments_(arguments), address_space_(address_space) {
   choose_precision();
 }
 
@@ -91,7 +89,7 @@ void Operands::set_index_result(int index) const { *static_cast<int*>(pointer("r
 std::byte* Operands::start_of(const std::string& name, Index of_member) const {
   auto* start = static_cast<std::byte*>(pointer(name));
   if (routine_.operands[index_of(name)].role == libraries::Role::Batch) {
-    expect(holdings_.room_at(start) / sizeof start > static_cast<std::size_t>(of_member));
+    expect(address_space_.room_at(start) / sizeof start > static_cast<std::size_t>(of_member));
     return value_at<std::byte*>(start + of_member * sizeof start);
   }
   Index offset = 0;
@@ -104,7 +102,8 @@ Numbers Operands::numbers(const std::string& name, Index count) const {
   if (count <= 0) return {};
   // A call that is refused writes nothing, so the first of a batch checks them all.
   for (Index each = 0; member == 0 && each < batch_size(); ++each)
-    expect(static_cast<Index>(holdings_.room_at(start_of(name, each))) / element_size() >= count);
+    expect(static_cast<Index>(address_space_.room_at(start_of(name, each))) / element_size() >=
+           count);
   return {start_of(name, member), has_doubles_};
 }
 
@@ -154,12 +153,12 @@ Matrix Operands::half(const std::string& name, Index order) const {
 }
 
 cublasStatus_t call(const libraries::Routine& routine, const void* const* arguments,
-                    const Holdings& holdings) {
+                    const AddressSpace& address_space) {
   Routine run = vector_routine(routine.operation);
   if (!run) run = matrix_routine(routine.operation);
   if (!run) return CUBLAS_STATUS_NOT_SUPPORTED;
   try {
-    Operands operands(routine, arguments, holdings);
+    Operands operands(routine, arguments, address_space);
     for (; operands.member < operands.batch_size(); ++operands.member) run(operands);
     return CUBLAS_STATUS_SUCCESS;
   } catch (cublasStatus_t status) {

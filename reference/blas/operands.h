@@ -70,7 +70,7 @@ struct Matrix {
 class Operands {
 public:
   Operands(const libraries::Routine& routine, const void* const* arguments,
-           const Holdings& holdings);
+           const AddressSpace& address_space);
 
   bool has(const std::string& name) const { return routine_.index_of(name) >= 0; }
   Index integer(const std::string& name) const;
@@ -104,7 +104,7 @@ private:
 
   const libraries::Routine& routine_;
   const void* const* arguments_;
-  const Holdings& holdings_;
+  const AddressSpace& address_space_;
   bool has_doubles_ = false;
 };
 

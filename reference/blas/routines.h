@@ -10,6 +10,6 @@ namespace cuport::reference::blas {
 
 // `arguments` point to the values of the parameters after the handle.
 cublasStatus_t call(const libraries::Routine& routine, const void* const* arguments,
-                    const Holdings& holdings);
+                    const AddressSpace& address_space);
 
 } // namespace cuport::reference::blas

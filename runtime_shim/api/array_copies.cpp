@@ -1,6 +1,7 @@
 // The C entry points that copy to and from arrays. Compiled once for each meaning of a null stream.
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/commands/array_copy.h"
+#include "runtime_shim/streams/stream.h"
 
 #include <cuport/texture/api.h>
 
@@ -8,6 +9,12 @@ using namespace cuport::texture;
 using cuport::api::guarded;
 
 namespace {
+
+struct CopyOrder {
+  cudaMemcpyKind kind;
+  cudaStream_t stream;
+  cuport::runtime::Call call;
+};
 
 CopyOrder now(cudaMemcpyKind kind) {
   return {kind, cuport::api::named(nullptr), cuport::runtime::Call::Synchronous};
@@ -19,6 +26,16 @@ CopyOrder queued(cudaMemcpyKind kind, cudaStream_t stream) {
 
 Side at(cudaArray_const_t array, size_t column, size_t row) {
   return Side::in_array(array, {column, row, 0});
+}
+
+void copy_box(const Side& to, const Side& from, const cudaExtent& extent, const CopyOrder& order) {
+  cuport::runtime::Stream(order.stream)
+      .run(ArrayCopy::of_box(to, from, extent, order.kind, order.call));
+}
+
+void copy_run(const Side& to, const Side& from, std::size_t bytes, const CopyOrder& order) {
+  cuport::runtime::Stream(order.stream)
+      .run(ArrayCopy::of_run(to, from, bytes, order.kind, order.call));
 }
 
 } // namespace

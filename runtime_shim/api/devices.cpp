@@ -1,7 +1,10 @@
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/device/device_limits.h"
 #include "runtime_shim/kernels/properties.h"
+#include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/streams/events.h"
+#include "runtime_shim/streams/stream.h"
 
 #include <cuda_profiler_api.h>
 
@@ -32,6 +35,21 @@ int likeness(const cudaDeviceProp& device, const cudaDeviceProp& wanted) {
          (device.multiProcessorCount >= wanted.multiProcessorCount) +
          (device.maxThreadsPerBlock >= wanted.maxThreadsPerBlock) +
          (device.sharedMemPerBlock >= wanted.sharedMemPerBlock);
+}
+
+void reset(Device& device) {
+  try {
+    synchronize(device);
+  } catch (const Error& error) {
+    // Clearing a failure is what a reset is for.
+    if (error.code() == cudaErrorNotPermitted) throw;
+  }
+  ResourceLock::wait_for_all();
+  invalidate_streams(device);
+  invalidate_events(device);
+  device.clear();
+  forget_allocations(device);
+  reset_managed_variables(device);
 }
 
 } // namespace

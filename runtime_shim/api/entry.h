@@ -4,6 +4,7 @@
 #include "runtime_shim/base/error.h"
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/process.h"
+#include "runtime_shim/queue/open_devices.h"
 
 #include <cuda_runtime_api.h>
 

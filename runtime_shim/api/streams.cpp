@@ -1,6 +1,7 @@
 // Streams and events as objects. What happens in a stream's order is in stream_order.cpp.
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/streams/events.h"
+#include "runtime_shim/streams/stream.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;
@@ -29,7 +30,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
   return guarded([&] {
-    find_stream(stream);
+    const Stream checked(stream);
     deref(priority) = 0;
   });
 }
@@ -39,18 +40,18 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return guarded([&] { deref(flags) = find_stream(stream)->flags(); });
+  return guarded([&] { deref(flags) = Stream(stream).queue().flags(); });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
-  return guarded([&] { deref(device) = find_stream(stream)->device().ordinal(); });
+  return guarded([&] { deref(device) = Stream(stream).device().ordinal(); });
 }
 
 // Both attributes are hints.
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
   return guarded([&] {
-    find_stream(stream);
+    const Stream checked(stream);
     require(value && (attribute == cudaStreamAttributeAccessPolicyWindow ||
                       attribute == cudaStreamAttributePriority));
   });
@@ -58,7 +59,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
   return guarded([&] {
-    find_stream(stream);
+    const Stream checked(stream);
     deref(status) = cudaStreamCaptureStatusNone;
   });
 }

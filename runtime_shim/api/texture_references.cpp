@@ -4,36 +4,17 @@
 
 #include <cuport/texture/api.h>
 
-#include <algorithm>
-
 namespace cuport::texture {
 namespace {
 
 using runtime::require;
-
-Texture texture_of(const Resource& resource, const textureReference& reference) {
-  cudaTextureDesc settings = {};
-  std::ranges::copy(reference.addressMode, settings.addressMode);
-  settings.filterMode = reference.filterMode;
-  settings.readMode = reference.__readMode;
-  settings.sRGB = reference.sRGB;
-  settings.normalizedCoords = reference.normalized;
-  return Texture::of(resource, settings);
-}
-
-// Reads as zero everywhere.
-CuportTexture unbound_descriptor() {
-  CuportTexture descriptor = {};
-  descriptor.address_modes = cudaAddressModeBorder * 0b010101;
-  return descriptor;
-}
 
 // Any address will do, so the offset that a program must add to its indices is always zero.
 void bind(std::size_t* offset, const textureReference* reference,
           const cudaResourceDesc& description) {
   require(reference != nullptr, cudaErrorInvalidTexture);
   const Resource resource = Resource::of(description);
-  texture_of(resource, *reference); // Reports settings that do not suit the resource.
+  Texture::of(resource, *reference); // Reports settings that do not suit the resource.
   device_state().bindings[reference] = {resource};
   if (offset) *offset = 0;
 }
@@ -47,19 +28,6 @@ cudaResourceDesc array_resource(cudaArray_const_t array, const cudaChannelFormat
 }
 
 } // namespace
-
-// Programs change a reference's settings after they have bound it, so these are read only now.
-Handle bound_handle(const void* reference) {
-  DeviceState& state = device_state();
-  const auto found = state.bindings.find(reference);
-  if (found == state.bindings.end()) return state.descriptors.handle_of(unbound_descriptor());
-  const auto& [resource, is_surface] = found->second;
-  if (is_surface) return state.descriptors.handle_of(resource.layout);
-  const Texture texture = texture_of(resource, *static_cast<const textureReference*>(reference));
-  const Handle handle = state.descriptors.handle_of(texture.descriptor);
-  state.textures[handle] = texture;
-  return handle;
-}
 
 } // namespace cuport::texture
 

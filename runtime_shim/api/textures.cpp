@@ -113,16 +113,3 @@ cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc* resource,
   return guarded(
       [&] { deref(resource) = find(device_state().surfaces, surface).resource.description; });
 }
-
-std::optional<ImageView> cuport::texture::image_of(Handle handle, int dimensions,
-                                                   cudaStream_t /*stream*/) {
-  DeviceState& state = device_state();
-  const auto found = state.textures.find(handle);
-  if (found == state.textures.end()) return std::nullopt;
-  const Texture& texture = found->second;
-  if (dimensions == 1 && texture.resource.description.resType == cudaResourceTypeLinear)
-    return state.linear_images.view(texture.descriptor);
-  const std::shared_ptr<Array> array = texture.resource.array.lock();
-  if (!array || !array->image()) return std::nullopt;
-  return array->image()->view(texture.descriptor, dimensions);
-}

@@ -1,9 +1,10 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/entry.h"
+#include "runtime_shim/commands/array_copy.h"
 #include "runtime_shim/commands/transfer.h"
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/synchronize.h"
-#include "runtime_shim/textures/hooks.h"
+#include "runtime_shim/streams/stream.h"
 
 using namespace cuport::api;
 using namespace cuport::runtime;
@@ -14,7 +15,8 @@ cudaError_t copy_2d(void* to, size_t to_pitch, const void* from, size_t from_pit
                     size_t height, cudaMemcpyKind kind, cudaStream_t stream, Call call) {
   return guarded([&] {
     require(height <= 1 || (width <= to_pitch && width <= from_pitch), cudaErrorInvalidPitchValue);
-    copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind, named(stream), call);
+    Stream(named(stream))
+        .run(Copy({to, to_pitch}, {from, from_pitch}, {width, height, 1}, kind, call));
   });
 }
 
@@ -38,10 +40,12 @@ Strided box_at(const cudaPitchedPtr& memory, const cudaPos& at, const cudaExtent
 cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, cudaStream_t stream, Call call) {
   return guarded([&] {
     const cudaMemcpy3DParms& p = deref(parameters);
-    if (p.srcArray || p.dstArray) return cuport::texture::copy_3d(p, named(stream), call);
+    if (p.srcArray || p.dstArray)
+      return Stream(named(stream)).run(cuport::texture::ArrayCopy::of_3d(p, call));
     if (!p.extent.width || !p.extent.height || !p.extent.depth) return;
-    copy(box_at(p.dstPtr, p.dstPos, p.extent), box_at(p.srcPtr, p.srcPos, p.extent), p.extent,
-         p.kind, named(stream), call);
+    Stream(named(stream))
+        .run(Copy(box_at(p.dstPtr, p.dstPos, p.extent), box_at(p.srcPtr, p.srcPos, p.extent),
+                  p.extent, p.kind, call));
   });
 }
 
@@ -68,16 +72,18 @@ std::byte* in_symbol(const void* symbol, size_t offset, size_t size, cudaMemcpyK
 cudaError_t to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
                       cudaMemcpyKind kind, cudaStream_t stream, Call call) {
   return guarded([&] {
-    copy({in_symbol(symbol, offset, size, kind, cudaMemcpyHostToDevice)}, {from}, {size, 1, 1},
-         kind, named(stream), call);
+    Stream(named(stream))
+        .run(Copy({in_symbol(symbol, offset, size, kind, cudaMemcpyHostToDevice)}, {from},
+                  {size, 1, 1}, kind, call));
   });
 }
 
 cudaError_t from_symbol(void* to, const void* symbol, size_t size, size_t offset,
                         cudaMemcpyKind kind, cudaStream_t stream, Call call) {
   return guarded([&] {
-    copy({to}, {in_symbol(symbol, offset, size, kind, cudaMemcpyDeviceToHost)}, {size, 1, 1}, kind,
-         named(stream), call);
+    Stream(named(stream))
+        .run(Copy({to}, {in_symbol(symbol, offset, size, kind, cudaMemcpyDeviceToHost)},
+                  {size, 1, 1}, kind, call));
   });
 }
 
@@ -85,7 +91,7 @@ cudaError_t fill_3d(const cudaPitchedPtr& to, int value, const cudaExtent& exten
                     cudaStream_t stream, Call call) {
   return guarded([&] {
     require(extent.width <= to.pitch || (extent.height <= 1 && extent.depth <= 1));
-    fill({to.ptr, to.pitch, to.pitch * to.ysize}, value, extent, named(stream), call);
+    Stream(named(stream)).run(Fill({to.ptr, to.pitch, to.pitch * to.ysize}, value, extent, call));
   });
 }
 

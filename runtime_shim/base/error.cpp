@@ -1,19 +1,10 @@
 #include "runtime_shim/base/error.h"
 
-#include "runtime_shim/opencl/opencl.h"
-
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
 namespace cuport::runtime {
-
-void throw_opencl_error(int status, const char* action) {
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
-    throw Error(cudaErrorMemoryAllocation);
-  throw Error(cudaErrorUnknown, std::string("OpenCL could not ") + action + " (status " +
-                                    std::to_string(status) + ")");
-}
 
 void report(const std::string& message) {
   std::fprintf(stderr, "cuport: %s%s", message.c_str(), message.ends_with('\n') ? "" : "\n");

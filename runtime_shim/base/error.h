@@ -24,13 +24,6 @@ inline void require(bool holds, cudaError_t otherwise = cudaErrorInvalidValue) {
   if (!holds) throw Error(otherwise);
 }
 
-[[noreturn]] void throw_opencl_error(int status, const char* action);
-
-// Turns an OpenCL status into an Error. `action` completes "OpenCL could not ...".
-inline void check(int status, const char* action) {
-  if (status != 0) throw_opencl_error(status, action);
-}
-
 // Writes "cuport: <message>" to standard error.
 void report(const std::string& message);
 

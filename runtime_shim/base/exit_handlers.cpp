@@ -25,11 +25,11 @@ struct Held {
     void* argument;
   };
 
-  // None if the handler is the program's. Only the shim and what it calls run under the lock, so a
-  // library that adds one there is a driver's, and stays so on the driver's own threads.
+  // None if the handler is the program's. A library that adds one from within the runtime is a
+  // driver's, and stays so on the driver's own threads.
   Call* add(const Call& call, void* library) {
     const std::lock_guard guard(mutex);
-    if (is_lock_held()) libraries.insert(library);
+    if (is_in_runtime()) libraries.insert(library);
     return libraries.contains(library) ? &calls.emplace_back(call) : nullptr;
   }
 
@@ -38,10 +38,10 @@ struct Held {
   std::list<Call> calls;
 };
 
-// Under the lock this is no exit: the driver is unloading a library of its own.
+// Within the runtime this is no exit: the driver is unloading a library of its own.
 void run_unless_exiting(void* held) {
   const auto& [handler, argument] = *static_cast<Held::Call*>(held);
-  if (is_lock_held()) handler(argument);
+  if (is_in_runtime()) handler(argument);
 }
 
 int add_handler(Handler handler, void* argument, void* library) {

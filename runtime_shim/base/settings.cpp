@@ -1,7 +1,7 @@
 #include "runtime_shim/base/settings.h"
 
 #include "runtime_shim/base/error.h"
-#include "runtime_shim/commands/reference.h"
+#include "support/environment.h"
 
 #include <cstdlib>
 #include <initializer_list>
@@ -9,6 +9,8 @@
 
 namespace cuport::runtime {
 namespace {
+
+using support::variable;
 
 // The position of the variable's value among the choices. The first is the default.
 unsigned choice(const char* name, std::initializer_list<std::string_view> choices,
@@ -26,17 +28,12 @@ unsigned choice(const char* name, std::initializer_list<std::string_view> choice
 }
 
 std::string cache_folder() {
-  if (const char* chosen = std::getenv("CUPORT_CACHE_DIR")) return chosen;
+  if (const auto chosen = support::optional_variable("CUPORT_CACHE_DIR")) return *chosen;
   const std::string base = user_cache_folder();
   return base.empty() ? "" : base + "/cuport";
 }
 
 } // namespace
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 std::string user_cache_folder() {
   if (std::string base = variable("XDG_CACHE_HOME"); !base.empty()) return base;
@@ -46,7 +43,10 @@ std::string user_cache_folder() {
 
 Settings read_settings() {
   Settings read;
-  if (reference_library()) return read; // They are meant for the device that it is compared with.
+  read.launches_block = std::strtol(variable("CUDA_LAUNCH_BLOCKING").c_str(), nullptr, 10) != 0;
+  read.reference_library = variable("CUPORT_REFERENCE_LIBRARY");
+  // The rest are meant for the device that the reference is compared with.
+  if (!read.reference_library.empty()) return read;
   read.device = variable("CUPORT_DEVICE");
   read.cache_folder = cache_folder();
   read.memory = static_cast<MemoryChoice>(
@@ -54,7 +54,9 @@ Settings read_settings() {
   read.sub_group_size = 32 * choice("CUPORT_SUB_GROUP_SIZE", {"auto", "32", "64"}, read.problem);
   read.portable_only = choice("CUPORT_FORM", {"auto", "portable"}, read.problem) != 0;
   read.log = choice("CUPORT_LOG", {"0", "1"}, read.problem) != 0;
-  read.specialize = choice("CUPORT_SPECIALIZE", {"0", "1"}, read.problem) != 0;
+  const unsigned specialize = choice("CUPORT_SPECIALIZE", {"0", "1", "eager"}, read.problem);
+  read.specialize = specialize != 0;
+  read.specialize_eagerly = specialize == 2;
   return read;
 }
 

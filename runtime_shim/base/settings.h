@@ -1,4 +1,4 @@
-// The environment variables that steer the shim, read once. docs/runtime.md describes them.
+// The environment variables that steer the shim, read once. docs/environment.md describes them.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +17,11 @@ struct Settings {
   bool portable_only = false;
   bool log = false;
   bool specialize = false;
+  bool specialize_eagerly = false; // From a kernel's first launch, however small.
+  bool launches_block = false;     // A launch returns only when its kernel has ended.
+  std::string reference_library;   // Of the CPU reference, which then stands in for all drivers.
   std::string problem; // Names a variable whose value makes no sense. No device opens then.
 };
-
-// Empty if it is not set.
-std::string variable(const char* name);
 
 // Where programs keep their caches. Empty if there is no such place.
 std::string user_cache_folder();

@@ -1,8 +1,6 @@
 #include "runtime_shim/commands/array_copy.h"
 
-#include "runtime_shim/base/error.h"
-
-#include <cuda_runtime_api.h>
+#include "runtime_shim/memory/synchronize.h"
 
 #include <algorithm>
 
@@ -32,13 +30,6 @@ runtime::Strided run_of(const Side& side, std::size_t bytes) {
   return start;
 }
 
-// Kernels in other streams may read the image as soon as a synchronous copy has returned.
-void settle(const Side& to, const CopyOrder& order) {
-  if (!to.array || !to.array->image() || order.call == runtime::Call::Asynchronous) return;
-  const cudaError_t error = cudaStreamSynchronize(order.stream);
-  require(error == cudaSuccess, error);
-}
-
 // Positions in an array count texels, and those in memory bytes.
 Side side_of(cudaArray_const_t array, const cudaPitchedPtr& memory, const cudaPos& position) {
   require((array != nullptr) != (memory.ptr != nullptr));
@@ -63,37 +54,44 @@ Side Side::in_memory(const void* start, std::size_t row_pitch) {
   return {.memory = {start, row_pitch}};
 }
 
-void copy_box(const Side& to, const Side& from, const cudaExtent& extent, const CopyOrder& order) {
-  check_direction(to, from, order.kind);
-  runtime::copy(box_of(to, extent), box_of(from, extent), extent, order.kind, order.stream,
-                order.call);
-  if (to.array) to.array->written(to.corner, extent, order.stream);
-  settle(to, order);
+ArrayCopy ArrayCopy::of_box(const Side& to, const Side& from, const cudaExtent& extent,
+                            cudaMemcpyKind kind, runtime::Call call) {
+  check_direction(to, from, kind);
+  ArrayCopy copy(to, from, {box_of(to, extent), box_of(from, extent), extent, kind, call});
+  if (to.array) copy.written_ = {{to.corner, extent}};
+  return copy;
 }
 
-void copy_run(const Side& to, const Side& from, std::size_t bytes, const CopyOrder& order) {
-  check_direction(to, from, order.kind);
-  runtime::copy(run_of(to, bytes), run_of(from, bytes), {bytes, 1, 1}, order.kind, order.stream,
-                order.call);
-  if (!to.array) return;
+ArrayCopy ArrayCopy::of_run(const Side& to, const Side& from, std::size_t bytes,
+                            cudaMemcpyKind kind, runtime::Call call) {
+  check_direction(to, from, kind);
+  ArrayCopy copy(to, from, {run_of(to, bytes), run_of(from, bytes), {bytes, 1, 1}, kind, call});
+  if (!to.array) return copy;
   const std::size_t row = to.array->row_bytes();
   const std::size_t head = std::min(bytes, (row - to.corner.x) % row);
   const std::size_t next_row = to.corner.y + (to.corner.x > 0), rows = (bytes - head) / row;
-  to.array->written(to.corner, {head, 1, 1}, order.stream);
-  to.array->written({0, next_row, 0}, {row, rows, 1}, order.stream);
-  to.array->written({0, next_row + rows, 0}, {(bytes - head) % row, 1, 1}, order.stream);
-  settle(to, order);
+  copy.written_ = {{to.corner, {head, 1, 1}},
+                   {{0, next_row, 0}, {row, rows, 1}},
+                   {{0, next_row + rows, 0}, {(bytes - head) % row, 1, 1}}};
+  return copy;
 }
 
-void copy_3d(const cudaMemcpy3DParms& copy, cudaStream_t stream, runtime::Call call) {
+ArrayCopy ArrayCopy::of_3d(const cudaMemcpy3DParms& copy, runtime::Call call) {
   const Side to = side_of(copy.dstArray, copy.dstPtr, copy.dstPos);
   const Side from = side_of(copy.srcArray, copy.srcPtr, copy.srcPos);
   const Array& array = to.array ? *to.array : *from.array;
   const unsigned texel = array.format().texel_bytes();
   require(copy.extent.width <= array.size().width &&
           (!from.array || from.array->format().texel_bytes() == texel));
-  copy_box(to, from, {copy.extent.width * texel, copy.extent.height, copy.extent.depth},
-           {copy.kind, stream, call});
+  return of_box(to, from, {copy.extent.width * texel, copy.extent.height, copy.extent.depth},
+                copy.kind, call);
+}
+
+void ArrayCopy::run(runtime::Queue& queue) const {
+  copy_.run(queue);
+  for (const auto& [corner, extent] : written_) to_->written(corner, extent, queue);
+  // Kernels in other streams may read the image as soon as a synchronous copy has returned.
+  if (to_ && to_->image() && copy_.call() == runtime::Call::Synchronous) synchronize(queue);
 }
 
 } // namespace cuport::texture

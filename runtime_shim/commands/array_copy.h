@@ -1,6 +1,7 @@
 // Copies in which at least one side is an array.
 #pragma once
 
+#include "runtime_shim/commands/transfer.h"
 #include "runtime_shim/textures/array.h"
 
 namespace cuport::texture {
@@ -15,16 +16,25 @@ struct Side {
   static Side in_memory(const void* start, std::size_t row_pitch);
 };
 
-struct CopyOrder {
-  cudaMemcpyKind kind;
-  cudaStream_t stream;
-  runtime::Call call;
+class ArrayCopy final : public runtime::Command {
+public:
+  // The extent's width is in bytes.
+  static ArrayCopy of_box(const Side& to, const Side& from, const cudaExtent& extent,
+                          cudaMemcpyKind kind, runtime::Call call);
+  // Of bytes that run on from the end of one row of an array to the start of the next.
+  static ArrayCopy of_run(const Side& to, const Side& from, std::size_t bytes, cudaMemcpyKind kind,
+                          runtime::Call call);
+  static ArrayCopy of_3d(const cudaMemcpy3DParms& copy, runtime::Call call);
+
+  void run(runtime::Queue& queue) const override;
+
+private:
+  ArrayCopy(const Side& to, const Side& from, runtime::Copy copy)
+      : to_(to.array), from_(from.array), copy_(std::move(copy)) {}
+
+  std::shared_ptr<Array> to_, from_;
+  runtime::Copy copy_;
+  std::vector<std::pair<cudaPos, cudaExtent>> written_; // The boxes of `to_`.
 };
-
-// The extent's width is in bytes.
-void copy_box(const Side& to, const Side& from, const cudaExtent& extent, const CopyOrder& order);
-
-// Copies bytes that run on from the end of one row of an array to the start of the next.
-void copy_run(const Side& to, const Side& from, std::size_t bytes, const CopyOrder& order);
 
 } // namespace cuport::texture

@@ -1,26 +1,52 @@
 // A CUDA event is the last marker that was recorded in it.
 #pragma once
 
-#include "runtime_shim/queue/queue.h"
+#include "runtime_shim/commands/command.h"
+#include "runtime_shim/memory/submission.h"
+#include "runtime_shim/queue/build_pauses.h"
 
 namespace cuport::runtime {
 
 struct Event {
   Device& device;
   unsigned flags;
-  ClEvent marker; // None until it is recorded.
+  ClEvent marker;          // None until it is recorded.
+  std::uint64_t queue = 0; // The number of the one that it was recorded in.
+
+  bool is_timed() const { return !(flags & cudaEventDisableTiming); }
 };
 
-cudaEvent_t create_event(Device& device, unsigned flags);
-std::shared_ptr<Event> find_event(cudaEvent_t handle);
-void destroy_event(cudaEvent_t handle);
-void invalidate_events(const Device& device);
+class RecordEvent final : public Command {
+public:
+  explicit RecordEvent(std::shared_ptr<Event> event) : event_(std::move(event)) {}
 
-void record(Event& event, Stream& stream);
+  void run(Queue& queue) const override {
+    require(&event_->device == &queue.device(), cudaErrorInvalidResourceHandle);
+    if (event_->is_timed()) queue.device().state<BuildPauses>().start_watching();
+    queue.follow_default_rules();
+    event_->marker = queue.mark();
+    event_->queue = queue.number();
+  }
+
+private:
+  std::shared_ptr<Event> event_;
+};
+
 // The event may be another device's.
-void make_wait(Stream& stream, const Event& event);
+class WaitForEvent final : public Command {
+public:
+  explicit WaitForEvent(std::shared_ptr<const Event> event) : event_(std::move(event)) {}
 
-// Leaves out the time for which the device stood idle while kernels were built.
-float elapsed_milliseconds(const Event& start, const Event& stop);
+  void run(Queue& queue) const override {
+    if (!event_->marker) return;
+    const Submission submission(queue);
+    if (&event_->device == &queue.device()) return queue.wait_for(event_->marker);
+    // A queue cannot wait for another context's event, but a thread can.
+    queue.wait_for(queue.host_tasks.add(queue.device().context(), event_->marker, [](bool) {}));
+  }
+
+private:
+  std::shared_ptr<const Event> event_;
+};
 
 } // namespace cuport::runtime

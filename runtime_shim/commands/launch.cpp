@@ -1,46 +1,22 @@
 #include "runtime_shim/commands/launch.h"
 
 #include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/reference.h"
-#include "runtime_shim/kernels/arguments.h"
 #include "runtime_shim/kernels/stalls.h"
-#include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/build_pauses.h"
+#include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
-#include "runtime_shim/queue/timing.h"
 
 namespace cuport::runtime {
 namespace {
 
-void check_shape(const LoadedKernel& kernel, const LaunchShape& shape) {
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    require(shape.grid[axis] - 1 < kLargestGrid[axis] &&
-                shape.block[axis] - 1 < kLargestBlock[axis],
-            cudaErrorInvalidConfiguration);
-  const std::size_t threads = count_of(shape.block);
-  require(threads <= kLargestBlock[0], cudaErrorInvalidConfiguration);
-  const std::size_t bound = kernel.kernel().max_threads_per_block;
-  require(bound == 0 || threads <= bound);
-
-  const Capabilities& device = kernel.device().capabilities();
-  if (threads > device.max_group_size) {
-    throw Error(cudaErrorInvalidConfiguration, kernel.title() + " was launched with blocks of " +
-                                                   std::to_string(threads) + " threads, and " +
-                                                   device.name + " allows " +
-                                                   std::to_string(device.max_group_size));
-  }
-  // Beyond CUDA's default limit the program is at fault. Below it, the build tells what is lacking.
-  require(shape.dynamic_shared <= kernel.max_dynamic_shared ||
-          (shape.dynamic_shared <= 48 << 10 &&
-           shape.dynamic_shared + kernel.kernel().static_shared_bytes > device.static_local_bytes));
-}
-
-class Launch {
+// One run of a launch.
+class Dispatch {
 public:
-  Launch(LoadedKernel& kernel, const LaunchShape& shape, void** values, Stream& stream,
-         cudaStream_t handle)
-      : kernel_(kernel), shape_(shape), stream_(stream), submission_(stream),
-        arguments_(kernel, values, stream, handle) {}
+  Dispatch(LoadedKernel& kernel, const LaunchShape& shape, const ArgumentValues& values,
+           Queue& queue)
+      : kernel_(kernel), shape_(shape), queue_(queue), submission_(queue),
+        arguments_(kernel, values, queue) {}
 
   void run() {
     // A failed attempt has ruled something out, so the next goes another way.
@@ -62,7 +38,8 @@ private:
     }
     if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
     check_local_memory(*built);
-    built = &as_promised(leanest(*built));
+    built = &within_promised_registers(with_fewer_registers(*built));
+    if (pause_) queue_.follow_default_rules();
     arguments_.pass_to(*built, shape_.dynamic_shared);
     return enqueue(*built);
   }
@@ -78,7 +55,8 @@ private:
   BuiltVariant* specialized(Variant variant) {
     if (std::exchange(specialized_form_, variant.form) != variant.form) {
       specialization_ = kernel_.specializers[variant.form].choose(
-          kernel_.kernel(), *variant.form, arguments_.facts(), shape_.grid, shape_.block);
+          kernel_.kernel(), *variant.form, arguments_.facts(), shape_.grid, shape_.block,
+          settings().specialize_eagerly ? 1 : Specializer::kHotThreads);
     }
     if (specialization_ == Specialization()) return nullptr;
     variant.specialization = specialization_;
@@ -92,19 +70,19 @@ private:
     return built && built->kernel && fits(*built) ? built : nullptr;
   }
 
-  BuiltVariant& leanest(BuiltVariant& built) {
+  BuiltVariant& with_fewer_registers(BuiltVariant& built) {
     constexpr std::size_t kHarmlessSpill = 64;
     const std::optional<Variant> variant =
-        kernel_.leaner_variant(built, count_of(shape_.block), shape_.dynamic_shared);
+        kernel_.register_limited_variant(built, count_of(shape_.block), shape_.dynamic_shared);
     if (!variant) return built;
-    BuiltVariant& lean = find_or_build(*variant);
-    const auto [count, spilled_bytes] = lean.registers;
+    BuiltVariant& limited = find_or_build(*variant);
+    const auto [count, spilled_bytes] = limited.registers;
     const bool is_better = count <= variant->register_limit && spilled_bytes <= kHarmlessSpill;
-    return lean.kernel && is_better ? lean : built;
+    return limited.kernel && is_better ? limited : built;
   }
 
   // This variant may be hungrier than the one that occupancy was worked out from.
-  BuiltVariant& as_promised(BuiltVariant& built) {
+  BuiltVariant& within_promised_registers(BuiltVariant& built) {
     const unsigned promised = kernel_.promised_registers;
     if (promised == 0 || built.registers.count <= promised) return built;
     Variant variant = built.variant;
@@ -151,7 +129,7 @@ private:
       if (built.launched_shapes.emplace(group, is_large).second) pause();
     }
     if (device.is_cpu) drain_at_exit();
-    if (timing::is_on()) announce(built.variant);
+    if (observer) announce(built.variant);
 
     Shape offset{};
     if (is_watched(kernel_.kernel(), device))
@@ -162,28 +140,30 @@ private:
                               count_of(shape_.grid) >= device.compute_units;
     ClEvent event;
     const bool has_log = arguments_.has_log();
-    const cl_int status = clEnqueueNDRangeKernel(
-        stream_.queue(), built.kernel.get(), 3, offset[2] ? offset.data() : nullptr, items.data(),
-        group.data(), 0, nullptr, has_log || pause_ || needs_waiter ? event.receive() : nullptr);
+    const cl_int status =
+        enqueue_kernel(queue_.handle(), built.kernel.get(), items, group.data(),
+                       offset[2] ? offset.data() : nullptr,
+                       has_log || pause_ || needs_waiter ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return recover(built, status);
     if (may_wait) submission_.may_poll();
-    if (needs_waiter) stream_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
+    if (needs_waiter) queue_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
     if (device.quirks.starts_unflushed) submission_.skip_flush();
-    if (has_log) stream_.log.written_by(event);
+    if (has_log) queue_.log.written_by(event);
     if (pause_) pause_->last_until(event);
     return true;
   }
 
   void announce(const Variant& variant) const {
-    timing::expect_launch(shape_.grid, shape_.block);
-    if (const char* label = emulation_label(kernel_.kernel(), *variant.form)) timing::label(label);
-    if (variant.specialization != Specialization()) timing::label("specialised");
+    observer->expect_launch(shape_.grid, shape_.block);
+    if (const char* label = emulation_label(kernel_.kernel(), *variant.form))
+      observer->label(label);
+    if (variant.specialization != Specialization()) observer->label("specialised");
   }
 
   // The driver's compiler may have taken more registers than nvcc would, too many for this block.
   bool recover(const BuiltVariant& built, cl_int status) {
     // After an earlier kernel's fault, every command gets the same status.
-    check_execution(kernel_.device(), failure_of(stream_.mark()));
+    check_execution(kernel_.device(), failure_of(queue_.mark()));
     if (status != CL_OUT_OF_RESOURCES && status != CL_INVALID_WORK_GROUP_SIZE)
       throw_opencl_error(status, ("launch " + kernel_.title()).c_str());
     if (count_of(built.variant.block) != 0) {
@@ -201,12 +181,12 @@ private:
   }
 
   void pause() {
-    if (!pause_) pause_.emplace(stream_);
+    if (!pause_) pause_.emplace(queue_);
   }
 
   LoadedKernel& kernel_;
   const LaunchShape& shape_;
-  Stream& stream_;
+  Queue& queue_;
   Submission submission_;
   Arguments arguments_;
   std::optional<BuildPause> pause_;
@@ -216,30 +196,9 @@ private:
 
 } // namespace
 
-const char* emulation_label(const module::Kernel& kernel, const module::Form& form) {
-  if (form.lowering == module::Lowering::Resumable) return "resumable kernel";
-  if (form.lowering != module::Lowering::ActiveFlag) return nullptr;
-  for (const module::Form& each : kernel.forms)
-    if (each.lowering == module::Lowering::NativeWarps) return "emulated warp";
-  return "emulated early exit";
-}
-
-void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaStream_t handle) {
-  try {
-    Device& device = current_device();
-    const StreamPointer stream = find_stream(handle);
-    require(&stream->device() == &device, cudaErrorInvalidResourceHandle);
-    LoadedKernel& kernel = load_kernel(device, stub);
-    check_shape(kernel, shape);
-    if (reference_library()) return launch_on_reference(kernel, shape, arguments, *stream);
-    const timing::Scope timed(timing::Scope::Of::Kernel, kernel.kernel().symbol);
-    Launch(kernel, shape, arguments, *stream, handle).run();
-  } catch (const Error& error) {
-    if (reference_library()) tell_of_refused_launch(error.code());
-    // Few programs check their launches.
-    if (*error.what() || error.code() == cudaErrorNoDevice) fail_at_exit();
-    throw;
-  }
+void Launch::run(Queue& queue) const {
+  const ObservedScope scope(Observer::Of::Kernel, kernel_.kernel().symbol);
+  Dispatch(kernel_, shape_, values_, queue).run();
 }
 
 } // namespace cuport::runtime

@@ -1,24 +1,22 @@
 // Turns a kernel's launch into an NDRange, building what it needs first.
 #pragma once
 
-#include "runtime_shim/kernels/variant.h"
-
-#include <driver_types.h>
+#include "runtime_shim/commands/command.h"
+#include "runtime_shim/kernels/arguments.h"
 
 namespace cuport::runtime {
 
-struct LaunchShape {
-  Shape grid, block;
-  std::size_t dynamic_shared = 0;
+class Launch final : public Command {
+public:
+  Launch(LoadedKernel& kernel, const LaunchShape& shape, void* const* arguments)
+      : kernel_(kernel), shape_(shape), values_(kernel.kernel(), arguments) {}
+
+  void run(Queue& queue) const override;
+
+private:
+  LoadedKernel& kernel_;
+  LaunchShape shape_; // It has passed check_shape.
+  ArgumentValues values_;
 };
-
-constexpr Shape kLargestGrid{0x7FFFFFFF, 65535, 65535};
-constexpr Shape kLargestBlock{1024, 1024, 64};
-
-// What a benchmark says of a form that pays for imitating CUDA's rules. Null for other forms.
-const char* emulation_label(const module::Kernel& kernel, const module::Form& form);
-
-// A launch that CUDA would have run and we cannot also makes the process fail at exit.
-void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaStream_t stream);
 
 } // namespace cuport::runtime

@@ -1,39 +1,23 @@
 #include "runtime_shim/commands/reference.h"
 
-#include "runtime_shim/commands/launch.h"
-#include "runtime_shim/kernels/loaded_kernel.h"
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/submission.h"
+#include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/opencl/reference_driver.h"
 #include "runtime_shim/textures/device_state.h"
-#include "support/shared_library.h"
 
 #include <cuda_runtime_api.h>
-
-#include <cstdlib>
 
 namespace cuport::runtime {
 namespace {
 
 using reference::MemoryFacts;
 
-reference::Library* load_reference() {
-  const char* path = std::getenv("CUPORT_REFERENCE_LIBRARY");
-  if (!path || !*path) return nullptr;
-  // Globally, because the kernels that it loads call back into it.
-  const support::SharedLibrary library(path, RTLD_NOW | RTLD_GLOBAL);
-  const auto entry = library.find<reference::Library*(unsigned)>(reference::kEntryPoint);
-  if (auto* loaded = entry ? entry(reference::kInterfaceVersion) : nullptr) return loaded;
-  report(std::string("the CPU reference cannot be used: ") +
-         (entry ? "this program was built by another release of cuport"
-                : support::SharedLibrary::last_error()));
-  std::_Exit(2);
-}
-
-class ProgramHoldings final : public reference::Holdings {
+class ProgramMemory final : public reference::AddressSpace {
 public:
   void list_textures(Visitor& visitor) const override {
     const texture::DeviceState& state = texture::device_state();
-    for (const auto& array : state.arrays) {
+    for (const auto& array : texture::device_arrays()) {
       const Allocation& memory = *find_place(array->texels()).allocation;
       visitor.add(MemoryFacts{MemoryFacts::Kind::Array, memory.start, memory.size,
                               array->description(), array->extent(), array->flags()});
@@ -109,36 +93,32 @@ std::vector<reference::VariableFacts> variables_of(Device& device, Unit& unit) {
 
 } // namespace
 
-reference::Library* reference_library() {
-  static reference::Library* const library = load_reference();
-  return library;
-}
-
 void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** arguments,
-                         Stream& stream) {
+                         Queue& queue) {
   const auto narrow = [](const Shape& sizes) {
     return std::array{static_cast<std::uint32_t>(sizes[0]), static_cast<std::uint32_t>(sizes[1]),
                       static_cast<std::uint32_t>(sizes[2])};
   };
   const module::Module& module = kernel.unit().module();
-  const std::vector variables = variables_of(stream.device(), kernel.unit());
+  const std::vector variables = variables_of(queue.device(), kernel.unit());
   const std::string title = kernel.title();
-  const Submission submission(stream);
+  const Submission submission(queue);
   const cudaError_t error = reference_library()->launch(
-      {stream.queue(), stream.log.buffer(stream.device()), module.reference, module.source_file,
+      {queue.handle(), queue.log.buffer(queue.device()), module.reference, module.source_file,
        kernel.kernel().symbol, title.c_str(), narrow(shape.grid), narrow(shape.block),
        shape.dynamic_shared, arguments, variables},
-      ProgramHoldings());
+      ProgramMemory());
   require(error == cudaSuccess, error);
-  stream.log.written_by(stream.mark());
+  queue.log.written_by(queue.mark());
 }
 
 void tell_of_refused_launch(cudaError_t error) {
-  reference_library()->note_refused_launch(cudaGetErrorName(error));
+  if (reference_library()) reference_library()->note_refused_launch(cudaGetErrorName(error));
 }
 
-int call_on_reference(const reference::BlasCall& call) {
-  return reference_library()->call_blas(call, ProgramHoldings());
+int call_on_reference(const reference::RoutineCall& call, Queue& queue) {
+  synchronize(queue);
+  return reference_library()->call_routine(call, ProgramMemory());
 }
 
 } // namespace cuport::runtime

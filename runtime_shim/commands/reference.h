@@ -1,23 +1,19 @@
-// The shim's side of the CPU reference (reference_interface.h). Without it, all that a program pays
-// is a test of one pointer for each launch.
+// Launches and library calls on a device that runs CUDA itself: the CPU reference.
+//
+// They are no Commands. Only the reference knows the sizes of their arguments, so it takes them at
+// once, from where the program has them.
 #pragma once
 
 #include "runtime_shim/include/cuport/tools/reference.h"
+#include "runtime_shim/kernels/loaded_kernel.h"
+#include "runtime_shim/queue/queue.h"
 
 namespace cuport::runtime {
 
-struct LaunchShape;
-class LoadedKernel;
-class Stream;
-
-// Null unless the program runs as the original of `cuport verify`. Ends the process if the library
-// is asked for and cannot be used.
-reference::Library* reference_library();
-
-// Call these under the lock.
 void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** arguments,
-                         Stream& stream);
+                         Queue& queue);
+int call_on_reference(const reference::RoutineCall& call, Queue& queue);
+// Does nothing without the reference.
 void tell_of_refused_launch(cudaError_t error);
-int call_on_reference(const reference::BlasCall& call);
 
 } // namespace cuport::runtime

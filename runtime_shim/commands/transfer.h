@@ -1,26 +1,55 @@
 // Copies and fills of boxes of bytes, between any kinds of memory, in a stream's order.
 #pragma once
 
-#include <driver_types.h>
-
-#include <cstdint>
+#include "runtime_shim/commands/command.h"
+#include "runtime_shim/memory/allocation.h"
 
 namespace cuport::runtime {
-
-// Where a box starts, and the bytes from one row and one slice to the next.
-struct Strided {
-  const void* start = nullptr;
-  std::size_t row_pitch = 0;
-  std::size_t slice_pitch = 0;
-};
 
 // The call's own kind. As in CUDA, a synchronous call may return early if the host cannot tell, and
 // an asynchronous one may wait if it involves pageable memory.
 enum class Call : std::uint8_t { Synchronous, Asynchronous };
 
+// One end of a copy, which keeps its allocation alive.
+struct HeldBox : Strided {
+  explicit HeldBox(const Strided& where) : Strided(where), place(find_place(where.start)) {}
+
+  Place place; // None for pageable memory.
+};
+
 // The extent's width is in bytes. A pitch matters only if there is more than one row or slice.
-void copy(const Strided& to, const Strided& from, const cudaExtent& extent, cudaMemcpyKind kind,
-          cudaStream_t stream, Call call);
-void fill(const Strided& to, int value, const cudaExtent& extent, cudaStream_t stream, Call call);
+class Copy final : public Command {
+public:
+  Copy(const Strided& to, const Strided& from, const cudaExtent& extent, cudaMemcpyKind kind,
+       Call call)
+      : to_(to), from_(from), extent_(extent), kind_(kind), call_(call) {
+    require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  }
+
+  void run(Queue& queue) const override;
+  Call call() const { return call_; }
+
+private:
+  void run_in_halves(Queue& queue) const;
+
+  HeldBox to_, from_;
+  cudaExtent extent_;
+  cudaMemcpyKind kind_;
+  Call call_;
+};
+
+class Fill final : public Command {
+public:
+  Fill(const Strided& to, int value, const cudaExtent& extent, Call call)
+      : to_(to), value_(value), extent_(extent), call_(call) {}
+
+  void run(Queue& queue) const override;
+
+private:
+  HeldBox to_;
+  int value_;
+  cudaExtent extent_;
+  Call call_;
+};
 
 } // namespace cuport::runtime

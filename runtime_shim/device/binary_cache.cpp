@@ -5,10 +5,11 @@
 // The checksum is the binary's XXH3, seeded with the key's XXH3 plus those two, read as one u32.
 #include "runtime_shim/device/binary_cache.h"
 
+#include "support/draft.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,14 +54,6 @@ std::string name_for(std::string_view key) {
   return digits.data() + std::string(kSuffix);
 }
 
-bool write_entry(int descriptor, const Header& header, std::string_view binary) {
-  const File file(fdopen(descriptor, "wb"), std::fclose);
-  if (!file) close(descriptor);
-  return file && std::fwrite(&header, sizeof header, 1, file.get()) == 1 &&
-         std::fwrite(binary.data(), binary.size(), 1, file.get()) == 1 &&
-         std::fflush(file.get()) == 0;
-}
-
 } // namespace
 
 std::optional<CachedProgram> BinaryCache::load(std::string_view key) const {
@@ -87,13 +80,16 @@ void BinaryCache::store(std::string_view key, const CachedProgram& program) cons
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
   const std::string name = name_for(key);
-  const std::string path = folder_ + '/' + name;
-  std::string temporary = path + ".XXXXXX";
-  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
-  if (descriptor < 0) return;
-  if (!write_entry(descriptor, header_for(key, program), program.binary) ||
-      std::rename(temporary.c_str(), path.c_str()) != 0)
-    unlink(temporary.c_str());
+  const Header header = header_for(key, program);
+  try {
+    const support::Draft draft(folder_ + '/' + name);
+    const support::Descriptor file = draft.create(S_IRUSR | S_IWUSR);
+    file.write(std::as_bytes(std::span(&header, 1)), name);
+    file.write(program.binary, name);
+    draft.keep();
+  } catch (const std::system_error&) {
+    return;
+  }
   // Listing the folder is slow, so one store in sixteen does it.
   if (name.front() == '0') trim();
 }
@@ -109,7 +105,8 @@ void BinaryCache::trim() const {
   for (fs::directory_iterator at(folder_, error); !error && at != fs::directory_iterator();
        at.increment(error)) {
     // The folder may be the user's own: touch only entries, and those left half written.
-    if (at->path().filename().native().find(kSuffix) != 32) continue;
+    const std::string name = at->path().filename();
+    if (name.find(kSuffix) != 32 && !name.starts_with(".cuport-")) continue;
     std::error_code gone;
     Entry entry{at->last_write_time(gone), at->file_size(gone), at->path()};
     if (!gone) entries.push_back(std::move(entry));

@@ -39,7 +39,8 @@ constexpr Driver kDrivers[] = {
       .runs_on_threads = true,
       .borrows_waiting_thread = true,
       .emulated_sub_groups = "was not vectorized"}},
-    {reference::kPlatformName, {.slow_binaries = true, .reaches_host_memory = true}},
+    {reference::kPlatformName,
+     {.slow_binaries = true, .reaches_host_memory = true, .runs_cuda = true}},
     {"rusticl", {.macro = "CUPORT_NO_CLOCK"}}, // Its compiler would end the process.
     {"Oclgrind", {.runs_in_flush = true}},
     {"Portable Computing Language",

@@ -1,7 +1,6 @@
 // What each OpenCL device is, what it can do and where its driver departs from the specification.
 //
-// The rest of the shim asks these fields and never a driver's name. Listing devices creates no
-// context.
+// The rest of the shim asks these fields and never a driver's name.
 #pragma once
 
 #include "runtime_shim/opencl/opencl.h"
@@ -53,6 +52,8 @@ struct Quirks {
   bool runs_on_threads = false;
   // One of those threads is whichever waits for the kernel.
   bool borrows_waiting_thread = false;
+  // It runs kernels and library calls from their CUDA source, and checks their every access.
+  bool runs_cuda = false;
   // What a build log says if sub-groups will be emulated, which gives wrong results. Or empty.
   std::string_view emulated_sub_groups;
 };
@@ -89,20 +90,5 @@ struct Capabilities {
 };
 
 Capabilities read_capabilities(cl_device_id id);
-
-struct DeviceList {
-  std::vector<Capabilities> devices; // GPUs first. CUPORT_DEVICE's index counts in this list.
-  // The devices that programs see, in the order of their CUDA ordinals.
-  std::vector<std::size_t> visible;
-  // Whole sentences on what is missing and how to mend it: no loader, a driver with no ICD file, a
-  // CUPORT_DEVICE that matches nothing.
-  std::vector<std::string> notes;
-};
-
-DeviceList list_devices();
-
-// The positions of the devices that a value of CUPORT_DEVICE picks. None if it matches nothing.
-std::vector<std::size_t> pick_devices(const std::vector<Capabilities>& devices,
-                                      std::string_view choice);
 
 } // namespace cuport::runtime

@@ -3,9 +3,8 @@
 #include "runtime_shim/base/exit_handlers.h"
 #include "runtime_shim/base/process.h"
 #include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/device/device_list.h"
 #include "runtime_shim/device/paged_memory.h"
-#include "runtime_shim/queue/buffer_address.h"
 #include "support/never_destroyed.h"
 
 namespace cuport::runtime {
@@ -25,7 +24,7 @@ void apply_memory_choice(Capabilities& device) {
 
 struct Devices {
   Devices() {
-    if (!reference_library()) hold_exit_handlers();
+    if (settings().reference_library.empty()) hold_exit_handlers();
     const std::vector<int> earlier = paging_descriptors();
     const DeviceList list = list_devices();
     watch_process();
@@ -35,17 +34,14 @@ struct Devices {
       visible.back().quirks.pages_memory &= can_page;
       apply_memory_choice(visible.back());
     }
-    open.resize(visible.size());
+
     // A program that finds itself on a CPU beside an unlisted GPU should hear of it too.
     if (visible.empty() || settings().device.empty())
       for (const std::string& note : list.notes) report(note);
   }
 
   std::vector<Capabilities> visible;
-  std::vector<std::unique_ptr<Device>> open;
 };
-
-constinit thread_local int selected = 0;
 
 } // namespace
 
@@ -59,14 +55,12 @@ Device::Device(int ordinal, const Capabilities& capabilities)
   }
   service_queue_ = make_queue();
 
-  const char* memory = "buffers";
-  if (capabilities.coarse_svm) {
-    if (capabilities.quirks.prefers_buffer_addresses) address_probe_ = checked_address_probe(*this);
-    addressing_ = address_probe_.kernel ? Addressing::BufferAddresses : Addressing::Svm;
-    memory = address_probe_.kernel ? "buffer addresses" : "SVM";
-  }
-  trace("device " + std::to_string(ordinal) + " is " + capabilities.name + " (" +
-        capabilities.platform + "), with " + memory);
+  if (capabilities.coarse_svm) addressing_ = Addressing::Svm;
+}
+
+void Device::use_buffer_addresses(AddressProbe probe) {
+  address_probe_ = std::move(probe);
+  addressing_ = Addressing::BufferAddresses;
 }
 
 ClQueue Device::make_queue() const {
@@ -106,30 +100,6 @@ int device_count() {
 const Capabilities& capabilities_of(int ordinal) {
   require(ordinal < device_count() && ordinal >= 0, cudaErrorInvalidDevice);
   return support::never_destroyed<Devices>().visible[ordinal];
-}
-
-Device& device_at(int ordinal) {
-  const Capabilities& capabilities = capabilities_of(ordinal);
-  std::unique_ptr<Device>& device = support::never_destroyed<Devices>().open[ordinal];
-  if (!device) device = std::make_unique<Device>(ordinal, capabilities);
-  return *device;
-}
-
-void select_device(int ordinal) { selected = device_at(ordinal).ordinal(); }
-
-int current_ordinal() { return selected; }
-
-Device& current_device() {
-  Device& device = device_at(selected);
-  device.require_sound();
-  return device;
-}
-
-std::vector<Device*> open_devices() {
-  std::vector<Device*> devices;
-  for (const std::unique_ptr<Device>& device : support::never_destroyed<Devices>().open)
-    if (device) devices.push_back(device.get());
-  return devices;
 }
 
 } // namespace cuport::runtime

@@ -37,6 +37,7 @@ public:
   ClQueue make_queue() const;
 
   Addressing addressing() const { return addressing_; }
+  void use_buffer_addresses(AddressProbe probe); // Only as it opens.
   // Only under Addressing::BufferAddresses.
   const AddressProbe& address_probe() const { return address_probe_; }
 
@@ -75,14 +76,5 @@ private:
 // These throw cudaErrorNoDevice or cudaErrorInvalidDevice.
 int device_count();
 const Capabilities& capabilities_of(int ordinal); // Opens nothing.
-Device& device_at(int ordinal);
-void select_device(int ordinal);
-
-// The calling thread's choice.
-int current_ordinal();
-// Also throws the failure that the device is left with.
-Device& current_device();
-
-std::vector<Device*> open_devices();
 
 } // namespace cuport::runtime

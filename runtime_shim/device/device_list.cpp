@@ -1,18 +1,21 @@
+#include "runtime_shim/device/device_list.h"
+
 #include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/reference.h"
-#include "runtime_shim/device/capabilities.h"
 #include "runtime_shim/opencl/drivers.h"
+#include "support/environment.h"
 
 #include <pthread.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <cstdlib>
 #include <optional>
+#include <ranges>
 
 namespace cuport::runtime {
 namespace {
+
+using support::variable;
 
 // PoCL starts its threads when devices are listed, and keeps the private memory of a whole block on
 // one of their stacks. Pages that are never touched cost nothing.
@@ -92,14 +95,9 @@ std::optional<std::size_t> find_device(const std::vector<Capabilities>& devices,
   return std::nullopt;
 }
 
-std::vector<std::string_view> split_at_commas(std::string_view text) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    parts.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
+auto split_at_commas(std::string_view text) {
+  const auto as_text = [](auto part) { return std::string_view(part.begin(), part.end()); };
+  return text | std::views::split(',') | std::views::transform(as_text);
 }
 
 // As nvidia-smi writes it.
@@ -160,11 +158,10 @@ void choose_visible(DeviceList& list, const std::string& choice) {
   if (list.visible.empty()) {
     list.notes.push_back("CUPORT_DEVICE is '" + choice +
                          "', which matches no device. `cuport devices` lists them.");
-  } else if (const char* mask = std::getenv("CUDA_VISIBLE_DEVICES")) {
-    list.visible = unmasked(list, mask, !choice.empty() || reference_library() != nullptr);
+  } else if (const auto mask = support::optional_variable("CUDA_VISIBLE_DEVICES")) {
+    list.visible = unmasked(list, *mask, !choice.empty() || list.devices[0].quirks.runs_cuda);
     if (list.visible.empty())
-      list.notes.push_back(std::string("CUDA_VISIBLE_DEVICES is '") + mask +
-                           "', which hides every device.");
+      list.notes.push_back("CUDA_VISIBLE_DEVICES is '" + *mask + "', which hides every device.");
   }
 }
 

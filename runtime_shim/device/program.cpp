@@ -1,5 +1,6 @@
 #include "runtime_shim/device/program.h"
 
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 
 #include <algorithm>
@@ -110,6 +111,7 @@ RegisterUse registers_in(const std::string& log) {
 
 BuiltProgram build_program(const Device& device, std::string_view source,
                            const std::string& options) {
+  const Unlocked unlocked(Unlocked::For::Build);
   const Capabilities& capabilities = device.capabilities();
   const std::string whole = whole_options(capabilities, options);
   if (capabilities.quirks.slow_binaries) return from_source(device, source, whole);

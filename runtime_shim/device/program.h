@@ -1,4 +1,4 @@
-// Builds OpenCL C for a device, through the cache on disk. Needs no lock.
+// Builds OpenCL C for a device, through the cache on disk.
 #pragma once
 
 #include "runtime_shim/device/binary_cache.h"
@@ -18,7 +18,7 @@ struct BuiltProgram {
 // What NVIDIA's compiler says of registers.
 RegisterUse registers_in(const std::string& log);
 
-// Adds -w and the vendor's macro to the options.
+// Adds -w and the vendor's macro to the options. Gives the lock up, so hold a ResourceLock.
 // Throws cudaErrorNoKernelImageForDevice with the build log.
 BuiltProgram build_program(const Device& device, std::string_view source,
                            const std::string& options);

@@ -2,5 +2,4 @@
 // Capabilities, the cl functions with their owners, and the errors that they throw.
 #pragma once
 
-#include "runtime_shim/base/error.h"
-#include "runtime_shim/device/capabilities.h"
+#include "runtime_shim/device/device_list.h"

@@ -1,12 +1,17 @@
 #include "runtime_shim/interop/interop.h"
 
+#include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/library_call.h"
+#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/memory/copy_kernel.h"
 #include "runtime_shim/memory/staging.h"
 #include "runtime_shim/memory/submission.h"
-#include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/queue/build_pauses.h"
+#include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/timing.h"
+#include "runtime_shim/streams/stream.h"
 
 #include <list>
 #include <map>
@@ -32,55 +37,55 @@ struct Programs {
 struct Work::Progress {
   // Memory that has no buffer is copied into one, and back afterwards.
   struct Copy {
-    Copy(Stream& stream, void* source, std::size_t bytes)
-        : relay(stream, bytes), source(source), bytes(bytes) {}
+    Copy(Queue& queue, void* source, std::size_t bytes)
+        : staging(queue, bytes), source(source), bytes(bytes) {}
 
-    Relay relay;
+    StagingBuffer staging;
     void* source;
     std::size_t bytes;
     bool is_written = false;
     // Where kernels reach the source, only changes go back: the gaps between a matrix's columns may
     // be another stream's to write.
-    std::optional<Relay> original;
+    std::optional<StagingBuffer> original;
   };
 
-  BufferView copy_of(Stream& stream, const Place& place, std::size_t bytes, Use use);
-  void copy_back(Stream& stream);
+  BufferView copy_of(Queue& queue, const Place& place, std::size_t bytes, Use use);
+  void copy_back(Queue& queue);
 
-  explicit Progress(Stream& stream) : submission(stream) {}
+  explicit Progress(Queue& queue) : libraries(&queue.device()), submission(queue) {}
 
+  ResourceLock libraries; // Their state, their kernels' arguments and the queues' scratch.
   Submission submission;
   std::list<Copy> copies;
-  unsigned open_builds = 0;
+  std::optional<BuildPause> build;
+  std::optional<Unlocked> unlocked;
 };
 
-BufferView Work::Progress::copy_of(Stream& stream, const Place& place, std::size_t bytes, Use use) {
-  Copy& copy = copies.emplace_back(stream, place.allocation->start + place.offset, bytes);
-  const Storage& storage = copy.relay.storage();
+BufferView Work::Progress::copy_of(Queue& queue, const Place& place, std::size_t bytes, Use use) {
+  Copy& copy = copies.emplace_back(queue, place.allocation->start + place.offset, bytes);
+  const Storage& storage = copy.staging.storage();
   if (bytes == 0) return {storage.buffer, storage.offset};
-  if (is_reached_from(stream.device(), *place.allocation)) {
-    copy_by_kernel(stream, {storage.address}, {copy.source}, {bytes, 1, 1});
+  if (is_reached_from(queue.device(), *place.allocation)) {
+    copy_by_kernel(queue, {storage.address}, {copy.source}, {bytes, 1, 1});
     if (use == Use::Any) {
-      void* const original = copy.original.emplace(stream, bytes).storage().address;
-      copy_by_kernel(stream, {original}, {storage.address}, {bytes, 1, 1});
+      void* const original = copy.original.emplace(queue, bytes).storage().address;
+      copy_by_kernel(queue, {original}, {storage.address}, {bytes, 1, 1});
     }
   } else {
-    check(clEnqueueWriteBuffer(stream.queue(), storage.buffer, CL_FALSE, storage.offset, bytes,
-                               copy.source, 0, nullptr, nullptr),
+    check(enqueue_write(queue.handle(), storage.buffer, storage.offset, bytes, copy.source),
           "copy pinned memory");
   }
   copy.is_written = use == Use::Any;
   return {storage.buffer, storage.offset};
 }
 
-void Work::Progress::copy_back(Stream& stream) {
-  for (const auto& [relay, source, bytes, is_written, original] : copies) {
-    const Storage& storage = relay.storage();
+void Work::Progress::copy_back(Queue& queue) {
+  for (const auto& [staging, source, bytes, is_written, original] : copies) {
+    const Storage& storage = staging.storage();
     if (original) {
-      copy_changes_by_kernel(stream, source, storage.address, original->storage().address, bytes);
+      copy_changes_by_kernel(queue, source, storage.address, original->storage().address, bytes);
     } else if (is_written) {
-      check(clEnqueueReadBuffer(stream.queue(), storage.buffer, CL_FALSE, storage.offset, bytes,
-                                source, 0, nullptr, nullptr),
+      check(enqueue_read(queue.handle(), storage.buffer, storage.offset, bytes, source),
             "copy pinned memory");
     }
   }
@@ -91,83 +96,75 @@ const Capabilities& capabilities() {
   return capabilities_of(current_ordinal());
 }
 
-cl_context context() {
+int run(cudaStream_t handle, const reference::RoutineCall& call,
+        std::span<const void* const> pointers, std::function<void(cudaStream_t)> body) {
   const Lock lock;
-  return current_device().context();
+  const Stream stream(handle);
+  if (stream.device().capabilities().quirks.runs_cuda)
+    return call_on_reference(call, stream.queue());
+  stream.run(LibraryCall(call.symbol, pointers, std::move(body)));
+  return 0;
 }
 
-std::shared_ptr<void>& state_slot(const void* key) { return current_device().state_slot(key); }
+void label(const char* text) {
+  if (observer) observer->label(text);
+}
 
-ClProgram build(std::string_view source, const std::string& options) {
-  const Device* device = nullptr;
-  {
-    const Lock lock;
-    device = &current_device();
-  }
-  return build_program(*device, source, options).program;
+void watch_other_libraries() {
+  time_if_asked();
+  if (observer) observer->watch_other_libraries();
 }
 
 Work::Work(cudaStream_t stream)
-    : stream_(find_stream(stream)), progress_(std::make_unique<Progress>(*stream_)) {
+    : queue_(Stream(stream).queue().shared_from_this()),
+      progress_(std::make_unique<Progress>(*queue_)) {
   if (capabilities().is_cpu) drain_at_exit();
 }
 
 Work::~Work() {
-  while (progress_->open_builds > 0) end_build();
+  end_build();
   try {
-    progress_->copy_back(*stream_);
+    progress_->copy_back(*queue_);
     progress_.reset();
-    if (do_launches_block()) stream_->finish();
+    if (settings().launches_block) queue_->finish();
   } catch (const std::exception&) {
-    stream_->device().fail(cudaErrorLaunchFailure);
+    queue_->device().fail(cudaErrorLaunchFailure);
   }
 }
 
-const Capabilities& Work::capabilities() const { return stream_->device().capabilities(); }
-cl_context Work::context() const { return stream_->device().context(); }
-cl_command_queue Work::queue() const { return stream_->queue(); }
+const Capabilities& Work::capabilities() const { return queue_->device().capabilities(); }
+cl_context Work::context() const { return queue_->device().context(); }
+cl_command_queue Work::queue() const { return queue_->handle(); }
 
 BufferView Work::buffer(const void* pointer, std::size_t bytes, Use use) {
   const Place place = find_place(pointer);
   require(place.holds(bytes));
   const Allocation& allocation = *place.allocation;
-  const bool is_here = &allocation.device == &stream_->device();
+  const bool is_here = &allocation.device == &queue_->device();
   require(is_here || allocation.sharing == Sharing::Coherent);
   if (is_here) progress_->submission.use_on_device(place.allocation, use == Use::Any);
   if (is_here && allocation.storage.buffer)
     return {allocation.storage.buffer, allocation.storage.offset + place.offset};
-  return progress_->copy_of(*stream_, place, bytes, use);
+  return progress_->copy_of(*queue_, place, bytes, use);
 }
 
 std::optional<BufferView> Work::scratch(std::size_t bytes) {
-  Stream& stream = *stream_;
-  if (bytes > stream.scratch_bytes || !stream.scratch.buffer) {
-    if (stream.scratch.buffer) stream.keep_until(stream.mark(), std::move(stream.scratch.owner));
-    stream.scratch = {};
-    stream.scratch_bytes = 0;
-    try {
-      stream.scratch = allocate_storage(stream.device(), StorageKind::WholeBuffer,
-                                        std::max<std::size_t>(bytes, 1));
-    } catch (const Error& error) {
-      if (error.code() != cudaErrorMemoryAllocation) throw;
-      return std::nullopt;
-    }
-    stream.scratch_bytes = bytes;
-  }
-  return BufferView{stream.scratch.buffer, 0};
+  const cl_mem buffer = scratch_of(*queue_, bytes);
+  return buffer ? std::optional(BufferView{buffer, 0}) : std::nullopt;
 }
 
 cl_kernel Work::kernel(std::string_view source, const std::string& options, const char* entry) {
-  auto& programs = stream_->device().state<Programs>().by_hash;
+  auto& programs = queue_->device().state<Programs>().by_hash;
   const std::size_t hash =
       std::hash<std::string_view>()(source) ^ std::hash<std::string>()(options);
   auto [found, last] = programs.equal_range(hash);
   while (found != last && (found->second.source != source || found->second.options != options))
     ++found;
   if (found == last) {
-    const BuildPause pause(*stream_);
-    const ClProgram program = build_program(stream_->device(), source, options).program;
+    const BuildPause pause(*queue_);
+    const ClProgram program = build_program(queue_->device(), source, options).program;
     found = programs.emplace(hash, Programs::Entry{std::string(source), options, program});
+    queue_->follow_default_rules();
   }
   auto& kernels = found->second.kernels;
   auto kernel = kernels.find(std::string_view(entry));
@@ -177,18 +174,19 @@ cl_kernel Work::kernel(std::string_view source, const std::string& options, cons
 }
 
 void Work::begin_build() {
-  stream_->device().state<BuildPauses>().begin(*stream_);
-  ++progress_->open_builds;
+  progress_->build.emplace(*queue_);
+  progress_->unlocked.emplace(Unlocked::For::Build);
 }
 
 void Work::end_build(cl_event first_command) {
-  if (progress_->open_builds == 0) return;
-  --progress_->open_builds;
-  stream_->device().state<BuildPauses>().end(*stream_, ClEvent::share(first_command));
+  if (!progress_->build) return;
+  progress_->unlocked.reset();
+  progress_->build->last_until(ClEvent::share(first_command));
+  progress_->build.reset();
 }
 
 std::shared_ptr<void>& Work::state_slot(const void* key) {
-  return stream_->device().state_slot(key);
+  return queue_->device().state_slot(key);
 }
 
 } // namespace cuport::interop

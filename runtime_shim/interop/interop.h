@@ -1,5 +1,4 @@
-// Lets libraries (cuBLAS, textures) and tools do OpenCL work on a CUDA program's memory and
-// streams.
+// Lets libraries and tools do OpenCL work on a CUDA program's memory and streams.
 //
 //   interop::Work work(stream);
 //   const interop::BufferView x = work.buffer(pointer, bytes);
@@ -13,15 +12,18 @@
 #include "runtime_shim/base/error.h"
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/device/capabilities.h"
+#include "runtime_shim/include/cuport/tools/reference.h"
 #include "runtime_shim/opencl/opencl.h"
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace cuport::runtime {
-class Stream;
+class Queue;
 } // namespace cuport::runtime
 
 namespace cuport::interop {
@@ -29,20 +31,17 @@ namespace cuport::interop {
 // The calling thread's current device.
 const runtime::Capabilities& capabilities();
 
-cl_context context();
+// Runs one routine of a library as a command of the stream. The body owns its arguments, and puts
+// its work in the stream that it is given. The command keeps the memory behind `pointers` alive.
+// The CPU reference takes the call in place of the body, and its status is returned. Otherwise the
+// result is 0.
+int run(cudaStream_t stream, const reference::RoutineCall& call,
+        std::span<const void* const> pointers, std::function<void(cudaStream_t)> body);
 
-// As Work::state, for the current device. Hold the runtime's lock while you use it.
-std::shared_ptr<void>& state_slot(const void* key);
-template <class T> inline char state_key = 0;
-template <class T> T& made_in(std::shared_ptr<void>& slot) {
-  if (!slot) slot = std::make_shared<T>();
-  return *static_cast<T*>(slot.get());
-}
-template <class T> T& state() { return made_in<T>(state_slot(&state_key<T>)); }
-
-// Builds for the current device through the cache on disk, as Work::kernel does, but without the
-// runtime's lock, so that threads can build side by side.
-runtime::ClProgram build(std::string_view source, const std::string& options);
+// Tells a benchmark that the routine now running is not like for like.
+void label(const char* text);
+// Call before loading a library that links OpenCL itself, so that its commands are timed too.
+void watch_other_libraries();
 
 // Device memory as OpenCL names it. The offset, in bytes, is often not zero even at the start of an
 // allocation: small allocations share a buffer.
@@ -55,7 +54,7 @@ struct BufferView {
 enum class Use : std::uint8_t { Any, ReadOnly };
 
 // One piece of work in a stream. It holds the runtime's lock while it lives, so keep it short. The
-// C API may be called meanwhile.
+// C API may be called meanwhile. While it builds, launches go on, but no other Work begins.
 class Work {
 public:
   // Orders what follows against the default stream. A null stream is the legacy default stream.
@@ -81,14 +80,20 @@ public:
   // call hashes the source. Throws cudaErrorNoKernelImageForDevice with the build log.
   cl_kernel kernel(std::string_view source, const std::string& options, const char* entry);
 
-  // Call before something that may build kernels by other means. As with kernel(), the time for
-  // which the device then idles is left out of the time between events.
+  // Call before something that may build kernels by other means. As with kernel(), the lock is
+  // given up, and the time for which the device then idles is left out of the time between events.
+  // Use only OpenCL until end_build().
   void begin_build();
   // Call after it. If the driver may go on building until a command starts, give that command.
   void end_build(cl_event first_command = nullptr);
 
   // State of a library's own for this device, which cudaDeviceReset destroys.
-  template <class T> T& state() { return made_in<T>(state_slot(&state_key<T>)); }
+  template <class T> T& state() {
+    static char key = 0;
+    std::shared_ptr<void>& slot = state_slot(&key);
+    if (!slot) slot = std::make_shared<T>();
+    return *static_cast<T*>(slot.get());
+  }
 
 private:
   struct Progress;
@@ -96,7 +101,7 @@ private:
   std::shared_ptr<void>& state_slot(const void* key);
 
   runtime::Lock lock_;
-  std::shared_ptr<runtime::Stream> stream_;
+  std::shared_ptr<runtime::Queue> queue_;
   std::unique_ptr<Progress> progress_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/queue/enqueue.h"
-#include "runtime_shim/textures/hooks.h"
+#include "runtime_shim/textures/device_state.h"
 
 #include <algorithm>
 #include <cstring>
@@ -14,6 +14,12 @@ using module::Parameter;
 using module::ParameterKind;
 
 std::uint64_t number(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// The bytes that the program passes for it.
+std::size_t size_of(const Parameter& parameter) {
+  if (parameter.kind == ParameterKind::Pointer) return sizeof(void*);
+  return parameter.kind == ParameterKind::Value ? parameter.size : 0;
+}
 
 // A pointer may also lie just past its allocation.
 Place place_of(const std::byte* pointer) {
@@ -33,18 +39,24 @@ void* base_address(Device& device) {
 
 } // namespace
 
-const void* Arguments::value(std::size_t index) const {
-  require(values_ && values_[index]);
-  return values_[index];
+ArgumentValues::ArgumentValues(const module::Kernel& kernel, void* const* values) {
+  const std::vector<Parameter>& parameters = kernel.forms.front().parameters;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const std::size_t size = size_of(parameters[index]);
+    if (size == 0) continue;
+    require(values && values[index]);
+    const auto* const value = static_cast<const std::byte*>(values[index]);
+    bytes.insert(bytes.end(), value, value + size);
+    if (parameters[index].kind != ParameterKind::Pointer) continue;
+    const std::byte* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), value, sizeof pointer);
+    places.push_back(place_of(pointer));
+  }
 }
 
 std::uint64_t Arguments::texture_handle(std::size_t index) const {
   const Parameter& parameter = form_->parameters[index];
-  std::uint64_t handle = 0;
-  if (parameter.kind != ParameterKind::TextureReference) {
-    std::memcpy(&handle, value(index), sizeof handle);
-    return handle;
-  }
+  if (parameter.kind != ParameterKind::TextureReference) return resolved_[index].bits;
   Unit& unit = kernel_.unit();
   const auto shadow = unit.shadows.find(unit.module().variables[parameter.index].symbol);
   require(shadow != unit.shadows.end(), cudaErrorInvalidTexture);
@@ -56,8 +68,8 @@ bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) co
     return other.kind == ParameterKind::Image && other.index == parameter.index;
   });
   if (image == form_->parameters.end()) return false;
-  const std::optional<texture::ImageView> view = texture::image_of(
-      texture_handle(parameter.index), static_cast<int>(image->image_dimensions), handle_);
+  const std::optional<texture::ImageView> view =
+      texture::image_of(texture_handle(parameter.index), static_cast<int>(image->image_dimensions));
   if (!view) return false;
   resolved.bits =
       parameter.kind == ParameterKind::Image ? number(view->image) : number(view->sampler);
@@ -65,26 +77,29 @@ bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) co
 }
 
 bool Arguments::resolve(const module::Form& form, Submission& submission) {
-  Device& device = stream_.device();
+  Device& device = queue_.device();
   form_ = &form;
   resolved_.assign(form.parameters.size(), {});
+  const std::byte* next = values_.bytes.data();
+  const Place* next_place = values_.places.data();
   for (std::size_t index = 0; index < resolved_.size(); ++index) {
     const Parameter& parameter = form.parameters[index];
     Resolved& resolved = resolved_[index];
+    resolved.value = std::exchange(next, next + size_of(parameter));
     switch (parameter.kind) {
     case ParameterKind::Value:
-      std::memcpy(&resolved.bits, value(index), std::min<std::size_t>(parameter.size, 8));
+      std::memcpy(&resolved.bits, resolved.value, std::min<std::size_t>(parameter.size, 8));
       break;
     case ParameterKind::Pointer:
-      std::memcpy(&resolved.bits, value(index), sizeof resolved.bits);
-      resolved.place = place_of(reinterpret_cast<const std::byte*>(resolved.bits));
+      std::memcpy(&resolved.bits, resolved.value, sizeof resolved.bits);
+      resolved.place = *next_place++;
       break;
     case ParameterKind::Variable:
     case ParameterKind::ConstantVariable:
       resolved.place = {storage_of(device, definition_of(kernel_.unit(), parameter.index))};
       break;
     case ParameterKind::TextureReference: resolved.bits = texture_handle(index); break;
-    case ParameterKind::Log: resolved.bits = number(stream_.log.buffer(device)); break;
+    case ParameterKind::Log: resolved.bits = number(queue_.log.buffer(device)); break;
     case ParameterKind::Image:
     case ParameterKind::Sampler:
       if (!resolve_image(parameter, resolved)) return false;
@@ -102,7 +117,7 @@ bool Arguments::resolve(const module::Form& form, Submission& submission) {
                                            "which needs a device with SVM");
   }
   // No pointer can lead to a mirror that was never made.
-  for (const AllocationPointer& allocation : shared_allocations(device))
+  for (const AllocationPointer& allocation : migrating_allocations(device))
     if (allocation->storage.buffer) submission.use_on_device(allocation, true);
   return true;
 }
@@ -144,7 +159,7 @@ std::vector<std::uint32_t> Arguments::rebased_pointers(const Variant& variant) c
 
 std::vector<std::uint32_t> Arguments::refused_pointers() const {
   std::vector<std::uint32_t> refused;
-  const Device& device = stream_.device();
+  const Device& device = queue_.device();
   if (!device.capabilities().quirks.checks_pointer_arguments ||
       device.addressing() == Addressing::Buffers)
     return refused;
@@ -159,8 +174,8 @@ std::vector<std::uint32_t> Arguments::refused_pointers() const {
 }
 
 cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t index) {
-  const auto& [bits, place] = resolved_[index];
-  const Device& device = stream_.device();
+  const auto& [bits, place, value] = resolved_[index];
+  const Device& device = queue_.device();
   cl_mem buffer = place ? place.allocation->storage.buffer : nullptr;
   const std::size_t offset = place ? place.allocation->storage.offset + place.offset : 0;
   const bool is_constant = form_->parameters[index].kind == ParameterKind::ConstantVariable;
@@ -186,7 +201,7 @@ cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t i
 }
 
 void Arguments::declare_svm(BuiltVariant& built) {
-  const StorageUse& use = storage_use(stream_.device());
+  const StorageUse& use = storage_use(queue_.device());
   if (built.svm_version == use.svm_version) return;
   if (!use.svm_blocks.empty()) {
     check(clSetKernelExecInfo(built.kernel.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
@@ -211,7 +226,7 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     const bool is_number = std::ranges::count(built.variant.unchecked, index) != 0;
     switch (parameter.kind) {
     case ParameterKind::Value:
-      status = clSetKernelArg(kernel, position, parameter.size, values_[index]);
+      status = clSetKernelArg(kernel, position, parameter.size, resolved_[index].value);
       break;
     case ParameterKind::Pointer:
     case ParameterKind::Variable:
@@ -219,7 +234,7 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
       if (!is_number)
         status = pass_pointer(kernel, position, index);
       else if (std::ranges::count(built.variant.rebased, index) != 0)
-        status = clSetKernelArgSVMPointer(kernel, position, base_address(stream_.device()));
+        status = clSetKernelArgSVMPointer(kernel, position, base_address(queue_.device()));
       else
         status = clSetKernelArg(kernel, position, 8, &resolved_[index].bits);
       break;
@@ -236,8 +251,7 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     ++position;
   }
   for (const std::uint32_t index : built.variant.rebased)
-    set_argument(kernel, position++,
-                 resolved_[index].bits - number(base_address(stream_.device())));
+    set_argument(kernel, position++, resolved_[index].bits - number(base_address(queue_.device())));
 }
 
 } // namespace cuport::runtime

@@ -4,13 +4,25 @@
 #include "runtime_shim/kernels/loaded_kernel.h"
 #include "runtime_shim/memory/submission.h"
 
+#include <boost/container/small_vector.hpp>
+
 namespace cuport::runtime {
+
+// A copy of the kernel's own arguments, one after another, and the allocations that they point
+// into. Within CUDA's usual limit on their size, and with few pointers, it asks the heap for
+// nothing.
+struct ArgumentValues {
+  // `values` points to each of them.
+  ArgumentValues(const module::Kernel& kernel, void* const* values);
+
+  boost::container::small_vector<std::byte, 4096> bytes;
+  boost::container::small_vector<Place, 32> places; // One for each pointer.
+};
 
 class Arguments {
 public:
-  // `values` points to each of the kernel's own arguments.
-  Arguments(LoadedKernel& kernel, void** values, Stream& stream, cudaStream_t handle)
-      : kernel_(kernel), values_(values), stream_(stream), handle_(handle) {}
+  Arguments(LoadedKernel& kernel, const ArgumentValues& values, Queue& queue)
+      : kernel_(kernel), values_(values), queue_(queue) {}
 
   // Finds what each parameter takes, and makes that memory ready. False if the form needs an image
   // and the texture has none.
@@ -31,20 +43,20 @@ private:
   struct Resolved {
     std::uint64_t bits = 0; // An address, a texture's handle, or an OpenCL object.
     Place place;
+    const std::byte* value = nullptr;
   };
 
-  const void* value(std::size_t index) const;
   std::uint64_t texture_handle(std::size_t index) const;
   bool resolve_image(const module::Parameter& parameter, Resolved& resolved) const;
   cl_int pass_pointer(cl_kernel kernel, cl_uint position, std::size_t index);
   void declare_svm(BuiltVariant& built);
 
   LoadedKernel& kernel_;
-  void** values_;
-  Stream& stream_;
-  cudaStream_t handle_;
+  const ArgumentValues& values_;
+  Queue& queue_;
+
   const module::Form* form_ = nullptr;
-  std::vector<Resolved> resolved_;
+  boost::container::small_vector<Resolved, 32> resolved_;
   std::vector<ClMemory> sub_buffers_;
 };
 

@@ -2,10 +2,10 @@
 
 #include "module/edits.h"
 #include "runtime_shim/base/error.h"
+#include "support/environment.h"
 #include "support/never_destroyed.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace cuport::runtime {
@@ -13,9 +13,9 @@ namespace {
 
 struct Edits {
   Edits() {
-    const char* path = std::getenv("CUPORT_KERNELS");
+    const std::string path = support::variable("CUPORT_KERNELS");
     try {
-      if (path != nullptr && *path != '\0') file = module::EditedKernels::read(path);
+      if (!path.empty()) file = module::EditedKernels::read(path);
     } catch (const module::EditError& error) {
       problem = error.what();
     }
@@ -48,12 +48,11 @@ void apply_edited_kernels(module::Module& module) {
   }
 }
 
-void report_unused_edits(std::list<Unit>& units) {
+void report_unused_edits(bool (*program_has)(const std::string& entry)) {
   auto& edits = support::never_destroyed<Edits>();
   if (!edits.file || std::exchange(edits.is_reported, true)) return;
   std::vector<std::string> unused = edits.file->entries();
-  for (Unit& unit : units)
-    for (const module::Kernel& kernel : unit.module().kernels) std::erase(unused, kernel.entry);
+  std::erase_if(unused, program_has);
   for (const std::string& entry : unused)
     report(std::string(kRefusedEdit) + "the program has no kernel '" + entry + "', so that of " +
            edits.file->path() + " is not used");

@@ -1,9 +1,8 @@
 // CUPORT_KERNELS: a file of edited kernels, which run in the place of the translated ones.
 #pragma once
 
-#include "runtime_shim/kernels/registry.h"
+#include "module/module.h"
 
-#include <list>
 #include <string_view>
 
 namespace cuport::runtime {
@@ -15,7 +14,7 @@ constexpr std::string_view kRefusedEdit = "CUPORT_KERNELS: ";
 // every kernel if the file cannot be read: none may run unedited by mistake.
 void apply_edited_kernels(module::Module& module);
 
-// Says, once, which kernels of the file are in none of the units.
-void report_unused_edits(std::list<Unit>& units);
+// Says, once, which kernels of the file the program does not have.
+void report_unused_edits(bool (*program_has)(const std::string& entry));
 
 } // namespace cuport::runtime

@@ -1,7 +1,7 @@
 #include "runtime_shim/kernels/loaded_kernel.h"
 
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/kernels/edited_kernels.h"
 #include "runtime_shim/kernels/native_warps.h"
@@ -53,7 +53,7 @@ void require_sub_group_size(Device& device, cl_kernel kernel, const Shape& group
 LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(device), name_(name) {
   if (kernel().error.starts_with(kRefusedEdit))
     throw Error(cudaErrorNoKernelImageForDevice, kernel().error);
-  if (kernel().forms.empty() && !reference_library())
+  if (kernel().forms.empty() && !device.capabilities().quirks.runs_cuda)
     throw Error(cudaErrorNoKernelImageForDevice,
                 title() + " was not translated:\n" + kernel().error);
   if (kernel().needs_doubles && !device.capabilities().doubles)
@@ -69,11 +69,13 @@ std::string LoadedKernel::title() const {
 
 const std::vector<const module::Form*>& LoadedKernel::forms() {
   if (!forms_.empty()) return forms_;
+  std::vector<const module::Form*> suited;
   for (const module::Form& form : kernel().forms) {
     const bool needs_images = takes(form, ParameterKind::Image);
     if ((!needs_images || device_.capabilities().images) && suits(device_, form.target))
-      forms_.push_back(&form);
+      suited.push_back(&form);
   }
+  if (forms_.empty()) forms_ = std::move(suited); // Another thread may have been first.
   if (forms_.empty())
     throw Error(cudaErrorNoKernelImageForDevice, title() + " has no form for this device");
   return forms_;
@@ -101,8 +103,9 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
   return variant;
 }
 
-std::optional<Variant> LoadedKernel::leaner_variant(const BuiltVariant& built, std::size_t threads,
-                                                    std::size_t dynamic_shared) const {
+std::optional<Variant> LoadedKernel::register_limited_variant(const BuiltVariant& built,
+                                                              std::size_t threads,
+                                                              std::size_t dynamic_shared) const {
   const unsigned limit = tighter_register_limit(built.registers.count, threads);
   if (!limit || kernel().min_blocks_per_processor || unit().module().settings.max_registers)
     return std::nullopt;
@@ -127,6 +130,8 @@ const BuiltVariant* LoadedKernel::first_built() const {
 }
 
 BuiltVariant& LoadedKernel::build(const Variant& variant) {
+  const ResourceLock lock(this);
+  if (BuiltVariant* found = find(variant)) return *found;
   BuiltVariant built{variant};
   try {
     compile(built);
@@ -181,6 +186,37 @@ std::size_t LoadedKernel::max_threads() const {
   const std::size_t limit = device_.capabilities().max_group_size;
   const std::size_t bound = kernel().max_threads_per_block;
   return bound ? std::min(bound, limit) : limit;
+}
+
+void check_shape(const LoadedKernel& kernel, const LaunchShape& shape) {
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    require(shape.grid[axis] - 1 < kLargestGrid[axis] &&
+                shape.block[axis] - 1 < kLargestBlock[axis],
+            cudaErrorInvalidConfiguration);
+  const std::size_t threads = count_of(shape.block);
+  require(threads <= kLargestBlock[0], cudaErrorInvalidConfiguration);
+  const std::size_t bound = kernel.kernel().max_threads_per_block;
+  require(bound == 0 || threads <= bound);
+
+  const Capabilities& device = kernel.device().capabilities();
+  if (threads > device.max_group_size) {
+    throw Error(cudaErrorInvalidConfiguration, kernel.title() + " was launched with blocks of " +
+                                                   std::to_string(threads) + " threads, and " +
+                                                   device.name + " allows " +
+                                                   std::to_string(device.max_group_size));
+  }
+  // Beyond CUDA's default limit the program is at fault. Below it, the build tells what is lacking.
+  require(shape.dynamic_shared <= kernel.max_dynamic_shared ||
+          (shape.dynamic_shared <= 48 << 10 &&
+           shape.dynamic_shared + kernel.kernel().static_shared_bytes > device.static_local_bytes));
+}
+
+const char* emulation_label(const module::Kernel& kernel, const module::Form& form) {
+  if (form.lowering == module::Lowering::Resumable) return "resumable kernel";
+  if (form.lowering != module::Lowering::ActiveFlag) return nullptr;
+  for (const module::Form& each : kernel.forms)
+    if (each.lowering == module::Lowering::NativeWarps) return "emulated warp";
+  return "emulated early exit";
 }
 
 LoadedKernel& load_kernel(Device& device, const void* stub) {

@@ -47,13 +47,13 @@ public:
 
   // A variant like this one with fewer registers, if more blocks would then be resident and the
   // source leaves the choice to us.
-  std::optional<Variant> leaner_variant(const BuiltVariant& built, std::size_t threads,
-                                        std::size_t dynamic_shared) const;
+  std::optional<Variant> register_limited_variant(const BuiltVariant& built, std::size_t threads,
+                                                  std::size_t dynamic_shared) const;
 
   BuiltVariant* find(const Variant& variant);
   const BuiltVariant* first_built() const; // With success, or none.
   // The result may be a failure. If a plain variant fails and a later form exists, its own form
-  // leaves forms().
+  // leaves forms(). Gives the lock up.
   BuiltVariant& build(const Variant& variant);
   std::size_t specialized_count() const;
 
@@ -75,7 +75,21 @@ private:
   std::list<BuiltVariant> variants_;
 };
 
-// Good until the lock is given up.
+struct LaunchShape {
+  Shape grid, block;
+  std::size_t dynamic_shared = 0;
+};
+
+constexpr Shape kLargestGrid{0x7FFFFFFF, 65535, 65535};
+constexpr Shape kLargestBlock{1024, 1024, 64};
+
+// Throws unless the kernel may be launched so.
+void check_shape(const LoadedKernel& kernel, const LaunchShape& shape);
+
+// What a benchmark says of a form that pays for imitating CUDA's rules. Null for other forms.
+const char* emulation_label(const module::Kernel& kernel, const module::Form& form);
+
+// Good until the device is reset, which waits for builds.
 LoadedKernel& load_kernel(Device& device, const void* stub);
 
 // The shared memory that a block may have without asking for more.

@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/native_warps.h"
 
 #include "module/source.h"
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/queue/enqueue.h"
@@ -73,6 +74,8 @@ struct Widths {
 
 unsigned width_of(Device& device, Target target) {
   std::map<Target, unsigned>& checked = device.state<Widths>().checked;
+  if (checked.contains(target)) return checked[target];
+  const ResourceLock lock(&checked);
   if (!checked.contains(target)) {
     checked[target] = target == Target::Amd ? measured_width(device, target, "", "")
                                             : checked_sub_group_size(device);

@@ -1,7 +1,7 @@
 #include "runtime_shim/kernels/properties.h"
 
-#include "runtime_shim/commands/launch.h"
 #include "runtime_shim/device/clock_rate.h"
+#include "runtime_shim/memory/storage.h"
 #include "runtime_shim/queue/build_pauses.h"
 
 #include <algorithm>
@@ -89,9 +89,9 @@ void describe_textures(cudaDeviceProp& p) {
 
 // The first form that builds without textures at hand.
 const BuiltVariant& any_build(LoadedKernel& kernel, std::size_t threads) {
-  const StreamPointer stream = legacy_stream(kernel.device());
+  const QueuePointer queue = legacy_queue(kernel.device());
   std::optional<BuildPause> pause;
-  if (!kernel.has_chosen_forms()) pause.emplace(*stream);
+  if (!kernel.has_chosen_forms()) pause.emplace(*queue);
   for (;;) {
     const Variant variant = kernel.plain_variant(*kernel.forms().front(), {threads, 1, 1}, 0);
     // The needs of one block size stand for all, or a search for the best would build dozens.
@@ -99,7 +99,7 @@ const BuiltVariant& any_build(LoadedKernel& kernel, std::size_t threads) {
     if (!built) built = kernel.find(variant);
     if (built && !built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
     if (built) return *built;
-    if (!pause) pause.emplace(*stream);
+    if (!pause) pause.emplace(*queue);
     kernel.build(variant);
   }
 }

@@ -56,6 +56,12 @@ struct Registry {
   std::map<std::tuple<const void*, std::string, std::uint64_t>, VariableName> linked;
 };
 
+bool has_entry(const std::string& entry) {
+  return std::ranges::any_of(support::never_destroyed<Registry>().units, [&](Unit& unit) {
+    return std::ranges::count(unit.module().kernels, entry, &module::Kernel::entry) != 0;
+  });
+}
+
 // Of the copies that linked modules have of a variable, the first to be asked for counts.
 VariableName among_copies(const VariableName& name) {
   const module::Variable& variable = *name.variable;
@@ -109,7 +115,7 @@ void register_variable(Unit& unit, const void* shadow, const char* symbol) {
 }
 
 KernelName find_kernel(const void* stub) {
-  report_unused_edits(support::never_destroyed<Registry>().units);
+  report_unused_edits(has_entry);
   const auto [unit, kernel] = support::never_destroyed<Registry>().kernels.find(
       stub, &module::Module::kernels, cudaErrorInvalidDeviceFunction);
   return {unit, kernel};

@@ -68,11 +68,11 @@ void Specializer::observe(const module::Form& form, std::span<const ArgumentFact
 
 Specialization Specializer::choose(const module::Kernel& kernel, const module::Form& form,
                                    std::span<const ArgumentFacts> arguments, const Shape& grid,
-                                   const Shape& block) {
+                                   const Shape& block, std::size_t hot_threads) {
   observe(form, arguments, block);
   threads_ =
       std::min(threads_ + std::min(count_of(grid), kHotThreads) * count_of(block), kHotThreads);
-  if (threads_ < kHotThreads) return {};
+  if (threads_ < hot_threads) return {};
 
   Specialization chosen{.fixes_block = block_.has_value()};
   if (!kernel.loads_pointers) chosen.restricted = unaliased(form, arguments);

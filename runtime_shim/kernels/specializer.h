@@ -25,7 +25,7 @@ public:
 
   Specialization choose(const module::Kernel& kernel, const module::Form& form,
                         std::span<const ArgumentFacts> arguments, const Shape& grid,
-                        const Shape& block);
+                        const Shape& block, std::size_t hot_threads = kHotThreads);
 
 private:
   void observe(const module::Form& form, std::span<const ArgumentFacts> arguments,

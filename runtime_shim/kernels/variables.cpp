@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/variables.h"
 
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/open_devices.h"
 #include "support/never_destroyed.h"
 
 #include <cstring>

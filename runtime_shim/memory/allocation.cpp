@@ -1,6 +1,7 @@
 #include "runtime_shim/memory/allocation.h"
 
-#include "runtime_shim/queue/timing.h"
+#include "runtime_shim/opencl/observer.h"
+#include "runtime_shim/queue/enqueue.h"
 #include "support/never_destroyed.h"
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace {
 
 struct Allocations {
   std::map<std::uintptr_t, AllocationPointer> by_address;
-  std::vector<AllocationPointer> taking_turns;
+  std::vector<AllocationPointer> migrating;
   std::size_t bytes = 0;
 };
 
@@ -22,7 +23,7 @@ AllocationPointer remember(Allocation made) {
   Allocations& all = support::never_destroyed<Allocations>();
   all.by_address[number(allocation->start)] = allocation;
   all.bytes += allocation->size;
-  if (allocation->takes_turns()) all.taking_turns.push_back(allocation);
+  if (allocation->migrates()) all.migrating.push_back(allocation);
   return allocation;
 }
 
@@ -67,7 +68,7 @@ AllocationPointer allocate_device(Device& device, std::size_t size, StorageKind 
 
 AllocationPointer allocate_managed(Device& device, std::size_t size) {
   // CUDA's pages move at other times: it takes advice, and never moves a whole allocation.
-  timing::label_run("managed memory");
+  if (observer) observer->label_run("managed memory");
   const auto made = [&](Sharing sharing, StorageKind storage) {
     return in_storage(device, MemoryKind::Managed, sharing, storage, size);
   };
@@ -79,8 +80,7 @@ AllocationPointer allocate_managed(Device& device, std::size_t size) {
     return remember(made(Sharing::Mirrored, StorageKind::Pinned));
 
   Allocation allocation = made(Sharing::Mapped, StorageKind::CoarseSvm);
-  check(clEnqueueSVMMap(device.service_queue(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                        allocation.start, size, 0, nullptr, nullptr),
+  check(enqueue_svm_map(device.service_queue(), allocation.start, size, CL_TRUE),
         "map managed memory");
   return remember(std::move(allocation));
 }
@@ -144,8 +144,8 @@ void forget(const Allocation& allocation) {
   Allocations& all = support::never_destroyed<Allocations>();
   const std::uintptr_t start = number(allocation.start),
                        mirror = number(allocation.storage.address);
-  if (allocation.takes_turns())
-    std::erase_if(all.taking_turns, [&](const auto& each) { return each.get() == &allocation; });
+  if (allocation.migrates())
+    std::erase_if(all.migrating, [&](const auto& each) { return each.get() == &allocation; });
   // Another thread may have freed it meanwhile, and its address may have been given out again.
   for (const std::uintptr_t address : {mirror, start})
     if (const auto at = all.by_address.find(address);
@@ -161,7 +161,7 @@ void forget_allocations(const Device& device) {
            !(allocation->is_variable && allocation->kind == MemoryKind::Managed);
   };
   Allocations& all = support::never_destroyed<Allocations>();
-  std::erase_if(all.taking_turns, goes);
+  std::erase_if(all.migrating, goes);
   std::erase_if(all.by_address, [&](const auto& entry) {
     if (!goes(entry.second)) return false;
     if (entry.first == number(entry.second->start)) all.bytes -= entry.second->size;
@@ -185,9 +185,9 @@ Extent allocated_extent() {
   return {all.by_address.begin()->first, start + highest->size, all.bytes};
 }
 
-std::vector<AllocationPointer> shared_allocations(const Device& device) {
+std::vector<AllocationPointer> migrating_allocations(const Device& device) {
   std::vector<AllocationPointer> found;
-  for (const AllocationPointer& allocation : support::never_destroyed<Allocations>().taking_turns)
+  for (const AllocationPointer& allocation : support::never_destroyed<Allocations>().migrating)
     if (&allocation->device == &device) found.push_back(allocation);
   return found;
 }
@@ -198,6 +198,6 @@ bool any_is_shared() {
       [](const auto& entry) { return entry.second->sharing != Sharing::None; });
 }
 
-bool any_takes_turns() { return !support::never_destroyed<Allocations>().taking_turns.empty(); }
+bool any_migrates() { return !support::never_destroyed<Allocations>().migrating.empty(); }
 
 } // namespace cuport::runtime

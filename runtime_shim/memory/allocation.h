@@ -8,8 +8,8 @@
 
 namespace cuport::runtime {
 
-class Stream;
-class Twin;
+class Queue;
+class Snapshot;
 
 enum class MemoryKind : std::uint8_t { Device, Managed, Pinned, Registered };
 
@@ -17,24 +17,24 @@ enum class MemoryKind : std::uint8_t { Device, Managed, Pinned, Registered };
 enum class Sharing : std::uint8_t {
   None,     // The host never looks.
   Coherent, // Both use one memory.
-  Mapped,   // They take turns on coarse SVM, which has one address.
-  Mirrored, // They take turns, and the device has a copy at an address of its own.
+  Mapped,   // It migrates as coarse SVM, which has one address.
+  Mirrored, // It migrates, and the device has a copy at an address of its own.
 };
 
-// Whose turn it is on Mapped or Mirrored memory. turns.h keeps it.
-struct Turn {
+// Which side owns Mapped or Mirrored memory. migration.h keeps it.
+struct Ownership {
   struct Use {
-    const Stream* stream;
+    const Queue* queue;
     ClEvent first, last;
   };
 
-  bool is_devices = false;
+  bool device_owns = false;
   bool device_wrote = false;
-  ClEvent handover;               // The command that began the turn.
-  bool is_awaited_widely = false; // It ended the device's turn for other streams too.
-  std::shared_ptr<Twin> twin;     // During the device's turn, unless both use one memory.
-  bool may_miss_writes = false;   // Some work would not have seen a write of the host's.
-  bool is_polled = false;         // By a kernel that may wait for the host.
+  ClEvent handover;                   // The command that gave it to its owner.
+  bool is_awaited_widely = false;     // It took the memory from other streams too.
+  std::shared_ptr<Snapshot> snapshot; // While the device owns it, unless both use one memory.
+  bool may_miss_writes = false;       // Some work would not have seen a write of the host's.
+  bool is_polled = false;             // By a kernel that may wait for the host.
   bool was_idle = false;
   std::vector<Use> uses; // Since the handover.
 };
@@ -50,12 +50,12 @@ struct Allocation {
   Storage storage;
   std::shared_ptr<void> host_owner;
   bool is_variable = false;
-  Turn turn;
+  Ownership ownership;
 
-  bool takes_turns() const { return sharing == Sharing::Mapped || sharing == Sharing::Mirrored; }
+  bool migrates() const { return sharing == Sharing::Mapped || sharing == Sharing::Mirrored; }
   // It belongs on the device, but only kernels can name it there.
   bool is_paged() const {
-    return (kind == MemoryKind::Device || kind == MemoryKind::Managed) && !takes_turns() &&
+    return (kind == MemoryKind::Device || kind == MemoryKind::Managed) && !migrates() &&
            !storage.buffer;
   }
 };
@@ -68,6 +68,13 @@ struct Place {
 
   bool holds(std::size_t bytes) const { return allocation && bytes <= allocation->size - offset; }
   explicit operator bool() const { return allocation != nullptr; }
+};
+
+// Where a box starts, and the bytes from one row and one slice to the next.
+struct Strided {
+  const void* start = nullptr;
+  std::size_t row_pitch = 0;
+  std::size_t slice_pitch = 0;
 };
 
 // Knows the addresses of mirrors too.
@@ -106,9 +113,9 @@ struct Extent {
 };
 Extent allocated_extent();
 
-// The device's allocations that take turns.
-std::vector<AllocationPointer> shared_allocations(const Device& device);
-bool any_takes_turns();
+// The device's allocations that migrate.
+std::vector<AllocationPointer> migrating_allocations(const Device& device);
+bool any_migrates();
 bool any_is_shared(); // With the host.
 
 } // namespace cuport::runtime

@@ -1,8 +1,9 @@
 #include "runtime_shim/memory/copy_kernel.h"
 
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/device/program.h"
-#include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/queue/build_pauses.h"
+#include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
 
 namespace cuport::runtime {
@@ -54,15 +55,18 @@ struct CopyKernel {
   ClKernel kernel;
 };
 
-void move_box(Stream& stream, const Strided& to, const Strided& from, const void* original,
+void move_box(Queue& queue, const Strided& to, const Strided& from, const void* original,
               std::uint8_t value, const cudaExtent& box) {
-  Device& device = stream.device();
+  Device& device = queue.device();
   ClKernel& kernel = device.state<CopyKernel>().kernel;
   if (!kernel) {
-    const BuildPause pause(stream);
-    kernel = make_kernel(
-        build_program(device, kSource, "-DPIECES=" + std::to_string(kPiecesPerItem)).program,
-        "move_box");
+    const BuildPause pause(queue);
+    const ResourceLock lock(&kernel);
+    if (!kernel)
+      kernel = make_kernel(
+          build_program(device, kSource, "-DPIECES=" + std::to_string(kPiecesPerItem)).program,
+          "move_box");
+    queue.follow_default_rules();
   }
   if (device.capabilities().is_cpu) drain_at_exit();
   const auto number = [](const void* address) { return reinterpret_cast<cl_ulong>(address); };
@@ -76,24 +80,22 @@ void move_box(Stream& stream, const Strided& to, const Strided& from, const void
   const std::size_t items =
       (pieces + group * kPiecesPerItem - 1) / (group * kPiecesPerItem) * group;
   if (items == 0) return;
-  check(clEnqueueNDRangeKernel(stream.queue(), kernel.get(), 1, nullptr, &items, &group, 0, nullptr,
-                               nullptr),
-        "copy memory");
+  check(enqueue_kernel(queue.handle(), kernel.get(), {&items, 1}, &group), "copy memory");
 }
 
 } // namespace
 
-void copy_by_kernel(Stream& stream, const Strided& to, const Strided& from, const cudaExtent& box) {
-  move_box(stream, to, from, nullptr, 0, box);
+void copy_by_kernel(Queue& queue, const Strided& to, const Strided& from, const cudaExtent& box) {
+  move_box(queue, to, from, nullptr, 0, box);
 }
 
-void fill_by_kernel(Stream& stream, const Strided& to, int value, const cudaExtent& box) {
-  move_box(stream, to, {}, nullptr, static_cast<std::uint8_t>(value), box);
+void fill_by_kernel(Queue& queue, const Strided& to, int value, const cudaExtent& box) {
+  move_box(queue, to, {}, nullptr, static_cast<std::uint8_t>(value), box);
 }
 
-void copy_changes_by_kernel(Stream& stream, void* to, const void* from, const void* original,
+void copy_changes_by_kernel(Queue& queue, void* to, const void* from, const void* original,
                             std::size_t bytes) {
-  move_box(stream, {to}, {from}, original, 0, {bytes, 1, 1});
+  move_box(queue, {to}, {from}, original, 0, {bytes, 1, 1});
 }
 
 } // namespace cuport::runtime

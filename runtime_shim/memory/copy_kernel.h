@@ -2,16 +2,16 @@
 // driver's own copy would take it for host memory, and draw its pages out of the device.
 #pragma once
 
-#include "runtime_shim/commands/transfer.h"
+#include "runtime_shim/memory/allocation.h"
 #include "runtime_shim/queue/queue.h"
 
 namespace cuport::runtime {
 
 // Addresses are the device's. Call these within a Submission.
-void copy_by_kernel(Stream& stream, const Strided& to, const Strided& from, const cudaExtent& box);
-void fill_by_kernel(Stream& stream, const Strided& to, int value, const cudaExtent& box);
+void copy_by_kernel(Queue& queue, const Strided& to, const Strided& from, const cudaExtent& box);
+void fill_by_kernel(Queue& queue, const Strided& to, int value, const cudaExtent& box);
 // Stores only the bytes in which `from` differs from `original`, so others may write the rest.
-void copy_changes_by_kernel(Stream& stream, void* to, const void* from, const void* original,
+void copy_changes_by_kernel(Queue& queue, void* to, const void* from, const void* original,
                             std::size_t bytes);
 
 } // namespace cuport::runtime

@@ -1,9 +1,9 @@
 #include "runtime_shim/memory/migration.h"
 
-#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/process.h"
 #include "runtime_shim/memory/snapshot.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/open_devices.h"
 
 #include <algorithm>
 #include <thread>
@@ -14,103 +14,106 @@ namespace {
 // Each use of an allocation up to this size looks for the host's writes. It takes 50 us at most.
 constexpr std::size_t kLargestCompared = 1 << 20;
 
+constexpr char kMigratingMemory = 0; // Its address names the resource.
+
 // Where a handover runs: in a stream's order, or else at once.
 struct Order {
   Device& device;
-  Stream* stream = nullptr;
+  Queue* queue = nullptr;
 
-  cl_command_queue queue() const { return stream ? stream->queue() : device.service_queue(); }
+  cl_command_queue handle() const { return queue ? queue->handle() : device.service_queue(); }
 
   // After the commands so far, and before later ones.
   void on_host(std::function<void()> function) const {
-    if (!stream || device.capabilities().quirks.runs_in_flush) {
-      check_execution(device, clFinish(queue()));
+    if (!queue || device.capabilities().quirks.runs_in_flush) {
+      check_execution(device, clFinish(handle()));
       return function();
     }
     const auto task = [function = std::move(function)](bool went_well) {
       if (went_well) function();
     };
-    stream->wait_for(stream->host_tasks.add(device.context(), stream->mark(), task));
+    queue->wait_for(queue->host_tasks.add(device.context(), queue->mark(), task));
   }
 };
 
-void stop_if_host_wrote(const Twin& twin) {
-  if (!twin.host_has_written()) return;
+void stop_if_host_wrote(const Snapshot& snapshot) {
+  if (!snapshot.host_has_written()) return;
   stop_program("the host wrote to a managed or mapped allocation of " +
-               std::to_string(twin.size()) +
+               std::to_string(snapshot.size()) +
                " bytes while a kernel could reach it, and this device's driver cannot share "
                "memory with the host; synchronise before such a write");
 }
 
-bool have_uses_ended(const Turn& turn) {
-  return std::ranges::all_of(turn.uses, [](const Turn::Use& use) { return has_ended(use.last); });
+bool have_uses_ended(const Ownership& ownership) {
+  return std::ranges::all_of(ownership.uses,
+                             [](const Ownership::Use& use) { return has_ended(use.last); });
 }
 
 // Whether only the program itself can change the host's side from now on.
-bool is_at_rest(const Turn& turn) {
-  return !any_host_task_is_due() && (!turn.handover || has_ended(turn.handover)) &&
-         have_uses_ended(turn);
+bool is_at_rest(const Ownership& ownership) {
+  return !any_host_task_is_due() && (!ownership.handover || has_ended(ownership.handover)) &&
+         have_uses_ended(ownership);
 }
 
 void hand_to_device(Allocation& allocation, const Order& order) {
   const bool is_mapped = allocation.sharing == Sharing::Mapped;
-  Turn next{.is_devices = true};
+  Ownership next{.device_owns = true};
   if (!is_mapped || !order.device.capabilities().unified_memory) {
-    next.twin = std::make_shared<Twin>(std::span(allocation.start, allocation.size));
-    if (is_at_rest(allocation.turn))
-      next.twin->take();
+    next.snapshot = std::make_shared<Snapshot>(std::span(allocation.start, allocation.size));
+    if (is_at_rest(allocation.ownership))
+      next.snapshot->take();
     else
-      order.on_host([twin = next.twin] { twin->take(); });
+      order.on_host([snapshot = next.snapshot] { snapshot->take(); });
   }
   const Storage& mirror = allocation.storage;
   cl_event* const event = next.handover.receive();
-  check(is_mapped ? clEnqueueSVMUnmap(order.queue(), allocation.start, 0, nullptr, event)
-                  : clEnqueueWriteBuffer(order.queue(), mirror.buffer, CL_FALSE, mirror.offset,
-                                         allocation.size, next.twin->bytes(), 0, nullptr, event),
+  check(is_mapped ? enqueue_svm_unmap(order.handle(), allocation.start, event)
+                  : enqueue_write(order.handle(), mirror.buffer, mirror.offset, allocation.size,
+                                  next.snapshot->bytes(), event),
         "move shared memory");
-  clFlush(order.queue());
-  allocation.turn = std::move(next);
+  clFlush(order.handle());
+  allocation.ownership = std::move(next);
 }
 
 void hand_to_host(Allocation& allocation, const Order& order) {
-  const std::shared_ptr<Twin> twin = allocation.turn.twin;
+  const std::shared_ptr<Snapshot> snapshot = allocation.ownership.snapshot;
   const Storage& mirror = allocation.storage;
   const bool is_mapped = allocation.sharing == Sharing::Mapped;
   std::shared_ptr<std::byte[]> results;
-  if (!is_mapped && allocation.turn.device_wrote) {
+  if (!is_mapped && allocation.ownership.device_wrote) {
     results = std::make_shared_for_overwrite<std::byte[]>(allocation.size);
-    check(clEnqueueReadBuffer(order.queue(), mirror.buffer, CL_FALSE, mirror.offset,
-                              allocation.size, results.get(), 0, nullptr, nullptr),
-          "move shared memory");
+    check(
+        enqueue_read(order.handle(), mirror.buffer, mirror.offset, allocation.size, results.get()),
+        "move shared memory");
   }
-  if (twin) {
+  if (snapshot) {
     // Mapping overwrites the whole of the host's side.
-    const bool forbids_writes = is_mapped || allocation.turn.may_miss_writes;
-    order.on_host([twin, results, forbids_writes] {
-      if (forbids_writes) stop_if_host_wrote(*twin);
-      if (results) twin->merge(results.get());
+    const bool forbids_writes = is_mapped || allocation.ownership.may_miss_writes;
+    order.on_host([snapshot, results, forbids_writes] {
+      if (forbids_writes) stop_if_host_wrote(*snapshot);
+      if (results) snapshot->merge(results.get());
     });
   }
-  Turn next;
+  Ownership next;
   cl_event* const event = next.handover.receive();
-  check(is_mapped ? clEnqueueSVMMap(order.queue(), CL_FALSE, CL_MAP_READ | CL_MAP_WRITE,
-                                    allocation.start, allocation.size, 0, nullptr, event)
-                  : clEnqueueMarkerWithWaitList(order.queue(), 0, nullptr, event),
+  check(is_mapped
+            ? enqueue_svm_map(order.handle(), allocation.start, allocation.size, CL_FALSE, event)
+            : enqueue_marker(order.handle(), event),
         "move shared memory");
-  clFlush(order.queue());
-  allocation.turn = std::move(next);
+  clFlush(order.handle());
+  allocation.ownership = std::move(next);
 }
 
-void hand_over(Allocation& allocation, Stream& stream) {
-  await_turn(allocation, stream);
+void hand_over(Allocation& allocation, Queue& queue) {
+  await_handover(allocation, queue);
   bool is_used_elsewhere = false;
-  for (const Turn::Use& use : allocation.turn.uses) {
-    stream.wait_for(use.last);
-    is_used_elsewhere |= use.stream != &stream;
+  for (const Ownership::Use& use : allocation.ownership.uses) {
+    queue.wait_for(use.last);
+    is_used_elsewhere |= use.queue != &queue;
   }
-  (allocation.turn.is_devices ? hand_to_host : hand_to_device)(allocation,
-                                                               {stream.device(), &stream});
-  allocation.turn.is_awaited_widely = is_used_elsewhere;
+  (allocation.ownership.device_owns ? hand_to_host : hand_to_device)(allocation,
+                                                                     {queue.device(), &queue});
+  allocation.ownership.is_awaited_widely = is_used_elsewhere;
 }
 
 void take_back_now(Allocation& allocation) {
@@ -119,33 +122,35 @@ void take_back_now(Allocation& allocation) {
 }
 
 // What must end before the host may look, or none.
-ClEvent obstacle(const Turn& turn) {
-  if (!turn.is_devices)
-    return turn.is_awaited_widely && !has_ended(turn.handover) ? turn.handover : ClEvent();
-  for (const Turn::Use& use : turn.uses)
+ClEvent pending_use(const Ownership& ownership) {
+  if (!ownership.device_owns)
+    return ownership.is_awaited_widely && !has_ended(ownership.handover) ? ownership.handover
+                                                                         : ClEvent();
+  for (const Ownership::Use& use : ownership.uses)
     if (!has_ended(use.last)) return use.last;
   return {};
 }
 
 // A host and a kernel that poll for each other's stores never reach a synchronisation.
-void look_after(Allocation& allocation) {
-  Turn& turn = allocation.turn;
-  if (!turn.is_devices || !turn.twin || turn.uses.empty()) return;
-  if (!have_uses_ended(turn)) {
-    if (turn.is_polled) stop_if_host_wrote(*turn.twin);
-  } else if (allocation.sharing == Sharing::Mirrored && std::exchange(turn.was_idle, true)) {
+void poll(Allocation& allocation) {
+  Ownership& ownership = allocation.ownership;
+  if (!ownership.device_owns || !ownership.snapshot || ownership.uses.empty()) return;
+  if (!have_uses_ended(ownership)) {
+    if (ownership.is_polled) stop_if_host_wrote(*ownership.snapshot);
+  } else if (allocation.sharing == Sharing::Mirrored && std::exchange(ownership.was_idle, true)) {
     take_back_now(allocation);
   }
 }
 
-[[noreturn]] void keep_looking() {
+[[noreturn]] void poll_forever() {
   for (;;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     const Lock lock;
+    const MigrationLock migration;
     if (!has_driver()) continue;
     for (Device* device : open_devices()) {
       try {
-        for (const AllocationPointer& each : shared_allocations(*device)) look_after(*each);
+        for (const AllocationPointer& each : migrating_allocations(*device)) poll(*each);
       } catch (const std::exception&) {
         device->fail(cudaErrorLaunchFailure); // The host would never get the results.
       }
@@ -155,55 +160,60 @@ void look_after(Allocation& allocation) {
 
 } // namespace
 
-void give_to_device(const AllocationPointer& allocation, Stream& stream) {
-  if (allocation->turn.is_devices) return join_turn(*allocation, stream);
-  [[maybe_unused]] static const bool has_started = (std::thread(keep_looking).detach(), true);
+MigrationLock::MigrationLock() : ResourceLock(&kMigratingMemory) {}
+
+void give_to_device(const AllocationPointer& allocation, Queue& queue) {
+  if (allocation->ownership.device_owns) return join_owner(*allocation, queue);
+  [[maybe_unused]] static const bool has_started = (std::thread(poll_forever).detach(), true);
   device_address(allocation);
-  hand_over(*allocation, stream);
+  hand_over(*allocation, queue);
 }
 
-void give_all_to_host(Stream& stream) {
-  for (const AllocationPointer& allocation : shared_allocations(stream.device()))
-    if (allocation->turn.is_devices)
-      hand_over(*allocation, stream);
+void give_all_to_host(Queue& queue) {
+  if (!any_migrates()) return;
+  const MigrationLock lock;
+  for (const AllocationPointer& allocation : migrating_allocations(queue.device()))
+    if (allocation->ownership.device_owns)
+      hand_over(*allocation, queue);
     else
-      await_turn(*allocation, stream);
+      await_handover(*allocation, queue);
 }
 
-void await_turn(const Allocation& allocation, Stream& stream) {
-  if (allocation.turn.handover) stream.wait_for(allocation.turn.handover);
+void await_handover(const Allocation& allocation, Queue& queue) {
+  if (allocation.ownership.handover) queue.wait_for(allocation.ownership.handover);
 }
 
-void join_turn(Allocation& allocation, Stream& stream) {
-  Turn& turn = allocation.turn;
-  await_turn(allocation, stream);
-  turn.was_idle = false;
-  if (!turn.twin || turn.uses.empty()) return;
+void join_owner(Allocation& allocation, Queue& queue) {
+  Ownership& ownership = allocation.ownership;
+  await_handover(allocation, queue);
+  ownership.was_idle = false;
+  if (!ownership.snapshot || ownership.uses.empty()) return;
   if (allocation.size > kLargestCompared) {
-    turn.may_miss_writes = true;
-  } else if (turn.twin->host_has_written()) {
-    hand_over(allocation, stream);
-    hand_over(allocation, stream);
+    ownership.may_miss_writes = true;
+  } else if (ownership.snapshot->host_has_written()) {
+    hand_over(allocation, queue);
+    hand_over(allocation, queue);
   }
 }
 
-void note_use(Allocation& allocation, const Stream& stream, const ClEvent& marker) {
-  std::vector<Turn::Use>& uses = allocation.turn.uses;
-  const auto use = std::ranges::find(uses, &stream, &Turn::Use::stream);
+void note_use(Allocation& allocation, const Queue& queue, const ClEvent& marker) {
+  std::vector<Ownership::Use>& uses = allocation.ownership.uses;
+  const auto use = std::ranges::find(uses, &queue, &Ownership::Use::queue);
   if (use == uses.end())
-    uses.push_back({&stream, marker, marker});
+    uses.push_back({&queue, marker, marker});
   else
     use->last = marker;
 }
 
 void reclaim_for_host(Device& device) {
-  for (const AllocationPointer& allocation : shared_allocations(device)) {
-    const Turn& turn = allocation->turn;
-    const auto has_results = [](const Turn::Use& use) { return has_ended(use.first); };
-    if (turn.is_devices && std::ranges::none_of(turn.uses, has_results)) continue;
+  const MigrationLock lock;
+  for (const AllocationPointer& allocation : migrating_allocations(device)) {
+    const Ownership& ownership = allocation->ownership;
+    const auto has_results = [](const Ownership::Use& use) { return has_ended(use.first); };
+    if (ownership.device_owns && std::ranges::none_of(ownership.uses, has_results)) continue;
     // The host may now read what the first kernel wrote, and only the whole can come back.
-    while (const ClEvent event = obstacle(turn)) wait_unlocked(device, event);
-    if (turn.is_devices) take_back_now(*allocation);
+    while (const ClEvent event = pending_use(ownership)) wait_unlocked(device, event);
+    if (ownership.device_owns) take_back_now(*allocation);
   }
 }
 

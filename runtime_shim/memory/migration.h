@@ -6,20 +6,27 @@
 // passed on to later work. Where that cannot be done, the program stops.
 #pragma once
 
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/memory/allocation.h"
 #include "runtime_shim/queue/queue.h"
 
 namespace cuport::runtime {
 
+// While a thread has one, no other moves memory. Work that has to build thus finds its memory where
+// it put it.
+struct MigrationLock : ResourceLock {
+  MigrationLock();
+};
+
 // These order the stream's next commands after the handover.
-void give_to_device(const AllocationPointer& allocation, Stream& stream);
-void give_all_to_host(Stream& stream);
-void await_turn(const Allocation& allocation, Stream& stream);
-// As await_turn, for work that must also see what the host has written since the handover.
-void join_turn(Allocation& allocation, Stream& stream);
+void give_to_device(const AllocationPointer& allocation, Queue& queue);
+void give_all_to_host(Queue& queue);
+void await_handover(const Allocation& allocation, Queue& queue);
+// As await_handover, for work that must also see what the host has written since the handover.
+void join_owner(Allocation& allocation, Queue& queue);
 
 // Notes that the stream's work up to `marker` used the allocation.
-void note_use(Allocation& allocation, const Stream& stream, const ClEvent& marker);
+void note_use(Allocation& allocation, const Queue& queue, const ClEvent& marker);
 
 // Brings back what ended work has used. May give the lock up.
 void reclaim_for_host(Device& device);

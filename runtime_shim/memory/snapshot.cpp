@@ -5,21 +5,21 @@
 
 namespace cuport::runtime {
 
-Twin::Twin(std::span<std::byte> host)
+Snapshot::Snapshot(std::span<std::byte> host)
     : host_(host), original_(std::make_unique_for_overwrite<std::byte[]>(host.size())) {}
 
-void Twin::take() {
+void Snapshot::take() {
   const std::lock_guard lock(mutex_);
   std::memcpy(original_.get(), host_.data(), size());
   is_taken_ = true;
 }
 
-bool Twin::host_has_written() const {
+bool Snapshot::host_has_written() const {
   const std::lock_guard lock(mutex_);
   return is_taken_ && std::memcmp(bytes(), host_.data(), size()) != 0;
 }
 
-void Twin::merge(const std::byte* devices) const {
+void Snapshot::merge(const std::byte* devices) const {
   constexpr std::size_t kStride = 256;
   // Volatile, or the compiler might store a byte's old value back over another thread's write.
   volatile std::byte* const host = host_.data();

@@ -9,9 +9,9 @@
 
 namespace cuport::runtime {
 
-class Twin {
+class Snapshot {
 public:
-  explicit Twin(std::span<std::byte> host);
+  explicit Snapshot(std::span<std::byte> host);
 
   void take();
   const std::byte* bytes() const { return original_.get(); }

@@ -4,22 +4,36 @@
 // Its order makes that safe at once.
 #pragma once
 
+#include "runtime_shim/memory/storage.h"
 #include "runtime_shim/queue/queue.h"
+
+#include <map>
 
 namespace cuport::runtime {
 
-class Relay {
+struct SpareStorage {
+  using BySize = std::multimap<std::size_t, Storage>;
+
+  BySize by_size;
+  Storage scratch;
+  std::size_t scratch_bytes = 0;
+};
+
+// The queue's one buffer for work that holds no other, or null if there is no room.
+cl_mem scratch_of(Queue& queue, std::size_t bytes);
+
+class StagingBuffer {
 public:
-  Relay(Stream& stream, std::size_t bytes); // Throws cudaErrorMemoryAllocation.
-  Relay(const Relay&) = delete;
-  Relay& operator=(const Relay&) = delete;
-  ~Relay();
+  StagingBuffer(Queue& queue, std::size_t bytes); // Throws cudaErrorMemoryAllocation.
+  StagingBuffer(const StagingBuffer&) = delete;
+  StagingBuffer& operator=(const StagingBuffer&) = delete;
+  ~StagingBuffer();
 
   const Storage& storage() const { return held_.mapped(); }
 
 private:
-  Stream& stream_;
-  Stream::SpareStorage::node_type held_;
+  Queue& queue_;
+  SpareStorage::BySize::node_type held_;
 };
 
 } // namespace cuport::runtime

@@ -1,7 +1,6 @@
 #include "runtime_shim/memory/storage.h"
 
 #include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/device/paged_memory.h"
 #include "runtime_shim/memory/free_ranges.h"
 #include "runtime_shim/queue/buffer_address.h"
@@ -26,18 +25,6 @@ StorageUse& use_of(const Device& device) {
 
 std::size_t aligned(std::size_t value) {
   return (value + kAllocationAlignment - 1) / kAllocationAlignment * kAllocationAlignment;
-}
-
-// Null on failure.
-std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, std::size_t bytes) {
-  const cl_command_queue queue = device.service_queue();
-  void* const mapped = clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                          0, bytes, 0, nullptr, nullptr, nullptr);
-  if (!mapped) return nullptr;
-  return {mapped, [queue, buffer](void* address) {
-            clEnqueueUnmapMemObject(queue, buffer.get(), address, 0, nullptr, nullptr);
-            clFinish(queue);
-          }};
 }
 
 // One allocation of the driver's.
@@ -165,7 +152,7 @@ std::optional<Storage> cut(const std::shared_ptr<Slab>& slab, std::size_t bytes)
 
 Storage allocate_piece(Device& device, StorageKind kind, std::size_t bytes) {
   // With a gap, a pointer just outside one allocation is never taken for a part of the next.
-  const bool needs_gap = settings().specialize || reference_library() ||
+  const bool needs_gap = settings().specialize || device.capabilities().quirks.runs_cuda ||
                          kind == StorageKind::Pinned || kind == StorageKind::Paged;
   bytes = aligned(bytes) + (needs_gap ? kAllocationAlignment : 0);
   std::vector<std::shared_ptr<Slab>>& slabs = device.state<Slabs>().by_kind[kind];

@@ -1,7 +1,8 @@
 #include "runtime_shim/opencl/drivers.h"
 
 #include "runtime_shim/base/settings.h"
-#include "runtime_shim/commands/reference.h"
+#include "runtime_shim/opencl/reference_driver.h"
+#include "support/environment.h"
 #include "support/shared_library.h"
 
 #include <sys/stat.h>
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 constexpr const char* kNvidiaLibrary = "libnvidia-opencl.so.1";
 
 using support::SharedLibrary;
+using support::variable;
 
 SharedLibrary open_driver(const std::string& library) {
   return SharedLibrary(library, RTLD_LAZY | RTLD_LOCAL);

@@ -1,7 +1,7 @@
 #include "runtime_shim/opencl/opencl.h"
 
-#include "runtime_shim/commands/reference.h"
-#include "runtime_shim/queue/timing.h"
+#include "runtime_shim/opencl/observer.h"
+#include "runtime_shim/opencl/reference_driver.h"
 #include "support/forward.h"
 #include "support/shared_library.h"
 
@@ -57,7 +57,7 @@ constexpr Timed how_timed(std::string_view name) {
 template <Timed kTimed, class Function, class... Arguments>
 auto call(Function* target, Arguments... arguments) {
   if constexpr (kTimed != Timed::No) {
-    if (timing::is_on()) {
+    if (observer) {
       std::tuple changed(arguments...);
       ClEvent event;
       cl_event* const wanted =
@@ -65,7 +65,7 @@ auto call(Function* target, Arguments... arguments) {
       const cl_int status = std::apply(target, changed);
       if (status != CL_SUCCESS) return status;
       if (wanted) clRetainEvent(*wanted = event.get());
-      timing::observe(std::move(event), kTimed == Timed::AsKernel);
+      observer->observe(std::move(event), kTimed == Timed::AsKernel);
       return status;
     }
   }
@@ -73,6 +73,15 @@ auto call(Function* target, Arguments... arguments) {
 }
 
 } // namespace
+
+constinit Observer* observer = nullptr;
+
+void throw_opencl_error(int status, const char* action) {
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+    throw Error(cudaErrorMemoryAllocation);
+  throw Error(cudaErrorUnknown, std::string("OpenCL could not ") + action + " (status " +
+                                    std::to_string(status) + ")");
+}
 
 bool has_opencl_loader() { return static_cast<bool>(loader()); }
 

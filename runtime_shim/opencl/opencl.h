@@ -44,11 +44,20 @@ CUPORT_OPENCL_FUNCTIONS(CUPORT_OPENCL_RENAME)
 #undef CUPORT_OPENCL_RENAME
 #undef CUPORT_PRAGMA
 
+#include "runtime_shim/base/error.h"
+
 #include <CL/cl.h>
 
 #include <utility>
 
 namespace cuport::runtime {
+
+[[noreturn]] void throw_opencl_error(int status, const char* action);
+
+// Turns an OpenCL status into an Error. `action` completes "OpenCL could not ...".
+inline void check(int status, const char* action) {
+  if (status != 0) throw_opencl_error(status, action);
+}
 
 bool has_opencl_loader();
 

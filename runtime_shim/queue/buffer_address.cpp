@@ -57,8 +57,7 @@ std::byte* address_of(const Device& device, const AddressProbe& probe, cl_mem bu
   const cl_command_queue queue = device.service_queue();
   const std::size_t one = 1;
   set_argument(probe.kernel.get(), 1, buffer);
-  require(clEnqueueNDRangeKernel(queue, probe.kernel.get(), 1, nullptr, &one, &one, 0, nullptr,
-                                 nullptr) == CL_SUCCESS,
+  require(enqueue_kernel(queue, probe.kernel.get(), {&one, 1}, &one) == CL_SUCCESS,
           cudaErrorMemoryAllocation);
   std::byte* address = nullptr;
   read_now(device, probe.answer.get(), 0, sizeof address, static_cast<void*>(&address));

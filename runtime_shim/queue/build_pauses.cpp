@@ -1,64 +1,68 @@
 #include "runtime_shim/queue/build_pauses.h"
 
 #include "runtime_shim/base/process.h"
+#include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
-#include "runtime_shim/queue/timing.h"
 
 #include <algorithm>
 
 namespace cuport::runtime {
+namespace {
 
-void BuildPauses::begin(Stream& stream) {
+constinit thread_local unsigned depth = 0;
+
+} // namespace
+
+BuildPause::BuildPause(Queue& queue) : queue_(queue) {
   require_compiler();
-  if (depth_ == 0) timing::begin_build();
-  if (depth_ == 0 && is_watching_) {
-    open_ = {{stream.mark()}};
-    for (const StreamPointer& other : busy_streams(stream.device()))
-      if (other.get() != &stream && other->may_be_busy()) open_.drained.push_back(other->tail());
+  if (depth == 0 && observer) observer->begin_build();
+  if (depth == 0 && queue.device().state<BuildPauses>().is_watching_) {
+    pause_.drained = {queue.mark()};
+    for (const QueuePointer& other : busy_queues(queue.device()))
+      if (other.get() != &queue && other->may_be_busy()) pause_.drained.push_back(other->tail());
   }
-  ++depth_;
+  ++depth;
 }
 
-void BuildPauses::end(Stream& stream, ClEvent first_command) noexcept {
-  if (depth_ == 1) timing::end_build();
-  if (depth_ == 0 || --depth_ > 0 || open_.drained.empty()) return;
+BuildPause::~BuildPause() {
+  if (--depth == 0 && observer) observer->end_build();
+  if (pause_.drained.empty() || queue_.last_work() > work_before_) return;
   try {
-    if (first_command) open_.moment = CL_PROFILING_COMMAND_START;
-    open_.resumed = first_command ? std::move(first_command) : stream.mark();
-    pending_.push_back(std::exchange(open_, {}));
-    measure_ended();
+    for (const QueuePointer& other : queues_of(queue_.device()))
+      if (other->last_work() > work_before_) pause_.only_queue = queue_.number();
+    if (pause_.resumed)
+      pause_.moment = CL_PROFILING_COMMAND_START;
+    else
+      pause_.resumed = queue_.mark();
+    auto& pauses = queue_.device().state<BuildPauses>();
+    pauses.pending_.push_back(std::move(pause_));
+    pauses.measure_ended();
   } catch (const std::exception&) {
-    open_ = {}; // The device has failed, and the next call on it says so.
+    return; // The device has failed, and the next call on it says so.
   }
 }
 
 void BuildPauses::measure_ended() {
   std::erase_if(pending_, [this](const Pending& pause) {
     if (!has_ended(pause.resumed) || !std::ranges::all_of(pause.drained, has_ended)) return false;
-    Span span{0, time_of(pause.resumed, pause.moment)};
+    Span span{0, time_of(pause.resumed, pause.moment), pause.only_queue};
     for (const ClEvent& marker : pause.drained) span.from = std::max(span.from, time_of(marker));
     if (span.from != 0 && span.from < span.to) spans_.push_back(span);
     return true;
   });
 }
 
-std::uint64_t BuildPauses::between(std::uint64_t from, std::uint64_t to) {
+std::uint64_t BuildPauses::between(std::uint64_t from, std::uint64_t to, std::uint64_t queue) {
   measure_ended();
   std::ranges::sort(spans_, {}, &Span::from);
   std::uint64_t total = 0;
   for (const Span& span : spans_) {
     const std::uint64_t start = std::max(span.from, from), stop = std::min(span.to, to);
-    if (start >= stop) continue;
+    if (start >= stop || (span.only_queue != 0 && span.only_queue != queue)) continue;
     total += stop - start;
     from = stop;
   }
   return total;
-}
-
-std::uint64_t time_of(const ClEvent& event, cl_profiling_info moment) {
-  cl_ulong time = 0;
-  clGetEventProfilingInfo(event.get(), moment, sizeof time, &time, nullptr);
-  return time;
 }
 
 } // namespace cuport::runtime

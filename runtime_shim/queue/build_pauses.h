@@ -2,7 +2,8 @@
 //
 // A kernel is built at its first launch, often between the two events that time it. Markers find
 // the moment when the whole device ran out of work and the moment when it got more. Only that span
-// is left out, so work that overlaps a build still counts in full.
+// is left out, so work that overlaps a build still counts in full. If other threads give the device
+// work meanwhile, the span is left out in the builder's stream alone, and only if that got none.
 #pragma once
 
 #include "runtime_shim/queue/queue.h"
@@ -14,51 +15,45 @@ public:
   // Builds cost no markers until the program records a timed event.
   void start_watching() { is_watching_ = true; }
 
-  // Pairs may nest.
-  void begin(Stream& stream);
-  // With a command, the pause lasts until that starts: some drivers only finish building then.
-  void end(Stream& stream, ClEvent first_command) noexcept;
-
-  // The nanoseconds of pauses between two times of the device's clock.
-  std::uint64_t between(std::uint64_t from, std::uint64_t to);
+  // The nanoseconds of pauses between two times of the device's clock, for that queue's events.
+  std::uint64_t between(std::uint64_t from, std::uint64_t to, std::uint64_t queue);
 
 private:
+  friend class BuildPause;
+
   struct Pending {
     std::vector<ClEvent> drained;
     ClEvent resumed;
     cl_profiling_info moment = CL_PROFILING_COMMAND_END;
+    std::uint64_t only_queue = 0; // Its number, or 0 for all.
   };
   struct Span {
-    std::uint64_t from, to;
+    std::uint64_t from, to, only_queue;
   };
 
   void measure_ended();
 
   bool is_watching_ = false;
-  unsigned depth_ = 0;
-  Pending open_;
+
   std::vector<Pending> pending_;
   std::vector<Span> spans_;
 };
 
-// A pause that lasts for a scope.
+// A pause that lasts for a scope. A thread's pauses may nest.
 class BuildPause {
 public:
-  explicit BuildPause(Stream& stream) : stream_(stream) { pauses().begin(stream); }
+  explicit BuildPause(Queue& queue);
   BuildPause(const BuildPause&) = delete;
   BuildPause& operator=(const BuildPause&) = delete;
-  ~BuildPause() { pauses().end(stream_, std::move(first_command_)); }
+  ~BuildPause();
 
-  void last_until(ClEvent first_command) { first_command_ = std::move(first_command); }
+  // The pause then lasts until that starts: some drivers only finish building then.
+  void last_until(ClEvent first_command) { pause_.resumed = std::move(first_command); }
 
 private:
-  BuildPauses& pauses() const { return stream_.device().state<BuildPauses>(); }
-
-  Stream& stream_;
-  ClEvent first_command_;
+  Queue& queue_;
+  std::uint64_t work_before_ = work_count();
+  BuildPauses::Pending pause_;
 };
-
-// In nanoseconds of the device's clock, or 0 if the driver has none for this command.
-std::uint64_t time_of(const ClEvent& event, cl_profiling_info moment = CL_PROFILING_COMMAND_END);
 
 } // namespace cuport::runtime

@@ -15,6 +15,11 @@ cl_int state_of(const ClEvent& event) {
   return status == CL_SUCCESS ? state : status;
 }
 
+Triple origin_of(const Region& box) {
+  return {box.offset % box.row_pitch, box.offset % box.slice_pitch / box.row_pitch,
+          box.offset / box.slice_pitch};
+}
+
 } // namespace
 
 ClMemory make_buffer(const Device& device, std::size_t bytes, cl_mem_flags flags, void* host) {
@@ -29,6 +34,91 @@ ClKernel make_kernel(const ClProgram& program, const char* entry) {
   ClKernel kernel(clCreateKernel(program.get(), entry, &status));
   check(status, "create a kernel");
   return kernel;
+}
+
+cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, std::span<const std::size_t> items,
+                      const std::size_t* group, const std::size_t* offset, cl_event* event) {
+  return clEnqueueNDRangeKernel(queue, kernel, items.size(), offset, items.data(), group, 0,
+                                nullptr, event);
+}
+
+cl_int enqueue_transfer(cl_command_queue queue, const Region& to, const Region& from,
+                        const cudaExtent& box, cl_bool blocks) {
+  const Region& device = to.buffer ? to : from;
+  const Region& host = to.buffer ? from : to;
+  const auto dense = [&](auto enqueue) {
+    return enqueue(queue, device.buffer, blocks, device.offset, volume(box), host.host, 0, nullptr,
+                   nullptr);
+  };
+  const auto strided = [&](auto enqueue) {
+    const Triple region{box.width, box.height, box.depth};
+    return enqueue(queue, device.buffer, blocks, origin_of(device).data(), Triple{}.data(),
+                   region.data(), device.row_pitch, device.slice_pitch, host.row_pitch,
+                   host.slice_pitch, host.host, 0, nullptr, nullptr);
+  };
+  if (to.is_dense(box) && from.is_dense(box))
+    return to.buffer ? dense(clEnqueueWriteBuffer) : dense(clEnqueueReadBuffer);
+  return to.buffer ? strided(clEnqueueWriteBufferRect) : strided(clEnqueueReadBufferRect);
+}
+
+cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+                    void* to) {
+  return clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, bytes, to, 0, nullptr, nullptr);
+}
+
+cl_int enqueue_write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+                     const void* from, cl_event* event) {
+  return clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, bytes, from, 0, nullptr, event);
+}
+
+cl_int enqueue_copy(cl_command_queue queue, const Region& to, const Region& from,
+                    const cudaExtent& box) {
+  if (to.is_dense(box) && from.is_dense(box))
+    return clEnqueueCopyBuffer(queue, from.buffer, to.buffer, from.offset, to.offset, volume(box),
+                               0, nullptr, nullptr);
+  const Triple region{box.width, box.height, box.depth};
+  return clEnqueueCopyBufferRect(
+      queue, from.buffer, to.buffer, origin_of(from).data(), origin_of(to).data(), region.data(),
+      from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, 0, nullptr, nullptr);
+}
+
+cl_int enqueue_copy_to_image(cl_command_queue queue, cl_mem image, const Region& from,
+                             const Triple& origin, const Triple& texels) {
+  return clEnqueueCopyBufferToImage(queue, from.buffer, image, from.offset, origin.data(),
+                                    texels.data(), 0, nullptr, nullptr);
+}
+
+cl_int enqueue_fill(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+                    std::uint8_t value) {
+  constexpr std::size_t kWidth = 16, kSmallestWideFill = 4096;
+  std::array<std::uint8_t, kWidth> pattern{};
+  pattern.fill(value);
+  const auto fill = [&](std::size_t start, std::size_t end, std::size_t width) {
+    if (start == end) return CL_SUCCESS;
+    return clEnqueueFillBuffer(queue, buffer, pattern.data(), width, start, end - start, 0, nullptr,
+                               nullptr);
+  };
+  const std::size_t end = offset + bytes;
+  if (bytes < kSmallestWideFill) return fill(offset, end, 1);
+  // A wide pattern is several times faster, so only the ragged ends go byte by byte.
+  const std::size_t first = (offset + kWidth - 1) / kWidth * kWidth, last = end / kWidth * kWidth;
+  if (const cl_int status = fill(offset, first, 1)) return status;
+  if (const cl_int status = fill(first, last, kWidth)) return status;
+  return fill(last, end, 1);
+}
+
+cl_int enqueue_svm_map(cl_command_queue queue, void* start, std::size_t bytes, cl_bool blocks,
+                       cl_event* event) {
+  return clEnqueueSVMMap(queue, blocks, CL_MAP_READ | CL_MAP_WRITE, start, bytes, 0, nullptr,
+                         event);
+}
+
+cl_int enqueue_svm_unmap(cl_command_queue queue, void* start, cl_event* event) {
+  return clEnqueueSVMUnmap(queue, start, 0, nullptr, event);
+}
+
+cl_int enqueue_marker(cl_command_queue queue, cl_event* event) {
+  return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
 }
 
 void read_now(const Device& device, cl_mem buffer, std::size_t offset, std::size_t bytes,
@@ -46,16 +136,31 @@ void write_now(const Device& device, cl_mem buffer, std::size_t offset, std::siz
   check(clFinish(device.service_queue()), "write device memory");
 }
 
+std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, std::size_t bytes) {
+  const cl_command_queue queue = device.service_queue();
+  void* const mapped = clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                          0, bytes, 0, nullptr, nullptr, nullptr);
+  if (!mapped) return nullptr;
+  return {mapped, [queue, buffer](void* address) {
+            clEnqueueUnmapMemObject(queue, buffer.get(), address, 0, nullptr, nullptr);
+            clFinish(queue);
+          }};
+}
+
 void run_group_now(const Device& device, cl_kernel kernel, std::size_t items) {
-  check(clEnqueueNDRangeKernel(device.service_queue(), kernel, 1, nullptr, &items, &items, 0,
-                               nullptr, nullptr),
-        "launch a kernel");
+  check(enqueue_kernel(device.service_queue(), kernel, {&items, 1}, &items), "launch a kernel");
   check(clFinish(device.service_queue()), "run a kernel");
 }
 
 cl_int failure_of(const ClEvent& event) { return std::min(state_of(event), CL_SUCCESS); }
 
 bool has_ended(const ClEvent& event) { return state_of(event) <= CL_COMPLETE; }
+
+std::uint64_t time_of(const ClEvent& event, cl_profiling_info moment) {
+  cl_ulong time = 0;
+  clGetEventProfilingInfo(event.get(), moment, sizeof time, &time, nullptr);
+  return time;
+}
 
 void check_execution(Device& device, cl_int status) {
   if (status == CL_SUCCESS) return;

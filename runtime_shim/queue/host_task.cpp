@@ -1,7 +1,5 @@
 #include "runtime_shim/queue/host_task.h"
 
-#include "runtime_shim/base/error.h"
-
 #include <atomic>
 #include <list>
 #include <mutex>

@@ -1,10 +1,7 @@
 #include "runtime_shim/queue/queue.h"
 
-#include "runtime_shim/base/handles.h"
 #include "runtime_shim/base/lock.h"
-#include "runtime_shim/base/process.h"
 #include "runtime_shim/queue/enqueue.h"
-#include "support/never_destroyed.h"
 
 #include <map>
 #include <thread>
@@ -12,105 +9,93 @@
 namespace cuport::runtime {
 namespace {
 
-using StreamHandles = Handles<cudaStream_t, Stream>;
+using QueueSet = std::map<std::uint64_t, QueuePointer>; // By number.
 
-using StreamSet = std::map<std::uint64_t, StreamPointer>; // By number.
-
-struct DeviceStreams {
-  StreamSet all;
+struct DeviceQueues {
+  QueueSet all;
   // A stream joins these when it is given work, and leaves when it is next found not to belong.
-  StreamSet busy, unsettled, ahead_of_legacy;
-  std::vector<StreamPointer> destroyed;
+  QueueSet busy, unsettled, ahead_of_legacy;
+  std::vector<QueuePointer> destroyed;
   std::size_t calls_before_retiring = 0;
-  StreamPointer legacy;
-  std::map<std::thread::id, StreamPointer> per_thread;
+  QueuePointer legacy;
+  std::map<std::thread::id, QueuePointer> per_thread;
 };
 
-StreamPointer add_stream(Device& device, unsigned flags) {
-  const auto stream = std::make_shared<Stream>(device, flags);
-  return device.state<DeviceStreams>().all[stream->number()] = stream;
-}
-
-template <class Test>
-std::vector<StreamPointer> narrow_to(StreamSet& streams, const Test& belongs) {
+template <class Test> std::vector<QueuePointer> narrow_to(QueueSet& queues, const Test& belongs) {
   // A few cost less to pass over than to take out and put back for every launch.
   constexpr std::size_t kFew = 8;
-  if (streams.size() > kFew)
-    std::erase_if(streams, [&](const auto& entry) { return !belongs(*entry.second); });
-  std::vector<StreamPointer> found;
-  for (const auto& [number, stream] : streams)
-    if (belongs(*stream)) found.push_back(stream);
+  if (queues.size() > kFew)
+    std::erase_if(queues, [&](const auto& entry) { return !belongs(*entry.second); });
+  std::vector<QueuePointer> found;
+  for (const auto& [number, queue] : queues)
+    if (belongs(*queue)) found.push_back(queue);
   return found;
 }
 
-constinit std::uint64_t streams_made = 0;
-
-StreamPointer per_thread_stream(Device& device) {
-  StreamPointer& stream = device.state<DeviceStreams>().per_thread[std::this_thread::get_id()];
-  if (!stream) stream = add_stream(device, cudaStreamDefault);
-  return stream;
-}
+constinit std::uint64_t queues_made = 0, all_work = 0;
 
 } // namespace
 
-Stream::Stream(Device& device, unsigned flags)
-    : device_(device), queue_(device.make_queue()), flags_(flags), number_(++streams_made) {}
+Queue::Queue(Device& device, unsigned flags)
+    : device_(device), handle_(device.make_queue()), flags_(flags), number_(++queues_made) {}
 
-void Stream::enlist() {
-  DeviceStreams& streams = device_.state<DeviceStreams>();
-  const auto join = [this](StreamSet& set) {
-    if (StreamPointer& place = set[number_]; !place) place = shared_from_this();
+void Queue::enlist() {
+  DeviceQueues& queues = device_.state<DeviceQueues>();
+  const auto join = [this](QueueSet& set) {
+    if (QueuePointer& place = set[number_]; !place) place = shared_from_this();
   };
-  join(streams.busy);
-  join(streams.unsettled);
-  if (!(flags_ & cudaStreamNonBlocking) && this != streams.legacy.get())
-    join(streams.ahead_of_legacy);
+  join(queues.busy);
+  join(queues.unsettled);
+  if (!(flags_ & cudaStreamNonBlocking) && this != queues.legacy.get())
+    join(queues.ahead_of_legacy);
 }
 
-void Stream::begin_work() {
+void Queue::begin_work() {
   follow_default_rules();
   enlist();
   ++open_;
+  last_work_ = ++all_work;
 }
 
-void Stream::end_work() noexcept {
+void Queue::end_work() noexcept {
   --open_;
+  last_work_ = ++all_work;
   ++given_;
 }
 
-void Stream::follow_default_rules() {
+void Queue::follow_default_rules() {
   if (flags_ & cudaStreamNonBlocking) return;
-  DeviceStreams& streams = device_.state<DeviceStreams>();
-  if (this != streams.legacy.get()) {
-    if (streams.legacy) follow(*streams.legacy, legacy_followed_);
+  DeviceQueues& queues = device_.state<DeviceQueues>();
+  if (this != queues.legacy.get()) {
+    if (queues.legacy) follow(*queues.legacy, legacy_followed_);
     return;
   }
-  std::erase_if(streams.ahead_of_legacy, [this](const auto& entry) {
-    Stream& other = *entry.second;
+  std::erase_if(queues.ahead_of_legacy, [this](const auto& entry) {
+    Queue& other = *entry.second;
     follow(other, other.followed_by_legacy_);
     return other.open_ == 0;
   });
 }
 
-void Stream::follow(Stream& other, std::uint64_t& followed) {
+void Queue::follow(Queue& other, std::uint64_t& followed) {
   if (!other.may_be_busy() || (followed == other.given_ && other.open_ == 0)) return;
   wait_for(other.tail());
   followed = other.given_;
 }
 
-void Stream::wait_for(const ClEvent& event) {
+void Queue::wait_for(const ClEvent& event) {
   if (has_ended(event)) return;
   const cl_event raw = event.get();
-  check(clEnqueueBarrierWithWaitList(queue(), 1, &raw, nullptr),
+  check(clEnqueueBarrierWithWaitList(handle(), 1, &raw, nullptr),
         "make one stream wait for another");
   enlist();
   ++given_;
 }
 
-ClEvent Stream::mark() {
+ClEvent Queue::mark() {
   ClEvent marker;
-  check_execution(device_, clEnqueueMarkerWithWaitList(queue(), 0, nullptr, marker.receive()));
-  clFlush(queue()); // Another queue may wait for it.
+  check_execution(device_, enqueue_marker(handle(), marker.receive()));
+  clFlush(handle()); // Another queue may wait for it.
   enlist();
   tail_ = marker;
   // Work that is still open adds to the count when it ends, which makes this marker old.
@@ -118,7 +103,7 @@ ClEvent Stream::mark() {
   return marker;
 }
 
-bool Stream::has_finished() {
+bool Queue::has_finished() {
   if (may_be_busy() && has_ended(tail())) {
     finished_ = given_;
     check_execution(device_, failure_of(tail_));
@@ -126,90 +111,82 @@ bool Stream::has_finished() {
   return !may_be_busy();
 }
 
-void Stream::finish() {
+void Queue::finish() {
   if (!may_be_busy()) return;
   require(!in_host_task(), cudaErrorNotPermitted);
   const std::uint64_t given = given_;
   cl_int status = CL_SUCCESS;
   {
     const Unlocked unlocked;
-    status = clFinish(queue());
+    status = clFinish(handle());
   }
   note_finished(given);
   check_execution(device_, status);
 }
 
-void Stream::note_finished(std::uint64_t position) { finished_ = std::max(finished_, position); }
+void Queue::note_finished(std::uint64_t position) { finished_ = std::max(finished_, position); }
 
-void Stream::keep_until(ClEvent event, std::shared_ptr<void> object) {
+void Queue::keep_until(ClEvent event, std::shared_ptr<void> object) {
   release_ended();
   enlist();
   kept_.emplace_back(std::move(event), std::move(object));
 }
 
-void Stream::release_ended() {
+void Queue::release_ended() {
   while (!kept_.empty() && has_ended(kept_.front().first)) kept_.pop_front();
 }
 
-StreamPointer find_stream(cudaStream_t handle) {
-  if (!handle || handle == cudaStreamLegacy) return legacy_stream(current_device());
-  if (handle == cudaStreamPerThread) return per_thread_stream(current_device());
-  require_driver();
-  StreamPointer stream = support::never_destroyed<StreamHandles>().at(handle);
-  stream->device().require_sound();
-  return stream;
+std::uint64_t work_count() { return all_work; }
+
+QueuePointer add_queue(Device& device, unsigned flags) {
+  const auto queue = std::make_shared<Queue>(device, flags);
+  return device.state<DeviceQueues>().all[queue->number()] = queue;
 }
 
-StreamPointer legacy_stream(Device& device) {
-  StreamPointer& stream = device.state<DeviceStreams>().legacy;
-  if (!stream) stream = add_stream(device, cudaStreamDefault);
-  return stream;
+QueuePointer per_thread_queue(Device& device) {
+  QueuePointer& queue = device.state<DeviceQueues>().per_thread[std::this_thread::get_id()];
+  if (!queue) (queue = add_queue(device, cudaStreamDefault))->stream = cudaStreamPerThread;
+  return queue;
 }
 
-std::vector<StreamPointer> streams_of(Device& device) {
-  return narrow_to(device.state<DeviceStreams>().all, [](const Stream&) { return true; });
+QueuePointer legacy_queue(Device& device) {
+  QueuePointer& queue = device.state<DeviceQueues>().legacy;
+  if (!queue) queue = add_queue(device, cudaStreamDefault);
+  return queue;
 }
 
-std::vector<StreamPointer> busy_streams(Device& device) {
-  return narrow_to(device.state<DeviceStreams>().busy, std::mem_fn(&Stream::may_be_busy));
+std::vector<QueuePointer> queues_of(Device& device) {
+  return narrow_to(device.state<DeviceQueues>().all, [](const Queue&) { return true; });
 }
 
-std::vector<StreamPointer> unsettled_streams(Device& device) {
-  return narrow_to(device.state<DeviceStreams>().unsettled, std::not_fn(&Stream::is_settled));
+std::vector<QueuePointer> busy_queues(Device& device) {
+  return narrow_to(device.state<DeviceQueues>().busy, std::mem_fn(&Queue::may_be_busy));
 }
 
-cudaStream_t create_stream(Device& device, unsigned flags) {
-  retire_streams(device);
-  return support::never_destroyed<StreamHandles>().add(add_stream(device, flags));
+std::vector<QueuePointer> unsettled_queues(Device& device) {
+  return narrow_to(device.state<DeviceQueues>().unsettled, std::not_fn(&Queue::is_settled));
 }
 
-void destroy_stream(cudaStream_t handle) {
-  const StreamPointer stream = support::never_destroyed<StreamHandles>().remove(handle);
-  stream->device().state<DeviceStreams>().destroyed.push_back(stream);
-  retire_streams(stream->device());
+void abandon_queue(const QueuePointer& queue) {
+  queue->device().state<DeviceQueues>().destroyed.push_back(queue);
+  retire_queues(queue->device());
 }
 
-void invalidate_streams(const Device& device) {
-  support::never_destroyed<StreamHandles>().remove_if(
-      [&](const Stream& each) { return &each.device() == &device; });
-}
-
-void retire_streams(Device& device) {
-  DeviceStreams& streams = device.state<DeviceStreams>();
-  if (streams.calls_before_retiring > 0) {
-    --streams.calls_before_retiring;
+void retire_queues(Device& device) {
+  DeviceQueues& queues = device.state<DeviceQueues>();
+  if (queues.calls_before_retiring > 0) {
+    --queues.calls_before_retiring;
     return;
   }
-  for (std::size_t left = streams.destroyed.size(); left-- > 0;) {
-    StreamPointer& stream = streams.destroyed[left];
-    if (!stream->has_finished() || stream->log.is_pending()) continue;
-    for (StreamSet* set :
-         {&streams.all, &streams.busy, &streams.unsettled, &streams.ahead_of_legacy})
-      set->erase(stream->number());
-    std::swap(stream, streams.destroyed.back());
-    streams.destroyed.pop_back();
+  for (std::size_t left = queues.destroyed.size(); left-- > 0;) {
+    QueuePointer& queue = queues.destroyed[left];
+    if (!queue->has_finished() || queue->log.is_pending()) continue;
+    for (QueueSet* set : {&queues.all, &queues.busy, &queues.unsettled, &queues.ahead_of_legacy})
+      set->erase(queue->number());
+    std::swap(queue, queues.destroyed.back());
+    queues.destroyed.pop_back();
   }
-  streams.calls_before_retiring = streams.destroyed.size() / 8;
+  queues.calls_before_retiring = queues.destroyed.size() / 8;
 }
 
 } // namespace cuport::runtime

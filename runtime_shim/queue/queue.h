@@ -1,4 +1,4 @@
-// A CUDA stream is an in-order OpenCL queue.
+// The in-order OpenCL queue behind a CUDA stream.
 //
 // OpenCL has nothing like the legacy default stream, which waits for every blocking stream and is
 // waited for by each. Streams count their work, and exchange a marker only when the other side has
@@ -6,31 +6,34 @@
 #pragma once
 
 #include "runtime_shim/device/device.h"
-#include "runtime_shim/memory/storage.h"
 #include "runtime_shim/queue/host_task.h"
 #include "runtime_shim/queue/kernel_log.h"
 
 #include <deque>
-#include <map>
 #include <memory>
 #include <vector>
 
 namespace cuport::runtime {
 
-class Stream : public std::enable_shared_from_this<Stream> {
+struct SpareStorage;
+
+class Queue : public std::enable_shared_from_this<Queue> {
 public:
-  Stream(Device& device, unsigned flags);
+  Queue(Device& device, unsigned flags);
 
   Device& device() const { return device_; }
-  cl_command_queue queue() const { return queue_.get(); }
+  cl_command_queue handle() const { return handle_.get(); }
   unsigned flags() const { return flags_; }
   std::uint64_t number() const { return number_; } // In order of creation.
 
   // Enclose every command. Submission calls them.
   void begin_work();
   void end_work() noexcept;
+  // The value of work_count() when work last began or ended here.
+  std::uint64_t last_work() const { return last_work_; }
 
-  // Makes later commands wait for the streams that the default stream's rules put first.
+  // Makes later commands wait for the streams that the default stream's rules put first. Work that
+  // has built something calls it again, since other threads may have given them more.
   void follow_default_rules();
   void wait_for(const ClEvent& event);
 
@@ -55,23 +58,21 @@ public:
   // Nothing is left to print or to release.
   bool is_settled() const { return open_ == 0 && kept_.empty() && !log.is_pending(); }
 
-  using SpareStorage = std::multimap<std::size_t, Storage>; // By size.
-
-  SpareStorage spare_storage; // For Relay.
+  cudaStream_t stream = cudaStreamLegacy; // What the program calls it.
   KernelLog log;
   HostTasks host_tasks;
-  Storage scratch; // For interop::Work.
-  std::size_t scratch_bytes = 0;
+  std::shared_ptr<SpareStorage> spare_storage; // memory/staging.h keeps it.
 
 private:
   void enlist();
-  void follow(Stream& other, std::uint64_t& followed);
+  void follow(Queue& other, std::uint64_t& followed);
 
   Device& device_;
-  ClQueue queue_;
+  ClQueue handle_;
   unsigned flags_;
   std::uint64_t number_;
   unsigned open_ = 0;
+  std::uint64_t last_work_ = 0;
   // Counts of pieces of work.
   std::uint64_t given_ = 0, finished_ = 0, marked_ = 0;
   std::uint64_t legacy_followed_ = 0, followed_by_legacy_ = 0;
@@ -79,25 +80,24 @@ private:
   std::deque<std::pair<ClEvent, std::shared_ptr<void>>> kept_;
 };
 
-using StreamPointer = std::shared_ptr<Stream>;
+using QueuePointer = std::shared_ptr<Queue>;
 
-// Null and cudaStreamLegacy are the current device's legacy default stream. Throws
-// cudaErrorInvalidResourceHandle, or the failure that the stream's device is left with.
-StreamPointer find_stream(cudaStream_t handle);
-StreamPointer legacy_stream(Device& device);
+std::uint64_t work_count(); // Of all queues together. It only grows.
+
+QueuePointer add_queue(Device& device, unsigned flags);
+QueuePointer per_thread_queue(Device& device);
+QueuePointer legacy_queue(Device& device);
 
 // Destroyed streams stay among these until their work is done. Idle streams add nothing to the cost
 // of the last two, so a program may have thousands.
-std::vector<StreamPointer> streams_of(Device& device);
-std::vector<StreamPointer> busy_streams(Device& device);
-std::vector<StreamPointer> unsettled_streams(Device& device);
+std::vector<QueuePointer> queues_of(Device& device);
+std::vector<QueuePointer> busy_queues(Device& device);
+std::vector<QueuePointer> unsettled_queues(Device& device);
 
-cudaStream_t create_stream(Device& device, unsigned flags);
-void destroy_stream(cudaStream_t handle);
-void invalidate_streams(const Device& device);
-
+// Its stream has been destroyed.
+void abandon_queue(const QueuePointer& queue);
 // Lets go of the destroyed streams that have nothing left to do or to say. While many have work, it
 // looks only now and then.
-void retire_streams(Device& device);
+void retire_queues(Device& device);
 
 } // namespace cuport::runtime

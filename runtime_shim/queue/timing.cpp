@@ -1,8 +1,9 @@
 #include "runtime_shim/queue/timing.h"
 
 #include "runtime_shim/include/cuport/tools/timing_log.h"
-#include "runtime_shim/queue/build_pauses.h"
+#include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "support/environment.h"
 #include "support/never_destroyed.h"
 #include "support/shared_library.h"
 
@@ -13,10 +14,10 @@
 #include <optional>
 #include <thread>
 
-namespace cuport::timing {
+namespace cuport::runtime {
 namespace {
 
-using namespace runtime;
+using namespace timing;
 using Clock = std::chrono::steady_clock;
 
 struct OpenScope {
@@ -75,10 +76,11 @@ private:
     total.nanoseconds += end - start;
     total.calls += command.is_launch ? 1 : 0;
     total.shapes += command.shape;
-    // Some drivers go on building between a command's turn and its start.
-    const std::uint64_t turn =
+    // Some drivers go on building after a command is ready to start.
+    const std::uint64_t ready =
         std::max(last_end_, time_of(command.event, CL_PROFILING_COMMAND_QUEUED));
-    if (command.follows_build && turn != 0 && turn < start) total.build_nanoseconds += start - turn;
+    if (command.follows_build && ready != 0 && ready < start)
+      total.build_nanoseconds += start - ready;
     last_end_ = end;
   }
 
@@ -93,7 +95,7 @@ private:
                              (problem_.empty() ? "" : "problem\t" + problem_ + '\n') + "end\n");
   }
 
-  const std::string path_ = std::getenv(kLogVariable);
+  const std::string path_ = support::variable(kLogVariable);
   const pid_t process_ = getpid();
   Totals totals_;
   std::deque<Command> pending_;
@@ -107,82 +109,84 @@ template <class Action> void with_timer(const Action& action) {
   action(timer);
 }
 
+class TimingObserver final : public Observer {
+public:
+  bool open(Of what, std::string_view symbol) override {
+    if (scope.total) return false;
+    with_timer([&](Timer& timer) {
+      scope.is_routine = what == Of::Routine;
+      scope.total = &timer.total(scope.is_routine ? Kind::Routine : Kind::Kernel, symbol);
+      scope.total->calls += scope.is_routine ? 1 : 0;
+    });
+    return true;
+  }
+
+  void close() override { scope = {}; }
+
+  void expect_launch(const std::array<std::size_t, 3>& grid,
+                     const std::array<std::size_t, 3>& block) override {
+    scope.expected_shape = shape_number({grid[0], grid[1], grid[2], block[0], block[1], block[2]});
+  }
+
+  void label(const char* text) override {
+    if (scope.total) with_timer([&](Timer&) { scope.total->labels.insert(text); });
+  }
+
+  void label_run(const char* text) override {
+    with_timer([&](Timer& timer) { timer.total(Kind::Transfers).labels.insert(text); });
+  }
+
+  void begin_build() override {
+    if (!scope.total) return;
+    scope.has_built = true;
+    scope.build_start = Clock::now();
+  }
+
+  void end_build() override {
+    if (!scope.has_built) return;
+    const std::chrono::nanoseconds spent = Clock::now() - scope.build_start;
+    with_timer([&](Timer&) { scope.total->build_nanoseconds += spent.count(); });
+  }
+
+  void observe(ClEvent command, bool is_kernel) override {
+    const std::optional<std::uint64_t> shape =
+        is_kernel ? std::exchange(scope.expected_shape, std::nullopt) : std::nullopt;
+    if (is_kernel && !shape && !scope.is_routine) return;
+    with_timer([&](Timer& timer) {
+      Total* const total =
+          is_kernel || scope.is_routine ? scope.total : &timer.total(Kind::Transfers);
+      timer.add({std::move(command), total, shape.has_value(), is_kernel && scope.has_built,
+                 shape.value_or(0)});
+    });
+  }
+
+  // Their commands then pass through a library of `cuport bench` to the forwarders.
+  void watch_other_libraries() override {
+    const auto path = support::optional_variable(kLibraryVariable);
+    using support::SharedLibrary;
+    const auto library = path ? SharedLibrary(*path, RTLD_NOW | RTLD_GLOBAL) : SharedLibrary();
+    bool is_watching = true;
+    const auto redirect = [&](const std::string& name, auto* forwarder) {
+      auto* const target = library.find<decltype(forwarder)>("target_of_" + name);
+      if (target) *target = forwarder;
+      // A program that links OpenCL itself has put the loader's functions first.
+      is_watching &= target && SharedLibrary::everything().find(name) == library.find(name);
+    };
+    redirect("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel);
+    redirect("clEnqueueCopyBuffer", clEnqueueCopyBuffer);
+    redirect("clEnqueueReadBuffer", clEnqueueReadBuffer);
+    redirect("clEnqueueWriteBuffer", clEnqueueWriteBuffer);
+    if (!is_watching)
+      with_timer(
+          [](Timer& timer) { timer.fail("CLBlast's kernels cannot be timed in this program"); });
+  }
+};
+
 } // namespace
 
-bool is_on() {
-  static const bool is_set = std::getenv(kLogVariable) != nullptr;
-  return is_set;
+void time_if_asked() {
+  if (!observer && support::optional_variable(kLogVariable))
+    observer = &support::never_destroyed<TimingObserver>();
 }
 
-bool Scope::open(Of what, std::string_view symbol) {
-  if (scope.total) return false;
-  with_timer([&](Timer& timer) {
-    scope.is_routine = what == Of::Routine;
-    scope.total = &timer.total(scope.is_routine ? Kind::Routine : Kind::Kernel, symbol);
-    scope.total->calls += scope.is_routine ? 1 : 0;
-  });
-  return true;
-}
-
-void Scope::close() { scope = {}; }
-
-void expect_launch(const std::array<std::size_t, 3>& grid,
-                   const std::array<std::size_t, 3>& block) {
-  if (is_on())
-    scope.expected_shape = shape_number({grid[0], grid[1], grid[2], block[0], block[1], block[2]});
-}
-
-void label(const char* text) {
-  if (is_on() && scope.total) with_timer([&](Timer&) { scope.total->labels.insert(text); });
-}
-
-void label_run(const char* text) {
-  if (is_on()) with_timer([&](Timer& timer) { timer.total(Kind::Transfers).labels.insert(text); });
-}
-
-void begin_build() {
-  if (!is_on() || !scope.total) return;
-  scope.has_built = true;
-  scope.build_start = Clock::now();
-}
-
-void end_build() {
-  if (!is_on() || !scope.has_built) return;
-  const std::chrono::nanoseconds spent = Clock::now() - scope.build_start;
-  with_timer([&](Timer&) { scope.total->build_nanoseconds += spent.count(); });
-}
-
-void observe(ClEvent command, bool is_kernel) {
-  const std::optional<std::uint64_t> shape =
-      is_kernel ? std::exchange(scope.expected_shape, std::nullopt) : std::nullopt;
-  if (is_kernel && !shape && !scope.is_routine) return;
-  with_timer([&](Timer& timer) {
-    Total* const total =
-        is_kernel || scope.is_routine ? scope.total : &timer.total(Kind::Transfers);
-    timer.add({std::move(command), total, shape.has_value(), is_kernel && scope.has_built,
-               shape.value_or(0)});
-  });
-}
-
-void watch_other_libraries() {
-  if (!is_on()) return;
-  const char* const path = std::getenv(kLibraryVariable);
-  using support::SharedLibrary;
-  const auto library = path ? SharedLibrary(path, RTLD_NOW | RTLD_GLOBAL) : SharedLibrary();
-  bool is_watching = true;
-  const auto redirect = [&](const std::string& name, auto* forwarder) {
-    auto* const target = library.find<decltype(forwarder)>("target_of_" + name);
-    if (target) *target = forwarder;
-    // A program that links OpenCL itself has put the loader's functions first.
-    is_watching &= target && SharedLibrary::everything().find(name) == library.find(name);
-  };
-  redirect("clEnqueueNDRangeKernel", clEnqueueNDRangeKernel);
-  redirect("clEnqueueCopyBuffer", clEnqueueCopyBuffer);
-  redirect("clEnqueueReadBuffer", clEnqueueReadBuffer);
-  redirect("clEnqueueWriteBuffer", clEnqueueWriteBuffer);
-  if (!is_watching)
-    with_timer(
-        [](Timer& timer) { timer.fail("CLBlast's kernels cannot be timed in this program"); });
-}
-
-} // namespace cuport::timing
+} // namespace cuport::runtime

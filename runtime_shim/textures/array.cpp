@@ -1,8 +1,9 @@
 #include "runtime_shim/textures/array.h"
 
-#include "runtime_shim/textures/device_state.h"
-
-#include <cuda_runtime_api.h>
+#include "runtime_shim/base/lock.h"
+#include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/queue/open_devices.h"
+#include "support/never_destroyed.h"
 
 #include <algorithm>
 
@@ -34,8 +35,7 @@ bool fits(std::size_t start, std::size_t length, std::size_t room) {
 
 // Each device owns its arrays, but any of them may be named whatever the current device is.
 std::map<cudaArray_const_t, std::weak_ptr<Array>>& all_arrays() {
-  static auto* const arrays = new std::map<cudaArray_const_t, std::weak_ptr<Array>>;
-  return *arrays;
+  return support::never_destroyed<std::map<cudaArray_const_t, std::weak_ptr<Array>>>();
 }
 
 } // namespace
@@ -43,9 +43,9 @@ std::map<cudaArray_const_t, std::weak_ptr<Array>>& all_arrays() {
 Array::Array(const cudaChannelFormatDesc& description, const cudaExtent& extent, unsigned flags)
     : description_(description), extent_(extent), flags_(flags), format_(Format::of(description)) {
   check_shape(extent, flags);
-  const cudaError_t error = cudaMalloc(&texels_, row_bytes() * size().height * size().depth);
-  require(error == cudaSuccess, error);
-  image_ = Image::of(*this);
+  const std::size_t bytes = row_bytes() * size().height * size().depth;
+  texels_ = runtime::allocate_making_room(runtime::current_device(), bytes)->start;
+  image_ = Image::of(format_, extent, flags);
 }
 
 cudaExtent Array::size() const {
@@ -62,18 +62,23 @@ runtime::Strided Array::box(const cudaPos& corner, const cudaExtent& extent) con
           row_bytes(), slice};
 }
 
-void Array::written(const cudaPos& corner, const cudaExtent& extent, cudaStream_t stream) {
+void Array::written(const cudaPos& corner, const cudaExtent& extent, runtime::Queue& queue) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
-  if (image_ && !image_->update(*this, corner, extent, stream)) drop_image();
+  const runtime::ResourceLock lock(&queue.device()); // A library may hold the queue's scratch.
+  if (image_ && !image_->update(texels_, corner, extent, queue)) drop_image();
+}
+
+std::set<std::shared_ptr<Array>>& device_arrays() {
+  return runtime::current_device().state<std::set<std::shared_ptr<Array>>>();
 }
 
 cudaArray_t allocate_array(const cudaChannelFormatDesc& description, const cudaExtent& extent,
                            unsigned flags) {
-  DeviceState& state = device_state();
+  auto& arrays = device_arrays();
   auto array = std::make_shared<Array>(description, extent, flags);
   auto* const handle = reinterpret_cast<cudaArray_t>(array.get());
   all_arrays()[handle] = array;
-  state.arrays.insert(std::move(array));
+  arrays.insert(std::move(array));
   return handle;
 }
 
@@ -81,9 +86,8 @@ void free_array(cudaArray_t handle) {
   const std::shared_ptr<Array> array = find_array(handle);
   all_arrays().erase(handle);
   array->drop_image();
-  device_state().arrays.erase(array);
-  const cudaError_t error = cudaFree(array->texels());
-  require(error == cudaSuccess, error);
+  device_arrays().erase(array);
+  runtime::free_allocation(runtime::freeable_at(array->texels()));
 }
 
 std::shared_ptr<Array> find_array(cudaArray_const_t handle) {

@@ -1,11 +1,12 @@
 // CUDA's arrays: ordinary device memory with tightly packed rows, and often an image of it too.
 #pragma once
 
-#include "runtime_shim/commands/transfer.h"
+#include "runtime_shim/memory/allocation.h"
 #include "runtime_shim/textures/format.h"
 #include "runtime_shim/textures/image.h"
 
 #include <memory>
+#include <set>
 
 namespace cuport::texture {
 
@@ -28,7 +29,7 @@ public:
   // A box of the array, whose x and width are in bytes. Throws unless it lies inside.
   runtime::Strided box(const cudaPos& corner, const cudaExtent& extent) const;
   // Call after a write to such a box has been put in the stream.
-  void written(const cudaPos& corner, const cudaExtent& extent, cudaStream_t stream);
+  void written(const cudaPos& corner, const cudaExtent& extent, runtime::Queue& queue);
   // Call once kernels may write to the array, which its image would not notice.
   void drop_image() { image_.reset(); }
   Image* image() { return image_.get(); }
@@ -41,6 +42,9 @@ private:
   void* texels_ = nullptr; // Freed by free_array, or with everything else when the device is reset.
   std::unique_ptr<Image> image_;
 };
+
+// Those of the current device.
+std::set<std::shared_ptr<Array>>& device_arrays();
 
 cudaArray_t allocate_array(const cudaChannelFormatDesc& description, const cudaExtent& extent,
                            unsigned flags);

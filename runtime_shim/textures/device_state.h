@@ -1,12 +1,10 @@
 // What each device keeps for textures, until it is reset.
 #pragma once
 
-#include "runtime_shim/interop/interop.h"
-#include "runtime_shim/textures/array.h"
+#include "runtime_shim/queue/open_devices.h"
 #include "runtime_shim/textures/texture.h"
 
 #include <map>
-#include <set>
 
 namespace cuport::texture {
 
@@ -18,9 +16,8 @@ public:
 
 private:
   std::map<std::string, Handle> by_content_;
-  char* next_ = nullptr;
+  std::byte* next_ = nullptr;
   std::size_t room_ = 0;
-  cudaStream_t uploads_ = nullptr; // Waits for no other stream.
 };
 
 // What a texture or surface reference is bound to.
@@ -32,13 +29,20 @@ struct Binding {
 struct DeviceState {
   Descriptors descriptors;
   LinearImages linear_images;
-  std::set<std::shared_ptr<Array>> arrays;
+
   std::map<Handle, Texture> textures; // Texture objects, and references as they were last launched.
   std::map<Handle, Texture> surfaces;
   std::map<const void*, Binding> bindings;
 };
 
 // That of the current device.
-inline DeviceState& device_state() { return interop::state<DeviceState>(); }
+inline DeviceState& device_state() { return runtime::current_device().state<DeviceState>(); }
+
+// The image that gives the same results as the texture, or none. `dimensions` is 1 for an
+// image1d_buffer_t, else 2 or 3.
+std::optional<ImageView> image_of(Handle handle, int dimensions);
+
+// The handle for what a texture or surface reference, named by its host address, is bound to now.
+Handle bound_handle(const void* reference);
 
 } // namespace cuport::texture

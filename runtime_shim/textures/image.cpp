@@ -1,8 +1,10 @@
 #include "runtime_shim/textures/image.h"
 
-#include "runtime_shim/interop/interop.h"
-#include "runtime_shim/memory/allocation.h"
-#include "runtime_shim/textures/array.h"
+#include "runtime_shim/memory/staging.h"
+#include "runtime_shim/memory/submission.h"
+#include "runtime_shim/queue/drain.h"
+#include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/open_devices.h"
 
 #include <algorithm>
 #include <array>
@@ -43,80 +45,80 @@ runtime::ClMemory create_view(const runtime::Place& place, const CuportTexture& 
   shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
   shape.image_width = texture.width;
   shape.buffer = buffer.get();
-  return runtime::ClMemory(
-      clCreateImage(interop::context(), CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr));
+  return runtime::ClMemory(clCreateImage(runtime::current_device().context(), CL_MEM_READ_ONLY,
+                                         &format, &shape, nullptr, nullptr));
 }
 
-runtime::ClMemory create_image(cl_context context, const Array& array, unsigned type) {
+runtime::ClMemory create_image(cl_context context, int dimensions, const cudaExtent& size,
+                               unsigned type) {
   const cl_image_format format = image_format(type);
   cl_image_desc shape = {};
-  shape.image_type = array.extent().depth ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
-  shape.image_width = array.size().width;
-  shape.image_height = array.size().height;
-  shape.image_depth = array.size().depth;
+  shape.image_type = dimensions == 3 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D;
+  shape.image_width = size.width;
+  shape.image_height = size.height;
+  shape.image_depth = size.depth;
   return runtime::ClMemory(
       clCreateImage(context, CL_MEM_READ_ONLY, &format, &shape, nullptr, nullptr));
 }
 
-using Triple = std::array<std::size_t, 3>;
-
 // Images are filled from tightly packed texels only. Those of the box, or none if there is no room.
-std::optional<interop::BufferView> packed(interop::Work& work, const Array& array,
-                                          const Triple& origin, const Triple& region) {
-  const cudaExtent size = array.size();
-  const std::size_t texel = array.format().texel_bytes(), row = array.row_bytes();
-  interop::BufferView from = work.buffer(array.texels(), row * size.height * size.depth);
-  from.offset += (origin[2] * size.height + origin[1]) * row + origin[0] * texel;
-  const bool rows_touch = region[0] == size.width || region[1] * region[2] == 1;
-  if (rows_touch && (region[1] == size.height || region[2] == 1)) return from;
-
-  const Triple start = {from.offset, 0, 0}, zero = {};
-  const Triple bytes = {region[0] * texel, region[1], region[2]};
-  const std::optional<interop::BufferView> to = work.scratch(bytes[0] * bytes[1] * bytes[2]);
-  if (to && clEnqueueCopyBufferRect(work.queue(), from.memory, to->memory, start.data(),
-                                    zero.data(), bytes.data(), row, row * size.height, 0, 0, 0,
-                                    nullptr, nullptr) == CL_SUCCESS)
-    return to;
+std::optional<runtime::Region> packed(runtime::Queue& queue, const runtime::Region& from,
+                                      const cudaExtent& box) {
+  const bool rows_touch = box.width == from.row_pitch || box.height * box.depth == 1;
+  if (rows_touch && (box.height * from.row_pitch == from.slice_pitch || box.depth == 1))
+    return from;
+  const runtime::Region to{runtime::scratch_of(queue, runtime::volume(box)), 0, nullptr, box.width,
+                           box.width * box.height};
+  if (to.buffer && enqueue_copy(queue.handle(), to, from, box) == CL_SUCCESS) return to;
   return std::nullopt;
 }
 
 } // namespace
 
-std::unique_ptr<Image> Image::of(const Array& array) {
-  const runtime::Capabilities& device = interop::capabilities();
+std::unique_ptr<Image> Image::of(const Format& format, const cudaExtent& extent, unsigned flags) {
+  const runtime::Capabilities& device = runtime::current_device().capabilities();
   // PoCL's images are slower than our own sampling.
   if (!device.images || device.quirks.vendor == runtime::Vendor::Pocl) return nullptr;
-  if (array.flags() & (cudaArrayLayered | cudaArrayCubemap)) return nullptr;
+  if (flags & (cudaArrayLayered | cudaArrayCubemap)) return nullptr;
   auto image = std::make_unique<Image>();
-  image->context_ = runtime::ClContext::share(interop::context());
+  image->context_ = runtime::ClContext::share(runtime::current_device().context());
   image->samples_like_cuda_ = device.quirks.vendor == runtime::Vendor::Nvidia;
-  image->dimensions_ = array.extent().depth ? 3 : 2;
-
-  const Format& format = array.format();
+  image->dimensions_ = extent.depth ? 3 : 2;
+  image->size_ = {extent.width, std::max<std::size_t>(extent.height, 1),
+                  std::max<std::size_t>(extent.depth, 1)};
+  image->texel_bytes_ = format.texel_bytes();
   for (const auto mode : {cudaReadModeElementType, cudaReadModeNormalizedFloat}) {
     if (mode == cudaReadModeNormalizedFloat &&
         (format.channel_bytes == 4 || format.kind == cudaChannelFormatKindFloat ||
          !image->samples_like_cuda_))
       continue;
     const unsigned type = cuport_texel_type(format.read_as(mode), format.channels);
-    if (!(image->by_type_[type] = create_image(image->context_.get(), array, type))) return nullptr;
+    image->by_type_[type] =
+        create_image(image->context_.get(), image->dimensions_, image->size_, type);
+    if (!image->by_type_[type]) return nullptr;
   }
   return image;
 }
 
-bool Image::update(const Array& array, const cudaPos& corner, const cudaExtent& extent,
-                   cudaStream_t stream) {
-  const std::size_t texel = array.format().texel_bytes();
-  const Triple origin = {corner.x / texel, corner.y, corner.z};
-  const Triple region = {(corner.x + extent.width + texel - 1) / texel - origin[0], extent.height,
-                         extent.depth};
-  interop::Work work(stream);
-  if (work.context() != context_.get()) return false;
-  const std::optional<interop::BufferView> from = packed(work, array, origin, region);
+bool Image::update(const void* texels, const cudaPos& corner, const cudaExtent& extent,
+                   runtime::Queue& queue) {
+  const std::size_t texel = texel_bytes_, row = size_.width * texel, slice = row * size_.height;
+  const runtime::Triple origin = {corner.x / texel, corner.y, corner.z};
+  const runtime::Triple region = {(corner.x + extent.width + texel - 1) / texel - origin[0],
+                                  extent.height, extent.depth};
+  const runtime::Place place = runtime::find_place(texels);
+  if (queue.device().context() != context_.get() || !place || !place.allocation->storage.buffer)
+    return false;
+  const runtime::Submission submission(queue);
+  if (queue.device().capabilities().is_cpu) runtime::drain_at_exit();
+  const runtime::Storage& storage = place.allocation->storage;
+  const std::size_t start =
+      storage.offset + origin[2] * slice + origin[1] * row + origin[0] * texel;
+  const auto from = packed(queue, {storage.buffer, start, nullptr, row, slice},
+                           {region[0] * texel, region[1], region[2]});
   return from && std::ranges::all_of(by_type_, [&](const auto& typed) {
-           return clEnqueueCopyBufferToImage(work.queue(), from->memory, typed.second.get(),
-                                             from->offset, origin.data(), region.data(), 0, nullptr,
-                                             nullptr) == CL_SUCCESS;
+           return enqueue_copy_to_image(queue.handle(), typed.second.get(), *from, origin,
+                                        region) == CL_SUCCESS;
          });
 }
 
@@ -151,7 +153,7 @@ struct LinearImages::OfAllocation {
 };
 
 std::optional<ImageView> LinearImages::view(const CuportTexture& texture) {
-  const runtime::Capabilities& device = interop::capabilities();
+  const runtime::Capabilities& device = runtime::current_device().capabilities();
   const runtime::Place place = runtime::find_place(reinterpret_cast<const void*>(texture.texels));
   if (device.quirks.vendor != runtime::Vendor::Nvidia || texture.width == 0 ||
       !place.holds(std::size_t{texture.width} * texture.texel_bytes) ||
@@ -173,8 +175,8 @@ std::optional<ImageView> LinearImages::view(const CuportTexture& texture) {
     own->images[key] = create_view(place, texture);
   }
   if (!sampler_) {
-    sampler_ = runtime::ClSampler(
-        clCreateSampler(interop::context(), CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, nullptr));
+    sampler_ = runtime::ClSampler(clCreateSampler(runtime::current_device().context(), CL_FALSE,
+                                                  CL_ADDRESS_NONE, CL_FILTER_NEAREST, nullptr));
   }
   if (!own->images[key] || !sampler_) return std::nullopt;
   return ImageView{own->images[key].get(), sampler_.get()};

@@ -3,26 +3,29 @@
 // A texture's own memory stays the truth, so any kernel can fall back on it.
 #pragma once
 
-#include "runtime_shim/commands/transfer.h"
+#include "runtime_shim/queue/queue.h"
 #include "runtime_shim/textures/format.h"
-#include "runtime_shim/textures/hooks.h"
 
 #include <map>
 #include <memory>
+#include <optional>
 
 namespace cuport::texture {
 
-class Array;
+struct ImageView {
+  cl_mem image = nullptr;
+  cl_sampler sampler = nullptr;
+};
 
 // A copy of an array.
 class Image {
 public:
-  // Null if the current device has no use, or no room, for an image of this array.
-  static std::unique_ptr<Image> of(const Array& array);
+  // Null if the current device has no use, or no room, for an image of such an array.
+  static std::unique_ptr<Image> of(const Format& format, const cudaExtent& extent, unsigned flags);
 
   // Copies a box of the array, as Array::box takes it. False if the image is now out of date.
-  bool update(const Array& array, const cudaPos& corner, const cudaExtent& extent,
-              cudaStream_t stream);
+  bool update(const void* texels, const cudaPos& corner, const cudaExtent& extent,
+              runtime::Queue& queue);
 
   // None unless sampling gives what the software would for this texture.
   std::optional<ImageView> view(const CuportTexture& texture, int dimensions);
@@ -31,6 +34,8 @@ private:
   runtime::ClContext context_;
   bool samples_like_cuda_ = false;
   int dimensions_ = 0;
+  cudaExtent size_ = {}; // In texels.
+  std::size_t texel_bytes_ = 0;
   // OpenCL fixes the read mode with the image, so small integers need one image for each mode.
   std::map<unsigned, runtime::ClMemory> by_type_;
   std::map<unsigned, runtime::ClSampler> samplers_;

@@ -103,6 +103,16 @@ Texture Texture::of(const Resource& resource, const cudaTextureDesc& settings) {
   return {resource, settings, descriptor};
 }
 
+Texture Texture::of(const Resource& resource, const textureReference& reference) {
+  cudaTextureDesc settings = {};
+  std::ranges::copy(reference.addressMode, settings.addressMode);
+  settings.filterMode = reference.filterMode;
+  settings.readMode = reference.__readMode;
+  settings.sRGB = reference.sRGB;
+  settings.normalizedCoords = reference.normalized;
+  return of(resource, settings);
+}
+
 Texture Texture::surface_of(const Resource& resource) {
   const std::shared_ptr<Array> array = resource.array.lock();
   require(array != nullptr);

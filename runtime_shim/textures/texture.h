@@ -28,6 +28,7 @@ struct Texture {
 
   // Throws if the resource cannot be read with these settings.
   static Texture of(const Resource& resource, const cudaTextureDesc& settings);
+  static Texture of(const Resource& resource, const textureReference& reference);
   // Throws unless the resource is an array.
   static Texture surface_of(const Resource& resource);
 };

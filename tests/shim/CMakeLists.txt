@@ -1,10 +1,11 @@
-add_library(shim_tests OBJECT support.cpp formats_test.cpp launch_test.cpp memory_test.cpp
-            parts_test.cpp stream_test.cpp)
+add_library(shim_tests OBJECT support.cpp command_test.cpp formats_test.cpp launch_test.cpp
+            memory_test.cpp parts_test.cpp stream_test.cpp)
 target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
                            CUPORT_CC="${PROJECT_BINARY_DIR}/bin/cuport-cc")
 target_compile_options(shim_tests PRIVATE -O0)
 target_include_directories(shim_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
-target_link_libraries(shim_tests PUBLIC cuport_support GTest::gtest_main)
+target_link_libraries(shim_tests PUBLIC cuport_routines cuport_support GTest::gtest_main)
+target_link_options(shim_tests INTERFACE LINKER:--wrap=cuport_clBuildProgram)
 set_target_properties(shim_tests PROPERTIES UNITY_BUILD ON)
 
 add_executable(shim_test)
@@ -36,7 +37,7 @@ function(add_shim_test name program filter)
     "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt;${ARGN}")
 endfunction()
 
-set(on_device "Memory.*:SharedMemory.*:TwoDevices.*:Streams.*:Interop.*:Launches.*")
+set(on_device "Memory.*:SharedMemory.*:TwoDevices.*:Streams.*:Interop.*:Launches.*:Commands.*:Builds.*")
 add_shim_test(all shim_test "*")
 add_shim_test(sanitized shim_test_sanitized "*" CUPORT_DEVICE=0,0 CUPORT_SPECIALIZE=1)
 foreach(memory coarse addresses buffers)

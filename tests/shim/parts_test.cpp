@@ -1,6 +1,7 @@
 // The parts of the shim that decide things without a device.
 #include "tests/shim/support.h"
 
+#include "runtime_shim/device/device_list.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/specializer.h"

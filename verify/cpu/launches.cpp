@@ -212,7 +212,7 @@ void skip(const KernelCall& call, const LoadedKernel& kernel) {
 
 } // namespace
 
-cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
+cudaError_t submit_launch(const KernelCall& call, const AddressSpace& address_space) {
   QueueLock lock = lock_queues();
   Image& image = Image::of(call);
   const LoadedKernel& kernel = image.kernel(call.symbol);
@@ -227,7 +227,7 @@ cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings) {
          "' a wrong initial value");
 
   std::function<capture::Inventory()> list = [&] {
-    capture::Inventory inventory = take_inventory(holdings, call.variables, call.source_file);
+    capture::Inventory inventory = take_inventory(address_space, call.variables, call.source_file);
     std::ranges::copy(image.constants(), std::back_inserter(inventory.allocations));
     return inventory;
   };

@@ -7,6 +7,6 @@
 namespace cuport::reference {
 
 // Throws std::bad_alloc.
-cudaError_t submit_launch(const KernelCall& call, const Holdings& holdings);
+cudaError_t submit_launch(const KernelCall& call, const AddressSpace& address_space);
 
 } // namespace cuport::reference

@@ -12,9 +12,9 @@ class ReferenceLibrary final : public Library {
 public:
   void* opencl_function(std::string_view name) override { return reference::opencl_function(name); }
 
-  cudaError_t launch(const KernelCall& call, const Holdings& holdings) override {
+  cudaError_t launch(const KernelCall& call, const AddressSpace& address_space) override {
     try {
-      return submit_launch(call, holdings);
+      return submit_launch(call, address_space);
     } catch (const std::bad_alloc&) {
       return cudaErrorMemoryAllocation;
     }
@@ -25,16 +25,16 @@ public:
       recorder->fail(std::string("the original was refused a launch, with ") + error);
   }
 
-  int call_blas(const BlasCall& call, const Holdings& holdings) override {
+  int call_routine(const RoutineCall& call, const AddressSpace& address_space) override {
     const libraries::Routine* routine = libraries::find_routine(call.symbol);
     if (!routine) return CUBLAS_STATUS_NOT_SUPPORTED;
     const QueueLock lock = lock_queues();
-    HostMemory memory([&] { return take_inventory(holdings, {}, {}); });
+    HostMemory memory([&] { return take_inventory(address_space, {}, {}); });
     std::optional<capture::Capture> capture;
     if (capture::Recorder* recorder = capture::Recorder::of_process())
       capture.emplace(recorder->begin(memory, *routine, call.arguments,
                                       {call.scalars_on_device, call.math_mode}));
-    const cublasStatus_t status = blas::call(*routine, call.arguments, holdings);
+    const cublasStatus_t status = blas::call(*routine, call.arguments, address_space);
     if (capture && status == CUBLAS_STATUS_SUCCESS) capture->finish();
     if (capture && status != CUBLAS_STATUS_SUCCESS)
       capture->retract("status " + std::to_string(status));

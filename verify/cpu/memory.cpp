@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <set>
+#include <utility>
 
 namespace cuport::reference {
 namespace {
@@ -21,7 +22,7 @@ recording::TexelFormat format_of(const cudaChannelFormatDesc& format) {
           narrow(format.f)};
 }
 
-struct Lister final : Holdings::Visitor {
+struct Lister final : AddressSpace::Visitor {
   void add(const MemoryFacts& memory) override {
     if (memory.kind == MemoryFacts::Kind::Descriptors) {
       descriptors.insert(reinterpret_cast<std::uintptr_t>(memory.start));
@@ -78,21 +79,21 @@ void add_bound_reference(const VariableFacts& reference,
 
 } // namespace
 
-capture::Inventory take_inventory(const Holdings& holdings,
+capture::Inventory take_inventory(const AddressSpace& address_space,
                                   std::span<const VariableFacts> variables,
                                   std::string_view source_file) {
   Lister lister;
-  holdings.list_textures(lister);
+  address_space.list_textures(lister);
   capture::Inventory& all = lister.all;
-  const auto between = [&holdings, own = std::move(lister.descriptors)](std::uint64_t first,
-                                                                        std::uint64_t last) {
+  const auto between = [&address_space, own = std::move(lister.descriptors)](std::uint64_t first,
+                                                                             std::uint64_t last) {
     Lister found;
-    holdings.list_memory(first, last, found);
+    address_space.list_memory(first, last, found);
     std::erase_if(found.all.allocations,
                   [&](const Allocation& a) { return own.contains(a.address); });
     return std::move(found.all.allocations);
   };
-  const MemoryExtent extent = holdings.extent();
+  const MemoryExtent extent = address_space.extent();
   all.heap = {between, extent.lowest, extent.highest, extent.bytes};
   for (const VariableFacts& variable : variables) {
     if (variable.is_texture) {

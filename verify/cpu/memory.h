@@ -8,8 +8,9 @@
 
 namespace cuport::reference {
 
-// `variables` are those of the kernel's source. It asks the holdings for as long as it is used.
-capture::Inventory take_inventory(const Holdings& holdings,
+// `variables` are those of the kernel's source. It asks the address_space for as long as it is
+// used.
+capture::Inventory take_inventory(const AddressSpace& address_space,
                                   std::span<const VariableFacts> variables,
                                   std::string_view source_file);
 

@@ -1,8 +1,5 @@
 #include "libraries/blas/api/call.h"
 
-#include "runtime_shim/commands/reference.h"
-#include "runtime_shim/queue/timing.h"
-
 #include <cstring>
 
 namespace cuport::blas {
@@ -50,22 +47,23 @@ cublasStatus_t status_of_exception(const char* routine) noexcept {
   }
 }
 
-cublasStatus_t run(const char* symbol, cublasHandle_t handle, libraries::Arguments arguments,
-                   RoutineBody body) noexcept {
+cublasStatus_t run(const libraries::Routine& routine, cublasHandle_t handle,
+                   libraries::Arguments arguments, RoutineBody body) noexcept {
   int result = CUBLAS_STATUS_SUCCESS;
-  const cublasStatus_t status = guarded(symbol, [&] {
-    // Under `cuport verify`, the CPU reference takes the whole call.
-    if (runtime::reference_library()) {
-      const cublasContext context = context_of(handle);
-      check_cuda(cudaStreamSynchronize(context.stream));
-      result = runtime::call_on_reference({symbol, arguments,
-                                           context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE,
-                                           static_cast<std::uint32_t>(context.math_mode)});
-      return;
-    }
-    const timing::Scope timed(timing::Scope::Of::Routine, symbol);
-    Call call(context_of(handle));
-    body(call, arguments);
+  const cublasStatus_t status = guarded(routine.symbol.data(), [&] {
+    const cublasContext context = context_of(handle);
+    const bool scalars_on_device = context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
+    const auto stored =
+        std::make_shared<libraries::StoredArguments>(routine, arguments, scalars_on_device);
+    const auto run_in = [=](cudaStream_t stream) {
+      Call call(context);
+      call.context().stream = stream;
+      body(call, stored->get());
+    };
+    result = interop::run(context.stream,
+                          {routine.symbol, arguments, scalars_on_device,
+                           static_cast<std::uint32_t>(context.math_mode)},
+                          stored->pointers(), run_in);
   });
   return status != CUBLAS_STATUS_SUCCESS ? status : static_cast<cublasStatus_t>(result);
 }

@@ -152,7 +152,7 @@ template <class Body> cublasStatus_t guarded(const char* routine, const Body& bo
 using RoutineBody = void (*)(Call&, libraries::Arguments);
 
 // Every routine that has a row passes through here.
-cublasStatus_t run(const char* symbol, cublasHandle_t handle, libraries::Arguments arguments,
-                   RoutineBody body) noexcept;
+cublasStatus_t run(const libraries::Routine& routine, cublasHandle_t handle,
+                   libraries::Arguments arguments, RoutineBody body) noexcept;
 
 } // namespace cuport::blas

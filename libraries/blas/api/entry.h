@@ -20,5 +20,6 @@
           cuport::libraries::call_unpacked<void(cublasHandle_t __VA_ARGS__)>(                      \
               [](auto&&... all) { cuport::blas::operation(all...); }, call, values);               \
         };                                                                                         \
-        return cuport::blas::run(#name #suffix, handle, arguments, body);                          \
+        static const auto& routine = *cuport::libraries::find_routine(#name #suffix);              \
+        return cuport::blas::run(routine, handle, arguments, body);                                \
       })

@@ -2,7 +2,7 @@
 
 #include "libraries/blas/clblast.h"
 #include "libraries/blas/sgemm/split.h"
-#include "runtime_shim/queue/timing.h"
+#include "runtime_shim/interop/interop.h"
 #include "support/environment.h"
 
 #include <algorithm>
@@ -83,7 +83,7 @@ void Sgemm::run(Queue& queue, const Problem& problem, bool pedantic) {
   const runtime::Capabilities& device = queue.device();
   if (mode_ == Mode::Split && !pedantic && is_worth_splitting(problem.shape, device) &&
       multiply_split(queue, problem))
-    return timing::label("split SGEMM");
+    return interop::label("split SGEMM");
   const Signature signature = problem.signature();
   Choice& choice = choice_for(signature, device);
   if (choice.method.clblast && mode_ != Mode::Portable && multiply_with_clblast(queue, problem))

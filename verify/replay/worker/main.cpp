@@ -1,7 +1,7 @@
 // The worker of `cuport verify`: a program on the shim that launches whatever it is told to.
 #include "module/serialize.h"
-#include "runtime_shim/base/print_log.h"
 #include "runtime_shim/include/cuport/tools/registration.h"
+#include "runtime_shim/interop/tools.h"
 #include "verify/replay/worker/blas.h"
 #include "verify/replay/worker/texture.h"
 
@@ -24,7 +24,7 @@ public:
   explicit Server(support::Channel& channel) : channel_(channel) {}
 
   [[noreturn]] void serve() {
-    log::collected = &printed_;
+    interop::collect_printed(printed_);
     answer([] {
       cudaDeviceProp properties{};
       check(cudaGetDeviceProperties(&properties, 0), "open a device");

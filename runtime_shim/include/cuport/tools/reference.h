@@ -48,7 +48,7 @@ struct MemoryExtent {
 };
 
 // What the program holds. It may be asked only during the call that it is given to.
-class Holdings {
+class AddressSpace {
 public:
   class Visitor {
   public:
@@ -68,7 +68,7 @@ public:
   virtual std::size_t room_at(const void* address) const = 0;
 
 protected:
-  ~Holdings() = default;
+  ~AddressSpace() = default;
 };
 
 // A variable of the kernel's module.
@@ -93,7 +93,7 @@ struct KernelCall {
   std::span<const VariableFacts> variables;
 };
 
-struct BlasCall {
+struct RoutineCall {
   std::string_view symbol;
   const void* const* arguments = nullptr; // Those after the handle.
   bool scalars_on_device = false;
@@ -104,11 +104,11 @@ class Library {
 public:
   // Null for a function that it lacks.
   virtual void* opencl_function(std::string_view name) = 0;
-  virtual cudaError_t launch(const KernelCall& call, const Holdings& holdings) = 0;
+  virtual cudaError_t launch(const KernelCall& call, const AddressSpace& address_space) = 0;
   // The program made a launch that failed before it came here.
   virtual void note_refused_launch(const char* error) = 0;
   // Runs at once. Returns a cublasStatus_t.
-  virtual int call_blas(const BlasCall& call, const Holdings& holdings) = 0;
+  virtual int call_routine(const RoutineCall& call, const AddressSpace& address_space) = 0;
 
 protected:
   ~Library() = default;

@@ -1,0 +1,62 @@
+#include "runtime_shim/queue/open_devices.h"
+
+#include "runtime_shim/base/lock.h"
+#include "runtime_shim/base/settings.h"
+#include "runtime_shim/queue/buffer_address.h"
+#include "runtime_shim/queue/timing.h"
+#include "support/never_destroyed.h"
+
+namespace cuport::runtime {
+namespace {
+
+using OpenDevices = std::vector<std::unique_ptr<Device>>; // By ordinal.
+
+constinit thread_local int selected = 0;
+
+std::unique_ptr<Device> open_device(int ordinal, const Capabilities& capabilities) {
+  time_if_asked();
+  auto device = std::make_unique<Device>(ordinal, capabilities);
+  if (capabilities.coarse_svm && capabilities.quirks.prefers_buffer_addresses) {
+    if (AddressProbe probe = checked_address_probe(*device); probe.kernel)
+      device->use_buffer_addresses(std::move(probe));
+  }
+  const Addressing addressing = device->addressing();
+  trace("device " + std::to_string(ordinal) + " is " + capabilities.name + " (" +
+        capabilities.platform + "), with " +
+        (addressing == Addressing::Svm       ? "SVM"
+         : addressing == Addressing::Buffers ? "buffers"
+                                             : "buffer addresses"));
+  return device;
+}
+
+} // namespace
+
+Device& device_at(int ordinal) {
+  const Capabilities& capabilities = capabilities_of(ordinal);
+  auto& devices = support::never_destroyed<OpenDevices>();
+  if (devices.empty()) devices.resize(device_count());
+  std::unique_ptr<Device>& device = devices[ordinal];
+  if (device) return *device;
+  const ResourceLock lock(&device);
+  if (!device) device = open_device(ordinal, capabilities);
+  return *device;
+}
+
+void select_device(int ordinal) { selected = device_at(ordinal).ordinal(); }
+
+int current_ordinal() { return selected; }
+
+Device& current_device() {
+  Device& device = device_at(selected);
+  device.require_sound();
+  return device;
+}
+
+std::vector<Device*> open_devices() {
+  std::vector<Device*> devices;
+  for (const std::unique_ptr<Device>& device : support::never_destroyed<OpenDevices>())
+    if (device) devices.push_back(device.get());
+  return devices;
+}
+
+} // namespace cuport::runtime
