@@ -31,13 +31,13 @@ std::array<double, 2> normal_doubles(uint4 bits) {
 // Each number, or each pair of normal ones, comes from the next of 4096 lanes.
 class XorwowSequence final : public Sequence {
 public:
-  explicit XorwowSequence(const Settings& settings) : turn_(settings.offset) {
+  explicit XorwowSequence(const Settings& settings) : position_(settings.offset) {
     Xorwow start{};
     start.seed(settings.seed);
     start.skip(settings.offset / kLanes);
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
       lanes_[lane] = start;
-      if (lane < turn_ % kLanes) lanes_[lane].next();
+      if (lane < position_ % kLanes) lanes_[lane].next();
       start.skip_sequences(1);
     }
   }
@@ -65,14 +65,14 @@ public:
       return normal_doubles({lane.next(), lane.next(), lane.next(), lane.next()});
     });
   }
-  std::uint64_t position() const override { return turn_; }
+  std::uint64_t position() const override { return position_; }
   using Sequence::bits;
 
 private:
   static constexpr std::size_t kLanes = 4096;
 
   static uint2 two_of(Xorwow& lane) { return {lane.next(), lane.next()}; }
-  Xorwow& next_lane() { return lanes_[turn_++ % kLanes]; }
+  Xorwow& next_lane() { return lanes_[position_++ % kLanes]; }
 
   template <class T> void fill_pairs(std::span<T> out, auto make) {
     require(out.size() % 2 == 0, CURAND_STATUS_LENGTH_NOT_MULTIPLE);
@@ -84,7 +84,7 @@ private:
   }
 
   std::array<Xorwow, kLanes> lanes_{};
-  std::uint64_t turn_;
+  std::uint64_t position_;
 };
 
 // Each four numbers come from the next of 65536 lanes, and take one or two of its blocks.

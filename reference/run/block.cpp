@@ -15,8 +15,8 @@ namespace {
 namespace fibers = boost::context::detail;
 using cuport_abi::Exchange;
 
-constexpr unsigned kPollsInTurn = 64;
-constexpr unsigned kTurnsToStarve = 2048;
+constexpr unsigned kPollsInSlice = 64;
+constexpr unsigned kSlicesToStarve = 2048;
 constexpr unsigned kPausesInPhase = 4;
 constexpr std::size_t kPoisonedMargin = 1024;
 // The addresses of shared and private memory are as arbitrary as what it holds at first.
@@ -133,16 +133,16 @@ void Block::run_warp(Warp& warp) {
   }
   do {
     due_ = std::exchange(warp.ready, 0);
-    turn_ = 0;
+    lane_cursor_ = 0;
     while (Thread* thread = next_due(warp)) resume(*thread);
   } while (release_exchanges(warp) || release_position(warp));
 }
 
 Thread* Block::next_due(Warp& warp) {
   if (due_ == 0) return nullptr;
-  while (!(due_ >> lane_order_[turn_] & 1)) ++turn_;
-  due_ &= ~(Lanes{1} << lane_order_[turn_]);
-  return &lanes_of(warp)[lane_order_[turn_++]];
+  while (!(due_ >> lane_order_[lane_cursor_] & 1)) ++lane_cursor_;
+  due_ &= ~(Lanes{1} << lane_order_[lane_cursor_]);
+  return &lanes_of(warp)[lane_order_[lane_cursor_++]];
 }
 
 Thread* Block::next_to_start(Warp& warp) {
@@ -250,8 +250,8 @@ unsigned Block::converge(Thread& thread, unsigned position) {
 
 bool Block::release_position(Warp& warp) {
   if (warp.at_position == 0) return false;
-  warp.turns += warp.paused != 0 ? kPollsInTurn : 1;
-  if (warp.turns >= kTurnsToStarve) find_stuck_lanes(warp);
+  warp.time_slices += warp.paused != 0 ? kPollsInSlice : 1;
+  if (warp.time_slices >= kSlicesToStarve) find_stuck_lanes(warp);
   // A lane that has only given way may yet come to an earlier position.
   if (warp.paused & ~warp.stuck) return false;
 
@@ -272,12 +272,12 @@ bool Block::release_position(Warp& warp) {
 
 // Only once a lane has starved, because code that runs in step may well read the same values again.
 void Block::find_stuck_lanes(Warp& warp) {
-  const auto spins = [](const Thread& thread) { return thread.repeats >= kPollsInTurn; };
+  const auto spins = [](const Thread& thread) { return thread.repeats >= kPollsInSlice; };
   warp.stuck = warp.passed_over == 0
                    ? warp.stuck
                    : lanes_where(warp.living & ~warp.passed_over, lanes_of(warp), spins);
   warp.passed_over = warp.at_position;
-  warp.turns = 0;
+  warp.time_slices = 0;
 }
 
 bool Block::is_in_step() const {
@@ -318,11 +318,11 @@ void Block::poll(Thread& thread, cuport_abi::Word seen) {
     thread.warp->stuck &= ~thread.lane_bit;
     has_progressed_ = true;
   }
-  if (++thread.polls % kPollsInTurn == 0) wait(thread, &Warp::paused);
+  if (++thread.polls % kPollsInSlice == 0) wait(thread, &Warp::paused);
 }
 
 void Block::yield(Thread& thread) {
-  thread.repeats += kPollsInTurn;
+  thread.repeats += kPollsInSlice;
   wait(thread, &Warp::paused);
   thread.warp->stuck &= ~thread.lane_bit;
 }

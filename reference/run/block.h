@@ -28,7 +28,7 @@ struct Warp {
   // A lane that spins may be waiting for one at a later position, so it must lose its precedence.
   Lanes stuck = 0;
   Lanes passed_over = 0;
-  unsigned turns = 0;
+  unsigned time_slices = 0;
 };
 
 struct Thread : cuport_abi::Thread {
@@ -115,9 +115,9 @@ private:
   Thread* running_ = nullptr;
   boost::context::detail::fcontext_t scheduler_ = nullptr;
   boost::context::detail::fcontext_t* left_ =
-      nullptr;        // Where to keep the fiber that was just left.
-  Lanes due_ = 0;     // The running warp's lanes that have yet to take their turn.
-  unsigned turn_ = 0; // How far the order of lanes has got among those.
+      nullptr;               // Where to keep the fiber that was just left.
+  Lanes due_ = 0;            // The running warp's lanes that have yet to take their turn.
+  unsigned lane_cursor_ = 0; // How far the order of lanes has got among those.
   unsigned living_ = 0, at_barrier_ = 0, votes_ = 0, last_votes_ = 0;
   bool has_progressed_ = false;
 };

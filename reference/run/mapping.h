@@ -27,7 +27,6 @@ public:
 
   std::byte* data() const { return whole_.get() + guard_; }
   std::size_t size() const { return size_; }
-  bool is_guarded() const { return guard_ != 0; }
 
 private:
   struct Unmap {

@@ -361,12 +361,12 @@ void OrderJudge::read_halves(Field& field, const Contents& whole, const Contents
   };
   for (const Contents* run : {&whole, &one, &other}) output.for_each_difference(before, *run, look);
   if (!field.sample.has(Use::kSlot) || field.halves_add_up) return;
-  Values together, apart;
+  Values together, separate;
   add_values(together, output, field.sample.field, whole, before);
-  add_values(apart, output, field.sample.field, one, before);
-  add_values(apart, output, field.sample.field, other, before);
+  add_values(separate, output, field.sample.field, one, before);
+  add_values(separate, output, field.sample.field, other, before);
   field.halves_add_up =
-      unmatched(std::move(together), std::move(apart), field.sample.format, comparison_.rule)
+      unmatched(std::move(together), std::move(separate), field.sample.format, comparison_.rule)
           .empty();
 }
 

@@ -46,16 +46,17 @@ bool is_kernel_fault(CUresult result) {
 void on_driver_call(Recorder& recorder, const CUpti_CallbackData& call) {
   const std::string_view name = stem_of(call.functionName);
   const bool is_programs = !Unwatched::now();
-  const bool takes_turn = is_programs && (is_launch(name) || is_gate(name) || changes_memory(name));
+  const bool is_exclusive =
+      is_programs && (is_launch(name) || is_gate(name) || changes_memory(name));
   const Unwatched our_calls;
   if (call.callbackSite == CUPTI_API_ENTER) {
-    if (!takes_turn) return;
+    if (!is_exclusive) return;
     open_call = new OpenCall{open_call, recorder.exclude_others()};
     has_seen_launch |= is_launch(name);
     if (is_launch(name)) open_call->launch.emplace(recorder, name, call);
     return;
   }
-  const std::unique_ptr<OpenCall> ending(takes_turn ? open_call : nullptr);
+  const std::unique_ptr<OpenCall> ending(is_exclusive ? open_call : nullptr);
   if (ending) open_call = ending->outer;
   const CUresult result = *static_cast<const CUresult*>(call.functionReturnValue);
   // The launch that faulted may not have been recorded, and the program may not mind.

@@ -21,9 +21,8 @@ std::optional<std::string> OutputTap::close() {
   if (!real) return std::nullopt;
   std::fflush(stdout);
   dup2(real.number(), fileno(stdout));
-  lseek(caught_.number(), 0, SEEK_SET);
   try {
-    std::string text = caught_.read_rest("what a kernel printed");
+    std::string text = caught_.read_from_start("what a kernel printed");
     std::fwrite(text.data(), 1, text.size(), stdout);
     std::fflush(stdout);
     return text;

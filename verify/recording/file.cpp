@@ -7,23 +7,11 @@
 #include <zstd.h>
 
 namespace cuport::recording {
-namespace {
-
-std::unique_ptr<Source> open_reader(support::Descriptor file, const std::string& name,
-                                    bool is_whole) {
-  const auto shared = std::make_shared<support::Descriptor>(std::move(file));
-  return std::make_unique<Reader>([=](std::span<std::byte> to) { return shared->read(to, name); },
-                                  "the recording '" + name + "'", is_whole);
-}
-
-} // namespace
 
 std::unique_ptr<Source> open_file(const std::string& path) {
-  return open_reader(support::open_to_read(path), path, true);
-}
-
-std::unique_ptr<Source> open_descriptor(support::Descriptor file, const std::string& name) {
-  return open_reader(std::move(file), name, false);
+  const auto file = std::make_shared<support::Descriptor>(support::open_to_read(path));
+  return std::make_unique<Reader>([=](std::span<std::byte> to) { return file->read(to, path); },
+                                  "the recording '" + path + "'", true);
 }
 
 std::unique_ptr<Source> open_bytes(std::string_view bytes) {

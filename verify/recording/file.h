@@ -15,7 +15,6 @@ namespace cuport::recording {
 // The source's next() throws as these do: FormatError, or std::system_error. Nothing damaged is
 // ever handed out, but damage is found only when it is reached.
 std::unique_ptr<Source> open_file(const std::string& path);
-std::unique_ptr<Source> open_descriptor(support::Descriptor file, const std::string& name);
 std::unique_ptr<Source> open_bytes(std::string_view bytes); // Which must outlive the source.
 
 // The file appears in finish(), whole. Without that, nothing is left and an old file stays.

@@ -1,6 +1,5 @@
 #include "verify/recording/writer.h"
 
-#include "verify/recording/format.h"
 #include "verify/recording/sent_chunks.h"
 
 #include <stdexcept>
