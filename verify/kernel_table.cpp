@@ -24,14 +24,32 @@ void KernelEntry::add(const recording::Launch& launch, replay::Result result) {
     is_given_up = report.checked == 0 || ++obstacles == kMostObstacles;
     return;
   }
-  compare::Verdict& verdict = result.verdict;
+  Replayed replayed{launch.ordinal, launch.configuration, launch.exposed, std::move(result)};
+  if (replayed.result.is_wrong() && !launch.exposed.empty())
+    held.push_back(std::move(replayed));
+  else
+    judge(std::move(replayed));
+}
+
+void KernelEntry::judge(Replayed launch) {
+  replay::Result& result = launch.result;
   ++report.checked;
-  report.add(verdict);
+  report.add(result.verdict);
   report.has_compared |= result.printed != 0;
-  if (!is_given_up && verdict.differences.empty()) return;
-  if (report.differing++ == 0)
+  if (!result.is_wrong()) return;
+  ++report.differing;
+  if (!report.mismatch || launch.ordinal < report.mismatch->launch)
     report.mismatch = {launch.ordinal, launch.configuration, std::move(result.fault),
-                       std::move(result.overruns), std::move(verdict.differences)};
+                       std::move(result.overruns), std::move(result.verdict.differences)};
+}
+
+void KernelEntry::release_held(std::span<const std::uint64_t> host_written) {
+  for (Replayed& launch : std::exchange(held, {})) {
+    if (std::ranges::find_first_of(launch.exposed, host_written) == launch.exposed.end())
+      judge(std::move(launch));
+    else if (report.obstacle.empty())
+      report.obstacle = recording::kHostWasWriting;
+  }
 }
 
 KernelTable::KernelTable(const std::vector<std::string>& modules,
@@ -85,6 +103,11 @@ KernelEntry& KernelTable::entry_of(const recording::CalleePointer& callee) {
   }
   entry.is_given_up = !entry.report.obstacle.empty();
   return *(known = &entries_.emplace_back(std::move(entry)));
+}
+
+void KernelTable::conclude(const recording::End& end) {
+  for (const recording::Tally& tally : end.tallies) count(tally);
+  for (KernelEntry& entry : entries_) entry.release_held(end.host_written);
 }
 
 void KernelTable::count(const recording::Tally& tally) {

@@ -15,6 +15,17 @@ struct KernelEntry {
   unsigned obstacles = 0;
 
   void add(const recording::Launch& launch, replay::Result result);
+  // Judges the launches that were held back, now that it is known what host threads have written.
+  void release_held(std::span<const std::uint64_t> host_written);
+
+  struct Replayed {
+    std::uint64_t ordinal;
+    recording::Configuration configuration;
+    std::vector<std::uint64_t> exposed;
+    replay::Result result;
+  };
+  void judge(Replayed launch);
+  std::vector<Replayed> held; // They went wrong, but a host thread may be to blame.
 };
 
 class KernelTable {
@@ -26,11 +37,12 @@ public:
   const names::Matcher& matcher() const { return matcher_; }
 
   KernelEntry& entry_of(const recording::CalleePointer& callee);
-  void count(const recording::Tally& tally);
+  void conclude(const recording::End& end);
   // In order of first launch, and then those that were never launched.
   std::vector<KernelReport> reports() const;
 
 private:
+  void count(const recording::Tally& tally);
   void apply(const module::EditedKernels& edits);
   KernelReport report_of(const module::Kernel& kernel) const;
 

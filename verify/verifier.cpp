@@ -117,7 +117,7 @@ struct Verifier::State {
 
   void conclude(const recording::Header& header, const recording::End& end,
                 KernelTable& kernel_table) {
-    for (const recording::Tally& tally : end.tallies) kernel_table.count(tally);
+    kernel_table.conclude(end);
     report.kernels = kernel_table.reports();
     for (KernelReport& kernel : report.kernels) {
       if (selects(kernel.symbol)) continue;

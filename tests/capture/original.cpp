@@ -37,6 +37,14 @@ int main(int, char** words) {
   if (ending == "exit") launch([] { std::exit(0); });
   if (ending == "trap") launch([] { Recorder::of_process()->fail("it trapped"), _exit(1); });
   if (ending == "_exit") _exit(0);
+  if (ending == "host writes") {
+    std::uint64_t* const managed = device.allocate(1, cuport::recording::MemoryKind::Managed);
+    const auto write = [&] { return ++*managed, std::nullopt; };
+    Recorder::of_process()
+        ->begin(device, call_of(kernel_named("k"), managed))
+        .finish({.printed = write});
+    _exit(0);
+  }
   if (ending == "fork" || ending == "fork and _exit") {
     if (fork() == 0) launch(), ending == "fork" ? std::exit(0) : _exit(0);
     wait(nullptr);

@@ -37,6 +37,10 @@ TEST(OriginalRun, KeepsWhatCameBeforeABadEnd) {
   }
 }
 
+TEST(OriginalRun, TellsWhatTheHostWroteAlsoAfterABadEnd) {
+  EXPECT_EQ(run_ending("host writes").end.host_written.size(), 1u);
+}
+
 TEST(OriginalRun, TellsOfAProgramThatLaunchesNothing) {
   const recording::Whole whole = run_ending("idle");
   EXPECT_EQ(whole.header.reference.kind, recording::ReferenceKind::None);

@@ -3,6 +3,7 @@
 #include "verify/capture/sampler.h"
 #include "verify/capture/settings.h"
 #include "verify/capture/snapshots.h"
+#include "verify/kernel_table.h"
 
 #include <gmock/gmock.h>
 
@@ -106,6 +107,33 @@ TEST_F(Recorded, RerunsStartFromTheSameStateAndLeaveNoTrace) {
   EXPECT_THAT(seen, ElementsAre(1, 11, 21, 931));
   EXPECT_EQ(launch.reruns.at(1).variation, Variation::Poison);
   EXPECT_THAT(region.marks, ElementsAre(Mark{MarkKind::Atomic, 0, 8}));
+}
+
+// No private copy is possible, and only the write during the third launch comes between two looks.
+TEST_F(Recorded, NoLaunchDiffersThroughMemoryThatTheHostWasSeenToWrite) {
+  std::uint64_t *busy = device_.allocate(2, MemoryKind::Managed),
+                *quiet = device_.allocate(2, MemoryKind::Managed);
+  const CalleePointer earlier = kernel_named("_Z7earlierPm"), other = kernel_named("_Z5otherPm");
+  recorder().begin(device_, call_of(earlier, busy)).finish();
+  recorder().begin(device_, call_of(other, quiet)).finish();
+  const auto write = [&] { return ++busy[1], std::nullopt; };
+  recorder().begin(device_, call_of(kernel_, busy)).finish({.printed = write});
+  launch(busy);
+  const Whole whole = result();
+  ASSERT_EQ(whole.launches.size(), 2u);
+  EXPECT_EQ(whole.end.tallies.at(2).unrecordable, 2u);
+
+  verify::KernelTable table({}, nullptr);
+  for (const Launch& each : whole.launches) {
+    verify::KernelEntry& entry = table.entry_of(each.callee);
+    entry.report.obstacle.clear(); // The table has no translation of it.
+    entry.add(each, {.verdict = {.differences = {{"data"}}}});
+  }
+  table.conclude(whole.end);
+  const std::vector<verify::KernelReport> reports = table.reports();
+  EXPECT_EQ(reports.at(0).status(), verify::Status::Unchecked);
+  EXPECT_EQ(reports.at(0).reason(), kHostWasWriting);
+  EXPECT_EQ(reports.at(1).status(), verify::Status::Differs);
 }
 
 // The kernel is `++**table`, and it leaves the pointer in table[1]. The host has the next word.

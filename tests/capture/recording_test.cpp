@@ -56,12 +56,14 @@ Whole sample() {
       Coverage::Part,
       {{RaceKind::Lockstep, "a.cu:1", "a.cu:2", 0x1004, "tile", true, RaceScope::Grid, true}},
       {{0x1004, 4, 9, true}}};
+  whole.launches[0].exposed = {0x1000};
+  whole.end.host_written = {0x1000, 0x2000};
   return whole;
 }
 
 auto comparable(const Launch& l) {
   return std::tie(*l.callee, l.ordinal, l.sequence, l.configuration, l.blas, l.arguments, l.regions,
-                  l.textures, l.reruns, l.evidence, l.device_bytes, l.printed, l.watch);
+                  l.textures, l.reruns, l.evidence, l.device_bytes, l.printed, l.watch, l.exposed);
 }
 
 void expect_sample(const Whole& read, const Whole& wanted = sample()) {
@@ -71,7 +73,7 @@ void expect_sample(const Whole& read, const Whole& wanted = sample()) {
   EXPECT_TRUE(read.launches[0].regions[1].after.flat() == noise(48, 2));
   const auto rest = [](const End& e) {
     return std::tuple(e.exit_code, e.signal, e.failure, e.notes, counts(e.tallies.at(0)),
-                      e.tallies[0].reason, *e.tallies.at(1).callee);
+                      e.tallies[0].reason, *e.tallies.at(1).callee, e.host_written);
   };
   EXPECT_TRUE(rest(read.end) == rest(wanted.end));
   EXPECT_EQ(read.end.tallies[0].callee, read.launches[0].callee);

@@ -198,6 +198,7 @@ private:
 
   void dismiss(const Connection& connection) {
     if (connection.is_foreign) return;
+    std::ranges::copy(connection.status().host_written, std::back_inserter(end_.host_written));
     if (connection.reader && connection.reader->has_ended()) {
       const End& sent = connection.reader->end();
       for (const Tally& tally : sent.tallies) add(tally);

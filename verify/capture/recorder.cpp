@@ -248,7 +248,7 @@ struct Capture::State {
 
   // The first run's result may hold a host thread's writes, so a run on the copy takes its place.
   void run_on(PrivateCopy& copy, const Findings& findings) {
-    snapshots.turn_to(copy);
+    snapshots.switch_to(copy);
     run_from_before(findings.repeat);
     for (Region& region : launch.regions) region.after = snapshots.take(region.allocation);
     launch.printed.clear();
@@ -281,15 +281,24 @@ struct Capture::State {
     } catch (const Unrecordable&) {
       failure = std::current_exception();
     }
-    snapshots.turn_to(device);
+    snapshots.switch_to(device);
     put_back();
     if (failure) std::rethrow_exception(failure);
   }
 
+  // A write shows only if it comes between two looks. So memory that has been written once is
+  // never trusted again, and the reader is told, for the launches that it already has.
   void require_quiet_host(const PrivateCopy& copy) {
-    for (const Region& region : launch.regions)
-      if (copy.holds(region.allocation) && snapshots.take(region.allocation) != region.after)
-        throw Unrecordable("a host thread was writing memory that it can reach");
+    std::vector<std::uint64_t>& written = recorder.status.host_written;
+    for (const Region& region : launch.regions) {
+      if (!copy.holds(region.allocation)) continue;
+      const std::uint64_t address = launch.exposed.emplace_back(region.allocation.address);
+      if (std::ranges::count(written, address) == 0 &&
+          snapshots.take(region.allocation) != region.after)
+        written.push_back(address);
+    }
+    if (std::ranges::find_first_of(launch.exposed, written) != launch.exposed.end())
+      throw Unrecordable(kHostWasWriting);
   }
 
   void finish(const Findings& findings) {
@@ -297,7 +306,10 @@ struct Capture::State {
     recorder.slowest = std::max(recorder.slowest, seconds_since(start));
     for (Region& region : launch.regions) region.after = snapshots.take(region.allocation);
     note_printed(findings, Variation::Repeat);
-    if (recorder.settings.reruns) gather_evidence(findings);
+    if (recorder.settings.reruns)
+      gather_evidence(findings);
+    else
+      require_quiet_host(PrivateCopy(device, launch.regions));
     add_marks(findings.marks, launch.regions);
     launch.evidence = findings.evidence;
     if (findings.watch) launch.watch = *findings.watch;
@@ -308,7 +320,7 @@ struct Capture::State {
 };
 
 Capture::Capture(Recorder& recorder, CalleePointer callee)
-    : recorder_(&recorder), callee_(std::move(callee)), turn_(recorder.exclude_others()) {}
+    : recorder_(&recorder), callee_(std::move(callee)), lock_(recorder.exclude_others()) {}
 Capture::Capture(Capture&&) noexcept = default;
 Capture::~Capture() { abandon("the launch failed in the original"); }
 
@@ -440,6 +452,7 @@ void Recorder::finish() {
     if (t.seen > 0) state_->end.tallies.push_back(t);
   }
   state_->is_finished = true;
+  state_->end.host_written = state_->status.host_written;
   state_->stream().finish(state_->end);
 }
 

@@ -75,7 +75,7 @@ private:
   Recorder* recorder_;
   recording::CalleePointer callee_;
   double seconds_ = 0;
-  std::unique_lock<std::recursive_mutex> turn_;
+  std::unique_lock<std::recursive_mutex> lock_;
   std::unique_ptr<State> state_;
 };
 

@@ -22,7 +22,7 @@ public:
   // Call before something may change memory.
   void expect_changes() { present_.clear(); }
   // Goes on with another view of the same allocations.
-  void turn_to(Memory& memory) {
+  void switch_to(Memory& memory) {
     memory_ = &memory;
     expect_changes();
   }

@@ -47,6 +47,7 @@ struct Status {
   std::string failure;
   std::uint32_t seconds = 0;      // How long the launch that follows may take.
   std::uint32_t seconds_left = 0; // If not 0, the program has gone astray, and may never end.
+  std::vector<std::uint64_t> host_written; // As in End.
 };
 
 #define CUPORT_MEMBERS(Type, ...)                                                                  \
@@ -94,8 +95,9 @@ inline auto added_in_2(AnyRecord /*record*/) { return std::tie(); }
   auto added_in_2(T& x) {                                                                          \
     return std::tie(__VA_ARGS__);                                                                  \
   }
-CUPORT_ADDED_IN_2(Launch, x.printed, x.watch)
-CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left)
+CUPORT_ADDED_IN_2(Launch, x.printed, x.watch, x.exposed)
+CUPORT_ADDED_IN_2(End, x.host_written)
+CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left, x.host_written)
 #undef CUPORT_ADDED_IN_2
 
 // The last value of each type of one byte that cannot take them all.

@@ -241,7 +241,11 @@ struct Launch {
   // By the launch, and then by each rerun that printed anything else. Empty if it is not known.
   std::vector<Printed> printed;
   Watch watch;
+  // The addresses of the regions whose `after` would hold a host thread's writes, had it made any.
+  std::vector<std::uint64_t> exposed;
 };
+
+constexpr const char* kHostWasWriting = "a host thread was writing memory that it can reach";
 
 // seen = recorded + sampled_out + filtered_out + unrecordable
 struct Tally {
@@ -259,6 +263,9 @@ struct End {
   std::string failure;
   std::vector<Tally> tallies;     // In order of first launch.
   std::vector<std::string> notes; // For people: what else went unchecked.
+  // The addresses of the regions that a host thread was seen to write during a launch. No
+  // difference counts in a launch in which one of them was exposed.
+  std::vector<std::uint64_t> host_written;
 };
 
 // A recording that is read once, from a file or from a running program.
