@@ -38,7 +38,14 @@ step_build() {
 
 step_run() { passes; }
 
-step_specialized() { passes CUPORT_SPECIALIZE=1; }
+# Eagerly, since most cases launch too few threads to earn a variant.
+step_specialized() {
+  local log=$folder/specialized
+  (passes CUPORT_SPECIALIZE=eager CUPORT_LOG=1) 2>"$log" || { status=$? && cat "$log" && exit "$status"; }
+  ! grep -E 'did not build \(.*, specialised' "$log" || fail "a specialised variant did not build"
+  grep -E "kernel '.*; (built|loaded) in" "$log" || return 0 # It has no kernel of its own.
+  grep -qE ', specialised.*; (built|loaded) in' "$log" || fail "no specialised variant was built"
+}
 
 # With no OpenCL driver to be found.
 step_reference() {
