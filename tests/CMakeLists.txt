@@ -7,6 +7,10 @@ find_path(CUPORT_INTEL_VENDORS intel-ocl-cpu.icd
   PATH_SUFFIXES etc/OpenCL/vendors NO_DEFAULT_PATH
   DOC "The folder that holds the ICD file of Intel's OpenCL runtime for CPUs")
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME dependencies
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/dependencies.py ${PROJECT_SOURCE_DIR})
+
 add_subdirectory(blas)
 add_subdirectory(capture)
 add_subdirectory(docs)
