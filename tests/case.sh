@@ -12,6 +12,7 @@ folder=$3
 program=$folder/program
 portable=$folder/$(basename "$source" .cu).cl
 read -ra flags <<<"$(sed -n '1,2s|^// flags:||p' "$source")"
+export CUPORT_VALIDATE_IR=1
 
 fail() {
   echo "$*"
@@ -34,6 +35,7 @@ step_build() {
   ! grep -q cublas "$source" || flags+=(-lcublas)
   "$BIN/cuport-cc" -O2 "$source" "${flags[@]}" -o "$program" -keep -keep-dir "$folder" \
     --cuport-explain --cuport-reference 2>&1 | tee "$folder/forms"
+  ! grep -F '[cuport-internal]' "$folder/forms" || fail "the translator broke one of its own rules"
 }
 
 step_run() { passes; }

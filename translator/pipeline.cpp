@@ -1,9 +1,9 @@
 #include "translator/pipeline.h"
 
-#include "translator/emit/print.h"
-#include "translator/passes/drop_casts.h"
 #include "translator/passes/flatten.h"
 #include "translator/passes/hand_down.h"
+#include "translator/passes/images.h"
+#include "translator/passes/initial_values.h"
 #include "translator/passes/inline_wrappers.h"
 #include "translator/passes/memory/describe.h"
 #include "translator/passes/merge_functions.h"
@@ -11,6 +11,7 @@
 #include "translator/passes/numerics/flush_floats.h"
 #include "translator/passes/numerics/numerics.h"
 #include "translator/passes/parameters.h"
+#include "translator/passes/results.h"
 #include "translator/passes/spaces/tagged.h"
 #include "translator/passes/split_expressions.h"
 #include "translator/passes/unset_values.h"
@@ -19,84 +20,89 @@
 #include "translator/passes/waits/stall_notes.h"
 #include "translator/passes/waits/waits.h"
 
-#include <algorithm>
-#include <array>
-#include <iostream>
-
 namespace cuport {
-namespace {
 
-constexpr std::array kPasses = {"flatten", "spaces",    "tagged",    "numerics",
-                                "sync",    "hand-down", "parameters"};
-
-} // namespace
+using ir::call_tree;
+using ir::Function;
 
 Pipeline::Pipeline(ir::Program& program, std::vector<module::Variable>& variables,
-                   const TranslateOptions& options, const emit::Support& support)
-    : program_(program), options_(options), support_(support), publisher_(program, variables) {
-  if (options.dump_ir_after.empty() || std::ranges::count(kPasses, options.dump_ir_after) != 0)
-    return;
-  std::string names;
-  for (const char* name : kPasses) names += std::string(names.empty() ? "" : ", ") + name;
-  throw std::invalid_argument("there is no pass '" + options.dump_ir_after + "'; the passes are " +
-                              names);
-}
+                   const TranslateOptions& options)
+    : program_(program), options_(options), variables_(variables),
+      runner_(options.dump_ir_before, options.dump_ir_after), publisher_(program, variables),
+      drop_casts_(program) {}
 
 std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
+  module::Kernel& facts = kernel.description;
+  runner_.begin(facts.entry);
   // Every later pass reads statements, and none looks inside a Sequence.
   simplify(kernel.function);
-  done("flatten", kernel.function);
-  kernel.description.needs_doubles = passes::needs_doubles(kernel.function);
-  kernel.description.memory = passes::describe_memory(kernel.function);
+  facts.needs_doubles = passes::needs_doubles(kernel.function);
+  facts.memory = passes::describe_memory(kernel.function);
 
   // From here on the kernel has its own copy of each function, whose types suit it alone.
-  const auto [function, loads_pointers] =
-      passes::infer_spaces(program_, *kernel.function, records_, publisher_);
-  function->name = kernel.description.entry;
-  passes::merge_functions({function});
-  done("spaces", function);
+  Function* function = runner_.copy("spaces", kernel.function, [&] {
+    const auto inferred = passes::infer_spaces(program_, *kernel.function, records_, publisher_);
+    facts.loads_pointers = inferred.loads_pointers;
+    return inferred.function;
+  });
+  function->name = facts.entry;
+  runner_.run("merge", function, [&] { passes::merge_functions({function}); });
 
-  for (ir::Function* each : ir::call_tree(function)) passes::lower_tagged_pointers(program_, *each);
-  passes::merge_functions({function});
-  done("tagged", function);
+  runner_.run_on_each("tagged", function,
+                      [&](Function& each) { passes::lower_tagged_pointers(program_, each); });
+  runner_.run("merge", function, [&] { passes::merge_functions({function}); });
 
   // Needs to know which variables pointers change, and still sees threadIdx with its bounds.
-  for (ir::Function* each : ir::call_tree(function))
-    passes::keep_numerics(program_, *each, options_.contract);
-  const bool flushes_floats =
-      passes::flush_floats(program_, function, options_.settings.flush_denormals);
-  done("numerics", function);
+  runner_.run_on_each("numerics", function, [&](Function& each) {
+    passes::keep_numerics(program_, each, options_.contract);
+  });
+  bool flushes_floats = false;
+  runner_.run("flush-floats", function, [&] {
+    flushes_floats = passes::flush_floats(program_, function, options_.settings.flush_denormals);
+  });
 
   // These describe the CUDA kernel, so they come before any form adds to it.
-  const std::vector<module::Parameter> parameters =
-      passes::describe_parameters(function, loads_pointers);
-  kernel.description.loads_pointers = loads_pointers;
-  kernel.description.wait_line = passes::find_global_wait(function);
-  kernel.description.static_shared_bytes = passes::static_shared_bytes(function);
+  std::vector<module::Parameter> parameters;
+  runner_.run("restrict", function,
+              [&] { parameters = passes::describe_parameters(function, facts.loads_pointers); });
+  facts.wait_line = passes::find_global_wait(function);
+  facts.static_shared_bytes = passes::static_shared_bytes(function);
 
   // While loops are still as they were written.
-  kernel.description.notes_waits = passes::add_stall_notes(program_, function);
+  runner_.run("stall-notes", function,
+              [&] { facts.notes_waits = passes::add_stall_notes(program_, function); });
+  runner_.run("failed-waits", function,
+              [&] { passes::leave_waits_on_failure(program_, function); });
 
-  passes::leave_waits_on_failure(program_, function);
-  std::vector<passes::LoweredForm> forms =
-      passes::lower_to_forms(program_, function, options_.least_lowering);
-  for (passes::LoweredForm& lowered : forms) {
+  std::vector<passes::LoweredForm> forms;
+  for (passes::LoweredForm& lowered :
+       passes::lower_to_forms(program_, function, options_.least_lowering, runner_)) {
     lowered.form.flushes_floats = flushes_floats;
-    finish(lowered, parameters);
+    lowered.form.parameters = parameters;
+    finish(lowered);
+    // The runtime prefers the form that reads images.
+    passes::LoweredForm imaged = lowered;
+    imaged.function = runner_.copy("images", lowered.function, [&] {
+      return passes::with_images(program_, lowered.function, imaged.form.parameters);
+    });
+    if (imaged.function != nullptr) forms.push_back(std::move(imaged));
+    forms.push_back(std::move(lowered));
   }
   return forms;
 }
 
-void Pipeline::simplify(ir::Function* kernel) {
-  for (ir::Function* function : ir::call_tree(kernel)) {
+void Pipeline::simplify(Function* kernel) {
+  for (Function* function : call_tree(kernel)) {
     // Kernels share these functions, and a pass that fails leaves one half done.
     const auto [outcome, is_new] = simplified_.try_emplace(function);
     if (outcome->second) std::rethrow_exception(outcome->second);
     if (!is_new) continue;
+    const auto alone = [&] { return std::vector{function}; };
     try {
-      passes::split_deep_expressions(program_, *function);
-      passes::flatten(program_, *function);
-      passes::inline_wrappers(program_, *function);
+      runner_.watch("split", alone, [&] { passes::split_deep_expressions(program_, *function); });
+      runner_.watch("flatten", alone, [&] { passes::flatten(program_, *function); });
+      runner_.watch("inline-wrappers", alone,
+                    [&] { passes::inline_wrappers(program_, *function); });
     } catch (const std::exception&) {
       outcome->second = std::current_exception();
       throw;
@@ -104,33 +110,40 @@ void Pipeline::simplify(ir::Function* kernel) {
   }
 }
 
-void Pipeline::finish(passes::LoweredForm& lowered, std::vector<module::Parameter> parameters) {
-  ir::Function* kernel = lowered.function;
-  done("sync", kernel);
-
+void Pipeline::finish(passes::LoweredForm& lowered) {
+  Function* kernel = lowered.function;
   // The forms bring shared variables of their own.
-  const std::vector<module::Parameter> trailing = passes::hand_down_variables(program_, kernel);
-  parameters.insert(parameters.end(), trailing.begin(), trailing.end());
-  lowered.form.parameters = std::move(parameters);
-  done("hand-down", kernel);
+  runner_.run("hand-down", kernel, [&] {
+    for (const module::Parameter& trailing : passes::hand_down_variables(program_, kernel))
+      lowered.form.parameters.push_back(trailing);
+  });
+  runner_.run("parameters", kernel, [&] { passes::legalize_parameters(program_, *kernel); });
 
-  passes::legalize_parameters(program_, *kernel);
-  done("parameters", kernel);
+  // Late, since it takes addresses, which would blind the analyses.
+  runner_.run_on_each("results", kernel,
+                      [&](Function& each) { passes::lower_results(program_, each); });
 
   // Any pass may declare a variable.
-  passes::settle_unset_values(program_, kernel);
+  runner_.run("unset-values", kernel, [&] { passes::settle_unset_values(program_, kernel); });
 
   // Any pass may take the address of a component, and every pass relies on the casts.
-  for (ir::Function* function : ir::call_tree(kernel)) {
-    passes::address_vector_components(*function);
-    passes::drop_implied_casts(*function);
-  }
+  runner_.run_on_each("vector-components", kernel, passes::address_vector_components);
+  runner_.run_on_each("drop-casts", kernel, std::ref(drop_casts_));
 }
 
-void Pipeline::done(const std::string& pass, ir::Function* kernel) const {
-  if (pass == options_.dump_ir_after)
-    std::cerr << "// After '" << pass << "':\n"
-              << emit::print_file({kernel}, {support_, options_.contract});
+std::vector<Function*> Pipeline::join(std::vector<Function*> kernels,
+                                      const std::map<std::uint32_t, const ir::Type*>& elements) {
+  runner_.begin("the whole file");
+  runner_.watch(
+      "merge", [&] { return call_tree(kernels); }, [&] { passes::merge_functions(kernels); });
+  std::vector<Function*> initializers;
+  runner_.watch(
+      "initial-values", [&] { return initializers; },
+      [&] { initializers = passes::make_initializers(program_, variables_, elements); });
+  for (Function* each : initializers)
+    runner_.run_on_each("drop-casts", each, std::ref(drop_casts_));
+  kernels.insert(kernels.end(), initializers.begin(), initializers.end());
+  return kernels;
 }
 
 } // namespace cuport

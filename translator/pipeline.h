@@ -1,11 +1,12 @@
 // Runs the passes in order, from the frontend's IR to functions that are ready to print.
 #pragma once
 
-#include "translator/emit/support.h"
+#include "translator/inspect/pass_runner.h"
 #include "translator/ir/unit.h"
+#include "translator/options.h"
+#include "translator/passes/drop_casts.h"
 #include "translator/passes/spaces/infer.h"
 #include "translator/passes/sync/forms.h"
-#include "translator/translate.h"
 
 #include <exception>
 
@@ -16,22 +17,28 @@ public:
   // Throws std::invalid_argument if the options name a pass that does not exist.
   // It may add to the module's `variables`.
   Pipeline(ir::Program& program, std::vector<module::Variable>& variables,
-           const TranslateOptions& options, const emit::Support& support);
+           const TranslateOptions& options);
 
   // Fills in the kernel's description, but for its forms, which lack their source.
   std::vector<passes::LoweredForm> run(ir::Kernel& kernel);
 
+  // Makes one file's worth of these finished kernels, and adds those that give variables their
+  // initial values. `elements` is as make_initializers takes it.
+  std::vector<ir::Function*> join(std::vector<ir::Function*> kernels,
+                                  const std::map<std::uint32_t, const ir::Type*>& elements);
+
 private:
   void simplify(ir::Function* kernel);
-  void finish(passes::LoweredForm& lowered, std::vector<module::Parameter> parameters);
-  void done(const std::string& pass, ir::Function* kernel) const;
+  void finish(passes::LoweredForm& lowered);
 
   ir::Program& program_;
   const TranslateOptions& options_;
-  const emit::Support& support_;
+  const std::vector<module::Variable>& variables_;
+  inspect::PassRunner runner_;
   std::map<const ir::Function*, std::exception_ptr> simplified_; // With what that threw.
   passes::RecordVersions records_;
   passes::ConstantPublisher publisher_;
+  passes::CastDropper drop_casts_;
 };
 
 } // namespace cuport

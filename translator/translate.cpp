@@ -4,11 +4,9 @@
 #include "translator/emit/print.h"
 #include "translator/frontend/lower/lower.h"
 #include "translator/link/object.h"
-#include "translator/passes/images.h"
-#include "translator/passes/initial_values.h"
-#include "translator/passes/merge_functions.h"
 #include "translator/pipeline.h"
 
+#include <algorithm>
 #include <map>
 
 namespace cuport {
@@ -50,12 +48,8 @@ public:
         variables_.emplace(parameters[i].index, kernel->parameters[i]->type->element);
   }
 
-  std::string print(ir::Program& program, const module::Module& module,
-                    const emit::PrintOptions& options) {
-    passes::merge_functions(kernels_);
-    for (ir::Function* each : passes::make_initializers(program, module.variables, variables_))
-      kernels_.push_back(each);
-    return emit::print_file(kernels_, options);
+  std::string print(Pipeline& pipeline, const emit::PrintOptions& options) const {
+    return emit::print_file(pipeline.join(kernels_, variables_), options);
   }
 
 private:
@@ -64,28 +58,17 @@ private:
 };
 
 // Completes the kernel's description, and lists its form for `target`.
-void translate_kernel(ir::Program& program, Pipeline& pipeline, ir::Kernel& kernel,
-                      module::Target target, const emit::PrintOptions& print, Listing& listing) {
-  ir::Function* shown = nullptr;
-  std::size_t shown_form = 0;
-  std::vector<module::Form> forms;
-  for (passes::LoweredForm& lowered : pipeline.run(kernel)) {
-    module::Form imaged = lowered.form;
-    if (ir::Function* function =
-            passes::with_images(program, lowered.function, imaged.parameters)) {
-      emit::print_form(function, print, imaged);
-      forms.push_back(std::move(imaged));
-    }
-    emit::print_form(lowered.function, print, lowered.form);
-    if (shown == nullptr &&
-        (lowered.form.target == target || lowered.form.target == module::Target::Portable)) {
-      shown = lowered.function;
-      shown_form = forms.size();
-    }
-    forms.push_back(std::move(lowered.form));
-  }
-  listing.add(shown, forms.at(shown_form).parameters);
-  kernel.description.forms = std::move(forms);
+void translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target target,
+                      const emit::PrintOptions& print, Listing& listing) {
+  std::vector<passes::LoweredForm> forms = pipeline.run(kernel);
+  for (auto& [form, function] : forms) emit::print_form(function, print, form);
+  const auto shown = std::ranges::find_if(forms, [&](const passes::LoweredForm& each) {
+    return (each.form.target == target || each.form.target == module::Target::Portable) &&
+           std::ranges::count(each.form.parameters, module::ParameterKind::Image,
+                              &module::Parameter::kind) == 0;
+  });
+  listing.add(shown->function, shown->form.parameters);
+  for (passes::LoweredForm& each : forms) kernel.description.forms.push_back(std::move(each.form));
 }
 
 Translation describe_kernels(ir::Unit& unit, module::Module module) {
@@ -125,22 +108,21 @@ Translation translate_kernels(ir::Unit& unit, module::Module module,
   const emit::Support support(options.builtins_folder);
   const emit::PrintOptions print{support, options.contract};
   Translation result{.module = std::move(module)};
-  Pipeline pipeline(unit.program, result.module.variables, options, support);
+  Pipeline pipeline(unit.program, result.module.variables, options);
   emit::Namer entries(support);
   Listing listing;
   Reports reports(result.problems);
   for (ir::Kernel& kernel : unit.kernels) {
     kernel.description.entry = entries.function(kernel.description.entry);
     try {
-      if (!kernel.problem)
-        translate_kernel(unit.program, pipeline, kernel, options.target, print, listing);
+      if (!kernel.problem) translate_kernel(pipeline, kernel, options.target, print, listing);
     } catch (const std::exception& error) {
       kernel.problem = internal_problem(kernel.description, error);
     }
     if (kernel.problem) reports.add(*kernel.problem, kernel.description);
     result.module.kernels.push_back(std::move(kernel.description));
   }
-  result.opencl = listing.print(unit.program, result.module, print);
+  result.opencl = listing.print(pipeline, print);
   return result;
 }
 

@@ -4,9 +4,9 @@
 // `problems`, left out of `opencl`, and carry the message in the module.
 #pragma once
 
-#include "module/module.h"
 #include "translator/frontend/source_options.h"
-#include "translator/problem.h"
+#include "translator/ir/problem.h"
+#include "translator/options.h"
 
 #include <optional>
 #include <string>
@@ -16,18 +16,6 @@ namespace cuport {
 namespace ir {
 struct Unit;
 } // namespace ir
-
-struct TranslateOptions {
-  std::string builtins_folder; // Holds the support code, as .cl files.
-  bool contract = true;        // nvcc's -fmad.
-  module::BuildSettings settings;
-  // The devices that Translation::opencl is written for.
-  module::Target target = module::Target::Portable;
-  // Lower portable forms at least this far, where a kernel synchronises at all.
-  module::Lowering least_lowering = module::Lowering::AsWritten;
-  std::string dump_ir_after; // A pass's name: print the IR to standard error after it.
-  std::string attachment;    // Under -rdc, it is stored with the device code.
-};
 
 struct Translation {
   module::Module module;

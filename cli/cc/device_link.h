@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/cc/request.h"
-#include "translator/link/linker.h"
+#include "translator/linker.h"
 
 namespace cuport::driver {
 

@@ -3,7 +3,7 @@
 # toolkit first on the PATH.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-export root PATH=$BIN:$PATH
+export root PATH=$BIN:$PATH CUPORT_VALIDATE_IR=1
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -18,13 +18,21 @@ target_link_libraries(property_strict_device PRIVATE property_check Boost::conte
 target_compile_options(property_strict_device PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 set_target_properties(property_strict_device PROPERTIES ENABLE_EXPORTS ON)
 
-foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_each_pass
+foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_one_pass several_results
                       printed_file_stands_alone clears_only_unset_values
                       refused_variable_is_hidden_from_the_host wait_for_failed_thread)
   add_test(NAME translator/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator_test.sh ${name})
   set_tests_properties(translator/${name} PROPERTIES
     ENVIRONMENT "BIN=${PROJECT_BINARY_DIR}/bin;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
 endforeach()
+
+add_test(NAME translator/passes
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/passes_test.py ${PROJECT_BINARY_DIR}/bin/cuport-cc)
+
+add_executable(ir_test ir_test.cpp)
+target_compile_options(ir_test PRIVATE -O0)
+target_link_libraries(ir_test PRIVATE cuport_inspect cuport_link_object GTest::gtest_main)
+add_test(NAME translator/ir COMMAND ir_test)
 
 # The arguments after the name are those of property/run.
 function(add_property_test name)

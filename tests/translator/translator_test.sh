@@ -3,6 +3,7 @@
 # With UPDATE=1, the expected output beside a test's input is rewritten.
 set -euo pipefail
 cd "$(dirname "$0")"
+export CUPORT_VALIDATE_IR=1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -44,13 +45,11 @@ test_readable_output() {
   diff readable.cl "$work/out.cl"
 }
 
-test_dump_after_each_pass() {
-  for pass in flatten spaces tagged numerics sync hand-down parameters; do
-    translate readable.cu --cuport-dump-ir-after "$pass"
-    grep -q '^__kernel void blur_16' "$work/said" || fail "no kernel after $pass"
-  done
-  ! translate readable.cu --cuport-dump-ir-after nonsense || fail "an unknown pass was accepted"
-  grep -q "the passes are flatten" "$work/said"
+# passes_test.py looks at the dumps of every pass.
+test_dump_after_one_pass() {
+  translate readable.cu --cuport-dump-ir-after hand-down
+  diff <(grep '^==' "$work/said" | sort -u) - <<<"== After 'hand-down' in blur_16"
+  grep -q '^function blur_16' "$work/said" || fail "the kernel is missing"
 }
 
 test_printed_file_stands_alone() {
@@ -87,6 +86,14 @@ int main() {
 }
 EOF
   "$BIN/cuport-cc" "$work/program.cu" -o "$work/program"
+  "$work/program"
+}
+
+# Through an object file and the device link, so that the stored form is tested too.
+test_several_results() {
+  "$BIN/cuport-cc" -dc several_results.cu -o "$work/main.o"
+  "$BIN/cuport-cc" -dc several_results.cu -DCALLEE -o "$work/callee.o"
+  "$BIN/cuport-cc" "$work/main.o" "$work/callee.o" -o "$work/program"
   "$work/program"
 }
 

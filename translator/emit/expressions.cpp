@@ -2,50 +2,12 @@
 
 #include "translator/emit/text.h"
 
-#include <array>
 #include <cctype>
 
 namespace cuport::emit {
 namespace {
 
-using ir::Expr;
-using ir::ExprKind;
-using ir::Op;
-
-enum Precedence : std::uint8_t {
-  kComma,
-  kAssignment,
-  kChoice,
-  kOr,
-  kAnd,
-  kBitOr,
-  kBitXor,
-  kBitAnd,
-  kEquality,
-  kOrder,
-  kShift,
-  kSum,
-  kProduct,
-  kPrefix,
-  kPostfix,
-};
-
-struct Operator {
-  const char* sign;
-  Precedence precedence;
-};
-
-const Operator& operator_of(Op op) {
-  // In the order of the enumerators.
-  static constexpr auto kOperators = std::to_array<Operator>(
-      {{"", kAssignment}, {"-", kPrefix},   {"!", kPrefix},   {"~", kPrefix},  {"++", kPrefix},
-       {"--", kPrefix},   {"++", kPostfix}, {"--", kPostfix}, {"*", kProduct}, {"/", kProduct},
-       {"%", kProduct},   {"+", kSum},      {"-", kSum},      {"<<", kShift},  {">>", kShift},
-       {"<", kOrder},     {">", kOrder},    {"<=", kOrder},   {">=", kOrder},  {"==", kEquality},
-       {"!=", kEquality}, {"&", kBitAnd},   {"^", kBitXor},   {"|", kBitOr},   {"&&", kAnd},
-       {"||", kOr},       {",", kComma}});
-  return kOperators.at(static_cast<std::size_t>(op));
-}
+using namespace ir;
 
 // Whether a spelling that starts with a parenthesis is enclosed in it, and is not a cast.
 bool is_enclosed(const std::string& spelling) {
@@ -128,12 +90,8 @@ std::string ExpressionWriter::bare(const Expr& expr) {
                : "(" + types_.name(expr.type) + ")" + initializer(expr);
   case ExprKind::Call: return names_.at(expr.function()) + arguments(expr);
   case ExprKind::Builtin: return builtin(expr);
-  // Only a dump between passes holds these two.
-  case ExprKind::Intrinsic:
-    return "@" + std::string(ir::traits_of(expr.intrinsic().which).name) + arguments(expr);
-  case ExprKind::Sequence: return "@sequence" + arguments(expr);
+  default: throw InternalError("no pass has lowered a " + std::string(kind_name(expr.kind())));
   }
-  return "";
 }
 
 // What stands before `[` or `->`. A bare 0 is no pointer. And without a cast, Clang would take
@@ -197,7 +155,9 @@ std::string ExpressionWriter::builtin(const Expr& expr) {
       text += spelling[i];
       continue;
     }
-    const Expr& argument = expr.operands.at(spelling[++i] - '0');
+    std::size_t digits = 0;
+    const Expr& argument = expr.operands.at(std::stoul(spelling.substr(i + 1), &digits));
+    i += digits;
     const char next = spelling[i + 1];
     const bool stands_alone =
         (text.ends_with('(') || text.ends_with(", ")) && (next == ')' || next == ',');

@@ -4,7 +4,6 @@
 #include "translator/emit/text.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/drop_casts.h"
 
 #include <algorithm>
 #include <iterator>
@@ -108,7 +107,7 @@ public:
   void describe(module::Form& form) const {
     form.may_contract = options_.contract && (uses_floats_ || spells("float") || spells("double"));
     form.reads_block_index = spells("get_group_id");
-    form.reads_clock = spells("cycle_count");
+    form.reads_clock = reads_clock_;
     for (const Constant* constant : constants_)
       if (constant->is_function_number) form.function_numbers.push_back(*constant->value.value);
   }
@@ -142,12 +141,8 @@ public:
     }
     if (!constants_.empty()) data += "\n";
     for (const Variable* table : tables_) {
-      Expr initial = table->initial;
-      passes::drop_implied_casts(initial);
-      data +=
-          laid_out(statements_.declarator(table) + " = " + expressions_.initializer(initial) + ";",
-                   0) +
-          "\n";
+      const std::string declared = statements_.declarator(table);
+      data += laid_out(declared + " = " + expressions_.initializer(table->initial) + ";", 0) + "\n";
     }
     return types_.definitions() + data;
   }
@@ -182,8 +177,6 @@ private:
   void collect(const Variable* variable) {
     if (!seen_.insert(variable).second) return;
     collect(variable->type);
-    // Only a dump between passes shows a variable that nothing declares.
-    names_[variable] = variable->name;
     for (const Expr& extent : variable->extents)
       visit(extent, [&](const Expr& expr) { collect(expr); });
     if (variable->storage == Storage::Table) tables_.push_back(variable);
@@ -191,6 +184,7 @@ private:
 
   void collect(const Expr& expr) {
     collect(expr.type);
+    reads_clock_ |= expr.is(BuiltinId::Clock);
     if (expr.variable() != nullptr) collect(expr.variable());
     if (expr.is(ExprKind::Builtin) || (expr.is(ExprKind::Literal) && !expr.value))
       for (std::string& word :
@@ -217,8 +211,7 @@ private:
   }
 
   std::string definition(const Constant& constant) {
-    Expr value = constant.value;
-    passes::drop_implied_casts(value);
+    const Expr& value = constant.value;
     const std::string& name = names_.at(&constant);
     if (!is_macro(constant)) return "enum { " + name + " = " + expressions_.whole(value) + " };\n";
     return "#define " + name + " " + expressions_.closed(value) + "\n";
@@ -239,6 +232,7 @@ private:
   std::set<std::string> support_words_;
   bool uses_floats_ = false;
   bool uses_double_ = false;
+  bool reads_clock_ = false;
   bool declares_shared_ = false;
 };
 

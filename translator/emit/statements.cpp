@@ -2,7 +2,6 @@
 
 #include "translator/emit/text.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/drop_casts.h"
 
 #include <algorithm>
 #include <utility>
@@ -38,10 +37,7 @@ std::string StatementWriter::declarator(const ir::Variable* variable) {
   if (variable->is_restrict && variable->type->is_pointer() && !variable->type->is_tagged())
     prefix += "restrict ";
   std::vector<std::string> extents;
-  for (ir::Expr extent : variable->extents) {
-    passes::drop_implied_casts(extent);
-    extents.push_back(expressions_.whole(extent.is_implicit() ? extent[0] : extent));
-  }
+  for (const ir::Expr& extent : variable->extents) extents.push_back(expressions_.whole(extent));
   std::string text = types_.declaration(variable->type, names_.at(variable), prefix, extents);
   if (variable->alignment != 0)
     text += " __attribute__((aligned(" + std::to_string(variable->alignment) + ")))";

@@ -16,22 +16,7 @@ target_link_libraries(cuport_clang INTERFACE ${CUPORT_CLANG_LIBRARY} ${CUPORT_LL
 target_compile_options(cuport_clang INTERFACE
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull -Wno-maybe-uninitialized>)
 
-add_library(cuport_clang_session STATIC
-  clang_flags.cpp
-  clang_invocation.cpp
-  clang_session.cpp
-  compile_host.cpp
-  dialect_context.cpp
-  dialect_declarations.cpp
-  dialect_editor.cpp
-  dialect_errors.cpp
-  dialect_files.cpp
-  dialect_host.cpp
-  dialect_repairs.cpp
-  dialect_text.cpp
-  limits.cpp
-  parse_device.cpp)
+# One translation unit, so that Clang's headers are read once.
+add_translator_library(cuport_clang_session 0 *.cpp)
 target_compile_definitions(cuport_clang_session PRIVATE CUPORT_CLANG_PATH="${CUPORT_CLANG}")
 target_link_libraries(cuport_clang_session PUBLIC cuport_clang)
-# One translation unit, so that Clang's headers are read once.
-set_target_properties(cuport_clang_session PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -111,8 +111,8 @@ Expr named(const Constant* constant) {
 Expr var(Variable* variable) { return {ExprKind::Var, variable->type, variable}; }
 
 Expr member(Expr object, unsigned field) {
-  const Type* type = object.type->is(TypeKind::Vector) ? object.type->element
-                                                       : object.type->record->fields.at(field).type;
+  const Type* type = part_type(object.type, field);
+  if (type == nullptr) throw InternalError("a bad member: there is no such field");
   return node(ExprKind::Member, type, list(std::move(object)), FieldIndex{field});
 }
 
@@ -281,6 +281,32 @@ Expr sequence(Block statements, Expr value) {
   if (statements.empty()) return value;
   const Type* type = value.type;
   return node(ExprKind::Sequence, type, list(std::move(value)), std::move(statements));
+}
+
+const Type* implied_type(const Expr& expr) {
+  if (!shape_error(expr).empty() || std::ranges::count(expr.operands, nullptr, &Expr::type) != 0)
+    return nullptr;
+  if (is_comparison(expr.op()) || expr.op() == Op::Not) return bool_type();
+  switch (expr.kind()) {
+  case ExprKind::Named: return expr.constant() != nullptr ? expr.constant()->value.type : nullptr;
+  case ExprKind::Var: return expr.variable() != nullptr ? expr.variable()->type : nullptr;
+  case ExprKind::Call: return expr.function() != nullptr ? expr.function()->result : nullptr;
+  case ExprKind::Member: return part_type(expr[0].type, expr.field());
+  case ExprKind::Index:
+  case ExprKind::Deref: return expr[0].type->is_pointer() ? expr[0].type->element : nullptr;
+  case ExprKind::AddressOf: return pointer_to(expr[0].type, access_of(expr[0]));
+  case ExprKind::Decay: return pointer_to(expr[0].type->element, access_of(expr[0]));
+  case ExprKind::Unary:
+  case ExprKind::Assign:
+  case ExprKind::Step: return expr[0].type;
+  case ExprKind::Binary:
+    if (expr.op() == Op::Comma) return expr[1].type;
+    if (!expr[1].type->is_pointer()) return expr[0].type;
+    return expr[0].type->is_pointer() ? int_type(64) : expr[1].type;
+  case ExprKind::Conditional: return expr[1].type;
+  case ExprKind::Sequence: return expr.operands.empty() ? void_type() : expr[0].type;
+  default: return nullptr;
+  }
 }
 
 const Type* results_type(Program& program, const std::vector<const Type*>& types) {

@@ -68,8 +68,7 @@ Expr constant_from(std::span<const std::uint8_t> bytes, const Type* type) {
   std::vector<Expr> parts;
   const std::uint64_t count = record != nullptr ? record->fields.size() : type->count;
   for (unsigned i = 0; i < count && field_offset(type, i) < bytes.size(); ++i) {
-    parts.push_back(constant_from(bytes.subspan(field_offset(type, i)),
-                                  record != nullptr ? record->fields[i].type : type->element));
+    parts.push_back(constant_from(bytes.subspan(field_offset(type, i)), part_type(type, i)));
     if (!parts.back()) return {};
   }
   return aggregate(type, std::move(parts));

@@ -5,8 +5,8 @@
 // compiler folds all of that away.
 #pragma once
 
+#include "translator/ir/problem.h"
 #include "translator/ir/program.h"
-#include "translator/problem.h"
 
 namespace cuport::ir {
 

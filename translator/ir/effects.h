@@ -15,7 +15,6 @@ struct Effects {
   bool writes_memory = false;
 
   void add(const Effects& other);
-  bool changes_something() const { return writes_memory || !writes.empty(); }
   bool conflicts_with(const Effects& other) const;
 };
 

@@ -57,6 +57,32 @@ constexpr auto kShapes = indexed_table<Shape>({
     shape<Block>(ExprKind::Sequence, "sequence", 0, 1),
 });
 
+constexpr unsigned kVariable = 1, kExpr = 2, kHead = 4, kBody = 8, kElse = 16, kUnroll = 32;
+
+struct StmtShape {
+  StmtKind which;
+  std::string_view name;
+  unsigned needed = 0, optional = 0;
+};
+
+constexpr auto kStatements = indexed_table<StmtShape>({
+    {StmtKind::Comment, "comment"},
+    {StmtKind::Evaluate, "evaluate", kExpr},
+    {StmtKind::Declare, "declare", kVariable, kExpr},
+    {StmtKind::Scope, "scope", 0, kBody},
+    {StmtKind::If, "if", kExpr, kBody | kElse},
+    {StmtKind::While, "while", kExpr, kBody | kUnroll},
+    {StmtKind::DoWhile, "do-while", kExpr, kBody | kUnroll},
+    {StmtKind::For, "for", 0, kExpr | kHead | kBody | kUnroll},
+    {StmtKind::Switch, "switch", kExpr, kBody},
+    {StmtKind::Case, "case", 0, kExpr},
+    {StmtKind::Label, "label", kVariable},
+    {StmtKind::Goto, "goto", kVariable},
+    {StmtKind::Break, "break"},
+    {StmtKind::Continue, "continue"},
+    {StmtKind::Return, "return", 0, kExpr},
+});
+
 bool suits(ExprKind kind, Op op) {
   switch (op) {
   case Op::None: return kind == ExprKind::Assign;
@@ -74,6 +100,18 @@ bool suits(ExprKind kind, Op op) {
 }
 
 } // namespace
+
+const Operator& operator_of(Op op) {
+  // In the order of the enumerators.
+  static constexpr auto kOperators = std::to_array<Operator>(
+      {{"", kAssignment}, {"-", kPrefix},   {"!", kPrefix},   {"~", kPrefix},  {"++", kPrefix},
+       {"--", kPrefix},   {"++", kPostfix}, {"--", kPostfix}, {"*", kProduct}, {"/", kProduct},
+       {"%", kProduct},   {"+", kSum},      {"-", kSum},      {"<<", kShift},  {">>", kShift},
+       {"<", kOrder},     {">", kOrder},    {"<=", kOrder},   {">=", kOrder},  {"==", kEquality},
+       {"!=", kEquality}, {"&", kBitAnd},   {"^", kBitXor},   {"|", kBitOr},   {"&&", kAnd},
+       {"||", kOr},       {",", kComma}});
+  return kOperators.at(static_cast<std::size_t>(op));
+}
 
 std::string_view kind_name(ExprKind kind) { return row_of(kShapes, kind).name; }
 Detail blank_detail(ExprKind kind) { return row_of(kShapes, kind).blank(); }
@@ -152,10 +190,16 @@ Expr& Expr::operator=(Expr other) noexcept {
 }
 
 Stmt::Stmt(StmtKind kind, Expr expr) : kind(kind), expr(std::move(expr)) {}
-Stmt::Stmt(const Stmt& other) = default;
-Stmt::Stmt(Stmt&& other) noexcept = default;
-Stmt& Stmt::operator=(const Stmt& other) = default;
-Stmt& Stmt::operator=(Stmt&& other) noexcept = default;
-Stmt::~Stmt() = default;
+
+std::string_view kind_name(StmtKind kind) { return row_of(kStatements, kind).name; }
+
+bool has_its_parts(const Stmt& stmt) {
+  const StmtShape& shape = row_of(kStatements, stmt.kind);
+  const unsigned parts = (stmt.variable != nullptr ? kVariable : 0) | (stmt.expr ? kExpr : 0) |
+                         (stmt.step || !stmt.setup.empty() ? kHead : 0) |
+                         (stmt.body.empty() ? 0 : kBody) | (stmt.otherwise.empty() ? 0 : kElse) |
+                         (stmt.unroll ? kUnroll : 0);
+  return (parts & ~shape.optional) == shape.needed;
+}
 
 } // namespace cuport::ir

@@ -73,6 +73,32 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+// How tightly C binds.
+enum Precedence : std::uint8_t {
+  kComma,
+  kAssignment,
+  kChoice,
+  kOr,
+  kAnd,
+  kBitOr,
+  kBitXor,
+  kBitAnd,
+  kEquality,
+  kOrder,
+  kShift,
+  kSum,
+  kProduct,
+  kPrefix,
+  kPostfix,
+};
+
+struct Operator {
+  const char* sign;
+  Precedence precedence;
+};
+
+const Operator& operator_of(Op op);
+
 struct FieldIndex {
   unsigned index = 0;
 };
@@ -169,11 +195,6 @@ enum class StmtKind : std::uint8_t {
 
 struct Stmt {
   explicit Stmt(StmtKind kind, Expr expr = {});
-  Stmt(const Stmt& other);
-  Stmt(Stmt&& other) noexcept;
-  Stmt& operator=(const Stmt& other);
-  Stmt& operator=(Stmt&& other) noexcept;
-  ~Stmt();
 
   bool is(StmtKind other) const { return kind == other; }
   bool is_loop() const { return is(StmtKind::While) || is(StmtKind::DoWhile) || is(StmtKind::For); }
@@ -194,6 +215,14 @@ struct Stmt {
   Block body;
   Block otherwise;
 };
+
+std::string_view kind_name(StmtKind kind);
+// Whether it has what its kind needs, and nothing that belongs to another.
+bool has_its_parts(const Stmt& stmt);
+
+inline std::string_view shape_error(const Expr& expr) {
+  return shape_error(expr.kind(), expr.detail(), expr.operands.size());
+}
 
 inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
 inline bool is_shift(Op op) { return op == Op::Shl || op == Op::Shr; }

@@ -49,6 +49,11 @@ inline bool is_in_module(const Variable& variable) {
   return variable.storage >= Storage::Device && variable.storage <= Storage::TextureReference;
 }
 
+// The buffer behind printf and assert. Threads share it, but never wait for each other through it.
+inline bool is_log(const Expr& expr) {
+  return expr.variable() != nullptr && expr.variable()->storage == Storage::Log;
+}
+
 // A macro, enumerator or constexpr scalar that keeps its name.
 struct Constant {
   std::string name;

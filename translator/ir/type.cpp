@@ -74,6 +74,11 @@ std::uint64_t field_offset(const Type* type, unsigned field) {
                                  : field * size_of(type->element);
 }
 
+const Type* part_type(const Type* whole, std::uint64_t part) {
+  if (whole->record == nullptr) return part < whole->count ? whole->element : nullptr;
+  return part < whole->record->fields.size() ? whole->record->fields[part].type : nullptr;
+}
+
 const Type* without_arrays(const Type* type) {
   while (type->is(TypeKind::Array)) {
     type = type->element;

@@ -106,6 +106,9 @@ std::uint64_t alignment_of(const Type* type);
 // Of a record's field, or an element of a vector or an array.
 std::uint64_t field_offset(const Type* type, unsigned field);
 
+// Of that field or element. Null if there is none.
+const Type* part_type(const Type* whole, std::uint64_t part);
+
 // The innermost element of an array; any other type as it is.
 const Type* without_arrays(const Type* type);
 

@@ -4,7 +4,7 @@
 
 #include "module/module.h"
 #include "translator/ir/dispatch.h"
-#include "translator/problem.h"
+#include "translator/ir/problem.h"
 
 namespace cuport::ir {
 

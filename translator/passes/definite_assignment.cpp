@@ -2,7 +2,7 @@
 
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/numerics/ranges.h"
+#include "translator/passes/ranges.h"
 
 #include <algorithm>
 #include <utility>
@@ -266,8 +266,7 @@ private:
     const std::uint64_t count = record != nullptr ? record->fields.size() : type->count;
     for (std::uint64_t i = 0; i < count; ++i) {
       path.back() = {.number = i};
-      if (!is_covered(parts, path, record != nullptr ? record->fields[i].type : type->element))
-        return false;
+      if (!is_covered(parts, path, part_type(type, i))) return false;
     }
     return true;
   }

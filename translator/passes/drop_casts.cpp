@@ -116,11 +116,35 @@ void drop_in(Expr& expr) {
 
 } // namespace
 
-void drop_implied_casts(Expr& expr) { rewrite(expr, drop_in); }
+void CastDropper::drop(Expr& expr) {
+  // A copy stands for itself, since some extents come here again with each form.
+  const auto copy_of = [&](auto* original, auto& copies, auto value) {
+    auto*& copy = copies[original];
+    if (copy != nullptr) return copy;
+    copy = program_.add(*original);
+    rewrite(copy->*value, [this](Expr& part) { drop(part); });
+    return copies[copy] = copy;
+  };
+  if (expr.is(ExprKind::Named))
+    expr.as<const Constant*>() = copy_of(expr.constant(), constants_, &Constant::value);
+  if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Table) {
+    expr.as<Variable*>() = copy_of(expr.variable(), tables_, &Variable::initial);
+    drop_in_extents(*expr.variable());
+  }
+  drop_in(expr);
+}
 
-void drop_implied_casts(Function& function) {
-  rewrite(function.body, drop_in);
-  rewrite_statements(function.body, [](Stmt stmt, Block& out) {
+void CastDropper::drop_in_extents(Variable& variable) {
+  for (Expr& extent : variable.extents) {
+    rewrite(extent, [this](Expr& part) { drop(part); });
+    if (extent.is_implicit()) unwrap(extent);
+  }
+}
+
+void CastDropper::operator()(Function& function) {
+  rewrite(function.body, [this](Expr& part) { drop(part); });
+  rewrite_statements(function.body, [&](Stmt stmt, Block& out) {
+    if (stmt.variable != nullptr) drop_in_extents(*stmt.variable);
     if (stmt.is(StmtKind::Declare) || stmt.is(StmtKind::Return) || stmt.is(StmtKind::Case))
       as_assigned(stmt.expr);
     else if (stmt.is(StmtKind::Switch))

@@ -6,9 +6,25 @@
 
 #include "translator/ir/program.h"
 
+#include <map>
+
 namespace cuport::passes {
 
-void drop_implied_casts(ir::Function& function);
-void drop_implied_casts(ir::Expr& expr);
+// Keep one for all kernels of a source. They share constants and tables, and later kernels still
+// need the casts in those, so each is replaced by one copy.
+class CastDropper {
+public:
+  explicit CastDropper(ir::Program& program) : program_(program) {}
+
+  void operator()(ir::Function& function);
+
+private:
+  void drop(ir::Expr& expr);
+  void drop_in_extents(ir::Variable& variable);
+
+  ir::Program& program_;
+  std::map<const ir::Constant*, ir::Constant*> constants_;
+  std::map<const ir::Variable*, ir::Variable*> tables_;
+};
 
 } // namespace cuport::passes

@@ -3,7 +3,6 @@
 #include "module/edits.h"
 #include "translator/ir/build.h"
 #include "translator/ir/constants.h"
-#include "translator/passes/drop_casts.h"
 
 #include <algorithm>
 
@@ -53,7 +52,6 @@ public:
     else
       store_in_runs(buffer, values, kernel->body);
     add_pointers(index, *kernel);
-    drop_implied_casts(*kernel);
     return kernel;
   }
 

@@ -10,7 +10,7 @@
 #include "cli/cc/project/summary.h"
 #include "cli/cc/system.h"
 #include "support/forked_call.h"
-#include "translator/link/linker.h"
+#include "translator/linker.h"
 
 #include <unistd.h>
 

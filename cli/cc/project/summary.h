@@ -1,7 +1,7 @@
 // Sums up a project's translation, so that a user sees what to mend first.
 #pragma once
 
-#include "translator/problem.h"
+#include "translator/ir/problem.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "translator/frontend/lower/lower.h"
 
 #include "translator/frontend/lower/function/function_lowering.h"
-#include "translator/frontend/lower/nvcc_layout.h"
+#include "translator/frontend/lower/unit/nvcc_layout.h"
 #include "translator/frontend/parse_device.h"
 
 #include <clang/AST/DeclFriend.h>

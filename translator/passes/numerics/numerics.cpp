@@ -3,7 +3,7 @@
 #include "translator/ir/build.h"
 #include "translator/ir/constants.h"
 #include "translator/passes/flatten.h"
-#include "translator/passes/numerics/ranges.h"
+#include "translator/passes/ranges.h"
 #include <span>
 
 namespace cuport::passes {

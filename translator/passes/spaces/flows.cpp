@@ -3,7 +3,7 @@
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/numerics/ranges.h"
+#include "translator/passes/ranges.h"
 
 namespace cuport::passes {
 namespace {

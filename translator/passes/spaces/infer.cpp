@@ -103,12 +103,12 @@ private:
     for (Expr& operand : expr.operands) expression(operand);
     switch (expr.kind()) {
     case ExprKind::Null: expr.type = type_of(expr.type, FlowGraph::kWild); break;
-    case ExprKind::Var: expr.type = expr.variable()->type; break;
-    case ExprKind::Member: expr = member(std::move(expr[0]), expr.field()); break;
-    case ExprKind::Index: expr.type = expr[0].type->element; break;
+    case ExprKind::Var:
+    case ExprKind::Member:
+    case ExprKind::Index:
+    case ExprKind::AddressOf:
+    case ExprKind::Decay: expr.type = implied_type(expr); break;
     case ExprKind::Deref: expr = deref(std::move(expr[0])); break;
-    case ExprKind::AddressOf: expr.type = pointer_to(expr[0].type, access_of(expr[0])); break;
-    case ExprKind::Decay: expr.type = pointer_to(expr[0].type->element, access_of(expr[0])); break;
     case ExprKind::Step:
     case ExprKind::Assign:
       expr.type = expr[0].type;
@@ -165,10 +165,8 @@ private:
 
   void aggregate(Expr& expr) {
     expr.type = type_of(expr.type, flows_.nodes.at(&expr));
-    const Record* record = expr.type->record;
     for (std::size_t i = 0; i < expr.operands.size(); ++i)
-      deliver(expr[i],
-              record != nullptr ? record->fields[expr.field() + i].type : expr.type->element);
+      deliver(expr[i], part_type(expr.type, expr.field() + i));
   }
 
   Program& program_;

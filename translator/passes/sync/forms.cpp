@@ -20,14 +20,17 @@ using module::Target;
 
 class FormMaker {
 public:
-  FormMaker(ir::Program& program, ir::Function* kernel) : program_(program), kernel_(kernel) {}
+  FormMaker(ir::Program& program, ir::Function* kernel, const inspect::PassRunner& runner)
+      : program_(program), kernel_(kernel), runner_(runner) {}
 
   std::vector<LoweredForm> make(Lowering least) {
     ir::Function* stepped = ir::clone_tree(program_, kernel_);
-    yield_in_waiting_loops(stepped);
-    keep_volatile_in_step(program_, stepped);
+    runner_.run("yields", stepped, [&] { yield_in_waiting_loops(stepped); });
+    runner_.run("volatile-lockstep", stepped, [&] { keep_volatile_in_step(program_, stepped); });
     ir::Function* as_declared = ir::clone_tree(program_, stepped);
-    const bool has_hazards = keep_hazards_in_step(program_, stepped);
+    bool has_hazards = false;
+    runner_.run("hazard-lockstep", stepped,
+                [&] { has_hazards = keep_hazards_in_step(program_, stepped); });
     const bool exits =
         ir::reaches(kernel_, [](const ir::Expr& expr) { return expr.is(ir::Intrinsic::Exit); });
     if (!ir::reaches(stepped, ir::is_sync)) {
@@ -47,7 +50,7 @@ public:
     const bool is_uniform = divergence.statements.empty() && divergence.obstacle.empty();
     ir::Function* flagged = stepped;
     if (divergence.obstacle.empty()) {
-      if (!is_uniform) flagged = with_active_flag(program_, *whole, divergence, false);
+      if (!is_uniform) flagged = flag(whole, divergence, false);
       if (!why.empty())
         add(Target::Amd, divergence.orders_exits ? Lowering::ActiveFlag : Lowering::NativeWarps,
             why, divergence.orders_exits ? flagged : stepped);
@@ -62,13 +65,11 @@ public:
 
     const bool insists = least == Lowering::ActiveFlag;
     if (!divergence.obstacle.empty())
-      add(Target::Portable, Lowering::Resumable, divergence.obstacle,
-          make_resumable(program_, *whole));
+      add(Target::Portable, Lowering::Resumable, divergence.obstacle, resumable(whole));
     else if (least == Lowering::Resumable || (insists && divergence.syncs_in_switch))
-      add(Target::Portable, Lowering::Resumable, "asked for", make_resumable(program_, *whole));
+      add(Target::Portable, Lowering::Resumable, "asked for", resumable(whole));
     else if (insists && is_uniform)
-      add(Target::Portable, Lowering::ActiveFlag, "asked for",
-          with_active_flag(program_, *whole, divergence, true));
+      add(Target::Portable, Lowering::ActiveFlag, "asked for", flag(whole, divergence, true));
     else
       add(Target::Portable, why.empty() ? Lowering::AsWritten : Lowering::ActiveFlag, why, flagged);
     return std::move(forms_);
@@ -77,19 +78,29 @@ public:
 private:
   ir::Function* in_one_body(ir::Function* kernel) {
     ir::Function* whole = ir::clone_tree(program_, kernel);
-    inline_syncs(program_, whole);
-    lower_exits(program_, whole);
+    runner_.run("inline-syncs", whole, [&] { inline_syncs(program_, whole); });
+    runner_.run("exits", whole, [&] { lower_exits(program_, whole); });
     return whole;
+  }
+
+  ir::Function* flag(ir::Function* whole, const Divergence& divergence, bool throughout) {
+    return runner_.copy("active-flag", whole,
+                        [&] { return with_active_flag(program_, *whole, divergence, throughout); });
+  }
+
+  ir::Function* resumable(ir::Function* whole) {
+    return runner_.copy("resumable", whole, [&] { return make_resumable(program_, *whole); });
   }
 
   void add(Target target, Lowering lowering, const std::string& reason, ir::Function* source) {
     ir::Function* function = ir::clone_tree(program_, source);
-    if (target != Target::Nvidia) lower_exits(program_, function);
+    if (target != Target::Nvidia)
+      runner_.run("exits", function, [&] { lower_exits(program_, function); });
     if (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync))
-      guard_against_cpu_drivers(function, target);
+      runner_.run("cpu-drivers", function, [&] { guard_against_cpu_drivers(function, target); });
     else if (target == Target::Portable)
-      keep_guards(function);
-    lower_intrinsics(program_, function, target);
+      runner_.run("guards", function, [&] { keep_guards(function); });
+    runner_.run("sync", function, [&] { lower_intrinsics(program_, function, target); });
     const bool flat = target == Target::SubGroups;
     forms_.push_back({{.target = target,
                        .lowering = lowering,
@@ -101,14 +112,15 @@ private:
 
   ir::Program& program_;
   ir::Function* kernel_;
+  const inspect::PassRunner& runner_;
   std::vector<LoweredForm> forms_;
 };
 
 } // namespace
 
-std::vector<LoweredForm> lower_to_forms(ir::Program& program, ir::Function* kernel,
-                                        Lowering least) {
-  return FormMaker(program, kernel).make(least);
+std::vector<LoweredForm> lower_to_forms(ir::Program& program, ir::Function* kernel, Lowering least,
+                                        const inspect::PassRunner& runner) {
+  return FormMaker(program, kernel, runner).make(least);
 }
 
 } // namespace cuport::passes

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "module/module.h"
-#include "translator/ir/program.h"
+#include "translator/inspect/pass_runner.h"
 
 namespace cuport::passes {
 
@@ -17,6 +17,6 @@ struct LoweredForm {
 
 // In order of preference. The last is portable, and is lowered at least as far as `least`.
 std::vector<LoweredForm> lower_to_forms(ir::Program& program, ir::Function* kernel,
-                                        module::Lowering least);
+                                        module::Lowering least, const inspect::PassRunner& runner);
 
 } // namespace cuport::passes

@@ -139,7 +139,7 @@ private:
     Expr& sync = *sync_of(stmt);
     const bool masked = has_lane_mask(sync);
     if (is_warp_sync(sync)) pieces_.push_back(store(mask_, masked ? sync[0] : integer(0)));
-    if (sync.operands.size() > (masked ? 1 : 0))
+    if (traits_of(sync.intrinsic().which).operands > (masked ? 1 : 0))
       pieces_.push_back(store(word_, sync[masked ? 1 : 0]));
     else if (is_barrier(sync))
       pieces_.push_back(store(word_, integer(0)));

@@ -32,7 +32,7 @@ bool replaces_variable(const Expr& expr) {
 }
 
 // Which variables' values may flow into which.
-class Flows {
+class Dependences {
 public:
   void add(const Variable* to, const Variables& from) {
     if (to) sources_[to].insert(from.begin(), from.end());
@@ -113,7 +113,7 @@ bool leaves_trace(const Expr& expr) {
 }
 
 // The variables that decide whether the loop goes on, by their values or through branches.
-Variables deciders_of(const Stmt& loop, const Flows& flows) {
+Variables deciders_of(const Stmt& loop, const Dependences& flows) {
   Variables deciders;
   const auto add = [&](const Expr& expr) { deciders.merge(variables_in(expr)); };
   add(loop.expr);
@@ -164,7 +164,7 @@ bool only_waits(Stmt loop) {
       }))
     return false;
 
-  Flows flows;
+  Dependences flows;
   flows.add_stores(loop);
   const Variables deciders = deciders_of(loop, flows);
   // A value that feeds itself may end the loop with no help, as a counter does.
@@ -223,7 +223,7 @@ private:
   }
 
   Function* kernel_;
-  Flows flows_;
+  Dependences flows_;
   Variables stored_;
 };
 

@@ -5,7 +5,6 @@
 #include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/sync/log.h"
 
 #include <algorithm>
 

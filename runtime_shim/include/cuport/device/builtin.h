@@ -8,8 +8,13 @@
 // arguments, each at most once. An expression must be a call, a cast or enclosed in parentheses,
 // and have the declared result type. Arguments arrive converted to the declared parameter types.
 // $S is the address space of the first pointer argument: global, local, private or constant.
-// $R is the result type. A built-in with several results returns them in a struct.
+// $R is the result type.
 // A name that one of the translator's .cl files defines brings that definition with it.
+//
+// A built-in with several results returns a struct of numbers or vectors. Its spelling is then of
+// type void, and has one more argument for each member: a private pointer to store it through.
+//
+//   CUPORT_BUILTIN(pure, "(void)(*$1 = sincos($0, $2))") SineAndCosine both(float);
 //
 // The effect says what the translator may assume:
 //   pure     the result depends on the arguments alone

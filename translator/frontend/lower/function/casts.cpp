@@ -108,8 +108,8 @@ ir::Expr FunctionLowering::cast_value(const clang::CastExpr* expr) {
   case clang::CK_LValueToRValueBitCast:
     if (operand->getType()->isArithmeticType() && type()->is_arithmetic() &&
         !operand->getType()->isBooleanType() && !type()->is(ir::TypeKind::Bool))
-      return ir::builtin("as_" + ir::scalar_name(type()), type(), ir::list(value(operand)),
-                         ir::Effect::Pure, ir::BuiltinId::BitCast);
+      return ir::builtin("as_$R($0)", type(), ir::list(value(operand)), ir::Effect::Pure,
+                         ir::BuiltinId::BitCast);
     return ir::reinterpret(ir::address_of(place(operand)), type());
   case clang::CK_IntegralToBoolean:
   case clang::CK_FloatingToBoolean:

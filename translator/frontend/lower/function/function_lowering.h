@@ -5,7 +5,7 @@
 // something, the result holds a Sequence, which the flatten pass turns into statements.
 #pragma once
 
-#include "translator/frontend/lower/unit_lowering.h"
+#include "translator/frontend/lower/unit/unit_lowering.h"
 
 namespace cuport::frontend {
 

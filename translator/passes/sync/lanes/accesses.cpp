@@ -2,7 +2,6 @@
 
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
-#include "translator/passes/sync/log.h"
 
 #include <algorithm>
 #include <utility>
@@ -544,7 +543,7 @@ private:
     for (const Expr& operand : expr.operands)
       values.push_back(arguments.emplace_back(scalar_of(operand)).value);
     if (expr.effect() == Effect::Pure)
-      return symbols_.numbered(expr.builtin().spelling,
+      return symbols_.numbered(expr.builtin().spelling + ir::scalar_name(expr.type),
                                {.kind = SymbolKind::Function, .operands = values});
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const Type* type = expr[i].type;

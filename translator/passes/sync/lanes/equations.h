@@ -3,7 +3,7 @@
 // Every answer errs towards "it can hold, and nothing follows".
 #pragma once
 
-#include "translator/passes/numerics/ranges.h"
+#include "translator/passes/ranges.h"
 #include "translator/passes/sync/lanes/polynomial.h"
 
 #include <set>

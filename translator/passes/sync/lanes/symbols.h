@@ -6,7 +6,7 @@
 #pragma once
 
 #include "translator/ir/program.h"
-#include "translator/passes/numerics/ranges.h"
+#include "translator/passes/ranges.h"
 #include "translator/passes/sync/lanes/polynomial.h"
 
 #include <cmath>

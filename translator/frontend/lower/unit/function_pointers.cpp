@@ -1,0 +1,70 @@
+#include "translator/frontend/lower/unit/function_pointers.h"
+
+#include "translator/ir/walk.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace cuport::frontend {
+
+ir::Dispatch& FunctionPointers::dispatch_for(clang::QualType type) {
+  const std::string name =
+      unit_.symbol(unit_.context.getFunctionTypeWithExceptionSpec(type, clang::EST_None));
+  return dispatches_.try_emplace(name, ir::Dispatch{name}).first->second;
+}
+
+ir::Expr FunctionPointers::address(const clang::FunctionDecl* decl) {
+  if (annotation_of(decl) || decl->hasAttr<clang::CUDAGlobalAttr>())
+    refuse({}, "function-pointer",
+           "the address of '" + source_name(decl) +
+               "' cannot be taken in device code; call it from a function of your own");
+  ir::Function* function = unit_.function(decl, Variant::Plain).function;
+  const ir::Constant*& number = numbers_[function];
+  if (number != nullptr) return ir::named(number);
+  const auto hash = static_cast<std::int64_t>(llvm::xxh3_64bits(symbols_.identity(decl)) | 1);
+  number = unit_.program.add(ir::Constant{.name = function->name + "_address",
+                                          .value = ir::integer(hash, ir::uint_type(64)),
+                                          .is_function_number = true});
+  dispatch_for(decl->getType()).targets.push_back({ir::named(number), function});
+  return ir::named(number);
+}
+
+ir::Function* FunctionPointers::dispatcher(const clang::FunctionProtoType* type,
+                                           clang::SourceLocation call) {
+  if (type->isVariadic() || is_passed_by_address(type->getReturnType()) ||
+      llvm::any_of(type->getParamTypes(), is_passed_by_address))
+    refuse({}, "function-pointer",
+           "a function that is called through a pointer cannot pass this class by value; pass a "
+           "reference");
+  ir::Dispatch& own = dispatch_for({type, 0});
+  if (own.dispatcher != nullptr) return own.dispatcher;
+  ir::Function function{.name = "call_through_pointer",
+                        .result = unit_.types.of(type->getReturnType())};
+  function.parameters.push_back(unit_.program.add_local("function", ir::uint_type(64)));
+  for (const clang::QualType parameter : type->getParamTypes())
+    function.parameters.push_back(unit_.program.add_local("argument", unit_.types.of(parameter)));
+  own.first_call = unit_.text.place(call);
+  own.trap = unit_.trap();
+  return own.dispatcher = unit_.program.add(std::move(function));
+}
+
+void FunctionPointers::finish() {
+  std::map<const ir::Function*, Problem> problems;
+  for (const auto& [type, own] : dispatches_) {
+    if (symbols_.is_relocatable())
+      unit_.result.dispatches.push_back(own);
+    else if (own.dispatcher != nullptr)
+      ir::complete_dispatcher(own);
+  }
+  if (symbols_.is_relocatable()) return;
+  for (const auto& [type, own] : dispatches_)
+    if (const auto problem = own.dispatcher != nullptr ? ir::check_dispatcher(own) : std::nullopt)
+      problems.emplace(own.dispatcher, *problem);
+  for (ir::Kernel& kernel : unit_.result.kernels) {
+    if (kernel.problem || problems.empty()) continue;
+    for (const ir::Function* reached : ir::call_tree(kernel.function))
+      if (const auto found = problems.find(reached); found != problems.end())
+        kernel.problem = found->second;
+  }
+}
+
+} // namespace cuport::frontend

@@ -1,0 +1,29 @@
+// Pointers to functions, as ir/dispatch.h has them. A function's number is made from its symbol.
+#pragma once
+
+#include "translator/frontend/lower/unit/symbols.h"
+#include "translator/ir/dispatch.h"
+
+namespace cuport::frontend {
+
+class FunctionPointers {
+public:
+  FunctionPointers(UnitContext& unit, Symbols& symbols) : unit_(unit), symbols_(symbols) {}
+
+  ir::Expr address(const clang::FunctionDecl* decl);
+  // Takes the pointer, then the arguments.
+  ir::Function* dispatcher(const clang::FunctionProtoType* type, clang::SourceLocation call);
+
+  // Once every address has been taken. Under -rdc the dispatchers are left to the link.
+  void finish();
+
+private:
+  ir::Dispatch& dispatch_for(clang::QualType type);
+
+  UnitContext& unit_;
+  Symbols& symbols_;
+  std::map<std::string, ir::Dispatch> dispatches_;
+  std::map<const ir::Function*, const ir::Constant*> numbers_;
+};
+
+} // namespace cuport::frontend

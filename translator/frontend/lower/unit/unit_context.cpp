@@ -1,0 +1,60 @@
+#include "translator/frontend/lower/unit/unit_context.h"
+
+namespace cuport::frontend {
+
+bool takes_value(const clang::FunctionDecl* function, Variant variant, clang::QualType parameter) {
+  if (!parameter->isLValueReferenceType() || variant != Variant::ByValue) return false;
+  const clang::QualType pointee = parameter->getPointeeType();
+  return function->isInStdNamespace() && pointee.isConstQualified() && pointee->isArithmeticType();
+}
+
+UnitContext::UnitContext(clang::ASTContext& context, ir::Unit& result)
+    : context(context), result(result), program(result.program), text(context, program),
+      types(context, program, text), mangler_(context.createMangleContext()) {}
+
+ir::Expr UnitContext::trap() {
+  const auto found = context.getTranslationUnitDecl()->lookup(&context.Idents.get("__trap"));
+  return ir::call(function(found.find_first<clang::FunctionDecl>(), Variant::Plain).function, {});
+}
+
+ir::Expr UnitContext::string(const clang::StringLiteral* literal) {
+  if (literal->getCharByteWidth() != 1)
+    refuse(literal->getBeginLoc(), "type", "wide strings cannot be translated; use an array");
+  return {ir::ExprKind::String, ir::array_of(ir::int_type(8), literal->getLength() + 1),
+          literal->getString().str()};
+}
+
+std::string UnitContext::symbol(const clang::NamedDecl* decl) {
+  if (!mangler_->shouldMangleDeclName(decl)) return decl->getName().str();
+  clang::GlobalDecl global;
+  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl))
+    global = {constructor, clang::Ctor_Complete};
+  else if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl))
+    global = {destructor, clang::Dtor_Complete};
+  else if (decl->hasAttr<clang::CUDAGlobalAttr>())
+    global = {cast<clang::FunctionDecl>(decl), clang::KernelReferenceKind::Kernel};
+  else
+    global = decl;
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  mangler_->mangleName(global, out);
+  return name;
+}
+
+std::string UnitContext::symbol(clang::QualType type) {
+  std::string name;
+  llvm::raw_string_ostream out(name);
+  mangler_->mangleCanonicalTypeName(type.getCanonicalType(), out);
+  return name;
+}
+
+std::uint64_t UnitContext::extra_alignment(const clang::VarDecl* decl) {
+  if (decl->getType()->isReferenceType()) return 0;
+  const std::uint64_t asked =
+      std::max(decl->getMaxAlignment(),
+               context.getTypeAlign(context.getBaseElementType(decl->getType()))) /
+      8;
+  return asked > ir::alignment_of(types.of(decl->getType())) ? asked : 0;
+}
+
+} // namespace cuport::frontend
