@@ -40,6 +40,10 @@ def paths_in(text: str) -> set[str]:
     return {path.rstrip("./") for path in found}
 
 
+def without_layout(code: str) -> str:
+    return re.sub(r"[\s\\]", "", code)
+
+
 def figures_in(text: str) -> set[str]:
     return set(re.findall(r"(?<![\w.])\d+(?:\.\d+)?", text))
 
@@ -75,6 +79,17 @@ class ManualTest(unittest.TestCase):
         }
         self.assertTrue(named)
         self.assertEqual([each for each in sorted(named) if not (ROOT / each[1]).exists()], [])
+
+    def test_examples_quote_the_file_that_is_named_before_them(self) -> None:
+        for name in "architecture.md", "getting-started.md":
+            page = (ROOT / "docs" / name).read_text()
+            examples = list(re.finditer(r"^```c\w*\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
+            self.assertTrue(examples)
+            for example in examples:
+                path = re.findall(r"`([\w/]+/\w+\.\w+)`", page[: example.start()])[-1]
+                source = without_layout((ROOT / path).read_text())
+                is_there = without_layout(example[1]) in source
+                self.assertTrue(is_there, f"{name} quotes what {path} lacks:\n{example[1]}")
 
     def test_index_lists_every_page(self) -> None:
         listed = {target for target, _ in links(INDEX)}
