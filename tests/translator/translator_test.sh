@@ -97,6 +97,24 @@ test_several_results() {
   "$work/program"
 }
 
+# An instruction of PTX with two results, and operands past $9.
+test_several_results_in_ptx() {
+  cat >"$work/sum.cu" <<'EOF'
+typedef unsigned U;
+struct Wide { U low, high; };
+CUPORT_BUILTIN(pure, "__asm__(\"// %4 %5 %6 %7 %8 %9\\n add.cc.u32 %0, %2, %10; addc.u32 %1, %3, 0;\""
+  " : \"=r\"(*$9), \"=r\"(*$10) : \"r\"($0), \"r\"($1), \"n\"($2), \"n\"($3), \"n\"($4),"
+  " \"n\"($5), \"n\"($6), \"n\"($7), \"r\"($8))")
+Wide add(U, U, U, U, U, U, U, U, U);
+__global__ void sum(Wide* out, U low, U high, U more) { *out = add(low, high, 2, 3, 4, 5, 6, 7, more); }
+EOF
+  translate "$work/sum.cu" --cuport-target nvidia
+  cat "$work/out.cl"
+  tr -d ' \n' <"$work/out.cl" | grep -F '"=r"(*&results.low),"=r"(*&results.high):"r"(low)'
+  clang-19 -x cl -cl-std=CL1.2 -O1 -target nvptx64-nvidia-cuda -nogpulib -S "$work/out.cl" -o - |
+    grep -E 'add.cc.u32 %r[0-9]+, .* addc.u32 %r[0-9]+, '
+}
+
 test_wait_for_failed_thread() {
   "$BIN/cuport-cc" wait_for_failed_thread.cu -o "$work/program"
   timeout 120 "$work/program"

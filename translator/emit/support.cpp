@@ -1,6 +1,7 @@
 #include "translator/emit/support.h"
 
 #include "translator/emit/text.h"
+#include "translator/ir/builtin.h"
 
 #include <cctype>
 #include <filesystem>
@@ -12,12 +13,6 @@ namespace {
 
 bool is_word_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
-std::string for_space(std::string text, const std::string& space) {
-  for (auto at = text.find("$S"); at != std::string::npos; at = text.find("$S", at))
-    text.replace(at, 2, space);
-  return text;
 }
 
 // Where the comment, string or word that starts at `at` ends.
@@ -95,11 +90,12 @@ Support::Support(const std::string& folder) {
 void Support::add(const std::string& names, std::string text) {
   while (text.ends_with("\n\n")) text.pop_back();
   const bool generic = names.find("$S") != std::string::npos;
-  for (const char* space : {"global", "local", "private", "constant"}) {
-    std::istringstream words(for_space(names, space));
+  using enum ir::Space;
+  for (const ir::Space space : {Global, Local, Private, Constant}) {
+    std::istringstream words(ir::with_space(names, space));
     for (std::string name; words >> name;)
       if (!generic || !by_name_.contains(name)) by_name_[name] = chunks_.size();
-    chunks_.push_back(for_space(text, space));
+    chunks_.push_back(ir::with_space(text, space));
     if (!generic) break;
   }
 }

@@ -35,9 +35,10 @@ constexpr auto kEffects = indexed_table<Named<Effect>>({
 
 } // namespace
 
-void Builtin::choose_space(Space space) {
-  for (auto at = spelling.find("$S"); at != std::string::npos; at = spelling.find("$S"))
-    spelling.replace(at, 2, space_name(space));
+std::string with_space(std::string text, Space space) {
+  for (auto at = text.find("$S"); at != std::string::npos; at = text.find("$S", at))
+    text.replace(at, 2, space_name(space));
+  return text;
 }
 
 std::string Builtin::stem() const {

@@ -49,13 +49,16 @@ struct BuiltinTraits {
   unsigned flags;
 };
 
+// A spelling or support code, with the name of `space` for each $S.
+std::string with_space(std::string text, Space space);
+
 struct Builtin {
   std::string spelling;
   Effect effect = Effect::Pure;
   BuiltinId id = BuiltinId::Other;
 
   // Chooses the overload for pointers into `space`, if there is one for each space.
-  void choose_space(Space space);
+  void choose_space(Space space) { spelling = with_space(spelling, space); }
   // What a function that wraps it might be called.
   std::string stem() const;
 

@@ -114,10 +114,11 @@ std::set<const Function*> functions_reaching(Function* root, const ExprTest& tes
   return found;
 }
 
-bool has_own_jump(const Block& body, StmtKind jump) {
+bool has_own_jump(const Block& body, StmtKind jump, const StmtTest& test) {
   return std::ranges::any_of(body, [&](const Stmt& stmt) {
     if (stmt.is_loop() || (stmt.is(StmtKind::Switch) && jump == StmtKind::Break)) return false;
-    return stmt.is(jump) || has_own_jump(stmt.body, jump) || has_own_jump(stmt.otherwise, jump);
+    return (stmt.is(jump) && (!test || test(stmt))) || has_own_jump(stmt.body, jump, test) ||
+           has_own_jump(stmt.otherwise, jump, test);
   });
 }
 

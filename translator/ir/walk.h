@@ -56,8 +56,9 @@ bool reaches(Function* root, const ExprTest& test);
 // The functions in the call tree that hold such an expression, or call one that does.
 std::set<const Function*> functions_reaching(Function* root, const ExprTest& test);
 
-// Whether a break, or a continue, in the body of a loop belongs to that loop.
-bool has_own_jump(const Block& body, StmtKind jump);
+// Whether a break, or a continue, in the body of a loop belongs to that loop. With `test`, only
+// those that pass it count.
+bool has_own_jump(const Block& body, StmtKind jump, const StmtTest& test = nullptr);
 
 // Whether a `case` in this statement belongs to a switch around it.
 bool holds_outer_case(const Stmt& stmt);

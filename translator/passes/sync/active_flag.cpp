@@ -159,11 +159,7 @@ private:
   }
 
   bool is_ragged(const Block& body, StmtKind jump) const {
-    return std::ranges::any_of(body, [&](const Stmt& stmt) {
-      if (stmt.is_loop() || (stmt.is(StmtKind::Switch) && jump == StmtKind::Break)) return false;
-      return (stmt.is(jump) && divergent_.contains(&stmt)) || is_ragged(stmt.body, jump) ||
-             is_ragged(stmt.otherwise, jump);
-    });
+    return has_own_jump(body, jump, [&](const Stmt& stmt) { return divergent_.contains(&stmt); });
   }
 
   void loop(const Stmt& stmt, Block& out) {
