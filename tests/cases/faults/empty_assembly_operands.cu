@@ -12,7 +12,7 @@ __device__ int counted(int &calls) { return ++calls; }
 
 __global__ void other_ways(int *out) {
   int calls = 0, row[2] = {5, 6}, at = 0;
-  asm volatile("" : "+r"(row[at++]) : "r"(counted(calls)) : "memory");
+  asm volatile("" : "+r"(row[0]) : "r"(row[at++]), "r"(counted(calls)) : "memory");
   out[0] = row[0];
   out[1] = at;
   out[2] = calls;

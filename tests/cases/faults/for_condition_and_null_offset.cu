@@ -1,3 +1,4 @@
+// cuport only: nvcc's device code destroys a condition's variable in another order than C++ gives.
 // A for loop may declare a variable as its condition and use it in its step,
 // and &((T*)0)->m gives a member's offset.
 #include "../check.h"
