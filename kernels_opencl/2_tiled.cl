@@ -24,8 +24,8 @@ __kernel void sgemm_tiled(int m, int n, int k, __global const float* a, __global
     __global float* c) {
   __local float a_tile[kTiledSide][kTiledSide] __attribute__((aligned(16)));
   __local float b_tile[kTiledSide][kTiledSide] __attribute__((aligned(16)));
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   const int row = (uint)get_group_id(1) * kTiledSide + y;
   const int column = (uint)get_group_id(0) * kTiledSide + x;
 

@@ -25,7 +25,7 @@ __kernel void sgemm_more_work(int m, int n, int k, __global const float* a, __gl
     __global float* c) {
   __local float a_tile[kWorkSide][kWorkSide] __attribute__((aligned(16)));
   __local float b_tile[kWorkSide][kWorkSide] __attribute__((aligned(16)));
-  const int x = (uint)get_local_id(0);
+  const int x = get_local_id(0);
   const int y = (uint)get_local_id(1) * kWorkRows;
   const int row = (uint)get_group_id(1) * kWorkSide + y;
   const int column = (uint)get_group_id(0) * kWorkSide + x;

@@ -55,7 +55,7 @@ __kernel void sgemm_wide(int m, int n, int k, __global const float* a, __global 
     __global float* c) {
   __local float4 a_tile[kWideSide][kWideSide / 4];
   __local float4 b_tile[kWideSide][kWideSide / 4];
-  const int x = (uint)get_local_id(0);
+  const int x = get_local_id(0);
   const int y = (uint)get_local_id(1) * kWideRows;
   const int row = (uint)get_group_id(1) * kWideSide + y;
   const int column = (uint)get_group_id(0) * kWideSide + 4 * x;

@@ -27,15 +27,15 @@ static void store(__global float* matrix, int rows, int columns, int row, int co
 // Turns a tile in shared memory, so that both the loads and the stores run along rows.
 __kernel void transpose(int rows, int columns, __global const float* in, __global float* out) {
   __local float tile[kFlipSide][kFlipSide + 1] __attribute__((aligned(16)));
-  const int x = (uint)get_local_id(0);
+  const int x = get_local_id(0);
   const int first_row = (uint)get_group_id(1) * kFlipSide;
   const int first_column = (uint)get_group_id(0) * kFlipSide;
 
-  for (int y = (uint)get_local_id(1); y < kFlipSide; y += kFlipStep) {
+  for (int y = get_local_id(1); y < kFlipSide; y += kFlipStep) {
     tile[y][x] = load(in, rows, columns, first_row + y, first_column + x);
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  for (int y = (uint)get_local_id(1); y < kFlipSide; y += kFlipStep) {
+  for (int y = get_local_id(1); y < kFlipSide; y += kFlipStep) {
     store(out, columns, rows, first_column + y, first_row + x, tile[x][y]);
   }
 }

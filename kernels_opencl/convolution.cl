@@ -9,35 +9,33 @@ uint4 texture_2d(ulong handle, float x, float y, uint expected);
 typedef struct {
   ushort x;
 } half_;
-typedef char half__has_cuda_size[sizeof(half_) == 2 ? 1 : -1];
 
 typedef struct {
   float weights[81];
 } Filter_9;
-typedef char Filter_9_has_cuda_size[sizeof(Filter_9) == 324 ? 1 : -1];
 
 typedef struct {
   float weights[9];
 } Filter_3;
-typedef char Filter_3_has_cuda_size[sizeof(Filter_3) == 36 ? 1 : -1];
 
 typedef struct {
   float weights[25];
 } Filter_5;
-typedef char Filter_5_has_cuda_size[sizeof(Filter_5) == 100 ? 1 : -1];
+
+enum { kType = 22 };
 
 static int clamped(int index, int count) {
   return min(max(index, 0), count - 1);
 }
 
-static half_ make___half(float value) {
+static half_ make_half(float value) {
   half_ self;
   self.x = float_to_half(value);
   return self;
 }
 
 // Each thread loads all of its neighbourhood from global memory.
-__kernel void convolve_global___half_9(int width, int height, Filter_9 filter,
+__kernel void convolve_global_half_9(int width, int height, Filter_9 filter,
     __global const half_* in, __global half_* out) {
   const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
@@ -52,7 +50,7 @@ __kernel void convolve_global___half_9(int width, int height, Filter_9 filter,
       sum += filter.weights[j * 9 + i] * half_to_float(row[clamped(x + i - 9 / 2, width)].x);
     }
   }
-  out[y * width + x] = make___half(sum);
+  out[y * width + x] = make_half(sum);
 }
 
 // Each thread loads all of its neighbourhood from global memory.
@@ -75,7 +73,7 @@ __kernel void convolve_global_float_9(int width, int height, Filter_9 filter,
 }
 
 // Each thread loads all of its neighbourhood from global memory.
-__kernel void convolve_global___half_3(int width, int height, Filter_3 filter,
+__kernel void convolve_global_half_3(int width, int height, Filter_3 filter,
     __global const half_* in, __global half_* out) {
   const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
@@ -90,7 +88,7 @@ __kernel void convolve_global___half_3(int width, int height, Filter_3 filter,
       sum += filter.weights[j * 3 + i] * half_to_float(row[clamped(x + i - 3 / 2, width)].x);
     }
   }
-  out[y * width + x] = make___half(sum);
+  out[y * width + x] = make_half(sum);
 }
 
 // Each thread loads all of its neighbourhood from global memory.
@@ -113,7 +111,7 @@ __kernel void convolve_global_float_3(int width, int height, Filter_3 filter,
 }
 
 // Each thread loads all of its neighbourhood from global memory.
-__kernel void convolve_global___half_5(int width, int height, Filter_5 filter,
+__kernel void convolve_global_half_5(int width, int height, Filter_5 filter,
     __global const half_* in, __global half_* out) {
   const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
@@ -128,7 +126,7 @@ __kernel void convolve_global___half_5(int width, int height, Filter_5 filter,
       sum += filter.weights[j * 5 + i] * half_to_float(row[clamped(x + i - 5 / 2, width)].x);
     }
   }
-  out[y * width + x] = make___half(sum);
+  out[y * width + x] = make_half(sum);
 }
 
 // Each thread loads all of its neighbourhood from global memory.
@@ -151,22 +149,22 @@ __kernel void convolve_global_float_5(int width, int height, Filter_5 filter,
 }
 
 // The block stages its pixels and their border in shared memory.
-__kernel void convolve_shared___half_9(int width, int height, Filter_9 filter,
+__kernel void convolve_shared_half_9(int width, int height, Filter_9 filter,
     __global const half_* in, __global half_* out, __local float* tile) {
   const int tile_width = (uint)get_local_size(0) + 9 - 1;
   const int tile_height = (uint)get_local_size(1) + 9 - 1;
   const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
   const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
-  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+  for (int j = get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
     __global const half_* row = in + clamped(top + j - 9 / 2, height) * width;
-    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+    for (int i = get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
       tile[j * tile_width + i] = half_to_float(row[clamped(left + i - 9 / 2, width)].x);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   if (left + x >= width || top + y >= height) return;
   float sum = 0.0f;
   #pragma unroll
@@ -176,7 +174,7 @@ __kernel void convolve_shared___half_9(int width, int height, Filter_9 filter,
       sum += filter.weights[j * 9 + i] * tile[(y + j) * tile_width + x + i];
     }
   }
-  out[(top + y) * width + left + x] = make___half(sum);
+  out[(top + y) * width + left + x] = make_half(sum);
 }
 
 // The block stages its pixels and their border in shared memory.
@@ -186,16 +184,16 @@ __kernel void convolve_shared_float_9(int width, int height, Filter_9 filter,
   const int tile_height = (uint)get_local_size(1) + 9 - 1;
   const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
   const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
-  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+  for (int j = get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
     __global const float* row = in + clamped(top + j - 9 / 2, height) * width;
-    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+    for (int i = get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
       tile[j * tile_width + i] = row[clamped(left + i - 9 / 2, width)];
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   if (left + x >= width || top + y >= height) return;
   float sum = 0.0f;
   #pragma unroll
@@ -209,22 +207,22 @@ __kernel void convolve_shared_float_9(int width, int height, Filter_9 filter,
 }
 
 // The block stages its pixels and their border in shared memory.
-__kernel void convolve_shared___half_3(int width, int height, Filter_3 filter,
+__kernel void convolve_shared_half_3(int width, int height, Filter_3 filter,
     __global const half_* in, __global half_* out, __local float* tile) {
   const int tile_width = (uint)get_local_size(0) + 3 - 1;
   const int tile_height = (uint)get_local_size(1) + 3 - 1;
   const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
   const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
-  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+  for (int j = get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
     __global const half_* row = in + clamped(top + j - 3 / 2, height) * width;
-    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+    for (int i = get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
       tile[j * tile_width + i] = half_to_float(row[clamped(left + i - 3 / 2, width)].x);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   if (left + x >= width || top + y >= height) return;
   float sum = 0.0f;
   #pragma unroll
@@ -234,7 +232,7 @@ __kernel void convolve_shared___half_3(int width, int height, Filter_3 filter,
       sum += filter.weights[j * 3 + i] * tile[(y + j) * tile_width + x + i];
     }
   }
-  out[(top + y) * width + left + x] = make___half(sum);
+  out[(top + y) * width + left + x] = make_half(sum);
 }
 
 // The block stages its pixels and their border in shared memory.
@@ -244,16 +242,16 @@ __kernel void convolve_shared_float_3(int width, int height, Filter_3 filter,
   const int tile_height = (uint)get_local_size(1) + 3 - 1;
   const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
   const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
-  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+  for (int j = get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
     __global const float* row = in + clamped(top + j - 3 / 2, height) * width;
-    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+    for (int i = get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
       tile[j * tile_width + i] = row[clamped(left + i - 3 / 2, width)];
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   if (left + x >= width || top + y >= height) return;
   float sum = 0.0f;
   #pragma unroll
@@ -267,22 +265,22 @@ __kernel void convolve_shared_float_3(int width, int height, Filter_3 filter,
 }
 
 // The block stages its pixels and their border in shared memory.
-__kernel void convolve_shared___half_5(int width, int height, Filter_5 filter,
+__kernel void convolve_shared_half_5(int width, int height, Filter_5 filter,
     __global const half_* in, __global half_* out, __local float* tile) {
   const int tile_width = (uint)get_local_size(0) + 5 - 1;
   const int tile_height = (uint)get_local_size(1) + 5 - 1;
   const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
   const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
-  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+  for (int j = get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
     __global const half_* row = in + clamped(top + j - 5 / 2, height) * width;
-    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+    for (int i = get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
       tile[j * tile_width + i] = half_to_float(row[clamped(left + i - 5 / 2, width)].x);
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   if (left + x >= width || top + y >= height) return;
   float sum = 0.0f;
   #pragma unroll
@@ -292,7 +290,7 @@ __kernel void convolve_shared___half_5(int width, int height, Filter_5 filter,
       sum += filter.weights[j * 5 + i] * tile[(y + j) * tile_width + x + i];
     }
   }
-  out[(top + y) * width + left + x] = make___half(sum);
+  out[(top + y) * width + left + x] = make_half(sum);
 }
 
 // The block stages its pixels and their border in shared memory.
@@ -302,16 +300,16 @@ __kernel void convolve_shared_float_5(int width, int height, Filter_5 filter,
   const int tile_height = (uint)get_local_size(1) + 5 - 1;
   const int left = (uint)get_group_id(0) * (uint)get_local_size(0);
   const int top = (uint)get_group_id(1) * (uint)get_local_size(1);
-  for (int j = (uint)get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
+  for (int j = get_local_id(1); j < tile_height; j += (uint)get_local_size(1)) {
     __global const float* row = in + clamped(top + j - 5 / 2, height) * width;
-    for (int i = (uint)get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
+    for (int i = get_local_id(0); i < tile_width; i += (uint)get_local_size(0)) {
       tile[j * tile_width + i] = row[clamped(left + i - 5 / 2, width)];
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
   if (left + x >= width || top + y >= height) return;
   float sum = 0.0f;
   #pragma unroll
@@ -325,7 +323,7 @@ __kernel void convolve_shared_float_5(int width, int height, Filter_5 filter,
 }
 
 // The texture unit clamps, converts halves, and caches in two dimensions.
-__kernel void convolve_texture___half_9(int width, int height, Filter_9 filter, ulong in,
+__kernel void convolve_texture_half_9(int width, int height, Filter_9 filter, ulong in,
     __global half_* out) {
   const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
@@ -338,10 +336,10 @@ __kernel void convolve_texture___half_9(int width, int height, Filter_9 filter, 
   for (int j = 0; j < 9; ++j) {
     #pragma unroll
     for (int i = 0; i < 9; ++i) {
-      sum += filter.weights[j * 9 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+      sum += filter.weights[j * 9 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
     }
   }
-  out[y * width + x] = make___half(sum);
+  out[y * width + x] = make_half(sum);
 }
 
 // The texture unit clamps, converts halves, and caches in two dimensions.
@@ -358,14 +356,14 @@ __kernel void convolve_texture_float_9(int width, int height, Filter_9 filter, u
   for (int j = 0; j < 9; ++j) {
     #pragma unroll
     for (int i = 0; i < 9; ++i) {
-      sum += filter.weights[j * 9 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+      sum += filter.weights[j * 9 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
     }
   }
   out[y * width + x] = sum;
 }
 
 // The texture unit clamps, converts halves, and caches in two dimensions.
-__kernel void convolve_texture___half_3(int width, int height, Filter_3 filter, ulong in,
+__kernel void convolve_texture_half_3(int width, int height, Filter_3 filter, ulong in,
     __global half_* out) {
   const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
@@ -378,10 +376,10 @@ __kernel void convolve_texture___half_3(int width, int height, Filter_3 filter, 
   for (int j = 0; j < 3; ++j) {
     #pragma unroll
     for (int i = 0; i < 3; ++i) {
-      sum += filter.weights[j * 3 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+      sum += filter.weights[j * 3 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
     }
   }
-  out[y * width + x] = make___half(sum);
+  out[y * width + x] = make_half(sum);
 }
 
 // The texture unit clamps, converts halves, and caches in two dimensions.
@@ -398,14 +396,14 @@ __kernel void convolve_texture_float_3(int width, int height, Filter_3 filter, u
   for (int j = 0; j < 3; ++j) {
     #pragma unroll
     for (int i = 0; i < 3; ++i) {
-      sum += filter.weights[j * 3 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+      sum += filter.weights[j * 3 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
     }
   }
   out[y * width + x] = sum;
 }
 
 // The texture unit clamps, converts halves, and caches in two dimensions.
-__kernel void convolve_texture___half_5(int width, int height, Filter_5 filter, ulong in,
+__kernel void convolve_texture_half_5(int width, int height, Filter_5 filter, ulong in,
     __global half_* out) {
   const int x = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
   const int y = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
@@ -418,10 +416,10 @@ __kernel void convolve_texture___half_5(int width, int height, Filter_5 filter, 
   for (int j = 0; j < 5; ++j) {
     #pragma unroll
     for (int i = 0; i < 5; ++i) {
-      sum += filter.weights[j * 5 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+      sum += filter.weights[j * 5 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
     }
   }
-  out[y * width + x] = make___half(sum);
+  out[y * width + x] = make_half(sum);
 }
 
 // The texture unit clamps, converts halves, and caches in two dimensions.
@@ -438,11 +436,17 @@ __kernel void convolve_texture_float_5(int width, int height, Filter_5 filter, u
   for (int j = 0; j < 5; ++j) {
     #pragma unroll
     for (int i = 0; i < 5; ++i) {
-      sum += filter.weights[j * 5 + i] * as_float((texture_2d(in, left + i, top + j, 22u)).x);
+      sum += filter.weights[j * 5 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
     }
   }
   out[y * width + x] = sum;
 }
+
+// These fail to compile if a struct is not laid out as in CUDA.
+typedef char half_has_cuda_size[sizeof(half_) == 2 ? 1 : -1];
+typedef char Filter_9_has_cuda_size[sizeof(Filter_9) == 324 ? 1 : -1];
+typedef char Filter_3_has_cuda_size[sizeof(Filter_3) == 36 ? 1 : -1];
+typedef char Filter_5_has_cuda_size[sizeof(Filter_5) == 100 ? 1 : -1];
 
 // Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
 
@@ -504,21 +508,27 @@ Texture texture_at(ulong handle) {
 
 enum { ADDRESS_WRAP, ADDRESS_CLAMP, ADDRESS_MIRROR, ADDRESS_BORDER };
 
-// Only floats are filtered.
-#define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
+// The kinds of channel. A texel's type has its kind in the low four bits, and its count above them.
+enum {
+  SIGNED_8, SIGNED_16, SIGNED_32, UNSIGNED_8, UNSIGNED_16, UNSIGNED_32, FLOAT_32, FLOAT_16,
+  SIGNED_FRACTION_8, SIGNED_FRACTION_16, UNSIGNED_FRACTION_8, UNSIGNED_FRACTION_16
+};
 
-// `kind` is a CuportChannel.
+// Only floats are filtered.
+#define IS_FILTERED(t, expected) ((expected & 15) == FLOAT_32 && t.filtered)
+
 uint texel_channel(ulong texel, uint kind, int c) {
   switch (kind) {
-  case 0: return ((__global const char*)texel)[c];
-  case 1: return ((__global const short*)texel)[c];
-  case 3: return ((__global const uchar*)texel)[c];
-  case 4: return ((__global const ushort*)texel)[c];
-  case 7: return as_uint(vload_half(c, (__global const half*)texel));
-  case 8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
-  case 9: return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
-  case 10: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
-  case 11: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
+  case SIGNED_8: return ((__global const char*)texel)[c];
+  case SIGNED_16: return ((__global const short*)texel)[c];
+  case UNSIGNED_8: return ((__global const uchar*)texel)[c];
+  case UNSIGNED_16: return ((__global const ushort*)texel)[c];
+  case FLOAT_16: return as_uint(vload_half(c, (__global const half*)texel));
+  case SIGNED_FRACTION_8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
+  case SIGNED_FRACTION_16:
+    return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
+  case UNSIGNED_FRACTION_8: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
+  case UNSIGNED_FRACTION_16: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
   default: return ((__global const uint*)texel)[c];
   }
 }
@@ -545,10 +555,10 @@ __attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, ui
   const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
   if (t.type != expected) return texel_of_any_type(texel, t.type);
   switch (expected & 15) {
-  case 0: return TEXEL_OF(char, ushort, texel, expected >> 4);
-  case 1: return TEXEL_OF(short, uint, texel, expected >> 4);
-  case 3: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
-  case 4: return TEXEL_OF(ushort, uint, texel, expected >> 4);
+  case SIGNED_8: return TEXEL_OF(char, ushort, texel, expected >> 4);
+  case SIGNED_16: return TEXEL_OF(short, uint, texel, expected >> 4);
+  case UNSIGNED_8: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
+  case UNSIGNED_16: return TEXEL_OF(ushort, uint, texel, expected >> 4);
   default: return TEXEL_OF(uint, ulong, texel, expected >> 4);
   }
 }
@@ -616,14 +626,15 @@ float4 half_exponent(float4 x) {
 
 // The hardware gives 16 bits of what is narrower than a float. Halves round away from zero.
 uint4 filter_result(float4 sum, uint kind) {
-  if (kind == 7) {
+  if (kind == FLOAT_16) {
     const float4 step = half_exponent(sum) * 0x1p-10f;
     sum = round(sum / step) * step;
-  } else if (kind > 7) {
+  } else if (kind > FLOAT_16) {
     const int4 whole = convert_int4(sum * 256);
-    const int4 wide = kind == 8 ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
-                                : (whole * (kind == 10 ? 257 : 1) + 128) >> 8;
-    sum = convert_float4(max(wide, -32767)) / (kind < 10 ? 32767.0f : 65535.0f);
+    const int4 wide = kind == SIGNED_FRACTION_8
+                          ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
+                          : (whole * (kind == UNSIGNED_FRACTION_8 ? 257 : 1) + 128) >> 8;
+    sum = convert_float4(max(wide, -32767)) / (kind < UNSIGNED_FRACTION_8 ? 32767.0f : 65535.0f);
   }
   return as_uint4(sum);
 }
@@ -633,11 +644,15 @@ uint4 filter_result(float4 sum, uint kind) {
 __attribute__((always_inline)) float4 filter_input(Texture t, int x, int y, int z, int weight,
                                                    uint expected) {
   const uint kind = t.type & 15;
-  if (kind > 7) t.type -= kind < 10 ? 8 : 7;
+  if (kind > FLOAT_16)
+    t.type -= kind < UNSIGNED_FRACTION_8 ? SIGNED_FRACTION_8 : UNSIGNED_FRACTION_8 - UNSIGNED_8;
   const uint4 bits = texel_or_border(t, x, y, z, expected);
   float4 texel = as_float4(bits);
-  if (kind > 7) {
-    const float one = kind == 8 ? 127 : kind == 9 ? 32767 : kind == 10 ? 255 : 65535;
+  if (kind > FLOAT_16) {
+    const float one = kind == SIGNED_FRACTION_8     ? 127
+                      : kind == SIGNED_FRACTION_16  ? 32767
+                      : kind == UNSIGNED_FRACTION_8 ? 255
+                                                    : 65535;
     texel = (x | y | z) < 0 ? rint(texel * one) : convert_float4(as_int4(bits));
   }
   return weight == 0 ? (float4)0 : texel;
@@ -654,7 +669,7 @@ __attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, 
   float4 b = filter_input(t, x.y, y.x, z, shares.y, expected);
   float4 c = filter_input(t, x.x, y.y, z, shares.z, expected);
   float4 d = filter_input(t, x.y, y.y, z, shares.w, expected);
-  if ((t.type & 15) == 7) {
+  if ((t.type & 15) == FLOAT_16) {
     const float4 step = half_exponent(maxmag(maxmag(a, b), maxmag(c, d))) * 0x1p-14f;
     a = trunc(a / step) * step;
     b = trunc(b / step) * step;

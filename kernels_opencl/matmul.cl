@@ -54,10 +54,10 @@ __kernel void matmul_global_double(int m, int n, int k, __global const double* a
 __kernel void matmul_shared_int(int m, int n, int k, __global const int* a, __global const int* b,
     __global int* c, __local uint4* tiles_memory) {
   __local double* tiles = (__local double*)tiles_memory;
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
-  const int width = (uint)get_local_size(0);
-  const int height = (uint)get_local_size(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
+  const int width = get_local_size(0);
+  const int height = get_local_size(1);
   __local int_alias* a_tile = (__local int_alias*)tiles; // `height` rows of kDepth.
   __local int_alias* b_tile = a_tile + height * kDepth; // kDepth rows of `width`.
   const int row = (uint)get_group_id(1) * height + y;
@@ -86,10 +86,10 @@ __kernel void matmul_shared_int(int m, int n, int k, __global const int* a, __gl
 __kernel void matmul_shared_float(int m, int n, int k, __global const float* a,
     __global const float* b, __global float* c, __local uint4* tiles_memory) {
   __local double* tiles = (__local double*)tiles_memory;
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
-  const int width = (uint)get_local_size(0);
-  const int height = (uint)get_local_size(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
+  const int width = get_local_size(0);
+  const int height = get_local_size(1);
   __local float_alias* a_tile = (__local float_alias*)tiles; // `height` rows of kDepth.
   __local float_alias* b_tile = a_tile + height * kDepth; // kDepth rows of `width`.
   const int row = (uint)get_group_id(1) * height + y;
@@ -117,10 +117,10 @@ __kernel void matmul_shared_float(int m, int n, int k, __global const float* a,
 // The block stages kDepth columns of A and rows of B at a time in shared memory.
 __kernel void matmul_shared_double(int m, int n, int k, __global const double* a,
     __global const double* b, __global double* c, __local double* tiles) {
-  const int x = (uint)get_local_id(0);
-  const int y = (uint)get_local_id(1);
-  const int width = (uint)get_local_size(0);
-  const int height = (uint)get_local_size(1);
+  const int x = get_local_id(0);
+  const int y = get_local_id(1);
+  const int width = get_local_size(0);
+  const int height = get_local_size(1);
   __local double* a_tile = tiles; // `height` rows of kDepth.
   __local double* b_tile = a_tile + height * kDepth; // kDepth rows of `width`.
   const int row = (uint)get_group_id(1) * height + y;
@@ -151,7 +151,7 @@ __kernel void matmul_section_int(int m, int n, int k, int length, __global const
     __global const int* b, __global int* parts) {
   const int row = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
   const int column = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
-  const int section = (uint)get_group_id(2);
+  const int section = get_group_id(2);
   if (row >= m || column >= n) return;
 
   const int end = min(k, (section + 1) * length);
@@ -168,7 +168,7 @@ __kernel void matmul_section_float(int m, int n, int k, int length, __global con
     __global const float* b, __global float* parts) {
   const int row = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
   const int column = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
-  const int section = (uint)get_group_id(2);
+  const int section = get_group_id(2);
   if (row >= m || column >= n) return;
 
   const int end = min(k, (section + 1) * length);
@@ -185,7 +185,7 @@ __kernel void matmul_section_double(int m, int n, int k, int length, __global co
     __global const double* b, __global double* parts) {
   const int row = (uint)get_group_id(1) * (uint)get_local_size(1) + (uint)get_local_id(1);
   const int column = (uint)get_group_id(0) * (uint)get_local_size(0) + (uint)get_local_id(0);
-  const int section = (uint)get_group_id(2);
+  const int section = get_group_id(2);
   if (row >= m || column >= n) return;
 
   const int end = min(k, (section + 1) * length);

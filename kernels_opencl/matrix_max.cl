@@ -19,8 +19,8 @@ __kernel void row_maxima(int rows, int columns, __global const float* matrix,
 // left. The block may have any size.
 __kernel void tree_maxima(int columns, __global const float* matrix, __global float* maxima,
     __local float* candidates) {
-  const int thread = (uint)get_local_id(0);
-  const int threads = (uint)get_local_size(0);
+  const int thread = get_local_id(0);
+  const int threads = get_local_size(0);
   __global const float* row = matrix + (uint)get_group_id(0) * columns;
 
   float largest = row[0];
@@ -38,5 +38,5 @@ __kernel void tree_maxima(int columns, __global const float* matrix, __global fl
     if (active) candidates[thread] = value;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (thread == 0) maxima[(uint)get_group_id(0)] = candidates[0];
+  if (thread == 0) maxima[get_group_id(0)] = candidates[0];
 }

@@ -3,7 +3,6 @@
 #endif
 
 uint shift_right_uint(uint value, uint count);
-void keep_shared(volatile __local const void* variable);
 
 // PoCL loses a __local variable whose address its optimiser has copied into a static function.
 #ifdef POCL_DEVICE_ADDRESS_BITS
@@ -24,8 +23,7 @@ static int digit_of(uint key, int shift) {
 // `counts` has a row for each digit and a column for each tile.
 __kernel void count_digits(int length, int shift, __global const uint* keys, __global int* counts) {
   __local int tally[kDigits] __attribute__((aligned(16)));
-  const int thread = (uint)get_local_id(0);
-  keep_shared(&tally);
+  const int thread = get_local_id(0);
   if (thread < kDigits) tally[thread] = 0;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   #pragma unroll
@@ -41,7 +39,7 @@ __kernel void count_digits(int length, int shift, __global const uint* keys, __g
 
 // The sum of `value` over the threads before this one. All of the block must call it.
 static int sum_before(int value, __local int* sums) {
-  const int thread = (uint)get_local_id(0);
+  const int thread = get_local_id(0);
   int sum = value;
   for (int reach = 1; reach < kThreads; reach *= 2) {
     sums[thread] = sum;
@@ -61,7 +59,6 @@ __kernel void place_tiles(int tiles, __global int* counts, __global int* totals)
   const int end = min(first + share, tiles);
 
   int own = 0;
-  keep_shared(&sums);
   for (int tile = first; tile < end; ++tile) {
     own += row[tile];
   }
@@ -71,7 +68,7 @@ __kernel void place_tiles(int tiles, __global int* counts, __global int* totals)
     row[tile] = place;
     place += count;
   }
-  if ((uint)get_local_id(0) == kThreads - 1) totals[(uint)get_group_id(0)] = place;
+  if ((uint)get_local_id(0) == kThreads - 1) totals[get_group_id(0)] = place;
 }
 
 // Skips a word in every 32, so that threads that walk 16 words apart stay in different banks.
@@ -86,11 +83,10 @@ __kernel void move_keys(int length, int shift, __global const uint* in, __global
   __local int ranks[kDigits * kThreads / 32 * 33] __attribute__((aligned(16))); // For each digit, a counter for each thread.
   __local int sums[kThreads] __attribute__((aligned(16)));
   __local int offsets[kDigits] __attribute__((aligned(16))); // From a place in the sorted tile to one in `out`.
-  const int thread = (uint)get_local_id(0);
+  const int thread = get_local_id(0);
   const int first = (uint)get_group_id(0) * kTile;
 
   // The last tile is filled up with keys that stay at its end.
-  keep_shared(&sums);
   #pragma unroll
   for (int i = 0; i < kTile; i += kThreads) {
     tile[i + thread] = first + i + thread < length ? in[first + i + thread] : ~0u;
@@ -154,12 +150,5 @@ uint shift_right_uint(uint value, uint count) {
   return value;
 #else
   return count < 32 ? value >> count : 0;
-#endif
-}
-
-// Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
-void keep_shared(volatile __local const void* variable) {
-#if !defined(CUPORT_NVIDIA) && !defined(CUPORT_AMD)
-  volatile ulong escaped = (ulong)variable;
 #endif
 }

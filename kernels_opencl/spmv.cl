@@ -36,14 +36,12 @@ __kernel void spmv_warp(int rows, __global const int_alias* starts,
   bool active = true;
   int end = 0;
   float sum = 0.0f;
+  if (row >= rows) active = false;
   if (active) {
-    if (row >= rows) active = false;
-    if (active) {
-      end = starts[row + 1];
-      sum = 0.0f;
-      for (int i = starts[row] + lane; i < end; i += kWarp) {
-        sum += values[i] * x[columns[i]];
-      }
+    end = starts[row + 1];
+    sum = 0.0f;
+    for (int i = starts[row] + lane; i < end; i += kWarp) {
+      sum += values[i] * x[columns[i]];
     }
   }
   #pragma unroll
@@ -52,9 +50,7 @@ __kernel void spmv_warp(int rows, __global const int_alias* starts,
         source_of_shuffle_down((uint)reach, 32));
     if (active) sum += as_float(value);
   }
-  if (active) {
-    if (lane == 0) y[row] = sum;
-  }
+  if (active && lane == 0) y[row] = sum;
 }
 
 // Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.

@@ -38,7 +38,7 @@ __kernel void transpose_naive(int rows, int columns, __global const float* in,
 __kernel void transpose_tiled_1(int rows, int columns, __global const float* in,
     __global float* out) {
   __local float tile[kTile][kTile + 1] __attribute__((aligned(16)));
-  const int x = (uint)get_local_id(0);
+  const int x = get_local_id(0);
   const int first_row = (uint)get_group_id(1) * kTile;
   const int first_column = (uint)get_group_id(0) * kTile;
 
@@ -64,7 +64,7 @@ __kernel void transpose_tiled_1(int rows, int columns, __global const float* in,
 __kernel void transpose_tiled_0(int rows, int columns, __global const float* in,
     __global float* out) {
   __local float tile[kTile][kTile + 0] __attribute__((aligned(16)));
-  const int x = (uint)get_local_id(0);
+  const int x = get_local_id(0);
   const int first_row = (uint)get_group_id(1) * kTile;
   const int first_column = (uint)get_group_id(0) * kTile;
 

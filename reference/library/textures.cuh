@@ -17,14 +17,14 @@ CUPORT_BODY uint4 __cuport_gather(cudaTextureObject_t texture, float x, float y,
 
 namespace __cuport {
 
-CUPORT_BODY uint4 texture_fetch(cudaTextureObject_t texture, int x, unsigned) {
+CUPORT_BODY uint4 texture_fetch(cudaTextureObject_t texture, int x, int) {
   uint4 channels;
   cuport_reference_fetch(texture, x, &channels.x);
   return channels;
 }
 
 #define CUPORT_SAMPLE(name, parameters, how, ...)                                                  \
-  CUPORT_BODY uint4 name(cudaTextureObject_t texture, CUPORT_LIST parameters, unsigned) {          \
+  CUPORT_BODY uint4 name(cudaTextureObject_t texture, CUPORT_LIST parameters, int) {               \
     return cuport_abi::sample(texture, cuport_abi::Sampling::how, __VA_ARGS__);                    \
   }
 #define CUPORT_LIST(...) __VA_ARGS__

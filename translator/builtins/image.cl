@@ -3,9 +3,9 @@
 
 //@ READ_IMAGE
 #define READ_IMAGE(arguments, expected)                                                            \
-  ((expected & 15) < 3   ? as_uint4(read_imagei arguments)                                         \
-   : (expected & 15) < 6 ? read_imageui arguments                                                  \
-                         : as_uint4(read_imagef arguments))
+  ((expected & 15) < UNSIGNED_8 ? as_uint4(read_imagei arguments)                                  \
+   : (expected & 15) < FLOAT_32 ? read_imageui arguments                                           \
+                                : as_uint4(read_imagef arguments))
 
 //@ WITHOUT_ALPHA
 // OpenCL gives a missing fourth channel the value 1, and CUDA 0.

@@ -29,19 +29,26 @@ Texture texture_at(ulong handle) {
   return t;
 }
 
+//@ SIGNED_8 SIGNED_16 SIGNED_32 UNSIGNED_8 UNSIGNED_16 UNSIGNED_32 FLOAT_32 FLOAT_16 SIGNED_FRACTION_8 SIGNED_FRACTION_16 UNSIGNED_FRACTION_8 UNSIGNED_FRACTION_16
+// The kinds of channel. A texel's type has its kind in the low four bits, and its count above them.
+enum {
+  SIGNED_8, SIGNED_16, SIGNED_32, UNSIGNED_8, UNSIGNED_16, UNSIGNED_32, FLOAT_32, FLOAT_16,
+  SIGNED_FRACTION_8, SIGNED_FRACTION_16, UNSIGNED_FRACTION_8, UNSIGNED_FRACTION_16
+};
+
 //@ texel_channel
-// `kind` is a CuportChannel.
 uint texel_channel(ulong texel, uint kind, int c) {
   switch (kind) {
-  case 0: return ((__global const char*)texel)[c];
-  case 1: return ((__global const short*)texel)[c];
-  case 3: return ((__global const uchar*)texel)[c];
-  case 4: return ((__global const ushort*)texel)[c];
-  case 7: return as_uint(vload_half(c, (__global const half*)texel));
-  case 8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
-  case 9: return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
-  case 10: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
-  case 11: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
+  case SIGNED_8: return ((__global const char*)texel)[c];
+  case SIGNED_16: return ((__global const short*)texel)[c];
+  case UNSIGNED_8: return ((__global const uchar*)texel)[c];
+  case UNSIGNED_16: return ((__global const ushort*)texel)[c];
+  case FLOAT_16: return as_uint(vload_half(c, (__global const half*)texel));
+  case SIGNED_FRACTION_8: return as_uint(max(((__global const char*)texel)[c] / 127.0f, -1.0f));
+  case SIGNED_FRACTION_16:
+    return as_uint(max(((__global const short*)texel)[c] / 32767.0f, -1.0f));
+  case UNSIGNED_FRACTION_8: return as_uint(((__global const uchar*)texel)[c] / 255.0f);
+  case UNSIGNED_FRACTION_16: return as_uint(((__global const ushort*)texel)[c] / 65535.0f);
   default: return ((__global const uint*)texel)[c];
   }
 }
@@ -71,10 +78,10 @@ __attribute__((always_inline)) uint4 texel_at(Texture t, int x, int y, int z, ui
   const ulong texel = row + (ulong)(uint)x * t.texel_bytes;
   if (t.type != expected) return texel_of_any_type(texel, t.type);
   switch (expected & 15) {
-  case 0: return TEXEL_OF(char, ushort, texel, expected >> 4);
-  case 1: return TEXEL_OF(short, uint, texel, expected >> 4);
-  case 3: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
-  case 4: return TEXEL_OF(ushort, uint, texel, expected >> 4);
+  case SIGNED_8: return TEXEL_OF(char, ushort, texel, expected >> 4);
+  case SIGNED_16: return TEXEL_OF(short, uint, texel, expected >> 4);
+  case UNSIGNED_8: return TEXEL_OF(uchar, ushort, texel, expected >> 4);
+  case UNSIGNED_16: return TEXEL_OF(ushort, uint, texel, expected >> 4);
   default: return TEXEL_OF(uint, ulong, texel, expected >> 4);
   }
 }
@@ -157,11 +164,15 @@ int3 texture_neighbours(Texture t, int axis, int size, float x) {
 __attribute__((always_inline)) float4 filter_input(Texture t, int x, int y, int z, int weight,
                                                    uint expected) {
   const uint kind = t.type & 15;
-  if (kind > 7) t.type -= kind < 10 ? 8 : 7;
+  if (kind > FLOAT_16)
+    t.type -= kind < UNSIGNED_FRACTION_8 ? SIGNED_FRACTION_8 : UNSIGNED_FRACTION_8 - UNSIGNED_8;
   const uint4 bits = texel_or_border(t, x, y, z, expected);
   float4 texel = as_float4(bits);
-  if (kind > 7) {
-    const float one = kind == 8 ? 127 : kind == 9 ? 32767 : kind == 10 ? 255 : 65535;
+  if (kind > FLOAT_16) {
+    const float one = kind == SIGNED_FRACTION_8     ? 127
+                      : kind == SIGNED_FRACTION_16  ? 32767
+                      : kind == UNSIGNED_FRACTION_8 ? 255
+                                                    : 65535;
     texel = (x | y | z) < 0 ? rint(texel * one) : convert_float4(as_int4(bits));
   }
   return weight == 0 ? (float4)0 : texel;
@@ -185,7 +196,7 @@ __attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, 
   float4 b = filter_input(t, x.y, y.x, z, shares.y, expected);
   float4 c = filter_input(t, x.x, y.y, z, shares.z, expected);
   float4 d = filter_input(t, x.y, y.y, z, shares.w, expected);
-  if ((t.type & 15) == 7) {
+  if ((t.type & 15) == FLOAT_16) {
     const float4 step = half_exponent(maxmag(maxmag(a, b), maxmag(c, d))) * 0x1p-14f;
     a = trunc(a / step) * step;
     b = trunc(b / step) * step;
@@ -199,21 +210,22 @@ __attribute__((always_inline)) float4 add_filtered_slice(float4 sum, Texture t, 
 //@ filter_result
 // The hardware gives 16 bits of what is narrower than a float. Halves round away from zero.
 uint4 filter_result(float4 sum, uint kind) {
-  if (kind == 7) {
+  if (kind == FLOAT_16) {
     const float4 step = half_exponent(sum) * 0x1p-10f;
     sum = round(sum / step) * step;
-  } else if (kind > 7) {
+  } else if (kind > FLOAT_16) {
     const int4 whole = convert_int4(sum * 256);
-    const int4 wide = kind == 8 ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
-                                : (whole * (kind == 10 ? 257 : 1) + 128) >> 8;
-    sum = convert_float4(max(wide, -32767)) / (kind < 10 ? 32767.0f : 65535.0f);
+    const int4 wide = kind == SIGNED_FRACTION_8
+                          ? whole + (((whole >> 4) + (whole >> 12) + 4) >> 3)
+                          : (whole * (kind == UNSIGNED_FRACTION_8 ? 257 : 1) + 128) >> 8;
+    sum = convert_float4(max(wide, -32767)) / (kind < UNSIGNED_FRACTION_8 ? 32767.0f : 65535.0f);
   }
   return as_uint4(sum);
 }
 
 //@ IS_FILTERED
 // Only floats are filtered.
-#define IS_FILTERED(t, expected) ((expected & 15) == 6 && t.filtered)
+#define IS_FILTERED(t, expected) ((expected & 15) == FLOAT_32 && t.filtered)
 
 //@ sample_slice
 __attribute__((always_inline)) uint4 sample_slice(Texture t, float x, float y, int z,

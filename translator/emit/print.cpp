@@ -18,6 +18,9 @@ using namespace ir;
 constexpr const char* kContraction =
     "#ifndef __NV_CL_C_VERSION\n#pragma clang fp contract(fast)\n#endif\n";
 
+constexpr const char* kSizesHeading =
+    "// These fail to compile if a struct is not laid out as in CUDA.\n";
+
 constexpr const char* kSupportHeading =
     "// Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.\n";
 
@@ -121,6 +124,8 @@ public:
       text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
     return text + "\n";
   }
+
+  const std::string& size_checks() const { return types_.size_checks(); }
 
   // Takes away the user's macros that would change the support code after them.
   std::string undefinitions() const {
@@ -244,6 +249,7 @@ std::string print_file(const std::vector<Function*>& kernels, const PrintOptions
   for (const Function* function : writer.functions()) code += writer.function(*function);
   const auto [above, below] = options.support.parts_for(writer.spelled());
   code.insert(0, writer.pragmas() + above + writer.declarations());
+  if (!writer.size_checks().empty()) code += kSizesHeading + writer.size_checks() + "\n";
   if (!below.empty()) code += kSupportHeading + writer.undefinitions() + "\n" + below;
   code.pop_back();
   return code;
@@ -257,6 +263,7 @@ void print_form(Function* kernel, const PrintOptions& options, module::Form& for
   writer.describe(form);
   form.preamble.insert(0, writer.pragmas() + options.support.code_for(writer.spelled()) +
                               writer.declarations());
+  form.preamble += writer.size_checks();
 }
 
 } // namespace cuport::emit

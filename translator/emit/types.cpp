@@ -185,9 +185,10 @@ std::string TypeWriter::define(const Type* type) {
             ";\n";
   }
   text += entry.is_declared_early ? "};\n" : "} " + entry.name + ";\n";
+  const char* suffix = entry.name.ends_with('_') ? "has_cuda_size" : "_has_cuda_size";
   if (!record->fields.empty() && has_fixed_size(type))
-    text += "typedef char " + namer_.everywhere(entry.name + "_has_cuda_size") + "[sizeof(" +
-            entry.name + ") == " + std::to_string(record->size) + " ? 1 : -1];\n";
+    size_checks_ += "typedef char " + namer_.everywhere(entry.name + suffix) + "[sizeof(" +
+                    entry.name + ") == " + std::to_string(record->size) + " ? 1 : -1];\n";
   return text + "\n";
 }
 

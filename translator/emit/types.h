@@ -35,6 +35,8 @@ public:
   bool needs_designators(const ir::Record* record) const;
 
   std::string definitions();
+  // Declarations that fail if a driver gives one of those structs another size than CUDA does.
+  const std::string& size_checks() const { return size_checks_; }
 
 private:
   struct Entry {
@@ -58,6 +60,7 @@ private:
   std::map<const ir::Record*, Entry> records_;
   std::vector<const ir::Type*> order_;
   std::map<const ir::Type*, std::string> aliases_;
+  std::string size_checks_;
   std::string early_; // Forward declarations and may_alias types.
 };
 

@@ -160,8 +160,9 @@ Expr decay(Expr array) {
 Expr unary(Op op, Expr operand) {
   const Type* type = op == Op::Not ? bool_type() : promoted(operand.type);
   Expr expr = node(ExprKind::Unary, type, list(convert(std::move(operand), type)), op);
-  if (const auto known = expr[0].value; known && op == Op::Negate) {
-    expr.value = wrapped(static_cast<std::int64_t>(0 - static_cast<std::uint64_t>(*known)), type);
+  if (const auto known = expr[0].value; known && op != Op::Not) {
+    const auto bits = static_cast<std::uint64_t>(*known);
+    expr.value = wrapped(static_cast<std::int64_t>(op == Op::Negate ? 0 - bits : ~bits), type);
   }
   return expr;
 }

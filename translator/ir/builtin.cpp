@@ -20,6 +20,7 @@ constexpr auto kBuiltins = indexed_table<BuiltinTraits>({
     {BuiltinId::Texture1D, "texture_1d", 0},
     {BuiltinId::Texture2D, "texture_2d", 0},
     {BuiltinId::Texture3D, "texture_3d", 0},
+    {BuiltinId::Coordinate, "coordinate", 0},
     {BuiltinId::Flush, "flush", 0},
     {BuiltinId::StallNote, "stall_note", 0},
 });

@@ -32,7 +32,8 @@ enum class BuiltinId : std::uint8_t {
   Texture1D,
   Texture2D,
   Texture3D,
-  // Passes make these two.
+  // Passes make these.
+  Coordinate, // Such as get_local_id, whose size_t is always under 2^32.
   Flush,
   StallNote,
 };

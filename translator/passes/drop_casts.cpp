@@ -27,9 +27,16 @@ bool converts_silently(const Type* from, const Type* to) {
 
 void unwrap(Expr& cast) { cast = std::move(cast[0]); }
 
+// As in `(uint)get_local_id(0)`: the number is the same before and after.
+bool is_narrowed_coordinate(const Expr& expr) {
+  return expr.is(ExprKind::Cast) && expr.type == uint_type() && expr[0].is(BuiltinId::Coordinate);
+}
+
 // A value that is assigned, passed or returned.
 void as_assigned(Expr& expr) {
+  const bool wants_integer = expr && expr.type->is_integer();
   if (expr.is_implicit() && converts_silently(expr[0].type, expr.type)) unwrap(expr);
+  if (wants_integer && is_narrowed_coordinate(expr)) unwrap(expr);
 }
 
 void as_condition(Expr& expr) {
@@ -79,6 +86,8 @@ void drop_in(Expr& expr) {
   case ExprKind::Cast:
     // A promotion changes no value.
     if (expr.type->is_arithmetic()) as_promoted(expr[0]);
+    if (expr.type->is_integer() && !expr.is_implicit() && is_narrowed_coordinate(expr[0]))
+      unwrap(expr[0]);
     if (is_word(expr.type) && is_word(expr[0].type)) {
       const Type* type = expr.type;
       unwrap(expr);
@@ -106,6 +115,9 @@ void drop_in(Expr& expr) {
   case ExprKind::Aggregate:
   case ExprKind::Call:
     for (Expr& operand : expr.operands) as_assigned(operand);
+    break;
+  case ExprKind::Index:
+    if (is_narrowed_coordinate(expr[1])) unwrap(expr[1]);
     break;
   case ExprKind::Builtin:
     for (Expr& operand : expr.operands) as_builtin_argument(operand);

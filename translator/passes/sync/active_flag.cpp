@@ -26,6 +26,10 @@ bool is_harmless(const Expr& expr) {
   });
 }
 
+template <class Tree> bool has_jump(const Tree& tree) {
+  return any_stmt(tree, [](const Stmt& stmt) { return stmt.is_jump(); });
+}
+
 class FlagLowering {
 public:
   FlagLowering(Program& program, const Function& kernel, const Divergence& divergence)
@@ -44,8 +48,7 @@ public:
         body, [&](const Stmt& stmt) { return throughout || any_stmt(stmt, exits); });
     Block out;
     statements({body.begin(), first}, out);
-    if (first != body.end())
-      region(StmtKind::Return, new_flag(boolean(true), out), {first, body.end()}, out);
+    if (first != body.end()) subregion(StmtKind::Return, {first, body.end()}, out);
     return out;
   }
 
@@ -55,10 +58,30 @@ private:
     StmtKind ended_by; // The jump that clears this flag and none outside it.
   };
 
-  Expr active() const { return flags_.empty() ? boolean(true) : var(flags_.back().variable); }
+  bool are_all_active() const { return flags_.empty() || flags_.back().variable == still_true_; }
+
+  Expr active() const { return are_all_active() ? boolean(true) : var(flags_.back().variable); }
 
   Expr while_active(Expr condition) const {
-    return flags_.empty() ? std::move(condition) : binary(Op::And, active(), std::move(condition));
+    return are_all_active() ? std::move(condition)
+                            : binary(Op::And, active(), std::move(condition));
+  }
+
+  // Adds statements for active threads alone.
+  void if_active(Block block, Block& out) const {
+    if (block.empty() || are_all_active()) return append(out, std::move(block));
+    if (block.size() > 1 || !block[0].is(StmtKind::If) || !block[0].otherwise.empty())
+      return out.push_back(when(active(), std::move(block)));
+    block[0].expr = while_active(std::move(block[0].expr));
+    out.push_back(std::move(block[0]));
+  }
+
+  // Opens a region whose flag starts as the present one stands.
+  void subregion(StmtKind ended_by, Statements block, Block& out) {
+    const bool starts_true = are_all_active();
+    Variable* flag = new_flag(active(), out);
+    still_true_ = starts_true ? flag : nullptr;
+    region(ended_by, flag, block, out);
   }
 
   Variable* new_flag(Expr initial, Block& out, const char* name = "active") {
@@ -83,6 +106,7 @@ private:
         continue;
       }
       guarded(std::exchange(plain, {}), out);
+      if (has_jump(stmt)) still_true_ = nullptr;
       if (stmt.is_loop()) {
         loop(stmt, out);
       } else if (stmt.is(StmtKind::If) && (!flags_.empty() || divergent_.contains(&stmt))) {
@@ -105,7 +129,8 @@ private:
 
   // Statements that do not synchronise, for active threads only.
   void guarded(Block plain, Block& out) {
-    if (flags_.empty()) return append(out, std::move(plain));
+    if (flags_.empty() || (are_all_active() && !has_jump(plain)))
+      return append(out, std::move(plain));
     Block inner;
     for (Stmt& stmt : plain) {
       const bool can_stay =
@@ -126,7 +151,8 @@ private:
       }
       return clears;
     });
-    if (!inner.empty()) out.push_back(when(active(), std::move(inner)));
+    if_active(std::move(inner), out);
+    still_true_ = nullptr;
   }
 
   void operation(Stmt stmt, Block plain, Block& out) {
@@ -139,7 +165,7 @@ private:
       if (!is_harmless(operand)) operand = spill(program_, plain, std::move(operand));
     guarded(std::move(plain), out);
     if (!sync.is(Intrinsic::Barrier)) add_active_flag(sync, active());
-    if (!stmt.expr.is(ExprKind::Assign)) return out.push_back(std::move(stmt));
+    if (!stmt.expr.is(ExprKind::Assign) || are_all_active()) return out.push_back(std::move(stmt));
     sync = spill(program_, out, std::move(sync));
     out.push_back(when(active(), list(std::move(stmt))));
   }
@@ -176,7 +202,7 @@ private:
     result.body.clear();
     if (has_common_head(stmt)) {
       // With no thread active, the bounds may be anything.
-      if (!flags_.empty() && !(is_constant(stmt.setup[0].expr) && is_constant(stmt.expr[1])))
+      if (!are_all_active() && !(is_constant(stmt.setup[0].expr) && is_constant(stmt.expr[1])))
         result.expr = binary(
             Op::And, var(new_flag(intrinsic(vote, bool_type(), list(active())), out, "any_active")),
             stmt.expr);
@@ -202,7 +228,7 @@ private:
 
   void iteration(const Block& body, Block& out) {
     if (has_own_jump(body, StmtKind::Continue))
-      region(StmtKind::Continue, new_flag(active(), out), body, out);
+      subregion(StmtKind::Continue, body, out);
     else
       statements(body, out);
   }
@@ -234,6 +260,7 @@ private:
   const std::set<const Stmt*>& divergent_;
   std::set<const Variable*> common_; // They hold the same in every thread, active or not.
   std::vector<Flag> flags_;
+  const Variable* still_true_ = nullptr; // A flag that nothing can have cleared yet.
 };
 
 } // namespace

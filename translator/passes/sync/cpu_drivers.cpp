@@ -13,8 +13,26 @@ namespace {
 
 using namespace ir;
 
-// Adds the variables that a function indexes by something made from the thread's own number.
-void find_indexed_by_thread(const Function& function, std::set<const Variable*>& indexed) {
+// How a kernel uses its variables, and what its functions do with their pointer parameters.
+struct Uses {
+  std::set<const Variable*> indexed_by_thread; // By something made from the thread's own number.
+  std::set<const Variable*> escaping;          // A pointer to it is kept, or computed with.
+};
+
+// The variable that a pointer leads into, or the parameter that it is.
+const Variable* base_of(const Expr& pointer) {
+  if (!pointer.type->is_pointer()) return nullptr;
+  if (pointer.is(ExprKind::Cast)) return base_of(pointer[0]);
+  if (pointer.is(ExprKind::Var))
+    return pointer.variable()->storage == Storage::Automatic ? pointer.variable() : nullptr;
+  if (!pointer.is(ExprKind::AddressOf) && !pointer.is(ExprKind::Decay)) return nullptr;
+  const Expr* place = &pointer[0];
+  while (place->is(ExprKind::Member)) place = &(*place)[0];
+  return place->is(ExprKind::Index) ? base_of((*place)[0]) : place->variable();
+}
+
+// The functions that it calls are in `uses` already.
+void add_uses(const Function& function, Uses& uses) {
   std::set<const Variable*> personal;
   const auto is_personal = [&](const Expr& expr) {
     return any_expr(expr, [&](const Expr& part) {
@@ -25,8 +43,21 @@ void find_indexed_by_thread(const Function& function, std::set<const Variable*>&
   visit_statements(function.body, [&](const Stmt& stmt) {
     if (stmt.is(StmtKind::Declare) && is_personal(stmt.expr)) personal.insert(stmt.variable);
   });
+  std::set<const Expr*> used_up;
   visit(function.body, [&](const Expr& expr) {
-    if (expr.is(ExprKind::Index) && is_personal(expr[1])) indexed.insert(root_variable(expr));
+    const Variable* base = base_of(expr);
+    if (base != nullptr && !used_up.contains(&expr)) uses.escaping.insert(base);
+    if (expr.is(ExprKind::Index) && is_personal(expr[1]))
+      uses.indexed_by_thread.insert(base_of(expr[0]));
+    if (expr.is(ExprKind::Index) || (expr.effect() == Effect::Atomic && !expr.operands.empty()) ||
+        (expr.is_implicit() && used_up.contains(&expr)))
+      used_up.insert(&expr[0]);
+    for (std::size_t i = 0; expr.is(ExprKind::Call) && i < expr.operands.size(); ++i) {
+      const Variable* parameter = expr.function()->parameters[i];
+      if (!uses.escaping.contains(parameter)) used_up.insert(&expr[i]);
+      if (uses.indexed_by_thread.contains(parameter))
+        uses.indexed_by_thread.insert(base_of(expr[i]));
+    }
   });
 }
 
@@ -39,8 +70,8 @@ Stmt pin_of(Variable* variable) {
 }
 
 void pin_shared_variables(Function* kernel) {
-  std::set<const Variable*> safe;
-  for (const Function* function : call_tree(kernel)) find_indexed_by_thread(*function, safe);
+  Uses uses;
+  for (const Function* function : call_tree(kernel)) add_uses(*function, uses);
   std::set<const Variable*> pinned;
   Block pins;
   for (const Function* function : call_tree(kernel)) {
@@ -48,7 +79,8 @@ void pin_shared_variables(Function* kernel) {
       Variable* variable = expr.variable();
       if (variable != nullptr && variable->storage == Storage::Shared &&
           !variable->type->is(TypeKind::Opaque) &&
-          (variable->is_addressed || !safe.contains(variable)) && pinned.insert(variable).second)
+          (uses.escaping.contains(variable) || !uses.indexed_by_thread.contains(variable)) &&
+          pinned.insert(variable).second)
         pins.push_back(pin_of(variable));
     });
   }

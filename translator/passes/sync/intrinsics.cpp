@@ -96,7 +96,8 @@ private:
       return builtin(kFlatIndices.at(axis), uint_type());
     if (target_ == Target::SubGroups && expr.is(Intrinsic::BlockSize))
       return builtin(kFlatSizes.at(axis), uint_type());
-    return cast(builtin(spelling_of(expr).function, uint_type(64), list(integer(axis))),
+    return cast(builtin(spelling_of(expr).function, uint_type(64), list(integer(axis)),
+                        Effect::Pure, BuiltinId::Coordinate),
                 uint_type());
   }
 

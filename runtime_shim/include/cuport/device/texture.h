@@ -14,7 +14,7 @@ template <class T> __device__ T texel_as(uint4 channels);
 
 #define CUPORT_TEXEL(T, channel, count, Normalized, Quad)                                          \
   template <> struct Texel<T> {                                                                    \
-    enum : unsigned { kType = cuport_texel_type(channel, count) };                                 \
+    enum : int { kType = cuport_texel_type(channel, count) };                                      \
     using Fractions = Normalized;                                                                  \
     using Gathered = Quad;                                                                         \
   };
@@ -25,8 +25,8 @@ template <class T> __device__ T texel_as(uint4 channels);
   CUPORT_TEXEL(name##1, channel, 1, float1, name##4)                                               \
   CUPORT_TEXEL(name##2, channel, 2, float2, name##4)                                               \
   CUPORT_TEXEL(name##4, channel, 4, float4, name##4)                                               \
-  CUPORT_TEXEL_AS(T, id, scalar "(($0).x)")                                                        \
-  CUPORT_TEXEL_AS(name##2, id, vector #name "2(($0).xy)")                                          \
+  CUPORT_TEXEL_AS(T, id, scalar "($0.x)")                                                          \
+  CUPORT_TEXEL_AS(name##2, id, vector #name "2($0.xy)")                                            \
   CUPORT_TEXEL_AS(name##4, id, vector #name "4")                                                   \
   template <> __device__ inline name##1 texel_as<name##1>(uint4 channels) {                        \
     return name##1 {texel_as<T>(channels)};                                                        \
@@ -68,7 +68,7 @@ cudaTextureObject_t handle_of(texture<T, kType, kReadMode>);
 #define CUPORT_TEXTURE_READ(name, id, spelling, type, parameters, passed)                          \
   namespace __cuport {                                                                             \
   CUPORT_BUILTIN(reads id, #spelling)                                                              \
-  uint4 spelling(cudaTextureObject_t, CUPORT_LIST parameters, unsigned expected);                  \
+  uint4 spelling(cudaTextureObject_t, CUPORT_LIST parameters, int expected);                       \
   }                                                                                                \
   template <class T> __device__ T name(cudaTextureObject_t object, CUPORT_LIST parameters) {       \
     return __cuport::texel_as<T>(                                                                  \

@@ -11,11 +11,12 @@ FunctionLowering::FunctionLowering(UnitLowering& unit, const clang::FunctionDecl
 Callee FunctionLowering::declare() {
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl_);
   const bool returns_object = constructor != nullptr && variant_ == Variant::ByValue;
-  ir::Function* function = callee_.function = program_.add(ir::Function{
-      .name = returns_object ? "make_" + plain_name(constructor->getParent()) : plain_name(decl_),
-      .is_kernel = decl_->hasAttr<clang::CUDAGlobalAttr>(),
-      .is_library = text_.is_library(decl_->getLocation()),
-      .force_inline = decl_->hasAttr<clang::AlwaysInlineAttr>()});
+  ir::Function* function = callee_.function = program_.add(
+      ir::Function{.name = returns_object ? joined("make", plain_name(constructor->getParent()))
+                                          : plain_name(decl_),
+                   .is_kernel = decl_->hasAttr<clang::CUDAGlobalAttr>(),
+                   .is_library = text_.is_library(decl_->getLocation()),
+                   .force_inline = decl_->hasAttr<clang::AlwaysInlineAttr>()});
   function->comment = text_.comment_on(decl_);
   declare_parameters();
   return callee_;

@@ -264,7 +264,10 @@ ir::Expr Globals::pointer_constant(const clang::APValue& value, clang::QualType 
 }
 
 ir::Expr Globals::named(const clang::NamedDecl* decl, ir::Expr value) {
-  if (!value.type->is_arithmetic() || unit_.text.is_library(decl->getLocation())) return value;
+  // The libraries' enumerators explain a number, unless they are internals such as `__value`.
+  const bool explains = !unit_.text.is_library(decl->getLocation()) ||
+                        (isa<clang::EnumConstantDecl>(decl) && !decl->getName().starts_with("_"));
+  if (!value.type->is_arithmetic() || !explains) return value;
   const ir::Constant*& constant = constants_[decl->getCanonicalDecl()];
   const ir::Type* type = value.type;
   if (constant == nullptr)

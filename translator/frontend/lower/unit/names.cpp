@@ -50,7 +50,7 @@ std::string operator_word(clang::OverloadedOperatorKind kind) {
 std::string type_word(clang::QualType type) {
   type = type.getNonReferenceType().getCanonicalType().getUnqualifiedType();
   if (const clang::TagDecl* tag = type->getAsTagDecl()) return plain_name(tag);
-  if (type->isPointerType()) return type_word(type->getPointeeType()) + "_ptr";
+  if (type->isPointerType()) return joined(type_word(type->getPointeeType()), "ptr");
   if (!type->isBuiltinType()) return "";
   std::string word = type->isBooleanType() ? "bool" : type.getAsString();
   if (word.starts_with("unsigned ")) word = "u" + word.substr(word.find(' ') + 1);
@@ -60,7 +60,7 @@ std::string type_word(clang::QualType type) {
 
 void append_word(std::string& name, const std::string& word) {
   constexpr std::size_t kLongestName = 48;
-  if (!word.empty() && name.size() + word.size() < kLongestName) name += "_" + word;
+  if (!word.empty() && name.size() + word.size() < kLongestName) name = joined(name, word);
 }
 
 void append_arguments(std::string& name, llvm::ArrayRef<clang::TemplateArgument> arguments) {
@@ -87,7 +87,7 @@ std::string own_name(const clang::NamedDecl* decl) {
   if (isa<clang::CXXConstructorDecl>(decl)) return "init";
   if (isa<clang::CXXDestructorDecl>(decl)) return "destroy";
   if (const auto* conversion = dyn_cast<clang::CXXConversionDecl>(decl))
-    return "to_" + type_word(conversion->getConversionType());
+    return joined("to", type_word(conversion->getConversionType()));
   if (const auto* function = dyn_cast<clang::FunctionDecl>(decl);
       function != nullptr && function->isOverloadedOperator()) {
     const bool is_unary = function->getNumParams() == (isa<clang::CXXMethodDecl>(function) ? 0 : 1);
@@ -96,7 +96,7 @@ std::string own_name(const clang::NamedDecl* decl) {
     if (is_unary && word == "mul") word = "dereference";
     return isa<clang::CXXMethodDecl>(function)
                ? word
-               : type_word(function->getParamDecl(0)->getType()) + "_" + word;
+               : joined(type_word(function->getParamDecl(0)->getType()), word);
   }
   if (decl->getIdentifier() != nullptr) return decl->getName().str();
   if (const auto* record = dyn_cast<clang::CXXRecordDecl>(decl)) {
@@ -108,10 +108,17 @@ std::string own_name(const clang::NamedDecl* decl) {
 
 } // namespace
 
+std::string joined(llvm::StringRef first, llvm::StringRef second) {
+  return (first.rtrim('_') + "_" + second.ltrim('_')).str();
+}
+
 std::string plain_name(const clang::NamedDecl* decl) {
   std::string name = own_name(decl);
   const auto* owner = dyn_cast<clang::CXXRecordDecl>(decl->getDeclContext());
-  if (owner != nullptr && !isa<clang::FieldDecl>(decl)) name = plain_name(owner) + "_" + name;
+  // An enumerator has a value of its own in each instance of a template.
+  if (isa<clang::EnumConstantDecl>(decl))
+    owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(decl->getDeclContext()->getParent());
+  if (owner != nullptr && !isa<clang::FieldDecl>(decl)) name = joined(plain_name(owner), name);
   if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(decl)) {
     append_arguments(name, instance->getTemplateArgs().asArray());
   } else if (const auto* variable = dyn_cast<clang::VarTemplateSpecializationDecl>(decl)) {

@@ -5,6 +5,9 @@
 
 namespace cuport::frontend {
 
+// With one underscore between them, so that "make" and "__half" give "make_half".
+std::string joined(llvm::StringRef first, llvm::StringRef second);
+
 // An identifier such as "Vec_add" or "blur_16". It need not be unique.
 std::string plain_name(const clang::NamedDecl* decl);
 
