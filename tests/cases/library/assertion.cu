@@ -26,7 +26,7 @@ int main() {
     error = cudaDeviceSynchronize();
   });
   CHECK_EQ(error, cudaErrorAssert);
-  const std::string want = "assertion.cu:6: int checked(int): block: [1,0,0], thread: [5,0,0] "
+  const std::string want = "assertion.cu:7: int checked(int): block: [1,0,0], thread: [5,0,0] "
                            "Assertion `value != 37 && \"no 37\"` failed.\n";
   if (text.find(want) == std::string::npos) printf("got: %s", text.c_str());
   CHECK(text.find(want) != std::string::npos);
