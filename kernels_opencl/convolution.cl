@@ -22,7 +22,7 @@ typedef struct {
   float weights[25];
 } Filter_5;
 
-enum { kType = 22 };
+enum { Texel_float_kType = 22 };
 
 static int clamped(int index, int count) {
   return min(max(index, 0), count - 1);
@@ -336,7 +336,8 @@ __kernel void convolve_texture_half_9(int width, int height, Filter_9 filter, ul
   for (int j = 0; j < 9; ++j) {
     #pragma unroll
     for (int i = 0; i < 9; ++i) {
-      sum += filter.weights[j * 9 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
+      sum += filter.weights[j * 9 + i] * as_float(texture_2d(in, left + i, top + j,
+          Texel_float_kType).x);
     }
   }
   out[y * width + x] = make_half(sum);
@@ -356,7 +357,8 @@ __kernel void convolve_texture_float_9(int width, int height, Filter_9 filter, u
   for (int j = 0; j < 9; ++j) {
     #pragma unroll
     for (int i = 0; i < 9; ++i) {
-      sum += filter.weights[j * 9 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
+      sum += filter.weights[j * 9 + i] * as_float(texture_2d(in, left + i, top + j,
+          Texel_float_kType).x);
     }
   }
   out[y * width + x] = sum;
@@ -376,7 +378,8 @@ __kernel void convolve_texture_half_3(int width, int height, Filter_3 filter, ul
   for (int j = 0; j < 3; ++j) {
     #pragma unroll
     for (int i = 0; i < 3; ++i) {
-      sum += filter.weights[j * 3 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
+      sum += filter.weights[j * 3 + i] * as_float(texture_2d(in, left + i, top + j,
+          Texel_float_kType).x);
     }
   }
   out[y * width + x] = make_half(sum);
@@ -396,7 +399,8 @@ __kernel void convolve_texture_float_3(int width, int height, Filter_3 filter, u
   for (int j = 0; j < 3; ++j) {
     #pragma unroll
     for (int i = 0; i < 3; ++i) {
-      sum += filter.weights[j * 3 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
+      sum += filter.weights[j * 3 + i] * as_float(texture_2d(in, left + i, top + j,
+          Texel_float_kType).x);
     }
   }
   out[y * width + x] = sum;
@@ -416,7 +420,8 @@ __kernel void convolve_texture_half_5(int width, int height, Filter_5 filter, ul
   for (int j = 0; j < 5; ++j) {
     #pragma unroll
     for (int i = 0; i < 5; ++i) {
-      sum += filter.weights[j * 5 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
+      sum += filter.weights[j * 5 + i] * as_float(texture_2d(in, left + i, top + j,
+          Texel_float_kType).x);
     }
   }
   out[y * width + x] = make_half(sum);
@@ -436,7 +441,8 @@ __kernel void convolve_texture_float_5(int width, int height, Filter_5 filter, u
   for (int j = 0; j < 5; ++j) {
     #pragma unroll
     for (int i = 0; i < 5; ++i) {
-      sum += filter.weights[j * 5 + i] * as_float(texture_2d(in, left + i, top + j, kType).x);
+      sum += filter.weights[j * 5 + i] * as_float(texture_2d(in, left + i, top + j,
+          Texel_float_kType).x);
     }
   }
   out[y * width + x] = sum;
