@@ -20,21 +20,6 @@ std::size_t end_of_line(std::string_view text, std::size_t at) {
   return text.size();
 }
 
-// Of the token or the comment that starts there.
-std::size_t end_of_token(std::string_view text, std::size_t at) {
-  const char first = text[at];
-  if (text.substr(at, 2) == "//") return end_of_line(text, at);
-  if (text.substr(at, 2) == "/*") return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
-  std::size_t end = at + 1;
-  if (first == '"' || first == '\'') {
-    while (end < text.size() && text[end] != first && text[end] != '\n')
-      end += text[end] == '\\' ? 2 : 1;
-    return std::min(end + 1, text.size());
-  }
-  while (is_in_word(first) && end < text.size() && is_in_word(text[end])) ++end;
-  return end;
-}
-
 // Follows the conditions that are plainly 0 or 1. Of any other, every branch is seen.
 class Conditions {
 public:
@@ -59,6 +44,20 @@ private:
 };
 
 } // namespace
+
+std::size_t end_of_token(std::string_view text, std::size_t at) {
+  const char first = text[at];
+  if (text.substr(at, 2) == "//") return end_of_line(text, at);
+  if (text.substr(at, 2) == "/*") return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
+  std::size_t end = at + 1;
+  if (first == '"' || first == '\'') {
+    while (end < text.size() && text[end] != first && text[end] != '\n')
+      end += text[end] == '\\' ? 2 : 1;
+    return std::min(end + 1, text.size());
+  }
+  while (is_in_word(first) && end < text.size() && is_in_word(text[end])) ++end;
+  return end;
+}
 
 bool is_word(std::string_view token) { return !token.empty() && is_in_word(token[0]); }
 

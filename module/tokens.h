@@ -15,6 +15,9 @@ std::vector<std::string_view> tokens_of(std::string_view text);
 // The place of the bracket that closes the one at `open`, or tokens.size().
 std::size_t closing_bracket(std::span<const std::string_view> tokens, std::size_t open);
 
+// Of the token or the comment that starts there.
+std::size_t end_of_token(std::string_view text, std::size_t at);
+
 bool is_word(std::string_view token);
 
 } // namespace cuport::module

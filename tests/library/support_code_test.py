@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from string import Template
 
 from device_functions import OPTIONAL_HEADERS, Function, device_functions
 
@@ -37,12 +38,21 @@ def run(*command: str | Path) -> None:
     subprocess.run(command, check=True)
 
 
+def instances(chunk: str) -> list[str]:
+    """The chunk once for each row of its table, or as it is if it has none."""
+    row = re.compile(r"^//\| (.*)\n", re.MULTILINE)
+    table = [[cell.strip() for cell in line.split(" | ")] for line in row.findall(chunk)]
+    pattern = Template(row.sub("", chunk))
+    return [pattern.safe_substitute(dict(zip(table[0], cells))) for cells in table[1:]] or [chunk]
+
+
 def read_chunks(pattern: str) -> dict[str, str]:
     """The text that defines each name, in global and local memory where it has a space."""
     generic: dict[str, str] = {}
     explicit: dict[str, str] = {}
     for path in sorted(BUILTINS.glob(pattern)):
-        for chunk in path.read_text().split("\n//@ ")[1:]:
+        parts = path.read_text().split("\n//@ ")[1:]
+        for chunk in (instance for part in parts for instance in instances(part)):
             for space in ("global", "local"):
                 names, _, text = chunk.replace("$S", space).partition("\n")
                 for name in names.split():

@@ -12,68 +12,36 @@
 //@ PTX_SPACE_local
 #define PTX_SPACE_local "shared"
 
-//@ atomic_add_float_$S
-float atomic_add_float_$S(volatile __$S float* address, float value) {
-#ifdef CUPORT_NVIDIA
-  __asm__ volatile("atom." PTX_SPACE_$S ".add.f32 %0, [%1], %0;"
-                   : "+f"(value)
+//@ atomic_add_${T}_$S
+//| T      | Bits  | swap           | ptx | reg | if_native
+//| float  | uint  | atomic_cmpxchg | f32 | f   | ifdef CUPORT_NVIDIA
+//| double | ulong | atom_cmpxchg   | f64 | d   | if CUPORT_NVIDIA >= 60
+${T} atomic_add_${T}_$S(volatile __$S ${T}* address, ${T} value) {
+#${if_native}
+  __asm__ volatile("atom." PTX_SPACE_$S ".add.${ptx} %0, [%1], %0;"
+                   : "+${reg}"(value)
                    : "l"((ulong)address)
                    : "memory");
   return value;
 #else
-  uint expected, seen = as_uint(*address);
+  ${Bits} expected, seen = as_${Bits}(*address);
   do {
     expected = seen;
-    seen = atomic_cmpxchg((volatile __$S uint*)address, expected,
-                          as_uint(add_float_rn(as_float(expected), value)));
+    seen = ${swap}((volatile __$S ${Bits}*)address, expected,
+                          as_${Bits}(add_${T}_rn(as_${T}(expected), value)));
   } while (seen != expected);
-  return as_float(seen);
+  return as_${T}(seen);
 #endif
 }
 
-//@ atomic_add_double_$S
-double atomic_add_double_$S(volatile __$S double* address, double value) {
-#if CUPORT_NVIDIA >= 60
-  __asm__ volatile("atom." PTX_SPACE_$S ".add.f64 %0, [%1], %0;"
-                   : "+d"(value)
-                   : "l"((ulong)address)
-                   : "memory");
-  return value;
-#else
-  ulong expected, seen = as_ulong(*address);
-  do {
-    expected = seen;
-    seen = atom_cmpxchg((volatile __$S ulong*)address, expected,
-                        as_ulong(add_double_rn(as_double(expected), value)));
-  } while (seen != expected);
-  return as_double(seen);
-#endif
-}
-
-//@ atomic_inc_wrap_$S
-// Counts up to `limit`, then starts again from zero.
-uint atomic_inc_wrap_$S(volatile __$S uint* address, uint limit) {
+//@ atomic_${step}_wrap_$S
+//| step | towards       | from    | next
+//| inc  | up to `limit` | zero    | expected >= limit ? 0 : expected + 1
+//| dec  | down to zero  | `limit` | expected == 0 || expected > limit ? limit : expected - 1
+// Counts ${towards}, then starts again from ${from}.
+uint atomic_${step}_wrap_$S(volatile __$S uint* address, uint limit) {
 #ifdef CUPORT_NVIDIA
-  __asm__ volatile("atom." PTX_SPACE_$S ".inc.u32 %0, [%1], %0;"
-                   : "+r"(limit)
-                   : "l"((ulong)address)
-                   : "memory");
-  return limit;
-#else
-  uint expected, seen = *address;
-  do {
-    expected = seen;
-    seen = atomic_cmpxchg(address, expected, expected >= limit ? 0 : expected + 1);
-  } while (seen != expected);
-  return seen;
-#endif
-}
-
-//@ atomic_dec_wrap_$S
-// Counts down to zero, then starts again from `limit`.
-uint atomic_dec_wrap_$S(volatile __$S uint* address, uint limit) {
-#ifdef CUPORT_NVIDIA
-  __asm__ volatile("atom." PTX_SPACE_$S ".dec.u32 %0, [%1], %0;"
+  __asm__ volatile("atom." PTX_SPACE_$S ".${step}.u32 %0, [%1], %0;"
                    : "+r"(limit)
                    : "l"((ulong)address)
                    : "memory");
@@ -83,7 +51,7 @@ uint atomic_dec_wrap_$S(volatile __$S uint* address, uint limit) {
   do {
     expected = seen;
     seen = atomic_cmpxchg(address, expected,
-                          expected == 0 || expected > limit ? limit : expected - 1);
+                          ${next});
   } while (seen != expected);
   return seen;
 #endif

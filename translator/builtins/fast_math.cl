@@ -10,35 +10,23 @@
 #define APPROXIMATE(function) function
 #endif
 
-//@ fast_cos
-float fast_cos(float x) { return APPROXIMATE(cos)(x); }
-
-//@ fast_sin
-float fast_sin(float x) { return APPROXIMATE(sin)(x); }
+//@ fast_${function}
+//| function
+//| cos
+//| sin
+//| tan
+//| exp
+//| exp10
+//| log
+//| log2
+//| log10
+float fast_${function}(float x) { return APPROXIMATE(${function})(x); }
 
 //@ fast_sincos_$S
 float fast_sincos_$S(float x, __$S float* cosine) {
   *cosine = fast_cos(x);
   return fast_sin(x);
 }
-
-//@ fast_tan
-float fast_tan(float x) { return APPROXIMATE(tan)(x); }
-
-//@ fast_exp
-float fast_exp(float x) { return APPROXIMATE(exp)(x); }
-
-//@ fast_exp10
-float fast_exp10(float x) { return APPROXIMATE(exp10)(x); }
-
-//@ fast_log
-float fast_log(float x) { return APPROXIMATE(log)(x); }
-
-//@ fast_log2
-float fast_log2(float x) { return APPROXIMATE(log2)(x); }
-
-//@ fast_log10
-float fast_log10(float x) { return APPROXIMATE(log10)(x); }
 
 //@ fast_pow
 // As in CUDA, a negative base gives NaN.

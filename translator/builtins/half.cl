@@ -49,160 +49,75 @@ float fma_to_odd(float a, float b, float c) {
   return nextafter(sum, copysign(INFINITY, error));
 }
 
-//@ NARROW_ARITHMETIC NARROW_ARITHMETIC_NATIVE
-// Defines one operation for single numbers and for pairs. As under nvcc, NVIDIA's assembler may
-// fuse a product with a sum.
-#define NARROW_ARITHMETIC_NATIVE(single, pair, instruction)                                        \
-  ushort single(ushort a, ushort b) {                                                              \
-    __asm__(instruction " %0, %0, %1;" : "+h"(a) : "h"(b));                                        \
-    return a;                                                                                      \
-  }                                                                                                \
-  uint pair(uint a, uint b) {                                                                      \
-    __asm__(instruction "x2 %0, %0, %1;" : "+r"(a) : "r"(b));                                      \
-    return a;                                                                                      \
-  }
-#define NARROW_ARITHMETIC(single, pair, op, widen, narrow)                                         \
-  ushort single(ushort a, ushort b) { return narrow(widen(a) op widen(b)); }                       \
-  uint pair(uint a, uint b) { return upsample(single(a >> 16, b >> 16), single(a, b)); }
-
-//@ NARROW_FMA NARROW_FMA_NATIVE
-#define NARROW_FMA_NATIVE(single, pair, instruction)                                               \
-  ushort single(ushort a, ushort b, ushort c) {                                                    \
-    __asm__(instruction " %0, %0, %1, %2;" : "+h"(a) : "h"(b), "h"(c));                            \
-    return a;                                                                                      \
-  }                                                                                                \
-  uint pair(uint a, uint b, uint c) {                                                              \
-    __asm__(instruction "x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));                          \
-    return a;                                                                                      \
-  }
-#define NARROW_FMA(single, pair, widen, narrow)                                                    \
-  ushort single(ushort a, ushort b, ushort c) {                                                    \
-    return narrow(fma_to_odd(widen(a), widen(b), widen(c)));                                       \
-  }                                                                                                \
-  uint pair(uint a, uint b, uint c) {                                                              \
-    return upsample(single(a >> 16, b >> 16, c >> 16), single(a, b, c));                           \
-  }
-
-//@ half_add half_pair_add
-ushort half_add(ushort a, ushort b);
-uint half_pair_add(uint a, uint b);
-#if CUPORT_NVIDIA >= 53
-NARROW_ARITHMETIC_NATIVE(half_add, half_pair_add, "add.f16")
-#else
-NARROW_ARITHMETIC(half_add, half_pair_add, +, half_to_float, float_to_half)
-#endif
-
-//@ half_sub half_pair_sub
-ushort half_sub(ushort a, ushort b);
-uint half_pair_sub(uint a, uint b);
-#if CUPORT_NVIDIA >= 53
-NARROW_ARITHMETIC_NATIVE(half_sub, half_pair_sub, "sub.f16")
-#else
-NARROW_ARITHMETIC(half_sub, half_pair_sub, -, half_to_float, float_to_half)
-#endif
-
-//@ half_mul half_pair_mul
-ushort half_mul(ushort a, ushort b);
-uint half_pair_mul(uint a, uint b);
-#if CUPORT_NVIDIA >= 53
-NARROW_ARITHMETIC_NATIVE(half_mul, half_pair_mul, "mul.f16")
-#else
-NARROW_ARITHMETIC(half_mul, half_pair_mul, *, half_to_float, float_to_half)
-#endif
-
-//@ half_fma half_pair_fma
-ushort half_fma(ushort a, ushort b, ushort c);
-uint half_pair_fma(uint a, uint b, uint c);
-#if CUPORT_NVIDIA >= 53
-NARROW_FMA_NATIVE(half_fma, half_pair_fma, "fma.rn.f16")
-#else
-NARROW_FMA(half_fma, half_pair_fma, half_to_float, float_to_half)
-#endif
-
-//@ bfloat16_add bfloat16_pair_add
-ushort bfloat16_add(ushort a, ushort b);
-uint bfloat16_pair_add(uint a, uint b);
-#if CUPORT_NVIDIA >= 90
-NARROW_ARITHMETIC_NATIVE(bfloat16_add, bfloat16_pair_add, "add.bf16")
-#else
-NARROW_ARITHMETIC(bfloat16_add, bfloat16_pair_add, +, bfloat16_to_float, float_to_bfloat16)
-#endif
-
-//@ bfloat16_sub bfloat16_pair_sub
-ushort bfloat16_sub(ushort a, ushort b);
-uint bfloat16_pair_sub(uint a, uint b);
-#if CUPORT_NVIDIA >= 90
-NARROW_ARITHMETIC_NATIVE(bfloat16_sub, bfloat16_pair_sub, "sub.bf16")
-#else
-NARROW_ARITHMETIC(bfloat16_sub, bfloat16_pair_sub, -, bfloat16_to_float, float_to_bfloat16)
-#endif
-
-//@ bfloat16_mul bfloat16_pair_mul
-ushort bfloat16_mul(ushort a, ushort b);
-uint bfloat16_pair_mul(uint a, uint b);
-#if CUPORT_NVIDIA >= 90
-NARROW_ARITHMETIC_NATIVE(bfloat16_mul, bfloat16_pair_mul, "mul.bf16")
-#else
-NARROW_ARITHMETIC(bfloat16_mul, bfloat16_pair_mul, *, bfloat16_to_float, float_to_bfloat16)
-#endif
-
-//@ bfloat16_fma bfloat16_pair_fma
-ushort bfloat16_fma(ushort a, ushort b, ushort c);
-uint bfloat16_pair_fma(uint a, uint b, uint c);
-#if CUPORT_NVIDIA >= 80
-NARROW_FMA_NATIVE(bfloat16_fma, bfloat16_pair_fma, "fma.rn.bf16")
-#else
-NARROW_FMA(bfloat16_fma, bfloat16_pair_fma, bfloat16_to_float, float_to_bfloat16)
-#endif
-
-//@ NARROW_ATOMIC_ADD NARROW_ATOMIC_ADD_NATIVE
-// The body of a function of `address` and `value`.
-#define NARROW_ATOMIC_ADD_NATIVE(space, type, kind)                                                \
-  __asm__ volatile("atom." space ".add.noftz." type " %0, [%1], %0;"                               \
-                   : "+" kind(value)                                                               \
-                   : "l"((ulong)address)                                                           \
-                   : "memory");                                                                    \
-  return value
-#define NARROW_ATOMIC_ADD(Bits, compare_and_swap, add)                                             \
-  Bits expected, seen = *address;                                                                  \
-  do {                                                                                             \
-    expected = seen;                                                                               \
-    seen = compare_and_swap(address, expected, add(expected, value));                              \
-  } while (seen != expected);                                                                      \
-  return seen
-
-//@ atomic_add_half_$S
-ushort atomic_add_half_$S(volatile __$S ushort* address, ushort value) {
-#if CUPORT_NVIDIA >= 70
-  NARROW_ATOMIC_ADD_NATIVE(PTX_SPACE_$S, "f16", "h");
-#else
-  NARROW_ATOMIC_ADD(ushort, atomic_cmpxchg_ushort_$S, half_add);
-#endif
+//@ ${format}_${name} ${format}_pair_${name}
+//| format   | name | op | ptx  | since
+//| half     | add  | +  | f16  | 53
+//| half     | sub  | -  | f16  | 53
+//| half     | mul  | *  | f16  | 53
+//| bfloat16 | add  | +  | bf16 | 90
+//| bfloat16 | sub  | -  | bf16 | 90
+//| bfloat16 | mul  | *  | bf16 | 90
+// As under nvcc, NVIDIA's assembler may fuse a product with a sum.
+#if CUPORT_NVIDIA >= ${since}
+ushort ${format}_${name}(ushort a, ushort b) {
+  __asm__("${name}.${ptx} %0, %0, %1;" : "+h"(a) : "h"(b));
+  return a;
 }
-
-//@ atomic_add_half_pair_$S
-uint atomic_add_half_pair_$S(volatile __$S uint* address, uint value) {
-#if CUPORT_NVIDIA >= 70
-  NARROW_ATOMIC_ADD_NATIVE(PTX_SPACE_$S, "f16x2", "r");
-#else
-  NARROW_ATOMIC_ADD(uint, atomic_cmpxchg, half_pair_add);
-#endif
+uint ${format}_pair_${name}(uint a, uint b) {
+  __asm__("${name}.${ptx}x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
 }
-
-//@ atomic_add_bfloat16_$S
-ushort atomic_add_bfloat16_$S(volatile __$S ushort* address, ushort value) {
-#if CUPORT_NVIDIA >= 90
-  NARROW_ATOMIC_ADD_NATIVE(PTX_SPACE_$S, "bf16", "h");
 #else
-  NARROW_ATOMIC_ADD(ushort, atomic_cmpxchg_ushort_$S, bfloat16_add);
-#endif
+ushort ${format}_${name}(ushort a, ushort b) {
+  return float_to_${format}(${format}_to_float(a) ${op} ${format}_to_float(b));
 }
+uint ${format}_pair_${name}(uint a, uint b) {
+  return upsample(${format}_${name}(a >> 16, b >> 16), ${format}_${name}(a, b));
+}
+#endif
 
-//@ atomic_add_bfloat16_pair_$S
-uint atomic_add_bfloat16_pair_$S(volatile __$S uint* address, uint value) {
-#if CUPORT_NVIDIA >= 90
-  NARROW_ATOMIC_ADD_NATIVE(PTX_SPACE_$S, "bf16x2", "r");
+//@ ${format}_fma ${format}_pair_fma
+//| format   | ptx  | since
+//| half     | f16  | 53
+//| bfloat16 | bf16 | 80
+#if CUPORT_NVIDIA >= ${since}
+ushort ${format}_fma(ushort a, ushort b, ushort c) {
+  __asm__("fma.rn.${ptx} %0, %0, %1, %2;" : "+h"(a) : "h"(b), "h"(c));
+  return a;
+}
+uint ${format}_pair_fma(uint a, uint b, uint c) {
+  __asm__("fma.rn.${ptx}x2 %0, %0, %1, %2;" : "+r"(a) : "r"(b), "r"(c));
+  return a;
+}
 #else
-  NARROW_ATOMIC_ADD(uint, atomic_cmpxchg, bfloat16_pair_add);
+ushort ${format}_fma(ushort a, ushort b, ushort c) {
+  return float_to_${format}(
+      fma_to_odd(${format}_to_float(a), ${format}_to_float(b), ${format}_to_float(c)));
+}
+uint ${format}_pair_fma(uint a, uint b, uint c) {
+  return upsample(${format}_fma(a >> 16, b >> 16, c >> 16), ${format}_fma(a, b, c));
+}
+#endif
+
+//@ atomic_add_${format}_$S
+//| format        | Bits   | swap                     | ptx    | reg | since
+//| half          | ushort | atomic_cmpxchg_ushort_$S | f16    | h   | 70
+//| half_pair     | uint   | atomic_cmpxchg           | f16x2  | r   | 70
+//| bfloat16      | ushort | atomic_cmpxchg_ushort_$S | bf16   | h   | 90
+//| bfloat16_pair | uint   | atomic_cmpxchg           | bf16x2 | r   | 90
+${Bits} atomic_add_${format}_$S(volatile __$S ${Bits}* address, ${Bits} value) {
+#if CUPORT_NVIDIA >= ${since}
+  __asm__ volatile("atom." PTX_SPACE_$S ".add.noftz.${ptx} %0, [%1], %0;"
+                   : "+${reg}"(value)
+                   : "l"((ulong)address)
+                   : "memory");
+  return value;
+#else
+  ${Bits} expected, seen = *address;
+  do {
+    expected = seen;
+    seen = ${swap}(address, expected, ${format}_add(expected, value));
+  } while (seen != expected);
+  return seen;
 #endif
 }

@@ -49,25 +49,17 @@ uint permute_bytes(uint low, uint high, uint selector) {
   return result;
 }
 
-//@ funnel_shift_left
+//@ funnel_shift_${way}
+//| way   | instruction | shifted
+//| left  | shf.l       | << shift >> 32
+//| right | shf.r       | >> shift
 // The shift is at most 32.
-uint funnel_shift_left(uint low, uint high, uint shift) {
+uint funnel_shift_${way}(uint low, uint high, uint shift) {
 #ifdef CUPORT_NVIDIA
-  __asm__("shf.l.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
+  __asm__("${instruction}.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
   return low;
 #else
-  return (uint)(upsample(high, low) << shift >> 32);
-#endif
-}
-
-//@ funnel_shift_right
-// The shift is at most 32.
-uint funnel_shift_right(uint low, uint high, uint shift) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shf.r.clamp.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "r"(shift));
-  return low;
-#else
-  return (uint)(upsample(high, low) >> shift);
+  return (uint)(upsample(high, low) ${shifted});
 #endif
 }
 
@@ -83,49 +75,32 @@ int mul_low24(int a, int b) {
 //@ mul_low24_uint
 uint mul_low24_uint(uint a, uint b) { return (a & 0xFFFFFF) * (b & 0xFFFFFF); }
 
-//@ dot4_int
-int dot4_int(int a, int b, int sum) {
+//@ dot4_${T}
+//| T    | Byte  | ptx | total
+//| int  | char  | s32 | (uint)sum + (products.x + products.y + products.z + products.w)
+//| uint | uchar | u32 | sum + products.x + products.y + products.z + products.w
+${T} dot4_${T}(${T} a, ${T} b, ${T} sum) {
 #if CUPORT_NVIDIA >= 61
-  __asm__("dp4a.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+  __asm__("dp4a.${ptx}.${ptx} %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 #else
-  const int4 products = convert_int4(as_char4(a)) * convert_int4(as_char4(b));
-  return (uint)sum + (products.x + products.y + products.z + products.w);
+  const ${T}4 products = convert_${T}4(as_${Byte}4(a)) * convert_${T}4(as_${Byte}4(b));
+  return ${total};
 #endif
 }
 
-//@ dot4_uint
-uint dot4_uint(uint a, uint b, uint sum) {
-#if CUPORT_NVIDIA >= 61
-  __asm__("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
-  return sum;
-#else
-  const uint4 products = convert_uint4(as_uchar4(a)) * convert_uint4(as_uchar4(b));
-  return sum + products.x + products.y + products.z + products.w;
-#endif
-}
-
-//@ dot2_int
+//@ dot2_${T}
+//| T    | Short  | Byte  | ptx | total
+//| int  | short  | char  | s32 | (uint)sum + (products.x + products.y)
+//| uint | ushort | uchar | u32 | sum + products.x + products.y
 // Two shorts times the two low bytes.
-int dot2_int(int shorts, int bytes, int sum) {
+${T} dot2_${T}(${T} shorts, ${T} bytes, ${T} sum) {
 #if CUPORT_NVIDIA >= 61
-  __asm__("dp2a.lo.s32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
+  __asm__("dp2a.lo.${ptx}.${ptx} %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
   return sum;
 #else
-  const int2 products = convert_int2(as_short2(shorts)) * convert_int2(as_char4(bytes).xy);
-  return (uint)sum + (products.x + products.y);
-#endif
-}
-
-//@ dot2_uint
-// Two shorts times the two low bytes.
-uint dot2_uint(uint shorts, uint bytes, uint sum) {
-#if CUPORT_NVIDIA >= 61
-  __asm__("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(shorts), "r"(bytes));
-  return sum;
-#else
-  const uint2 products = convert_uint2(as_ushort2(shorts)) * convert_uint2(as_uchar4(bytes).xy);
-  return sum + products.x + products.y;
+  const ${T}2 products = convert_${T}2(as_${Short}2(shorts)) * convert_${T}2(as_${Byte}4(bytes).xy);
+  return ${total};
 #endif
 }
 

@@ -50,173 +50,43 @@ uint lane_in_warp(void) {
 #endif
 }
 
-//@ shift_left_uint
+//@ shift_${way}_${T}
+//| way   | T     | instruction | reg | portable
+//| left  | uint  | shl.b32     | r   | count < 32 ? value << count : 0
+//| right | uint  | shr.u32     | r   | count < 32 ? value >> count : 0
+//| right | int   | shr.s32     | r   | value >> min(count, 31u)
+//| left  | ulong | shl.b64     | l   | count < 64 ? value << count : 0
+//| right | ulong | shr.u64     | l   | count < 64 ? value >> count : 0
+//| right | long  | shr.s64     | l   | value >> min(count, 63u)
 // CUDA clamps the count of a shift, where OpenCL wraps it.
-uint shift_left_uint(uint value, uint count) {
+${T} shift_${way}_${T}(${T} value, uint count) {
 #ifdef CUPORT_NVIDIA
-  __asm__("shl.b32 %0, %0, %1;" : "+r"(value) : "r"(count));
+  __asm__("${instruction} %0, %0, %1;" : "+${reg}"(value) : "r"(count));
   return value;
 #else
-  return count < 32 ? value << count : 0;
+  return ${portable};
 #endif
 }
 
-//@ shift_right_uint
-// CUDA clamps the count of a shift, where OpenCL wraps it.
-uint shift_right_uint(uint value, uint count) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shr.u32 %0, %0, %1;" : "+r"(value) : "r"(count));
-  return value;
-#else
-  return count < 32 ? value >> count : 0;
-#endif
-}
-
-//@ shift_right_int
-// CUDA clamps the count of a shift, where OpenCL wraps it.
-int shift_right_int(int value, uint count) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shr.s32 %0, %0, %1;" : "+r"(value) : "r"(count));
-  return value;
-#else
-  return value >> min(count, 31u);
-#endif
-}
-
-//@ shift_left_ulong
-// CUDA clamps the count of a shift, where OpenCL wraps it.
-ulong shift_left_ulong(ulong value, uint count) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shl.b64 %0, %0, %1;" : "+l"(value) : "r"(count));
-  return value;
-#else
-  return count < 64 ? value << count : 0;
-#endif
-}
-
-//@ shift_right_ulong
-// CUDA clamps the count of a shift, where OpenCL wraps it.
-ulong shift_right_ulong(ulong value, uint count) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shr.u64 %0, %0, %1;" : "+l"(value) : "r"(count));
-  return value;
-#else
-  return count < 64 ? value >> count : 0;
-#endif
-}
-
-//@ shift_right_long
-// CUDA clamps the count of a shift, where OpenCL wraps it.
-long shift_right_long(long value, uint count) {
-#ifdef CUPORT_NVIDIA
-  __asm__("shr.s64 %0, %0, %1;" : "+l"(value) : "r"(count));
-  return value;
-#else
-  return value >> min(count, 63u);
-#endif
-}
-
-//@ float_to_int
+//@ ${From}_to_${To}
+//| From   | To    | ptx     | in | out | low      | high    | max       | otherwise
+//| float  | int   | s32.f32 | f  | r   | -0x1p31f | 0x1p31f | INT_MAX   | value == value ? INT_MIN : 0
+//| float  | uint  | u32.f32 | f  | r   | 0        | 0x1p32f | UINT_MAX  | 0
+//| float  | long  | s64.f32 | f  | l   | -0x1p63f | 0x1p63f | LONG_MAX  | LONG_MIN
+//| float  | ulong | u64.f32 | f  | l   | 0        | 0x1p64f | ULONG_MAX | value == value ? 0 : 1UL << 63
+//| double | int   | s32.f64 | d  | r   | -0x1p31  | 0x1p31  | INT_MAX   | INT_MIN
+//| double | uint  | u32.f64 | d  | r   | 0        | 0x1p32  | UINT_MAX  | value == value ? 0 : 1u << 31
+//| double | long  | s64.f64 | d  | l   | -0x1p63  | 0x1p63  | LONG_MAX  | LONG_MIN
+//| double | ulong | u64.f64 | d  | l   | 0        | 0x1p64  | ULONG_MAX | value == value ? 0 : 1UL << 63
 // Saturates, as CUDA's conversions do.
-int float_to_int(float value) {
+${To} ${From}_to_${To}(${From} value) {
 #ifdef CUPORT_NVIDIA
-  int result;
-  __asm__("cvt.rzi.s32.f32 %0, %1;" : "=r"(result) : "f"(value));
+  ${To} result;
+  __asm__("cvt.rzi.${ptx} %0, %1;" : "=${out}"(result) : "${in}"(value));
   return result;
 #else
-  if (value >= 0x1p31f) return INT_MAX;
-  return value > -0x1p31f ? (int)value : value == value ? INT_MIN : 0;
-#endif
-}
-
-//@ float_to_uint
-// Saturates, as CUDA's conversions do.
-uint float_to_uint(float value) {
-#ifdef CUPORT_NVIDIA
-  uint result;
-  __asm__("cvt.rzi.u32.f32 %0, %1;" : "=r"(result) : "f"(value));
-  return result;
-#else
-  if (value >= 0x1p32f) return UINT_MAX;
-  return value > 0 ? (uint)value : 0;
-#endif
-}
-
-//@ float_to_long
-// Saturates, as CUDA's conversions do.
-long float_to_long(float value) {
-#ifdef CUPORT_NVIDIA
-  long result;
-  __asm__("cvt.rzi.s64.f32 %0, %1;" : "=l"(result) : "f"(value));
-  return result;
-#else
-  if (value >= 0x1p63f) return LONG_MAX;
-  return value > -0x1p63f ? (long)value : LONG_MIN;
-#endif
-}
-
-//@ float_to_ulong
-// Saturates, as CUDA's conversions do.
-ulong float_to_ulong(float value) {
-#ifdef CUPORT_NVIDIA
-  ulong result;
-  __asm__("cvt.rzi.u64.f32 %0, %1;" : "=l"(result) : "f"(value));
-  return result;
-#else
-  if (value >= 0x1p64f) return ULONG_MAX;
-  return value > 0 ? (ulong)value : value == value ? 0 : 1UL << 63;
-#endif
-}
-
-//@ double_to_int
-// Saturates, as CUDA's conversions do.
-int double_to_int(double value) {
-#ifdef CUPORT_NVIDIA
-  int result;
-  __asm__("cvt.rzi.s32.f64 %0, %1;" : "=r"(result) : "d"(value));
-  return result;
-#else
-  if (value >= 0x1p31) return INT_MAX;
-  return value > -0x1p31 ? (int)value : INT_MIN;
-#endif
-}
-
-//@ double_to_uint
-// Saturates, as CUDA's conversions do.
-uint double_to_uint(double value) {
-#ifdef CUPORT_NVIDIA
-  uint result;
-  __asm__("cvt.rzi.u32.f64 %0, %1;" : "=r"(result) : "d"(value));
-  return result;
-#else
-  if (value >= 0x1p32) return UINT_MAX;
-  return value > 0 ? (uint)value : value == value ? 0 : 1u << 31;
-#endif
-}
-
-//@ double_to_long
-// Saturates, as CUDA's conversions do.
-long double_to_long(double value) {
-#ifdef CUPORT_NVIDIA
-  long result;
-  __asm__("cvt.rzi.s64.f64 %0, %1;" : "=l"(result) : "d"(value));
-  return result;
-#else
-  if (value >= 0x1p63) return LONG_MAX;
-  return value > -0x1p63 ? (long)value : LONG_MIN;
-#endif
-}
-
-//@ double_to_ulong
-// Saturates, as CUDA's conversions do.
-ulong double_to_ulong(double value) {
-#ifdef CUPORT_NVIDIA
-  ulong result;
-  __asm__("cvt.rzi.u64.f64 %0, %1;" : "=l"(result) : "d"(value));
-  return result;
-#else
-  if (value >= 0x1p64) return ULONG_MAX;
-  return value > 0 ? (ulong)value : value == value ? 0 : 1UL << 63;
+  if (value >= ${high}) return ${max};
+  return value > ${low} ? (${To})value : ${otherwise};
 #endif
 }
 

@@ -3,47 +3,19 @@
 // OpenCL C rounds to nearest only. The portable code rounds to nearest, finds the exact sign of the
 // error, and steps to the neighbouring value when the direction calls for it.
 
-//@ add_float_rn
-float add_float_rn(float a, float b) {
+//@ ${name}_${T}_rn
+//| name | op | T      | ptx | reg
+//| add  | +  | float  | f32 | f
+//| mul  | *  | float  | f32 | f
+//| add  | +  | double | f64 | d
+//| mul  | *  | double | f64 | d
+${T} ${name}_${T}_rn(${T} a, ${T} b) {
 #ifdef CUPORT_NVIDIA
-  __asm__("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("${name}.rn.${ptx} %0, %0, %1;" : "+${reg}"(a) : "${reg}"(b));
   return a;
 #else
 #pragma OPENCL FP_CONTRACT OFF
-  return a + b;
-#endif
-}
-
-//@ mul_float_rn
-float mul_float_rn(float a, float b) {
-#ifdef CUPORT_NVIDIA
-  __asm__("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-  return a;
-#else
-#pragma OPENCL FP_CONTRACT OFF
-  return a * b;
-#endif
-}
-
-//@ add_double_rn
-double add_double_rn(double a, double b) {
-#ifdef CUPORT_NVIDIA
-  __asm__("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-  return a;
-#else
-#pragma OPENCL FP_CONTRACT OFF
-  return a + b;
-#endif
-}
-
-//@ mul_double_rn
-double mul_double_rn(double a, double b) {
-#ifdef CUPORT_NVIDIA
-  __asm__("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-  return a;
-#else
-#pragma OPENCL FP_CONTRACT OFF
-  return a * b;
+  return a ${op} b;
 #endif
 }
 
@@ -159,24 +131,16 @@ double root_target(Direction direction, double nearest, double x) {
 // Takes the target's sign when both are zero, which not every driver's nextafter does.
 #define STEP_TOWARDS(from, target) ((from) == (target) ? (target) : nextafter(from, target))
 
-//@ fma_float
-float fma_float(Direction direction, float a, float b, float c) {
+//@ fma_${T}
+//| T      | ptx | reg
+//| float  | f32 | f
+//| double | f64 | d
+${T} fma_${T}(Direction direction, ${T} a, ${T} b, ${T} c) {
 #ifdef CUPORT_NVIDIA
-  DIRECTED_PTX(direction, "fma", ".f32 %0, %0, %1, %2;", "f", a, b, c);
+  DIRECTED_PTX(direction, "fma", ".${ptx} %0, %0, %1, %2;", "${reg}", a, b, c);
   return a;
 #else
-  const float nearest = fma(a, b, c), target = fma_target(direction, nearest, a, b, c);
-  return STEP_TOWARDS(nearest, target);
-#endif
-}
-
-//@ fma_double
-double fma_double(Direction direction, double a, double b, double c) {
-#ifdef CUPORT_NVIDIA
-  DIRECTED_PTX(direction, "fma", ".f64 %0, %0, %1, %2;", "d", a, b, c);
-  return a;
-#else
-  const double nearest = fma(a, b, c), target = fma_target(direction, nearest, a, b, c);
+  const ${T} nearest = fma(a, b, c), target = fma_target(direction, nearest, a, b, c);
   return STEP_TOWARDS(nearest, target);
 #endif
 }
@@ -189,58 +153,39 @@ double add_double(Direction direction, double a, double b) {
   return fma_double(direction, a, 1, b);
 }
 
-//@ mul_float
+//@ mul_${T}
+//| T      | zero
+//| float  | 0.0f
+//| double | 0.0
 // Adds the zero that leaves the sign of a zero product alone.
-float mul_float(Direction direction, float a, float b) {
-  return fma_float(direction, a, b, direction == ROUND_DOWN ? 0.0f : -0.0f);
+${T} mul_${T}(Direction direction, ${T} a, ${T} b) {
+  return fma_${T}(direction, a, b, direction == ROUND_DOWN ? ${zero} : -${zero});
 }
 
-//@ mul_double
-// Adds the zero that leaves the sign of a zero product alone.
-double mul_double(Direction direction, double a, double b) {
-  return fma_double(direction, a, b, direction == ROUND_DOWN ? 0.0 : -0.0);
-}
-
-//@ div_float
-float div_float(Direction direction, float a, float b) {
+//@ div_${T}
+//| T      | ptx | reg | nearest
+//| float  | f32 | f   | div_float_rn(a, b)
+//| double | f64 | d   | a / b
+${T} div_${T}(Direction direction, ${T} a, ${T} b) {
 #ifdef CUPORT_NVIDIA
-  DIRECTED_PTX(direction, "div", ".f32 %0, %0, %1;", "f", a, b, b);
+  DIRECTED_PTX(direction, "div", ".${ptx} %0, %0, %1;", "${reg}", a, b, b);
   return a;
 #else
-  const float nearest = div_float_rn(a, b), target = quotient_target(direction, nearest, a, b);
+  const ${T} nearest = ${nearest}, target = quotient_target(direction, nearest, a, b);
   return STEP_TOWARDS(nearest, target);
 #endif
 }
 
-//@ div_double
-double div_double(Direction direction, double a, double b) {
+//@ sqrt_${T}
+//| T      | ptx | reg | nearest
+//| float  | f32 | f   | sqrt_float_rn(x)
+//| double | f64 | d   | sqrt(x)
+${T} sqrt_${T}(Direction direction, ${T} x) {
 #ifdef CUPORT_NVIDIA
-  DIRECTED_PTX(direction, "div", ".f64 %0, %0, %1;", "d", a, b, b);
-  return a;
-#else
-  const double nearest = a / b, target = quotient_target(direction, nearest, a, b);
-  return STEP_TOWARDS(nearest, target);
-#endif
-}
-
-//@ sqrt_float
-float sqrt_float(Direction direction, float x) {
-#ifdef CUPORT_NVIDIA
-  DIRECTED_PTX(direction, "sqrt", ".f32 %0, %0;", "f", x, x, x);
+  DIRECTED_PTX(direction, "sqrt", ".${ptx} %0, %0;", "${reg}", x, x, x);
   return x;
 #else
-  const float nearest = sqrt_float_rn(x), target = root_target(direction, nearest, x);
-  return STEP_TOWARDS(nearest, target);
-#endif
-}
-
-//@ sqrt_double
-double sqrt_double(Direction direction, double x) {
-#ifdef CUPORT_NVIDIA
-  DIRECTED_PTX(direction, "sqrt", ".f64 %0, %0;", "d", x, x, x);
-  return x;
-#else
-  const double nearest = sqrt(x), target = root_target(direction, nearest, x);
+  const ${T} nearest = ${nearest}, target = root_target(direction, nearest, x);
   return STEP_TOWARDS(nearest, target);
 #endif
 }

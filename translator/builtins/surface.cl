@@ -15,24 +15,14 @@ ulong surface_address(ulong handle, int x, int y, int z, int size, bool clamped)
   return t.texels + ((ulong)z * t.size.y + y) * t.row_pitch + (x & -size);
 }
 
-//@ SURFACE_ACCESS
+//@ surface_load_${T} surface_store_${T}
+//| T
+//| uchar
+//| ushort
+//| uint
+//| uint2
+//| uint4
 // A kernel may reach the same texels under several types.
-#define SURFACE_ACCESS(T)                                                                          \
-  typedef T __attribute__((may_alias)) surface_##T;                                                \
-  T surface_load_##T(ulong address) { return *(__global const surface_##T*)address; }              \
-  void surface_store_##T(ulong address, T bits) { *(__global surface_##T*)address = bits; }
-
-//@ surface_load_uchar surface_store_uchar
-SURFACE_ACCESS(uchar)
-
-//@ surface_load_ushort surface_store_ushort
-SURFACE_ACCESS(ushort)
-
-//@ surface_load_uint surface_store_uint
-SURFACE_ACCESS(uint)
-
-//@ surface_load_uint2 surface_store_uint2
-SURFACE_ACCESS(uint2)
-
-//@ surface_load_uint4 surface_store_uint4
-SURFACE_ACCESS(uint4)
+typedef ${T} __attribute__((may_alias)) surface_${T};
+${T} surface_load_${T}(ulong address) { return *(__global const surface_${T}*)address; }
+void surface_store_${T}(ulong address, ${T} bits) { *(__global surface_${T}*)address = bits; }

@@ -45,38 +45,16 @@ uint ptx_match_any(uint mask, uint value) {
   return equal;
 }
 
-//@ ptx_shuffle
-uint ptx_shuffle(uint mask, uint value, uint lane, int width) {
+//@ ptx_${name}
+//| name         | mode | bounds
+//| shuffle      | idx  | (32 - width) << 8 | 31
+//| shuffle_up   | up   | (32 - width) << 8
+//| shuffle_down | down | (32 - width) << 8 | 31
+//| shuffle_xor  | bfly | (32 - width) << 8 | 31
+uint ptx_${name}(uint mask, uint value, uint lane, int width) {
   uint result;
-  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, %3, %4;"
+  __asm__ volatile("shfl.sync.${mode}.b32 %0, %1, %2, %3, %4;"
                    : "=r"(result)
-                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | 31), "r"(mask));
-  return result;
-}
-
-//@ ptx_shuffle_up
-uint ptx_shuffle_up(uint mask, uint value, uint lane, int width) {
-  uint result;
-  __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, %3, %4;"
-                   : "=r"(result)
-                   : "r"(value), "r"(lane), "r"((32 - width) << 8), "r"(mask));
-  return result;
-}
-
-//@ ptx_shuffle_down
-uint ptx_shuffle_down(uint mask, uint value, uint lane, int width) {
-  uint result;
-  __asm__ volatile("shfl.sync.down.b32 %0, %1, %2, %3, %4;"
-                   : "=r"(result)
-                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | 31), "r"(mask));
-  return result;
-}
-
-//@ ptx_shuffle_xor
-uint ptx_shuffle_xor(uint mask, uint value, uint lane, int width) {
-  uint result;
-  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, %3, %4;"
-                   : "=r"(result)
-                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | 31), "r"(mask));
+                   : "r"(value), "r"(lane), "r"(${bounds}), "r"(mask));
   return result;
 }

@@ -1,39 +1,23 @@
 #include "translator/emit/support.h"
 
+#include "module/tokens.h"
+#include "support/descriptor.h"
 #include "translator/emit/text.h"
 #include "translator/ir/builtin.h"
 
-#include <cctype>
 #include <filesystem>
-#include <fstream>
+#include <ranges>
 #include <sstream>
 
 namespace cuport::emit {
 namespace {
-
-bool is_word_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-}
-
-// Where the comment, string or word that starts at `at` ends.
-std::size_t token_end(std::string_view code, std::size_t at) {
-  const std::string_view rest = code.substr(at);
-  if (rest.starts_with("//")) return std::min(code.find('\n', at), code.size());
-  std::size_t end = at + 1;
-  if (rest[0] == '"' || rest[0] == '\'') {
-    while (end < code.size() && code[end] != rest[0]) end += code[end] == '\\' ? 2 : 1;
-    return end + 1;
-  }
-  while (is_word_character(rest[0]) && end < code.size() && is_word_character(code[end])) ++end;
-  return end;
-}
 
 // Empty unless the chunk defines or declares such a function at the start of a line.
 std::string prototype_in(const std::string& chunk, const std::string& name) {
   const std::string call = " " + name + "(";
   for (auto at = chunk.find(call); at != std::string::npos; at = chunk.find(call, at + 1)) {
     const std::size_t start = chunk.rfind('\n', at) + 1, end = chunk.find_first_of("{;", start);
-    if (!is_word_character(chunk[start]) || end < at) continue;
+    if (!module::is_word(chunk.substr(start, 1)) || end < at) continue;
     std::istringstream words(chunk.substr(start, end - start));
     std::string prototype;
     for (std::string word; words >> word;)
@@ -50,6 +34,33 @@ std::string optimizer_switch_in(const std::string& chunk) {
   return at == std::string::npos ? "" : chunk.substr(0, at + kSwitch.size()) + "\n";
 }
 
+std::vector<std::string> split_at(const std::string& text, std::string_view mark) {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; at <= text.size(); at += parts.back().size() + mark.size())
+    parts.push_back(text.substr(at, text.find(mark, at) - at));
+  return parts;
+}
+
+// The chunk once for each row of its table, or as it is if it has none.
+std::vector<std::string> instances_of(const std::string& chunk) {
+  std::vector<std::vector<std::string>> rows;
+  std::string pattern;
+  for (const std::string& line : split_at(chunk, "\n")) {
+    if (line.starts_with("//| "))
+      rows.push_back(split_at(line.substr(4), " | "));
+    else
+      pattern += line + "\n";
+  }
+  std::vector<std::string> instances(rows.empty() ? 1 : rows.size() - 1, pattern);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::string& cell : rows[row]) cell.erase(cell.find_last_not_of(' ') + 1);
+    for (std::size_t i = 0; row > 0 && i < rows[0].size(); ++i)
+      instances[row - 1] =
+          ir::replaced(instances[row - 1], "${" + rows[0][i] + "}", rows[row].at(i));
+  }
+  return instances;
+}
+
 void end_paragraph(std::string& text) {
   if (!text.empty() && !text.ends_with("\n\n")) text += "\n";
 }
@@ -59,9 +70,9 @@ void end_paragraph(std::string& text) {
 std::vector<std::string> identifiers_in(std::string_view code) {
   std::vector<std::string> found;
   for (std::size_t at = 0; at < code.size();) {
-    const std::size_t end = token_end(code, at);
-    if (is_word_character(code[at])) found.emplace_back(code.substr(at, end - at));
-    at = end;
+    const std::string_view token = code.substr(at, module::end_of_token(code, at) - at);
+    if (module::is_word(token)) found.emplace_back(token);
+    at += token.size();
   }
   return found;
 }
@@ -71,31 +82,23 @@ Support::Support(const std::string& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder))
     if (entry.path().extension() == ".cl") files.insert(entry.path());
   for (const std::filesystem::path& file : files) {
-    std::ifstream in(file);
-    std::string names;
-    std::string text;
-    for (std::string line; std::getline(in, line);) {
-      if (!line.starts_with("//@ ")) {
-        text += line + "\n";
-        continue;
-      }
-      add(names, std::move(text));
-      names = line.substr(4);
-      text.clear();
-    }
-    add(names, std::move(text));
+    const std::vector<std::string> parts = split_at(support::read_file(file), "\n//@ ");
+    for (const std::string& chunk : parts | std::views::drop(1))
+      for (const std::string& instance : instances_of(chunk)) add(instance);
   }
 }
 
-void Support::add(const std::string& names, std::string text) {
+void Support::add(const std::string& chunk) {
+  const std::string names = chunk.substr(0, chunk.find('\n'));
+  std::string text = chunk.substr(names.size() + 1);
   while (text.ends_with("\n\n")) text.pop_back();
   const bool generic = names.find("$S") != std::string::npos;
   using enum ir::Space;
   for (const ir::Space space : {Global, Local, Private, Constant}) {
-    std::istringstream words(ir::with_space(names, space));
+    std::istringstream words(ir::replaced(names, "$S", ir::space_name(space)));
     for (std::string name; words >> name;)
       if (!generic || !by_name_.contains(name)) by_name_[name] = chunks_.size();
-    chunks_.push_back(ir::with_space(text, space));
+    chunks_.push_back(ir::replaced(text, "$S", ir::space_name(space)));
     if (!generic) break;
   }
 }

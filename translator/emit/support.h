@@ -4,9 +4,12 @@
 // one of its names is used, after the chunks whose names it uses. `$S` in a name makes one chunk
 // for each address space, unless a chunk spells that space out.
 //
+// Functions that differ in a few words share a chunk, with a table of lines `//| cell | cell`. The
+// first names the columns. Each other makes one copy, with its cells in place of every ${column}.
+//
 // A file for people has its chunks at the end. Before the user's code stand only the prototypes of
 // the functions that it calls, the chunks whose macros and types it needs, and the start of any
-// chunk that turns an optimiser off. A chunk whose functions a macro makes should declare them.
+// chunk that turns an optimiser off.
 #pragma once
 
 #include <map>
@@ -33,7 +36,7 @@ public:
   Parts parts_for(const std::vector<std::string>& identifiers) const;
 
 private:
-  void add(const std::string& names, std::string text);
+  void add(const std::string& chunk);
   void append_chunk(const std::string& name, std::set<std::size_t>& done, std::string& code) const;
   void declare(const std::string& name, std::set<std::string>& declared,
                std::set<std::size_t>& done, std::string& code) const;

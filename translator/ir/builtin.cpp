@@ -36,9 +36,9 @@ constexpr auto kEffects = indexed_table<Named<Effect>>({
 
 } // namespace
 
-std::string with_space(std::string text, Space space) {
-  for (auto at = text.find("$S"); at != std::string::npos; at = text.find("$S", at))
-    text.replace(at, 2, space_name(space));
+std::string replaced(std::string text, std::string_view mark, std::string_view value) {
+  for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + value.size()))
+    text.replace(at, mark.size(), value);
   return text;
 }
 

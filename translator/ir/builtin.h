@@ -50,8 +50,8 @@ struct BuiltinTraits {
   unsigned flags;
 };
 
-// A spelling or support code, with the name of `space` for each $S.
-std::string with_space(std::string text, Space space);
+// A spelling or support code, with `value` for each `mark`.
+std::string replaced(std::string text, std::string_view mark, std::string_view value);
 
 struct Builtin {
   std::string spelling;
@@ -59,7 +59,7 @@ struct Builtin {
   BuiltinId id = BuiltinId::Other;
 
   // Chooses the overload for pointers into `space`, if there is one for each space.
-  void choose_space(Space space) { spelling = with_space(spelling, space); }
+  void choose_space(Space space) { spelling = replaced(spelling, "$S", space_name(space)); }
   // What a function that wraps it might be called.
   std::string stem() const;
 
