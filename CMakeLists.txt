@@ -30,6 +30,13 @@ if(CUPORT_FUZZ)
 endif()
 
 include(CTest)
+
+# A library of the files that match the patterns, compiled in batches. 0 means all in one.
+function(add_unity_library name kind batch_size)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} ${kind} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch_size})
+endfunction()
 add_subdirectory(support)
 add_subdirectory(module)
 add_subdirectory(translator)

@@ -7,14 +7,10 @@ find_package(Threads REQUIRED)
 find_library(CUPORT_FIBER_LIBRARY NAMES libboost_context.a boost_context REQUIRED)
 
 # Objects and no archive, since only kernels that are loaded later call some of them.
-add_library(cuport_reference_runner OBJECT
-  blas/matrices.cpp blas/operands.cpp blas/vectors.cpp
-  run/block.cpp run/escape.cpp run/grid.cpp run/numbers.cpp run/services.cpp run/textures.cpp
-  run/workspace.cpp)
+add_unity_library(cuport_reference_runner OBJECT 0 blas/*.cpp run/*.cpp)
 target_include_directories(cuport_reference_runner PUBLIC
   ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS})
 target_link_libraries(cuport_reference_runner PUBLIC ${CUPORT_FIBER_LIBRARY} Threads::Threads)
 # Every thread of every kernel passes through it, so it is optimised in any kind of build. Sums that
 # a compiler has fused would round differently.
 target_compile_options(cuport_reference_runner PUBLIC -O2 -ffp-contract=off -fvisibility=hidden)
-set_target_properties(cuport_reference_runner PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

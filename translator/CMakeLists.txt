@@ -1,28 +1,21 @@
-# A library of the files that match the patterns, compiled in batches. 0 means all in one.
-function(add_translator_library name batch_size)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  add_library(${name} STATIC ${sources})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch_size})
-endfunction()
-
 add_subdirectory(frontend)
 
-add_translator_library(cuport_ir 0 ir/*.cpp)
-add_translator_library(cuport_inspect 0 inspect/*.cpp)
+add_unity_library(cuport_ir STATIC 0 ir/*.cpp)
+add_unity_library(cuport_inspect STATIC 0 inspect/*.cpp)
 target_link_libraries(cuport_inspect PUBLIC cuport_ir)
 
 # One translation unit, so that Clang's headers are read once.
-add_translator_library(cuport_lowering 0 frontend/lower/*.cpp frontend/lower/*/*.cpp)
+add_unity_library(cuport_lowering STATIC 0 frontend/lower/*.cpp frontend/lower/*/*.cpp)
 target_link_libraries(cuport_lowering PRIVATE cuport_clang_session cuport_ir)
 
-add_translator_library(cuport_lanes 0 passes/sync/lanes/*.cpp)
+add_unity_library(cuport_lanes STATIC 0 passes/sync/lanes/*.cpp)
 target_link_libraries(cuport_lanes PUBLIC cuport_ir)
 
 # A library of its own, so that the stored form can be read without Clang.
 add_library(cuport_link_object STATIC link/object.cpp)
 target_link_libraries(cuport_link_object PUBLIC cuport_ir cuport_module)
 
-add_translator_library(cuport_translator 12
+add_unity_library(cuport_translator STATIC 12
   *.cpp emit/*.cpp link/records.cpp link/resolve.cpp passes/*.cpp passes/*/*.cpp)
 target_link_libraries(cuport_translator PUBLIC
   cuport_link_object cuport_lanes cuport_inspect cuport_lowering cuport_module)

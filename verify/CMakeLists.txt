@@ -8,10 +8,7 @@ add_subdirectory(replay)
 
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
-add_library(cuport_verify STATIC
-  build_pair.cpp built_program.cpp initial_values.cpp kernel_table.cpp report.cpp
-  report_json.cpp verifier.cpp)
+add_unity_library(cuport_verify STATIC 8 *.cpp)
 target_link_libraries(cuport_verify
   PUBLIC cuport_capture cuport_replay
   PRIVATE cuport_cuda_elf nlohmann_json::nlohmann_json Threads::Threads)
-set_target_properties(cuport_verify PROPERTIES UNITY_BUILD ON)

@@ -1,19 +1,10 @@
-add_library(cuport_command_line STATIC command_line.cpp flags.cpp project/sources.cpp)
+set(command_line command_line.cpp flags.cpp project/sources.cpp)
+add_library(cuport_command_line STATIC ${command_line})
 target_link_libraries(cuport_command_line PUBLIC cuport_clang)
 
-add_executable(cuport-cc
-  build.cpp
-  crash_handler.cpp
-  device_link.cpp
-  explain.cpp
-  host_tools.cpp
-  inputs.cpp
-  main.cpp
-  project/project.cpp
-  project/summary.cpp
-  reference.cpp
-  system.cpp
-  toolkit.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp project/*.cpp)
+list(REMOVE_ITEM sources ${command_line})
+add_executable(cuport-cc ${sources})
 target_compile_definitions(cuport-cc PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuport-cc PRIVATE
   cuport_command_line cuport_translator cuport_clang_session cuport_module cuport_support

@@ -17,6 +17,6 @@ target_compile_options(cuport_clang INTERFACE
                        $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull -Wno-maybe-uninitialized>)
 
 # One translation unit, so that Clang's headers are read once.
-add_translator_library(cuport_clang_session 0 *.cpp)
+add_unity_library(cuport_clang_session STATIC 0 *.cpp)
 target_compile_definitions(cuport_clang_session PRIVATE CUPORT_CLANG_PATH="${CUPORT_CLANG}")
 target_link_libraries(cuport_clang_session PUBLIC cuport_clang)
