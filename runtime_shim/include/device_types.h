@@ -1,4 +1,1 @@
-// A part of the runtime API, which programs may name by itself.
-#pragma once
-
-#include <cuda_runtime.h>
+builtin_types.h

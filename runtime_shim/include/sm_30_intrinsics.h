@@ -1,4 +1,1 @@
-// CUDA sources get what this header declares without asking for it.
-#pragma once
-
-#include <cuda_runtime.h>
+common_functions.h

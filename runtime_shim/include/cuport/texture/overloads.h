@@ -12,16 +12,12 @@ template <class T> inline cudaChannelFormatDesc cudaCreateChannelDesc() {
 }
 
 #define CUPORT_CHANNELS(name, count, bits, kind)                                                   \
-  inline cudaChannelFormatDesc cudaCreateChannelDesc##name() {                                     \
+  inline cudaChannelFormatDesc name() {                                                            \
     return cudaCreateChannelDesc(bits, count > 1 ? bits : 0, count > 2 ? bits : 0,                 \
                                  count > 3 ? bits : 0, cudaChannelFormatKind##kind);               \
   }
 #define CUPORT_CHANNELS_OF(T, count, kind)                                                         \
-  template <> inline cudaChannelFormatDesc cudaCreateChannelDesc<T>() {                            \
-    const int bits = 8 * sizeof(T) / count;                                                        \
-    return cudaCreateChannelDesc(bits, count > 1 ? bits : 0, count > 2 ? bits : 0,                 \
-                                 count > 3 ? bits : 0, cudaChannelFormatKind##kind);               \
-  }
+  template <> CUPORT_CHANNELS(cudaCreateChannelDesc<T>, count, int(8 * sizeof(T) / count), kind)
 #define CUPORT_CHANNEL_FAMILY(name, T, kind)                                                       \
   CUPORT_CHANNELS_OF(T, 1, kind)                                                                   \
   CUPORT_CHANNELS_OF(name##1, 1, kind)                                                             \
@@ -40,10 +36,10 @@ CUPORT_CHANNEL_FAMILY(ushort, unsigned short, Unsigned)
 CUPORT_CHANNEL_FAMILY(int, int, Signed)
 CUPORT_CHANNEL_FAMILY(uint, unsigned, Unsigned)
 CUPORT_CHANNEL_FAMILY(float, float, Float)
-CUPORT_CHANNELS(Half, 1, 16, Float)
-CUPORT_CHANNELS(Half1, 1, 16, Float)
-CUPORT_CHANNELS(Half2, 2, 16, Float)
-CUPORT_CHANNELS(Half4, 4, 16, Float)
+CUPORT_CHANNELS(cudaCreateChannelDescHalf, 1, 16, Float)
+CUPORT_CHANNELS(cudaCreateChannelDescHalf1, 1, 16, Float)
+CUPORT_CHANNELS(cudaCreateChannelDescHalf2, 2, 16, Float)
+CUPORT_CHANNELS(cudaCreateChannelDescHalf4, 4, 16, Float)
 
 #undef CUPORT_CHANNEL_FAMILY
 #undef CUPORT_CHANNELS_OF
