@@ -2,20 +2,7 @@
 // their errors are the hardware's own. See library.cuh.
 #pragma once
 
-// Each defines `name` for doubles and `name`f for floats. In `result`, T is the type.
-#define CUPORT_BOTH(Result, name, parameters, result)                                              \
-  CUPORT_BODY Result(double) name parameters(double) {                                             \
-    using T = double;                                                                              \
-    return result;                                                                                 \
-  }                                                                                                \
-  CUPORT_BODY Result(float) name##f parameters(float) {                                            \
-    using T = float;                                                                               \
-    return result;                                                                                 \
-  }
-#define CUPORT_REAL_RESULT(T) T
-#define CUPORT_INT_RESULT(T) int
-#define CUPORT_LONG_RESULT(T) long
-#define CUPORT_LONG_LONG_RESULT(T) long long
+// Each defines `name` for doubles and `name`f for floats.
 #define CUPORT_X(T) (T x)
 #define CUPORT_XY(T) (T x, T y)
 #define CUPORT_XYZ(T) (T x, T y, T z)
@@ -31,7 +18,11 @@
 #define CUPORT_LIBM2(name) CUPORT_FROM_LIBM(name, CUPORT_XY, x, y)
 // Computed in double precision.
 #define CUPORT_FORMULA(name, parameters, result)                                                   \
-  CUPORT_BOTH(CUPORT_REAL_RESULT, name, parameters, (T)(result))
+  CUPORT_BODY double name parameters(double) { return result; }                                    \
+  CUPORT_BODY float name##f parameters(float) { return result; }
+#define CUPORT_WHOLE(Result, name, result)                                                         \
+  CUPORT_BODY Result name(double x) { return result; }                                             \
+  CUPORT_BODY Result name##f(float x) { return result; }
 #define CUPORT_SPECIAL(name, parameters, which, order)                                             \
   CUPORT_FORMULA(name, parameters, cuport_reference_special(cuport_abi::Special::which, x, order))
 
@@ -75,28 +66,23 @@ CUPORT_SPECIAL(y0, CUPORT_X, BesselY, 0)
 CUPORT_SPECIAL(y1, CUPORT_X, BesselY, 1)
 CUPORT_SPECIAL(yn, CUPORT_INT_X, BesselY, n)
 
-CUPORT_BOTH(CUPORT_LONG_RESULT, lrint, CUPORT_X, (long)__builtin_rint((T)x))
-CUPORT_BOTH(CUPORT_LONG_RESULT, lround, CUPORT_X, (long)__builtin_round((T)x))
-CUPORT_BOTH(CUPORT_LONG_LONG_RESULT, llrint, CUPORT_X, (long long)__builtin_rint((T)x))
-CUPORT_BOTH(CUPORT_LONG_LONG_RESULT, llround, CUPORT_X, (long long)__builtin_round((T)x))
-CUPORT_BOTH(CUPORT_INT_RESULT, ilogb, CUPORT_X, (T)x == 0 || x != x ? -__INT_MAX__ - 1 : __builtin_ilogb(x))
-CUPORT_BOTH(CUPORT_INT_RESULT, __finite, CUPORT_X, __builtin_isfinite((T)x))
-CUPORT_BOTH(CUPORT_INT_RESULT, __isinf, CUPORT_X, __builtin_isinf((T)x))
-CUPORT_BOTH(CUPORT_INT_RESULT, __isnan, CUPORT_X, __builtin_isnan((T)x))
-CUPORT_BOTH(CUPORT_INT_RESULT, __signbit, CUPORT_X, __builtin_signbit((T)x))
-// clang-format on
+CUPORT_WHOLE(long, lrint, (long)__builtin_rint(x))
+CUPORT_WHOLE(long, lround, (long)__builtin_round(x))
+CUPORT_WHOLE(long long, llrint, (long long)__builtin_rint(x))
+CUPORT_WHOLE(long long, llround, (long long)__builtin_round(x))
+CUPORT_WHOLE(int, ilogb, x == 0 || x != x ? -__INT_MAX__ - 1 : __builtin_ilogb(x))
+CUPORT_WHOLE(int, __finite, __builtin_isfinite(x))
+CUPORT_WHOLE(int, __isinf, __builtin_isinf(x))
+CUPORT_WHOLE(int, __isnan, __builtin_isnan(x))
+CUPORT_WHOLE(int, __signbit, __builtin_signbit(x))
 
 #define CUPORT_TWO_RESULTS(T, name_end, f)                                                         \
   CUPORT_BODY T frexp##name_end(T x, int* exponent) { return __builtin_frexp##f(x, exponent); }    \
   CUPORT_BODY T modf##name_end(T x, T* whole) { return __builtin_modf##f(x, whole); }              \
   CUPORT_BODY T remquo##name_end(T x, T y, int* bits) { return __builtin_remquo##f(x, y, bits); }
-                                                                            CUPORT_TWO_RESULTS(
-                                                                                double,
-                                                                                , )
-                                                                                CUPORT_TWO_RESULTS(
-                                                                                    float, f, f)
-                                                                                    CUPORT_TWO_RESULTS(
-                                                                                        float, , f)
+CUPORT_TWO_RESULTS(double, , )
+CUPORT_TWO_RESULTS(float, f, f)
+CUPORT_TWO_RESULTS(float, , f)
 
 #define CUPORT_OVERLOADS(T, f)                                                                     \
   CUPORT_BODY T min(T x, T y) { return fmin##f(x, y); }                                            \
@@ -105,16 +91,11 @@ CUPORT_BOTH(CUPORT_INT_RESULT, __signbit, CUPORT_X, __builtin_signbit((T)x))
     *cosine = cos##f(x);                                                                           \
     return sin##f(x);                                                                              \
   }
-                                                                                        CUPORT_OVERLOADS(
-                                                                                            double, )
-                                                                                            CUPORT_OVERLOADS(
-                                                                                                float,
-                                                                                                f)
+CUPORT_OVERLOADS(double, )
+CUPORT_OVERLOADS(float, f)
 
-                                                                                                CUPORT_BODY
-    float __cosf(float x) {
-  return cosf(x);
-}
+CUPORT_BODY float __cosf(float x) { return cosf(x); }
+// clang-format on
 CUPORT_BODY float __sinf(float x) { return sinf(x); }
 CUPORT_BODY float __tanf(float x) { return tanf(x); }
 CUPORT_BODY float __tanhf(float x) { return tanhf(x); }
@@ -142,6 +123,7 @@ CUPORT_BODY float fdividef(float x, float y) { return x / y; }
 #undef CUPORT_OVERLOADS
 #undef CUPORT_TWO_RESULTS
 #undef CUPORT_SPECIAL
+#undef CUPORT_WHOLE
 #undef CUPORT_FORMULA
 #undef CUPORT_LIBM2
 #undef CUPORT_LIBM1
@@ -153,8 +135,3 @@ CUPORT_BODY float fdividef(float x, float y) { return x / y; }
 #undef CUPORT_XYZ
 #undef CUPORT_XY
 #undef CUPORT_X
-#undef CUPORT_LONG_LONG_RESULT
-#undef CUPORT_LONG_RESULT
-#undef CUPORT_INT_RESULT
-#undef CUPORT_REAL_RESULT
-#undef CUPORT_BOTH

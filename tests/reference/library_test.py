@@ -8,7 +8,7 @@ from pathlib import Path
 
 from device_functions import INCLUDE, OPTIONAL_HEADERS
 
-LIBRARY = Path(__file__).resolve().parents[2] / "verify" / "reference" / "library" / "library.cuh"
+LIBRARY = Path(__file__).resolve().parents[2] / "reference" / "library" / "library.cuh"
 FUNCTION = re.compile(
     r"(?:FunctionDecl|CXXMethodDecl) (0x\w+) (?:parent 0x\w+ )?(?:prev (0x\w+) )?.* (\w+) '(.*?)'"
 )
