@@ -2,13 +2,11 @@
 
 #include "module/scan.h"
 #include "module/tokens.h"
+#include "support/descriptor.h"
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
+#include <system_error>
 
 namespace cuport::module {
 namespace {
@@ -114,16 +112,10 @@ std::string line_mark(const std::string& path, std::string_view before) {
 
 } // namespace
 
-EditedKernels EditedKernels::read(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             std::fclose);
-  std::string text;
-  std::array<char, 4096> piece{};
-  while (file && !std::feof(file.get()) && !std::ferror(file.get()))
-    text.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file.get()));
-  if (!file || std::ferror(file.get()))
-    throw EditError("cannot read '" + path + "': " + std::strerror(errno));
-  return {path, text};
+EditedKernels EditedKernels::read(const std::string& path) try {
+  return {path, support::read_file(path)};
+} catch (const std::system_error& error) {
+  throw EditError(error.what());
 }
 
 EditedKernels::EditedKernels(std::string path, std::string_view text)

@@ -33,47 +33,36 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
-class FileActions {
-public:
-  explicit FileActions(const Command& command) {
-    posix_spawn_file_actions_init(&actions_);
+struct SpawnSettings {
+  explicit SpawnSettings(const Command& command) {
+    posix_spawn_file_actions_init(&actions);
     // Copies above every target, so that setting one descriptor cannot spoil the source of another.
     const int above = command.descriptors.empty() ? 0 : command.descriptors.rbegin()->first + 1;
     for (const auto& [theirs, ours] : command.descriptors) {
-      const Descriptor& copy = copies_.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, above));
+      const Descriptor& copy = copies.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, above));
       if (copy)
-        posix_spawn_file_actions_adddup2(&actions_, copy.number(), theirs);
+        posix_spawn_file_actions_adddup2(&actions, copy.number(), theirs);
       else
-        posix_spawn_file_actions_addclose(&actions_, theirs);
+        posix_spawn_file_actions_addclose(&actions, theirs);
     }
     if (!command.folder.empty())
-      posix_spawn_file_actions_addchdir_np(&actions_, command.folder.c_str());
-  }
-  ~FileActions() { posix_spawn_file_actions_destroy(&actions_); }
+      posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
-  const posix_spawn_file_actions_t* get() const { return &actions_; }
-
-private:
-  posix_spawn_file_actions_t actions_;
-  std::vector<Descriptor> copies_;
-};
-
-// This process may block signals for a while. A child would inherit that, and be deaf for good.
-class Attributes {
-public:
-  Attributes() {
+    // This process may block signals for a while. A child would inherit that, and be deaf for good.
     sigset_t none;
     sigemptyset(&none);
-    posix_spawnattr_init(&attributes_);
-    posix_spawnattr_setsigmask(&attributes_, &none);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   }
-  ~Attributes() { posix_spawnattr_destroy(&attributes_); }
+  ~SpawnSettings() {
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+  }
 
-  const posix_spawnattr_t* get() const { return &attributes_; }
-
-private:
-  posix_spawnattr_t attributes_;
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  std::vector<Descriptor> copies;
 };
 
 // If our parent left SIGCHLD ignored, no child's status could be had.
@@ -106,9 +95,9 @@ Process::Process(const Command& command) {
   keep_statuses();
   const std::string& program = command.words.at(0);
   const std::vector<std::string> environment = environment_of(command);
-  const FileActions actions(command);
+  const SpawnSettings settings(command);
   if (const int error =
-          posix_spawnp(&id_, program.c_str(), actions.get(), Attributes().get(),
+          posix_spawnp(&id_, program.c_str(), &settings.actions, &settings.attributes,
                        pointers_to(command.words).data(), pointers_to(environment).data()))
     throw std::system_error(error, std::generic_category(), "cannot start '" + program + "'");
   ending_.emplace(id_);

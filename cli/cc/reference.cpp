@@ -2,11 +2,10 @@
 
 #include "cli/cc/host_tools.h"
 #include "reference/compile/compile.h"
+#include "support/descriptor.h"
 
 #include <algorithm>
-#include <fstream>
 #include <iostream>
-#include <sstream>
 
 namespace cuport::driver {
 namespace {
@@ -27,9 +26,7 @@ std::string image_of(const Request& request, std::vector<std::string_view> code,
                         .any_processor = std::ranges::count(request.host_flags, "-mno-fma") > 0}));
   if (run_program(bare_library_command(request, object, library)) != 0)
     throw reference::CompileError("the host's linker refused it");
-  std::ostringstream bytes;
-  bytes << std::ifstream(library, std::ios::binary).rdbuf();
-  return std::move(bytes).str();
+  return support::read_file(library);
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <random>
+#include <stdexcept>
 
 namespace cuport::recording {
 
@@ -23,7 +24,10 @@ template <class T> Bytes bytes_of(const T& value) {
 
 template <class T> T value_in(const Contents& contents, std::size_t index = 0) {
   T value;
-  contents.read(index * sizeof value, std::as_writable_bytes(std::span(&value, 1)));
+  const std::size_t offset = index * sizeof value;
+  const auto bytes = contents.chunks.at(offset / kChunkSize)->bytes();
+  if (offset % kChunkSize + sizeof value > bytes.size()) throw std::out_of_range("no such value");
+  std::memcpy(&value, &bytes[offset % kChunkSize], sizeof value);
   return value;
 }
 

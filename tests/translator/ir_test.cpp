@@ -50,7 +50,11 @@ protected:
   }
 
   Expr two_results() {
-    return builtin("wide_product", results_type(program, {uint_type(8), uint_type(64)}), {var(x)});
+    const Record results{.name = "Results",
+                         .fields = {{"r0", uint_type(8), 0}, {"r1", uint_type(64), 8}},
+                         .size = 16,
+                         .alignment = 8};
+    return builtin("wide_product", record_type(program.add(results)), {var(x)});
   }
 
   link::Object object;
@@ -168,7 +172,9 @@ TEST_F(Ir, DumpTellsNamesakesApart) {
 
 TEST_F(Ir, AnOperationGivesSeveralResults) {
   Block body;
-  assign_results(program, body, {var(x), deref(var(p))}, two_results());
+  const Expr results = spill(program, body, two_results(), "results");
+  body.push_back(store(x, member(results, 0)));
+  body.push_back(evaluate(assign(deref(var(p)), member(results, 1))));
   Function* function = function_of(body);
   const std::string text = dump({function});
   EXPECT_EQ(text, R"(function f(x: int, p: *global int) -> void

@@ -43,26 +43,18 @@ std::string Namer::grant(const std::string& wish, bool at_file_scope, const Take
 }
 
 std::string Namer::function(const std::string& wish) {
-  return *functions_
-              .insert(grant(
-                  wish, true,
-                  [&](const std::string& name) {
-                    return functions_.contains(name) || everywhere_.contains(name);
-                  },
-                  next_outer_[wish]))
-              .first;
+  const auto is_taken = [&](const std::string& name) {
+    return functions_.contains(name) || everywhere_.contains(name);
+  };
+  return *functions_.insert(grant(wish, true, is_taken, next_outer_[wish])).first;
 }
 
 std::string Namer::everywhere(const std::string& wish) {
-  return *everywhere_
-              .insert(grant(
-                  wish, true,
-                  [&](const std::string& name) {
-                    return functions_.contains(name) || everywhere_.contains(name) ||
-                           fields_.contains(name) || visible_.contains(name);
-                  },
-                  next_outer_[wish]))
-              .first;
+  const auto is_taken = [&](const std::string& name) {
+    return functions_.contains(name) || everywhere_.contains(name) || fields_.contains(name) ||
+           visible_.contains(name);
+  };
+  return *everywhere_.insert(grant(wish, true, is_taken, next_outer_[wish])).first;
 }
 
 std::string Namer::field(const std::string& wish, std::set<std::string>& siblings) {

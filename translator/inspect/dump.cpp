@@ -2,6 +2,7 @@
 
 #include "translator/ir/build.h"
 
+#include <array>
 #include <charconv>
 #include <iomanip>
 #include <map>
@@ -32,21 +33,10 @@ std::string comments(const std::vector<std::string>& lines, const std::string& i
   return text;
 }
 
-std::string storage_name(Storage storage) {
-  switch (storage) {
-  case Storage::Automatic: return "automatic";
-  case Storage::Label: return "label";
-  case Storage::Table: return "table";
-  case Storage::Thread: return "thread";
-  case Storage::Shared: return "shared";
-  case Storage::DynamicShared: return "dynamic_shared";
-  case Storage::Device: return "device";
-  case Storage::ConstantMemory: return "constant_memory";
-  case Storage::TextureReference: return "texture_reference";
-  case Storage::Log: return "log";
-  }
-  return "";
-}
+constexpr std::array kStorageNames = {"automatic", "label",           "table",
+                                      "thread",    "shared",          "dynamic_shared",
+                                      "device",    "constant_memory", "texture_reference",
+                                      "log"};
 
 // The known value that a reader would expect.
 std::optional<std::int64_t> evident_value(const Expr& expr) {
@@ -111,7 +101,7 @@ private:
     std::string text = name(&it);
     text += ": " + type(it.type);
     std::string facts =
-        word_if(it.storage != Storage::Automatic, storage_name(it.storage)) +
+        word_if(it.storage != Storage::Automatic, kStorageNames.at(std::size_t(it.storage))) +
         word_if(it.is_const, "const") + word_if(it.is_volatile, "volatile") +
         word_if(it.is_restrict, "restrict") + word_if(it.is_addressed, "addressed") +
         word_if(it.is_changed_through_pointer, "changed_through_pointer") +

@@ -310,25 +310,6 @@ const Type* implied_type(const Expr& expr) {
   }
 }
 
-const Type* results_type(Program& program, const std::vector<const Type*>& types) {
-  Record record{.name = "Results", .size = 0};
-  const auto align = [&](std::uint64_t to) { return (record.size + to - 1) / to * to; };
-  for (const Type* type : types) {
-    record.fields.push_back(
-        {"r" + std::to_string(record.fields.size()), type, align(alignment_of(type))});
-    record.size = record.fields.back().offset + size_of(type);
-    record.alignment = std::max(record.alignment, alignment_of(type));
-  }
-  record.size = align(record.alignment);
-  return record_type(program.add(std::move(record)));
-}
-
-void assign_results(Program& program, Block& out, std::vector<Expr> places, Expr operation) {
-  const Expr results = spill(program, out, std::move(operation), "results");
-  for (unsigned i = 0; i < places.size(); ++i)
-    out.push_back(evaluate(assign(std::move(places[i]), member(results, i))));
-}
-
 Stmt comment(std::string text) {
   Stmt stmt(StmtKind::Comment);
   stmt.comment = std::move(text);

@@ -56,11 +56,6 @@ Expr sequence(Block statements, Expr value = {});
 // The type that an expression's parts give it. Null if they leave it open, or are themselves wrong.
 const Type* implied_type(const Expr& expr);
 
-// The type of an operation with several results: a struct whose members are r0, r1 and so on.
-const Type* results_type(Program& program, const std::vector<const Type*>& types);
-// Evaluates such an operation once, then stores each result in its place.
-void assign_results(Program& program, Block& out, std::vector<Expr> places, Expr operation);
-
 Stmt comment(std::string text);
 Stmt evaluate(Expr expr);
 Stmt store(Variable* variable, Expr value);

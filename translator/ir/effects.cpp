@@ -8,11 +8,6 @@
 namespace cuport::ir {
 namespace {
 
-bool overlap(const std::set<const Variable*>& written, const std::set<const Variable*>& others) {
-  return std::ranges::any_of(written,
-                             [&](const Variable* variable) { return others.contains(variable); });
-}
-
 bool disturbs(const Effects& writer, const Effects& other) {
   return (writer.writes_memory && (other.reads_memory || other.writes_memory)) ||
          overlap(writer.writes, other.reads) || overlap(writer.writes, other.writes);
@@ -27,6 +22,10 @@ bool is_ordered(const Expr& expr) {
 }
 
 } // namespace
+
+bool overlap(const std::set<const Variable*>& some, const std::set<const Variable*>& others) {
+  return std::ranges::any_of(some, [&](const Variable* each) { return others.contains(each); });
+}
 
 void Effects::add(const Effects& other) {
   reads.insert(other.reads.begin(), other.reads.end());

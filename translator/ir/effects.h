@@ -38,6 +38,7 @@ private:
   unsigned call_depth_ = 0;
 };
 
+bool overlap(const std::set<const Variable*>& some, const std::set<const Variable*>& others);
 // A quick and cautious test, which takes any call to change something.
 bool may_change_something(const Expr& expr);
 

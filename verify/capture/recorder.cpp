@@ -172,10 +172,6 @@ struct Recorder::State {
     limit_rest_of_run(kSecondsToEnd);
   }
 
-  void note(const std::string& text) {
-    if (std::ranges::count(end.notes, text) == 0) end.notes.push_back(text);
-  }
-
   Account& count(const CalleePointer& callee) {
     Account*& account = account_of[callee.get()];
     if (!account) {
@@ -421,7 +417,7 @@ std::unique_lock<std::recursive_mutex> Recorder::exclude_others() {
 
 void Recorder::note(const std::string& text) {
   const auto lock = exclude_others();
-  state_->note(text);
+  if (std::ranges::count(state_->end.notes, text) == 0) state_->end.notes.push_back(text);
 }
 
 void Recorder::fail(const std::string& failure) {

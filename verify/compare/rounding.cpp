@@ -55,7 +55,7 @@ public:
       perturb(Perturbation::Kind::InexactFar, [&](const Output& output, const Scalar& scalar) {
         return !scalar.format.is_real() && follows_baseline(output, scalar);
       });
-    jitter();
+    jitter(is_unedited);
   }
 
 private:
@@ -107,11 +107,8 @@ private:
 
   // A kernel may have no inexact input, and then only its own variables can be moved. A value on
   // the edge tips in about every other trial, so they go on while they explain any.
-  void jitter() {
+  void jitter(const auto& is_unedited) {
     constexpr unsigned kMostInVain = 6;
-    const auto is_unedited = [&](const Output& output, const Scalar& scalar) {
-      return follows_baseline(output, scalar);
-    };
     cause_ = "the kernel's variables move in their last places";
     // After a success, the few values that are left are worth more patience.
     unsigned patience = 2;

@@ -106,13 +106,23 @@ void provide_objects(Table& table) {
   PROVIDE(clReleaseMemObject, release);
 }
 
+// The last parameters of every command.
+struct Ordering {
+  cl_uint count;
+  const cl_event* after;
+  cl_event* event;
+};
+
+cl_int enqueue(cl_command_queue queue, bool blocks, const Ordering& order,
+               std::function<void()> work) {
+  QueueLock lock = lock_queues();
+  submit(lock, queue, std::move(work), order.event, {order.after, order.count});
+  if (blocks) finish(lock, queue);
+  return CL_SUCCESS;
+}
+
 void provide_events(Table& table) {
-  const auto mark = [](cl_command_queue queue, cl_uint count, const cl_event* after,
-                       cl_event* event) {
-    QueueLock lock = lock_queues();
-    submit(lock, queue, {}, event, {after, count});
-    return CL_SUCCESS;
-  };
+  const auto mark = [](auto queue, auto... order) { return enqueue(queue, false, {order...}, {}); };
   PROVIDE(clEnqueueMarkerWithWaitList, mark);
   PROVIDE(clEnqueueBarrierWithWaitList, mark);
   PROVIDE(clFinish, [](cl_command_queue queue) {
@@ -182,21 +192,6 @@ struct End {
   std::shared_ptr<_cl_mem> buffer;
   std::size_t row_pitch = 0, slice_pitch = 0;
 };
-
-// The last parameters of every command.
-struct Ordering {
-  cl_uint count;
-  const cl_event* after;
-  cl_event* event;
-};
-
-cl_int enqueue(cl_command_queue queue, bool blocks, const Ordering& order,
-               std::function<void()> work) {
-  QueueLock lock = lock_queues();
-  submit(lock, queue, std::move(work), order.event, {order.after, order.count});
-  if (blocks) finish(lock, queue);
-  return CL_SUCCESS;
-}
 
 cl_int copy(cl_command_queue queue, bool blocks, const End& to, const End& from, const Sizes& box,
             const Ordering& order) {

@@ -4,8 +4,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cstring>
-#include <stdexcept>
 
 namespace cuport::recording {
 
@@ -30,18 +28,6 @@ Contents Contents::of(std::span<const std::byte> bytes) {
 
 std::uint64_t Contents::size() const {
   return chunks.empty() ? 0 : (chunks.size() - 1) * kChunkSize + chunks.back()->bytes().size();
-}
-
-void Contents::read(std::uint64_t offset, std::span<std::byte> to) const {
-  if (offset > size() || to.size() > size() - offset)
-    throw std::out_of_range("a read goes past the end of recorded memory");
-  while (!to.empty()) {
-    const auto from = chunks[offset / kChunkSize]->bytes().subspan(offset % kChunkSize);
-    const std::size_t count = std::min(from.size(), to.size());
-    std::memcpy(to.data(), from.data(), count);
-    to = to.subspan(count);
-    offset += count;
-  }
 }
 
 Bytes Contents::flat() const {

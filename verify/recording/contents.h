@@ -48,8 +48,6 @@ struct Contents {
   static Contents of(std::span<const std::byte> bytes);
 
   std::uint64_t size() const;
-  // Fills `to` from `offset` on. Throws std::out_of_range.
-  void read(std::uint64_t offset, std::span<std::byte> to) const;
   Bytes flat() const;
 
   // Both look at hashes only.

@@ -7,6 +7,7 @@
 // docs/contributing/stored-formats.md has more.
 #pragma once
 
+#include "support/encoding.h"
 #include "verify/recording/recording.h"
 
 #include <bit>
@@ -51,11 +52,8 @@ struct Status {
 };
 
 #define CUPORT_MEMBERS(Type, ...)                                                                  \
-  template <class T>                                                                               \
-    requires std::same_as<std::remove_const_t<T>, Type>                                            \
-  auto members(T& x) {                                                                             \
-    return std::tie(__VA_ARGS__);                                                                  \
-  }
+  auto members(support::Is<Type> auto& x) { return std::tie(__VA_ARGS__); }
+
 CUPORT_MEMBERS(Reference, x.kind, x.name, x.device)
 CUPORT_MEMBERS(Header, x.reference, x.command, x.modules)
 CUPORT_MEMBERS(Callee, x.kind, x.symbol, x.file, x.neighbours)
@@ -90,11 +88,7 @@ struct AnyRecord {
 };
 inline auto added_in_2(AnyRecord /*record*/) { return std::tie(); }
 #define CUPORT_ADDED_IN_2(Type, ...)                                                               \
-  template <class T>                                                                               \
-    requires std::same_as<std::remove_const_t<T>, Type>                                            \
-  auto added_in_2(T& x) {                                                                          \
-    return std::tie(__VA_ARGS__);                                                                  \
-  }
+  auto added_in_2(support::Is<Type> auto& x) { return std::tie(__VA_ARGS__); }
 CUPORT_ADDED_IN_2(Launch, x.printed, x.watch, x.exposed)
 CUPORT_ADDED_IN_2(End, x.host_written)
 CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left, x.host_written)
@@ -112,8 +106,6 @@ constexpr auto last(RaceScope) { return RaceScope::Grid; }
 constexpr auto last(Coverage) { return Coverage::Independent; }
 constexpr auto last(ResourceKind) { return ResourceKind::Pitch2D; }
 
-template <class T>
-concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 template <class T>
 concept List = requires(T list) { list.reserve(0); };
 

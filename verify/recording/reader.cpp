@@ -60,7 +60,7 @@ public:
   bool finished() const { return rest_.empty(); }
 
   template <class T> void get(T& value) {
-    if constexpr (format::Scalar<T>) {
+    if constexpr (support::Number<T>) {
       const auto bytes = take(sizeof value);
       if constexpr (std::is_enum_v<T> || std::is_same_v<T, bool>)
         reader_.require(bytes[0] <= static_cast<std::byte>(format::last(T())));

@@ -17,11 +17,11 @@ public:
   const Bytes& bytes() const { return bytes_; }
 
   template <class T> void put(const T& value) {
-    if constexpr (format::Scalar<T>) {
+    if constexpr (support::Number<T>) {
       append(std::as_bytes(std::span(&value, 1)));
     } else if constexpr (std::ranges::range<T>) {
       if constexpr (format::List<T>) put(static_cast<std::uint32_t>(value.size()));
-      if constexpr (format::Scalar<typename T::value_type>)
+      if constexpr (support::Number<typename T::value_type>)
         append(std::as_bytes(std::span(value)));
       else
         for (const auto& element : value) put(element);

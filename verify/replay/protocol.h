@@ -6,7 +6,7 @@
 
 #include "runtime_shim/include/cuport/tools/log_message.h"
 #include "support/channel.h"
-#include "verify/recording/recording.h"
+#include "verify/recording/format.h"
 
 namespace cuport::replay {
 
@@ -103,22 +103,16 @@ namespace cuport::replay {
 
 using support::Is;
 
-void elements(auto& io, auto& array) {
+template <class Array>
+  requires Is<Array, std::array<typename Array::value_type, std::tuple_size<Array>::value>>
+void fields(auto& io, Array& array) {
   for (auto& element : array) io.all(element);
 }
-void fields(auto& io, Is<recording::TexelFormat> auto& f) {
-  elements(io, f.bits);
-  io.all(f.kind);
-}
-void fields(auto& io, Is<recording::Allocation> auto& a) {
-  io.all(a.kind, a.address, a.size, a.shape.format, a.shape.width, a.shape.height, a.shape.depth,
-         a.shape.flags);
-}
-void fields(auto& io, Is<recording::Texture> auto& t) {
-  io.all(t.is_surface, t.resource, t.address, t.format, t.width, t.height, t.pitch, t.linear_filter,
-         t.normalized_reads, t.normalized_coordinates);
-  elements(io, t.address_modes);
-  elements(io, t.border);
+// The parts of a recording have the members that its format lists.
+template <class Part>
+  requires requires(Part& part) { recording::format::members(part); }
+void fields(auto& io, Part& part) {
+  std::apply([&](auto&... member) { io.all(member...); }, recording::format::members(part));
 }
 void fields(auto& io, Is<log::Inexact> auto& i) {
   io.all(i.offset, i.size, i.conversion, i.bits, i.is_float);
@@ -131,10 +125,7 @@ void fields(auto& io, Is<Place> auto& p) { io.all(p.family, p.blocks, p.textures
 void fields(auto& io, Is<Placed> auto& p) { io.all(p.addresses, p.handles, p.is_kept); }
 void fields(auto& io, Is<Write> auto& w) { io.all(w.block, w.chunk); }
 void fields(auto& io, Is<Run> auto& r) {
-  elements(io, r.configuration.grid);
-  elements(io, r.configuration.block);
-  io.all(r.unit, r.routine, r.configuration.shared_bytes, r.configuration.cooperative,
-         r.blas.scalars_on_device, r.blas.math_mode, r.arguments);
+  io.all(r.unit, r.routine, r.configuration, r.blas, r.arguments);
 }
 void fields(auto& io, Is<Printed> auto& p) { io.all(p.messages); }
 void fields(auto& io, Is<Read> auto& r) { io.all(r.block, r.sent, r.expected); }

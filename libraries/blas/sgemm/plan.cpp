@@ -128,13 +128,6 @@ Index Plan::groups() const {
   return tiles_ + shared_tiles_ * (divide_up(signature_.shape.k, part_k_) - 1);
 }
 
-std::vector<Program> Plan::programs() const {
-  std::vector<Program> all = {program_};
-  for (const Packing* packing : {&pack_a_, &pack_b_})
-    if (packing->offset >= 0) all.push_back(packing->program);
-  return all;
-}
-
 bool Plan::same_work(const Plan& other) const {
   return program_.options == other.program_.options && shared_tiles_ == other.shared_tiles_ &&
          part_k_ == other.part_k_;

@@ -21,7 +21,7 @@ public:
   Index groups() const;
   // In microseconds, roughly. It knows of padding and half-empty waves, but not of the compiler.
   double estimate(const runtime::Capabilities& device) const;
-  std::vector<Program> programs() const;
+  const Program& program() const { return program_; } // The one that multiplies.
   // Whether the two enqueue the same work for one signature.
   bool same_work(const Plan& other) const;
 

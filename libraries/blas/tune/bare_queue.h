@@ -3,7 +3,6 @@
 
 #include "libraries/blas/queue.h"
 
-#include <functional>
 #include <limits>
 #include <map>
 #include <vector>

@@ -89,7 +89,7 @@ std::vector<Method> Search::propose(State& state) {
            add(method);
   };
 
-  const auto is_built = [&](const Plan& plan) { return queue_.is_built(plan.programs().front()); };
+  const auto is_built = [&](const Plan& plan) { return queue_.is_built(plan.program()); };
 
   const Method present = book.choose(signature, portable_);
   if (state.rounds == 0) add(present);
@@ -125,11 +125,6 @@ std::optional<Search::Round> Search::next_round() {
     if (!round.candidates.empty()) return round;
     state.exhausted = true;
   }
-}
-
-void Search::build(const Shape& shape, const Method& method) {
-  const Stopwatch stopwatch(state_of(shape).spent);
-  for (const Program& program : plan_of(shape, method).programs()) queue_.build(program);
 }
 
 // Clocks drift, so a close challenger races the leader afresh.

@@ -8,6 +8,7 @@
 #include "libraries/blas/sgemm/plan.h"
 #include "libraries/blas/tune/trial.h"
 
+#include <optional>
 #include <random>
 
 namespace cuport::blas {
@@ -30,8 +31,6 @@ public:
 
   // For the shape that has had the least time. None when nothing is left to try.
   std::optional<Round> next_round();
-  // Optional: attempt() builds what it needs.
-  void build(const Shape& shape, const Method& method);
   Outcome attempt(const Shape& shape, const Method& method);
 
   const std::vector<Rule>& rules() const { return rules_; }

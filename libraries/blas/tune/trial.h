@@ -7,7 +7,7 @@
 #include "libraries/blas/sgemm/problem.h"
 #include "libraries/blas/tune/bare_queue.h"
 
-#include <optional>
+#include <functional>
 
 namespace cuport::blas {
 

@@ -73,7 +73,7 @@ private:
       made.element = type(whole->element);
     } else if (whole->is(ir::TypeKind::Vector)) {
       for (unsigned i = 0; i < whole->count; ++i)
-        made.fields.push_back({{"xyzw"[i % 4]}, heap::offset_of(whole, i), type(whole->element)});
+        made.fields.push_back({{"xyzw"[i % 4]}, field_offset(whole, i), type(whole->element)});
     } else if (made.size == 2 && whole->record->name == "__half") {
       made.kind = module::TypeKind::Half;
     } else if (made.size == 2 && whole->record->name == "__nv_bfloat16") {

@@ -14,7 +14,7 @@ void each_scalar(const ir::Type* type, std::uint64_t offset,
     for (const ir::Field& field : type->record->fields)
       each_scalar(field.type, offset + field.offset, look);
   } else if (type->is(ir::TypeKind::Vector)) {
-    for (unsigned i = 0; i < type->count; ++i) look(offset + offset_of(type, i), type->element);
+    for (unsigned i = 0; i < type->count; ++i) look(offset + field_offset(type, i), type->element);
   } else {
     look(offset, type);
   }
@@ -53,11 +53,6 @@ Value spread(const Scalar& scalar, const ir::Type* type) {
   Value value;
   each_scalar(type, 0, [&](std::uint64_t offset, const ir::Type*) { value[offset] = scalar; });
   return value;
-}
-
-std::uint64_t offset_of(const ir::Type* whole, unsigned field) {
-  return whole->record != nullptr ? whole->record->fields.at(field).offset
-                                  : field * ir::size_of(whole->element);
 }
 
 std::uint32_t Heap::add(const ir::Type* type, bool is_from_host) {

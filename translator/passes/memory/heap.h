@@ -50,7 +50,6 @@ using Value = std::map<std::uint64_t, Scalar>;
 Scalar joined(const Value& value);
 // A value of that type with the same scalar in every position.
 Value spread(const Scalar& scalar, const ir::Type* type);
-std::uint64_t offset_of(const ir::Type* whole, unsigned field);
 
 struct Object {
   const ir::Type* type = nullptr; // Never an array.

@@ -111,7 +111,7 @@ private:
     Scalar address{.facts = whole.facts};
     for (Cell cell : whole.targets) {
       if (cell.offset != Cell::kAnywhere) {
-        cell.offset += offset_of(place[0].type, place.field());
+        cell.offset += field_offset(place[0].type, place.field());
         if (cell.offset >= ir::size_of(heap_[cell.object].type)) continue;
       }
       address.targets.insert(cell);
@@ -206,7 +206,7 @@ private:
     Value result = spread({}, expr.type);
     for (unsigned i = 0; i < expr.operands.size(); ++i) {
       const std::uint64_t start =
-          expr.type->is(ir::TypeKind::Array) ? 0 : offset_of(expr.type, expr.field() + i);
+          expr.type->is(ir::TypeKind::Array) ? 0 : field_offset(expr.type, expr.field() + i);
       for (const auto& [offset, part] : value(expr[i])) result[start + offset].add(part);
     }
     return result;

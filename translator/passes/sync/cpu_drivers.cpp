@@ -104,11 +104,7 @@ bool ends_in_branch(const Block& body, const ExprTest& syncs) {
   return has_own_jump(body, StmtKind::Continue);
 }
 
-void close_loops(Function* kernel) {
-  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
-  const auto syncs = [&](const Expr& expr) {
-    return is_sync(expr) || syncing.contains(expr.function());
-  };
+void close_loops(Function* kernel, const ExprTest& syncs) {
   for (Function* function : call_tree(kernel)) {
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
       // A step and a test of its own keep the end of a counted loop in one piece.
@@ -132,11 +128,7 @@ void close_loops(Function* kernel) {
 }
 
 // Gives each branch that holds a barrier, and each loop around one, a barrier on both sides.
-void fence_branches(Function* kernel) {
-  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
-  const auto syncs = [&](const Expr& expr) {
-    return is_sync(expr) || syncing.contains(expr.function());
-  };
+void fence_branches(Function* kernel, const ExprTest& syncs) {
   const auto is_branch = [&](const Stmt& stmt) {
     return (stmt.is(StmtKind::If) || stmt.is(StmtKind::Switch)) && any_expr(stmt, syncs);
   };
@@ -163,8 +155,12 @@ void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   protect_broadcasts(kernel);
   // Sub-groups may go round a loop different numbers of times.
   if (target != module::Target::Portable) return;
-  close_loops(kernel);
-  fence_branches(kernel);
+  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
+  const auto syncs = [&](const Expr& expr) {
+    return is_sync(expr) || syncing.contains(expr.function());
+  };
+  close_loops(kernel, syncs);
+  fence_branches(kernel, syncs);
 }
 
 } // namespace cuport::passes

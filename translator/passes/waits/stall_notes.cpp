@@ -2,6 +2,7 @@
 
 #include "translator/ir/build.h"
 #include "translator/ir/compare.h"
+#include "translator/ir/effects.h"
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
 
@@ -21,10 +22,6 @@ template <class Tree> Variables variables_in(const Tree& tree) {
     if (expr.is(ExprKind::Var)) found.insert(expr.variable());
   });
   return found;
-}
-
-bool overlap(const Variables& one, const Variables& other) {
-  return std::ranges::any_of(one, [&](const Variable* each) { return other.contains(each); });
 }
 
 bool replaces_variable(const Expr& expr) {
@@ -65,18 +62,14 @@ private:
   std::map<const Variable*, Variables> sources_;
 };
 
-bool has_effect(const Expr& expr, Effect effect) {
-  return expr.is(ExprKind::Builtin) && expr.effect() == effect;
-}
-
 bool is_volatile_global(const Expr& expr) {
   return is_place(expr) && access_of(expr).is_volatile && access_of(expr).space != Space::Private &&
          access_of(expr).space != Space::Local;
 }
 
 bool looks_at_memory(const Expr& expr) {
-  return is_volatile_global(expr) || has_effect(expr, Effect::Atomic) ||
-         has_effect(expr, Effect::Fence);
+  return is_volatile_global(expr) || expr.effect() == Effect::Atomic ||
+         expr.effect() == Effect::Fence;
 }
 
 bool watches_memory(const Expr& expr) {
@@ -104,12 +97,12 @@ bool leaves_trace(const Expr& expr) {
   if (expr.is(ExprKind::Call)) {
     return reaches(expr.function(), [](const Expr& inner) {
       return (!inner.is(ExprKind::Call) && leaves_trace(inner)) ||
-             has_effect(inner, Effect::Varying) ||
+             inner.effect() == Effect::Varying ||
              (is_store(inner) && root_variable(inner[0])->storage != Storage::Automatic);
     });
   }
-  return has_effect(expr, Effect::Writes) ||
-         (has_effect(expr, Effect::Atomic) && !is_atomic_load(expr));
+  return expr.effect() == Effect::Writes ||
+         (expr.effect() == Effect::Atomic && !is_atomic_load(expr));
 }
 
 // The variables that decide whether the loop goes on, by their values or through branches.
@@ -124,7 +117,7 @@ Variables deciders_of(const Stmt& loop, const Dependences& flows) {
              stmt.is(StmtKind::Return) || overlap(assigned_variables(stmt), deciders) ||
              any_expr(stmt, [](const Expr& expr) {
                return expr.is(Intrinsic::Exit) || expr.is(ExprKind::Call) ||
-                      has_effect(expr, Effect::Atomic);
+                      expr.effect() == Effect::Atomic;
              });
     };
     visit_statements(loop.body, [&](const Stmt& stmt) {
@@ -159,8 +152,8 @@ bool only_waits(Stmt loop) {
   if (!any_expr(loop, watches_memory)) return false;
   const Variables assigned = assigned_variables(loop);
   if (any_expr(loop, [&](const Expr& expr) {
-        if (has_effect(expr, Effect::Atomic) && is_steady_swap(expr, assigned)) return false;
-        return leaves_trace(expr) || has_effect(expr, Effect::Varying);
+        if (expr.effect() == Effect::Atomic && is_steady_swap(expr, assigned)) return false;
+        return leaves_trace(expr) || expr.effect() == Effect::Varying;
       }))
     return false;
 
@@ -187,8 +180,8 @@ public:
       flows_.add_stores(function->body);
       visit(function->body, [&](const Expr& expr) {
         if (expr.is(ExprKind::Call)) add_call(expr);
-        if (has_effect(expr, Effect::Atomic) ? !is_atomic_load(expr)
-                                             : is_store(expr) && is_volatile_global(expr[0]))
+        if (expr.effect() == Effect::Atomic ? !is_atomic_load(expr)
+                                            : is_store(expr) && is_volatile_global(expr[0]))
           stored.merge(variables_in(expr[0]));
       });
     }

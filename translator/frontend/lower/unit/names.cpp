@@ -6,7 +6,7 @@ namespace cuport::frontend {
 namespace {
 
 std::string operator_word(clang::OverloadedOperatorKind kind) {
-  static const std::map<std::string_view, const char*> kWords = {{"+", "add"},
+  static const std::map<std::string_view, std::string> kWords = {{"+", "add"},
                                                                  {"-", "sub"},
                                                                  {"*", "mul"},
                                                                  {"/", "div"},
@@ -19,18 +19,8 @@ std::string operator_word(clang::OverloadedOperatorKind kind) {
                                                                  {"=", "assign"},
                                                                  {"<", "less"},
                                                                  {">", "greater"},
-                                                                 {"+=", "add_assign"},
-                                                                 {"-=", "sub_assign"},
-                                                                 {"*=", "mul_assign"},
-                                                                 {"/=", "div_assign"},
-                                                                 {"%=", "rem_assign"},
-                                                                 {"^=", "xor_assign"},
-                                                                 {"&=", "and_assign"},
-                                                                 {"|=", "or_assign"},
                                                                  {"<<", "shl"},
                                                                  {">>", "shr"},
-                                                                 {"<<=", "shl_assign"},
-                                                                 {">>=", "shr_assign"},
                                                                  {"==", "equal"},
                                                                  {"!=", "not_equal"},
                                                                  {"<=", "less_equal"},
@@ -43,8 +33,10 @@ std::string operator_word(clang::OverloadedOperatorKind kind) {
                                                                  {"->", "arrow"},
                                                                  {"()", "call"},
                                                                  {"[]", "at"}};
-  const auto found = kWords.find(clang::getOperatorSpelling(kind));
-  return found == kWords.end() ? "operator" : found->second;
+  llvm::StringRef spelling = clang::getOperatorSpelling(kind);
+  const bool is_compound = !kWords.contains(spelling) && spelling.consume_back("=");
+  const auto found = kWords.find(spelling);
+  return found == kWords.end() ? "operator" : found->second + (is_compound ? "_assign" : "");
 }
 
 std::string type_word(clang::QualType type) {

@@ -339,9 +339,7 @@ private:
   }
 
   static std::int64_t offset_of(const Expr& member) {
-    const Record* record = member[0].type->record;
-    return record != nullptr ? static_cast<std::int64_t>(record->fields[member.field()].offset)
-                             : member.field() * bytes_of(member.type);
+    return static_cast<std::int64_t>(field_offset(member[0].type, member.field()));
   }
 
   Polynomial moved(const Polynomial& left, Op op, const Polynomial& right, const Type* type) {
