@@ -2,6 +2,8 @@
 // to know of each kernel.
 #include "reference/compile/passes.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -18,6 +20,23 @@ llvm::Value* communicates_at(Instruction& instruction) {
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
     address = instruction.getOperand(0);
   return address && !is_private(address) ? address : nullptr;
+}
+
+// A fence makes a loop read memory afresh, so its plain loads can wait for another thread too.
+llvm::DenseSet<Instruction*> fenced_loads(llvm::Function& function) {
+  llvm::DenseSet<Instruction*> loads;
+  if (function.isDeclaration()) return loads;
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  for (Instruction& fence : llvm::instructions(function)) {
+    const llvm::Loop* loop = loops.getLoopFor(fence.getParent());
+    if (!loop || !llvm::isa<llvm::FenceInst>(fence)) continue;
+    for (llvm::BasicBlock* block : loop->blocks())
+      for (Instruction& each : *block)
+        if (llvm::isa<llvm::LoadInst>(each) && !is_private(each.getOperand(0)) &&
+            may_end(*loop, each))
+          loads.insert(&each);
+  }
+  return loads;
 }
 
 void report_poll(Instruction& access, llvm::Value* address) {
@@ -73,6 +92,7 @@ void find_traits(Kernel& kernel) {
     if (function->getName() == kPoison || function->getName() == "cuport_reference_clock")
       kernel.traits |= cuport_abi::kSeesPoison;
     if (function->getName() == kUnfused) kernel.traits |= cuport_abi::kFuses;
+    if (!fenced_loads(*function).empty()) kernel.traits |= cuport_abi::kCommunicates;
     for (Instruction& instruction : llvm::instructions(*function)) {
       if (communicates_at(instruction)) kernel.traits |= cuport_abi::kCommunicates;
       if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
@@ -85,6 +105,7 @@ void find_traits(Kernel& kernel) {
 void instrument(llvm::Module& code) {
   for (llvm::Function& function : code) {
     const std::vector<Instruction*> pauses = places_to_pause(function);
+    const llvm::DenseSet<Instruction*> fenced = fenced_loads(function);
     for (Instruction* instruction : instructions_of(function)) {
       const bool is_poison = calls(*instruction, kPoison);
       if (is_poison || calls(*instruction, kUnfused)) {
@@ -95,6 +116,8 @@ void instrument(llvm::Module& code) {
                                      : offsetof(cuport_abi::Block, unfused)));
       } else if (llvm::Value* address = communicates_at(*instruction)) {
         if (!instruction->use_empty()) report_poll(*instruction, address);
+      } else if (fenced.contains(instruction)) {
+        report_poll(*instruction, instruction->getOperand(0));
       }
     }
     for (Instruction* store : pauses) offer_pause(*store);

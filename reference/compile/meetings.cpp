@@ -91,19 +91,6 @@ bool stays_the_same(const llvm::Value* value, const llvm::Loop& loop, unsigned d
          });
 }
 
-// Whether the value, within a few steps, decides if the loop ends.
-bool may_end(const llvm::Loop& loop, const llvm::Instruction& value, unsigned depth = 6) {
-  if (!loop.contains(&value)) return false;
-  if (value.isTerminator())
-    return loop.isLoopExiting(value.getParent()) ||
-           llvm::any_of(llvm::successors(&value), [&](const llvm::BasicBlock* next) {
-             return loop.contains(next) && loop.isLoopExiting(next) && !next->phis().empty();
-           });
-  return depth != 0 && llvm::any_of(value.users(), [&](const llvm::User* user) {
-           return may_end(loop, *llvm::cast<llvm::Instruction>(user), depth - 1);
-         });
-}
-
 void mark_polls(llvm::Function& kernel) {
   const llvm::LoopInfo loops{llvm::DominatorTree(kernel)};
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
@@ -148,6 +135,18 @@ void mark_kernel(llvm::Function& kernel) {
 }
 
 } // namespace
+
+bool may_end(const llvm::Loop& loop, const llvm::Instruction& value, unsigned depth) {
+  if (!loop.contains(&value)) return false;
+  if (value.isTerminator())
+    return loop.isLoopExiting(value.getParent()) ||
+           llvm::any_of(llvm::successors(&value), [&](const llvm::BasicBlock* next) {
+             return loop.contains(next) && loop.isLoopExiting(next) && !next->phis().empty();
+           });
+  return depth != 0 && llvm::any_of(value.users(), [&](const llvm::User* user) {
+           return may_end(loop, *llvm::cast<llvm::Instruction>(user), depth - 1);
+         });
+}
 
 void inline_cooperation(Unit& unit) {
   // Then every use of a variable is an instruction's own operand.

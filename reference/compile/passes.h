@@ -4,6 +4,7 @@
 #include "reference/library/abi.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -87,6 +88,8 @@ llvm::Function* callee_of(const llvm::Instruction& instruction);
 bool calls(const llvm::Instruction& instruction, llvm::StringRef name);
 // All that it calls, directly or not, declarations included. It is among them only if it recurs.
 Functions reached_from(llvm::Function& function);
+// Whether the value, within a few steps, decides if the loop ends.
+bool may_end(const llvm::Loop& loop, const llvm::Instruction& value, unsigned depth = 6);
 bool is_private(const llvm::Value* address);
 bool is_shared(const llvm::Value* value);                   // A variable in shared memory.
 std::string place_of(const llvm::Instruction& instruction); // "file:line"
