@@ -24,6 +24,7 @@ constexpr Driver kDrivers[] = {
       .true_group_limit = 1024,
       .large_static_local = true,
       .register_options = true,
+      .flushes_in_part = true,
       .starts_unflushed = true,
       .checks_pointer_arguments = true,
       .reaches_pinned_memory = true,
@@ -48,7 +49,8 @@ constexpr Driver kDrivers[] = {
       .slow_binaries = true,
       .builds_for_each_shape = true,
       .reaches_host_memory = true,
-      .runs_on_threads = true}},
+      .runs_on_threads = true,
+      .imitates_sub_groups = true}},
 };
 
 // The most shared memory that one block can have, in KiB, by NVIDIA's architecture.

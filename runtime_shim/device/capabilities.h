@@ -32,6 +32,8 @@ struct Quirks {
   bool large_static_local = false;
   // Takes -cl-nv-maxrregcount and -cl-nv-verbose.
   bool register_options = false;
+  // Its binaries are PTX, in which -cl-denorms-are-zero leaves some instructions as they were.
+  bool flushes_in_part = false;
   // Kernels start without clFlush, which would add a quarter to the cost of a launch.
   bool starts_unflushed = false;
   // clFlush runs the commands itself, so none may wait for the host.
@@ -54,6 +56,8 @@ struct Quirks {
   bool borrows_waiting_thread = false;
   // It runs kernels and library calls from their CUDA source, and checks their every access.
   bool runs_cuda = false;
+  // Its sub-group operations hold barriers of the whole work-group, so they go wrong in a branch.
+  bool imitates_sub_groups = false;
   // What a build log says if sub-groups will be emulated, which gives wrong results. Or empty.
   std::string_view emulated_sub_groups;
 };

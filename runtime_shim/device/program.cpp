@@ -2,6 +2,7 @@
 
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/device/ptx_text.h"
 
 #include <algorithm>
 #include <chrono>
@@ -93,6 +94,19 @@ RegisterUse registers_of(const Device& device, std::string_view source,
   return from_source(device, std::string(source) + unique, options).registers;
 }
 
+void flush_everywhere(const Device& device, const std::string& options, CachedProgram& entry,
+                      BuiltProgram& built) {
+  std::string ptx = with_flushing_arithmetic(entry.binary);
+  if (ptx == entry.binary) return;
+  // Registers are given out 8 at a time, so as many blocks stay resident as were counted on.
+  entry.binary = with_register_limit(
+      std::move(ptx),
+      built.registers.count ? std::clamp((built.registers.count + 7) & ~7, 24, 255) : 255);
+  built.program = from_binary(device, entry.binary, options);
+  if (!built.program)
+    throw Error(cudaErrorNoKernelImageForDevice, "the driver refused the kernel's PTX with -ftz");
+}
+
 // The greatest of the numbers that stand before each `unit`.
 std::uint16_t greatest_before(const std::string& log, std::string_view unit) {
   unsigned long greatest = 0;
@@ -117,10 +131,13 @@ BuiltProgram build_program(const Device& device, std::string_view source,
   if (capabilities.quirks.slow_binaries) return from_source(device, source, whole);
 
   const BinaryCache cache(settings().cache_folder);
-  const std::string key = cache_key(capabilities, source, whole);
+  const bool adds_flushes =
+      capabilities.quirks.flushes_in_part && whole.find("-cl-denorms-are-zero") != whole.npos;
+  const std::string key = cache_key(capabilities, source, adds_flushes ? whole + " .ftz" : whole);
   if (const std::optional<CachedProgram> cached = cache.load(key)) {
-    // NVIDIA's binary is PTX, which does not hold the limit. The driver's own cache serves then.
-    if (whole.find("-cl-nv-maxrregcount") != std::string::npos)
+    // NVIDIA's binary is PTX, which may not hold the limit. The driver's own cache serves then.
+    if (whole.find("-cl-nv-maxrregcount") != std::string::npos &&
+        cached->binary.find(".maxnreg") == std::string::npos)
       return {from_source(device, source, whole).program, cached->registers};
     if (const ClProgram program = from_binary(device, cached->binary, whole))
       return {program, cached->registers, true};
@@ -129,7 +146,8 @@ BuiltProgram build_program(const Device& device, std::string_view source,
   BuiltProgram built = from_source(device, source, whole);
   if (capabilities.quirks.register_options && built.registers.count == 0)
     built.registers = registers_of(device, source, whole);
-  const CachedProgram entry{binary_of(built.program.get()), built.registers};
+  CachedProgram entry{binary_of(built.program.get()), built.registers};
+  if (adds_flushes) flush_everywhere(device, whole, entry, built);
   if (!entry.binary.empty()) cache.store(key, entry);
   return built;
 }

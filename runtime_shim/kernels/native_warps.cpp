@@ -50,7 +50,8 @@ unsigned checked_sub_group_size(const Device& device) {
   const Capabilities& capabilities = device.capabilities();
   const std::vector<std::size_t>& offered = capabilities.sub_group_sizes;
   const unsigned asked = settings().sub_group_size;
-  if (capabilities.has_extension("cl_khr_subgroup_shuffle") &&
+  if (!capabilities.quirks.imitates_sub_groups &&
+      capabilities.has_extension("cl_khr_subgroup_shuffle") &&
       capabilities.has_extension("cl_khr_subgroup_ballot")) {
     for (const unsigned size : {32U, 64U}) {
       if (asked && size != asked) continue;

@@ -3,6 +3,7 @@
 
 #include "runtime_shim/device/device_list.h"
 #include "runtime_shim/device/program.h"
+#include "runtime_shim/device/ptx_text.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/specializer.h"
 #include "runtime_shim/memory/free_ranges.h"
@@ -111,6 +112,24 @@ TEST(BuildLog, TellsRegistersAndSpills) {
                          "info : Used 128 registers, used 1 barriers, 400 bytes smem"),
             (RegisterUse{128, 12}));
   EXPECT_EQ(registers_in("no registers here"), RegisterUse());
+}
+
+TEST(PtxText, AllArithmeticOnFloatsFlushes) {
+  EXPECT_EQ(
+      with_flushing_arithmetic("\tmax.f32 \t%f1, %f2, %f3;\n\t@%p1 div.rn.f32 %f1, %f2, %f3;\n"
+                               " cvt.rpi.sat.s32.f32 %r1, %f1;\n lg2.approx.f32 %f1, %f2;"),
+      "\tmax.ftz.f32 \t%f1, %f2, %f3;\n\t@%p1 div.rn.ftz.f32 %f1, %f2, %f3;\n"
+      " cvt.rpi.ftz.sat.s32.f32 %r1, %f1;\n lg2.approx.ftz.f32 %f1, %f2;");
+  const std::string others =
+      ".reg .f32 %f<3>;\nld.global.f32 %f1, [a];\nadd.ftz.f32 %f1, %f1, %f1;\n"
+      "atom.global.add.f32 %f1, [a], %f2;\nred.add.f32 [a], %f2;\n"
+      "cvt.rn.f32.s32 %f1, %r1;\ncvt.rn.f16.f32 %h1, %f1;\nmul.f64 %d1, %d1, %d1;\n";
+  EXPECT_EQ(with_flushing_arithmetic(others), others);
+}
+
+TEST(PtxText, EachKernelGetsTheLimit) {
+  EXPECT_EQ(with_register_limit(".func f()\n{\n}\n.entry a()\n{\n}\n.entry b()\n{\n}\n", 32),
+            ".func f()\n{\n}\n.entry a()\n.maxnreg 32\n{\n}\n.entry b()\n.maxnreg 32\n{\n}\n");
 }
 
 class Specializing : public testing::Test {

@@ -32,6 +32,16 @@ __global__ void mixed(const float *narrow, double wide, double *out) {
   out[10] = sqrt(wide);
 }
 
+// Divisions and functions, in a kernel with no doubles.
+__global__ void functions(const float *in, float *out) {
+  const float tiny = in[0], small = in[1];
+  out[0] = sqrtf(tiny);
+  out[1] = tiny / small;
+  out[2] = fmaf(tiny, 1 / small, 0);
+  out[3] = __fmul_rn(tiny, 1 / small);
+  out[4] = fmaf(small, small, small * 0) * 0x1p100f;
+}
+
 int main() {
   // A subnormal result, a subnormal operand, and neither.
   auto wide = products<double>({0x1p-1000, 0x1p-1060, 3}, {0x1p-50, 0x1p100, 5});
@@ -43,5 +53,9 @@ int main() {
   mixed<<<1, 1>>>(upload<float>({0x1p-140f, 0x1p-100f, 0x1p-126f}), 0x1p-1060, out);
   CHECK_ALL(download(out, kResults),
             (std::vector<double>{0x1p-1059, 0, 0, 0, 0, 0, 512, 0, 0, -0x1p31, 0x1p-530}));
+
+  float *flushed = device_array<float>(5);
+  functions<<<1, 1>>>(upload<float>({0x1p-140f, 0x1p-70f}), flushed);
+  CHECK_ALL(download(flushed, 5), std::vector<float>(5, 0));
   puts("PASS");
 }

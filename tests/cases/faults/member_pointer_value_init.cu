@@ -1,3 +1,4 @@
+// cuport only: nvcc leaves zero, and not null, in the union.
 // A pointer to a data member that is value-initialised, or left out of a braced list, is null.
 #include "../check.h"
 
