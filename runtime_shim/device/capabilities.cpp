@@ -24,6 +24,7 @@ constexpr Driver kDrivers[] = {
       .true_group_limit = 1024,
       .large_static_local = true,
       .register_options = true,
+      .flushes_in_part = true,
       .starts_unflushed = true,
       .checks_pointer_arguments = true,
       .reaches_pinned_memory = true,
@@ -39,7 +40,8 @@ constexpr Driver kDrivers[] = {
       .runs_on_threads = true,
       .borrows_waiting_thread = true,
       .emulated_sub_groups = "was not vectorized"}},
-    {reference::kPlatformName, {.slow_binaries = true, .reaches_host_memory = true}},
+    {reference::kPlatformName,
+     {.slow_binaries = true, .reaches_host_memory = true, .runs_cuda = true}},
     {"rusticl", {.macro = "CUPORT_NO_CLOCK"}}, // Its compiler would end the process.
     {"Oclgrind", {.runs_in_flush = true}},
     {"Portable Computing Language",
@@ -47,7 +49,8 @@ constexpr Driver kDrivers[] = {
       .slow_binaries = true,
       .builds_for_each_shape = true,
       .reaches_host_memory = true,
-      .runs_on_threads = true}},
+      .runs_on_threads = true,
+      .imitates_sub_groups = true}},
 };
 
 // The most shared memory that one block can have, in KiB, by NVIDIA's architecture.

@@ -15,7 +15,6 @@ struct Effects {
   bool writes_memory = false;
 
   void add(const Effects& other);
-  bool changes_something() const { return writes_memory || !writes.empty(); }
   bool conflicts_with(const Effects& other) const;
 };
 
@@ -39,6 +38,7 @@ private:
   unsigned call_depth_ = 0;
 };
 
+bool overlap(const std::set<const Variable*>& some, const std::set<const Variable*>& others);
 // A quick and cautious test, which takes any call to change something.
 bool may_change_something(const Expr& expr);
 

@@ -1,4 +1,4 @@
-// Recordings in files. docs/recording.md gives the format.
+// Recordings in files. docs/contributing/stored-formats.md gives the format.
 //
 //   FileWriter file(path, source.header());
 //   while (const auto launch = source.next()) file.add(*launch);
@@ -15,7 +15,6 @@ namespace cuport::recording {
 // The source's next() throws as these do: FormatError, or std::system_error. Nothing damaged is
 // ever handed out, but damage is found only when it is reached.
 std::unique_ptr<Source> open_file(const std::string& path);
-std::unique_ptr<Source> open_descriptor(support::Descriptor file, const std::string& name);
 std::unique_ptr<Source> open_bytes(std::string_view bytes); // Which must outlive the source.
 
 // The file appears in finish(), whole. Without that, nothing is left and an old file stays.

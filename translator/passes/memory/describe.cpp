@@ -73,7 +73,7 @@ private:
       made.element = type(whole->element);
     } else if (whole->is(ir::TypeKind::Vector)) {
       for (unsigned i = 0; i < whole->count; ++i)
-        made.fields.push_back({{"xyzw"[i % 4]}, heap::offset_of(whole, i), type(whole->element)});
+        made.fields.push_back({{"xyzw"[i % 4]}, field_offset(whole, i), type(whole->element)});
     } else if (made.size == 2 && whole->record->name == "__half") {
       made.kind = module::TypeKind::Half;
     } else if (made.size == 2 && whole->record->name == "__nv_bfloat16") {
@@ -100,8 +100,8 @@ private:
 
 bool involves_other_threads(const ir::Expr& expr) {
   return ir::is_sync(expr) ||
-         (expr.is(ir::ExprKind::Var) && (expr.variable->storage == ir::Storage::Shared ||
-                                         expr.variable->storage == ir::Storage::DynamicShared));
+         (expr.is(ir::ExprKind::Var) && (expr.variable()->storage == ir::Storage::Shared ||
+                                         expr.variable()->storage == ir::Storage::DynamicShared));
 }
 
 } // namespace

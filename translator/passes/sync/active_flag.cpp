@@ -20,9 +20,14 @@ using Statements = std::span<const Stmt>;
 bool is_harmless(const Expr& expr) {
   return !any_expr(expr, [](const Expr& part) {
     return part.is(ExprKind::Index) || part.is(ExprKind::Deref) || is_store(part) ||
-           part.is(ExprKind::Call) || (part.is(ExprKind::Builtin) && part.effect != Effect::Pure) ||
-           ((part.op == Op::Div || part.op == Op::Rem) && !is_constant(part[1]));
+           part.is(ExprKind::Call) ||
+           (part.is(ExprKind::Builtin) && part.effect() != Effect::Pure) ||
+           ((part.op() == Op::Div || part.op() == Op::Rem) && !is_constant(part[1]));
   });
+}
+
+template <class Tree> bool has_jump(const Tree& tree) {
+  return any_stmt(tree, [](const Stmt& stmt) { return stmt.is_jump(); });
 }
 
 class FlagLowering {
@@ -43,8 +48,7 @@ public:
         body, [&](const Stmt& stmt) { return throughout || any_stmt(stmt, exits); });
     Block out;
     statements({body.begin(), first}, out);
-    if (first != body.end())
-      region(StmtKind::Return, new_flag(boolean(true), out), {first, body.end()}, out);
+    if (first != body.end()) subregion(StmtKind::Return, {first, body.end()}, out);
     return out;
   }
 
@@ -54,14 +58,34 @@ private:
     StmtKind ended_by; // The jump that clears this flag and none outside it.
   };
 
-  Expr active() const { return flags_.empty() ? boolean(true) : var(flags_.back().variable); }
+  bool are_all_active() const { return flags_.empty() || flags_.back().variable == still_true_; }
+
+  Expr active() const { return are_all_active() ? boolean(true) : var(flags_.back().variable); }
 
   Expr while_active(Expr condition) const {
-    return flags_.empty() ? std::move(condition) : binary(Op::And, active(), std::move(condition));
+    return are_all_active() ? std::move(condition)
+                            : binary(Op::And, active(), std::move(condition));
+  }
+
+  // Adds statements for active threads alone.
+  void if_active(Block block, Block& out) const {
+    if (block.empty() || are_all_active()) return append(out, std::move(block));
+    if (block.size() > 1 || !block[0].is(StmtKind::If) || !block[0].otherwise.empty())
+      return out.push_back(when(active(), std::move(block)));
+    block[0].expr = while_active(std::move(block[0].expr));
+    out.push_back(std::move(block[0]));
+  }
+
+  // Opens a region whose flag starts as the present one stands.
+  void subregion(StmtKind ended_by, Statements block, Block& out) {
+    const bool starts_true = are_all_active();
+    Variable* flag = new_flag(active(), out);
+    still_true_ = starts_true ? flag : nullptr;
+    region(ended_by, flag, block, out);
   }
 
   Variable* new_flag(Expr initial, Block& out, const char* name = "active") {
-    return spill(program_, out, convert(std::move(initial), bool_type()), name).variable;
+    return spill(program_, out, convert(std::move(initial), bool_type()), name).variable();
   }
 
   void region(StmtKind ended_by, Variable* flag, Statements block, Block& out) {
@@ -82,6 +106,7 @@ private:
         continue;
       }
       guarded(std::exchange(plain, {}), out);
+      if (has_jump(stmt)) still_true_ = nullptr;
       if (stmt.is_loop()) {
         loop(stmt, out);
       } else if (stmt.is(StmtKind::If) && (!flags_.empty() || divergent_.contains(&stmt))) {
@@ -104,7 +129,8 @@ private:
 
   // Statements that do not synchronise, for active threads only.
   void guarded(Block plain, Block& out) {
-    if (flags_.empty()) return append(out, std::move(plain));
+    if (flags_.empty() || (are_all_active() && !has_jump(plain)))
+      return append(out, std::move(plain));
     Block inner;
     for (Stmt& stmt : plain) {
       const bool can_stay =
@@ -125,7 +151,8 @@ private:
       }
       return clears;
     });
-    if (!inner.empty()) out.push_back(when(active(), std::move(inner)));
+    if_active(std::move(inner), out);
+    still_true_ = nullptr;
   }
 
   void operation(Stmt stmt, Block plain, Block& out) {
@@ -137,8 +164,8 @@ private:
     for (Expr& operand : sync.operands)
       if (!is_harmless(operand)) operand = spill(program_, plain, std::move(operand));
     guarded(std::move(plain), out);
-    if (!sync.is(Intrinsic::Barrier)) sync.operands.push_back(active());
-    if (!stmt.expr.is(ExprKind::Assign)) return out.push_back(std::move(stmt));
+    if (!sync.is(Intrinsic::Barrier)) add_active_flag(sync, active());
+    if (!stmt.expr.is(ExprKind::Assign) || are_all_active()) return out.push_back(std::move(stmt));
     sync = spill(program_, out, std::move(sync));
     out.push_back(when(active(), list(std::move(stmt))));
   }
@@ -158,11 +185,7 @@ private:
   }
 
   bool is_ragged(const Block& body, StmtKind jump) const {
-    return std::ranges::any_of(body, [&](const Stmt& stmt) {
-      if (stmt.is_loop() || (stmt.is(StmtKind::Switch) && jump == StmtKind::Break)) return false;
-      return (stmt.is(jump) && divergent_.contains(&stmt)) || is_ragged(stmt.body, jump) ||
-             is_ragged(stmt.otherwise, jump);
-    });
+    return has_own_jump(body, jump, [&](const Stmt& stmt) { return divergent_.contains(&stmt); });
   }
 
   void loop(const Stmt& stmt, Block& out) {
@@ -179,7 +202,7 @@ private:
     result.body.clear();
     if (has_common_head(stmt)) {
       // With no thread active, the bounds may be anything.
-      if (!flags_.empty() && !(is_constant(stmt.setup[0].expr) && is_constant(stmt.expr[1])))
+      if (!are_all_active() && !(is_constant(stmt.setup[0].expr) && is_constant(stmt.expr[1])))
         result.expr = binary(
             Op::And, var(new_flag(intrinsic(vote, bool_type(), list(active())), out, "any_active")),
             stmt.expr);
@@ -205,7 +228,7 @@ private:
 
   void iteration(const Block& body, Block& out) {
     if (has_own_jump(body, StmtKind::Continue))
-      region(StmtKind::Continue, new_flag(active(), out), body, out);
+      subregion(StmtKind::Continue, body, out);
     else
       statements(body, out);
   }
@@ -213,7 +236,7 @@ private:
   // A counted loop whose head all threads can work out alike, active or not, and none leaves early.
   bool has_common_head(const Stmt& loop) const {
     if (loop.setup.size() != 1 || !loop.setup[0].is(StmtKind::Declare) || !loop.setup[0].expr ||
-        !is_comparison(loop.expr.op) || !is_store(loop.step) ||
+        !is_comparison(loop.expr.op()) || !is_store(loop.step) ||
         has_own_jump(loop.body, StmtKind::Break) || has_statement(loop.body, StmtKind::Return))
       return false;
     const Variable* counter = loop.setup[0].variable;
@@ -221,12 +244,12 @@ private:
       return is_harmless(expr) && !any_expr(expr, [&](const Expr& part) {
                return part.is(Intrinsic::ThreadIndex) || part.is(Intrinsic::Lane) ||
                       is_sync(part) ||
-                      (part.variable != nullptr && part.variable != counter &&
-                       !common_.contains(part.variable));
+                      (part.variable() != nullptr && part.variable() != counter &&
+                       !common_.contains(part.variable()));
              });
     };
     const bool steps_by_constant = loop.step.is(ExprKind::Step) || is_constant(loop.step[1]);
-    return loop.step[0].variable == counter && !counter->is_changed_through_pointer &&
+    return loop.step[0].variable() == counter && !counter->is_changed_through_pointer &&
            !assigned_variables(loop.body).contains(counter) && is_common(loop.setup[0].expr) &&
            is_common(loop.expr) &&
            (steps_by_constant || (is_common(loop.step[1]) &&
@@ -237,6 +260,7 @@ private:
   const std::set<const Stmt*>& divergent_;
   std::set<const Variable*> common_; // They hold the same in every thread, active or not.
   std::vector<Flag> flags_;
+  const Variable* still_true_ = nullptr; // A flag that nothing can have cleared yet.
 };
 
 } // namespace

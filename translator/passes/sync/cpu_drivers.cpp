@@ -13,20 +13,51 @@ namespace {
 
 using namespace ir;
 
-// Adds the variables that a function indexes by something made from the thread's own number.
-void find_indexed_by_thread(const Function& function, std::set<const Variable*>& indexed) {
+// How a kernel uses its variables, and what its functions do with their pointer parameters.
+struct Uses {
+  std::set<const Variable*> indexed_by_thread; // By something made from the thread's own number.
+  std::set<const Variable*> escaping;          // A pointer to it is kept, or computed with.
+};
+
+// The variable that a pointer leads into, or the parameter that it is.
+const Variable* base_of(const Expr& pointer) {
+  if (!pointer.type->is_pointer()) return nullptr;
+  if (pointer.is(ExprKind::Cast)) return base_of(pointer[0]);
+  if (pointer.is(ExprKind::Var))
+    return pointer.variable()->storage == Storage::Automatic ? pointer.variable() : nullptr;
+  if (!pointer.is(ExprKind::AddressOf) && !pointer.is(ExprKind::Decay)) return nullptr;
+  const Expr* place = &pointer[0];
+  while (place->is(ExprKind::Member)) place = &(*place)[0];
+  return place->is(ExprKind::Index) ? base_of((*place)[0]) : place->variable();
+}
+
+// The functions that it calls are in `uses` already.
+void add_uses(const Function& function, Uses& uses) {
   std::set<const Variable*> personal;
   const auto is_personal = [&](const Expr& expr) {
     return any_expr(expr, [&](const Expr& part) {
       return part.is(Intrinsic::ThreadIndex) || part.is(Intrinsic::Lane) ||
-             personal.contains(part.variable);
+             personal.contains(part.variable());
     });
   };
   visit_statements(function.body, [&](const Stmt& stmt) {
     if (stmt.is(StmtKind::Declare) && is_personal(stmt.expr)) personal.insert(stmt.variable);
   });
+  std::set<const Expr*> used_up;
   visit(function.body, [&](const Expr& expr) {
-    if (expr.is(ExprKind::Index) && is_personal(expr[1])) indexed.insert(root_variable(expr));
+    const Variable* base = base_of(expr);
+    if (base != nullptr && !used_up.contains(&expr)) uses.escaping.insert(base);
+    if (expr.is(ExprKind::Index) && is_personal(expr[1]))
+      uses.indexed_by_thread.insert(base_of(expr[0]));
+    if (expr.is(ExprKind::Index) || (expr.effect() == Effect::Atomic && !expr.operands.empty()) ||
+        (expr.is_implicit() && used_up.contains(&expr)))
+      used_up.insert(&expr[0]);
+    for (std::size_t i = 0; expr.is(ExprKind::Call) && i < expr.operands.size(); ++i) {
+      const Variable* parameter = expr.function()->parameters[i];
+      if (!uses.escaping.contains(parameter)) used_up.insert(&expr[i]);
+      if (uses.indexed_by_thread.contains(parameter))
+        uses.indexed_by_thread.insert(base_of(expr[i]));
+    }
   });
 }
 
@@ -39,16 +70,17 @@ Stmt pin_of(Variable* variable) {
 }
 
 void pin_shared_variables(Function* kernel) {
-  std::set<const Variable*> safe;
-  for (const Function* function : call_tree(kernel)) find_indexed_by_thread(*function, safe);
+  Uses uses;
+  for (const Function* function : call_tree(kernel)) add_uses(*function, uses);
   std::set<const Variable*> pinned;
   Block pins;
   for (const Function* function : call_tree(kernel)) {
     visit(function->body, [&](const Expr& expr) {
-      Variable* variable = expr.variable;
+      Variable* variable = expr.variable();
       if (variable != nullptr && variable->storage == Storage::Shared &&
           !variable->type->is(TypeKind::Opaque) &&
-          (variable->is_addressed || !safe.contains(variable)) && pinned.insert(variable).second)
+          (uses.escaping.contains(variable) || !uses.indexed_by_thread.contains(variable)) &&
+          pinned.insert(variable).second)
         pins.push_back(pin_of(variable));
     });
   }
@@ -62,8 +94,9 @@ bool ends_in_branch(const Block& body, const ExprTest& syncs) {
   for (const Stmt& stmt : body | std::views::reverse) {
     if (!stmt.body.empty() || !stmt.otherwise.empty()) return true;
     if (any_expr(stmt, [](const Expr& expr) {
-          return expr.is(ExprKind::Call) || expr.is(ExprKind::Conditional) || is_logical(expr.op) ||
-                 (expr.is(ExprKind::Builtin) && expr.effect != Effect::Pure);
+          return expr.is(ExprKind::Call) || expr.is(ExprKind::Conditional) ||
+                 is_logical(expr.op()) ||
+                 (expr.is(ExprKind::Builtin) && expr.effect() != Effect::Pure);
         }))
       return true;
     if (any_expr(stmt, syncs)) break;
@@ -71,11 +104,7 @@ bool ends_in_branch(const Block& body, const ExprTest& syncs) {
   return has_own_jump(body, StmtKind::Continue);
 }
 
-void close_loops(Function* kernel) {
-  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
-  const auto syncs = [&](const Expr& expr) {
-    return is_sync(expr) || syncing.contains(expr.function);
-  };
+void close_loops(Function* kernel, const ExprTest& syncs) {
   for (Function* function : call_tree(kernel)) {
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
       // A step and a test of its own keep the end of a counted loop in one piece.
@@ -99,11 +128,7 @@ void close_loops(Function* kernel) {
 }
 
 // Gives each branch that holds a barrier, and each loop around one, a barrier on both sides.
-void fence_branches(Function* kernel) {
-  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
-  const auto syncs = [&](const Expr& expr) {
-    return is_sync(expr) || syncing.contains(expr.function);
-  };
+void fence_branches(Function* kernel, const ExprTest& syncs) {
   const auto is_branch = [&](const Stmt& stmt) {
     return (stmt.is(StmtKind::If) || stmt.is(StmtKind::Switch)) && any_expr(stmt, syncs);
   };
@@ -127,11 +152,15 @@ void fence_branches(Function* kernel) {
 void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   if (target == module::Target::Nvidia || target == module::Target::Amd) return;
   pin_shared_variables(kernel);
-  keep_broadcasts_apart(kernel);
+  protect_broadcasts(kernel);
   // Sub-groups may go round a loop different numbers of times.
   if (target != module::Target::Portable) return;
-  close_loops(kernel);
-  fence_branches(kernel);
+  const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
+  const auto syncs = [&](const Expr& expr) {
+    return is_sync(expr) || syncing.contains(expr.function());
+  };
+  close_loops(kernel, syncs);
+  fence_branches(kernel, syncs);
 }
 
 } // namespace cuport::passes
