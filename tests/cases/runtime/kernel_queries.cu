@@ -1,4 +1,5 @@
 // What a program asks about a kernel and a device leads to a launch that works.
+// verify: 2 was refused a launch
 #include "../check.h"
 
 __global__ void __launch_bounds__(192) reverse(int *data, int n) {

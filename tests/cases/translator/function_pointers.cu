@@ -1,4 +1,5 @@
 // Device functions are passed by name, kept in tables, and handed round by the host.
+// verify: 2 trapped in the original
 #include "../check.h"
 
 using Operation = int (*)(int, int);
