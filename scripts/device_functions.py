@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parent.parent / "runtime_shim" / "include"
@@ -65,7 +66,8 @@ def function_in(head: list[str], header: str, scope: tuple[str, ...]) -> Functio
     """The device function that these tokens declare, if they declare one."""
     if "__attribute__ ( ( device" not in " ".join(head) or "operator" in head:
         return None
-    note = "".join(token[1:-1] for token in head if token.startswith('"'))
+    before_symbol = takewhile(lambda token: token != "__asm__", head)
+    note = "".join(token[1:-1] for token in before_symbol if token.startswith('"'))
     remedy = note.partition("cuport:unsupported:")[2] or None
     index = 0
     while index + 1 < len(head):
