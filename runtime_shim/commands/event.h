@@ -24,7 +24,7 @@ public:
     require(&event_->device == &queue.device(), cudaErrorInvalidResourceHandle);
     if (event_->is_timed()) queue.device().state<BuildPauses>().start_watching();
     queue.follow_default_rules();
-    event_->marker = queue.mark();
+    event_->marker = event_->is_timed() ? queue.timed_mark() : queue.mark();
     event_->queue = queue.number();
   }
 

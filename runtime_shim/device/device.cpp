@@ -5,6 +5,7 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/device_list.h"
 #include "runtime_shim/device/paged_memory.h"
+#include "runtime_shim/opencl/observer.h"
 #include "support/never_destroyed.h"
 
 namespace cuport::runtime {
@@ -63,10 +64,11 @@ void Device::use_buffer_addresses(AddressProbe probe) {
   addressing_ = Addressing::BufferAddresses;
 }
 
-ClQueue Device::make_queue() const {
+ClQueue Device::make_queue(bool profiles) const {
+  const cl_command_queue_properties properties =
+      profiles || observer ? CL_QUEUE_PROFILING_ENABLE : 0;
   cl_int status = CL_SUCCESS;
-  ClQueue queue(
-      clCreateCommandQueue(context(), capabilities_.id, CL_QUEUE_PROFILING_ENABLE, &status));
+  ClQueue queue(clCreateCommandQueue(context(), capabilities_.id, properties, &status));
   check(status, "create a queue");
   return queue;
 }

@@ -34,7 +34,8 @@ public:
   cl_context context() const { return context_.get(); }
   // For the shim's own short jobs. They run under the lock, so they must never wait for a stream.
   cl_command_queue service_queue() const { return service_queue_.get(); }
-  ClQueue make_queue() const;
+  // Profiling gives commands their times. An observer gets it on every queue.
+  ClQueue make_queue(bool profiles = false) const;
 
   Addressing addressing() const { return addressing_; }
   void use_buffer_addresses(AddressProbe probe); // Only as it opens.

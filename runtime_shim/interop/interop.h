@@ -65,7 +65,7 @@ public:
 
   const runtime::Capabilities& capabilities() const;
   cl_context context() const;
-  cl_command_queue queue() const; // In order, with profiling.
+  cl_command_queue queue() const; // In order. Another Work may get another.
 
   // Makes device, managed or pinned memory ready for commands in queue(). Throws
   // cudaErrorInvalidValue unless all the bytes lie in one allocation that this device can reach.

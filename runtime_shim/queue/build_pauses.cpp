@@ -17,9 +17,10 @@ BuildPause::BuildPause(Queue& queue) : queue_(queue) {
   require_compiler();
   if (depth == 0 && observer) observer->begin_build();
   if (depth == 0 && queue.device().state<BuildPauses>().is_watching_) {
-    pause_.drained = {queue.mark()};
+    pause_.drained = {queue.timed_mark()};
     for (const QueuePointer& other : busy_queues(queue.device()))
-      if (other.get() != &queue && other->may_be_busy()) pause_.drained.push_back(other->tail());
+      if (other.get() != &queue && other->may_be_busy())
+        pause_.drained.push_back(other->timed_mark());
   }
   ++depth;
 }
@@ -33,7 +34,7 @@ BuildPause::~BuildPause() {
     if (pause_.resumed)
       pause_.moment = CL_PROFILING_COMMAND_START;
     else
-      pause_.resumed = queue_.mark();
+      pause_.resumed = queue_.timed_mark();
     auto& pauses = queue_.device().state<BuildPauses>();
     pauses.pending_.push_back(std::move(pause_));
     pauses.measure_ended();

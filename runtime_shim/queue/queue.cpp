@@ -1,6 +1,7 @@
 #include "runtime_shim/queue/queue.h"
 
 #include "runtime_shim/base/lock.h"
+#include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
 
 #include <map>
@@ -17,6 +18,7 @@ struct DeviceQueues {
   QueueSet busy, unsettled, ahead_of_legacy;
   std::vector<QueuePointer> destroyed;
   std::size_t calls_before_retiring = 0;
+  bool profile = false;
   QueuePointer legacy;
   std::map<std::thread::id, QueuePointer> per_thread;
 };
@@ -32,12 +34,20 @@ template <class Test> std::vector<QueuePointer> narrow_to(QueueSet& queues, cons
   return found;
 }
 
+void enqueue_wait(cl_command_queue queue, const ClEvent& event) {
+  const cl_event raw = event.get();
+  check(clEnqueueBarrierWithWaitList(queue, 1, &raw, nullptr), "make one stream wait for another");
+}
+
 constinit std::uint64_t queues_made = 0, all_work = 0;
 
 } // namespace
 
 Queue::Queue(Device& device, unsigned flags)
-    : device_(device), handle_(device.make_queue()), flags_(flags), number_(++queues_made) {}
+    : device_(device), flags_(flags), number_(++queues_made) {
+  const bool profiles = observer || device.state<DeviceQueues>().profile;
+  handle_ = ((profiles ? profiled_ : plain_) = device.make_queue(profiles)).get();
+}
 
 void Queue::enlist() {
   DeviceQueues& queues = device_.state<DeviceQueues>();
@@ -85,9 +95,7 @@ void Queue::follow(Queue& other, std::uint64_t& followed) {
 
 void Queue::wait_for(const ClEvent& event) {
   if (has_ended(event)) return;
-  const cl_event raw = event.get();
-  check(clEnqueueBarrierWithWaitList(handle(), 1, &raw, nullptr),
-        "make one stream wait for another");
+  enqueue_wait(handle_, event);
   enlist();
   ++given_;
 }
@@ -103,6 +111,24 @@ ClEvent Queue::mark() {
   return marker;
 }
 
+void Queue::start_profiling() {
+  if (handle_ == profiled_.get()) return;
+  if (!profiled_) profiled_ = device_.make_queue(true);
+  if (may_be_busy()) enqueue_wait(profiled_.get(), tail());
+  // Another thread may be in the middle of a command, which must end on the queue where it began.
+  if (open_ == 0) handle_ = profiled_.get();
+}
+
+ClEvent Queue::timed_mark() {
+  start_profiling();
+  if (handle_ == profiled_.get()) return mark();
+  ClEvent marker;
+  check_execution(device_, enqueue_marker(profiled_.get(), marker.receive()));
+  clFlush(profiled_.get());
+  wait_for(marker);
+  return marker;
+}
+
 bool Queue::has_finished() {
   if (may_be_busy() && has_ended(tail())) {
     finished_ = given_;
@@ -115,10 +141,11 @@ void Queue::finish() {
   if (!may_be_busy()) return;
   require(!in_host_task(), cudaErrorNotPermitted);
   const std::uint64_t given = given_;
+  const cl_command_queue queue = handle_;
   cl_int status = CL_SUCCESS;
   {
     const Unlocked unlocked;
-    status = clFinish(handle());
+    status = clFinish(queue);
   }
   note_finished(given);
   check_execution(device_, status);
@@ -137,6 +164,11 @@ void Queue::release_ended() {
 }
 
 std::uint64_t work_count() { return all_work; }
+
+void start_profiling(Device& device) {
+  if (std::exchange(device.state<DeviceQueues>().profile, true)) return;
+  for (const QueuePointer& queue : queues_of(device)) queue->start_profiling();
+}
 
 QueuePointer add_queue(Device& device, unsigned flags) {
   const auto queue = std::make_shared<Queue>(device, flags);

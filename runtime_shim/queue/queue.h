@@ -3,6 +3,9 @@
 // OpenCL has nothing like the legacy default stream, which waits for every blocking stream and is
 // waited for by each. Streams count their work, and exchange a marker only when the other side has
 // been given something new, so a program with one stream pays nothing.
+//
+// Profiling makes small copies and markers several times as slow, and a queue cannot turn it on
+// later. So a stream starts on a plain queue, and moves to another once the program wants times.
 #pragma once
 
 #include "runtime_shim/device/device.h"
@@ -22,7 +25,7 @@ public:
   Queue(Device& device, unsigned flags);
 
   Device& device() const { return device_; }
-  cl_command_queue handle() const { return handle_.get(); }
+  cl_command_queue handle() const { return handle_; } // It stays the same while work is open.
   unsigned flags() const { return flags_; }
   std::uint64_t number() const { return number_; } // In order of creation.
 
@@ -37,8 +40,9 @@ public:
   void follow_default_rules();
   void wait_for(const ClEvent& event);
 
-  // A new marker, with a time of its own.
-  ClEvent mark();
+  ClEvent mark();       // A new marker.
+  ClEvent timed_mark(); // Likewise, with a time of its own.
+  void start_profiling();
   // A marker after all the work so far, which may be an old one.
   ClEvent tail() { return is_marked() ? tail_ : mark(); }
   bool is_marked() const { return tail_ && marked_ == given_ && open_ == 0; }
@@ -68,7 +72,8 @@ private:
   void follow(Queue& other, std::uint64_t& followed);
 
   Device& device_;
-  ClQueue handle_;
+  ClQueue plain_, profiled_;
+  cl_command_queue handle_; // One of those two.
   unsigned flags_;
   std::uint64_t number_;
   unsigned open_ = 0;
@@ -83,6 +88,9 @@ private:
 using QueuePointer = std::shared_ptr<Queue>;
 
 std::uint64_t work_count(); // Of all queues together. It only grows.
+
+// The device's streams, and those to come, profile from now on.
+void start_profiling(Device& device);
 
 QueuePointer add_queue(Device& device, unsigned flags);
 QueuePointer per_thread_queue(Device& device);

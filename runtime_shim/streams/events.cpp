@@ -15,6 +15,8 @@ auto& handles() { return support::never_destroyed<Handles<cudaEvent_t, Event>>()
 } // namespace
 
 cudaEvent_t create_event(Device& device, unsigned flags) {
+  // Now, so that it does not happen between two events.
+  if (!(flags & cudaEventDisableTiming)) start_profiling(device);
   return handles().add(std::make_shared<Event>(Event{device, flags, {}}));
 }
 

@@ -54,6 +54,45 @@ TEST_F(Streams, OthersRunBesideOneThatIsHeldUp) {
   EXPECT_EQ(found, Ints(kBlock, 7));
 }
 
+TEST_F(Streams, TheFirstTimedEventMovesWorkToAProfilingQueueInOrder) {
+  ASSERT_OK(cudaDeviceReset());
+  const auto queue_of = [](cudaStream_t stream) { return interop::Work(stream).queue(); };
+  int* const data = upload(Ints(kBlock));
+  const cudaStream_t stream = new_stream();
+  const cl_command_queue plain = queue_of(stream);
+  Gate gate(stream);
+  step(data, 1, stream);
+  new_event(cudaEventDisableTiming);
+  EXPECT_EQ(queue_of(stream), plain);
+  const cudaEvent_t start = new_event(), stop = new_event();
+  EXPECT_NE(queue_of(stream), plain);
+  ASSERT_OK(cudaEventRecord(start, stream));
+  step(data, 0, stream);
+  ASSERT_OK(cudaEventRecord(stop, stream));
+  EXPECT_EQ(cudaEventQuery(start), cudaErrorNotReady);
+  gate.open();
+  EXPECT_EQ(download(data, kBlock), Ints(kBlock, 0b10));
+  float milliseconds = -1;
+  ASSERT_OK(cudaEventElapsedTime(&milliseconds, start, stop));
+  EXPECT_GE(milliseconds, 0);
+}
+
+TEST_F(Streams, AnEventHasATimeWhileACommandKeepsItsStreamOnAPlainQueue) {
+  ASSERT_OK(cudaDeviceReset());
+  const cudaStream_t stream = new_stream();
+  cudaEvent_t event = nullptr;
+  {
+    const interop::Work work(stream);
+    const cl_command_queue plain = work.queue();
+    ASSERT_OK(cudaEventRecord(event = new_event(), stream));
+    EXPECT_EQ(work.queue(), plain);
+  }
+  ASSERT_OK(cudaStreamSynchronize(stream));
+  float milliseconds = -1;
+  ASSERT_OK(cudaEventElapsedTime(&milliseconds, event, event));
+  EXPECT_EQ(milliseconds, 0);
+}
+
 TEST_F(Streams, WaitIsForTheRecordBeforeIt) {
   int* const data = upload(Ints(kBlock));
   const cudaStream_t first = new_stream(), second = new_stream(), idle = new_stream();
