@@ -1,4 +1,4 @@
-// What the runtime's calls cost: a queued launch, an allocation, and transfers of pinned memory.
+// What the runtime's calls cost: a queued launch, an allocation, and small and large copies.
 //
 //   runtime [MEBIBYTES]
 #include "result.h"
@@ -17,6 +17,27 @@ void queued_launch() {
     CUDA_CHECK(cudaDeviceSynchronize());
   });
   print_result("queued_launch", counter.download()[0] == kLaunches * (kRuns + 1), time / kLaunches);
+}
+
+// Of 256 bytes, from and to ordinary host memory.
+void small_copies() {
+  constexpr int kCopies = 500, kRuns = 7, kWords = 64;
+  DeviceArray<int> first(kWords), second(kWords);
+  std::vector<int> sent(kWords, 7), received(kWords);
+  const auto time_copy = [&](void* to, const void* from, cudaMemcpyKind kind) {
+    const double time = host_milliseconds(kRuns, [&] {
+      for (int i = 0; i < kCopies; ++i)
+        CUDA_CHECK(cudaMemcpy(to, from, kWords * sizeof(int), kind));
+      CUDA_CHECK(cudaDeviceSynchronize());
+    });
+    return time / kCopies;
+  };
+  const double up = time_copy(first.data(), sent.data(), cudaMemcpyHostToDevice);
+  const double across = time_copy(second.data(), first.data(), cudaMemcpyDeviceToDevice);
+  const double down = time_copy(received.data(), second.data(), cudaMemcpyDeviceToHost);
+  print_result("small_upload", received == sent, up);
+  print_result("small_copy", received == sent, across);
+  print_result("small_download", received == sent, down);
 }
 
 // A driver may put off an allocation until its first use, so a second figure includes one.
@@ -70,6 +91,7 @@ int main(int argc, char** argv) {
   const size_t bytes = size_t(size_argument(argc, argv, 1, 256)) << 20;
   print_device();
   queued_launch();
+  small_copies();
   allocate_and_free(bytes);
   pinned_transfers(bytes);
   std::puts("PASS");

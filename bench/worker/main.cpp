@@ -15,7 +15,8 @@ int main() {
     std::fputs("This program is started by 'cuport bench'.\n", stderr);
     return 2;
   }
-  prctl(PR_SET_PDEATHSIG, SIGKILL); // A kernel may run for minutes.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);         // A kernel may run for minutes.
+  setenv("CUDA_MODULE_LOADING", "LAZY", 1); // It holds all workloads, and times each build.
   support::Channel channel{support::Descriptor(support::kWorkerSocket)};
   bench::Server server;
   try {

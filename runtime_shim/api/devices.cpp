@@ -133,6 +133,7 @@ cudaError_t cudaDeviceReset() {
     capabilities_of(current_ordinal());
     for (Device* device : open_devices())
       if (device->ordinal() == current_ordinal()) reset(*device);
+    take_used_device(); // Most programs end here, and need no kernels.
     last_error() = cudaSuccess;
   });
 }

@@ -51,6 +51,8 @@ Settings read_settings() {
   read.cache_folder = cache_folder();
   read.memory = static_cast<MemoryChoice>(
       choice("CUPORT_MEMORY", {"auto", "coarse", "addresses", "buffers"}, read.problem));
+  if (variable("CUDA_MODULE_LOADING") == "EAGER") read.loading = Loading::Eager;
+  if (variable("CUDA_MODULE_LOADING") == "LAZY") read.loading = Loading::Lazy;
   read.sub_group_size = 32 * choice("CUPORT_SUB_GROUP_SIZE", {"auto", "32", "64"}, read.problem);
   read.portable_only = choice("CUPORT_FORM", {"auto", "portable"}, read.problem) != 0;
   read.log = choice("CUPORT_LOG", {"0", "1"}, read.problem) != 0;

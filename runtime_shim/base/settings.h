@@ -9,10 +9,14 @@ namespace cuport::runtime {
 // CUPORT_MEMORY: behave as on a device that offers less.
 enum class MemoryChoice : std::uint8_t { Automatic, Coarse, Addresses, Buffers };
 
+// CUDA_MODULE_LOADING: whether kernels are built at the start, or each at its first launch.
+enum class Loading : std::uint8_t { Automatic, Eager, Lazy };
+
 struct Settings {
   std::string device;
   std::string cache_folder; // Empty for no cache.
   MemoryChoice memory = MemoryChoice::Automatic;
+  Loading loading = Loading::Automatic;
   unsigned sub_group_size = 0;
   bool portable_only = false;
   bool log = false;

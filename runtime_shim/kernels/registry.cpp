@@ -51,6 +51,7 @@ private:
 struct Registry {
   std::list<Unit> units;
   Symbols<module::Kernel> kernels;
+  std::vector<const void*> stubs;
   Symbols<module::Variable> variables;
   // By program or shared library, and by identity. The size tells apart namesakes in faulty code.
   std::map<std::tuple<const void*, std::string, std::uint64_t>, VariableName> linked;
@@ -107,6 +108,11 @@ Unit& register_unit(const void* image) {
 
 void register_kernel(Unit& unit, const void* stub, const char* symbol) {
   support::never_destroyed<Registry>().kernels.add(unit, stub, symbol);
+  support::never_destroyed<Registry>().stubs.push_back(stub);
+}
+
+const std::vector<const void*>& kernel_stubs() {
+  return support::never_destroyed<Registry>().stubs;
 }
 
 void register_variable(Unit& unit, const void* shadow, const char* symbol) {

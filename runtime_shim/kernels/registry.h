@@ -49,6 +49,7 @@ Unit& register_unit(const void* image);
 void register_kernel(Unit& unit, const void* stub, const char* symbol);
 void register_variable(Unit& unit, const void* shadow, const char* symbol);
 
+const std::vector<const void*>& kernel_stubs(); // In the order of registration.
 // Throws cudaErrorInvalidDeviceFunction.
 KernelName find_kernel(const void* stub);
 // Throws cudaErrorInvalidSymbol.

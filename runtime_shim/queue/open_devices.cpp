@@ -6,12 +6,15 @@
 #include "runtime_shim/queue/timing.h"
 #include "support/never_destroyed.h"
 
+#include <utility>
+
 namespace cuport::runtime {
 namespace {
 
 using OpenDevices = std::vector<std::unique_ptr<Device>>; // By ordinal.
 
 constinit thread_local int selected = 0;
+constinit thread_local Device* used = nullptr;
 
 std::unique_ptr<Device> open_device(int ordinal, const Capabilities& capabilities) {
   time_if_asked();
@@ -36,11 +39,13 @@ Device& device_at(int ordinal) {
   auto& devices = support::never_destroyed<OpenDevices>();
   if (devices.empty()) devices.resize(device_count());
   std::unique_ptr<Device>& device = devices[ordinal];
-  if (device) return *device;
+  if (device) return *(used = device.get());
   const ResourceLock lock(&device);
   if (!device) device = open_device(ordinal, capabilities);
-  return *device;
+  return *(used = device.get());
 }
+
+Device* take_used_device() { return std::exchange(used, nullptr); }
 
 void select_device(int ordinal) { selected = device_at(ordinal).ordinal(); }
 

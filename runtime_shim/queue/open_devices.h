@@ -14,6 +14,9 @@ int current_ordinal();
 // Also throws the failure that the device is left with.
 Device& current_device();
 
+// The device that the calling thread has last asked for since the previous call, or null.
+Device* take_used_device();
+
 std::vector<Device*> open_devices();
 
 } // namespace cuport::runtime

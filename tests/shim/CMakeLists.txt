@@ -86,6 +86,8 @@ add_program_test(managed_host_write buffers ../case.sh run ENVIRONMENT CUPORT_ME
 add_program_test(gate_in_registered_memory buffers program.sh stops
                  TEXT "cannot share memory with the host" ENVIRONMENT CUPORT_MEMORY=buffers)
 add_program_test(grid_barrier_by_occupancy reference ../case.sh reference)
+add_program_test(kernels_at_start eager program.sh builds TEXT bbbcbbbc ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
+add_program_test(kernels_at_start lazy program.sh builds TEXT cbbbcbbb ENVIRONMENT CUDA_MODULE_LOADING=LAZY)
 add_program_test(waiting_loops notes program.sh notes)
 if(CUPORT_AMD_BITCODE)
   add_program_test(shared_with_host amd ../case.sh amd

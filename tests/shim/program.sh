@@ -18,4 +18,12 @@ check_notes() {
     <(sed -n 's/.*= note_wait([a-z_0-9.]*, \([0-9]*, [a-z]*\)).*/\1/p' "$folder"/*.cl | sort -u)
 }
 
+# TEXT has a letter for each line of its log: b for a build, and c for the start of its clock.
+check_builds() {
+  local order
+  order=$(CUPORT_LOG=1 "$folder/program" 2>&1 | sed -nE 's/.*; (built|loaded) in .*/b/p; s/^the clock starts$/c/p' | tr -d '\n')
+  echo "$order"
+  [ "$order" = "$1" ]
+}
+
 "check_$1" "${@:4}"

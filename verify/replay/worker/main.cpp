@@ -164,6 +164,7 @@ int main() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit none = {0, 0};
   setrlimit(RLIMIT_CORE, &none);
+  setenv("CUDA_MODULE_LOADING", "LAZY", 1); // Only the recorded kernels are launched.
   try {
     cuport::support::Channel channel{cuport::support::Descriptor(cuport::support::kWorkerSocket)};
     Server(channel).serve();
