@@ -47,11 +47,12 @@ std::string do_job(const Job& job, pid_t parent) {
   // A terminal's signals then reach only the parent, and a program's own reach only this job.
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != parent) throw std::runtime_error("nobody waits for it");
   try {
-    if (getppid() == parent) return job.work();
-  } catch (const bench::Interrupted&) { // NOLINT(bugprone-empty-catch)
+    return job.work();
+  } catch (const bench::Interrupted&) {
+    throw std::runtime_error("it was told to stop");
   }
-  throw std::runtime_error("it was told to stop");
 }
 
 class RunningJob {

@@ -39,7 +39,7 @@ class Case(unittest.TestCase):
         self.folder = self.top / "my suite"
         self.folder.mkdir()
         (self.top / "tmp").mkdir()
-        self.variables = {"TMPDIR": str(self.top / "tmp"), "XDG_CACHE_HOME": str(self.top / "cache")}
+        self.variables = {"TMPDIR": f"{self.top}/tmp", "XDG_CACHE_HOME": f"{self.top}/cache"}
 
     def write(self, files: dict[str, str]) -> None:
         for name, text in files.items():
