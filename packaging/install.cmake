@@ -13,7 +13,7 @@ install(DIRECTORY examples DESTINATION share/cuport)
 install(DIRECTORY ${toolkit}/cuda ${toolkit}/lib ${toolkit}/libexec ${toolkit}/share DESTINATION .
         USE_SOURCE_PERMISSIONS REGEX "/share/cuport/(builtins|reference)$" EXCLUDE)
 install(FILES ${toolkit}/lib64 DESTINATION .)
-install(FILES README.md DESTINATION share/doc/cuport)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/cuport)
 install(DIRECTORY docs DESTINATION share/doc/cuport)
 
 include(${CMAKE_CURRENT_LIST_DIR}/archive.cmake)

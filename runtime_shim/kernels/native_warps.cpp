@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/native_warps.h"
 
 #include "module/source.h"
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/queue/enqueue.h"
@@ -49,7 +50,8 @@ unsigned checked_sub_group_size(const Device& device) {
   const Capabilities& capabilities = device.capabilities();
   const std::vector<std::size_t>& offered = capabilities.sub_group_sizes;
   const unsigned asked = settings().sub_group_size;
-  if (capabilities.has_extension("cl_khr_subgroup_shuffle") &&
+  if (!capabilities.quirks.imitates_sub_groups &&
+      capabilities.has_extension("cl_khr_subgroup_shuffle") &&
       capabilities.has_extension("cl_khr_subgroup_ballot")) {
     for (const unsigned size : {32U, 64U}) {
       if (asked && size != asked) continue;
@@ -73,6 +75,8 @@ struct Widths {
 
 unsigned width_of(Device& device, Target target) {
   std::map<Target, unsigned>& checked = device.state<Widths>().checked;
+  if (checked.contains(target)) return checked[target];
+  const ResourceLock lock(&checked);
   if (!checked.contains(target)) {
     checked[target] = target == Target::Amd ? measured_width(device, target, "", "")
                                             : checked_sub_group_size(device);

@@ -25,14 +25,13 @@ public:
 
   Specialization choose(const module::Kernel& kernel, const module::Form& form,
                         std::span<const ArgumentFacts> arguments, const Shape& grid,
-                        const Shape& block);
+                        const Shape& block, std::size_t hot_threads = kHotThreads);
 
 private:
   void observe(const module::Form& form, std::span<const ArgumentFacts> arguments,
                const Shape& block);
 
   std::size_t threads_ = 0;
-  bool may_contract_ = false;
   // The first launch's, and none once it has differed.
   std::optional<Shape> block_;
   std::vector<std::optional<std::uint64_t>> integers_;

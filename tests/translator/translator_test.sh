@@ -3,6 +3,7 @@
 # With UPDATE=1, the expected output beside a test's input is rewritten.
 set -euo pipefail
 cd "$(dirname "$0")"
+export CUPORT_VALIDATE_IR=1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -44,13 +45,11 @@ test_readable_output() {
   diff readable.cl "$work/out.cl"
 }
 
-test_dump_after_each_pass() {
-  for pass in flatten spaces tagged numerics sync hand-down parameters; do
-    translate readable.cu --cuport-dump-ir-after "$pass"
-    grep -q '^__kernel void blur_16' "$work/said" || fail "no kernel after $pass"
-  done
-  ! translate readable.cu --cuport-dump-ir-after nonsense || fail "an unknown pass was accepted"
-  grep -q "the passes are flatten" "$work/said"
+# passes_test.py looks at the dumps of every pass.
+test_dump_after_one_pass() {
+  translate readable.cu --cuport-dump-ir-after hand-down
+  diff <(grep '^==' "$work/said" | sort -u) - <<<"== After 'hand-down' in blur_16"
+  grep -q '^function blur_16' "$work/said" || fail "the kernel is missing"
 }
 
 test_printed_file_stands_alone() {
@@ -88,6 +87,32 @@ int main() {
 EOF
   "$BIN/cuport-cc" "$work/program.cu" -o "$work/program"
   "$work/program"
+}
+
+# Through an object file and the device link, so that the stored form is tested too.
+test_several_results() {
+  "$BIN/cuport-cc" -dc several_results.cu -o "$work/main.o"
+  "$BIN/cuport-cc" -dc several_results.cu -DCALLEE -o "$work/callee.o"
+  "$BIN/cuport-cc" "$work/main.o" "$work/callee.o" -o "$work/program"
+  "$work/program"
+}
+
+# An instruction of PTX with two results, and operands past $9.
+test_several_results_in_ptx() {
+  cat >"$work/sum.cu" <<'EOF'
+typedef unsigned U;
+struct Wide { U low, high; };
+CUPORT_BUILTIN(pure, "__asm__(\"// %4 %5 %6 %7 %8 %9\\n add.cc.u32 %0, %2, %10; addc.u32 %1, %3, 0;\""
+  " : \"=r\"(*$9), \"=r\"(*$10) : \"r\"($0), \"r\"($1), \"n\"($2), \"n\"($3), \"n\"($4),"
+  " \"n\"($5), \"n\"($6), \"n\"($7), \"r\"($8))")
+Wide add(U, U, U, U, U, U, U, U, U);
+__global__ void sum(Wide* out, U low, U high, U more) { *out = add(low, high, 2, 3, 4, 5, 6, 7, more); }
+EOF
+  translate "$work/sum.cu" --cuport-target nvidia
+  cat "$work/out.cl"
+  tr -d ' \n' <"$work/out.cl" | grep -F '"=r"(*&results.low),"=r"(*&results.high):"r"(low)'
+  clang-19 -x cl -cl-std=CL1.2 -O1 -target nvptx64-nvidia-cuda -nogpulib -S "$work/out.cl" -o - |
+    grep -E 'add.cc.u32 %r[0-9]+, .* addc.u32 %r[0-9]+, '
 }
 
 test_wait_for_failed_thread() {

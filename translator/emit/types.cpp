@@ -41,7 +41,7 @@ std::vector<std::size_t> printing_order(const ir::Record& record) {
 } // namespace
 
 // Clang lets vectors and bytes alias anything.
-bool can_be_told_apart(const Type* type) {
+bool has_strict_aliasing(const Type* type) {
   return !type->is(TypeKind::Void) && !type->is(TypeKind::Vector) &&
          !(type->is(TypeKind::Int) && type->bits == 8);
 }
@@ -117,7 +117,7 @@ std::string TypeWriter::declaration(const Type* type, const std::string& name,
     if (access.is_const && access.space != ir::Space::Constant) qualifiers += "const ";
     if (access.is_volatile) qualifiers += "volatile ";
     may_alias = (access.may_alias || (alias_global_ && access.space == ir::Space::Global)) &&
-                can_be_told_apart(ir::without_arrays(type->element));
+                has_strict_aliasing(ir::without_arrays(type->element));
   }
   if (declarator.starts_with("(* ")) declarator.erase(2, 1);
   const bool joins = declarator.empty() || declarator[0] == '*' || declarator[0] == '[';
@@ -185,9 +185,10 @@ std::string TypeWriter::define(const Type* type) {
             ";\n";
   }
   text += entry.is_declared_early ? "};\n" : "} " + entry.name + ";\n";
+  const char* suffix = entry.name.ends_with('_') ? "has_cuda_size" : "_has_cuda_size";
   if (!record->fields.empty() && has_fixed_size(type))
-    text += "typedef char " + namer_.everywhere(entry.name + "_has_cuda_size") + "[sizeof(" +
-            entry.name + ") == " + std::to_string(record->size) + " ? 1 : -1];\n";
+    size_checks_ += "typedef char " + namer_.everywhere(entry.name + suffix) + "[sizeof(" +
+                    entry.name + ") == " + std::to_string(record->size) + " ? 1 : -1];\n";
   return text + "\n";
 }
 

@@ -42,12 +42,19 @@ Expr convert(Expr value, const Type* type);
 // The object of type `type` that lies `offset` bytes from where `pointer` points.
 Expr reinterpret(Expr pointer, const Type* type, std::int64_t offset = 0);
 
-Expr aggregate(const Type* type, std::vector<Expr> elements);
-Expr call(Function* function, std::vector<Expr> arguments);
+Expr aggregate(const Type* type, std::vector<Expr> elements, unsigned union_member = 0);
+Expr call(Function* function, std::vector<Expr> arguments, bool right_to_left = false);
 Expr builtin(std::string spelling, const Type* type, std::vector<Expr> arguments = {},
-             Effect effect = Effect::Pure);
+             Effect effect = Effect::Pure, BuiltinId id = BuiltinId::Other);
 Expr intrinsic(Intrinsic which, const Type* type, std::vector<Expr> arguments = {});
+// Such as threadIdx.y.
+Expr coordinate(Intrinsic which, unsigned axis);
+// Makes an intrinsic that synchronises leave out the threads for which `flag` is false.
+void add_active_flag(Expr& sync, Expr flag);
 Expr sequence(Block statements, Expr value = {});
+
+// The type that an expression's parts give it. Null if they leave it open, or are themselves wrong.
+const Type* implied_type(const Expr& expr);
 
 Stmt comment(std::string text);
 Stmt evaluate(Expr expr);

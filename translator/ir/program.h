@@ -8,15 +8,8 @@
 
 #include <deque>
 #include <set>
-#include <stdexcept>
 
 namespace cuport::ir {
-
-// The translator broke one of its own rules. Never the user's fault.
-class InternalError : public std::logic_error {
-public:
-  using std::logic_error::logic_error;
-};
 
 enum class Storage : std::uint8_t {
   Automatic, // A parameter or a local variable.
@@ -56,12 +49,18 @@ inline bool is_in_module(const Variable& variable) {
   return variable.storage >= Storage::Device && variable.storage <= Storage::TextureReference;
 }
 
+// The buffer behind printf and assert. Threads share it, but never wait for each other through it.
+inline bool is_log(const Expr& expr) {
+  return expr.variable() != nullptr && expr.variable()->storage == Storage::Log;
+}
+
 // A macro, enumerator or constexpr scalar that keeps its name.
 struct Constant {
   std::string name;
   Expr value;
   bool is_macro = false;
   std::vector<std::string> comment;
+  bool is_function_number = false; // It stands for the address of a function.
 };
 
 struct Function {

@@ -3,7 +3,6 @@
 #include "module/edits.h"
 #include "translator/ir/build.h"
 #include "translator/ir/constants.h"
-#include "translator/passes/drop_casts.h"
 
 #include <algorithm>
 
@@ -53,7 +52,6 @@ public:
     else
       store_in_runs(buffer, values, kernel->body);
     add_pointers(index, *kernel);
-    drop_implied_casts(*kernel);
     return kernel;
   }
 
@@ -71,7 +69,7 @@ private:
   void copy_from_table(const Expr& buffer, Expr values, Block& out) {
     const Type* type = values.type;
     table_bytes_left_ -= size_of(type);
-    Variable* table = program_.add(Variable{.name = buffer.variable->name + "_initial",
+    Variable* table = program_.add(Variable{.name = buffer.variable()->name + "_initial",
                                             .type = type,
                                             .storage = Storage::Table,
                                             .is_const = true,

@@ -3,9 +3,11 @@
 // After the magic word and the version come records, each a Frame and a payload. The payload of a
 // Chunk is its bytes. Any other is the fields that `members` lists: numbers at their own width,
 // little-endian, and lists and strings after a 32-bit length. Chunks and callees are numbered as
-// they appear, from 0, and referred to by a 64-bit number. docs/recording.md has more.
+// they appear, from 0, and referred to by a 64-bit number.
+// docs/contributing/stored-formats.md has more.
 #pragma once
 
+#include "support/encoding.h"
 #include "verify/recording/recording.h"
 
 #include <bit>
@@ -46,14 +48,12 @@ struct Status {
   std::string failure;
   std::uint32_t seconds = 0;      // How long the launch that follows may take.
   std::uint32_t seconds_left = 0; // If not 0, the program has gone astray, and may never end.
+  std::vector<std::uint64_t> host_written; // As in End.
 };
 
 #define CUPORT_MEMBERS(Type, ...)                                                                  \
-  template <class T>                                                                               \
-    requires std::same_as<std::remove_const_t<T>, Type>                                            \
-  auto members(T& x) {                                                                             \
-    return std::tie(__VA_ARGS__);                                                                  \
-  }
+  auto members(support::Is<Type> auto& x) { return std::tie(__VA_ARGS__); }
+
 CUPORT_MEMBERS(Reference, x.kind, x.name, x.device)
 CUPORT_MEMBERS(Header, x.reference, x.command, x.modules)
 CUPORT_MEMBERS(Callee, x.kind, x.symbol, x.file, x.neighbours)
@@ -88,13 +88,10 @@ struct AnyRecord {
 };
 inline auto added_in_2(AnyRecord /*record*/) { return std::tie(); }
 #define CUPORT_ADDED_IN_2(Type, ...)                                                               \
-  template <class T>                                                                               \
-    requires std::same_as<std::remove_const_t<T>, Type>                                            \
-  auto added_in_2(T& x) {                                                                          \
-    return std::tie(__VA_ARGS__);                                                                  \
-  }
-CUPORT_ADDED_IN_2(Launch, x.printed, x.watch)
-CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left)
+  auto added_in_2(support::Is<Type> auto& x) { return std::tie(__VA_ARGS__); }
+CUPORT_ADDED_IN_2(Launch, x.printed, x.watch, x.exposed)
+CUPORT_ADDED_IN_2(End, x.host_written)
+CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left, x.host_written)
 #undef CUPORT_ADDED_IN_2
 
 // The last value of each type of one byte that cannot take them all.
@@ -109,8 +106,6 @@ constexpr auto last(RaceScope) { return RaceScope::Grid; }
 constexpr auto last(Coverage) { return Coverage::Independent; }
 constexpr auto last(ResourceKind) { return ResourceKind::Pitch2D; }
 
-template <class T>
-concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
 template <class T>
 concept List = requires(T list) { list.reserve(0); };
 
