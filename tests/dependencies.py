@@ -47,8 +47,7 @@ CUDA_HEADERS = "runtime_shim/include/"
 MOST_FILES = 30
 # Plumbing that is written once: a call, its home, and then the files that have reason to differ.
 SINGLE_CALLS = {
-    # The second is linked by hand into other people's programs.
-    "getenv": ("support/environment.h", "bench/specialize/launch_clock.cpp"),
+    "getenv": ("support/environment.h",),
     "fork": ("support/process.cpp",),
     "rename": ("support/draft.cpp",),
     # The second pins the library that it lies in.

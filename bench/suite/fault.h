@@ -1,7 +1,7 @@
 // What stopped a program, said so that programs which stop alike can be counted together.
 #pragma once
 
-#include "bench/suite/file/suite.h"
+#include "bench/suite/file/case.h"
 #include "bench/suite/jobs.h"
 #include "support/encoding.h"
 

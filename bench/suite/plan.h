@@ -1,6 +1,7 @@
 // What a run of a suite is to do on this machine: which cases, built in which groups.
 #pragma once
 
+#include "bench/suite/file/suite.h"
 #include "bench/suite/timing.h"
 
 namespace cuport::suite {

@@ -3,7 +3,7 @@
 #include "bench/machine/host.h"
 #include "bench/results/json.h"
 #include "bench/user_program/hash.h"
-#include "runtime_shim/base/settings.h"
+#include "support/cache_folder.h"
 #include "support/output_file.h"
 
 namespace cuport::suite {
@@ -22,7 +22,7 @@ bench::Results joined_results(bench::Results whole,
 }
 
 Checkpoint::Checkpoint(const std::string& name) {
-  if (const std::string cache = runtime::user_cache_folder(); !cache.empty())
+  if (const std::string cache = support::user_cache_folder(); !cache.empty())
     path_ = fs::absolute(cache + "/cuport-suites/" + bench::hash_of(name) + ".json");
 }
 

@@ -1,6 +1,7 @@
 #include "runtime_shim/base/settings.h"
 
 #include "runtime_shim/base/error.h"
+#include "support/cache_folder.h"
 #include "support/environment.h"
 
 #include <cstdlib>
@@ -29,17 +30,11 @@ unsigned choice(const char* name, std::initializer_list<std::string_view> choice
 
 std::string cache_folder() {
   if (const auto chosen = support::optional_variable("CUPORT_CACHE_DIR")) return *chosen;
-  const std::string base = user_cache_folder();
+  const std::string base = support::user_cache_folder();
   return base.empty() ? "" : base + "/cuport";
 }
 
 } // namespace
-
-std::string user_cache_folder() {
-  if (std::string base = variable("XDG_CACHE_HOME"); !base.empty()) return base;
-  const std::string home = variable("HOME");
-  return home.empty() ? "" : home + "/.cache";
-}
 
 Settings read_settings() {
   Settings read;

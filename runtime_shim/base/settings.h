@@ -23,9 +23,6 @@ struct Settings {
   std::string problem; // Names a variable whose value makes no sense. No device opens then.
 };
 
-// Where programs keep their caches. Empty if there is no such place.
-std::string user_cache_folder();
-
 Settings read_settings();
 const Settings& settings();
 

@@ -2,6 +2,7 @@
 
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/opencl/reference_driver.h"
+#include "support/cache_folder.h"
 #include "support/environment.h"
 #include "support/shared_library.h"
 
@@ -76,7 +77,7 @@ bool has_pocl() {
 
 fs::path pocl_cache() {
   if (const std::string chosen = variable("POCL_CACHE_DIR"); !chosen.empty()) return chosen;
-  const std::string base = user_cache_folder();
+  const std::string base = support::user_cache_folder();
   return (base.empty() ? "/tmp" : base) + "/pocl/kcache";
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "bench/suite/copy/mentions.h"
-#include "bench/suite/file/suite.h"
+#include "bench/suite/file/case.h"
 #include "bench/user_program/hash.h"
 
 #include <functional>

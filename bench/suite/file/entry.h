@@ -1,7 +1,7 @@
 // One [[program]] of a suite's file, over the [defaults]: typed values, and errors with their line.
 #pragma once
 
-#include "bench/suite/file/suite.h"
+#include "bench/suite/file/case.h"
 
 #include <toml++/toml.h>
 

@@ -252,12 +252,6 @@ const toml::array& programs_in(const toml::table& root) {
 
 } // namespace
 
-std::string title_of(const std::string& name, const Pairs& problem) {
-  std::string text = name;
-  for (const auto& [axis, value] : problem) text += " " + axis + "=" + value;
-  return text;
-}
-
 bool is_arch(const std::string& text) {
   return line_matching(R"(\A(native|keep|(sm|compute)_\d+[a-z]?)\z)", text).has_value();
 }
