@@ -6,10 +6,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 int main() {
   using namespace cuport;
