@@ -117,4 +117,5 @@ def device_functions(clang: str) -> list[Function]:
             if function := function_in(head, header, tuple(filter(None, scope))):
                 found.append(function)
         head = []
-    return found
+    # The runtime's other functions for the device only lead to those that are refused.
+    return [each for each in found if each.remedy or not each.header.startswith("cuda_runtime")]

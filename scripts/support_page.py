@@ -45,9 +45,7 @@ INTERNAL = re.compile(r"__cuport|__assert_fail")
 
 
 def is_public(function: Function) -> bool:
-    """Members of classes are left out, and so is whatever only leads to a refused runtime call."""
-    if function.header.startswith("cuda_runtime"):
-        return False
+    """Members of classes are left out."""
     if any(INTERNAL.match(part) for part in (*function.scope, function.name)):
         return False
     return function.scope in ((), ("cuda",), ("cooperative_groups",))

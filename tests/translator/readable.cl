@@ -12,7 +12,6 @@ typedef struct {
   int first;
   int last;
 } Range;
-typedef char Range_has_cuda_size[sizeof(Range) == 8 ? 1 : -1];
 
 #define RADIUS 0x2
 // One part in ten.
@@ -26,7 +25,7 @@ static bool Range_holds(const Range* self, int i) {
 __kernel void blur_16(__global const float* restrict in, __global float* out, Range range) {
   __local float tile[16 + 2 * RADIUS] __attribute__((aligned(16)));
   const int x = (uint)get_group_id(0) * 16 + (uint)get_local_id(0) - RADIUS;
-  tile[(uint)get_local_id(0)] = Range_holds(&range, x) ? in[x] : 0.f; // Zero beyond the ends.
+  tile[get_local_id(0)] = Range_holds(&range, x) ? in[x] : 0.f; // Zero beyond the ends.
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   // The threads at the edges only fetch.
@@ -38,3 +37,6 @@ __kernel void blur_16(__global const float* restrict in, __global float* out, Ra
   }
   out[x] = kScale * sum + (1 << (x & 7));
 }
+
+// These fail to compile if a struct is not laid out as in CUDA.
+typedef char Range_has_cuda_size[sizeof(Range) == 8 ? 1 : -1];
