@@ -12,8 +12,8 @@ embed(kChartJs ${CUPORT_CHART_JS} chart.min.js)
 write_embedded(bench/report/embedded.h cuport::bench::embedded)
 
 add_library(cuport_report STATIC
-  ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp chart.cpp comparison.cpp entrant.cpp csv.cpp duel.cpp
-  fleets.cpp left_out.cpp merge.cpp names.cpp page.cpp prices.cpp standing.cpp verdict.cpp
-  verification.cpp)
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp comparison.cpp csv.cpp entrant.cpp fleets.cpp merge.cpp
+  names.cpp page.cpp prices.cpp verification.cpp verdict/chart.cpp verdict/duel.cpp
+  verdict/left_out.cpp verdict/standing.cpp verdict/verdict.cpp)
 target_link_libraries(cuport_report PUBLIC cuport_bench_results PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(cuport_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,8 +1,8 @@
 #include "bench/report/page.h"
 
-#include "bench/report/chart.h"
 #include "bench/report/embedded.h"
-#include "bench/report/verdict.h"
+#include "bench/report/verdict/chart.h"
+#include "bench/report/verdict/verdict.h"
 #include "bench/report/words.h"
 #include "bench/results/json.h"
 

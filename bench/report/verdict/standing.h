@@ -6,7 +6,7 @@
 // given as well.
 #pragma once
 
-#include "bench/report/duel.h"
+#include "bench/report/verdict/duel.h"
 
 namespace cuport::bench {
 

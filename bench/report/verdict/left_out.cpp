@@ -1,4 +1,4 @@
-#include "bench/report/left_out.h"
+#include "bench/report/verdict/left_out.h"
 
 #include "bench/report/words.h"
 

@@ -1,7 +1,7 @@
 // The standing in words, for the top of the page and for the terminal.
 #pragma once
 
-#include "bench/report/left_out.h"
+#include "bench/report/verdict/left_out.h"
 
 namespace cuport::bench {
 

@@ -1,4 +1,4 @@
-#include "bench/report/chart.h"
+#include "bench/report/verdict/chart.h"
 
 #include "bench/report/words.h"
 

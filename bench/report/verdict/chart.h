@@ -1,7 +1,7 @@
 // The rows of the one chart of all programs.
 #pragma once
 
-#include "bench/report/standing.h"
+#include "bench/report/verdict/standing.h"
 
 namespace cuport::bench {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/report/merge.h"
-#include "bench/report/standing.h"
+#include "bench/report/verdict/standing.h"
 
 namespace cuport::bench {
 

@@ -1,4 +1,4 @@
-#include "bench/report/verdict.h"
+#include "bench/report/verdict/verdict.h"
 
 #include "bench/report/words.h"
 

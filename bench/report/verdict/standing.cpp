@@ -1,4 +1,4 @@
-#include "bench/report/standing.h"
+#include "bench/report/verdict/standing.h"
 
 #include <algorithm>
 #include <cmath>

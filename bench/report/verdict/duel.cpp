@@ -1,4 +1,4 @@
-#include "bench/report/duel.h"
+#include "bench/report/verdict/duel.h"
 
 #include <algorithm>
 #include <cmath>
