@@ -46,15 +46,15 @@ uint ptx_match_any(uint mask, uint value) {
 }
 
 //@ ptx_${name}
-//| name         | mode | bounds
-//| shuffle      | idx  | (32 - width) << 8 | 31
-//| shuffle_up   | up   | (32 - width) << 8
-//| shuffle_down | down | (32 - width) << 8 | 31
-//| shuffle_xor  | bfly | (32 - width) << 8 | 31
+//| name         | mode | last_lane
+//| shuffle      | idx  | 31
+//| shuffle_up   | up   | 0
+//| shuffle_down | down | 31
+//| shuffle_xor  | bfly | 31
 uint ptx_${name}(uint mask, uint value, uint lane, int width) {
   uint result;
   __asm__ volatile("shfl.sync.${mode}.b32 %0, %1, %2, %3, %4;"
                    : "=r"(result)
-                   : "r"(value), "r"(lane), "r"(${bounds}), "r"(mask));
+                   : "r"(value), "r"(lane), "r"((32 - width) << 8 | ${last_lane}), "r"(mask));
   return result;
 }

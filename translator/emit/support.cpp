@@ -53,10 +53,13 @@ std::vector<std::string> instances_of(const std::string& chunk) {
   }
   std::vector<std::string> instances(rows.empty() ? 1 : rows.size() - 1, pattern);
   for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row].size() != rows[0].size())
+      throw std::logic_error("a row of the support code '" + chunk.substr(0, chunk.find('\n')) +
+                             "' has another number of cells than its head");
     for (std::string& cell : rows[row]) cell.erase(cell.find_last_not_of(' ') + 1);
     for (std::size_t i = 0; row > 0 && i < rows[0].size(); ++i)
       instances[row - 1] =
-          ir::replaced(instances[row - 1], "${" + rows[0][i] + "}", rows[row].at(i));
+          ir::replaced(instances[row - 1], "${" + rows[0][i] + "}", rows[row][i]);
   }
   return instances;
 }
