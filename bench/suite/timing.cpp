@@ -5,6 +5,7 @@
 #include "bench/measure/sampling.h"
 #include "bench/suite/file/patterns.h"
 #include "bench/user_program/runner.h"
+#include "support/environment.h"
 
 #include <algorithm>
 #include <cmath>
@@ -66,6 +67,9 @@ private:
     const support::Descriptor log = new_file("run.log");
     support::Command command = place_.command(subject_.run, log);
     for (const char* name : kCacheVariables) command.environment[name] = place_.file("cache");
+    // cuport loads kernels before a program starts its clock. By default CUDA would do so inside.
+    if (!found_.logs.is_ported && support::variable("CUDA_MODULE_LOADING").empty())
+      command.environment.try_emplace("CUDA_MODULE_LOADING", "EAGER");
     if (has_timer)
       command = bench::with_timer(std::move(command), place_.file("times"), found_.logs.is_ported);
     const Ending ending =
