@@ -58,8 +58,7 @@ std::vector<std::string> instances_of(const std::string& chunk) {
                              "' has another number of cells than its head");
     for (std::string& cell : rows[row]) cell.erase(cell.find_last_not_of(' ') + 1);
     for (std::size_t i = 0; row > 0 && i < rows[0].size(); ++i)
-      instances[row - 1] =
-          ir::replaced(instances[row - 1], "${" + rows[0][i] + "}", rows[row][i]);
+      instances[row - 1] = ir::replaced(instances[row - 1], "${" + rows[0][i] + "}", rows[row][i]);
   }
   return instances;
 }
