@@ -15,8 +15,9 @@ test_translations_start_with_the_users_code() {
   for file in "$root"/kernels_opencl/*.cl; do
     names=$(head -n 26 "$file" | sed -nE -e 's/^(__kernel|static) [^(]* ([a-z]+)\w*\(.*/\2/p' \
       -e 's/^enum \{ (\w+) = .*/\1/p' -e 's/^  \w+ (\w+)\[[0-9]+\];$/\1/p')
-    grep -qE "\w[ *&]+(${names//$'\n'/|})\w*( =|[[(])" "$root"/kernels_cuda/* && [ -n "$names" ] ||
+    if [ -z "$names" ] || ! grep -qE "\w[ *&]+(${names//$'\n'/|})\w*( =|[[(])" "$root"/kernels_cuda/*; then
       fail "$file has more than 25 lines before the user's code"
+    fi
   done
 }
 
