@@ -118,6 +118,17 @@ void may_be_unset(void* variable) {
 #endif
 }
 
+//@ keep_private
+void keep_private(const volatile void* variable) { volatile ulong escaped = (ulong)variable; }
+
+//@ kept_address
+// PoCL does not see that work-items may change a variable through a stored pointer, and shares it.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define kept_address(address) (keep_private(address), address)
+#else
+#define kept_address(address) (address)
+#endif
+
 //@ keep_shared
 // Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
 void keep_shared(volatile __local const void* variable) {

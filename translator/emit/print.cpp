@@ -128,10 +128,11 @@ public:
   const std::string& size_checks() const { return types_.size_checks(); }
 
   // Takes away the user's macros that would change the support code after them.
-  std::string undefinitions() const {
+  std::string undefinitions(const std::string& support) const {
+    const std::vector<std::string> words = identifiers_in(support);
     std::string text;
     for (const Constant* constant : constants_)
-      if (is_macro(*constant) && support_words_.contains(names_.at(constant)))
+      if (is_macro(*constant) && std::ranges::count(words, names_.at(constant)) != 0)
         text += "#undef " + names_.at(constant) + "\n";
     return text;
   }
@@ -250,7 +251,7 @@ std::string print_file(const std::vector<Function*>& kernels, const PrintOptions
   const auto [above, below] = options.support.parts_for(writer.spelled());
   code.insert(0, writer.pragmas() + above + writer.declarations());
   if (!writer.size_checks().empty()) code += kSizesHeading + writer.size_checks() + "\n";
-  if (!below.empty()) code += kSupportHeading + writer.undefinitions() + "\n" + below;
+  if (!below.empty()) code += kSupportHeading + writer.undefinitions(below) + "\n" + below;
   code.pop_back();
   return code;
 }

@@ -19,8 +19,8 @@ std::string unset_then_set(Dice& dice) {
                     "word v[2]; if (on) v[1] = $E; $V += value_if(on, v[1], $N);",
                     "word* v; if (on) v = q, ++c; [&](word* w) { if (on) *w += 1; }(v);",
                     "Plain v; if (on) v.second = ++$V; v.first = $E; b += first_of(v);",
-                    "Plain v = half_made($E); if (on) v.second = ++b; c += value_if(on, v.second, "
-                    "v.first);"});
+                    ("Plain v = half_made($E); if (on) v.second = ++b; c += value_if(on, v.second, "
+                     "v.first);")});
 }
 
 std::string aggregate(Dice& dice) {

@@ -176,9 +176,9 @@ private:
                                         "$V += __any_sync(M, $C) + 2 * __all_sync(M, $C);\n",
                                         "$V ^= __match_any_sync(M, $E % 4);\n",
                                         "__syncwarp(M);\n",
-                                        "{ word v; const word first = lowest_lane(M);\n"
-                                        "if (t % 32 == first) v = ++mine[1] + $E;\n"
-                                        "$V += __shfl_sync(M, v, first, 32); }\n"};
+                                        ("{ word v; const word first = lowest_lane(M);\n"
+                                         "if (t % 32 == first) v = ++mine[1] + $E;\n"
+                                         "$V += __shfl_sync(M, v, first, 32); }\n")};
     if (style_ == Style::WildWarps)
       choices.insert(
           choices.end(),

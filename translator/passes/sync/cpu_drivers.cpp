@@ -17,6 +17,7 @@ using namespace ir;
 struct Uses {
   std::set<const Variable*> indexed_by_thread; // By something made from the thread's own number.
   std::set<const Variable*> escaping;          // A pointer to it is kept, or computed with.
+  std::set<const Expr*> kept_pointers;
 };
 
 // The variable that a pointer leads into, or the parameter that it is.
@@ -46,10 +47,14 @@ void add_uses(const Function& function, Uses& uses) {
   std::set<const Expr*> used_up;
   visit(function.body, [&](const Expr& expr) {
     const Variable* base = base_of(expr);
-    if (base != nullptr && !used_up.contains(&expr)) uses.escaping.insert(base);
+    if (base != nullptr && !used_up.contains(&expr)) {
+      uses.escaping.insert(base);
+      uses.kept_pointers.insert(&expr);
+    }
     if (expr.is(ExprKind::Index) && is_personal(expr[1]))
       uses.indexed_by_thread.insert(base_of(expr[0]));
-    if (expr.is(ExprKind::Index) || (expr.effect() == Effect::Atomic && !expr.operands.empty()) ||
+    if (expr.is(ExprKind::Index) || expr.is(ExprKind::Deref) ||
+        (expr.effect() == Effect::Atomic && !expr.operands.empty()) ||
         (expr.is_implicit() && used_up.contains(&expr)))
       used_up.insert(&expr[0]);
     for (std::size_t i = 0; expr.is(ExprKind::Call) && i < expr.operands.size(); ++i) {
@@ -69,9 +74,23 @@ Stmt pin_of(Variable* variable) {
   return evaluate(builtin("keep_shared", void_type(), list(std::move(address)), Effect::Fence));
 }
 
-void pin_shared_variables(Function* kernel) {
-  Uses uses;
-  for (const Function* function : call_tree(kernel)) add_uses(*function, uses);
+void mark_kept_addresses(Function* kernel, const Uses& uses) {
+  for (Function* function : call_tree(kernel)) {
+    rewrite(function->body, [&](Expr& expr) {
+      if (!expr.is(ExprKind::AddressOf) || !uses.kept_pointers.contains(&expr)) return;
+      const Expr* place = &expr[0];
+      while (place->is(ExprKind::Member)) place = &(*place)[0];
+      const Variable* variable = place->variable();
+      if (variable == nullptr || variable->storage != Storage::Automatic ||
+          !variable->is_changed_through_pointer)
+        return;
+      const Type* type = expr.type;
+      expr = builtin("kept_address", type, list(std::move(expr)));
+    });
+  }
+}
+
+void pin_shared_variables(Function* kernel, const Uses& uses) {
   std::set<const Variable*> pinned;
   Block pins;
   for (const Function* function : call_tree(kernel)) {
@@ -151,7 +170,11 @@ void fence_branches(Function* kernel, const ExprTest& syncs) {
 
 void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   if (target == module::Target::Nvidia || target == module::Target::Amd) return;
-  pin_shared_variables(kernel);
+  Uses uses;
+  for (const Function* function : call_tree(kernel)) add_uses(*function, uses);
+  if (target == module::Target::Portable && reaches(kernel, is_sync))
+    mark_kept_addresses(kernel, uses);
+  pin_shared_variables(kernel, uses);
   protect_broadcasts(kernel);
   // Sub-groups may go round a loop different numbers of times.
   if (target != module::Target::Portable) return;

@@ -1,6 +1,7 @@
 // Steers a portable form round faults of CPU drivers' compilers, each of which gives wrong results.
 //
 //  - PoCL makes a __local variable private if it sees all its accesses at constant offsets.
+//  - It takes a private variable for the same in all work-items if a stored pointer changes it.
 //  - Intel's misses the stores to a __local variable through a pointer that changes.
 //  - Intel's mixes up what work-items have loaded from one place; see broadcasts.h.
 //  - If a loop with a barrier ends in a branch, PoCL lets one work-item take that branch for all.

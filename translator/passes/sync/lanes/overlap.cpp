@@ -134,7 +134,7 @@ private:
     for (const Symbol length : lengths) {
       Polynomial rows;
       Polynomial columns;
-      for (auto [monomial, coefficient] : difference.terms) {
+      for (const auto& [monomial, coefficient] : difference.terms) {
         Monomial rest = monomial;
         const auto found = std::ranges::find(rest, length);
         if (found != rest.end()) rest.erase(found);
