@@ -8,7 +8,8 @@ __global__ void missing_barrier(int* out, const int* in) {
 }
 
 __global__ void lost_updates(int* bins, const float* in, int n) {
-  if (INDEX < n) bins[in[INDEX] > 0]++;
+  // Unequal terms, so that a device cannot reach the reference's sum by losing as many updates.
+  if (INDEX < n) bins[in[INDEX] > 0] += 1 + INDEX * INDEX % 9973;
 }
 
 __global__ void in_place(int* cells, int n) {
