@@ -41,6 +41,7 @@ void print_capabilities(const Capabilities& device) {
   constexpr unsigned kMebi = 20;
   field("driver") << device.platform << ", " << device.driver_version << '\n';
   field("version") << device.device_version << '\n';
+  if (!device.amd_target.empty()) field("architecture") << device.amd_target << '\n';
   field("processors") << device.compute_units << " at " << device.clock_mhz << " MHz\n";
   field("memory") << (device.global_bytes >> kMebi) << " MiB; "
                   << (device.max_allocation_bytes >> kMebi) << " MiB in one allocation\n";

@@ -3,10 +3,8 @@
 #include "runtime_shim/include/cuport/tools/reference.h"
 
 #include <CL/cl_ext.h>
-#include <glob.h>
 
 #include <algorithm>
-#include <cstdio>
 
 namespace cuport::runtime {
 namespace {
@@ -90,19 +88,21 @@ template <class Query, class Object> std::string text(Query query, Object object
   return value;
 }
 
-// AMD's own query leaves out the domain, so the address counts only if one domain has such a card.
-void read_amd_pci_address(Capabilities& device) {
+// The runtime names a device after its processor, which several products share.
+void read_amd_identity(Capabilities& device) {
+  device.amd_target = device.name;
+  device.amd_processor = device.name.substr(0, device.name.find(':'));
+  if (const std::string board = text(clGetDeviceInfo, device.id, CL_DEVICE_BOARD_NAME_AMD);
+      !board.empty()) {
+    // A card that is newer than the system's list of products is "AMD Radeon Graphics".
+    const bool names_model = board.find_first_of("0123456789") != std::string::npos;
+    device.name = names_model ? board : board + " (" + device.amd_processor + ")";
+  }
+  // It leaves out the domain, which identify_amd_cards adds.
   const auto place = number<cl_device_topology_amd>(device.id, CL_DEVICE_TOPOLOGY_AMD).pcie;
   if (place.type != CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD) return;
-  char pattern[64];
-  std::snprintf(pattern, sizeof pattern, "/sys/bus/pci/drivers/amdgpu/*:%02x:%02x.0",
-                static_cast<cl_uchar>(place.bus), static_cast<cl_uchar>(place.device));
-  glob_t found{};
-  if (glob(pattern, 0, nullptr, &found) == 0 && found.gl_pathc == 1) {
-    std::sscanf(found.gl_pathv[0], "/sys/bus/pci/drivers/amdgpu/%x:%x:%x", &device.pci_domain,
-                &device.pci_bus, &device.pci_device);
-  }
-  globfree(&found);
+  device.pci_bus = static_cast<cl_uchar>(place.bus);
+  device.pci_device = static_cast<cl_uchar>(place.device);
 }
 
 void read_identity(Capabilities& device) {
@@ -122,13 +122,12 @@ void read_identity(Capabilities& device) {
   device.quirks.runs_on_threads &= device.is_cpu;
   device.quirks.borrows_waiting_thread &= device.is_cpu;
 
+  if (device.quirks.vendor == Vendor::Amd) read_amd_identity(device);
   if (device.has_extension("cl_khr_pci_bus_info")) {
     const auto bus = number<cl_device_pci_bus_info_khr>(id, CL_DEVICE_PCI_BUS_INFO_KHR);
     device.pci_domain = bus.pci_domain;
     device.pci_bus = bus.pci_bus;
     device.pci_device = bus.pci_device;
-  } else if (device.quirks.vendor == Vendor::Amd) {
-    read_amd_pci_address(device);
   }
   if (device.has_extension("cl_khr_device_uuid"))
     device.uuid = number<decltype(device.uuid)>(id, CL_DEVICE_UUID_KHR);
@@ -189,6 +188,14 @@ void read_memory(Capabilities& device) {
 
 bool Capabilities::has_extension(std::string_view extension) const {
   return (' ' + extensions + ' ').find(' ' + std::string(extension) + ' ') != std::string::npos;
+}
+
+std::uint64_t Capabilities::available_bytes() const {
+  std::array<std::size_t, 2> kibibytes{}; // In all, and in one piece.
+  if (quirks.vendor != Vendor::Amd ||
+      clGetDeviceInfo(id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD, sizeof kibibytes, &kibibytes, nullptr))
+    return global_bytes;
+  return std::min<std::uint64_t>(kibibytes[0] << 10, global_bytes);
 }
 
 Capabilities read_capabilities(cl_device_id id) {

@@ -36,6 +36,19 @@ struct Quirks {
   bool flushes_in_part = false;
   // Kernels start without clFlush, which would add a quarter to the cost of a launch.
   bool starts_unflushed = false;
+  // All commands start without clFlush, which holds later ones back until the device is idle. So
+  // does asking whether a command has ended.
+  bool flush_drains = false;
+  // A kernel waits only for the earlier commands of its queue that name some of its memory.
+  bool orders_by_memory = false;
+  // A marker is given the time of a command near it, or the host's. queue/stamp.h has the remedy.
+  bool markers_borrow_times = false;
+  // A buffer that is laid over SVM is copied to the host when it is released.
+  bool writes_back_svm_buffers = false;
+  // Fine-grained SVM is host memory, and coarse-grained SVM may be used as host_pages.h describes.
+  bool fine_svm_stays_on_host = false;
+  // A buffer is put in host memory, with no error, when the card's is used up.
+  bool spills_buffers = false;
   // clFlush runs the commands itself, so none may wait for the host.
   bool runs_in_flush = false;
   // The driver caches builds itself, and asking it for a binary costs a second compilation.
@@ -75,6 +88,8 @@ struct Capabilities {
   std::array<std::size_t, 3> max_group_shape{};
   std::vector<std::size_t> sub_group_sizes; // Those that a kernel may require.
   unsigned nvidia_architecture = 0;         // 90 on an H100; 0 on other drivers.
+  std::string amd_processor;                // "gfx90a" on an MI210; empty on other drivers.
+  std::string amd_target;                   // With the features of its code: "gfx90a:xnack-".
 
   std::uint64_t global_bytes = 0, max_allocation_bytes = 0, constant_bytes = 0, cache_bytes = 0;
   std::uint64_t local_bytes = 0;        // As the driver reports it.
@@ -91,6 +106,8 @@ struct Capabilities {
   std::array<unsigned char, 16> uuid{};
 
   bool has_extension(std::string_view extension) const;
+  // What all processes have left of its memory now, or global_bytes if the driver does not say.
+  std::uint64_t available_bytes() const;
 };
 
 Capabilities read_capabilities(cl_device_id id);

@@ -1,6 +1,7 @@
 #include "runtime_shim/device/device_list.h"
 
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/device/amd_cards.h"
 #include "runtime_shim/opencl/drivers.h"
 #include "support/environment.h"
 
@@ -63,10 +64,11 @@ std::vector<Capabilities> all_devices(std::vector<std::string>& problems) {
     std::vector<cl_device_id> ids(count);
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS)
       continue;
-    for (const cl_device_id id : ids) {
-      Capabilities device = read_capabilities(id);
+    std::vector<Capabilities> devices(count);
+    std::ranges::transform(ids, devices.begin(), read_capabilities);
+    if (devices[0].quirks.vendor == Vendor::Amd) identify_amd_cards(devices);
+    for (Capabilities& device : devices)
       (device.is_gpu ? gpus : others).push_back(std::move(device));
-    }
   }
   gpus.insert(gpus.end(), others.begin(), others.end());
   return gpus;
@@ -88,8 +90,8 @@ std::optional<std::size_t> find_device(const std::vector<Capabilities>& devices,
     return index < devices.size() ? std::optional(index) : std::nullopt;
   }
   // Platforms go first, or "intel" would pick PoCL on an Intel processor.
-  for (const auto field :
-       {&Capabilities::platform, &Capabilities::name, &Capabilities::device_version})
+  for (const auto field : {&Capabilities::platform, &Capabilities::name, &Capabilities::amd_target,
+                           &Capabilities::device_version})
     for (std::size_t index = 0; index < devices.size(); ++index)
       if (mentions(devices[index].*field, wanted)) return index;
   return std::nullopt;
@@ -196,8 +198,13 @@ DeviceList list_devices() {
     choose_visible(list, asked.device);
   if (!list.devices.empty() && list.devices[0].is_gpu) return list;
 
+  const bool has_reference = !asked.reference_library.empty();
   std::vector<std::string> problems = driver_problems(!list.devices.empty());
   problems.insert(problems.end(), empty_platforms.begin(), empty_platforms.end());
+  for (const char* name : {"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"})
+    if (const auto mask = support::optional_variable(name); mask && !has_reference)
+      problems.push_back(std::string(name) + " is '" + *mask +
+                         "', and AMD's OpenCL runtime is missing or has no such card.");
   if (problems.empty() && list.devices.empty())
     problems.emplace_back("No OpenCL device was found. Install your GPU's driver, or PoCL "
                           "(Debian: pocl-opencl-icd) to run on the CPU.");

@@ -25,8 +25,8 @@ std::string whole_options(const Capabilities& device, const std::string& options
 std::string cache_key(const Capabilities& device, std::string_view source,
                       const std::string& options) {
   std::string key;
-  for (const std::string& part :
-       {device.platform, device.name, device.device_version, device.driver_version, options})
+  for (const std::string& part : {device.platform, device.name + device.amd_target,
+                                  device.device_version, device.driver_version, options})
     key += part + '\0';
   return key.append(source);
 }

@@ -105,6 +105,18 @@ void find_cache_for_pocl() {
     setenv("POCL_CACHE_DIR", folder.c_str(), 1);
 }
 
+bool has_amd_card() { return access("/dev/kfd", F_OK) == 0; }
+
+// AMD's runtime reads these as it starts.
+void prepare_for_amd() {
+  // Slurm writes one list to both, and the runtime would apply it twice.
+  if (const std::string mask = variable("GPU_DEVICE_ORDINAL");
+      !mask.empty() && mask == variable("ROCR_VISIBLE_DEVICES"))
+    unsetenv("GPU_DEVICE_ORDINAL");
+  // Under CUDA one allocation can have all of the memory. The runtime's default is 85%.
+  if (has_amd_card()) setenv("GPU_SINGLE_ALLOC_PERCENT", "100", 0);
+}
+
 // Empty if the driver gives a platform.
 std::string problem_with(const std::string& library) {
   const std::string driver = "The OpenCL driver " + library;
@@ -119,6 +131,7 @@ std::string problem_with(const std::string& library) {
 std::vector<cl_platform_id> find_platforms() {
   if (reference_library()) return platforms_from(clGetPlatformIDs);
   find_cache_for_pocl();
+  prepare_for_amd();
   std::vector<cl_platform_id> platforms;
   if (has_opencl_loader()) platforms = platforms_from(clGetPlatformIDs);
   const SharedLibrary nvidia =
@@ -152,6 +165,9 @@ std::vector<std::string> driver_problems(bool has_other_devices) {
   for (const std::string& library : libraries)
     if (std::string problem = problem_with(library); !problem.empty())
       problems.push_back(std::move(problem));
+  if (has_amd_card() && variable("OCL_ICD_VENDORS").empty())
+    problems.emplace_back("This machine has an AMD GPU. To use it, install ROCm's OpenCL runtime "
+                          "(Debian: rocm-opencl-icd), and get access to /dev/kfd and /dev/dri.");
   if (has_pocl() && !can_write_in(pocl_cache()))
     problems.insert(problems.begin(), "PoCL cannot write to its cache, '" + pocl_cache().string() +
                                           "'. Name a folder that it can in POCL_CACHE_DIR.");

@@ -35,7 +35,8 @@
   X(clRetainKernel, 1) X(clRetainMemObject, 1) X(clRetainProgram, 1) X(clRetainSampler, 1)         \
   X(clSVMAlloc, 4) X(clSVMFree, 2) X(clSetEventCallback, 4) X(clSetKernelArg, 4)                   \
   X(clSetKernelArgSVMPointer, 3) X(clSetKernelExecInfo, 4) X(clSetUserEventStatus, 2)              \
-  X(clWaitForEvents, 2) X(clGetKernelSubGroupInfo, 8)
+  X(clWaitForEvents, 2) X(clGetKernelSubGroupInfo, 8) X(clEnqueueSVMMemcpy, 8)                     \
+  X(clEnqueueSVMMemFill, 8)
 // clang-format on
 
 #define CUPORT_PRAGMA(text) _Pragma(#text)

@@ -5,6 +5,7 @@ source "$(dirname "$0")/harness.sh"
 
 # The machine has PoCL and whatever a test adds. The stand-in hides a real library of NVIDIA's.
 unset CUPORT_DEVICE CUDA_VISIBLE_DEVICES OCL_ICD_VENDORS OCL_ICD_FILENAMES POCL_CACHE_DIR
+unset ROCR_VISIBLE_DEVICES GPU_DEVICE_ORDINAL
 mkdir vendors libraries
 cp /etc/OpenCL/vendors/pocl.icd vendors
 export OPENCL_VENDOR_PATH=$PWD/vendors LD_LIBRARY_PATH=$PWD/libraries
@@ -101,6 +102,18 @@ CASES
   # These drivers have applied the list themselves.
   MOCK_GPUS=1 CUDA_VISIBLE_DEVICES=2 ROCR_VISIBLE_DEVICES=2 sees 0
   MOCK_GPUS=1 CUDA_VISIBLE_DEVICES=2 MOCK_PLATFORM='NVIDIA CUDA' sees 0
+}
+
+test_amd_cards() {
+  export MOCK_GPUS=1 MOCK_PLATFORM='AMD Accelerated Parallel Processing'
+  MOCK_BOARD='AMD Instinct MI210' CUPORT_DEVICE='card 0' \
+    expect 0 '^0: AMD Instinct MI210 \(GPU; CUDA device 0' cuport devices
+  MOCK_BOARD='AMD Radeon Graphics' expect 0 '^0: AMD Radeon Graphics \(card 0\)' cuport devices
+  # Slurm's three lists, of which the layer below the driver has applied one.
+  CUDA_VISIBLE_DEVICES=2 ROCR_VISIBLE_DEVICES=2 GPU_DEVICE_ORDINAL=2 sees 0
+  GPU_DEVICE_ORDINAL=2 expect 0 "GPU_DEVICE_ORDINAL is '2'" cuport devices
+  rm $nvidia
+  ROCR_VISIBLE_DEVICES=0 expect 0 'run on the CPU' cuport devices
 }
 
 "test_$1"

@@ -1,5 +1,6 @@
 /* An OpenCL driver that only lists GPUs: MOCK_GPUS of them, on the platform MOCK_PLATFORM. */
 #define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
 #include <CL/cl_icd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +25,9 @@ static cl_int platform_info(cl_platform_id id, cl_uint what, size_t room, void* 
 
 static cl_int list_devices(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* to,
                            cl_uint* count) {
-  const cl_uint all = strtoul(getenv("MOCK_GPUS"), NULL, 10);
+  cl_uint all = strtoul(getenv("MOCK_GPUS"), NULL, 10);
+  const char* const ordinal = getenv("GPU_DEVICE_ORDINAL"); /* As AMD's runtime reads it. */
+  if (ordinal && strtoul(ordinal, NULL, 10) >= all) all = 0;
   if (!id || all == 0 || !(type & CL_DEVICE_TYPE_GPU)) return CL_DEVICE_NOT_FOUND;
   for (cl_uint i = 0; i < room && i < all; ++i) to[i] = (cl_device_id)&gpus[i];
   if (count) *count = all;
@@ -37,6 +40,7 @@ static cl_int device_info(cl_device_id id, cl_uint what, size_t room, void* to, 
   const unsigned char uuid[16] = {0xab, index, 0, 0, 0xcd};
   const cl_device_type type = CL_DEVICE_TYPE_GPU;
   const void* const owner = &platform;
+  const char* const board = getenv("MOCK_BOARD") ? getenv("MOCK_BOARD") : "";
   char name[] = "card 0";
   name[5] = (char)('0' + index);
   switch (what) {
@@ -45,6 +49,7 @@ static cl_int device_info(cl_device_id id, cl_uint what, size_t room, void* to, 
   case CL_DEVICE_PLATFORM: return answer((const void*)&owner, sizeof owner, room, to, size);
   case CL_DEVICE_EXTENSIONS: return answer(extensions, sizeof extensions, room, to, size);
   case CL_DEVICE_UUID_KHR: return answer(uuid, sizeof uuid, room, to, size);
+  case CL_DEVICE_BOARD_NAME_AMD: return answer(board, strlen(board) + 1, room, to, size);
   default: return CL_INVALID_VALUE;
   }
 }

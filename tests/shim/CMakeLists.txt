@@ -1,5 +1,5 @@
-add_library(shim_tests OBJECT support.cpp command_test.cpp formats_test.cpp launch_test.cpp
-            memory_test.cpp parts_test.cpp stream_test.cpp)
+add_library(shim_tests OBJECT support.cpp amd_cards_test.cpp command_test.cpp formats_test.cpp
+            launch_test.cpp memory_test.cpp parts_test.cpp stream_test.cpp)
 target_compile_definitions(shim_tests PRIVATE CUPORT_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples"
                            CUPORT_CC="${PROJECT_BINARY_DIR}/bin/cuport-cc")
 target_compile_options(shim_tests PRIVATE -O0)
