@@ -39,6 +39,7 @@ def tokens(clang: str) -> Iterator[tuple[str, str]]:
     """Each token of cuport's own headers, with the header that it comes from."""
     command = [clang, "-E", "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_70"]
     command += ["-nocudainc", "-nocudalib", f"--cuda-path={INCLUDE}", "-isystem", str(INCLUDE)]
+    command += ["-D__CUDA_ARCH_LIST__=900"]
     for header in ["cuport/prelude.h", *OPTIONAL_HEADERS]:
         command += ["-include", str(INCLUDE / header)]
     text = subprocess.run([*command, "-w", "/dev/null"], check=True, stdout=subprocess.PIPE).stdout

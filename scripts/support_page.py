@@ -30,7 +30,7 @@ SECTIONS = {
     r"device/(integer|min_max)": "Integers and bits",
     r"device/simd": "Packed integers",
     r"device/atomic": "Atomics and fences",
-    r"device/(warp|thread_index|builtin)": "Barriers and warps",
+    r"device/(warp|thread_index|builtin|cluster|launch)": "Barriers and warps",
     r"device/memory": "Loads, stores and addresses",
     r"device/(c_library|printf)": "The C library",
     r"device/(texture|surface)|texture/": "Textures and surfaces",

@@ -70,8 +70,6 @@ Words nvcc_command(const std::string& nvcc, const Words& words, const BuiltProgr
     else if (words[i] == "--cuport-arch" || words[i] == "--cuport-lowering")
       ++i;
   }
-  if (!has_flag(words, {"arch", "gpu-architecture", "gencode", "generate-code"}))
-    command.emplace_back("-arch=native");
   if (ported.calls_cublas) command.emplace_back("-lcublas");
   if (ported.calls_curand) command.emplace_back("-lcurand");
   const fs::path root = fs::canonical(nvcc).parent_path().parent_path();
@@ -98,14 +96,19 @@ ProgramPair from_sources(const PairRequest& request) {
   pair.ported = pair.folder->file("ported");
   Words command = {support::toolkit_path("bin/cuport-cc")};
   if (pair.kind == Original::Cpu) command.emplace_back("--cuport-reference");
-  command.insert(command.end(), request.words.begin(), request.words.end());
+  // Both sides must take the same paths through the source.
+  Words words = request.words;
+  if (pair.kind == Original::Cuda &&
+      !has_flag(words, {"arch", "gpu-architecture", "gencode", "generate-code"}))
+    words.emplace_back("-arch=native");
+  command.insert(command.end(), words.begin(), words.end());
   command.insert(command.end(), {"-lcublas", "-lcurand"});
   pair.ported_seconds = compile(command, pair.ported);
   BuiltProgram ported = inspect_program(pair.ported);
   if (pair.kind == Original::Cpu) pair.original = pair.ported;
   if (pair.kind == Original::Cuda && nvcc) {
     pair.original = pair.folder->file("original");
-    pair.original_seconds = compile(nvcc_command(*nvcc, request.words, ported), pair.original);
+    pair.original_seconds = compile(nvcc_command(*nvcc, words, ported), pair.original);
   }
   pair.modules = std::move(ported.modules);
   return pair;

@@ -1,6 +1,6 @@
-set(command_line command_line.cpp flags.cpp project/sources.cpp)
+set(command_line architecture.cpp command_line.cpp flags.cpp system.cpp project/sources.cpp)
 add_library(cuport_command_line STATIC ${command_line})
-target_link_libraries(cuport_command_line PUBLIC cuport_clang)
+target_link_libraries(cuport_command_line PUBLIC cuport_clang cuport_support)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp project/*.cpp)
 list(REMOVE_ITEM sources ${command_line})

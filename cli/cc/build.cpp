@@ -1,5 +1,6 @@
 #include "cli/cc/build.h"
 
+#include "cli/cc/architecture.h"
 #include "cli/cc/crash_handler.h"
 #include "cli/cc/device_link.h"
 #include "cli/cc/explain.h"
@@ -123,7 +124,8 @@ private:
 
   bool compile_cuda(const std::string& path, const Words& flags, const std::string& object) {
     // CMake reads its default architecture from these words.
-    const std::string architecture = "compute_" + std::to_string(request_.architecture / 10);
+    const std::string architecture =
+        "compute_" + std::to_string(chosen_architecture(request_) / 10);
     if (!announce({"translate and compile", path, "-arch", architecture, "-o", object}))
       return true;
     const frontend::SourceOptions source = cuda_source(request_, toolkit_, path);

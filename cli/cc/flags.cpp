@@ -1,5 +1,7 @@
 #include "cli/cc/flags.h"
 
+#include "cli/cc/architecture.h"
+
 #include <algorithm>
 #include <charconv>
 #include <initializer_list>
@@ -100,13 +102,6 @@ void silence(Request& request, Text /*unused*/) {
   request.host_flags.emplace_back("-w");
 }
 
-void set_architecture(Request& request, Text value) {
-  const unsigned capability = number(value.starts_with("sm_") ? value.substr(3) : value);
-  if (capability < 10 || capability > 199)
-    throw UsageError("'" + value + "' is not a compute capability, such as 70 or sm_80");
-  request.architecture = capability * 10;
-}
-
 void set_target(Request& request, Text value) {
   using module::Target;
   request.translation.target = choose<Target>(value, {{"portable", Target::Portable},
@@ -184,6 +179,8 @@ constexpr Flag kFlags[] = {
   {"default-stream", "", Value, set_default_stream, "legacy or per-thread"},
 
   // Kernels.
+  {"arch", "gpu-architecture", Value, set_arch, "the architecture, up to sm_90 (sm_75 by default), or native"},
+  {"gencode", "generate-code", Value, add_gencode, "one more architecture; the highest counts"},
   {"use_fast_math", "", Nothing, enable<&Request::fast_math>, "fast, less exact single-precision math"},
   {"fmad", "", Value, [](Request& r, Text v) { r.translation.contract = truth(v); }, "fuse multiplies and adds: true or false"},
   {"ftz", "", Value, decide<&Request::flush_denormals>, "let denormal floats become zero: true or false"},
@@ -220,13 +217,13 @@ constexpr Flag kFlags[] = {
   {"keep", "save-temps", Nothing, enable<&Request::keep>, "keep each source's translation, as a .cl file"},
   {"keep-dir", "", Value, store<&Request::keep_folder>, "the folder for -keep"},
   {"optf", "options-file", Paths, nullptr, "read more flags from this file; so does @file"},
-  {"arch-ls", "list-gpu-arch", Nothing, [](Request& r, Text) { list_architectures(r, "compute_"); }, "print the one virtual architecture"},
-  {"code-ls", "list-gpu-code", Nothing, [](Request& r, Text) { list_architectures(r, "sm_"); }, "the same, as a real one"},
+  {"arch-ls", "list-gpu-arch", Nothing, [](Request& r, Text) { list_architectures(r, "compute_"); }, "print the virtual architectures"},
+  {"code-ls", "list-gpu-code", Nothing, [](Request& r, Text) { list_architectures(r, "sm_"); }, "the same, as real ones"},
   {"h", "help", Nothing, aim<Goal::Help>, "print this text"},
   {"V", "version", Nothing, aim<Goal::Version>, "print the version"},
 
   // cuport's own.
-  {"", "cuport-arch", Value, set_architecture, "the capability that __CUDA_ARCH__ shows (70)"},
+  {"", "cuport-arch", Value, force_architecture, "the capability to translate for, whatever -arch and -gencode say"},
   {"", "cuport-lowering", Value, set_lowering, "lower portable forms at least to: as-written, active-flag or resumable"},
   {"", "cuport-explain", Nothing, enable<&Request::explain>, "say which forms each kernel got, and why"},
   {"", "cuport-reference", Nothing, enable<&Request::reference>, "also compile the kernels for the CPU, for 'cuport verify'"},
@@ -236,9 +233,7 @@ constexpr Flag kFlags[] = {
   {"", "cuport-dump-ir-before", Value, [](Request& r, Text v) { r.translation.dump_ir_before = v; }, "print the translator's IR before this pass"},
   {"", "cuport-dump-ir-after", Value, [](Request& r, Text v) { r.translation.dump_ir_after = v; }, "print the translator's IR after this pass"},
 
-  hint("arch", "gpu-architecture", Value),
   hint("code", "gpu-code", Value),
-  hint("gencode", "generate-code", Value),
   hint("cudadevrt", "", Value),
   hint("m64", ""),
   hint("lineinfo", "generate-line-info"),

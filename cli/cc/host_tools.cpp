@@ -1,5 +1,6 @@
 #include "cli/cc/host_tools.h"
 
+#include "cli/cc/architecture.h"
 #include "cli/cc/system.h"
 #include "translator/frontend/clang_flags.h"
 
@@ -96,7 +97,7 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
   return {path,
           toolkit.include_folder,
           flags,
-          request.architecture,
+          chosen_architecture(request),
           request.fast_math,
           request.relocatable};
 }

@@ -1,4 +1,5 @@
 // cuport-cc: stands in for nvcc.
+#include "cli/cc/architecture.h"
 #include "cli/cc/build.h"
 #include "cli/cc/command_line.h"
 #include "cli/cc/crash_handler.h"
@@ -18,6 +19,11 @@ void print_version() {
   std::cout << "cuport-cc " CUPORT_VERSION ", which is not NVIDIA's, stands in for\n"
             << "nvcc: NVIDIA (R) Cuda compiler driver\n"
             << "Cuda compilation tools, release " << release << ", V" << release << ".0\n";
+}
+
+void print_architectures(const std::string& prefix) {
+  for (const unsigned each : cuport::driver::kArchitectures)
+    std::cout << prefix << each / 10 << '\n';
 }
 
 using cuport::support::variable;
@@ -46,7 +52,7 @@ int run(int argc, char** argv) {
     else if (request.goal == Goal::Version)
       print_version();
     else if (request.goal == Goal::Architectures)
-      std::cout << request.architecture_prefix << request.architecture / 10 << '\n';
+      print_architectures(request.architecture_prefix);
     else if (is_project(request))
       return translate_project(request, find_toolkit(argv[0]));
     else

@@ -53,6 +53,14 @@ struct DependencyOptions {
   std::string target;
 };
 
+// Values of __CUDA_ARCH__, or zero where nothing was asked for.
+struct ArchitectureFlags {
+  unsigned arch = 0; // The last -arch.
+  bool is_native = false;
+  unsigned gencode = 0; // The highest -gencode.
+  unsigned forced = 0;  // --cuport-arch, which overrules both.
+};
+
 struct Request {
   Goal goal = Goal::Program;
   Words inputs;
@@ -73,8 +81,8 @@ struct Request {
 
   // Translating.
   TranslateOptions translation;
-  unsigned architecture = 700;
-  std::string architecture_prefix; // For listing it.
+  ArchitectureFlags architecture;
+  std::string architecture_prefix; // For listing them.
   bool fast_math = false;
   bool relocatable = false;
   bool reference = false; // Also compile the kernels for the CPU.

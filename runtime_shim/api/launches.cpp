@@ -70,6 +70,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const v
       } else {
         require(attribute.id == cudaLaunchAttributeIgnore ||
                 attribute.id == cudaLaunchAttributeAccessPolicyWindow ||
+                attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization ||
                 attribute.id == cudaLaunchAttributePriority);
       }
     }

@@ -1,5 +1,6 @@
 #include "runtime_shim/kernels/registry.h"
 
+#include "module/architecture.h"
 #include "module/serialize.h"
 #include "runtime_shim/base/error.h"
 #include "runtime_shim/kernels/edited_kernels.h"
@@ -146,8 +147,10 @@ VariableName definition_of(Unit& unit, std::size_t index) {
 }
 
 unsigned program_architecture() {
-  std::list<Unit>& units = support::never_destroyed<Registry>().units;
-  return units.empty() ? module::Module().architecture : units.front().module().architecture;
+  unsigned highest = 0;
+  for (Unit& unit : support::never_destroyed<Registry>().units)
+    highest = std::max(highest, unit.module().architecture);
+  return highest != 0 ? highest : module::kDefaultArchitecture;
 }
 
 } // namespace cuport::runtime

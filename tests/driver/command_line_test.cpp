@@ -1,3 +1,4 @@
+#include "cli/cc/architecture.h"
 #include "cli/cc/command_line.h"
 
 #include <gmock/gmock.h>
@@ -44,15 +45,26 @@ TEST(CommandLine, MacrosKeepTheirText) {
               ElementsAre(R"(-DNAME="a, $b")", "-DA", "-DB=2", "-DC=1,2"));
 }
 
-TEST(CommandLine, AnyArchitectureIsAHint) {
-  const Request request = parse_command_line(
-      {"-arch=sm_13", "-arch", "native", "-gencode", "arch=compute_90,code=sm_90",
-       "--generate-code=arch=compute_52,code=[compute_52,sm_52]", "-Wno-deprecated-gpu-targets",
-       "-Xptxas", "-v", "-m64", "-rdc=true", "x.cu"});
-  EXPECT_EQ(request.architecture, 700U);
-  EXPECT_FALSE(request.verbose);
-  EXPECT_THAT(request.inputs, ElementsAre("x.cu"));
-  EXPECT_EQ(parse_command_line({"--cuport-arch", "sm_80"}).architecture, 800U);
+TEST(CommandLine, TheHighestArchitectureCounts) {
+  const std::pair<const char*, unsigned> kRows[] = {
+      {"", 750},
+      {"-arch=sm_60", 600},
+      {"-arch compute_86 -code=sm_90", 860},
+      {"-arch=sm_90 -arch=sm_80", 800},
+      {"-arch=sm_90a", 900},
+      {"-arch=sm_120", 900},
+      {"-arch=all-major", 900},
+      {"-arch=sm_13", 750},
+      {"-gencode arch=compute_89,code=sm_89 -arch=sm_70 "
+       "--generate-code=arch=compute_52,code=[compute_52,sm_52]",
+       890},
+      {"-gencode=code=sm_61,arch=compute_61 -gencode=arch=compute_35,code=sm_35", 610},
+      {"--cuport-arch sm_80 -arch=sm_90", 800}};
+  for (const auto& [flags, architecture] : kRows)
+    EXPECT_EQ(chosen_architecture(parse_command_line(split_words(flags))), architecture) << flags;
+  for (const char* flag : {"-arch=80", "-arch=sm_", "-arch=sm_8", "-gencode=arch=gfx90a"})
+    EXPECT_THAT(refusal({flag}), HasSubstr("is not an architecture")) << flag;
+  EXPECT_THAT(refusal({"-gencode=sm_80"}), HasSubstr("is not of the form"));
 }
 
 TEST(CommandLine, TakesTheFlagsOfPublicPrograms) {

@@ -218,7 +218,7 @@ TEST_F(Devices, PropertiesAttributesAndTheDriverApiAgree) {
   ASSERT_OK(cudaGetDeviceProperties(&device, 0));
   EXPECT_EQ(device.name, interop::capabilities().name);
   EXPECT_EQ(device.totalGlobalMem, interop::capabilities().global_bytes);
-  EXPECT_EQ(device.major * 10 + device.minor, 70);
+  EXPECT_EQ(device.major * 10 + device.minor, 75);
   EXPECT_EQ(device.warpSize, 32);
   int value = 0;
   ASSERT_OK(cudaDeviceGetAttribute(&value, cudaDevAttrMaxGridDimY, 0));

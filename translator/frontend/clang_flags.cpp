@@ -81,7 +81,9 @@ std::string private_prefix(const SourceOptions& source) {
 
 std::vector<std::string> nvcc_identity_flags() {
   return {"-D__NVCC__", "-D__CUPORT__", "-D__CUDACC_VER_MAJOR__=" + std::to_string(kCudaMajor),
-          "-D__CUDACC_VER_MINOR__=" + std::to_string(kCudaMinor), "-D__CUDACC_VER_BUILD__=0"};
+          "-D__CUDACC_VER_MINOR__=" + std::to_string(kCudaMinor), "-D__CUDACC_VER_BUILD__=0",
+          // CCCL looks for these parts of a toolkit, and must not find them in NVIDIA's.
+          "-DCCCL_DISABLE_NVTX", "-DCCCL_DISABLE_NVFP6_SUPPORT"};
 }
 
 std::vector<std::string> clang_command(const SourceOptions& source, Side side,

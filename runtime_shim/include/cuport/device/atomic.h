@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cuport/device/builtin.h>
+#include <vector_types.h>
 
 #define CUPORT_ATOMIC_SCOPES(name, id, spelling, operands, T, ...)                                 \
   CUPORT_BUILTIN(atomic id, spelling) T name(T*, __VA_ARGS__);                                     \
@@ -45,6 +46,23 @@ CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", int)
 CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg", unsigned)
 CUPORT_COMPARE_AND_SWAP("atom_cmpxchg", unsigned long long)
 CUPORT_COMPARE_AND_SWAP("atomic_cmpxchg_ushort_$S", unsigned short)
+
+// Each component is added atomically, but not the vector as a whole. These are templates so that a
+// program's own overloads win.
+#if __CUDA_ARCH_LIST__ >= 900
+#define CUPORT_VECTOR_ADDS(name)                                                                   \
+  template <class = void> __device__ float2 name(float2* sum, float2 value) {                      \
+    return {name((float*)sum, value.x), name((float*)sum + 1, value.y)};                           \
+  }                                                                                                \
+  template <class = void> __device__ float4 name(float4* sum, float4 value) {                      \
+    return {name((float*)sum, value.x), name((float*)sum + 1, value.y),                            \
+            name((float*)sum + 2, value.z), name((float*)sum + 3, value.w)};                       \
+  }
+CUPORT_VECTOR_ADDS(atomicAdd)
+CUPORT_VECTOR_ADDS(atomicAdd_block)
+CUPORT_VECTOR_ADDS(atomicAdd_system)
+#undef CUPORT_VECTOR_ADDS
+#endif
 
 CUPORT_BUILTIN(fence, "fence_block()") void __threadfence_block();
 CUPORT_BUILTIN(fence, "fence_device()") void __threadfence();
