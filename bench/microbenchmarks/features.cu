@@ -114,6 +114,37 @@ void double_math(const std::vector<unsigned>& in, const unsigned* device_in) {
       [&](size_t i, double got) { return std::fabs(got - series(in[i])) < 1e-12; });
 }
 
+// A step of a sequence alignment, on the four bytes of a word at once.
+__global__ void align_bytes(const unsigned* in, unsigned* out, int count) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  unsigned score = in[i], letters = in[i] * 0x9E3779B1;
+  for (int round = 0; round < kRounds; ++round) {
+    score = __vmaxu4(__vsubus4(score, 0x03030303), __vabsdiffu4(score, letters));
+    letters = __vadd4(letters, score);
+  }
+  out[i] = score;
+}
+
+void packed_bytes(const std::vector<unsigned>& in, const unsigned* device_in) {
+  const int count = in.size();
+  time_workload<unsigned>(
+      "packed_bytes", count,
+      [&](unsigned* out) { align_bytes<<<blocks_for(count), kBlock>>>(device_in, out, count); },
+      [&](size_t i, unsigned got) {
+        unsigned expected = 0;
+        for (int shift = 0; shift < 32; shift += 8) {
+          int score = in[i] >> shift & 255, letter = in[i] * 0x9E3779B1 >> shift & 255;
+          for (int round = 0; round < kRounds; ++round) {
+            score = std::max(score - 3, std::abs(score - letter));
+            letter = (letter + score) & 255;
+          }
+          expected |= unsigned(score) << shift;
+        }
+        return got == expected;
+      });
+}
+
 // Each sample lies midway between four texels, so filtering is exact.
 __global__ void blur(cudaTextureObject_t image, float* out, int side) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -168,6 +199,7 @@ int main(int argc, char** argv) {
   early_exit(in, device_in.data());
   atomics(in, device_in.data());
   double_math(in, device_in.data());
+  packed_bytes(in, device_in.data());
   textures(in, side);
   std::puts("PASS");
 }

@@ -107,15 +107,8 @@ ${T} dot2_${T}(${T} shorts, ${T} bytes, ${T} sum) {
 //@ sum_of_lanes2
 uint sum_of_lanes2(ushort2 lanes) { return lanes.x + lanes.y; }
 
-//@ sum_of_lanes4
-uint sum_of_lanes4(uchar4 lanes) { return lanes.x + lanes.y + lanes.z + lanes.w; }
-
 //@ signed_average2
 // Halves round away from zero.
 short2 signed_average2(short2 a, short2 b) {
   return hadd(a, b) < (short2)0 ? hadd(a, b) : rhadd(a, b);
 }
-
-//@ signed_average4
-// Halves round away from zero.
-char4 signed_average4(char4 a, char4 b) { return hadd(a, b) < (char4)0 ? hadd(a, b) : rhadd(a, b); }

@@ -17,35 +17,65 @@
   CUPORT_LANES2(__vset##name, "-(as_" T "($0) " op " as_" T "($1))")
 
 // What has a signed form (`sign` is s) and an unsigned one (u).
-#define CUPORT_LANES_WITH_SIGN(sign, n, T)                                                         \
-  CUPORT_LANE_CALL(__vabsdiff##sign##n, "abs_diff", T)                                             \
-  CUPORT_LANE_CALL(__vadd##sign##s##n, "add_sat", T)                                               \
-  CUPORT_LANE_CALL(__vsub##sign##s##n, "sub_sat", T)                                               \
-  CUPORT_LANE_CALL(__vmax##sign##n, "max", T)                                                      \
-  CUPORT_LANE_CALL(__vmin##sign##n, "min", T)                                                      \
-  CUPORT_LANES2(__vsad##sign##n, "sum_of_lanes" #n "(abs_diff(as_" T "($0), as_" T "($1)))")       \
-  CUPORT_LANE_COMPARISON(ge##sign##n, ">=", T)                                                     \
-  CUPORT_LANE_COMPARISON(gt##sign##n, ">", T)                                                      \
-  CUPORT_LANE_COMPARISON(le##sign##n, "<=", T)                                                     \
-  CUPORT_LANE_COMPARISON(lt##sign##n, "<", T)
+#define CUPORT_HALVES_WITH_SIGN(sign, T)                                                           \
+  CUPORT_LANE_CALL(__vabsdiff##sign##2, "abs_diff", T)                                             \
+  CUPORT_LANE_CALL(__vadd##sign##s2, "add_sat", T)                                                 \
+  CUPORT_LANE_CALL(__vsub##sign##s2, "sub_sat", T)                                                 \
+  CUPORT_LANE_CALL(__vmax##sign##2, "max", T)                                                      \
+  CUPORT_LANE_CALL(__vmin##sign##2, "min", T)                                                      \
+  CUPORT_LANES2(__vsad##sign##2, "sum_of_lanes2(abs_diff(as_" T "($0), as_" T "($1)))")            \
+  CUPORT_LANE_COMPARISON(ge##sign##2, ">=", T)                                                     \
+  CUPORT_LANE_COMPARISON(gt##sign##2, ">", T)                                                      \
+  CUPORT_LANE_COMPARISON(le##sign##2, "<=", T)                                                     \
+  CUPORT_LANE_COMPARISON(lt##sign##2, "<", T)
 
-#define CUPORT_LANES(n, Signed, Unsigned)                                                          \
-  CUPORT_LANES_WITH_SIGN(s, n, Signed)                                                             \
-  CUPORT_LANES_WITH_SIGN(u, n, Unsigned)                                                           \
-  CUPORT_LANE_OPERATOR(__vadd##n, "+", Unsigned)                                                   \
-  CUPORT_LANE_OPERATOR(__vsub##n, "-", Unsigned)                                                   \
-  CUPORT_LANE_COMPARISON(eq##n, "==", Unsigned)                                                    \
-  CUPORT_LANE_COMPARISON(ne##n, "!=", Unsigned)                                                    \
-  CUPORT_LANE_CALL(__vavgs##n, "signed_average" #n, Signed)                                        \
-  CUPORT_LANE_CALL(__vavgu##n, "rhadd", Unsigned)                                                  \
-  CUPORT_LANE_CALL(__vhaddu##n, "hadd", Unsigned)                                                  \
-  CUPORT_LANES1(__vabs##n, "abs_diff(as_" Signed "($0), (" Signed ")0)")                           \
-  CUPORT_LANES1(__vabsss##n, "convert_" Signed "_sat(abs_diff(as_" Signed "($0), (" Signed ")0))") \
-  CUPORT_LANES1(__vneg##n, "-as_" Unsigned "($0)")                                                 \
-  CUPORT_LANES1(__vnegss##n, "sub_sat((" Signed ")0, as_" Signed "($0))")
+CUPORT_HALVES_WITH_SIGN(s, "short2")
+CUPORT_HALVES_WITH_SIGN(u, "ushort2")
+CUPORT_LANE_OPERATOR(__vadd2, "+", "ushort2")
+CUPORT_LANE_OPERATOR(__vsub2, "-", "ushort2")
+CUPORT_LANE_COMPARISON(eq2, "==", "ushort2")
+CUPORT_LANE_COMPARISON(ne2, "!=", "ushort2")
+CUPORT_LANE_CALL(__vavgs2, "signed_average2", "short2")
+CUPORT_LANE_CALL(__vavgu2, "rhadd", "ushort2")
+CUPORT_LANE_CALL(__vhaddu2, "hadd", "ushort2")
+CUPORT_LANES1(__vabs2, "abs_diff(as_short2($0), (short2)0)")
+CUPORT_LANES1(__vabsss2, "convert_short2_sat(abs_diff(as_short2($0), (short2)0))")
+CUPORT_LANES1(__vneg2, "-as_ushort2($0)")
+CUPORT_LANES1(__vnegss2, "sub_sat((short2)0, as_short2($0))")
 
-CUPORT_LANES(2, "short2", "ushort2")
-CUPORT_LANES(4, "char4", "uchar4")
+#define CUPORT_BYTES1(name, spelling) CUPORT_BUILTIN(pure, spelling) unsigned name(unsigned);
+#define CUPORT_BYTES2(name, spelling)                                                              \
+  CUPORT_BUILTIN(pure, spelling) unsigned name(unsigned, unsigned);
+// `signs` has each lane's answer in its top bit.
+#define CUPORT_BYTE_COMPARISON(name, signs)                                                        \
+  CUPORT_BYTES2(__vcmp##name, "spread_signs(" signs ")")                                           \
+  CUPORT_BYTES2(__vset##name, "signs_as_ones(" signs ")")
+
+#define CUPORT_BYTES_WITH_SIGN(sign)                                                               \
+  CUPORT_BYTES2(__vabsdiff##sign##4, "abs_diff_" #sign "bytes")                                    \
+  CUPORT_BYTES2(__vadd##sign##s4, "add_sat_" #sign "bytes")                                        \
+  CUPORT_BYTES2(__vsub##sign##s4, "sub_sat_" #sign "bytes")                                        \
+  CUPORT_BYTES2(__vmax##sign##4, "max_" #sign "bytes")                                             \
+  CUPORT_BYTES2(__vmin##sign##4, "min_" #sign "bytes")                                             \
+  CUPORT_BYTES2(__vsad##sign##4, "sad_" #sign "bytes")                                             \
+  CUPORT_BYTE_COMPARISON(ge##sign##4, #sign "bytes_at_least($0, $1)")                              \
+  CUPORT_BYTE_COMPARISON(gt##sign##4, "~" #sign "bytes_at_least($1, $0)")                          \
+  CUPORT_BYTE_COMPARISON(le##sign##4, #sign "bytes_at_least($1, $0)")                              \
+  CUPORT_BYTE_COMPARISON(lt##sign##4, "~" #sign "bytes_at_least($0, $1)")
+
+CUPORT_BYTES_WITH_SIGN(s)
+CUPORT_BYTES_WITH_SIGN(u)
+CUPORT_BYTES2(__vadd4, "add_bytes")
+CUPORT_BYTES2(__vsub4, "subtract_bytes")
+CUPORT_BYTE_COMPARISON(eq4, "~bytes_differ($0, $1)")
+CUPORT_BYTE_COMPARISON(ne4, "bytes_differ($0, $1)")
+CUPORT_BYTES2(__vavgs4, "average_sbytes")
+CUPORT_BYTES2(__vavgu4, "rhadd_ubytes")
+CUPORT_BYTES2(__vhaddu4, "hadd_ubytes")
+CUPORT_BYTES1(__vabs4, "abs_diff_sbytes($0, 0)")
+CUPORT_BYTES1(__vabsss4, "abs_sat_sbytes")
+CUPORT_BYTES1(__vneg4, "subtract_bytes(0, $0)")
+CUPORT_BYTES1(__vnegss4, "sub_sat_sbytes(0, $0)")
 
 CUPORT_BUILTIN(pure, "($0 + $1)") unsigned __cuport_wrapping_add(unsigned, unsigned);
 inline unsigned __cuport_wrapping_add(unsigned a, unsigned b) { return a + b; }
@@ -116,8 +146,11 @@ CUPORT_EXTREMES(max)
 #undef CUPORT_FUSED_SIGNED
 #undef CUPORT_FUSED
 #undef CUPORT_PAIRWISE
-#undef CUPORT_LANES
-#undef CUPORT_LANES_WITH_SIGN
+#undef CUPORT_BYTES_WITH_SIGN
+#undef CUPORT_BYTE_COMPARISON
+#undef CUPORT_BYTES2
+#undef CUPORT_BYTES1
+#undef CUPORT_HALVES_WITH_SIGN
 #undef CUPORT_LANE_COMPARISON
 #undef CUPORT_LANE_OPERATOR
 #undef CUPORT_LANE_CALL
