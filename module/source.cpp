@@ -47,6 +47,20 @@ void fix_local_size(Form& form, const GroupSize& group) {
                               " : " + to_string(group[2]) + "))\n");
 }
 
+// With the blocks' size, this lets the compiler drop the checks of an index that cannot fail. It
+// ignores an assumption that calls a function, hence the variable.
+void bound_group_ids(Form& form, const GroupSize& counts) {
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    form.body.insert(0, "  { const size_t group = get_group_id(" + to_string(axis) +
+                            "); __builtin_assume(group < " + to_string(counts[axis]) + "); }\n");
+}
+
+// The compiler may then merge the loads of neighbouring elements.
+void assume_aligned(Form& form, std::uint32_t index) {
+  form.body.insert(0, "  __builtin_assume(((ulong)" + form.parameters[index].name + " & " +
+                          to_string(kVectorAlignment - 1) + ") == 0);\n");
+}
+
 void make_shared_static(Form& form, std::size_t bytes) {
   const auto shared =
       std::ranges::find(form.parameters, ParameterKind::DynamicShared, &Parameter::kind);
@@ -81,6 +95,8 @@ void apply(const BuildParameters& build, Form& form) {
   for (const std::uint32_t index : build.restricted)
     if (!form.parameters[index].is_restrict) form.parameters[index].type += " restrict";
   for (const auto& [index, bits] : build.constants) fix_constant(form, index, bits);
+  for (const std::uint32_t index : build.aligned) assume_aligned(form, index);
+  if (build.group_counts) bound_group_ids(form, *build.group_counts);
   if (build.constant_group) fix_local_size(form, *build.constant_group);
   for (const std::uint32_t index : build.as_numbers)
     if (std::ranges::count(build.as_distances, index) == 0) pass_as_number(form, index);

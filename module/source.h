@@ -12,12 +12,17 @@ namespace cuport::module {
 
 using GroupSize = std::array<std::size_t, 3>;
 
+// Enough for the widest load that a GPU has.
+constexpr std::uint64_t kVectorAlignment = 16;
+
 // What one build of a form fixes or changes. Numbers are positions among the form's parameters.
 struct BuildParameters {
   std::optional<GroupSize> required_group; // The only size that the kernel is launched with.
   std::optional<GroupSize> constant_group; // What get_local_size gives.
+  std::optional<GroupSize> group_counts;   // The only grid that it is launched with.
   std::string sub_group_attribute;         // How the device is asked for a size of sub-group.
   std::vector<std::uint32_t> restricted;
+  std::vector<std::uint32_t> aligned; // Pointers that are multiples of kVectorAlignment.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> constants;
   std::vector<std::uint32_t> as_numbers; // Pointers that arrive as a ulong.
   // Pointers that arrive as a base, to which a new last parameter adds a distance in bytes. This

@@ -1,6 +1,8 @@
 #include "runtime_shim/commands/launch.h"
 
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/kernels/background_build.h"
+#include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/kernels/stalls.h"
 #include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/build_pauses.h"
@@ -29,15 +31,20 @@ private:
     Variant plain = kernel_.plain_variant(form, shape_.block, shape_.dynamic_shared);
     plain.unchecked = arguments_.refused_pointers();
     plain.rebased = arguments_.rebased_pointers(plain);
-    BuiltVariant* built = settings().specialize ? specialized(plain) : nullptr;
-    if (!built) built = kernel_.find(plain);
-    if (!built) {
-      pause();
-      kernel_.build(plain);
+    turn_.reset();
+    const std::optional<Variant> special =
+        settings().specialize ? specialized(plain) : std::nullopt;
+    BuiltVariant* built = nullptr;
+    if (special && settings().specialize_eagerly && is_usable(find_or_build(*special))) {
+      built = kernel_.find(*special);
+    } else if (!(built = kernel_.find(plain))) {
+      build_needed(plain);
       return false;
+    } else {
+      if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
+      check_local_memory(*built);
+      if (special) built = &faster_of(*built, *special);
     }
-    if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
-    check_local_memory(*built);
     built = &within_promised_registers(with_fewer_registers(*built));
     if (pause_) queue_.follow_default_rules();
     arguments_.pass_to(*built, shape_.dynamic_shared);
@@ -52,34 +59,61 @@ private:
   }
 
   // None if the launch is better off with the plain variant.
-  BuiltVariant* specialized(Variant variant) {
+  std::optional<Variant> specialized(Variant variant) {
     if (std::exchange(specialized_form_, variant.form) != variant.form) {
       specialization_ = kernel_.specializers[variant.form].choose(
           kernel_.kernel(), *variant.form, arguments_.facts(), shape_.grid, shape_.block,
           settings().specialize_eagerly ? 1 : Specializer::kHotThreads);
     }
-    if (specialization_ == Specialization()) return nullptr;
+    if (specialization_ == Specialization()) return std::nullopt;
     variant.specialization = specialization_;
     variant.rebased = arguments_.rebased_pointers(variant);
     if (specialization_.fixes_block) variant.block = shape_.block;
-    BuiltVariant* built = kernel_.find(variant);
-    if (!built && kernel_.specialized_count() < Specializer::kMostVariants) {
-      pause();
-      built = &kernel_.build(variant);
-    }
-    return built && built->kernel && fits(*built) ? built : nullptr;
+    if (!kernel_.find(variant) && kernel_.specialized_count() >= Specializer::kMostVariants)
+      return std::nullopt;
+    return variant;
   }
 
   BuiltVariant& with_fewer_registers(BuiltVariant& built) {
-    constexpr std::size_t kHarmlessSpill = 64;
-    const std::optional<Variant> variant =
-        kernel_.register_limited_variant(built, count_of(shape_.block), shape_.dynamic_shared);
+    const std::optional<Variant> variant = kernel_.register_limited_variant(built, shape_);
     if (!variant) return built;
+    if (!may_wait()) return faster_of(built, *variant);
+    // Its blocks may count on as many being resident as under nvcc, so speed does not decide.
     BuiltVariant& limited = find_or_build(*variant);
-    const auto [count, spilled_bytes] = limited.registers;
-    const bool is_better = count <= variant->register_limit && spilled_bytes <= kHarmlessSpill;
-    return limited.kernel && is_better ? limited : built;
+    return is_usable(limited) ? limited : built;
   }
+
+  // While their trial is open, this is the one whose turn it is.
+  BuiltVariant& faster_of(BuiltVariant& incumbent, const Variant& variant) {
+    History& history = kernel_.history();
+    history.collect_ended();
+    KnownVariant& known = history.note(variant);
+    const std::size_t blocks = count_of(shape_.grid);
+    if (known.is_unusable || known.trial_for(blocks).winner() == Side::Incumbent) return incumbent;
+
+    // An earlier run has left it in the cache, and an observer counts builds apart.
+    const bool builds_now =
+        known.is_from_earlier_run || observer || settings().loading == Loading::Lazy;
+    BuiltVariant* const challenger = builds_now ? &find_or_build(variant) : kernel_.find(variant);
+    if (!challenger) build_in_background(kernel_, variant);
+    known.is_unusable = challenger && !is_usable(*challenger);
+    if (known.is_unusable) return incumbent;
+
+    const Trial& trial = known.trial_for(blocks);
+    std::optional<Side> side = trial.winner();
+    if (!side && !turn_ && (side = trial.next_turn(challenger != nullptr))) turn_ = {&known, *side};
+    return challenger && side == Side::Challenger ? *challenger : incumbent;
+  }
+
+  bool is_usable(const BuiltVariant& optional) const {
+    constexpr std::size_t kHarmlessSpill = 64;
+    const auto [count, spilled_bytes] = optional.registers;
+    const unsigned limit = optional.variant.register_limit;
+    return optional.kernel && fits(optional) &&
+           (limit == 0 || (count <= limit && spilled_bytes <= kHarmlessSpill));
+  }
+
+  bool may_wait() const { return kernel_.kernel().wait_line || kernel_.kernel().notes_waits; }
 
   // This variant may be hungrier than the one that occupancy was worked out from.
   BuiltVariant& within_promised_registers(BuiltVariant& built) {
@@ -93,9 +127,16 @@ private:
   }
 
   BuiltVariant& find_or_build(const Variant& variant) {
-    if (BuiltVariant* found = kernel_.find(variant)) return *found;
+    BuiltVariant* const found = kernel_.find(variant);
+    return found ? *found : build_needed(variant);
+  }
+
+  BuiltVariant& build_needed(const Variant& variant) {
     pause();
-    return kernel_.build(variant);
+    BuiltVariant& built = kernel_.build(variant);
+    if (built.kernel && loads_eagerly(kernel_.device().capabilities()))
+      kernel_.history().note(variant);
+    return built;
   }
 
   std::uint64_t local_bytes(const BuiltVariant& built) const {
@@ -134,18 +175,21 @@ private:
     Shape offset{};
     if (is_watched(kernel_.kernel(), device))
       offset[2] = watch_for_stalls(kernel_, count_of(shape_.grid), arguments_.shares_memory());
-    const bool may_wait = kernel_.kernel().wait_line || kernel_.kernel().notes_waits;
     // Blocks that wait for each other need every thread, also while the program does other things.
-    const bool needs_waiter = may_wait && device.quirks.borrows_waiting_thread &&
+    const bool needs_waiter = may_wait() && device.quirks.borrows_waiting_thread &&
                               count_of(shape_.grid) >= device.compute_units;
     ClEvent event;
     const bool has_log = arguments_.has_log();
     const cl_int status =
-        enqueue_kernel(queue_.handle(), built.kernel.get(), items, group.data(),
-                       offset[2] ? offset.data() : nullptr,
-                       has_log || pause_ || needs_waiter ? event.receive() : nullptr);
+        enqueue_kernel(turn_ ? queue_.begin_timed_command() : queue_.handle(), built.kernel.get(),
+                       items, group.data(), offset[2] ? offset.data() : nullptr,
+                       has_log || pause_ || needs_waiter || turn_ ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return recover(built, status);
-    if (may_wait) submission_.may_poll();
+    if (turn_) {
+      queue_.end_timed_command(event);
+      kernel_.history().add_sample(*turn_->challenger, turn_->side, count_of(shape_.grid), event);
+    }
+    if (may_wait()) submission_.may_poll();
     if (needs_waiter) queue_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
     if (device.quirks.starts_unflushed) submission_.skip_flush();
     if (has_log) queue_.log.written_by(event);
@@ -192,6 +236,12 @@ private:
   std::optional<BuildPause> pause_;
   const module::Form* specialized_form_ = nullptr;
   Specialization specialization_;
+
+  struct Turn {
+    KnownVariant* challenger;
+    Side side;
+  };
+  std::optional<Turn> turn_; // If this launch is timed for a trial.
 };
 
 } // namespace

@@ -22,15 +22,6 @@ std::string whole_options(const Capabilities& device, const std::string& options
   return options.empty() ? whole : whole + ' ' + options;
 }
 
-std::string cache_key(const Capabilities& device, std::string_view source,
-                      const std::string& options) {
-  std::string key;
-  for (const std::string& part : {device.platform, device.name + device.amd_target,
-                                  device.device_version, device.driver_version, options})
-    key += part + '\0';
-  return key.append(source);
-}
-
 std::string build_log(cl_program program, cl_device_id device) {
   std::size_t size = 0;
   clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
@@ -118,6 +109,15 @@ std::uint16_t greatest_before(const std::string& log, std::string_view unit) {
 }
 
 } // namespace
+
+std::string cache_key(const Capabilities& device, std::string_view source,
+                      const std::string& options) {
+  std::string key;
+  for (const std::string& part : {device.platform, device.name + device.amd_target,
+                                  device.device_version, device.driver_version, options})
+    key += part + '\0';
+  return key.append(source);
+}
 
 RegisterUse registers_in(const std::string& log) {
   return {greatest_before(log, " registers"), greatest_before(log, " bytes spill stores")};

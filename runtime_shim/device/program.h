@@ -15,6 +15,10 @@ struct BuiltProgram {
   bool from_cache = false;
 };
 
+// All that a build depends on.
+std::string cache_key(const Capabilities& device, std::string_view source,
+                      const std::string& options);
+
 // What NVIDIA's compiler says of registers.
 RegisterUse registers_in(const std::string& log);
 

@@ -5,7 +5,9 @@
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/kernels/edited_kernels.h"
 #include "runtime_shim/kernels/native_warps.h"
+#include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/open_devices.h"
 
 #include <algorithm>
 #include <chrono>
@@ -19,6 +21,12 @@ using module::ParameterKind;
 struct LoadedKernels {
   std::unordered_map<const module::Kernel*, LoadedKernel> all;
 };
+
+void save_histories() noexcept {
+  const Lock lock;
+  for (Device* device : open_devices())
+    for (auto& [kernel, loaded] : device->state<LoadedKernels>().all) loaded.save_history();
+}
 
 bool takes(const module::Form& form, ParameterKind kind) {
   return std::ranges::find(form.parameters, kind, &module::Parameter::kind) !=
@@ -104,14 +112,15 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
 }
 
 std::optional<Variant> LoadedKernel::register_limited_variant(const BuiltVariant& built,
-                                                              std::size_t threads,
-                                                              std::size_t dynamic_shared) const {
+                                                              const LaunchShape& shape) const {
+  const std::size_t threads = count_of(shape.block);
   const unsigned limit = tighter_register_limit(built.registers.count, threads);
   if (!limit || kernel().min_blocks_per_processor || unit().module().settings.max_registers)
     return std::nullopt;
   const std::size_t blocks = blocks_by_registers(built.registers.count, threads) + 1;
-  if (blocks * (kernel().static_shared_bytes + dynamic_shared) >
-      device_.capabilities().static_local_bytes)
+  const Capabilities& device = device_.capabilities();
+  if (count_of(shape.grid) <= (blocks - 1) * device.compute_units ||
+      blocks * (kernel().static_shared_bytes + shape.dynamic_shared) > device.static_local_bytes)
     return std::nullopt;
   Variant variant = built.variant;
   variant.register_limit = limit;
@@ -180,6 +189,16 @@ std::size_t LoadedKernel::specialized_count() const {
   return std::ranges::count_if(variants_, [](const BuiltVariant& built) {
     return built.variant.specialization != Specialization() && !built.variant.register_limit;
   });
+}
+
+History& LoadedKernel::history() {
+  if (history_) return *history_;
+  call_at_exit<save_histories>();
+  return history_.emplace(device_, kernel());
+}
+
+void LoadedKernel::save_history() {
+  if (history_) history_->save();
 }
 
 std::size_t LoadedKernel::max_threads() const {

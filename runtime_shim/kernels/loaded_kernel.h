@@ -3,6 +3,7 @@
 
 #include "runtime_shim/device/binary_cache.h"
 #include "runtime_shim/device/device.h"
+#include "runtime_shim/kernels/history.h"
 #include "runtime_shim/kernels/registry.h"
 #include "runtime_shim/kernels/specializer.h"
 #include "runtime_shim/kernels/variant.h"
@@ -27,6 +28,11 @@ struct BuiltVariant {
   bool declares_svm = false;
 };
 
+struct LaunchShape {
+  Shape grid, block;
+  std::size_t dynamic_shared = 0;
+};
+
 class LoadedKernel {
 public:
   // Throws cudaErrorNoKernelImageForDevice if it was not translated.
@@ -47,8 +53,8 @@ public:
 
   // A variant like this one with fewer registers, if more blocks would then be resident and the
   // source leaves the choice to us.
-  std::optional<Variant> register_limited_variant(const BuiltVariant& built, std::size_t threads,
-                                                  std::size_t dynamic_shared) const;
+  std::optional<Variant> register_limited_variant(const BuiltVariant& built,
+                                                  const LaunchShape& shape) const;
 
   BuiltVariant* find(const Variant& variant);
   const BuiltVariant* first_built() const; // With success, or none.
@@ -56,6 +62,9 @@ public:
   // leaves forms(). Gives the lock up.
   BuiltVariant& build(const Variant& variant);
   std::size_t specialized_count() const;
+
+  History& history(); // The first call reads it, and it is saved at a reset or at exit.
+  void save_history();
 
   std::size_t max_threads() const;
   std::size_t max_dynamic_shared = 0;
@@ -65,6 +74,8 @@ public:
   // What an occupancy query has counted on, or 0. Blocks may wait for all that it promised.
   unsigned promised_registers = 0;
   std::map<const module::Form*, Specializer> specializers;
+  // Its end also tells a thread that has yet to start that the kernel is gone.
+  std::shared_ptr<bool> is_building_in_background = std::make_shared<bool>();
 
 private:
   void compile(BuiltVariant& built);
@@ -73,11 +84,7 @@ private:
   KernelName name_;
   std::vector<const module::Form*> forms_;
   std::list<BuiltVariant> variants_;
-};
-
-struct LaunchShape {
-  Shape grid, block;
-  std::size_t dynamic_shared = 0;
+  std::optional<History> history_;
 };
 
 constexpr Shape kLargestGrid{0x7FFFFFFF, 65535, 65535};

@@ -3,6 +3,7 @@
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
+#include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/queue/build_pauses.h"
 #include "support/progress.h"
 
@@ -24,17 +25,36 @@ struct Preloaded {
   std::size_t kernels = 0;
 };
 
-// Drivers for CPUs take seconds over a kernel, and PoCL does most of that at the launch anyway.
-bool loads_eagerly(const Capabilities& device) {
-  const Loading choice = settings().loading;
-  return choice == Loading::Eager || (choice == Loading::Automatic && device.is_gpu);
-}
-
 void build_likely_variant(LoadedKernel& kernel) {
   // A form that fails to build leaves the list.
   for (const module::Form* tried = nullptr; tried != kernel.forms().front();) {
     tried = kernel.forms().front();
     if (!tried->needs_block_size) kernel.build(kernel.plain_variant(*tried, {1, 1, 1}, 0));
+  }
+}
+
+void build_known_variants(LoadedKernel& kernel) {
+  std::vector<Variant> wanted; // A launch may change the history during a build.
+  for (const KnownVariant& known : kernel.history().variants())
+    if (known.is_worth_building() && std::ranges::count(kernel.forms(), known.variant.form) != 0 &&
+        (settings().specialize || known.variant.specialization == Specialization()))
+      wanted.push_back(known.variant);
+  for (const Variant& variant : wanted) kernel.build(variant);
+}
+
+void make_variables(LoadedKernel& kernel) {
+  for (const module::Parameter& parameter : kernel.forms().front()->parameters)
+    if (parameter.kind == module::ParameterKind::Variable ||
+        parameter.kind == module::ParameterKind::ConstantVariable)
+      storage_of(kernel.device(), definition_of(kernel.unit(), parameter.index));
+}
+
+// An earlier run had to build it at a launch.
+bool was_missed(Device& device, const void* stub) {
+  try {
+    return !load_kernel(device, stub).history().variants().empty();
+  } catch (const Error&) {
+    return false;
   }
 }
 
@@ -46,7 +66,10 @@ struct Backlog {
       progress.show("cuport: building kernel " + std::to_string(next + 1) + " of " +
                     std::to_string(stubs.size()));
       try {
-        build_likely_variant(load_kernel(device, stubs[next++]));
+        LoadedKernel& kernel = load_kernel(device, stubs[next++]);
+        build_likely_variant(kernel);
+        build_known_variants(kernel);
+        make_variables(kernel);
       } catch (const std::exception& error) {
         trace(error.what());
       }
@@ -62,12 +85,20 @@ struct Backlog {
 
 } // namespace
 
+// Drivers for CPUs take seconds over a kernel, and PoCL does most of that at the launch anyway.
+bool loads_eagerly(const Capabilities& device) {
+  const Loading choice = settings().loading;
+  return choice == Loading::Eager || (choice == Loading::Automatic && device.is_gpu);
+}
+
 void preload_kernels(Device& device) {
   const std::vector<const void*>& stubs = kernel_stubs();
   const std::size_t first = std::exchange(device.state<Preloaded>().kernels, stubs.size());
   if (first == stubs.size() || !loads_eagerly(device.capabilities())) return;
   try {
     Backlog backlog{device, {stubs.begin() + static_cast<std::ptrdiff_t>(first), stubs.end()}};
+    std::ranges::stable_partition(backlog.stubs,
+                                  [&](const void* stub) { return was_missed(device, stub); });
     const ResourceLock no_reset(&backlog);
     const BuildPause pause(*legacy_queue(device));
     const Unlocked unlocked(Unlocked::For::Build);

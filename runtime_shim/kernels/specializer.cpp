@@ -1,5 +1,7 @@
 #include "runtime_shim/kernels/specializer.h"
 
+#include "module/source.h"
+
 #include <algorithm>
 
 namespace cuport::runtime {
@@ -48,11 +50,14 @@ std::vector<std::uint32_t> unaliased(const module::Form& form,
 } // namespace
 
 void Specializer::observe(const module::Form& form, std::span<const ArgumentFacts> arguments,
-                          const Shape& block) {
+                          const Shape& grid, const Shape& block) {
   if (threads_ == 0) {
+    grid_ = grid;
     block_ = block;
     for (std::size_t index = 0; index < arguments.size(); ++index) {
       const Parameter& parameter = form.parameters[index];
+      if (parameter.kind == ParameterKind::Pointer && arguments[index].allocation)
+        aligned_.push_back(static_cast<std::uint32_t>(index));
       const bool is_integer = parameter.kind == ParameterKind::Value && parameter.is_integer &&
                               parameter.size >= 1 && parameter.size <= 8;
       if (is_integer && !(form.may_contract && is_small(arguments[index].bits, parameter.size))) {
@@ -61,7 +66,11 @@ void Specializer::observe(const module::Form& form, std::span<const ArgumentFact
       }
     }
   }
+  if (grid_ != grid) grid_.reset();
   if (block_ != block) block_.reset();
+  std::erase_if(aligned_, [&](std::uint32_t index) {
+    return arguments[index].bits % module::kVectorAlignment != 0;
+  });
   for (std::size_t index = 0; index < integers_.size(); ++index)
     if (integers_[index] != arguments[index].bits) integers_[index].reset();
 }
@@ -69,12 +78,13 @@ void Specializer::observe(const module::Form& form, std::span<const ArgumentFact
 Specialization Specializer::choose(const module::Kernel& kernel, const module::Form& form,
                                    std::span<const ArgumentFacts> arguments, const Shape& grid,
                                    const Shape& block, std::size_t hot_threads) {
-  observe(form, arguments, block);
+  observe(form, arguments, grid, block);
   threads_ =
       std::min(threads_ + std::min(count_of(grid), kHotThreads) * count_of(block), kHotThreads);
   if (threads_ < hot_threads) return {};
 
-  Specialization chosen{.fixes_block = block_.has_value()};
+  Specialization chosen{
+      .aligned = aligned_, .fixes_block = block_.has_value(), .grid = grid_.value_or(Shape())};
   if (!kernel.loads_pointers) chosen.restricted = unaliased(form, arguments);
   for (std::uint32_t index = 0; index < integers_.size(); ++index)
     if (const auto& bits = integers_[index]) chosen.constants.emplace_back(index, *bits);

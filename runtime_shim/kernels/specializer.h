@@ -29,12 +29,13 @@ public:
 
 private:
   void observe(const module::Form& form, std::span<const ArgumentFacts> arguments,
-               const Shape& block);
+               const Shape& grid, const Shape& block);
 
   std::size_t threads_ = 0;
   // The first launch's, and none once it has differed.
-  std::optional<Shape> block_;
+  std::optional<Shape> grid_, block_;
   std::vector<std::optional<std::uint64_t>> integers_;
+  std::vector<std::uint32_t> aligned_; // The pointers that have always been.
 };
 
 } // namespace cuport::runtime

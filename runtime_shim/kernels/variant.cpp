@@ -31,6 +31,10 @@ std::size_t register_limit(const Variant& variant, const module::Kernel& kernel,
   return threads ? std::min(limit, registers_for(threads, 1)) : limit;
 }
 
+std::string text_of(const Shape& shape) {
+  return to_string(shape[0]) + 'x' + to_string(shape[1]) + 'x' + to_string(shape[2]);
+}
+
 } // namespace
 
 std::size_t blocks_by_registers(std::size_t registers, std::size_t threads) {
@@ -55,6 +59,7 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
                       const module::BuildSettings& settings, const Capabilities& device) {
   const module::Form& form = *variant.form;
   module::BuildParameters build{.restricted = variant.specialization.restricted,
+                                .aligned = variant.specialization.aligned,
                                 .constants = variant.specialization.constants,
                                 .as_numbers = variant.unchecked,
                                 .as_distances = variant.rebased,
@@ -64,6 +69,7 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
   if (count_of(variant.block) && !register_limit(variant, kernel, settings, device))
     build.required_group = group_of(form, variant.block);
   if (variant.specialization.fixes_block) build.constant_group = group_of(form, variant.block);
+  if (count_of(variant.specialization.grid)) build.group_counts = variant.specialization.grid;
   if (form.target == module::Target::SubGroups)
     build.sub_group_attribute = sub_group_attribute(device);
   return module::whole_source(kernel.entry, form, build);
@@ -93,8 +99,7 @@ std::string describe(const Variant& variant) {
   std::string text(module::name_of(form.target));
   text.append(" form, ").append(module::name_of(form.lowering));
   if (!form.reason.empty()) text += " (" + form.reason + ')';
-  if (const auto [x, y, z] = variant.block; count_of(variant.block))
-    text += ", blocks of " + to_string(x) + 'x' + to_string(y) + 'x' + to_string(z);
+  if (count_of(variant.block)) text += ", blocks of " + text_of(variant.block);
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
   if (variant.register_limit)
@@ -105,6 +110,9 @@ std::string describe(const Variant& variant) {
   if (specialization != Specialization()) text += ", specialised";
   for (const std::uint32_t index : specialization.restricted)
     text += ", restrict " + form.parameters[index].name;
+  for (const std::uint32_t index : specialization.aligned)
+    text += ", aligned " + form.parameters[index].name;
+  if (count_of(specialization.grid)) text += ", a grid of " + text_of(specialization.grid);
   for (const auto& [index, bits] : specialization.constants)
     text += ", " + form.parameters[index].name + " = " + to_string(bits);
   return text;

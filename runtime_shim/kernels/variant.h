@@ -18,8 +18,10 @@ inline std::size_t count_of(const Shape& shape) { return shape[0] * shape[1] * s
 // What CUPORT_SPECIALIZE takes from a launch. Numbers are positions among the form's parameters.
 struct Specialization {
   std::vector<std::uint32_t> restricted;
+  std::vector<std::uint32_t> aligned; // To module::kVectorAlignment.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> constants;
   bool fixes_block = false;
+  Shape grid{}; // Zero if any grid may run it.
 
   bool operator==(const Specialization&) const = default;
 };

@@ -4,9 +4,7 @@
 #include "runtime_shim/base/process.h"
 #include "runtime_shim/queue/open_devices.h"
 
-#include <cstdlib>
 #include <thread>
-#include <unistd.h>
 
 namespace cuport::runtime {
 namespace {
@@ -39,20 +37,6 @@ bool finishes_within(Queue& queue, std::chrono::microseconds patience) {
   return true;
 }
 
-void drain_at_exit() {
-  // The main thread's destructors run before any handler, and so before the driver's compiler is
-  // torn down. The handler serves programs that launch from other threads only.
-  static const pid_t process = getpid();
-  static constexpr auto drain = [] {
-    if (getpid() == process && !in_host_task()) drain_cpu_devices();
-  };
-  struct AtThreadExit {
-    ~AtThreadExit() {
-      if (gettid() == process) drain();
-    }
-  };
-  [[maybe_unused]] static const int registered = std::atexit(drain);
-  [[maybe_unused]] static thread_local const AtThreadExit at_thread_exit;
-}
+void drain_at_exit() { call_at_exit<drain_cpu_devices>(); }
 
 } // namespace cuport::runtime

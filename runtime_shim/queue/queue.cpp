@@ -129,6 +129,18 @@ ClEvent Queue::timed_mark() {
   return marker;
 }
 
+cl_command_queue Queue::begin_timed_command() {
+  if (!profiled_) profiled_ = device_.make_queue(true);
+  if (handle_ != profiled_.get()) enqueue_wait(profiled_.get(), mark());
+  return profiled_.get();
+}
+
+void Queue::end_timed_command(const ClEvent& command) {
+  if (handle_ == profiled_.get()) return;
+  clFlush(profiled_.get());
+  enqueue_wait(handle_, command);
+}
+
 bool Queue::has_finished() {
   if (may_be_busy() && has_ended(tail())) {
     finished_ = given_;

@@ -43,6 +43,10 @@ public:
   ClEvent mark();       // A new marker.
   ClEvent timed_mark(); // Likewise, with a time of its own.
   void start_profiling();
+  // For one command whose event must have times, while a plain queue stays plain. Enqueue it on the
+  // queue that the first returns, and give its event to the second.
+  cl_command_queue begin_timed_command();
+  void end_timed_command(const ClEvent& command);
   // A marker after all the work so far, which may be an old one.
   ClEvent tail() { return is_marked() ? tail_ : mark(); }
   bool is_marked() const { return tail_ && marked_ == given_ && open_ == 0; }

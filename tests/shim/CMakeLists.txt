@@ -88,6 +88,16 @@ add_program_test(gate_in_registered_memory buffers program.sh stops
 add_program_test(grid_barrier_by_occupancy reference ../case.sh reference)
 add_program_test(kernels_at_start eager program.sh builds TEXT bbbcbbbc ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
 add_program_test(kernels_at_start lazy program.sh builds TEXT cbbbcbbb ENVIRONMENT CUDA_MODULE_LOADING=LAZY)
+if(CUPORT_INTEL_VENDORS)
+  add_program_test(variants_remembered needed program.sh two_runs TEXT cb,bc
+                   ENVIRONMENT ${intel} CUDA_MODULE_LOADING=EAGER)
+endif()
+add_program_test(variants_remembered optional program.sh two_runs TEXT bcb,bbc
+                 ENVIRONMENT CUDA_MODULE_LOADING=EAGER CUPORT_FORM=portable CUPORT_SPECIALIZE=1)
+add_program_test(variants_on_trial background ../case.sh run
+                 ENVIRONMENT CUPORT_SPECIALIZE=1 CUPORT_CACHE_DIR=)
+add_program_test(variants_on_trial turns ../case.sh run
+                 ENVIRONMENT CUPORT_SPECIALIZE=1 CUPORT_CACHE_DIR= CUDA_MODULE_LOADING=LAZY)
 add_program_test(waiting_loops notes program.sh notes)
 if(CUPORT_AMD_BITCODE)
   add_program_test(shared_with_host amd ../case.sh amd

@@ -6,6 +6,7 @@
 #include "runtime_shim/device/ptx_text.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/specializer.h"
+#include "runtime_shim/kernels/trial.h"
 #include "runtime_shim/memory/free_ranges.h"
 
 namespace cuport::test {
@@ -167,6 +168,43 @@ TEST_F(Specializing, WhatHasChangedIsNeverFixedAgain) {
   EXPECT_TRUE(choose(&x, &y, &z, 500, 64).fixes_block);
   EXPECT_FALSE(choose(&x, &y, &z, 500, 32).fixes_block);
   EXPECT_FALSE(choose(&x, &y, &z, 500, 64).fixes_block);
+}
+
+TEST_F(Specializing, AlignmentAndTheGridHoldOnlyWhileEveryLaunchHasHadThem) {
+  const auto choose_at = [&](std::uint64_t b, std::size_t grid) {
+    const ArgumentFacts arguments[] = {{256, &x}, {b, &y}, {520, &z}, {500}};
+    return specializer.choose(kernel, form, arguments, {grid, 2, 1}, {64, 1, 1});
+  };
+  EXPECT_EQ(choose_at(16, 100).aligned, (Positions{0, 1}));
+  EXPECT_EQ(choose_at(20, 100).aligned, Positions{0});
+  EXPECT_EQ(choose_at(16, 100).aligned, Positions{0});
+  EXPECT_EQ(choose_at(16, 100).grid, (Shape{100, 2, 1}));
+  EXPECT_EQ(choose_at(16, 101).grid, Shape());
+  EXPECT_EQ(choose_at(16, 100).grid, Shape());
+}
+
+TEST(Trials, OnlyAMeasuredGainWins) {
+  const auto winner = [](std::vector<std::uint64_t> incumbent,
+                         std::vector<std::uint64_t> challenger) {
+    return Trial{.times = {std::move(incumbent), std::move(challenger)}}.winner();
+  };
+  EXPECT_EQ(winner({100, 100, 100}, {}), std::nullopt);
+  EXPECT_EQ(winner({100}, {90}), std::nullopt);
+  EXPECT_EQ(winner({100}, {50}), Side::Challenger);
+  EXPECT_EQ(winner({100}, {200}), Side::Incumbent);
+  EXPECT_EQ(winner({100, 100, 100}, {500, 90, 90}), Side::Challenger);
+  EXPECT_EQ(winner({500, 100, 100}, {99, 99, 99}), Side::Incumbent);
+}
+
+TEST(Trials, TheSidesTakeTurnsUntilEachHasEnough) {
+  Trial trial;
+  std::string turns;
+  for (const bool is_built : {false, false, true, true, true, true, true, true}) {
+    const std::optional<Side> side = trial.next_turn(is_built);
+    turns += side ? "ic"[static_cast<int>(*side)] : '-';
+    if (side) ++trial.under_way[static_cast<int>(*side)];
+  }
+  EXPECT_EQ(turns, "iiccci--");
 }
 
 TEST_F(Specializing, WaitsUntilAKernelIsHot) {

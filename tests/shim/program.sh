@@ -26,4 +26,12 @@ check_builds() {
   [ "$order" = "$1" ]
 }
 
+# TEXT has those letters for two runs, with a comma between. The first run finds the cache empty.
+check_two_runs() {
+  export CUPORT_CACHE_DIR=$folder/cache$$
+  check_builds "${1%,*}"
+  check_builds "${1#*,}"
+  rm -r "$CUPORT_CACHE_DIR"
+}
+
 "check_$1" "${@:4}"
