@@ -11,6 +11,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME dependencies
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/dependencies.py ${PROJECT_SOURCE_DIR})
 
+add_subdirectory(amd) # First, since the others run tests on its driver.
 add_subdirectory(blas)
 add_subdirectory(capture)
 add_subdirectory(docs)

@@ -84,36 +84,39 @@ step_intel() {
   passes CUPORT_FORM=portable
 }
 
+# On an emulated AMD GPU. The program would also pass in its portable forms, so the log must show
+# that nothing drove the runtime to those.
+step_amd() {
+  local log=$folder/$1.log
+  unset CUPORT_DEVICE
+  (passes "OCL_ICD_VENDORS=$AMD_VENDORS" "GFX_ARCH=$1" CUPORT_LOG=1) 2>"$log" ||
+    { status=$? && cat "$log" && exit "$status"; }
+  ! grep -E 'failed the self-check|did not build' "$log" || fail "the runtime had to fall back"
+  ! grep -q '^  amd:' "$folder/forms" || grep 'amd forms passed the self-check' "$log" ||
+    fail "the amd forms were not checked"
+}
+
 step_translation() {
   "$BUILD_OPENCL" "$portable"
   grep -qw goto "$source" || ! grep -nw goto "$portable" || fail "the source has no goto"
-}
-
-translate_for() {
-  rm -f "$folder/$1.cl"
-  "$BIN/cuport" translate "$source" "${flags[@]}" --target "$1" -o "$folder/$1.cl" ||
-    grep -q 'was not translated' "$folder/forms"
-}
-
-# Linking finds the built-ins that a compiler alone lets through.
-step_amd() {
-  local text=$folder/amd.cl
-  translate_for amd
-  for processor in gfx90a gfx1030; do
-    "$CLANG" -x cl -cl-std=CL1.2 -O2 -w -target amdgcn-amd-amdhsa "-mcpu=$processor" \
-      "--rocm-device-lib-path=$AMD_BITCODE" -DCUPORT_AMD "$text" -o "$folder/$processor.hsaco"
-  done
 }
 
 # Only the assembler reads inline PTX. Debian's Clang has no OpenCL library for this target, so the
 # built-ins stay undefined, as in an object that waits to be linked.
 step_nvidia() {
   local text=$folder/nvidia.cl
-  translate_for nvidia
+  rm -f "$text"
+  "$BIN/cuport" translate "$source" "${flags[@]}" --target nvidia -o "$text" ||
+    grep -q 'was not translated' "$folder/forms"
   "$CLANG" -x cl -cl-std=CL1.2 -O1 -w -target nvptx64-nvidia-cuda -march=sm_90 -nogpulib \
     -Xclang -target-feature -Xclang +ptx78 -Xclang -cl-ext=+all -DCUPORT_NVIDIA=90 \
     -D__NV_CL_C_VERSION=120 -S "$text" -o "$folder/nvidia.ptx"
   [ -z "${PTXAS:-}" ] || "$PTXAS" -O0 --compile-only -arch=sm_90 "$folder/nvidia.ptx" -o /dev/null
 }
 
-for step in "${steps[@]}"; do "step_$step"; done
+for step in "${steps[@]}"; do
+  case $step in
+  gfx*) step_amd "$step" ;;
+  *) "step_$step" ;;
+  esac
+done

@@ -1,10 +1,6 @@
 # Every program under cases/ is built once, and then goes through the steps of case.sh.
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*/*.cu)
 
-find_path(CUPORT_AMD_BITCODE ockl.bc
-  PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /opt/rocm PATH_SUFFIXES amdgcn/bitcode
-  DOC "The folder that holds ROCm's device libraries")
-
 function(add_skipped_test name reason)
   message(STATUS "Skipping ${name}: ${reason}")
   add_test(NAME "${name}: ${reason}" COMMAND sh -c "exit 77")
@@ -17,17 +13,17 @@ if(CUPORT_INTEL_VENDORS)
 else()
   add_skipped_test(cases/*/intel "no second driver, and no sub-groups; see scripts/install-intel-runtime")
 endif()
-if(CUPORT_AMD_BITCODE)
-  list(APPEND steps amd)
+if(CUPORT_AMD_VENDORS)
+  list(APPEND steps ${CUPORT_AMD_PROCESSORS})
 else()
-  add_skipped_test(cases/*/amd "rocm-device-libs is not installed")
+  add_skipped_test(cases/*/gfx* "${CUPORT_AMD_MISSING}")
 endif()
 
 set(environment
   BIN=${PROJECT_BINARY_DIR}/bin
   BUILD_OPENCL=$<TARGET_FILE:build_opencl>
   CLANG=${CUPORT_CLANG}
-  AMD_BITCODE=${CUPORT_AMD_BITCODE}
+  AMD_VENDORS=${CUPORT_AMD_VENDORS}
   INTEL_VENDORS=${CUPORT_INTEL_VENDORS}
   XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 

@@ -102,10 +102,8 @@ def build(source: Path, device: str) -> None:
     if device == "opencl":
         run(os.environ["BUILD_OPENCL"], source)
     elif device == "amd":
-        for card in ("gfx90a", "gfx1030"):
-            run(*clang, "-target", "amdgcn-amd-amdhsa", f"-mcpu={card}", "-DCUPORT_AMD", "-O1",
-                f"--rocm-device-lib-path={os.environ['AMD_BITCODE']}", "-Wl,--no-undefined",
-                "-o", source.with_suffix(".so"))
+        source.write_text("#define CUPORT_AMD\n" + source.read_text())
+        run(os.environ["BUILD_OPENCL"], source)
     elif not shutil.which("ptxas"):
         print("skipped: only the CUDA Toolkit's ptxas can check inline PTX")
         sys.exit(SKIPPED)

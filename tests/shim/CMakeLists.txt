@@ -99,9 +99,8 @@ add_program_test(variants_on_trial background ../case.sh run
 add_program_test(variants_on_trial turns ../case.sh run
                  ENVIRONMENT CUPORT_SPECIALIZE=1 CUPORT_CACHE_DIR= CUDA_MODULE_LOADING=LAZY)
 add_program_test(waiting_loops notes program.sh notes)
-if(CUPORT_AMD_BITCODE)
-  add_program_test(shared_with_host amd ../case.sh amd
-                   ENVIRONMENT CLANG=${CUPORT_CLANG} AMD_BITCODE=${CUPORT_AMD_BITCODE})
+if(CUPORT_AMD_VENDORS)
+  add_program_test(shared_with_host amd ../case.sh gfx90a ENVIRONMENT AMD_VENDORS=${CUPORT_AMD_VENDORS})
 endif()
 add_test(NAME shim/double_needs COMMAND sh -c "\"$0\" -std=c++20 -I\"$1\" \"$2\" -o double_needs && ./double_needs"
   ${PROJECT_BINARY_DIR}/bin/cuport-cc ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/double_needs.cu)

@@ -1,0 +1,51 @@
+#include "tests/amd/gpu/pages.h"
+
+#include <map>
+#include <mutex>
+#include <sys/mman.h>
+
+namespace gfx {
+namespace {
+
+constexpr u64 kPage = 4096;
+
+std::mutex pages_lock;
+auto& mapped_sizes = *new std::multimap<u64, u64>;
+
+} // namespace
+
+void map_range(const void* memory, u64 size) {
+  const std::lock_guard guard(pages_lock);
+  mapped_sizes.emplace(reinterpret_cast<u64>(memory), size);
+}
+
+u64 unmap_range(const void* memory) {
+  const std::lock_guard guard(pages_lock);
+  const auto found = mapped_sizes.find(reinterpret_cast<u64>(memory));
+  return found == mapped_sizes.end() ? 0 : mapped_sizes.extract(found).mapped();
+}
+
+// A spare page keeps each allocation apart from the next.
+void* allocate(u64 size) {
+  void* const memory = mmap(nullptr, size + kPage, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  map_range(memory, size);
+  return memory;
+}
+
+void release(void* memory) {
+  if (const u64 size = unmap_range(memory)) munmap(memory, size + kPage);
+}
+
+Range mapped_pages(u64 address, u64 size) {
+  const std::lock_guard guard(pages_lock);
+  for (auto each = mapped_sizes.upper_bound(address | (kPage - 1)); each != mapped_sizes.begin();) {
+    const auto [begin, length] = *--each;
+    const Range pages{begin & -kPage, (begin + length + kPage - 1) & -kPage};
+    if (pages.holds(address, size)) return pages;
+  }
+  return {};
+}
+
+} // namespace gfx

@@ -1,0 +1,25 @@
+// The pages of this process that the card may touch. Any other address is a fault, as on a card.
+#pragma once
+
+#include "tests/amd/gpu/base.h"
+
+namespace gfx {
+
+struct Range {
+  u64 begin = 0, end = 0;
+
+  bool holds(u64 address, u64 size) const { return address >= begin && address + size <= end; }
+};
+
+// Zeroed, mapped memory, or null.
+void* allocate(u64 size);
+void release(void* memory);
+
+// For memory that belongs to the program. The second returns the size, or 0 if it was not mapped.
+void map_range(const void* memory, u64 size);
+u64 unmap_range(const void* memory);
+
+// The mapped pages round these bytes, or an empty range.
+Range mapped_pages(u64 address, u64 size);
+
+} // namespace gfx
