@@ -59,6 +59,15 @@ enum class Target : std::uint8_t {
 // How barriers and warp operations were lowered, cheapest first.
 enum class Lowering : std::uint8_t { AsWritten, NativeWarps, ActiveFlag, Resumable };
 
+// What an Amd form asks of a launch, if it counts on the lanes of a warp staying together where the
+// threads of a block part. With any but None, blockDim.x must be a multiple of 32.
+enum class WarpNeed : std::uint8_t {
+  None,
+  WholeWarps,
+  WholeWaves, // blockDim.x is a multiple of the wavefront's size, or else as for OwnWaves.
+  OwnWaves,   // No wavefront holds two warps.
+};
+
 struct Form {
   Target target = Target::Portable;
   Lowering lowering = Lowering::AsWritten;
@@ -78,8 +87,10 @@ struct Form {
   bool may_contract = false; // It has floating point, and lets products fuse with sums.
   bool reads_block_index = false;
   bool reads_clock = false;
+  bool adds_reals = false; // Atomically. CUPORT_COARSE_MEMORY makes that faster on AMD.
   // Of the functions whose addresses it takes, or that it may call through a pointer.
   std::vector<std::uint64_t> function_numbers;
+  WarpNeed warp_need = WarpNeed::None;
 
   bool operator==(const Form&) const = default;
 };

@@ -18,6 +18,7 @@ template <>
 constexpr auto kLargest<module::ParameterKind> = std::uint64_t(module::ParameterKind::Sampler);
 template <> constexpr auto kLargest<module::Target> = std::uint64_t(module::Target::SubGroups);
 template <> constexpr auto kLargest<module::Lowering> = std::uint64_t(module::Lowering::Resumable);
+template <> constexpr auto kLargest<module::WarpNeed> = std::uint64_t(module::WarpNeed::OwnWaves);
 template <>
 constexpr auto kLargest<module::VariableKind> =
     std::uint64_t(module::VariableKind::TextureReference);
@@ -29,7 +30,7 @@ namespace cuport::module {
 namespace {
 
 constexpr std::string_view kMagic = "CUPORTMD";
-constexpr std::uint32_t kVersion = 2;
+constexpr std::uint32_t kVersion = 3;
 
 // One list of fields serves the writer and the reader, so they cannot disagree.
 void fields(auto& io, Is<Parameter> auto& p) {
@@ -42,6 +43,7 @@ void fields(auto& io, Is<Form> auto& f) {
   if (io.version >= 2)
     io.all(f.flushes_floats, f.may_contract, f.reads_block_index, f.reads_clock,
            f.function_numbers);
+  if (io.version >= 3) io.all(f.warp_need, f.adds_reals);
 }
 void fields(auto& io, Is<Field> auto& f) { io.all(f.name, f.offset, f.type); }
 void fields(auto& io, Is<Type> auto& t) { io.all(t.kind, t.size, t.element, t.fields); }

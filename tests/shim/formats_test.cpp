@@ -68,7 +68,7 @@ module::Module first_sample() {
 }
 
 // And every field of version 2.
-module::Module sample_module() {
+module::Module second_sample() {
   module::Module module = first_sample();
   module::Kernel& kernel = module.kernels[0];
   kernel.wait_line = 12;
@@ -83,6 +83,15 @@ module::Module sample_module() {
   return module;
 }
 
+// And every field of version 3.
+module::Module sample_module() {
+  module::Module module = second_sample();
+  module::Form& form = module.kernels[0].forms[0];
+  form.warp_need = module::WarpNeed::OwnWaves;
+  form.adds_reals = true;
+  return module;
+}
+
 TEST(ModuleFormat, ReadsWhatItWrites) {
   EXPECT_TRUE(module::deserialize(module::serialize(sample_module())) == sample_module());
 }
@@ -92,7 +101,11 @@ TEST(ModuleFormat, ReadsVersion1) {
 }
 
 TEST(ModuleFormat, ReadsVersion2) {
-  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v2.bin")) == sample_module());
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v2.bin")) == second_sample());
+}
+
+TEST(ModuleFormat, ReadsVersion3) {
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v3.bin")) == sample_module());
 }
 
 // Of the kernels of facts.cu: stored as version 1, and as the translator has just made them.
