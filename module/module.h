@@ -91,6 +91,10 @@ struct Form {
   // Of the functions whose addresses it takes, or that it may call through a pointer.
   std::vector<std::uint64_t> function_numbers;
   WarpNeed warp_need = WarpNeed::None;
+  // If it has the products of tensor cores: the first NVIDIA architecture that has them all, and
+  // the AMD processors on which an Amd form has them all. Any other device emulates some.
+  std::uint32_t matrix_architecture = 0;
+  std::vector<std::string> matrix_processors;
 
   bool operator==(const Form&) const = default;
 };
@@ -117,6 +121,7 @@ struct Kernel {
   std::string file;
   std::uint32_t line = 0;
   // Why the kernel was not translated. It then has no forms, and launching it fails with this text.
+  // With PTX that only NVIDIA's devices know, it has one form for those, and this text for others.
   std::string error;
   // In order of preference: use the first that suits the device. The last is Target::Portable.
   std::vector<Form> forms;

@@ -43,7 +43,8 @@ void fields(auto& io, Is<Form> auto& f) {
   if (io.version >= 2)
     io.all(f.flushes_floats, f.may_contract, f.reads_block_index, f.reads_clock,
            f.function_numbers);
-  if (io.version >= 3) io.all(f.warp_need, f.adds_reals);
+  if (io.version >= 3)
+    io.all(f.warp_need, f.adds_reals, f.matrix_architecture, f.matrix_processors);
 }
 void fields(auto& io, Is<Field> auto& f) { io.all(f.name, f.offset, f.type); }
 void fields(auto& io, Is<Type> auto& t) { io.all(t.kind, t.size, t.element, t.fields); }

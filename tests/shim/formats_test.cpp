@@ -89,6 +89,8 @@ module::Module sample_module() {
   module::Form& form = module.kernels[0].forms[0];
   form.warp_need = module::WarpNeed::OwnWaves;
   form.adds_reals = true;
+  form.matrix_architecture = 80;
+  form.matrix_processors = {"gfx90a", "gfx942"};
   return module;
 }
 
