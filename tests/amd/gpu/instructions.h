@@ -21,6 +21,7 @@ Action action_of(const Assembly& assembly);
 Action decode_control(const Assembly& assembly);    // Branches, barriers, clocks and hints.
 Action decode_scalar(const Assembly& assembly);     // The other instructions that begin with s_.
 Action decode_cross_lane(const Assembly& assembly); // Those that move values between lanes.
+Action decode_matrix(const Assembly& assembly);     // MFMA and WMMA.
 Action decode_vector(const Assembly& assembly);     // The other instructions that begin with v_.
 Action decode_memory(const Assembly& assembly);     // Each lane's loads, stores and atomics.
 
