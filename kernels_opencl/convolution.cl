@@ -461,6 +461,9 @@ ushort float_to_half(float value) {
 #ifdef CUPORT_NVIDIA
   __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
 #else
+#ifdef __AMDGCN__
+  __asm__("" : "+v"(value)); // Or a product would be fused with the rounding, and -0 become +0.
+#endif
   if (!isnan(value)) vstore_half_rte(value, 0, (half*)&bits);
 #endif
   return bits;

@@ -7,7 +7,7 @@ find_package(Threads REQUIRED)
 find_library(CUPORT_FIBER_LIBRARY NAMES libboost_context.a boost_context REQUIRED)
 
 # Objects and no archive, since only kernels that are loaded later call some of them.
-add_unity_library(cuport_reference_runner OBJECT 0 blas/*.cpp run/*.cpp)
+add_unity_library(cuport_reference_runner OBJECT 0 blas/*.cpp run/*.cpp run/ptx/*.cpp)
 target_include_directories(cuport_reference_runner PUBLIC
   ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS})
 target_link_libraries(cuport_reference_runner PUBLIC ${CUPORT_FIBER_LIBRARY} Threads::Threads)

@@ -109,7 +109,7 @@ step_nvidia() {
   "$BIN/cuport" translate "$source" "${flags[@]}" --target nvidia -o "$text" ||
     grep -q 'was not translated' "$folder/forms"
   "$CLANG" -x cl -cl-std=CL1.2 -O1 -w -target nvptx64-nvidia-cuda -march=sm_90 -nogpulib \
-    -Xclang -target-feature -Xclang +ptx78 -Xclang -cl-ext=+all -DCUPORT_NVIDIA=90 \
+    -Xclang -target-feature -Xclang +ptx83 -Xclang -cl-ext=+all -DCUPORT_NVIDIA=90 \
     -D__NV_CL_C_VERSION=120 -S "$text" -o "$folder/nvidia.ptx"
   [ -z "${PTXAS:-}" ] || "$PTXAS" -O0 --compile-only -arch=sm_90 "$folder/nvidia.ptx" -o /dev/null
 }

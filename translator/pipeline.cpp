@@ -46,6 +46,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
     return inferred.function;
   });
   function->name = facts.entry;
+  take_support_code(function);
   runner_.run("merge", function, [&] { passes::merge_functions({function}); });
 
   runner_.run_on_each("tagged", function,
@@ -89,6 +90,18 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
     forms.push_back(std::move(lowered));
   }
   return forms;
+}
+
+void Pipeline::take_support_code(Function* kernel) {
+  for (Function* function : call_tree(kernel))
+    ir::rewrite(function->body, [&](ir::Expr& expr) {
+      if (!expr.is(ir::ExprKind::Builtin)) return;
+      std::string& spelling = expr.as<ir::Builtin>().spelling;
+      const std::size_t start = spelling.find("\n//@ ");
+      if (start == std::string::npos) return;
+      support_code_.insert(spelling.substr(start));
+      spelling.resize(start);
+    });
 }
 
 void Pipeline::simplify(Function* kernel) {

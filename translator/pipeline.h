@@ -27,7 +27,11 @@ public:
   std::vector<ir::Function*> join(std::vector<ir::Function*> kernels,
                                   const std::map<std::uint32_t, const ir::Type*>& elements);
 
+  // What the built-ins of the kernels so far have brought with them.
+  const std::set<std::string>& support_code() const { return support_code_; }
+
 private:
+  void take_support_code(ir::Function* kernel);
   void simplify(ir::Function* kernel);
   void finish(passes::LoweredForm& lowered);
 
@@ -39,6 +43,7 @@ private:
   passes::RecordVersions records_;
   passes::ConstantPublisher publisher_;
   passes::CastDropper drop_casts_;
+  std::set<std::string> support_code_;
 };
 
 } // namespace cuport

@@ -5,6 +5,7 @@
 #include "translator/frontend/lower/lower.h"
 #include "translator/link/object.h"
 #include "translator/pipeline.h"
+#include "translator/ptx/as_written.h"
 
 #include <algorithm>
 #include <map>
@@ -17,13 +18,18 @@ class Reports {
 public:
   explicit Reports(std::vector<Problem>& problems) : problems_(problems) {}
 
-  void add(const Problem& problem, module::Kernel& kernel) {
+  static void explain(const Problem& problem, module::Kernel& kernel) {
     kernel.error = problem.place + ": " + problem.message + " [" + problem.name + "]";
+  }
+
+  void add(const Problem& problem, module::Kernel& kernel) {
+    explain(problem, kernel);
     const auto [known, is_new] = positions_.try_emplace(kernel.error, problems_.size());
     Problem& shown = is_new ? problems_.emplace_back(problem) : problems_[known->second];
     ++shown.lost_kernels;
     shown.notes.push_back(kernel.file + ":" + std::to_string(kernel.line) + ": note: kernel '" +
-                          kernel.source_name + "' is left out");
+                          kernel.source_name + "' is left out" +
+                          (kernel.forms.empty() ? "" : ", except on NVIDIA's devices"));
   }
 
 private:
@@ -59,15 +65,21 @@ private:
 
 // Completes the kernel's description, and lists its form for `target`.
 void translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target target,
-                      const emit::PrintOptions& print, Listing& listing) {
+                      emit::Support& support, const emit::PrintOptions& print, Listing& listing) {
   std::vector<passes::LoweredForm> forms = pipeline.run(kernel);
+  for (const std::string& code : pipeline.support_code()) support.learn(code);
   for (auto& [form, function] : forms) emit::print_form(function, print, form);
   const auto shown = std::ranges::find_if(forms, [&](const passes::LoweredForm& each) {
     return (each.form.target == target || each.form.target == module::Target::Portable) &&
            std::ranges::count(each.form.parameters, module::ParameterKind::Image,
                               &module::Parameter::kind) == 0;
   });
-  listing.add(shown->function, shown->form.parameters);
+  const std::optional<Problem> limit = ptx::find_nvidia_only(kernel.function);
+  if (limit) Reports::explain(*limit, kernel.description);
+  if (shown == forms.end())
+    kernel.problem = limit;
+  else
+    listing.add(shown->function, shown->form.parameters);
   for (passes::LoweredForm& each : forms) kernel.description.forms.push_back(std::move(each.form));
 }
 
@@ -105,7 +117,7 @@ std::optional<Translation> translate(const frontend::SourceOptions& source,
 
 Translation translate_kernels(ir::Unit& unit, module::Module module,
                               const TranslateOptions& options) {
-  const emit::Support support(options.builtins_folder);
+  emit::Support support(options.builtins_folder);
   const emit::PrintOptions print{support, options.contract};
   Translation result{.module = std::move(module)};
   Pipeline pipeline(unit.program, result.module.variables, options);
@@ -115,7 +127,8 @@ Translation translate_kernels(ir::Unit& unit, module::Module module,
   for (ir::Kernel& kernel : unit.kernels) {
     kernel.description.entry = entries.function(kernel.description.entry);
     try {
-      if (!kernel.problem) translate_kernel(pipeline, kernel, options.target, print, listing);
+      if (!kernel.problem)
+        translate_kernel(pipeline, kernel, options.target, support, print, listing);
     } catch (const std::exception& error) {
       kernel.problem = internal_problem(kernel.description, error);
     }

@@ -25,6 +25,7 @@ std::string quoted(const llvm::Value& value) {
 
 std::string obstacle_in(llvm::Function& function) {
   const llvm::StringRef name = function.getName();
+  if (name.starts_with(kUnknownPtx)) return name.str();
   if (function.isVarArg())
     return "it calls " + quoted(function) + ", which has C's variable arguments";
   if (function.isDeclaration()) {
@@ -35,7 +36,6 @@ std::string obstacle_in(llvm::Function& function) {
   }
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (call && call->isInlineAsm()) return "it has inline PTX";
     if (call && !call->getCalledFunction()) return "it calls a function through another type";
     if (calls(instruction, kConverge) && !function.hasFnAttribute(kKernelAttribute))
       return "the recursive function " + quoted(function) + " asks which lanes are active";

@@ -28,6 +28,9 @@ constexpr llvm::StringLiteral kPoison = "cuport_reference_poison";
 constexpr llvm::StringLiteral kUnfused = "cuport_reference_unfused";
 constexpr llvm::StringLiteral kConverge = "cuport_reference_converge";
 
+// Starts the name of a function whose call stands for inline PTX with no meaning, and says which.
+constexpr llvm::StringLiteral kUnknownPtx = "it has inline PTX with ";
+
 constexpr unsigned kSharedSpace = 3; // As LLVM numbers NVIDIA's address spaces.
 
 struct Kernel {

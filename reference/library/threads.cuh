@@ -3,6 +3,7 @@
 
 CUPORT_BODY unsigned __cuport_lane() { return cuport_reference_self()->rank % 32; }
 CUPORT_BODY unsigned char* __cuport_log() { return cuport_reference_self()->block->log; }
+CUPORT_BODY bool __cuport_is_nvidia_since(int) { return false; }
 CUPORT_BODY void __cuport_exit() { cuport_reference_exit(cuport_reference_self()); }
 CUPORT_BODY void __cuport_yield() { cuport_reference_yield(cuport_reference_self()); }
 CUPORT_BODY void __nanosleep(unsigned) { __threadfence_block(); }
@@ -12,7 +13,7 @@ CUPORT_BODY long clock() { return clock64(); }
 CUPORT_BODY int __syncthreads_count(int predicate) {
   return cuport_reference_barrier(nullptr, predicate, cuport_reference_self());
 }
-// __syncthreads is built into Clang, so compile/ptx.cpp gives it its meaning.
+// __syncthreads is built into Clang, so compile/ptx/replace.cpp gives it its meaning.
 
 CUPORT_BODY unsigned __activemask() {
   return cuport_reference_converge(0, cuport_reference_self());

@@ -110,6 +110,7 @@ void Block::start(const Triple& index) {
   std::ranges::fill(warps_, Warp{.living = ~Lanes{0}});
   warps_.back().living >>= 32 * warps_.size() - threads_.size();
   living_ = threads_.size();
+  named_barriers_ = {};
 }
 
 Block::State Block::run() {
@@ -218,6 +219,19 @@ void Block::release_barrier() {
   at_barrier_ = 0;
   last_votes_ = std::exchange(votes_, 0);
   for (Warp& warp : warps_) warp.ready = std::exchange(warp.at_barrier, 0);
+}
+
+// A warp counts as 32 threads. To the observer, it is as good as a barrier for the whole block.
+void Block::named_barrier(Thread& thread, unsigned name, unsigned expected, bool waits) {
+  NamedBarrier& barrier = named_barriers_[name];
+  const unsigned phase = barrier.phase;
+  has_progressed_ = true;
+  barrier.arrived += &thread == &threads_.back() ? 32 - thread.rank % 32 : 1;
+  if (barrier.arrived >= expected) {
+    barrier = {.phase = phase + 1};
+    if (is_observed()) observer_->pass_barrier(accessor(threads_[0]));
+  }
+  while (waits && barrier.phase == phase) yield(thread);
 }
 
 unsigned Block::exchange(Thread& thread) {

@@ -44,6 +44,9 @@ struct Thread : cuport_abi::Thread {
   Lanes mask = 0;
   unsigned value = 0, from_lane = 0, result = 0;
 
+  bool carry = false;                        // The flag of PTX's add.cc.
+  const cuport_abi::Word* offered = nullptr; // To the other lanes, by a matrix instruction.
+
   unsigned polls = 0, repeats = 0, clock_reads = 0;
   std::array<cuport_abi::Word, 4> seen{}; // The latest of what its polls have found.
 };
@@ -66,6 +69,7 @@ public:
 
   // For the running thread. library/abi.h describes them.
   unsigned barrier(Thread& thread, bool vote);
+  void named_barrier(Thread& thread, unsigned name, unsigned expected, bool waits);
   unsigned exchange(Thread& thread);
   unsigned converge(Thread& thread, unsigned position);
   void access(Thread& thread, const cuport_abi::Site& site, const void* address, std::size_t size);
@@ -119,6 +123,10 @@ private:
   Lanes due_ = 0;            // The running warp's lanes that have yet to take their turn.
   unsigned lane_cursor_ = 0; // How far the order of lanes has got among those.
   unsigned living_ = 0, at_barrier_ = 0, votes_ = 0, last_votes_ = 0;
+  struct NamedBarrier {
+    unsigned arrived = 0, phase = 0;
+  };
+  std::array<NamedBarrier, 16> named_barriers_{};
   bool has_progressed_ = false;
 };
 

@@ -85,7 +85,9 @@ const std::vector<const module::Form*>& LoadedKernel::forms() {
   }
   if (forms_.empty()) forms_ = std::move(suited); // Another thread may have been first.
   if (forms_.empty())
-    throw Error(cudaErrorNoKernelImageForDevice, title() + " has no form for this device");
+    throw Error(cudaErrorNoKernelImageForDevice,
+                title() + " has no form for this device" +
+                    (kernel().error.empty() ? "" : ":\n" + kernel().error));
   return forms_;
 }
 

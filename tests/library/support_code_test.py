@@ -110,7 +110,8 @@ def build(source: Path, device: str) -> None:
     else:
         ptx = source.with_suffix(".ptx")
         run(*clang, "-target", "nvptx64-nvidia-cuda", "-march=sm_90", "-DCUPORT_NVIDIA=90", "-S",
-            "-Xclang", "-target-feature", "-Xclang", "+ptx80", "-O1", "-o", ptx)
+            "-Xclang", "-target-feature", "-Xclang", "+ptx80", "-Xclang", "-cl-ext=+all", "-O1",
+            "-o", ptx)
         run("ptxas", "-c", "-O0", "-arch=sm_90", ptx, "-o", source.with_suffix(".o"))
 
 

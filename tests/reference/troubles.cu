@@ -15,7 +15,7 @@ __global__ void wait_for_nobody(volatile int* flag) {
 }
 
 #ifdef WITH_PTX
-__global__ void in_ptx(int* out) { asm("add.s32 %0, %0, 1;" : "+r"(*out)); }
+__global__ void in_ptx(int* out) { asm("mov.u32 %0, %%pm0;" : "=r"(*out)); }
 #endif
 
 __global__ void lose_updates(int* out) { *out = *out + 1; }

@@ -27,7 +27,7 @@ __global__ void allocating_in_c(void** out) {
 }
 
 __global__ void assembled(int* out) {
-  asm("add.s32 %0, %0, 1;" : "+r"(*out)); // refused: inline-ptx inline PTX runs only on NVIDIA
+  asm("pmevent 1;"); // refused: inline-ptx inline PTX with 'pmevent' runs only on NVIDIA
 }
 __global__ void tied(int* out) {
   asm("" : "=r"(out[0]) : "0"(out[1])); // refused: inline-ptx nvcc cannot tie an input

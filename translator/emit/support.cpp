@@ -90,6 +90,13 @@ Support::Support(const std::string& folder) {
   }
 }
 
+void Support::learn(const std::string& code) {
+  const std::vector<std::string> parts = split_at(code, "\n//@ ");
+  for (const std::string& chunk : parts | std::views::drop(1))
+    if (const std::string name = chunk.substr(0, chunk.find('\n')); !name.empty() && !defines(name))
+      add(chunk);
+}
+
 void Support::add(const std::string& chunk) {
   const std::string names = chunk.substr(0, chunk.find('\n'));
   std::string text = chunk.substr(names.size() + 1);

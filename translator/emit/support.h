@@ -31,6 +31,9 @@ public:
 
   explicit Support(const std::string& folder);
 
+  // Adds the chunks of this text whose names are new.
+  void learn(const std::string& code);
+
   bool defines(const std::string& name) const { return by_name_.contains(name); }
   std::string code_for(const std::vector<std::string>& identifiers) const;
   Parts parts_for(const std::vector<std::string>& identifiers) const;

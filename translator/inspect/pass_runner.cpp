@@ -33,6 +33,7 @@ constexpr Pass kPasses[] = {
     {"restrict", kInferred},
     {"stall-notes", kInferred},
     {"failed-waits", kInferred},
+    {"native-ptx", kInferred},
     {"yields", kInferred},
     {"volatile-lockstep", kInferred},
     {"hazard-lockstep", kInferred},

@@ -1,6 +1,7 @@
 // Operations that OpenCL C or the support code provides. cuport/device/builtin.h declares them.
 //
-// The spelling is for the printer. What a pass needs to know is in the effect and the id.
+// The spelling is for the printer. What a pass needs to know is in the effect and the id. A
+// spelling may be followed by the support code that defines it, from a line that starts with `//@`.
 #pragma once
 
 #include "translator/ir/type.h"
@@ -32,6 +33,12 @@ enum class BuiltinId : std::uint8_t {
   Texture1D,
   Texture2D,
   Texture3D,
+  // Inline PTX makes these.
+  IsNative,      // Whether the device is NVIDIA's, and of at least the operand's architecture.
+  NvidiaOnly,    // A statement that no other device can run.
+  Matrix,        // A product on the tensor cores.
+  SharedAddress, // The tagged pointer that a 32-bit address in shared memory stands for.
+  NamedBarriers, // Such an address, of their counters.
   // Passes make these.
   Coordinate, // Such as get_local_id, whose size_t is always under 2^32.
   Flush,

@@ -243,6 +243,13 @@ Flows::Node Flows::cast(const Expr& expr) {
     return result;
   }
   graph.note(result, kPunned | kRecast);
+  if (expr[0].is(BuiltinId::SharedAddress)) {
+    // It leads into some variable whose address has been turned into a number.
+    graph.note(result, bit_of(Space::Local));
+    graph.note(FlowGraph::kWild, kWritten | kRecast);
+    graph.merge(graph.contents(result), FlowGraph::kWild);
+    return result;
+  }
   // An address that is rounded up to an alignment stays in its object.
   std::vector<const Expr*> origins;
   find_origins(expr[0], origins);

@@ -2,6 +2,7 @@
 
 #include "translator/ir/build.h"
 #include "translator/ir/effects.h"
+#include "translator/ir/place.h"
 #include "translator/ir/walk.h"
 #include "translator/passes/sync/inline_syncs.h"
 #include "translator/passes/sync/jumps.h"

@@ -1,6 +1,7 @@
 #include "translator/passes/sync/forms.h"
 
 #include "translator/ir/walk.h"
+#include "translator/passes/ptx/choose_native.h"
 #include "translator/passes/sync/active_flag.h"
 #include "translator/passes/sync/cpu_drivers.h"
 #include "translator/passes/sync/divergence.h"
@@ -24,17 +25,24 @@ public:
       : program_(program), kernel_(kernel), runner_(runner) {}
 
   std::vector<LoweredForm> make(Lowering least) {
+    if (ir::reaches(kernel_,
+                    [](const ir::Expr& expr) { return expr.is(ir::BuiltinId::NvidiaOnly); })) {
+      add_nvidia();
+      return std::move(forms_);
+    }
     ir::Function* stepped = ir::clone_tree(program_, kernel_);
+    runner_.run("native-ptx", stepped, [&] { choose_native(program_, stepped, false); });
     runner_.run("yields", stepped, [&] { yield_in_waiting_loops(stepped); });
     runner_.run("volatile-lockstep", stepped, [&] { keep_volatile_in_step(program_, stepped); });
     ir::Function* as_declared = ir::clone_tree(program_, stepped);
     bool has_hazards = false;
     runner_.run("hazard-lockstep", stepped,
                 [&] { has_hazards = keep_hazards_in_step(program_, stepped); });
-    const bool exits =
+    const bool differs_on_nvidia =
+        has_native_ptx(kernel_) ||
         ir::reaches(kernel_, [](const ir::Expr& expr) { return expr.is(ir::Intrinsic::Exit); });
     if (!ir::reaches(stepped, ir::is_sync)) {
-      if (exits) add(Target::Nvidia, Lowering::AsWritten, "", kernel_);
+      if (differs_on_nvidia) add_nvidia();
       add(Target::Portable, Lowering::AsWritten, "", stepped);
       return std::move(forms_);
     }
@@ -42,10 +50,7 @@ public:
     const Divergence divergence = find_divergence(*whole);
     const std::string& why = divergence.reason;
     const bool has_warps = ir::any_expr(whole->body, ir::is_warp_sync);
-    if (exits || !why.empty())
-      add(Target::Nvidia,
-          ir::reaches(kernel_, ir::is_warp_sync) ? Lowering::NativeWarps : Lowering::AsWritten, "",
-          kernel_);
+    if (differs_on_nvidia || !why.empty()) add_nvidia();
 
     const bool is_uniform = divergence.statements.empty() && divergence.obstacle.empty();
     ir::Function* flagged = stepped;
@@ -76,6 +81,14 @@ public:
   }
 
 private:
+  void add_nvidia() {
+    ir::Function* native = ir::clone_tree(program_, kernel_);
+    runner_.run("native-ptx", native, [&] { choose_native(program_, native, true); });
+    add(Target::Nvidia,
+        ir::reaches(kernel_, ir::is_warp_sync) ? Lowering::NativeWarps : Lowering::AsWritten, "",
+        native);
+  }
+
   ir::Function* in_one_body(ir::Function* kernel) {
     ir::Function* whole = ir::clone_tree(program_, kernel);
     runner_.run("inline-syncs", whole, [&] { inline_syncs(program_, whole); });

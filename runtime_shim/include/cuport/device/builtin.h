@@ -42,3 +42,7 @@ CUPORT_INTRINSIC("exit") void __cuport_exit();
 
 // The buffer that printf and assert write to.
 CUPORT_INTRINSIC("log") unsigned char* __cuport_log();
+
+// Whether the device is NVIDIA's, of that architecture or later. If it is the whole condition of an
+// `if`, other devices never see the first arm.
+CUPORT_BUILTIN(pure is_native, "NVIDIA_SINCE") bool __cuport_is_nvidia_since(int architecture);

@@ -73,7 +73,30 @@ CUPORT_SPACE_TEST(__isLocal, "private")
 
 CUPORT_UNSUPPORTED("small and large __constant__ variables live in different spaces; drop the test")
 unsigned __isConstant(const void*);
-CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_global(const void*);
-CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_shared(const void*);
-CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_constant(const void*);
-CUPORT_UNSUPPORTED("use the pointer itself") size_t __cvta_generic_to_local(const void*);
+
+// An address in shared memory has 32 bits. The other spaces keep their generic addresses.
+__device__ inline size_t __cvta_generic_to_shared(const void* pointer) {
+  return (unsigned)(size_t)pointer;
+}
+__device__ inline void* __cvta_shared_to_generic(size_t address) {
+  void* pointer = nullptr;
+#ifdef __CUDA_ARCH__
+  asm("cvta.shared.u64 %0, %1;" : "=l"(pointer) : "l"(address));
+#endif
+  return pointer;
+}
+
+#define CUPORT_SAME_ADDRESSES(space)                                                               \
+  __device__ inline size_t __cvta_generic_to_##space(const void* pointer) {                        \
+    return (size_t)pointer;                                                                        \
+  }                                                                                                \
+  __device__ inline void* __cvta_##space##_to_generic(size_t address) { return (void*)address; }
+CUPORT_SAME_ADDRESSES(global)
+CUPORT_SAME_ADDRESSES(constant)
+CUPORT_SAME_ADDRESSES(local)
+#undef CUPORT_SAME_ADDRESSES
+
+// The name by which CUTLASS and its kin ask for the same.
+extern "C" __device__ inline unsigned __nvvm_get_smem_pointer(void* pointer) {
+  return (unsigned)__cvta_generic_to_shared(pointer);
+}

@@ -1,71 +1,67 @@
-// Inline PTX. Only the few instructions that mean the same on every device are translated.
+// Hands an `asm` statement and its operands to translator/ptx/.
 #include "translator/frontend/lower/function/function_lowering.h"
 
 namespace cuport::frontend {
-namespace {
 
-// The instruction without spaces and semicolons, and with `%%` as `%`.
-std::string squeezed(llvm::StringRef text) {
-  std::string result;
-  for (const char c : text)
-    if (!llvm::isSpace(c) && c != ';' && !(c == '%' && result.ends_with('%'))) result += c;
-  return result;
-}
-
-ir::Expr special_register(const std::string& name) {
-  const ir::Type* word = ir::uint_type();
-  const ir::Expr lane = ir::intrinsic(ir::Intrinsic::Lane, word);
-  const ir::Expr own = ir::binary(ir::Op::Shl, ir::integer(1, word), lane);
-  const ir::Expr below = ir::binary(ir::Op::Sub, own, ir::integer(1, word));
-  const ir::Expr up_to = ir::binary(ir::Op::BitOr, own, below);
-  const std::map<std::string, ir::Expr> registers = {
-      {"laneid", lane},
-      {"warpid", ir::builtin("warp_in_block()", word, {}, ir::Effect::Varying)},
-      {"lanemask_eq", own},
-      {"lanemask_lt", below},
-      {"lanemask_le", up_to},
-      {"lanemask_ge", ir::unary(ir::Op::Complement, below)},
-      {"lanemask_gt", ir::unary(ir::Op::Complement, up_to)}};
-  const auto found = registers.find(name);
-  return found == registers.end() ? ir::Expr() : found->second;
-}
-
-} // namespace
-
-// Of an instruction that does nothing with them.
-void FunctionLowering::assembly_operands(const clang::GCCAsmStmt* stmt, ir::Block& out) {
-  for (const clang::Expr* output : stmt->outputs()) discard(output, out);
-  for (unsigned i = 0; i < stmt->getNumInputs(); ++i) {
-    if (stmt->getInputConstraint(i).find_first_of("0123456789[") != llvm::StringRef::npos)
-      refuse(stmt->getAsmLoc(), "inline-ptx",
-             "nvcc cannot tie an input to an output; use one operand with '+'");
-    discard(stmt->getInputExpr(i), out);
+ptx::Argument FunctionLowering::assembly_argument(const clang::GCCAsmStmt* stmt, unsigned index,
+                                                  ir::Block& out) {
+  const bool is_output = index < stmt->getNumOutputs();
+  if (!is_output) index -= stmt->getNumOutputs();
+  const clang::Expr* expr = is_output ? stmt->getOutputExpr(index) : stmt->getInputExpr(index);
+  const llvm::StringRef constraint =
+      is_output ? stmt->getOutputConstraint(index) : stmt->getInputConstraint(index);
+  if (constraint.find_first_of("0123456789[") != llvm::StringRef::npos)
+    refuse(stmt->getAsmLoc(), "inline-ptx",
+           "nvcc cannot tie an input to an output; use one operand with '+'");
+  if (stmt->getAsmString()->getString().trim().empty()) {
+    discard(expr, out);
+    return {.expr = ir::integer(0)};
   }
+  if (constraint == "n" || constraint == "i") {
+    clang::Expr::EvalResult known;
+    if (!expr->EvaluateAsInt(known, unit_.context, clang::Expr::SE_AllowSideEffects))
+      refuse(expr->getExprLoc(), "inline-ptx",
+             "an operand with the constraint 'n' must be a constant; use a template's parameter");
+    return {ir::integer(known.Val.getInt().extOrTrunc(64).getSExtValue(), ir::int_type(64)), 'n'};
+  }
+  ir::Expr lowered = is_output ? place(expr) : value(expr);
+  if (!lowered.type->is_scalar() || !llvm::StringRef("hrlfd").contains(constraint.back()))
+    refuse(expr->getExprLoc(), "inline-ptx",
+           "an operand must be a number or a pointer, with one of the constraints h, r, l, f, d "
+           "and n");
+  return {std::move(lowered), constraint.back(), !is_output || constraint.contains('+'), is_output};
+}
+
+ir::Expr FunctionLowering::call_by_name(const std::string& name, std::vector<ir::Expr> given) {
+  for (const clang::NamedDecl* found :
+       unit_.context.getTranslationUnitDecl()->lookup(&unit_.context.Idents.get(name))) {
+    const auto* function = dyn_cast<clang::FunctionDecl>(found);
+    if (function == nullptr ||
+        !std::ranges::equal(function->parameters(), given,
+                            [&](const clang::ParmVarDecl* parameter, const ir::Expr& argument) {
+                              return types_.of(parameter->getType()) == argument.type;
+                            }))
+      continue;
+    const auto note = annotation_of(function);
+    return note ? annotated_call(function, *note, std::move(given))
+                : call_function(function, Variant::Plain, {}, std::move(given));
+  }
+  throw ir::InternalError("the headers lack '" + name + "'");
 }
 
 void FunctionLowering::assembly(const clang::GCCAsmStmt* stmt, ir::Block& out) {
-  const std::string code = squeezed(stmt->getAsmString()->getString());
-  if (code.empty() || code == "exit" || code == "trap") assembly_operands(stmt, out);
-  if (code.empty()) {
-    if (stmt->getNumClobbers() != 0)
-      out.push_back(
-          ir::evaluate(ir::builtin("fence_block()", ir::void_type(), {}, ir::Effect::Fence)));
-    return;
-  }
-  if (code == "exit") {
-    out.push_back(ir::evaluate(ir::intrinsic(ir::Intrinsic::Exit, ir::void_type())));
-    return;
-  }
-  if (code == "trap") return out.push_back(ir::evaluate(unit_.trap()));
-  const bool reads_register = stmt->getNumOutputs() == 1 && stmt->getNumInputs() == 0 &&
-                              (code.starts_with("mov.u32%0,%") || code.starts_with("mov.b32%0,%") ||
-                               code.starts_with("mov.s32%0,%"));
-  ir::Expr read = reads_register ? special_register(code.substr(code.rfind('%') + 1)) : ir::Expr();
-  if (!read)
-    refuse(stmt->getAsmLoc(), "inline-ptx",
-           "inline PTX runs only on NVIDIA's devices; write this in CUDA C++, under '#ifdef "
-           "__CUPORT__' if you like");
-  out.push_back(ir::evaluate(ir::assign(place(stmt->getOutputExpr(0)), std::move(read))));
+  if (!ptx_)
+    ptx_.emplace(ptx::Surroundings{program_, unit_.carry,
+                                   [this](const std::string& name, std::vector<ir::Expr> given) {
+                                     return call_by_name(name, std::move(given));
+                                   }});
+  full_statement(out, [&](ir::Block& block) {
+    ptx::Assembly assembly{.text = stmt->generateAsmString(unit_.context),
+                           .clobbers = stmt->getNumClobbers() != 0};
+    for (unsigned i = 0; i < stmt->getNumOutputs() + stmt->getNumInputs(); ++i)
+      assembly.arguments.push_back(assembly_argument(stmt, i, block));
+    ptx::lower(std::move(assembly), text_.place(stmt->getAsmLoc()).place, *ptx_, block);
+  });
 }
 
 } // namespace cuport::frontend

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "translator/frontend/lower/unit/unit_lowering.h"
+#include "translator/ptx/lower.h"
 
 namespace cuport::frontend {
 
@@ -76,7 +77,8 @@ private:
 
   // assembly.cpp
   void assembly(const clang::GCCAsmStmt* stmt, ir::Block& out);
-  void assembly_operands(const clang::GCCAsmStmt* stmt, ir::Block& out);
+  ptx::Argument assembly_argument(const clang::GCCAsmStmt* stmt, unsigned index, ir::Block& out);
+  ir::Expr call_by_name(const std::string& name, std::vector<ir::Expr> given);
 
   // declarations.cpp
   void declaration(const clang::VarDecl* decl, ir::Block& out);
@@ -193,6 +195,7 @@ private:
   std::vector<Scope> scopes_;
   std::vector<FullExpression> full_expressions_;
   SourceText::Cursor cursor_;
+  std::optional<ptx::Surroundings> ptx_; // From the first `asm` statement on.
 };
 
 // Skips the nodes that only record how an expression was written.

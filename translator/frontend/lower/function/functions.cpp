@@ -34,6 +34,9 @@ Callee FunctionLowering::lower() {
       schedule_member_cleanups(destructor->getParent());
     statements(decl_->getBody(), out);
   });
+  if (ptx_)
+    function->body.insert(function->body.begin(), ptx_->declarations.begin(),
+                          ptx_->declarations.end());
   if (returns_object) {
     // A copy would not be the object whose address the constructor has handed out.
     if (self_.variable()->is_addressed) return {};

@@ -15,7 +15,8 @@ public:
   Symbols symbols;
   FunctionPointers function_pointers;
   Globals globals;
-  ir::Variable* log = nullptr; // The buffer behind printf, once a function has asked for it.
+  ir::Variable* log = nullptr;   // The buffer behind printf, once a function has asked for it.
+  ir::Variable* carry = nullptr; // The flag of inline PTX, likewise.
 };
 
 } // namespace cuport::frontend

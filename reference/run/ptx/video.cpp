@@ -1,0 +1,83 @@
+// The meanings of PTX's video instructions.
+#include "reference/run/ptx/instruction.h"
+
+namespace cuport::reference::ptx {
+namespace {
+
+Exact video_value(const Instruction& instruction, Exact a, Exact b) {
+  const std::string& name = instruction.name;
+  if (name.starts_with("vadd")) return a + b;
+  if (name.starts_with("vsub")) return a - b;
+  if (name.starts_with("vabsdiff")) return a < b ? b - a : a - b;
+  if (name.starts_with("vmin")) return std::min(a, b);
+  if (name.starts_with("vmax")) return std::max(a, b);
+  if (name.starts_with("vavrg")) return (a + b) / 2 + (a + b) % 2; // Halves go away from zero.
+  if (name.starts_with("vset"))
+    return holds(instruction, static_cast<Real>(a), static_cast<Real>(b));
+  const Exact count = instruction.has("wrap") ? b % 32 : std::min<Exact>(b, 32);
+  return name == "vshr" ? a >> count : Format("s34").integer(static_cast<Word>(a) << count);
+}
+
+Format sized(Format type, unsigned bits) {
+  type.bits = bits;
+  return type;
+}
+
+// vset has no type for its result.
+Format result_type(const Instruction& instruction) {
+  return instruction.types.size() == 3 ? instruction.type() : Format("u32");
+}
+
+const Format& source_type(const Instruction& instruction, std::size_t source) {
+  return instruction.type(instruction.types.size() - 2 + source);
+}
+
+Word merged(Word into, Exact value, unsigned shift, unsigned bits) {
+  const Word field = low_bits(~Word{0}, bits) << shift;
+  return (into & ~field) | (static_cast<Word>(value) << shift & field);
+}
+
+} // namespace
+
+Word video(const Instruction& instruction, const Sources& from) {
+  const auto bits = [&](std::size_t operand) {
+    const std::string& selector = instruction.selectors[operand];
+    return selector.empty() ? 32U : selector[0] == 'h' ? 16U : 8U;
+  };
+  const auto start = [&](std::size_t operand) {
+    return bits(operand) == 32 ? 0
+                               : bits(operand) * (instruction.selectors[operand].back() - '0') % 32;
+  };
+  Exact value = video_value(
+      instruction, sized(source_type(instruction, 0), bits(1)).integer(from.a >> start(1)),
+      sized(source_type(instruction, 1), bits(2)).integer(from.b >> start(2)));
+  if (instruction.has("sat")) value = sized(result_type(instruction), bits(0)).saturated(value);
+  const Exact other = result_type(instruction).integer(from.c);
+  if (instruction.has("add")) value += other;
+  if (instruction.has("min")) value = std::min(value, other);
+  if (instruction.has("max")) value = std::max(value, other);
+  return merged(from.c, value, start(0), bits(0));
+}
+
+Word packed_video(const Instruction& instruction, const Sources& from) {
+  const unsigned lanes = instruction.name.back() - '0', bits = 32 / lanes;
+  const auto part = [&](unsigned source, unsigned lane) {
+    const std::string& selector = instruction.selectors[1 + source];
+    const unsigned index =
+        selector.size() != lanes + 1 ? source * lanes + lane : selector[lanes - lane] - '0';
+    return sized(source_type(instruction, source), bits)
+        .integer((index < lanes ? from.a : from.b) >> index % lanes * bits);
+  };
+  const std::string& mask = instruction.selectors[0];
+  Word all = from.c;
+  for (unsigned lane = 0; lane < lanes; ++lane) {
+    if (!mask.empty() && mask.find(static_cast<char>('0' + lane)) == std::string::npos) continue;
+    Exact value = video_value(instruction, part(0, lane), part(1, lane));
+    if (instruction.has("sat")) value = sized(result_type(instruction), bits).saturated(value);
+    all = instruction.has("add") ? all + static_cast<Word>(value)
+                                 : merged(all, value, lane * bits, bits);
+  }
+  return all;
+}
+
+} // namespace cuport::reference::ptx

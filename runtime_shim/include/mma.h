@@ -1,0 +1,110 @@
+// nvcuda::wmma, on top of PTX's mma.sync, which every device can run.
+//
+// A fragment holds the registers of as many of that instruction's tiles as it covers.
+#ifndef __CUDA_MMA_H__
+#define __CUDA_MMA_H__
+
+#if defined(__cplusplus) && defined(__CUDACC__)
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuport/matrix/fragment.h>
+#include <cuport/matrix/tiles.h>
+
+namespace nvcuda {
+namespace wmma {
+
+__device__ inline float __float_to_tf32(float value) {
+  unsigned bits = 0;
+#ifdef __CUDA_ARCH__
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+#endif
+  return __uint_as_float(bits);
+}
+
+template <class Use, int M, int N, int K, class T, class Layout>
+__device__ void
+fill_fragment(fragment<Use, M, N, K, T, Layout>& part,
+              const typename fragment<Use, M, N, K, T, Layout>::storage_element_type& value) {
+#pragma unroll
+  for (int i = 0; i < part.num_storage_elements; ++i)
+    part.x[i] = __cuport::MatrixElement<T>::repeated(value);
+}
+
+template <class Use, int M, int N, int K, class T, class Layout>
+__device__ void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& part,
+                                 const typename __cuport::MatrixElement<T>::Stored* from,
+                                 unsigned stride) {
+  using Tiles = __cuport::FactorTiles<Use, M, N, K, T>;
+  constexpr bool kRunsAlongK =
+      std::is_same<Use, matrix_a>::value == std::is_same<Layout, row_major>::value;
+  constexpr int kHeld = Tiles::kRegisters * sizeof(typename Tiles::Register) / sizeof(part.x[0]);
+  __syncwarp();
+  Tiles::load(std::integral_constant<bool, kRunsAlongK>(), part.x, from, stride);
+  // As in CUDA, a fragment of halves has each element more than once.
+#pragma unroll
+  for (int i = kHeld; i < part.num_storage_elements; ++i) part.x[i] = part.x[i - kHeld];
+}
+
+template <int M, int N, int K, class T>
+__device__ void load_matrix_sync(fragment<accumulator, M, N, K, T>& sum, const T* from,
+                                 unsigned stride, layout_t layout) {
+  __syncwarp();
+#pragma unroll
+  for (int i = 0; i < sum.num_elements; ++i)
+    sum.x[i] = from[__cuport::MatrixShape<M, N>::position(i, stride, layout)];
+}
+
+template <int M, int N, int K, class T>
+__device__ void store_matrix_sync(T* to, const fragment<accumulator, M, N, K, T>& sum,
+                                  unsigned stride, layout_t layout) {
+  __syncwarp();
+#pragma unroll
+  for (int i = 0; i < sum.num_elements; ++i)
+    to[__cuport::MatrixShape<M, N>::position(i, stride, layout)] = sum.x[i];
+  __syncwarp();
+}
+
+template <int M, int N, int K, class Sum, class T, class LayoutA, class LayoutB>
+__device__ void mma_sync(fragment<accumulator, M, N, K, Sum>& d,
+                         const fragment<matrix_a, M, N, K, T, LayoutA>& a,
+                         const fragment<matrix_b, M, N, K, T, LayoutB>& b,
+                         const fragment<accumulator, M, N, K, Sum>& c, bool saturates = false) {
+  __cuport::multiply_fragments<M, N, K, T>(d.x, a.x, b.x, c.x, saturates);
+}
+
+// With halves on one side of the sum and floats on the other.
+template <int M, int N, int K, class Sum, class Addend, class LayoutA, class LayoutB,
+          class = typename std::enable_if<!std::is_same<Sum, Addend>::value>::type>
+__device__ void mma_sync(fragment<accumulator, M, N, K, Sum>& d,
+                         const fragment<matrix_a, M, N, K, __half, LayoutA>& a,
+                         const fragment<matrix_b, M, N, K, __half, LayoutB>& b,
+                         const fragment<accumulator, M, N, K, Addend>& c, bool saturates = false) {
+  fragment<accumulator, M, N, K, float> wide;
+#pragma unroll
+  for (int i = 0; i < wide.num_elements; ++i) wide.x[i] = __cuport::widened_sum(c.x[i]);
+  mma_sync(wide, a, b, wide);
+#pragma unroll
+  for (int i = 0; i < wide.num_elements; ++i) {
+    __cuport::assign_sum(d.x[i], wide.x[i]);
+    if (saturates) __cuport::make_finite(d.x[i]);
+  }
+}
+
+template <class LayoutA, class LayoutB>
+__device__ void
+bmma_sync(fragment<accumulator, 8, 8, 128, int>& d,
+          const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, LayoutA>& a,
+          const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, LayoutB>& b,
+          const fragment<accumulator, 8, 8, 128, int>& c,
+          experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
+          experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
+  __cuport::multiply_fragments<8, 8, 128, experimental::precision::b1>(
+      d.x, a.x, b.x, c.x, operation == experimental::bmmaBitOpAND);
+}
+
+} // namespace wmma
+} // namespace nvcuda
+
+#endif
+#endif
