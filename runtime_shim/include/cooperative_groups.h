@@ -1,8 +1,8 @@
-// Cooperative groups: the grid, the block, tiles of a warp, and the threads that run together.
+// Cooperative groups: the grid, the block, its tiles, and the threads that run together.
 #ifndef _COOPERATIVE_GROUPS_H_
 #define _COOPERATIVE_GROUPS_H_
 
-#ifdef __CUDA__
+#ifdef __CUDACC__
 #include <cuport/groups/block.h>
 #include <cuport/groups/coalesced.h>
 #include <cuport/groups/tile.h>
@@ -12,6 +12,13 @@ namespace cooperative_groups {
 
 template <class Group> __device__ void sync(const Group& group) { return group.sync(); }
 template <class Group> __device__ void synchronize(const Group& group) { return group.sync(); }
+template <class Group> __device__ typename Group::arrival_token barrier_arrive(const Group& group) {
+  return group.barrier_arrive();
+}
+template <class Group>
+__device__ void barrier_wait(const Group& group, typename Group::arrival_token&& token) {
+  return group.barrier_wait(static_cast<typename Group::arrival_token&&>(token));
+}
 template <class Group> __device__ auto thread_rank(const Group& group) -> decltype(group.size()) {
   return group.thread_rank();
 }

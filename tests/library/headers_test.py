@@ -24,7 +24,7 @@ class Refusals(unittest.TestCase):
             "*p = *(int*)malloc(4);": "cudaMalloc",
             "*p = *new int(1);": "cudaMalloc",
             "cg::this_grid().sync();": "split the kernel",
-            "cg::tiled_partition<64>(cg::this_thread_block()).sync();": "at most 32 threads",
+            "cg::thread_group(cg::tiled_partition<64>(cg::this_thread_block())).sync();": "own type",
             "((cuda::barrier<cuda::thread_scope_device>*)p)->arrive_and_wait();": "scope_block",
             'printf("%f", *(float2*)p);': "pass printf the members",
         }

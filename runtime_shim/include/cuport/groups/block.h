@@ -1,4 +1,4 @@
-// The groups that a launch defines: its grid and its blocks.
+// The groups that a launch defines: its grid, its blocks and their clusters.
 #pragma once
 
 namespace cooperative_groups {
@@ -23,7 +23,7 @@ public:
   static __device__ dim3 group_dim() { return dim_threads(); }
 };
 
-// Room that CUDA needs for tiles of several warps.
+// Room that CUDA needs for tiles of several warps. Ours bring their own.
 template <unsigned kLargestBlock = 1024> struct block_tile_memory {};
 
 __device__ inline thread_block this_thread_block() { return thread_block(); }
@@ -31,6 +31,35 @@ template <unsigned kLargestBlock>
 __device__ thread_block this_thread_block(block_tile_memory<kLargestBlock>&) {
   return thread_block();
 }
+
+#if __CUDA_ARCH_LIST__ >= 900
+// Each block is a cluster of its own: see cuport/device/cluster.h.
+class cluster_group : thread_block {
+public:
+  using thread_block::arrival_token;
+  using thread_block::barrier_arrive;
+  using thread_block::barrier_wait;
+  using thread_block::dim_threads;
+  using thread_block::num_threads;
+  using thread_block::size;
+  using thread_block::sync;
+  using thread_block::thread_index;
+  using thread_block::thread_rank;
+
+  static __device__ unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  static __device__ unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static __device__ dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static __device__ dim3 dim_blocks() { return __clusterDim(); }
+  static __device__ unsigned query_shared_rank(const void* address) {
+    return __cluster_query_shared_rank(address);
+  }
+  template <class T> static __device__ T* map_shared_rank(T* address, int rank) {
+    return (T*)__cluster_map_shared_rank(address, rank);
+  }
+};
+
+__device__ inline cluster_group this_cluster() { return cluster_group(); }
+#endif
 
 class grid_group {
 public:
