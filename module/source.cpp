@@ -39,6 +39,21 @@ void pass_as_distance(Form& form, std::uint32_t index) {
   form.parameters.push_back({.name = distance, .type = "long"});
 }
 
+// Only a value whose size is a multiple of 16 can have such an alignment.
+void pack_values(Form& form) {
+  for (Parameter& parameter : form.parameters) {
+    if (parameter.kind != ParameterKind::Value || parameter.size == 0 || parameter.size % 16 != 0)
+      continue;
+    const std::string packed = "__cuport_packed_" + parameter.name;
+    form.preamble +=
+        "\nstruct __attribute__((packed)) " + packed + " { " + parameter.type + " value; };\n";
+    form.body.insert(0,
+                     "  " + parameter.type + ' ' + parameter.name + " = " + packed + ".value;\n");
+    parameter.type = "struct " + packed;
+    parameter.name = packed;
+  }
+}
+
 // Not every compiler draws this conclusion from reqd_work_group_size.
 void fix_local_size(Form& form, const GroupSize& group) {
   form.preamble.insert(0, "#undef get_local_size\n#define get_local_size(axis) ((size_t)((axis) == "
@@ -101,6 +116,7 @@ void apply(const BuildParameters& build, Form& form) {
   for (const std::uint32_t index : build.as_numbers)
     if (std::ranges::count(build.as_distances, index) == 0) pass_as_number(form, index);
   for (const std::uint32_t index : build.as_distances) pass_as_distance(form, index);
+  if (build.packs_values) pack_values(form);
   if (build.static_dynamic_bytes) make_shared_static(form, build.static_dynamic_bytes);
   if (build.aligns_shared) align_shared(form);
 }

@@ -28,6 +28,7 @@ struct BuildParameters {
   // Pointers that arrive as a base, to which a new last parameter adds a distance in bytes. This
   // overrides as_numbers.
   std::vector<std::uint32_t> as_distances;
+  bool packs_values = false; // No parameter asks for an alignment of more than 8 bytes.
   // Not zero if dynamic shared memory is a static array of this size, and no parameter.
   std::size_t static_dynamic_bytes = 0;
   bool aligns_shared = false; // Dynamic shared memory is declared with an alignment of 16 bytes.
