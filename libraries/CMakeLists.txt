@@ -12,3 +12,7 @@ add_subdirectory(rand)
 target_sources(cudart_static PRIVATE
   $<TARGET_OBJECTS:cuport_routines>
   $<TARGET_OBJECTS:cuport_blas_objects> $<TARGET_OBJECTS:cuport_random_objects>)
+
+# The others have archives of their own, and use the runtime through its C calls.
+include(common/library.cmake)
+add_subdirectory(sparse)

@@ -72,6 +72,7 @@ Words nvcc_command(const std::string& nvcc, const Words& words, const BuiltProgr
   }
   if (ported.calls_cublas) command.emplace_back("-lcublas");
   if (ported.calls_curand) command.emplace_back("-lcurand");
+  for (const std::string& library : ported.libraries) command.push_back("-l" + library);
   const fs::path root = fs::canonical(nvcc).parent_path().parent_path();
   for (const char* folder : {"lib64", "lib"})
     if (fs::exists(root / folder) && root != "/usr")
@@ -102,7 +103,7 @@ ProgramPair from_sources(const PairRequest& request) {
       !has_flag(words, {"arch", "gpu-architecture", "gencode", "generate-code"}))
     words.emplace_back("-arch=native");
   command.insert(command.end(), words.begin(), words.end());
-  command.insert(command.end(), {"-lcublas", "-lcurand"});
+  command.insert(command.end(), {"-lcublas", "-lcurand", "-lcusparse"});
   pair.ported_seconds = compile(command, pair.ported);
   BuiltProgram ported = inspect_program(pair.ported);
   if (pair.kind == Original::Cpu) pair.original = pair.ported;
@@ -146,7 +147,7 @@ ProgramPair from_programs(const PairRequest& request) {
   choose(request, obstacle, pair);
   if (pair.kind == Original::Cuda) pair.original = natives[0].path;
   if (pair.kind == Original::Cpu) pair.original = ports[0].path;
-  if (pair.kind == Original::Cpu && !ports[0].has_reference && !ports[0].modules.empty())
+  if (pair.kind == Original::Cpu && !ports[0].has_reference && ports[0].has_own_modules)
     throw std::runtime_error(
         (obstacle ? "real CUDA cannot be the reference, because " + *obstacle + ", and '" : "'") +
         pair.original +

@@ -1,6 +1,7 @@
 #include "verify/built_program.h"
 
 #include "module/encoding.h"
+#include "module/library.h"
 #include "module/serialize.h"
 #include "support/process.h"
 
@@ -72,7 +73,12 @@ void BuiltProgram::add(const std::string& file) {
     const std::string_view image = rest.substr(0, module::kHeaderSize + module::length_of(rest));
     if (!module::is_intact(image)) continue;
     module::Module module = module::deserialize(image);
-    has_reference |= !module.reference.empty();
+    if (const std::string_view library = module::library_of(module); !library.empty()) {
+      libraries.emplace(library);
+    } else {
+      has_own_modules = true;
+      has_reference |= !module.reference.empty();
+    }
     module.reference.clear();
     std::string bare = module::serialize(module);
     if (std::ranges::count(modules, bare) == 0) modules.push_back(std::move(bare));

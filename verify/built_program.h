@@ -1,6 +1,7 @@
 // What cuport-cc has left in a program or a library: the translated modules.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,9 @@ struct BuiltProgram {
   std::string path;                 // With a slash, so that it is never looked for on the PATH.
   std::vector<std::string> modules; // Serialised, and without their CPU kernels.
   bool has_runtime = false;         // It holds or loads cuport's runtime.
-  bool has_reference = false;       // There were CPU kernels.
+  bool has_own_modules = false;     // Not only those of cuport's libraries.
+  bool has_reference = false;       // Its own modules had CPU kernels.
+  std::set<std::string> libraries;  // Those whose modules it has, as -l names them.
   bool calls_cublas = false, calls_curand = false;
 
   // Adds the modules of a shared library that the program loads by itself.

@@ -1,5 +1,6 @@
 #include "verify/kernel_table.h"
 
+#include "module/library.h"
 #include "module/serialize.h"
 
 #include <algorithm>
@@ -61,6 +62,7 @@ KernelTable::KernelTable(const std::vector<std::string>& modules,
 void KernelTable::apply(const module::EditedKernels& edits) {
   std::vector<std::string> unused = edits.entries();
   for (const module::Module& module : modules_) {
+    if (!module::library_of(module).empty()) continue;
     for (const module::Kernel& kernel : module.kernels) {
       module::Kernel edited = kernel;
       if (!edits.apply_to(edited)) continue;
@@ -132,7 +134,8 @@ std::vector<KernelReport> KernelTable::reports() const {
   // Each source that uses a template has the same instance of it.
   for (const module::Module& module : modules_)
     for (const module::Kernel& kernel : module.kernels)
-      if (listed.emplace(kernel.symbol, kernel.file, kernel.line).second)
+      if (module::library_of(module).empty() &&
+          listed.emplace(kernel.symbol, kernel.file, kernel.line).second)
         reports.push_back(report_of(kernel));
   return reports;
 }

@@ -6,6 +6,7 @@
 #include "cli/cc/explain.h"
 #include "cli/cc/host_tools.h"
 #include "cli/cc/inputs.h"
+#include "cli/cc/library_kernels.h"
 #include "cli/cc/reference.h"
 #include "cli/cc/system.h"
 #include "module/serialize.h"
@@ -134,6 +135,8 @@ private:
     std::optional<Translation> result = translate(source, options);
     if (!result || !report(*result)) return false;
     if (!result->waits) add_reference(request_, {options.attachment}, scratch_, result->module);
+    if (!request_.library.empty())
+      return assemble(library_as_assembly(request_.library, result->module, scratch_), object);
 
     frontend::DeviceCode code{.module_file = scratch_.new_file("module"),
                               .section = link::kSection,
@@ -213,9 +216,9 @@ private:
     return std::move(result.units);
   }
 
-  bool assemble(const std::vector<link::LinkedUnit>& units, const std::string& object) {
+  bool assemble(const std::string& assembly, const std::string& object) {
     const std::string text = scratch_.new_file("modules.s");
-    write_file(text, modules_as_assembly(units));
+    write_file(text, assembly);
     return run_tool(assemble_command(request_, text, object));
   }
 
@@ -223,7 +226,7 @@ private:
     const std::string output = output_or("a_dlink.o");
     const std::optional<Words> objects = compile_all(output);
     const auto units = objects ? link_device_code(*objects) : std::nullopt;
-    return units && assemble(*units, output);
+    return units && assemble(modules_as_assembly(*units), output);
   }
 
   // Most programs need no object for this.
@@ -231,7 +234,8 @@ private:
     if (!request_.links_device_code) return true;
     const auto units = link_device_code(objects);
     if (!units || units->empty()) return units.has_value();
-    return assemble(*units, objects.emplace_back(scratch_.new_file("dlink.o")));
+    return assemble(modules_as_assembly(*units),
+                    objects.emplace_back(scratch_.new_file("dlink.o")));
   }
 
   bool archive() {

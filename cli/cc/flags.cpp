@@ -227,6 +227,7 @@ constexpr Flag kFlags[] = {
   {"", "cuport-lowering", Value, set_lowering, "lower portable forms at least to: as-written, active-flag or resumable"},
   {"", "cuport-explain", Nothing, enable<&Request::explain>, "say which forms each kernel got, and why"},
   {"", "cuport-reference", Nothing, enable<&Request::reference>, "also compile the kernels for the CPU, for 'cuport verify'"},
+  {"", "cuport-library", Value, [](Request& r, Text v) { r.library = v; r.problems_are_errors = true; }, "compile only kernels, for this library of the toolkit itself"},
   {"", "cuport-run", Nothing, enable<&Request::run_only>, "build and run, as 'cuport run' does; arguments follow --"},
   {"", "cuport-translate", Nothing, aim<Goal::OpenCl>, "write OpenCL C, as 'cuport translate' does"},
   {"", "cuport-target", Value, set_target, "the devices for that text: portable, nvidia, amd or sub-groups"},

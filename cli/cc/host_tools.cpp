@@ -11,6 +11,9 @@
 namespace cuport::driver {
 namespace {
 
+// The libraries that come only as an archive, whose name ends in _static.
+constexpr std::array<std::string_view, 2> kArchives = {"-lcurand", "-lcusparse"};
+
 // -ccbin names a compiler, or the folder that holds g++.
 std::string host_compiler(const Request& request) {
   if (request.host_compiler.empty()) return "g++";
@@ -54,9 +57,9 @@ Words system_flags(const Request& request, const Toolkit& toolkit) {
 bool may_carry_cxx_library(const Request& request, const Words& objects) {
   constexpr std::array kHarmless = {"-lcublas",        "-lcuda", "-lcudadevrt", "-lcudart",
                                     "-lcudart_static", "-ldl",   "-lgomp",      "-lm",
-                                    "-lpthread",       "-lrt",   "-lcurand"};
+                                    "-lpthread",       "-lrt"};
   const auto is_harmless = [&](const std::string& flag) {
-    return std::ranges::count(kHarmless, flag) > 0;
+    return std::ranges::count(kHarmless, flag) + std::ranges::count(kArchives, flag) > 0;
   };
   const auto is_static = [](const std::string& file) {
     return file.ends_with(".o") || file.ends_with(".a");
@@ -74,7 +77,7 @@ bool may_carry_cxx_library(const Request& request, const Words& objects) {
 
 // The plain names lead to archives, and to the shared libstdc++.
 std::string library_flag(const Request& request, const std::string& flag) {
-  if (flag == "-lcurand") return "-lcurand_static";
+  if (std::ranges::count(kArchives, flag) > 0) return flag + "_static";
   if (request.runtime == Runtime::None) return flag;
   if (flag == "-lcublas") return "-lcublas_static";
   if (flag != "-lcudart" && flag != "-lcuda") return flag;
@@ -146,8 +149,11 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
   for (const std::string& flag : request.libraries)
     if (!is_missing_cuda_library(toolkit, flag)) command.push_back(library_flag(request, flag));
   // A program that is only run has no build file to name its libraries.
-  if (request.run_only && request.runtime != Runtime::None)
-    append(command, {library_flag(request, "-lcublas"), "-lcurand_static"});
+  if (request.run_only && request.runtime != Runtime::None) {
+    command.push_back(library_flag(request, "-lcublas"));
+    for (const std::string_view flag : kArchives)
+      command.push_back(library_flag(request, std::string(flag)));
+  }
   if (request.runtime != Runtime::None) command.push_back(library_flag(request, "-lcudart"));
   command.emplace_back(may_carry_cxx_library(request, objects) ? "-static-libstdc++" : "-lstdc++");
   append(command, {"-lrt", "-lpthread", "-ldl", "-lm", "-Wl,--end-group"});

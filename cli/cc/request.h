@@ -86,6 +86,7 @@ struct Request {
   bool fast_math = false;
   bool relocatable = false;
   bool reference = false; // Also compile the kernels for the CPU.
+  std::string library;    // The source holds the kernels of this library of cuport's.
   bool explain = false;
   bool problems_are_errors = false;
   bool quiet = false;

@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/edited_kernels.h"
 
 #include "module/edits.h"
+#include "module/library.h"
 #include "runtime_shim/base/error.h"
 #include "support/environment.h"
 #include "support/never_destroyed.h"
@@ -34,6 +35,7 @@ void refuse(module::Kernel& kernel, const std::string& why) {
 } // namespace
 
 void apply_edited_kernels(module::Module& module) {
+  if (!module::library_of(module).empty()) return;
   const Edits& edits = support::never_destroyed<Edits>();
   for (module::Kernel& kernel : module.kernels) {
     try {

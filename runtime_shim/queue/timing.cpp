@@ -125,6 +125,7 @@ public:
 
   void expect_launch(const std::array<std::size_t, 3>& grid,
                      const std::array<std::size_t, 3>& block) override {
+    if (scope.is_routine) return; // Its kernels are no launches of the program's.
     scope.expected_shape = shape_number({grid[0], grid[1], grid[2], block[0], block[1], block[2]});
   }
 

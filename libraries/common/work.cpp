@@ -1,0 +1,174 @@
+#include "libraries/common/work.h"
+
+#include "runtime_shim/include/cuport/tools/library_calls.h"
+#include "runtime_shim/include/cuport/tools/registration.h"
+#include "support/never_destroyed.h"
+
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+
+namespace cuport::libraries {
+namespace {
+
+struct Failure : std::runtime_error {
+  Failure(cudaError_t code, const char* reason) : runtime_error(reason), code(code) {}
+
+  cudaError_t code;
+};
+
+class Registrations {
+public:
+  // The modules go with the plug-in that holds this library, if it is closed.
+  Registrations() {
+    std::atexit([] {
+      for (const auto& [module, unit] : support::never_destroyed<Registrations>().units_)
+        __cudaUnregisterFatBinary(unit);
+    });
+  }
+
+  void add(const Stub& stub) {
+    const std::lock_guard lock(mutex_);
+    if (!stubs_.insert(&stub).second) return;
+    void**& unit = units_[stub.module];
+    if (!unit) {
+      api::ImageWrapper wrapper{.image = stub.module};
+      unit = __cudaRegisterFatBinary(&wrapper);
+    }
+    __cudaRegisterFunction(unit, &stub, stub.symbol, stub.symbol);
+  }
+
+private:
+  std::mutex mutex_;
+  std::set<const Stub*> stubs_;
+  std::map<const void*, void**> units_;
+};
+
+int status_of(cudaError_t error, const Statuses& statuses) {
+  switch (error) {
+  case cudaErrorInvalidValue: return statuses.invalid;
+  case cudaErrorMemoryAllocation: return statuses.no_memory;
+  case cudaErrorNotSupported: return statuses.unsupported;
+  case cudaErrorNoDevice:
+  case cudaErrorInsufficientDriver:
+  case cudaErrorInitializationError: return statuses.no_device;
+  default: return statuses.failed;
+  }
+}
+
+std::thread::id owner_of(cudaStream_t stream) {
+  return stream == cudaStreamPerThread ? std::this_thread::get_id() : std::thread::id();
+}
+
+} // namespace
+
+void check_cuda(cudaError_t error) {
+  if (error != cudaSuccess) throw Failure(error, "");
+}
+
+void expect(bool holds, const char* otherwise) {
+  if (!holds) throw Failure(cudaErrorInvalidValue, otherwise);
+}
+
+void supports(bool holds, const char* otherwise) {
+  if (!holds) throw Failure(cudaErrorNotSupported, otherwise);
+}
+
+int status_of_exception(const char* routine, const Statuses& statuses) noexcept {
+  const auto tell = [&](const std::exception& error) {
+    if (*error.what()) std::fprintf(stderr, "cuport: %s: %s\n", routine, error.what());
+  };
+  try {
+    throw;
+  } catch (const Refusal& refusal) {
+    return refusal.status;
+  } catch (const Failure& error) {
+    tell(error);
+    return status_of(error.code, statuses);
+  } catch (const std::bad_alloc&) {
+    return statuses.no_memory;
+  } catch (const std::exception& error) {
+    tell(error);
+    return statuses.internal;
+  }
+}
+
+DeviceMemory::DeviceMemory(std::size_t bytes) : bytes_(bytes) {
+  if (bytes != 0) check_cuda(cudaMalloc(&start_, bytes));
+}
+
+DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
+  std::swap(start_, other.start_);
+  std::swap(bytes_, other.bytes_);
+  return *this;
+}
+
+DeviceMemory::~DeviceMemory() {
+  if (start_) cudaFree(start_);
+}
+
+void DeviceMemory::free_in(cudaStream_t stream) {
+  if (start_) cudaFreeAsync(std::exchange(start_, nullptr), stream);
+  bytes_ = 0;
+}
+
+Session::Session() {
+  int device = 0;
+  check_cuda(cudaFree(nullptr)); // Opens the device.
+  check_cuda(cudaGetDevice(&device));
+  check_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
+  check_cuda(cudaDeviceGetAttribute(&largest_block, cudaDevAttrMaxThreadsPerBlock, device));
+}
+
+Work::Work(Session& session, const char* routine, Mode mode, const char* label)
+    : session_(session), lock_(session.mutex_), mode_(mode),
+      scratch_(session.scratch_[{session.stream, owner_of(session.stream)}]),
+      is_timed_(mode == Mode::Real && __cuportBeginRoutine(routine, label)) {}
+
+Work::~Work() {
+  // Allocating takes longer than many a routine, but the program must not run short either.
+  std::size_t room = std::size_t{256} << 20;
+  for (DeviceMemory& memory : scratch_) {
+    if (memory.bytes() > room) memory.free_in(session_.stream);
+    room -= memory.bytes();
+  }
+  if (is_timed_) __cuportEndRoutine();
+}
+
+unsigned Work::blocks_for(long threads) {
+  const long blocks = divided_up(threads, kBlock);
+  supports(blocks <= INT_MAX, "the operands are too large");
+  return blocks;
+}
+
+void Work::launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments) {
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0) return;
+  support::never_destroyed<Registrations>().add(*stub);
+  cudaFuncAttributes attributes; // Only a kernel that is built has them.
+  check_cuda(is_rehearsal() ? cudaFuncGetAttributes(&attributes, stub)
+                            : cudaLaunchKernel(stub, grid, block, arguments, 0, session_.stream));
+}
+
+void* Work::scratch_bytes(std::size_t bytes) {
+  if (used_ == scratch_.size()) scratch_.emplace_back();
+  DeviceMemory& memory = scratch_[used_++];
+  if (memory.bytes() <= bytes) {
+    memory.free_in(session_.stream);
+    memory = DeviceMemory((bytes / 256 + 1) * 256);
+  }
+  return memory.as<void>();
+}
+
+void Work::clear(void* memory, std::size_t bytes) {
+  if (bytes != 0 && !is_rehearsal()) check_cuda(cudaMemsetAsync(memory, 0, bytes, session_.stream));
+}
+
+void Work::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes != 0 && !is_rehearsal())
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, session_.stream));
+}
+
+void Work::wait() { check_cuda(cudaStreamSynchronize(session_.stream)); }
+
+} // namespace cuport::libraries

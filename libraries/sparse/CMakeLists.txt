@@ -1,0 +1,1 @@
+add_cuda_library(cusparse SOURCES *.cpp KERNELS kernels/*.cu)

@@ -1,0 +1,92 @@
+#include "libraries/sparse/kernels/device.cuh"
+
+namespace cuport::sparse {
+namespace {
+
+// The columns of every row are sorted, so two rows are merged in one pass.
+template <class T>
+__device__ void eliminate_row(const int* offsets, const int* columns, const int* diagonals, int row,
+                              T* values) {
+  const int end = offsets[row + 1];
+  for (int k = offsets[row]; k < end && columns[k] < row; ++k) {
+    const int pivot = diagonals[columns[k]];
+    if (pivot < 0) continue;
+    const T factor = values[k] = values[k] / values[pivot];
+    const int other_end = offsets[columns[k] + 1];
+    for (int own = k + 1, other = pivot + 1; own < end && other < other_end;) {
+      const int difference = columns[own] - columns[other];
+      if (difference == 0) values[own] = values[own] - factor * values[other];
+      own += difference <= 0;
+      other += difference >= 0;
+    }
+  }
+}
+
+// Leaves the square of the pivot on the diagonal.
+template <class T>
+__device__ void cholesky_row(const int* offsets, const int* columns, const int* diagonals, int row,
+                             T* values) {
+  const int begin = offsets[row], end = offsets[row + 1];
+  for (int k = begin; k < end && columns[k] <= row; ++k) {
+    const int pivot = diagonals[columns[k]];
+    T rest = values[k];
+    for (int own = begin, other = offsets[columns[k]]; own < k && other < pivot;) {
+      const int difference = columns[own] - columns[other];
+      if (difference == 0) rest = rest - values[own] * conjugate(values[other]);
+      own += difference <= 0;
+      other += difference >= 0;
+    }
+    values[k] = columns[k] == row || pivot < 0 ? rest : rest / values[pivot];
+  }
+}
+
+} // namespace
+
+template <class T>
+__global__ void solve_levels(const int* level_starts, int first, int last, const int* rows,
+                             const int* offsets, const int* columns, const T* values,
+                             const T* diagonal, const T* b, Steps b_steps, T* x, Steps x_steps,
+                             int n, T alpha, const T* alpha_at) {
+  alpha = scalar(alpha, alpha_at);
+  for (int level = first; level < last; ++level) {
+    const long end = (long)level_starts[level + 1] * n, stride = (long)gridDim.x * blockDim.x;
+    for (long item = (long)level_starts[level] * n + thread_number(); item < end; item += stride) {
+      const long place = n == 1 ? item : item / n, column = item - place * n, row = rows[place];
+      T* const own_x = x + column * x_steps.column;
+      T rest = alpha * b[row * b_steps.row + column * b_steps.column];
+      const int row_end = offsets[place + 1];
+#pragma unroll 4
+      for (int k = offsets[place]; k < row_end; ++k)
+        rest = rest - values[k] * own_x[columns[k] * x_steps.row];
+      own_x[row * x_steps.row] = diagonal ? rest / diagonal[place] : rest;
+    }
+    __syncthreads();
+  }
+}
+CUPORT_EACH_NUMBER(solve_levels)
+
+template <class T>
+__global__ void factor_levels(const int* level_starts, int first, int last, const int* rows,
+                              const int* offsets, const int* columns, const int* diagonals,
+                              T* values, bool is_cholesky, RealOf<T> least, T boost,
+                              int* zero_pivot) {
+  for (int level = first; level < last; ++level) {
+    const long end = level_starts[level + 1], stride = (long)gridDim.x * blockDim.x;
+    for (long place = level_starts[level] + thread_number(); place < end; place += stride) {
+      const int row = rows[place], diagonal = diagonals[row];
+      if (is_cholesky)
+        cholesky_row(offsets, columns, diagonals, row, values);
+      else
+        eliminate_row(offsets, columns, diagonals, row, values);
+      T pivot = diagonal < 0 ? T{} : values[diagonal];
+      const bool is_small = hypot(real_part(pivot), imaginary_part(pivot)) <= least;
+      if (is_small && diagonal >= 0) pivot = boost;
+      if (is_cholesky ? !(real_part(pivot) > 0) : is_zero(pivot)) atomicMin(zero_pivot, row);
+      if (diagonal >= 0) values[diagonal] = is_cholesky ? T{sqrt(real_part(pivot))} : pivot;
+    }
+    __syncthreads();
+  }
+}
+CUPORT_EACH_NUMBER(factor_levels)
+
+} // namespace cuport::sparse

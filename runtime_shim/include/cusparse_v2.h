@@ -1,0 +1,2 @@
+// An older name of cusparse.h.
+#include <cusparse.h>
