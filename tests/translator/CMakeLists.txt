@@ -69,3 +69,11 @@ else()
   add_test(NAME property/intel COMMAND sh -c "echo Intel\\'s OpenCL runtime is not installed; exit 77")
   set_tests_properties(property/intel PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+if(CUPORT_AMD_VENDORS)
+  foreach(processor IN LISTS CUPORT_AMD_PROCESSORS)
+    add_property_test(${processor} opencl 1 10 amd)
+    set_property(TEST property/${processor} PROPERTY ENVIRONMENT
+                 OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS} GFX_ARCH=${processor})
+  endforeach()
+endif()

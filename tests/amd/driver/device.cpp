@@ -42,11 +42,12 @@ cl_int device_info(cl_device_id, cl_device_info what, ASKED) {
   case CL_DEVICE_SVM_CAPABILITIES:
     return say(u64{CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER});
   // Chosen here.
-  case CL_DRIVER_VERSION: return say.text("comgr 6.3.3");
+  case CL_DRIVER_VERSION: // Caches tell binaries apart by it.
+    return say.text(settings().doubles ? "comgr 6.3.3" : "comgr 6.3.3 without doubles");
   case CL_DEVICE_EXTENSIONS: return say.text(extensions());
   case CL_DEVICE_IMAGE_SUPPORT: return say(CL_FALSE);
   case CL_DEVICE_MAX_COMPUTE_UNITS: return say(settings().compute_units);
-  case CL_DEVICE_MAX_CLOCK_FREQUENCY: return say(1024);
+  case CL_DEVICE_MAX_CLOCK_FREQUENCY: return say(kMegahertz);
   case CL_DEVICE_LOCAL_MEM_SIZE: return say(kLocalMemory);
   case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return say(u64{16384});
   case CL_DEVICE_GLOBAL_MEM_SIZE: return say(u64{4} << 30);
@@ -94,6 +95,9 @@ void add_device_calls() {
   calls.clGetDeviceInfo = device_info;
   calls.clRetainDevice = calls.clReleaseDevice = kSucceed;
   calls.clCreateContext = [](auto, auto, auto, auto, auto, cl_int* status) {
+    return created(new _cl_context, status);
+  };
+  calls.clCreateContextFromType = [](auto, auto, auto, auto, cl_int* status) {
     return created(new _cl_context, status);
   };
   calls.clGetContextInfo = context_info;

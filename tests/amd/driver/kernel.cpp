@@ -5,6 +5,7 @@
 #include "tests/amd/driver/queue.h"
 #include "tests/amd/gpu/dispatch.h"
 
+#include <algorithm>
 #include <numeric>
 
 struct _cl_kernel : gfx::Object {
@@ -153,6 +154,9 @@ void add_kernel_calls() {
   };
   calls.clSetKernelExecInfo = kSucceed;
   calls.clGetKernelInfo = [](cl_kernel kernel, cl_kernel_info what, ASKED) {
+    const auto is_given = [](const Parameter& each) { return !each.kind.starts_with("hidden_"); };
+    if (what == CL_KERNEL_NUM_ARGS)
+      return ANSWER(cl_uint(std::ranges::count_if(kernel->signature.parameters, is_given)));
     return what == CL_KERNEL_FUNCTION_NAME ? ANSWER.text(kernel->signature.name) : CL_INVALID_VALUE;
   };
   calls.clGetKernelWorkGroupInfo = work_group_info;

@@ -1,5 +1,7 @@
 #include "tests/amd/driver/program.h"
 
+#include "tests/amd/driver/device.h"
+
 #include <elf.h>
 
 namespace gfx {
@@ -36,6 +38,7 @@ cl_int program_info(cl_program program, cl_program_info what, ASKED) {
   const std::string& binary = program->binary;
   switch (what) {
   case CL_PROGRAM_NUM_DEVICES: return ANSWER(1);
+  case CL_PROGRAM_DEVICES: return ANSWER(&the_device);
   case CL_PROGRAM_BINARY_SIZES: return ANSWER(binary.size());
   case CL_PROGRAM_BINARIES:
     return Answer{binary.size(), *static_cast<void**>(to)}.bytes(binary.data(), binary.size());

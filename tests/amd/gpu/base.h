@@ -42,6 +42,8 @@ template <class T> u64 bits(T value) {
 // Prints "gfx: WHY" and ends the process with status 86.
 [[noreturn]] void die(const std::string& why);
 
+constexpr u32 kMegahertz = 1000; // The rate of the cycle counters.
+
 // The GFX_ variables, which docs/contributing/amd-emulator.md describes.
 struct Settings {
   std::string processor;

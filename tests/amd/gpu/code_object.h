@@ -16,6 +16,7 @@ struct Descriptor {
   u32 unused3;
 
   int lanes() const { return properties >> 10 & 1 ? 32 : 64; }
+  bool flushes_floats() const { return (resources1 >> 16 & 3) == 0; }
   bool has_dynamic_stack() const { return properties >> 11 & 1; }
 };
 static_assert(sizeof(Descriptor) == 64);

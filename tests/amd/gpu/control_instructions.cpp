@@ -16,8 +16,9 @@ bool is_idle(const Assembly& assembly) {
       "s_inst_prefetch", "s_setprio",     "s_set_inst_prefetch", "s_dcache",  "s_icache",
       "buffer_wb",       "s_denorm_mode", "buffer_inv",          "buffer_gl", "v_nop"};
   if (assembly.name == "s_sendmsg") return assembly.mentions("DEALLOC");
-  if (assembly.starts("s_setreg"))
-    return assembly.mentions("FLAT_SCR") || assembly.mentions("MODE, 4, 2");
+  if (assembly.starts("s_setreg")) // The last asks that doubles round to nearest, as they do.
+    return assembly.mentions("FLAT_SCR") || assembly.mentions("MODE, 4, 2") ||
+           assembly.mentions("MODE, 2, 2), 0");
   return std::ranges::any_of(kIdle, [&](const char* each) { return assembly.starts(each); });
 }
 
@@ -31,14 +32,14 @@ Action decode_branch(const Assembly& assembly) {
   };
 }
 
-// Every clock runs at 100 MHz, as the real-time counter of a card does.
 Action decode_clock(const Assembly& assembly) {
   const bool has_20_bits = assembly.starts("s_getreg") && assembly.mentions("SHADER_CYCLES");
-  if (!has_20_bits && assembly.name != "s_memtime" && assembly.name != "s_memrealtime" &&
-      !(assembly.starts("s_sendmsg_rtn") && assembly.mentions("GET_REALTIME")))
-    return {};
+  const bool is_real_time = assembly.name == "s_memrealtime" ||
+                            (assembly.starts("s_sendmsg_rtn") && assembly.mentions("GET_REALTIME"));
+  if (!has_20_bits && !is_real_time && assembly.name != "s_memtime") return {};
   return [=, to = assembly.operands[0]](Wave& wave) {
-    const u64 ticks = std::chrono::steady_clock::now().time_since_epoch().count() / 10;
+    const u64 at_100_megahertz = std::chrono::steady_clock::now().time_since_epoch().count() / 10;
+    const u64 ticks = is_real_time ? at_100_megahertz : at_100_megahertz * (kMegahertz / 100);
     write(wave, to, has_20_bits ? ticks & 0xfffff : ticks, to.count == 2 ? kDoubleWord : kWord);
   };
 }

@@ -65,6 +65,7 @@ void set_work_item_ids(Wave& wave, const Packet& packet, u32 first_item) {
 
 void start(Wave& wave, const Packet& packet, const GroupId& id, u32 number, Group& group) {
   wave.lanes = packet.kernel->lanes();
+  wave.flushes_floats = packet.kernel->flushes_floats();
   wave.ended = wave.at_barrier = false;
   wave.source_index = wave.destination_index = 0;
   wave.group = &group;

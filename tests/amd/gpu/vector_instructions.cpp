@@ -7,16 +7,31 @@
 namespace gfx {
 namespace {
 
+bool is_float(Type type) { return type.real && type.bits == 32; }
+
+void flush_subnormals(const u32* from, u32* to) {
+  for (int lane = 0; lane < kMostLanes; ++lane)
+    to[lane] = from[lane] & 0x7f800000 ? from[lane] : from[lane] & 0x80000000;
+}
+
 // An operation with its sources.
 struct Computation {
   const Operation* operation;
   Source sources[3];
+  bool obeys_mode = true;
 
   void run(const Wave& wave, Values& result) const {
     Values spare[3];
-    const Column columns[] = {sources[0].fetch(wave, spare[0]), sources[1].fetch(wave, spare[1]),
-                              sources[2].fetch(wave, spare[2])};
+    Column columns[] = {sources[0].fetch(wave, spare[0]), sources[1].fetch(wave, spare[1]),
+                        sources[2].fetch(wave, spare[2])};
+    const bool flushes = wave.flushes_floats && obeys_mode;
+    for (int k = 0; flushes && k < 3; ++k) {
+      if (!is_float(operation->sources[k])) continue;
+      flush_subnormals(columns[k].low, spare[k].low);
+      columns[k].low = spare[k].low;
+    }
     operation->in_all_lanes(columns, result, wave.exec());
+    if (flushes && is_float(operation->result)) flush_subnormals(result.low, result.low);
   }
 };
 
@@ -29,7 +44,7 @@ Source source_of(const Assembly& assembly, size_t place, int k, Type type) {
 }
 
 Computation computation_of(const Assembly& assembly, const Operation* operation, size_t first) {
-  Computation computation{operation};
+  Computation computation{.operation = operation, .obeys_mode = !assembly.has("class")};
   for (int k = 0; k < 3; ++k)
     computation.sources[k] = source_of(assembly, first + k, k, operation->sources[k]);
   return computation;

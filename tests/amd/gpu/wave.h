@@ -55,6 +55,7 @@ struct Wave {
   u64 pc;
   int lanes;
   bool ended, at_barrier;
+  bool flushes_floats; // As the kernel began. Code changes the mode only within a division.
   // What s_set_gpr_idx_on adds to the register numbers of a move.
   int source_index, destination_index;
   Group* group;

@@ -9,7 +9,7 @@
 namespace cuport::property {
 
 // From the arguments KERNELS.cl EXPECTED BLOCK_X BLOCK_Y VARIANT, where VARIANT is empty, "nvidia",
-// or the size of a sub-group.
+// "amd", or the size of a sub-group.
 struct Job {
   Job(int argc, char** argv);
 

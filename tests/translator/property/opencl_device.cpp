@@ -14,6 +14,8 @@ using namespace cuport::property;
 cl::Program build(const Job& job) {
   std::string source = job.source;
   std::string options = job.variant == "nvidia" ? "-w -DCUPORT_NVIDIA=70" : "-w";
+  if (cl::Platform::getDefault().getInfo<CL_PLATFORM_NAME>().starts_with("AMD"))
+    options += " -DCUPORT_AMD";
   if (job.uses_sub_groups()) {
     source.insert(0, "#define __kernel __kernel __attribute__((intel_reqd_sub_group_size(" +
                          job.variant + ")))\n");
