@@ -90,6 +90,8 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
     for (std::size_t axis = 0; axis < 3; ++axis)
       options.append(" -DCUPORT_BLOCK_").append(1, "XYZ"[axis]) +=
           '=' + to_string(variant.block[axis]);
+  if (variant.form->reads_clock && device.quirks.vendor == Vendor::Amd)
+    options += " -DCUPORT_MEGAHERTZ=" + to_string(device.clock_mhz);
   if (is_watched(kernel, device)) options += " -DCUPORT_WATCHED";
   if (const std::size_t limit = register_limit(variant, kernel, settings, device))
     options += " -cl-nv-maxrregcount=" + to_string(limit);

@@ -14,13 +14,22 @@
 //| function
 //| cos
 //| sin
-//| tan
 //| exp
 //| exp10
 //| log
 //| log2
 //| log10
 float fast_${function}(float x) { return APPROXIMATE(${function})(x); }
+
+//@ fast_tan
+float fast_tan(float x) {
+#ifdef CUPORT_AMD
+  // Its native_tan scales the argument twice.
+  return native_sin(x) * native_recip(native_cos(x));
+#else
+  return APPROXIMATE(tan)(x);
+#endif
+}
 
 //@ fast_sincos_$S
 float fast_sincos_$S(float x, __$S float* cosine) {

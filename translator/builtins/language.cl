@@ -68,6 +68,27 @@ ${T} shift_${way}_${T}(${T} value, uint count) {
 #endif
 }
 
+//@ quotient_${T} remainder_${T} as_dividend_${T}
+//| T     | bits
+//| int   | 32
+//| uint  | 32
+//| long  | 64
+//| ulong | 64
+// AMD's compiler divides in too few bits if it sees that the operands start with many ones.
+${T} as_dividend_${T}(${T} value, ${T} divisor) {
+#ifdef __AMDGCN__
+  const ulong both = value | divisor;
+  const bool is_safe =
+      __builtin_constant_p(divisor) ? ${bits} == 32 || both <= UINT_MAX : both <= INT_MAX;
+  // The address of an instruction is even, which the compiler does not know.
+  if (!__builtin_constant_p(is_safe) || !is_safe)
+    value ^= (${T})__builtin_amdgcn_s_getpc() << (${bits} - 1);
+#endif
+  return value;
+}
+${T} quotient_${T}(${T} a, ${T} b) { return as_dividend_${T}(a, b) / b; }
+${T} remainder_${T}(${T} a, ${T} b) { return as_dividend_${T}(a, b) % b; }
+
 //@ ${From}_to_${To}
 //| From   | To    | ptx     | in | out | low      | high    | max       | otherwise
 //| float  | int   | s32.f32 | f  | r   | -0x1p31f | 0x1p31f | INT_MAX   | value == value ? INT_MIN : 0

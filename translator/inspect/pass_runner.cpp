@@ -43,6 +43,7 @@ constexpr Pass kPasses[] = {
     {"resumable", kInferred},
     {"cpu-drivers", kInferred},
     {"guards", kInferred},
+    {"divisions", kInferred},
     {"sync", kInferred | kNoIntrinsics},
     {"hand-down", kOpenCl},
     {"parameters", kOpenCl},

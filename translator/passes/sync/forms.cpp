@@ -1,6 +1,7 @@
 #include "translator/passes/sync/forms.h"
 
 #include "translator/ir/walk.h"
+#include "translator/passes/numerics/divisions.h"
 #include "translator/passes/ptx/choose_native.h"
 #include "translator/passes/sync/active_flag.h"
 #include "translator/passes/sync/cpu_drivers.h"
@@ -113,6 +114,9 @@ private:
       runner_.run("cpu-drivers", function, [&] { guard_against_cpu_drivers(function, target); });
     else if (target == Target::Portable)
       runner_.run("guards", function, [&] { keep_guards(function); });
+    // After the analyses, which understand the operators, and while threadIdx has its bounds.
+    if (target != Target::Nvidia)
+      runner_.run("divisions", function, [&] { guard_divisions(program_, function); });
     runner_.run("sync", function, [&] { lower_intrinsics(program_, function, target); });
     const bool flat = target == Target::SubGroups;
     forms_.push_back({{.target = target,
