@@ -96,6 +96,8 @@ step_amd() {
     fail "the amd forms were not checked"
 }
 
+step_no_doubles() { GFX_DOUBLES=0 step_amd gfx1030; }
+
 step_translation() {
   "$BUILD_OPENCL" "$portable"
   grep -qw goto "$source" || ! grep -nw goto "$portable" || fail "the source has no goto"

@@ -36,7 +36,12 @@ endif()
 
 foreach(source IN LISTS cases)
   string(REGEX REPLACE "\\.cu$" "" case ${source})
-  foreach(step IN ITEMS build ${steps})
+  set(own_steps ${steps})
+  file(STRINGS ${source} is_single REGEX "^// floats only" LIMIT_INPUT 500)
+  if(is_single AND CUPORT_AMD_VENDORS)
+    list(APPEND own_steps no_doubles)
+  endif()
+  foreach(step IN ITEMS build ${own_steps})
     add_test(NAME ${case}/${step}
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/case.sh ${step} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
               ${CMAKE_CURRENT_BINARY_DIR}/${case})
@@ -44,7 +49,7 @@ foreach(source IN LISTS cases)
       ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
   set_tests_properties(${case}/build PROPERTIES FIXTURES_SETUP ${case})
-  foreach(step IN LISTS steps)
+  foreach(step IN LISTS own_steps)
     set_tests_properties(${case}/${step} PROPERTIES FIXTURES_REQUIRED ${case})
   endforeach()
   # These find the plain kernels in the cache.

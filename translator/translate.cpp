@@ -65,9 +65,10 @@ private:
 
 // Completes the kernel's description, and lists its form for `target`.
 void translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target target,
-                      emit::Support& support, const emit::PrintOptions& print, Listing& listing) {
+                      emit::Support& support, emit::PrintOptions print, Listing& listing) {
   std::vector<passes::LoweredForm> forms = pipeline.run(kernel);
   for (const std::string& code : pipeline.support_code()) support.learn(code);
+  print.spares_doubles = !kernel.description.needs_doubles;
   for (auto& [form, function] : forms) emit::print_form(function, print, form);
   const auto shown = std::ranges::find_if(forms, [&](const passes::LoweredForm& each) {
     return (each.form.target == target || each.form.target == module::Target::Portable) &&

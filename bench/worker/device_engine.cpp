@@ -81,6 +81,14 @@ public:
 
   bool is_host() const override { return false; }
 
+  bool has_doubles() const override {
+    int ordinal = 0, ratio = 0;
+    check(cudaGetDevice(&ordinal), "find the device");
+    check(cudaDeviceGetAttribute(&ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal),
+          "ask about double precision");
+    return ratio != 0;
+  }
+
   // Pinned memory, so that a transfer's time is the link's and not that of a driver's staging.
   Buffer allocate(std::size_t bytes, bool is_scratch) override {
     Buffer buffer = {.device = device_memory(bytes), .bytes = bytes};

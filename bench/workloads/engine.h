@@ -41,6 +41,7 @@ public:
   virtual ~Engine() = default;
 
   virtual bool is_host() const = 0;
+  virtual bool has_doubles() const { return true; }
   // The host's copy of scratch memory is left out on a device.
   virtual Buffer allocate(std::size_t bytes, bool is_scratch) = 0;
   virtual std::unique_ptr<Texture> make_texture(int width, int height, bool halves) = 0;

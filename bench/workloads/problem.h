@@ -60,6 +60,8 @@ public:
 
 private:
   template <class T> Array<T> array(std::vector<Buffer>& list, double count) {
+    if (std::is_same_v<T, double> && !engine_.has_doubles())
+      throw Unfit("the device has no double precision");
     const Buffer& buffer = allocate(list, count, sizeof(T));
     return {static_cast<T*>(buffer.host.get()), static_cast<T*>(buffer.device.get()),
             static_cast<std::size_t>(count)};

@@ -101,6 +101,10 @@ add_program_test(variants_on_trial turns ../case.sh run
 add_program_test(waiting_loops notes program.sh notes)
 if(CUPORT_AMD_VENDORS)
   add_program_test(shared_with_host amd ../case.sh gfx90a ENVIRONMENT AMD_VENDORS=${CUPORT_AMD_VENDORS})
+  foreach(processor IN LISTS CUPORT_AMD_PROCESSORS)
+    add_program_test(wait_by_clock_rate ${processor} ../case.sh ${processor}
+                     ENVIRONMENT AMD_VENDORS=${CUPORT_AMD_VENDORS})
+  endforeach()
+  add_program_test(double_needs refused ../case.sh run
+                   ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS} GFX_DOUBLES=0 CUPORT_DEVICE=)
 endif()
-add_test(NAME shim/double_needs COMMAND sh -c "\"$0\" -std=c++20 -I\"$1\" \"$2\" -o double_needs && ./double_needs"
-  ${PROJECT_BINARY_DIR}/bin/cuport-cc ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/double_needs.cu)

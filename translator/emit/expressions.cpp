@@ -83,7 +83,7 @@ std::string ExpressionWriter::bare(const Expr& expr) {
   case ExprKind::Conditional:
     return at_least(expr[0], kOr) + " ? " + at_least(expr[1], kOr) + " : " +
            at_least(expr[2], kChoice);
-  case ExprKind::Cast: return prefixed("(" + types_.name(expr.type) + ")", expr[0]);
+  case ExprKind::Cast: return prefixed("(" + types_.name_in_cast(expr.type) + ")", expr[0]);
   case ExprKind::Aggregate:
     return expr.type->is(ir::TypeKind::Vector)
                ? vector(expr)

@@ -50,6 +50,7 @@ public:
   FileWriter(const std::vector<Function*>& kernels, const PrintOptions& options)
       : options_(options), functions_(call_tree(kernels)), namer_(options.support), types_(namer_),
         expressions_(types_, names_), statements_(namer_, types_, names_) {
+    if (options.spares_doubles) types_.spare_doubles();
     for (const Function* kernel : kernels) names_[kernel] = namer_.function(kernel->name);
     for (Function* kernel : kernels)
       if (mixes_types(kernel))

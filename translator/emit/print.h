@@ -10,6 +10,8 @@ namespace cuport::emit {
 struct PrintOptions {
   const Support& support;
   bool contract = true; // nvcc's -fmad.
+  // The kernel's doubles only widen floats or fill structs, so a device may do without them.
+  bool spares_doubles = false;
 };
 
 // A file that builds alone, with the support code last. Kernels keep their names, which must be

@@ -135,6 +135,26 @@ std::string TypeWriter::alias(const Type* type) {
   return aliases_[type] = name;
 }
 
+// A name for double where there is that type, and else for another.
+std::string TypeWriter::stand_in(const std::string& name, const std::string& otherwise) {
+  if (stand_ins_.insert(name).second)
+    early_ += "#ifdef cl_khr_fp64\ntypedef double " + name + ";\n#else\ntypedef " + otherwise +
+              " " + name + ";\n#endif\n";
+  return name;
+}
+
+std::string TypeWriter::name_in_cast(const Type* type) {
+  return spares_doubles_ && type == ir::float_type(64) ? stand_in("__widest_real", "float")
+                                                       : name(type);
+}
+
+std::string TypeWriter::member(const ir::Field& field, const std::string& name) {
+  const std::string prefix = field.is_volatile ? "volatile " : "";
+  return spares_doubles_ && field.type == ir::float_type(64)
+             ? prefix + stand_in("__stored_double", "ulong") + " " + name
+             : declaration(field.type, name, prefix);
+}
+
 void TypeWriter::declare_early(const Type* type) {
   while (type->element != nullptr) type = type->element;
   if (type->record == nullptr) return;
@@ -179,10 +199,7 @@ std::string TypeWriter::define(const Type* type) {
     if (i == record->fields.size()) break;
     for (const std::string& line : record->fields[i].comment)
       text += "  " + line_comment(line) + "\n";
-    text += "  " +
-            declaration(record->fields[i].type, entry.fields[i],
-                        record->fields[i].is_volatile ? "volatile " : "") +
-            ";\n";
+    text += "  " + member(record->fields[i], entry.fields[i]) + ";\n";
   }
   text += entry.is_declared_early ? "};\n" : "} " + entry.name + ";\n";
   const char* suffix = entry.name.ends_with('_') ? "has_cuda_size" : "_has_cuda_size";

@@ -21,6 +21,9 @@ public:
     padded_.insert(records.begin(), records.end());
   }
 
+  // Casts to double and members of that type get stand-ins on a device that lacks it.
+  void spare_doubles() { spares_doubles_ = true; }
+
   // Names a type's structs and their fields. Every type must come here before it is spelled.
   void add(const ir::Type* type);
 
@@ -30,6 +33,7 @@ public:
                           const std::string& prefix = "",
                           const std::vector<std::string>& extents = {});
   std::string name(const ir::Type* type) { return declaration(type, ""); }
+  std::string name_in_cast(const ir::Type* type);
   const std::string& field_name(const ir::Type* type, unsigned index) const;
   // Whether a braced list must name its fields.
   bool needs_designators(const ir::Record* record) const;
@@ -52,10 +56,14 @@ private:
   std::string specifier(const ir::Type* type);
   std::string alias(const ir::Type* type);
   void declare_early(const ir::Type* type);
+  std::string stand_in(const std::string& name, const std::string& otherwise);
+  std::string member(const ir::Field& field, const std::string& name);
   std::string define(const ir::Type* type);
 
   Namer& namer_;
   bool alias_global_ = false;
+  bool spares_doubles_ = false;
+  std::set<std::string> stand_ins_;
   std::set<const ir::Record*> padded_;
   std::map<const ir::Record*, Entry> records_;
   std::vector<const ir::Type*> order_;

@@ -1,3 +1,4 @@
+// floats only: it leaves out the doubles where there are none
 // Arithmetic and conversions that name a rounding direction match the host's under fesetround, bit
 // for bit, from subnormal numbers to overflow.
 #include "../check.h"
@@ -58,6 +59,9 @@ template <class T> void check_type() {
   for (int i = 0; i < 4096; ++i)
     in.insert(in.end(), {edges[i % 16], edges[i / 16 % 16], edges[i / 256]});
   for (T number : sample<T>(3 * 1024, -999999, 999999)) in.push_back(number / 977);
+  const auto any_bits = sample<unsigned char>(3 * 1024 * sizeof(T), 0, 255);
+  in.resize(in.size() + 3 * 1024);
+  memcpy(&in[in.size() - 3 * 1024], any_bits.data(), any_bits.size());
   const int count = in.size() / 3;
   std::vector<long long> wholes;
   for (long long number : sample<long long>(count, -999999, 999999))
@@ -84,8 +88,24 @@ template <class T> void check_type() {
   }
 }
 
+__global__ void reciprocal_roots(float* x) { x[threadIdx.x] = __frsqrt_rn(x[threadIdx.x]); }
+
+void check_reciprocal_roots() {
+  std::vector<float> in = sample<float>(256, 1, 1 << 24), want;
+  for (int i = 0; i < 256; ++i) {
+    in[i] = std::ldexp(i % 3 ? in[i] : 1, i * 7 % 250 - 149);
+    want.push_back(1 / sqrtl(in[i]));
+  }
+  float* x = upload(in);
+  reciprocal_roots<<<1, 256>>>(x);
+  CHECK_ALL(download(x, 256), want);
+}
+
 int main() {
   check_type<float>();
-  check_type<double>();
+  check_reciprocal_roots();
+  int has_doubles = 0;
+  CUDA_OK(cudaDeviceGetAttribute(&has_doubles, cudaDevAttrSingleToDoublePrecisionPerfRatio, 0));
+  if (has_doubles) check_type<double>();
   puts("PASS");
 }

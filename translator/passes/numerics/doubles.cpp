@@ -31,6 +31,13 @@ bool has_float_operands(const Expr& expr) {
   return std::ranges::all_of(expr.operands, holds_a_float);
 }
 
+// C++ widens a float for these when the other argument is no float, as in pow(x, 2).
+bool is_mixed_call(const Expr& expr) {
+  static const std::set<std::string> kFunctions = {"atan2", "copysign", "fdim",  "fmax",
+                                                   "fmin",  "fmod",     "hypot", "pow"};
+  return expr.is(ExprKind::Builtin) && kFunctions.contains(expr.builtin().spelling);
+}
+
 } // namespace
 
 bool needs_doubles(Function* kernel) {
@@ -48,11 +55,14 @@ bool needs_doubles(Function* kernel) {
   reaches(kernel, [&](const Expr& expr) {
     if (expr.is(ExprKind::Cast) && is_float(expr)) {
       if (literal_value(expr[0])) excuse(expr[0]);
-      if (expr[0].is(ExprKind::Binary) && has_float_operands(expr[0])) {
+      if ((expr[0].is(ExprKind::Binary) || is_mixed_call(expr[0])) && has_float_operands(expr[0])) {
         harmless.insert(&expr[0]);
         excuse_operands(expr[0]);
       }
     }
+    if (expr.is(ExprKind::Aggregate))
+      for (const Expr& member : expr.operands)
+        if (member.is(ExprKind::Literal) && literal_value(member) == 0.0) excuse(member);
     const bool ends_there = expr.is(ExprKind::Assign) ? is_float(expr) : is_comparison(expr.op());
     if (ends_there && has_float_operands(expr)) excuse_operands(expr);
     return false;

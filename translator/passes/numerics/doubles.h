@@ -6,7 +6,8 @@
 
 namespace cuport::passes {
 
-// False also where floats give the same results, as they do in `float y = x * 0.5`.
+// False also where floats give the same results, as they do in `float y = x * 0.5`, and where
+// one function's result goes straight to a float, as in `float y = pow(x, 2)`.
 bool needs_doubles(ir::Function* kernel);
 
 } // namespace cuport::passes
