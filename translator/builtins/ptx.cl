@@ -31,7 +31,9 @@ ulong generic_address_$S(__$S uchar* pointer) { return (ulong)pointer; }
 // What an instruction that names no space takes for this pointer, on NVIDIA's devices.
 ulong generic_address_${space}(__${space} uchar* pointer) {
   ulong address = (ulong)pointer;
+#ifdef CUPORT_NVIDIA
   __asm__("cvta.${ptx}.u64 %0, %0;" : "+l"(address));
+#endif
   return address;
 }
 
