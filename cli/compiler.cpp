@@ -2,19 +2,27 @@
 
 #include <unistd.h>
 
-#include <filesystem>
 #include <system_error>
 
 namespace cuport::cli {
 
-void become_compiler(std::vector<std::string> arguments) {
-  std::string path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cuport-cc");
-  std::vector<char*> words = {path.data()};
-  for (std::string& argument : arguments) words.push_back(argument.data());
+std::filesystem::path own_folder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+void become(std::vector<std::string> command) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
-  execv(path.c_str(), words.data());
+  execvp(words[0], words.data());
   const int error = errno;
-  throw std::system_error(error, std::generic_category(), "cannot start '" + path + "'");
+  throw std::system_error(error, std::generic_category(), "cannot start '" + command[0] + "'");
+}
+
+void become_compiler(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), own_folder() / "cuport-cc");
+  become(std::move(arguments));
 }
 
 } // namespace cuport::cli

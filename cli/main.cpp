@@ -3,6 +3,7 @@
 #include "cli/bench_program.h"
 #include "cli/compiler.h"
 #include "cli/devices.h"
+#include "cli/exec.h"
 #include "cli/report.h"
 #include "cli/status.h"
 #include "cli/suite.h"
@@ -95,6 +96,20 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
                  "folder (cuport-out by default), and a summary says what blocks the rest.\n\n"
                  "Examples:\n  cuport translate blur.cu -Iinclude -o blur.cl\n"
                  "  cuport translate build/compile_commands.json -o opencl");
+}
+
+void add_exec(CLI::App& app, const Words& after_dashes) {
+  CLI::App& command = *app.add_subcommand("exec", "Run a build so that it takes cuport for CUDA");
+  command.allow_extras();
+  command.formatter(std::make_shared<UsageFormatter>("-- COMMAND [arguments]"));
+  command.footer("The exit status is the command's own.\n\n"
+                 "Examples:\n  cuport exec -- make\n"
+                 "  cuport exec -- sh -c 'cmake -B build && cmake --build build'");
+  command.callback([&command, &after_dashes] {
+    if (after_dashes.size() < 2 || !command.remaining().empty())
+      throw std::runtime_error("put the command after '--', as in 'cuport exec -- make'");
+    become_build({after_dashes.begin() + 1, after_dashes.end()});
+  });
 }
 
 void add_report(CLI::App& app, int& status) {
@@ -276,6 +291,7 @@ int run(Words arguments) {
   app.footer("'cuport COMMAND --help' says more. cuport-cc stands in for nvcc in builds.\n\n" +
              std::string(kEnvironment));
   add_run(app, after_dashes);
+  add_exec(app, after_dashes);
   add_translate(app, after_dashes);
   add_verify(app, after_dashes, status);
   add_bench(app, arguments, after_dashes, status);

@@ -230,6 +230,7 @@ constexpr Flag kFlags[] = {
   {"", "cuport-library", Value, [](Request& r, Text v) { r.library = v; r.problems_are_errors = true; }, "compile only kernels, for this library of the toolkit itself"},
   {"", "cuport-run", Nothing, enable<&Request::run_only>, "build and run, as 'cuport run' does; arguments follow --"},
   {"", "cuport-translate", Nothing, aim<Goal::OpenCl>, "write OpenCL C, as 'cuport translate' does"},
+  {"", "cuport-exec-forbids-nvidias-nvcc", Nothing, [](Request&, Text) {}, "no effect; 'cuport exec' sets it to stop NVIDIA's nvcc"},
   {"", "cuport-target", Value, set_target, "the devices for that text: portable, nvidia, amd or sub-groups"},
   {"", "cuport-dump-ir-before", Value, [](Request& r, Text v) { r.translation.dump_ir_before = v; }, "print the translator's IR before this pass"},
   {"", "cuport-dump-ir-after", Value, [](Request& r, Text v) { r.translation.dump_ir_after = v; }, "print the translator's IR after this pass"},

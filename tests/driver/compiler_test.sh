@@ -58,6 +58,45 @@ test_cmake_with_find_cuda() {
   expect 0 '^answer 42$' build/program
 }
 
+# The toolkit that the caller's environment names must lose to cuport's in every kind of build.
+test_exec_gives_builds_cuport() {
+  mkdir -p other/bin other/include
+  printf '#!/bin/sh\nexit 1\n' >other/bin/nvcc
+  chmod +x other/bin/nvcc
+  echo '#error the other toolkit' | tee other/include/nvToolsExtCudaRt.h >other/include/cuda_runtime.h
+  export PATH=$PWD/other/bin:$PATH CUDA_PATH=$PWD/other CUDA_HOME=$PWD/other \
+    CUDACXX=$PWD/other/bin/nvcc CPATH=$PWD/other/include
+  write_program program.cu
+  printf '%s\n' '#include <cuda_runtime.h>' '#include <nvToolsExtCuda.h>' \
+    '#include <nvToolsExtCudaRt.h>' \
+    'int main() { nvtxNameCudaStream(0, "main"); return cudaFree(0); }' >plain.c
+  # shellcheck disable=SC2016 # The variables are Make's and CMake's.
+  {
+    printf '%s\n' 'CUDA_HOME ?= /absent' 'all:' $'\t$(CUDA_HOME)/bin/nvcc -c program.cu' \
+      $'\tnvcc program.o -o program' $'\tgcc -Wall -Wextra -Werror plain.c -lcudart -o plain' >Makefile
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(all C CXX CUDA)' \
+      'find_package(CUDA REQUIRED)' 'find_package(CUDAToolkit REQUIRED)' \
+      'cuda_add_executable(old program.cu)' 'add_executable(plain plain.c)' \
+      'target_link_libraries(plain CUDA::cudart CUDA::nvToolsExt)' >CMakeLists.txt
+  }
+  cuport exec -- make
+  expect 0 '^answer 42$' ./program
+  ./plain
+  cuport exec -- sh -c 'cmake -B build && cmake --build build'
+  ! grep -E '=.*(/other/|/usr/local/cuda)' build/CMakeCache.txt || fail "CMake found another toolkit"
+  expect 0 '^answer 42$' build/old
+  build/plain
+}
+
+test_exec_passes_on_words_and_status() {
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  NVCC_PREPEND_FLAGS=-O2 expect 7 '^\[a \$b\] --cuport-exec-forbids-nvidias-nvcc -O2$' \
+    cuport exec -- sh -c 'echo "[$0] $NVCC_PREPEND_FLAGS"; exit 7' 'a $b'
+  expect 2 "after '--'" cuport exec make
+  expect 2 "after '--'" cuport exec --
+  expect 2 "cannot start 'absent-program'" cuport exec -- absent-program
+}
+
 test_older_standards() {
   write_program program.cu
   for standard in c++11 c++14 c++20; do

@@ -1,0 +1,4 @@
+// The name that this header had before CUDA 10.
+#pragma once
+
+#include <nvtx3/nvToolsExtCuda.h>
