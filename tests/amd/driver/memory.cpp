@@ -111,8 +111,10 @@ void add_mappings() {
 } // namespace
 
 void add_memory_calls() {
-  calls.clSVMAlloc = [](auto, auto, size_t size, auto) {
-    return size && size <= kLargestAllocation ? allocate(size) : nullptr;
+  calls.clSVMAlloc = [](auto, cl_svm_mem_flags flags, size_t size, auto) {
+    void* const memory = size && size <= kLargestAllocation ? allocate(size) : nullptr;
+    if (memory && flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) mark_fine_grained(memory, size);
+    return memory;
   };
   calls.clSVMFree = [](auto, void* memory) { release(memory); };
   calls.clCreateBuffer = create_buffer;

@@ -17,6 +17,7 @@ struct Descriptor {
 
   int lanes() const { return properties >> 10 & 1 ? 32 : 64; }
   bool flushes_floats() const { return (resources1 >> 16 & 3) == 0; }
+  int vector_registers() const { return 8 * (1 + (resources1 & 63)); } // As they are given out.
   bool has_dynamic_stack() const { return properties >> 11 & 1; }
 };
 static_assert(sizeof(Descriptor) == 64);

@@ -125,10 +125,12 @@ void dispatch(const Packet& packet, CodeObject& code, const std::string& name) {
   if (settings().log_level > 0)
     std::fprintf(
         stderr,
-        "gfx: %s %s wave%d: %lu instructions (%lu scalar, %lu vector, %lu local, %lu memory)\n",
+        "gfx: %s %s wave%d: %lu instructions (%lu scalar, %lu vector, %lu local, %lu memory); "
+        "%d registers, %u bytes of scratch\n",
         settings().processor.c_str(), name.c_str(), lanes,
         std::reduce(counts.begin(), counts.end()), counts[Instruction::Scalar],
-        counts[Instruction::Vector], counts[Instruction::Local], counts[Instruction::Memory]);
+        counts[Instruction::Vector], counts[Instruction::Local], counts[Instruction::Memory],
+        packet.kernel->vector_registers(), packet.private_bytes);
 }
 
 } // namespace gfx

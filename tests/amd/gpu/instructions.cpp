@@ -26,8 +26,8 @@ Action decode_dual(std::string first, std::string second) {
 } // namespace
 
 Action action_of(const Assembly& assembly) {
-  for (const auto decode : {decode_control, decode_scalar, decode_cross_lane, decode_matrix,
-                            decode_vector, decode_memory})
+  for (const auto decode : {decode_control, decode_scalar, decode_cross_lane, decode_lane_pattern,
+                            decode_matrix, decode_vector, decode_memory})
     if (Action action = decode(assembly)) return action;
   return {};
 }

@@ -18,11 +18,12 @@ using Action = std::function<void(Wave&)>;
 Action action_of(const std::string& text);
 Action action_of(const Assembly& assembly);
 
-Action decode_control(const Assembly& assembly);    // Branches, barriers, clocks and hints.
-Action decode_scalar(const Assembly& assembly);     // The other instructions that begin with s_.
-Action decode_cross_lane(const Assembly& assembly); // Those that move values between lanes.
-Action decode_matrix(const Assembly& assembly);     // MFMA and WMMA.
-Action decode_vector(const Assembly& assembly);     // The other instructions that begin with v_.
-Action decode_memory(const Assembly& assembly);     // Each lane's loads, stores and atomics.
+Action decode_control(const Assembly& assembly);      // Branches, barriers, clocks and hints.
+Action decode_scalar(const Assembly& assembly);       // The other instructions that begin with s_.
+Action decode_cross_lane(const Assembly& assembly);   // Those that move values between lanes.
+Action decode_lane_pattern(const Assembly& assembly); // Those that do so in a fixed pattern.
+Action decode_matrix(const Assembly& assembly);       // MFMA and WMMA.
+Action decode_vector(const Assembly& assembly);       // The other instructions that begin with v_.
+Action decode_memory(const Assembly& assembly);       // Each lane's loads, stores and atomics.
 
 } // namespace gfx

@@ -94,6 +94,9 @@ Action decode_atomic(const Assembly& assembly, Access access) {
   const Type type = operation->result;
   if (!assembly.has("cmpst")) access.second_data = access.data;
   if (assembly.has("cmpswap")) access.second_data.first += type.bits / 32;
+  // Before gfx942, a card drops such an addition.
+  const bool needs_coarse_memory =
+      name.find("add_f") != std::string::npos && settings().processor != "gfx942";
   return [=](Wave& wave) {
     const u64 size = type.bits / 8;
     Places places;
@@ -101,6 +104,7 @@ Action decode_atomic(const Assembly& assembly, Access access) {
     for (const int lane : wave.active()) {
       const u64 address = reinterpret_cast<u64>(places[lane]);
       if (address % size) wave.fault("misaligned atomic", address);
+      if (needs_coarse_memory && is_fine_grained(address)) wave.fault("fine-grained", address);
       u64 old = 0;
       std::memcpy(&old, places[lane], size);
       const u64 updated =

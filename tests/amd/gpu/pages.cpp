@@ -11,6 +11,7 @@ constexpr u64 kPage = 4096;
 
 std::mutex pages_lock;
 auto& mapped_sizes = *new std::multimap<u64, u64>;
+auto& fine_grained_sizes = *new std::map<u64, u64>;
 
 } // namespace
 
@@ -22,7 +23,21 @@ void map_range(const void* memory, u64 size) {
 u64 unmap_range(const void* memory) {
   const std::lock_guard guard(pages_lock);
   const auto found = mapped_sizes.find(reinterpret_cast<u64>(memory));
-  return found == mapped_sizes.end() ? 0 : mapped_sizes.extract(found).mapped();
+  if (found == mapped_sizes.end()) return 0;
+  if (mapped_sizes.count(found->first) == 1) fine_grained_sizes.erase(found->first);
+  return mapped_sizes.extract(found).mapped();
+}
+
+void mark_fine_grained(const void* memory, u64 size) {
+  const std::lock_guard guard(pages_lock);
+  fine_grained_sizes[reinterpret_cast<u64>(memory)] = size;
+}
+
+bool is_fine_grained(u64 address) {
+  const std::lock_guard guard(pages_lock);
+  const auto after = fine_grained_sizes.upper_bound(address);
+  return after != fine_grained_sizes.begin() &&
+         address - std::prev(after)->first < std::prev(after)->second;
 }
 
 // A spare page keeps each allocation apart from the next.

@@ -19,6 +19,10 @@ void release(void* memory);
 void map_range(const void* memory, u64 size);
 u64 unmap_range(const void* memory);
 
+// Mapped memory that is kept coherent with the host, until it is unmapped.
+void mark_fine_grained(const void* memory, u64 size);
+bool is_fine_grained(u64 address);
+
 // The mapped pages round these bytes, or an empty range.
 Range mapped_pages(u64 address, u64 size);
 

@@ -140,6 +140,8 @@ void add_atomic_operations(ScalarTable table) {
   without_sign("atomic_cmpswap atomic_cmpswap_b atomic_cmpstore_b", LANE(a == c ? b : a));
   without_sign("atomic_cmpst_b", LANE(a == b ? c : a));
   table.each<f32, f64>("atomic_add", LANE(a + b));
+  table.add<u32>("atomic_pk_add_f16", LANE(bits(f16(as<f16>(a) + as<f16>(b))) |
+                                           bits(f16(as<f16>(a >> 16) + as<f16>(b >> 16))) << 16));
   table.each<f32, f64>("atomic_min", LANE(smaller(a, b)));
   table.each<f32, f64>("atomic_max", LANE(larger(a, b)));
 }
