@@ -456,10 +456,23 @@ typedef char Filter_5_has_cuda_size[sizeof(Filter_5) == 100 ? 1 : -1];
 
 // Support code: what CUDA has and OpenCL lacks, and remedies for the faults of drivers.
 
+// AMD's GPUs compute in half precision, singly and in pairs.
+#ifdef __AMDGCN__
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define half_bits(value) as_ushort((half)(value))
+// The zero costs nothing, but is known only late. Until then the word stays whole, so the compiler
+// sees that cuda_fp16.h takes it apart only to put it together again.
+#define half_pair_bits(pair) (as_uint(pair) + __builtin_amdgcn_wavefrontsize() % 2)
+#endif
+
 ushort float_to_half(float value) {
   ushort bits = 0x7FFF;
 #ifdef CUPORT_NVIDIA
   __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#elif defined(half_bits)
+  // The compiler would round a product by adding zero to it, and so lose the sign of -0.
+  if (!__builtin_constant_p(value)) __asm__("" : "+v"(value));
+  if (!isnan(value)) bits = half_bits(value);
 #else
 #ifdef __AMDGCN__
   __asm__("" : "+v"(value)); // Or a product would be fused with the rounding, and -0 become +0.
@@ -474,6 +487,8 @@ float half_to_float(ushort bits) {
   float value;
   __asm__("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
   return value;
+#elif defined(half_bits)
+  return as_half(bits);
 #else
   return vload_half(0, (const half*)&bits);
 #endif

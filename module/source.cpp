@@ -76,6 +76,13 @@ void assume_aligned(Form& form, std::uint32_t index) {
                           to_string(kVectorAlignment - 1) + ") == 0);\n");
 }
 
+// A macro is not expanded inside itself, so there the name is the driver's own function.
+void spread_warps(Form& form) {
+  form.preamble.insert(0, "#define get_local_id(axis) ((axis) == 0 ? get_local_id(0) / 64 * 32 + "
+                          "get_local_id(0) % 32 : get_local_id(axis))\n");
+  form.body.insert(0, "  if (__builtin_amdgcn_workitem_id_x() & 32) return;\n");
+}
+
 void make_shared_static(Form& form, std::size_t bytes) {
   const auto shared =
       std::ranges::find(form.parameters, ParameterKind::DynamicShared, &Parameter::kind);
@@ -107,12 +114,16 @@ void apply(const BuildParameters& build, Form& form) {
                       to_string((*group)[1]) + ", " + to_string((*group)[2]) + ")))");
   if (!build.sub_group_attribute.empty())
     add_attribute(form, "reqd_sub_group_size", build.sub_group_attribute);
+  if (build.least_waves)
+    add_attribute(form, "amdgpu_waves_per_eu",
+                  "__attribute__((amdgpu_waves_per_eu(" + to_string(build.least_waves) + ")))");
   for (const std::uint32_t index : build.restricted)
     if (!form.parameters[index].is_restrict) form.parameters[index].type += " restrict";
   for (const auto& [index, bits] : build.constants) fix_constant(form, index, bits);
   for (const std::uint32_t index : build.aligned) assume_aligned(form, index);
   if (build.group_counts) bound_group_ids(form, *build.group_counts);
   if (build.constant_group) fix_local_size(form, *build.constant_group);
+  if (build.spreads_warps) spread_warps(form);
   for (const std::uint32_t index : build.as_numbers)
     if (std::ranges::count(build.as_distances, index) == 0) pass_as_number(form, index);
   for (const std::uint32_t index : build.as_distances) pass_as_distance(form, index);

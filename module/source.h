@@ -20,7 +20,10 @@ struct BuildParameters {
   std::optional<GroupSize> required_group; // The only size that the kernel is launched with.
   std::optional<GroupSize> constant_group; // What get_local_size gives.
   std::optional<GroupSize> group_counts;   // The only grid that it is launched with.
-  std::string sub_group_attribute;         // How the device is asked for a size of sub-group.
+  // Groups are twice as wide as constant_group, and every other run of 32 items leaves at once.
+  bool spreads_warps = false;
+  std::string sub_group_attribute; // How the device is asked for a size of sub-group.
+  unsigned least_waves = 0;        // For AMD's compiler to fit on each SIMD unit, or 0.
   std::vector<std::uint32_t> restricted;
   std::vector<std::uint32_t> aligned; // Pointers that are multiples of kVectorAlignment.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> constants;

@@ -21,6 +21,7 @@ add_library(cuport_link_object STATIC link/object.cpp)
 target_link_libraries(cuport_link_object PUBLIC cuport_ir cuport_module)
 
 add_unity_library(cuport_translator STATIC 12
-  *.cpp emit/*.cpp link/records.cpp link/resolve.cpp passes/*.cpp passes/*/*.cpp)
+  *.cpp emit/*.cpp link/records.cpp link/resolve.cpp passes/*.cpp passes/*/*.cpp
+  passes/sync/waves/*.cpp)
 target_link_libraries(cuport_translator PUBLIC
   cuport_link_object cuport_lanes cuport_inspect cuport_lowering cuport_ptx cuport_module)

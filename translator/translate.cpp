@@ -72,6 +72,7 @@ void translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target tar
   for (auto& [form, function] : forms) emit::print_form(function, print, form);
   const auto shown = std::ranges::find_if(forms, [&](const passes::LoweredForm& each) {
     return (each.form.target == target || each.form.target == module::Target::Portable) &&
+           each.form.warp_need == module::WarpNeed::None &&
            std::ranges::count(each.form.parameters, module::ParameterKind::Image,
                               &module::Parameter::kind) == 0;
   });

@@ -2,6 +2,7 @@
 
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/kernels/background_build.h"
+#include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/kernels/stalls.h"
 #include "runtime_shim/opencl/observer.h"
@@ -29,6 +30,7 @@ private:
   bool attempt() {
     const module::Form& form = resolve_best_form();
     Variant plain = kernel_.plain_variant(form, shape_.block, shape_.dynamic_shared);
+    if (plain.in_coarse_memory && arguments_.shares_memory()) plain.in_coarse_memory = false;
     plain.unchecked = arguments_.refused_pointers();
     plain.rebased = arguments_.rebased_pointers(plain);
     turn_.reset();
@@ -54,7 +56,9 @@ private:
   const module::Form& resolve_best_form() {
     if (!kernel_.has_chosen_forms()) pause(); // A self-check builds too.
     for (const module::Form* form : kernel_.forms())
-      if (arguments_.resolve(*form, submission_)) return *form;
+      if (placement_of(kernel_.device(), *form, shape_.block) != WarpPlacement::Impossible &&
+          arguments_.resolve(*form, submission_))
+        return *form;
     throw Error(cudaErrorNoKernelImageForDevice, kernel_.title() + " has no form for its textures");
   }
 
@@ -161,7 +165,7 @@ private:
 
   bool enqueue(BuiltVariant& built) {
     const Capabilities& device = kernel_.device().capabilities();
-    const Shape group = group_of(*built.variant.form, shape_.block);
+    const Shape group = group_of(built.variant, shape_.block);
     Shape items{};
     for (std::size_t axis = 0; axis < 3; ++axis) items[axis] = shape_.grid[axis] * group[axis];
     if (device.quirks.builds_for_each_shape) {
@@ -201,6 +205,7 @@ private:
     observer->expect_launch(shape_.grid, shape_.block);
     if (const char* label = emulation_label(kernel_.kernel(), *variant.form))
       observer->label(label);
+    if (variant.spreads_warps) observer->label("half-empty wavefronts");
     if (variant.specialization != Specialization()) observer->label("specialised");
   }
 

@@ -143,6 +143,12 @@ bool Arguments::shares_memory() const {
     return allocation && allocation->sharing != Sharing::None;
   };
   if (kernel_.kernel().loads_pointers) return any_is_shared();
+  // A pointer that lies in no allocation may lead into any, as that of an array counted from 1
+  // does.
+  for (std::size_t index = 0; index < resolved_.size(); ++index)
+    if (form_->parameters[index].kind == ParameterKind::Pointer && resolved_[index].bits != 0 &&
+        !resolved_[index].place && any_is_shared())
+      return true;
   return std::ranges::any_of(
       resolved_, [&](const Resolved& each) { return is_shared(each.place.allocation); });
 }

@@ -96,8 +96,10 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
   const Capabilities& capabilities = device_.capabilities();
   const std::size_t undeclared = capabilities.quirks.declare_groups_above;
   Variant variant{&form};
-  if (form.needs_block_size || form.flat || count_of(block) >= declare_blocks_from ||
-      (undeclared && count_of(block) > undeclared))
+  variant.spreads_warps = placement_of(device_, form, block) == WarpPlacement::Spread;
+  variant.in_coarse_memory = form.adds_reals && capabilities.quirks.vendor == Vendor::Amd;
+  if (form.needs_block_size || form.flat || variant.spreads_warps ||
+      count_of(block) >= declare_blocks_from || (undeclared && count_of(block) > undeclared))
     variant.block = block;
 
   if (!capabilities.quirks.large_static_local || !takes(form, ParameterKind::DynamicShared))
@@ -175,7 +177,7 @@ void LoadedKernel::compile(BuiltVariant& built) {
   built.local_bytes = bytes_used(built.kernel.get(), device_, CL_KERNEL_LOCAL_MEM_SIZE);
   built.private_bytes = bytes_used(built.kernel.get(), device_, CL_KERNEL_PRIVATE_MEM_SIZE);
   if (uses_sub_groups && count_of(variant.block))
-    require_sub_group_size(device_, built.kernel.get(), group_of(*variant.form, variant.block));
+    require_sub_group_size(device_, built.kernel.get(), group_of(variant, variant.block));
 
   const auto took = std::chrono::duration_cast<std::chrono::milliseconds>(
       std::chrono::steady_clock::now() - start);

@@ -15,8 +15,21 @@ namespace {
 using module::Target;
 
 constexpr std::string_view kAmdProbe = R"(
-  const uint lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0u));
-  const uint partner = __builtin_amdgcn_ds_bpermute(4 * (lane ^ 31), item);
+  uint lane = __builtin_amdgcn_mbcnt_lo(~0u, 0u);
+#if __AMDGCN_WAVEFRONT_SIZE__ != 32
+  lane = __builtin_amdgcn_mbcnt_hi(~0u, lane);
+#endif
+  const uint fetched = __builtin_amdgcn_ds_bpermute(4 * (lane ^ 31), item);
+  // The same lane again, by the five swaps of the support code's wave_swap.
+  int swapped = __builtin_amdgcn_update_dpp(0, (int)item, 0xB1, 15, 15, true);
+  swapped = __builtin_amdgcn_update_dpp(0, swapped, 0x4E, 15, 15, true);
+  swapped = __builtin_amdgcn_update_dpp(0, swapped, 0x128, 15, 15, true);
+#if __has_builtin(__builtin_amdgcn_permlanex16)
+  swapped = __builtin_amdgcn_update_dpp(0, swapped, 0x164, 15, 15, true);
+#else
+  swapped = __builtin_amdgcn_ds_swizzle(swapped, 4 << 10 | 31);
+#endif
+  const uint partner = __builtin_amdgcn_ds_swizzle(swapped, 16 << 10 | 31) == fetched ? fetched : item;
   const uint votes = __builtin_amdgcn_uicmp(item % 3, 0u, /* equal */ 32) >> (lane & 32);
 )";
 
@@ -93,6 +106,19 @@ bool suits(Device& device, Target target) {
   if (target == Target::Nvidia) return vendor == Vendor::Nvidia;
   if (target == Target::Amd && vendor != Vendor::Amd) return false;
   return width_of(device, target) != 0;
+}
+
+WarpPlacement placement_of(Device& device, const module::Form& form,
+                           const module::GroupSize& block) {
+  using module::WarpNeed;
+  if (form.warp_need == WarpNeed::None) return WarpPlacement::Packed;
+  if (block[0] % 32 != 0) return WarpPlacement::Impossible;
+  if (form.warp_need == WarpNeed::WholeWarps || width_of(device, Target::Amd) == 32 ||
+      (form.warp_need == WarpNeed::WholeWaves && block[0] % 64 == 0))
+    return WarpPlacement::Packed;
+  const std::size_t threads = block[0] * block[1] * block[2];
+  return 2 * threads <= device.capabilities().max_group_size ? WarpPlacement::Spread
+                                                             : WarpPlacement::Impossible;
 }
 
 unsigned sub_group_size(Device& device) { return width_of(device, Target::SubGroups); }

@@ -4,7 +4,7 @@
 // work-items, and no specification promises that. So the device shows it first, once.
 #pragma once
 
-#include "module/module.h"
+#include "module/source.h"
 #include "runtime_shim/device/device.h"
 
 #include <span>
@@ -13,6 +13,11 @@
 namespace cuport::runtime {
 
 bool suits(Device& device, module::Target target);
+
+// How a block's warps must lie in AMD's wavefronts, for a form that suits the device.
+enum class WarpPlacement : std::uint8_t { Packed, Spread, Impossible };
+WarpPlacement placement_of(Device& device, const module::Form& form,
+                           const module::GroupSize& block);
 
 // What forms for Target::SubGroups are built with, on a device that suits them.
 unsigned sub_group_size(Device& device);

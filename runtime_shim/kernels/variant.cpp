@@ -35,6 +35,15 @@ std::string text_of(const Shape& shape) {
   return to_string(shape[0]) + 'x' + to_string(shape[1]) + 'x' + to_string(shape[2]);
 }
 
+// From gfx90a on, a lone wavefront may take 512 registers, and for small groups the compiler takes
+// them just to load early. Two wavefronts have 256 each, more than a kernel gets under CUDA.
+unsigned least_waves(const module::Kernel& kernel, const Capabilities& device) {
+  const std::string& processor = device.amd_processor;
+  const bool has_large_file =
+      processor == "gfx90a" || processor.starts_with("gfx94") || processor.starts_with("gfx95");
+  return has_large_file && !kernel.max_threads_per_block ? 2 : 0;
+}
+
 } // namespace
 
 std::size_t blocks_by_registers(std::size_t registers, std::size_t threads) {
@@ -51,8 +60,9 @@ unsigned tighter_register_limit(std::size_t registers, std::size_t threads) {
   return limit < registers && 10 * limit >= 7 * registers ? static_cast<unsigned>(limit) : 0;
 }
 
-Shape group_of(const module::Form& form, const Shape& block) {
-  return form.flat ? Shape{count_of(block), 1, 1} : block;
+Shape group_of(const Variant& variant, const Shape& block) {
+  if (variant.spreads_warps) return {2 * block[0], block[1], block[2]};
+  return variant.form->flat ? Shape{count_of(block), 1, 1} : block;
 }
 
 std::string source_of(const Variant& variant, const module::Kernel& kernel,
@@ -69,8 +79,11 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
   build.packs_values = device.quirks.vendor == Vendor::Pocl;
   // Beside a required size, NVIDIA's driver ignores a limit on registers.
   if (count_of(variant.block) && !register_limit(variant, kernel, settings, device))
-    build.required_group = group_of(form, variant.block);
-  if (variant.specialization.fixes_block) build.constant_group = group_of(form, variant.block);
+    build.required_group = group_of(variant, variant.block);
+  if (variant.specialization.fixes_block) build.constant_group = group_of(variant, variant.block);
+  build.least_waves = least_waves(kernel, device);
+  build.spreads_warps = variant.spreads_warps;
+  if (variant.spreads_warps) build.constant_group = variant.block;
   if (count_of(variant.specialization.grid)) build.group_counts = variant.specialization.grid;
   if (form.target == module::Target::SubGroups)
     build.sub_group_attribute = sub_group_attribute(device);
@@ -92,6 +105,7 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
           '=' + to_string(variant.block[axis]);
   if (variant.form->reads_clock && device.quirks.vendor == Vendor::Amd)
     options += " -DCUPORT_MEGAHERTZ=" + to_string(device.clock_mhz);
+  if (variant.in_coarse_memory) options += " -DCUPORT_COARSE_MEMORY";
   if (is_watched(kernel, device)) options += " -DCUPORT_WATCHED";
   if (const std::size_t limit = register_limit(variant, kernel, settings, device))
     options += " -cl-nv-maxrregcount=" + to_string(limit);
@@ -104,6 +118,7 @@ std::string describe(const Variant& variant) {
   text.append(" form, ").append(module::name_of(form.lowering));
   if (!form.reason.empty()) text += " (" + form.reason + ')';
   if (count_of(variant.block)) text += ", blocks of " + text_of(variant.block);
+  if (variant.spreads_warps) text += ", a wavefront for each warp";
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
   if (variant.register_limit)

@@ -37,6 +37,10 @@ struct Variant {
   // that the driver accepts, and a new last parameter takes the distance from there.
   std::vector<std::uint32_t> rebased;
   unsigned register_limit = 0; // From tighter_register_limit, or 0.
+  bool spreads_warps = false;  // Each warp gets a wavefront of 64 lanes to itself.
+  // The host shares no memory that the launch reaches. In such memory, AMD's instructions for
+  // floating-point atomics would do nothing.
+  bool in_coarse_memory = false;
   Specialization specialization;
 
   bool operator==(const Variant&) const = default;
@@ -48,7 +52,7 @@ inline bool is_watched(const module::Kernel& kernel, const Capabilities& device)
 }
 
 // The work-group that runs a block.
-Shape group_of(const module::Form& form, const Shape& block);
+Shape group_of(const Variant& variant, const Shape& block);
 
 // How many blocks an NVIDIA processor has the registers for.
 std::size_t blocks_by_registers(std::size_t registers, std::size_t threads);

@@ -18,7 +18,7 @@ target_link_libraries(property_strict_device PRIVATE property_check Boost::conte
 target_compile_options(property_strict_device PRIVATE -fno-omit-frame-pointer -fno-optimize-sibling-calls)
 set_target_properties(property_strict_device PROPERTIES ENABLE_EXPORTS ON)
 
-foreach(name IN ITEMS diagnostics cheapest_forms readable_output dump_after_one_pass
+foreach(name IN ITEMS diagnostics cheapest_forms whole_warps readable_output dump_after_one_pass
                       several_results several_results_in_ptx
                       printed_file_stands_alone clears_only_unset_values
                       refused_variable_is_hidden_from_the_host wait_for_failed_thread)

@@ -39,6 +39,21 @@ test_cheapest_forms() {
   [ "$checked" = "$(grep -c __global__ forms.cu)" ] || fail "only $checked kernels were explained"
 }
 
+test_whole_warps() {
+  translate whole_warps.cu --cuport-explain
+  cat "$work/said"
+  local kernel need checked=0
+  while read -r kernel need; do
+    [[ $kernel == "$need"_* ]] || fail "$kernel has the form for '$need'"
+    checked=$((checked + 1))
+  done < <(awk -F"'" '/kernel/ { name = $2; need = "split" }
+    /whole warps part/ { need = /of its own/ ? "own_waves" : "warps" }
+    /whole wavefronts part/ { need = "waves" }
+    /^  portable:/ { print name, need }' "$work/said")
+  [ "$checked" = "$(grep -c '^KERNEL\|^__global__' whole_warps.cu)" ] ||
+    fail "only $checked kernels were explained"
+}
+
 test_readable_output() {
   translate readable.cu
   [ -z "${UPDATE:-}" ] || cp "$work/out.cl" readable.cl

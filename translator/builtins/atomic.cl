@@ -12,6 +12,23 @@
 //@ PTX_SPACE_local
 #define PTX_SPACE_local "shared"
 
+//@ AMD_ADDS_global AMD_ADDS_local
+// Whether an instruction for floating-point atomics in global memory may be used. In memory that
+// the host shares it would do nothing, so the runtime says when a launch reaches none.
+#define AMD_ADDS_local(builtin) 0
+#if defined(__AMDGCN__) && defined(CUPORT_COARSE_MEMORY)
+#define AMD_ADDS_global(builtin) __has_builtin(builtin)
+#else
+#define AMD_ADDS_global(builtin) 0
+#endif
+
+//@ AMD_HAS
+#ifdef __AMDGCN__
+#define AMD_HAS(builtin) __has_builtin(builtin)
+#else
+#define AMD_HAS(builtin) 0
+#endif
+
 //@ atomic_add_${T}_$S
 //| T      | Bits  | swap           | ptx | reg | if_native
 //| float  | uint  | atomic_cmpxchg | f32 | f   | ifdef CUPORT_NVIDIA
@@ -23,6 +40,11 @@ ${T} atomic_add_${T}_$S(volatile __$S ${T}* address, ${T} value) {
                    : "l"((ulong)address)
                    : "memory");
   return value;
+#elif AMD_ADDS_$S(__builtin_amdgcn_global_atomic_fadd_${ptx})
+  return __builtin_amdgcn_global_atomic_fadd_${ptx}((__$S ${T}*)address, value);
+#elif AMD_HAS(__scoped_atomic_fetch_add)
+  return __scoped_atomic_fetch_add((__$S ${T}*)address, value, __ATOMIC_RELAXED,
+                                   __MEMORY_SCOPE_DEVICE);
 #else
   ${Bits} expected, seen = as_${Bits}(*address);
   do {
@@ -46,6 +68,8 @@ uint atomic_${step}_wrap_$S(volatile __$S uint* address, uint limit) {
                    : "l"((ulong)address)
                    : "memory");
   return limit;
+#elif AMD_HAS(__builtin_amdgcn_atomic_${step}32)
+  return __builtin_amdgcn_atomic_${step}32(address, limit, __ATOMIC_RELAXED, "agent");
 #else
   uint expected, seen = *address;
   do {

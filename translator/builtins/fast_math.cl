@@ -55,6 +55,10 @@ float fast_tanh(float x) {
 float fast_divide(float x, float y) {
 #ifdef CUPORT_NVIDIA
   return native_divide(x, y);
+#elif defined(__AMDGCN__)
+  // The instruction takes a subnormal divisor for zero, and flushes as CUDA's does for the largest.
+  const float scale = fabs(y) < FLT_MIN ? 0x1p24f : 1.0f;
+  return x * scale * __builtin_amdgcn_rcpf(y * scale);
 #else
   // CUDA multiplies by a reciprocal that is zero for the largest divisors.
   return fabs(y) > 0x1p126f ? x * copysign(0.0f, y) : x / y;

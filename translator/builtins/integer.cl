@@ -25,6 +25,8 @@ uint reverse_bits(uint x) {
 #ifdef CUPORT_NVIDIA
   __asm__("brev.b32 %0, %0;" : "+r"(x));
   return x;
+#elif defined(__AMDGCN__)
+  return __builtin_bitreverse32(x);
 #else
   x = (x & 0x55555555u) << 1 | (x >> 1 & 0x55555555u);
   x = (x & 0x33333333u) << 2 | (x >> 2 & 0x33333333u);
@@ -42,6 +44,9 @@ uint permute_bytes(uint low, uint high, uint selector) {
   uint result = 0;
 #ifdef CUPORT_NVIDIA
   __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector & 0x7777));
+#elif defined(__AMDGCN__)
+  const uint spread = (selector & 0x77) | (selector & 0x7700) << 8;
+  result = __builtin_amdgcn_perm(high, low, (spread | spread << 4) & 0x07070707);
 #else
   for (int i = 0; i < 4; ++i)
     result |= (uint)(upsample(high, low) >> (selector >> 4 * i & 7) * 8 & 0xFF) << 8 * i;
@@ -76,13 +81,17 @@ int mul_low24(int a, int b) {
 uint mul_low24_uint(uint a, uint b) { return (a & 0xFFFFFF) * (b & 0xFFFFFF); }
 
 //@ dot4_${T}
-//| T    | Byte  | ptx | total
-//| int  | char  | s32 | (uint)sum + (products.x + products.y + products.z + products.w)
-//| uint | uchar | u32 | sum + products.x + products.y + products.z + products.w
+//| T    | Byte  | ptx | amd   | total
+//| int  | char  | s32 | sdot4 | (uint)sum + (products.x + products.y + products.z + products.w)
+//| uint | uchar | u32 | udot4 | sum + products.x + products.y + products.z + products.w
 ${T} dot4_${T}(${T} a, ${T} b, ${T} sum) {
 #if CUPORT_NVIDIA >= 61
   __asm__("dp4a.${ptx}.${ptx} %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
+#elif AMD_HAS(__builtin_amdgcn_${amd})
+  return __builtin_amdgcn_${amd}(a, b, sum, false);
+#elif AMD_HAS(__builtin_amdgcn_sudot4)
+  return __builtin_amdgcn_sudot4((${T})-1 < 0, a, (${T})-1 < 0, b, sum, false);
 #else
   const ${T}4 products = convert_${T}4(as_${Byte}4(a)) * convert_${T}4(as_${Byte}4(b));
   return ${total};

@@ -106,8 +106,34 @@ ${To} ${From}_to_${To}(${From} value) {
   __asm__("cvt.rzi.${ptx} %0, %1;" : "=${out}"(result) : "${in}"(value));
   return result;
 #else
+#ifdef __AMDGCN__
+  // The instructions for 32 bits saturate, and give 0 for NaN. The operand is hidden from the
+  // compiler, to which one that is out of range is undefined.
+  if (sizeof(${To}) == 4 && !__builtin_constant_p(value)) {
+    __asm__("" : "+v"(value));
+    return sizeof(${From}) == 4 || value == value ? (${To})value : 1u << 31;
+  }
+#endif
   if (value >= ${high}) return ${max};
   return value > ${low} ? (${To})value : ${otherwise};
+#endif
+}
+
+//@ float_to_${To}_${way}
+//| To   | way | whole
+//| int  | rte | rint
+//| int  | rtz | +
+//| int  | rtp | ceil
+//| int  | rtn | floor
+//| uint | rte | rint
+//| uint | rtz | +
+//| uint | rtp | ceil
+//| uint | rtn | floor
+${To} float_to_${To}_${way}(float value) {
+#ifdef __AMDGCN__
+  return float_to_${To}(${whole}(value));
+#else
+  return convert_${To}_sat_${way}(value);
 #endif
 }
 

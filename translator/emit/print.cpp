@@ -112,6 +112,7 @@ public:
     form.may_contract = options_.contract && (uses_floats_ || spells("float") || spells("double"));
     form.reads_block_index = spells("get_group_id");
     form.reads_clock = reads_clock_;
+    form.adds_reals = adds_reals_;
     for (const Constant* constant : constants_)
       if (constant->is_function_number) form.function_numbers.push_back(*constant->value.value);
   }
@@ -192,6 +193,7 @@ private:
   void collect(const Expr& expr) {
     collect(expr.type);
     reads_clock_ |= expr.is(BuiltinId::Clock);
+    adds_reals_ |= expr.is(BuiltinId::AddReal);
     if (expr.variable() != nullptr) collect(expr.variable());
     if (expr.is(ExprKind::Builtin) || (expr.is(ExprKind::Literal) && !expr.value))
       for (std::string& word :
@@ -240,6 +242,7 @@ private:
   bool uses_floats_ = false;
   bool uses_double_ = false;
   bool reads_clock_ = false;
+  bool adds_reals_ = false;
   bool declares_shared_ = false;
 };
 

@@ -39,6 +39,7 @@ constexpr Pass kPasses[] = {
     {"hazard-lockstep", kInferred},
     {"inline-syncs", kInferred},
     {"exits", kInferred},
+    {"wave-branches", kInferred},
     {"active-flag", kInferred},
     {"resumable", kInferred},
     {"cpu-drivers", kInferred},

@@ -84,7 +84,7 @@ bool gotos_are_contained(const Block& block) {
 // Walks backwards, so that it knows at each statement what lies ahead.
 class DivergenceFinder {
 public:
-  explicit DivergenceFinder(const Function& kernel) : varying_(find_varying(kernel)) {
+  DivergenceFinder(const Function& kernel, unsigned run) : varying_(find_varying(kernel, run)) {
     before(kernel.body, {});
   }
 
@@ -194,7 +194,9 @@ private:
                : (skipped & (kConverge | kMasked)) == kConverge
                    ? kInStep
                    : "only some threads reach a warp operation");
-    if ((skipped & kBarrier) != 0 && late != 0)
+    const bool goes_on = (skipped & kBarrier) != 0 && late != 0;
+    result.parts_at_barriers |= goes_on;
+    if (goes_on)
       result.obstacle = at(stmt, "threads that skip a barrier here go on to other work");
     else if ((skipped & ahead & kMasked) != 0)
       result.obstacle = at(stmt, "lanes that part here may meet at different warp operations");
@@ -210,8 +212,8 @@ private:
 
 } // namespace
 
-Divergence find_divergence(const Function& kernel) {
-  Divergence result = DivergenceFinder(kernel).result;
+Divergence find_divergence(const Function& kernel, unsigned run) {
+  Divergence result = DivergenceFinder(kernel, run).result;
   const bool contained = gotos_are_contained(kernel.body);
   visit_statements(kernel.body, [&](const Stmt& stmt) {
     const Expr* sync = sync_of(stmt);

@@ -17,13 +17,14 @@ struct Divergence {
   std::string reason;
   // Why a flag would be wrong, or empty.
   std::string obstacle;
+  bool parts_at_barriers = false; // One obstacle is that threads skip a barrier and go on.
   bool syncs_in_switch = false;
   // Threads do some work on their way out that a barrier must wait for. Hardware whose lanes run
   // in step might put that work after the barrier.
   bool orders_exits = false;
 };
 
-// The kernel has been through inline_syncs and lower_exits.
-Divergence find_divergence(const ir::Function& kernel);
+// The kernel has been through inline_syncs and lower_exits. `run` is as for find_varying.
+Divergence find_divergence(const ir::Function& kernel, unsigned run = 0);
 
 } // namespace cuport::passes

@@ -12,6 +12,7 @@
 #include "translator/passes/sync/intrinsics.h"
 #include "translator/passes/sync/lockstep.h"
 #include "translator/passes/sync/resumable.h"
+#include "translator/passes/sync/waves/whole_warps.h"
 #include "translator/passes/waits/waits.h"
 
 namespace cuport::passes {
@@ -57,16 +58,16 @@ public:
     ir::Function* flagged = stepped;
     if (divergence.obstacle.empty()) {
       if (!is_uniform) flagged = flag(whole, divergence, false);
+      if (divergence.orders_exits) add_for_whole_warps(whole, divergence);
       if (!why.empty())
         add(Target::Amd, divergence.orders_exits ? Lowering::ActiveFlag : Lowering::NativeWarps,
             why, divergence.orders_exits ? flagged : stepped);
       if (has_warps) add(Target::SubGroups, Lowering::NativeWarps, why, flagged);
-    } else if (has_hazards) {
+    } else if (has_hazards && suits_any_wavefront(find_divergence(*in_one_body(as_declared)))) {
       // Wavefronts run in step, so the meetings that stand in the flag's way need none.
-      const ir::Function* without = in_one_body(as_declared);
-      if (const Divergence own = find_divergence(*without);
-          own.obstacle.empty() && !own.orders_exits)
-        add(Target::Amd, Lowering::NativeWarps, why, stepped);
+      add(Target::Amd, Lowering::NativeWarps, why, stepped);
+    } else {
+      add_for_whole_warps(whole, divergence);
     }
 
     const bool insists = least == Lowering::ActiveFlag;
@@ -95,6 +96,15 @@ private:
     runner_.run("inline-syncs", whole, [&] { inline_syncs(program_, whole); });
     runner_.run("exits", whole, [&] { lower_exits(program_, whole); });
     return whole;
+  }
+
+  void add_for_whole_warps(ir::Function* whole, const Divergence& divergence) {
+    const module::WarpNeed need = find_warp_need(*whole, divergence);
+    if (need == module::WarpNeed::None) return;
+    ir::Function* marked = ir::clone_tree(program_, whole);
+    runner_.run("wave-branches", marked, [&] { mark_wave_branches(*marked, need); });
+    add(Target::Amd, Lowering::NativeWarps, divergence.reason + ", but " + describe(need), marked);
+    forms_.back().form.warp_need = need;
   }
 
   ir::Function* flag(ir::Function* whole, const Divergence& divergence, bool throughout) {

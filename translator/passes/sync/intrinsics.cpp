@@ -28,6 +28,7 @@ struct Spelling {
   Intrinsic which;
   const char* function; // OpenCL's own for a coordinate, and otherwise one in NVIDIA's PTX.
   const char* source_lane = nullptr;
+  const char* in_wavefront = nullptr; // AMD's own function for a shuffle.
 };
 
 constexpr Spelling kSpellings[] = {
@@ -41,10 +42,10 @@ constexpr Spelling kSpellings[] = {
     {Intrinsic::SyncWarp, "ptx_sync_warp"},
     {Intrinsic::Ballot, "ptx_ballot"},
     {Intrinsic::MatchAny, "ptx_match_any"},
-    {Intrinsic::Shuffle, "ptx_shuffle", "source_of_shuffle"},
-    {Intrinsic::ShuffleUp, "ptx_shuffle_up", "source_of_shuffle_up"},
-    {Intrinsic::ShuffleDown, "ptx_shuffle_down", "source_of_shuffle_down"},
-    {Intrinsic::ShuffleXor, "ptx_shuffle_xor", "source_of_shuffle_xor"},
+    {Intrinsic::Shuffle, "ptx_shuffle", "source_of_shuffle", "wave_shuffle"},
+    {Intrinsic::ShuffleUp, "ptx_shuffle_up", "source_of_shuffle_up", "wave_shuffle_up"},
+    {Intrinsic::ShuffleDown, "ptx_shuffle_down", "source_of_shuffle_down", "wave_shuffle_down"},
+    {Intrinsic::ShuffleXor, "ptx_shuffle_xor", "source_of_shuffle_xor", "wave_shuffle_xor"},
 };
 
 const Spelling& spelling_of(const Expr& expr) {
@@ -61,8 +62,7 @@ struct WarpFunctions {
 
 constexpr WarpFunctions kThroughMemory{"lanes_any", "lanes_ballot", "lanes_match", "lanes_read",
                                        nullptr};
-constexpr WarpFunctions kWavefronts{"wave_any", "wave_ballot", "wave_match", "wave_read",
-                                    "wave_sync"};
+constexpr WarpFunctions kWavefronts{"wave_any", "wave_ballot", "wave_match", nullptr, "wave_sync"};
 constexpr WarpFunctions kSubGroups{"lane_group_any", "lane_group_ballot", "lane_group_match",
                                    "lane_group_read", "lane_group_sync"};
 
@@ -75,7 +75,8 @@ public:
 
   Expr lower(Expr expr) {
     if (expr.has(IntrinsicTraits::kHasAxis)) return coordinate(expr);
-    if (expr.is(Intrinsic::Lane)) return builtin("lane_in_warp", uint_type());
+    if (expr.is(Intrinsic::Lane))
+      return builtin(target_ == Target::Amd ? "(wave_lane() % 32)" : "lane_in_warp", uint_type());
     if (expr.is(Intrinsic::Barrier)) return block_barrier();
     if (target_ == Target::Nvidia) return ptx(std::move(expr));
     const Expr active = expr.intrinsic().has_active_flag ? expr.operands.back() : boolean(true);
@@ -106,12 +107,12 @@ private:
     return ordered(spelling_of(expr).function, expr.type, std::move(expr.operands));
   }
 
-  // One word for each thread, through which threads exchange values.
+  // One word for each thread, through which threads exchange values. Wavefronts only count in it.
   Expr exchange() {
+    const std::uint64_t words = target_ == Target::Amd ? 1 : kMostThreads;
     if (exchange_ == nullptr)
-      exchange_ = program_.add(Variable{.name = "exchange",
-                                        .type = array_of(uint_type(), kMostThreads),
-                                        .storage = Storage::Shared});
+      exchange_ = program_.add(Variable{
+          .name = "exchange", .type = array_of(uint_type(), words), .storage = Storage::Shared});
     return decay(var(exchange_));
   }
 
@@ -151,6 +152,9 @@ private:
                                              : in_warp(warp_.sync, void_type(), {}));
     // A lane that is not there gives 0, so that sums over a ragged end come out as they do in CUDA.
     Expr value = active.value ? expr[1] : conditional(active, expr[1], integer(0, uint_type()));
+    if (target_ == Target::Amd)
+      return sequence(std::move(before), ordered(spelling_of(expr).in_wavefront, expr.type,
+                                                 list(std::move(value), expr[2], expr[3])));
     return sequence(std::move(before),
                     in_warp(warp_.read, expr.type, list(std::move(value), source_lane(expr))));
   }

@@ -2,6 +2,7 @@
 
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
+#include "translator/passes/sync/waves/runs.h"
 
 #include <algorithm>
 #include <utility>
@@ -29,7 +30,8 @@ bool is_source_of_variety(const Expr& expr) {
 
 class Uniformity {
 public:
-  explicit Uniformity(const Function& kernel) : assigned_(assigned_variables(kernel.body)) {
+  Uniformity(const Function& kernel, unsigned run) : assigned_(assigned_variables(kernel.body)) {
+    if (run != 0) runs_.emplace(kernel, run, [this](const Expr& expr) { return varies(expr); });
     std::set<const Function*> seen;
     visit(kernel.body, [&](const Expr& expr) {
       if (expr.is(ExprKind::Call) && seen.insert(expr.function()).second &&
@@ -54,7 +56,7 @@ private:
   };
 
   bool varies(const Expr& expr) const {
-    if (expr.is(Intrinsic::BarrierCount)) return false;
+    if (expr.is(Intrinsic::BarrierCount) || (runs_ && runs_->evens_out(expr))) return false;
     if (is_source_of_variety(expr) || varying_functions_.contains(expr.function())) return true;
     if (expr.is(ExprKind::Var))
       return varying_.contains(expr.variable()) ||
@@ -110,7 +112,9 @@ private:
     // Gotos are not followed. A statement that holds one may do anything that it is able to.
     if (has_statement(stmt, StmtKind::Goto) && !has_sync(stmt)) return opaque(stmt);
     switch (stmt.kind) {
-    case StmtKind::Declare: return set(stmt.variable, evaluate(stmt.expr));
+    case StmtKind::Declare:
+      if (runs_ && !assigned_.contains(stmt.variable)) runs_->learn(*stmt.variable, stmt.expr);
+      return set(stmt.variable, evaluate(stmt.expr));
     case StmtKind::Scope: return statements(stmt.body);
     case StmtKind::If: return branch(stmt);
     case StmtKind::Switch: return choice(stmt);
@@ -219,6 +223,7 @@ private:
 
   Variables assigned_;
   Variables varying_;
+  std::optional<Runs> runs_;
   std::set<const Function*> varying_functions_;
   std::vector<Target> targets_;
   int depth_ = 0; // How many enclosing conditions vary.
@@ -226,6 +231,8 @@ private:
 
 } // namespace
 
-std::set<const Stmt*> find_varying(const Function& kernel) { return Uniformity(kernel).found; }
+std::set<const Stmt*> find_varying(const Function& kernel, unsigned run) {
+  return Uniformity(kernel, run).found;
+}
 
 } // namespace cuport::passes

@@ -10,6 +10,7 @@
 namespace cuport::passes {
 
 // Each `if`, `switch` and loop whose condition varies, and each jump that only some threads take.
-std::set<const ir::Stmt*> find_varying(const ir::Function& kernel);
+// With a `run` of 32 or 64, only those that may part that many neighbours; see waves/runs.h.
+std::set<const ir::Stmt*> find_varying(const ir::Function& kernel, unsigned run = 0);
 
 } // namespace cuport::passes

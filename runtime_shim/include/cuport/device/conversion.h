@@ -10,8 +10,8 @@
   CUPORT_BUILTIN(pure, stem "_rtp") To name##_ru(From);                                            \
   CUPORT_BUILTIN(pure, stem "_rtn") To name##_rd(From);
 
-CUPORT_CONVERSION(int, __float2int, float, "convert_int_sat")
-CUPORT_CONVERSION(unsigned, __float2uint, float, "convert_uint_sat")
+CUPORT_CONVERSION(int, __float2int, float, "float_to_int")
+CUPORT_CONVERSION(unsigned, __float2uint, float, "float_to_uint")
 CUPORT_CONVERSION(long long, __float2ll, float, "convert_long_sat")
 CUPORT_CONVERSION(unsigned long long, __float2ull, float, "convert_ulong_sat")
 CUPORT_CONVERSION(int, __double2int, double, "convert_int_sat")
