@@ -11,6 +11,12 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME dependencies
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/dependencies.py ${PROJECT_SOURCE_DIR})
 
+function(add_skipped_test name reason)
+  message(STATUS "Skipping ${name}: ${reason}")
+  add_test(NAME "${name}: ${reason}" COMMAND sh -c "exit 77")
+  set_tests_properties("${name}: ${reason}" PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 add_subdirectory(amd) # First, since the others run tests on its driver.
 add_subdirectory(blas)
 add_subdirectory(capture)

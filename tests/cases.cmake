@@ -1,12 +1,6 @@
 # Every program under cases/ is built once, and then goes through the steps of case.sh.
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*/*.cu)
 
-function(add_skipped_test name reason)
-  message(STATUS "Skipping ${name}: ${reason}")
-  add_test(NAME "${name}: ${reason}" COMMAND sh -c "exit 77")
-  set_tests_properties("${name}: ${reason}" PROPERTIES SKIP_RETURN_CODE 77)
-endfunction()
-
 set(steps run specialized translation reference verify nvidia)
 if(CUPORT_INTEL_VENDORS)
   list(APPEND steps intel)

@@ -20,3 +20,11 @@ foreach(suite IN ITEMS Faults TwoSides Workloads)
                   ${PROJECT_BINARY_DIR}/bin $<TARGET_FILE:bench-trial> $<TARGET_FILE:mock_gpu>
                   $<TARGET_FILE:mock_nvml> ${suite})
 endforeach()
+
+if(CUPORT_AMD_VENDORS AND EXISTS ${PROJECT_SOURCE_DIR}/.cache/hip)
+  add_driver_test(amd/against_hip ${Python3_EXECUTABLE} -B
+                  ${PROJECT_SOURCE_DIR}/bench/amd/compare.py ${PROJECT_BINARY_DIR}
+                  --clang ${CUPORT_CLANG} --processors ${CUPORT_AMD_PROCESSORS})
+else()
+  add_skipped_test(amd/against_hip "no emulated AMD GPU, or no HIP; see scripts/install-amd-compiler")
+endif()
