@@ -1,6 +1,7 @@
 #include "libraries/routines.h"
 
 #include <cublas_api.h>
+#include <cuport/tools/fft_call.h>
 
 #include <algorithm>
 
@@ -8,7 +9,7 @@ namespace cuport::libraries {
 namespace {
 
 // Each library adds its list of rows here.
-#define ALL_ROUTINES(ROW, _) CUPORT_BLAS_ROUTINES(ROW, _)
+#define ALL_ROUTINES(ROW, _) CUPORT_BLAS_ROUTINES(ROW, _) CUPORT_FFT_ROUTINES(ROW, _)
 
 // A pointer to a type that is missing here fails the check below.
 template <class T> constexpr std::optional<int> kElement = std::nullopt;

@@ -85,7 +85,9 @@ Json kernel_json(const KernelReport& kernel) {
   return {
       {"name", kernel.name},
       {"symbol", kernel.symbol},
-      {"kind", kernel.is_routine ? "cublas" : "kernel"},
+      {"kind", !kernel.is_routine                   ? "kernel"
+               : kernel.symbol.starts_with("cufft") ? "cufft"
+                                                    : "cublas"},
       {"file", or_null(kernel.file)},
       {"line", kernel.file.empty() ? Json() : Json(kernel.line)},
       {"edited", kernel.is_edited},

@@ -12,7 +12,7 @@ namespace cuport::driver {
 namespace {
 
 // The libraries that come only as an archive, whose name ends in _static.
-constexpr std::array<std::string_view, 2> kArchives = {"-lcurand", "-lcusparse"};
+constexpr std::array kArchives = {"-lcufft", "-lcurand", "-lcusparse"};
 
 // -ccbin names a compiler, or the folder that holds g++.
 std::string host_compiler(const Request& request) {

@@ -1,6 +1,7 @@
 #include "runtime_shim/include/cuport/tools/library_calls.h"
 
 #include "runtime_shim/api/entry.h"
+#include "runtime_shim/interop/interop.h"
 #include "runtime_shim/opencl/observer.h"
 
 using namespace cuport::api;
@@ -17,3 +18,29 @@ bool __cuportBeginRoutine(const char* symbol, const char* label) {
 }
 
 void __cuportEndRoutine() { observer->close(); }
+
+unsigned __cuportVendor() {
+  Vendor vendor = Vendor::Other;
+  guarded([&] {
+    if (const Capabilities& device = cuport::interop::capabilities(); device.is_gpu)
+      vendor = device.quirks.vendor;
+  });
+  switch (vendor) {
+  case Vendor::Nvidia: return 0x10DE;
+  case Vendor::Amd: return 0x1002;
+  case Vendor::Intel: return 0x8086;
+  default: return 0;
+  }
+}
+
+bool __cuportIsReference() {
+  bool runs_cuda = false;
+  guarded([&] { runs_cuda = cuport::interop::capabilities().quirks.runs_cuda; });
+  return runs_cuda;
+}
+
+int __cuportCallReference(const char* symbol, const void* const* arguments, cudaStream_t stream) {
+  int status = 1;
+  guarded([&] { status = cuport::interop::run(stream, {symbol, arguments}, {}, nullptr); });
+  return status;
+}

@@ -233,8 +233,8 @@ test_a_very_long_expression() {
 test_errors_in_sources() {
   printf '__global__ void k() {}\nint main() { k << <1, 1 >> >(); return nothing; }\n' >bad.cu
   expect 1 "bad.cu:2:[0-9]+: error: .*'nothing'" cuport-cc -c bad.cu
-  echo '#include <cufft.h>' >library.cu
-  expect 1 'cufft.h' cuport-cc -c library.cu
+  echo '#include <cudnn.h>' >library.cu
+  expect 1 'cudnn.h' cuport-cc -c library.cu
   [ ! -e bad.o ] || fail "an object file was written"
   echo 'void missing(); int main() { missing(); }' >unlinked.cpp
   expect 1 'missing' cuport-cc unlinked.cpp

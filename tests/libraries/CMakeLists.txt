@@ -1,15 +1,18 @@
+find_library(CUPORT_FFTW fftw3 REQUIRED)
+
 add_unity_library(library_tests OBJECT 0 *.cpp)
-target_link_libraries(library_tests PUBLIC cusparse_static ${CUPORT_OPENBLAS} GTest::gtest_main)
+target_link_libraries(library_tests PUBLIC cufft_static cusparse_static
+  ${CUPORT_FFTW} ${CUPORT_OPENBLAS} GTest::gtest_main)
 add_executable(libraries_test)
 target_link_libraries(libraries_test PRIVATE library_tests)
 # Intel's driver brings a newer libstdc++, and does not load once the system's is in the process.
-target_link_options(libraries_test PRIVATE -static-libstdc++)
+target_link_options(libraries_test PRIVATE -static-libstdc++ LINKER:--wrap=__cuportVendor)
 
 # Most of the time goes to building kernels, so each driver takes two of the four types, and PoCL
 # does not optimise. Run libraries_test by itself for all four.
 set(environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0
     POCL_WORK_GROUP_METHOD=loops OPENBLAS_NUM_THREADS=1 CUPORT_SPECIALIZE=0)
-foreach(suite Sparse)
+foreach(suite Fourier Sparse)
   string(TOLOWER libraries/${suite} test)
   add_test(NAME ${test} COMMAND libraries_test --gtest_filter=${suite}.*/S:${suite}.*/Z)
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment})

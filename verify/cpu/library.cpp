@@ -1,5 +1,6 @@
 // The entry point of libcuport_reference.so. See runtime_shim/include/cuport/tools/reference.h.
 #include "reference/blas/routines.h"
+#include "reference/fft/transform.h"
 #include "verify/capture/recorder.h"
 #include "verify/cpu/launches.h"
 #include "verify/cpu/memory.h"
@@ -34,7 +35,9 @@ public:
     if (capture::Recorder* recorder = capture::Recorder::of_process())
       capture.emplace(recorder->begin(memory, *routine, call.arguments,
                                       {call.scalars_on_device, call.math_mode}));
-    const cublasStatus_t status = blas::call(*routine, call.arguments, address_space);
+    const cublasStatus_t status = routine->operation == "fft"
+                                      ? transform(fft::Call::from(call.arguments), address_space)
+                                      : blas::call(*routine, call.arguments, address_space);
     if (capture && status == CUBLAS_STATUS_SUCCESS) capture->finish();
     if (capture && status != CUBLAS_STATUS_SUCCESS)
       capture->retract("status " + std::to_string(status));

@@ -4,6 +4,7 @@
 #include "verify/replay/worker/memory.h"
 
 #include <cublas_api.h>
+#include <cuport/tools/fft_call.h>
 
 #include <map>
 
@@ -19,6 +20,11 @@ void expect_success(cublasStatus_t status) {
 } // namespace
 
 void call_routine(const Run& run, const void* const* arguments) {
+  if (libraries::find_routine(run.routine)->operation == "fft") {
+    if (const int status = fft::replay(fft::Call::from(arguments)))
+      throw CallFailed(Outcome::Refused, "cuport's cuFFT gave status " + std::to_string(status));
+    return;
+  }
 #define CALLER(name, suffix, operation, ...)                                                       \
   {#name #suffix, libraries::caller<cublasStatus_t(cublasHandle_t __VA_ARGS__), name##suffix>},
   static const std::map<std::string_view, cublasStatus_t (*)(cublasHandle_t, libraries::Arguments)>

@@ -11,4 +11,12 @@ extern "C" {
 // symbol must live as long as the process.
 bool __cuportBeginRoutine(const char* symbol, const char* label);
 void __cuportEndRoutine();
+
+// The PCI number of the current device's maker if that is a GPU's, and otherwise 0.
+unsigned __cuportVendor();
+
+// The CPU reference runs only kernels that have a CUDA source, so it takes any other routine as a
+// whole. The symbol names a row of libraries/routines.h. The result is 0 for success.
+bool __cuportIsReference();
+int __cuportCallReference(const char* symbol, const void* const* arguments, cudaStream_t stream);
 }

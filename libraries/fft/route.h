@@ -1,0 +1,36 @@
+// How one problem is solved. VkFFT works on the program's own arrays if they have cuFFT's basic
+// layout. Any other problem is *staged*: it becomes a dense complex one in the work area.
+#pragma once
+
+#include "libraries/fft/transform.h"
+
+#include <cuport/tools/fft_call.h>
+
+namespace cuport::fft {
+
+// The steps of an array that has these sizes and no gaps but at the end of each row.
+Steps dense_steps(const std::array<long, 4>& sizes, long row);
+// The complex numbers in a row of the spectrum.
+long spectrum_row(const Problem& problem);
+
+class Route {
+public:
+  // Touches no memory of the device's. With `is_in_place`, input and output may be one array.
+  Route(const Problem& problem, bool is_in_place, const Hardware& hardware);
+
+  bool suits(const Problem& problem, bool is_in_place) const;
+  std::size_t work_bytes() const;
+  void prepare(Session& session);
+  void run(Work& work, const void* in, void* out, bool is_inverse, void* work_area) const;
+
+private:
+  std::size_t staging_bytes() const;
+  template <class R>
+  void run_staged(Work& work, const void* in, void* out, bool is_inverse, char* work_area) const;
+
+  Problem problem_;
+  bool is_staged_ = false, may_be_in_place_ = true;
+  std::optional<Transform> transform_; // None if every dimension is 1.
+};
+
+} // namespace cuport::fft
