@@ -16,4 +16,5 @@ target_sources(cudart_static PRIVATE
 # The others have archives of their own, and use the runtime through its C calls.
 include(common/library.cmake)
 add_subdirectory(fft)
+add_subdirectory(solver)
 add_subdirectory(sparse)

@@ -18,7 +18,7 @@ file(CREATE_LINK ../lib ${toolkit}/cuda/lib64 SYMBOLIC)
 foreach(library IN ITEMS cublasLt culibos nvToolsExt cuport_absent)
   file(WRITE ${toolkit}/lib/lib${library}.a "!<arch>\n")
 endforeach()
-foreach(library IN ITEMS cufftw cusolver nppc nppial nppicc nppidei nppif nppig nppim
+foreach(library IN ITEMS cufftw nppc nppial nppicc nppidei nppif nppig nppim
                          nppist nppisu nppitc npps nvjpeg nvrtc)
   file(CREATE_LINK libcuport_absent.a ${toolkit}/lib/lib${library}.a SYMBOLIC)
   file(CREATE_LINK libcuport_absent.a ${toolkit}/lib/lib${library}_static.a SYMBOLIC)

@@ -103,7 +103,7 @@ ProgramPair from_sources(const PairRequest& request) {
       !has_flag(words, {"arch", "gpu-architecture", "gencode", "generate-code"}))
     words.emplace_back("-arch=native");
   command.insert(command.end(), words.begin(), words.end());
-  command.insert(command.end(), {"-lcublas", "-lcufft", "-lcurand", "-lcusparse"});
+  command.insert(command.end(), {"-lcublas", "-lcufft", "-lcurand", "-lcusolver", "-lcusparse"});
   pair.ported_seconds = compile(command, pair.ported);
   BuiltProgram ported = inspect_program(pair.ported);
   if (pair.kind == Original::Cpu) pair.original = pair.ported;

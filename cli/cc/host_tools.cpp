@@ -12,7 +12,7 @@ namespace cuport::driver {
 namespace {
 
 // The libraries that come only as an archive, whose name ends in _static.
-constexpr std::array kArchives = {"-lcufft", "-lcurand", "-lcusparse"};
+constexpr std::array kArchives = {"-lcufft", "-lcurand", "-lcusolver", "-lcusparse"};
 
 // -ccbin names a compiler, or the folder that holds g++.
 std::string host_compiler(const Request& request) {
@@ -148,6 +148,8 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
   append(command, objects);
   for (const std::string& flag : request.libraries)
     if (!is_missing_cuda_library(toolkit, flag)) command.push_back(library_flag(request, flag));
+  if (std::ranges::count(request.libraries, "-lcusolver") > 0)
+    command.push_back(library_flag(request, "-lcublas"));
   // A program that is only run has no build file to name its libraries.
   if (request.run_only && request.runtime != Runtime::None) {
     command.push_back(library_flag(request, "-lcublas"));

@@ -1,5 +1,6 @@
 # add_cuda_library(cusparse SOURCES *.cpp KERNELS kernels/*.cu) makes lib/libcusparse_static.a from
-# host code in C++ and kernels in CUDA, and the other names that linkers look for.
+# host code in C++ and kernels in CUDA, and the other names that linkers look for. USES names
+# other archives of the toolkit that it calls.
 add_library(cuport_library_common OBJECT ${CMAKE_CURRENT_LIST_DIR}/work.cpp)
 target_include_directories(cuport_library_common PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 
@@ -10,7 +11,7 @@ option(CUPORT_RETRANSLATE_LIBRARIES "Translate the libraries' kernels whenever c
        ${is_release})
 
 function(add_cuda_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;KERNELS")
+  cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;KERNELS;USES")
   file(GLOB kernels CONFIGURE_DEPENDS ${the_KERNELS})
   set(root ${PROJECT_SOURCE_DIR})
   set(inputs ${root}/libraries/common/number.h ${root}/reference/library/abi.h)
@@ -37,6 +38,7 @@ function(add_cuda_library name)
   target_sources(${name}_static PRIVATE ${objects} $<TARGET_OBJECTS:cuport_library_common>)
   target_link_libraries(${name}_static PUBLIC cudart_static)
   set_target_properties(${name}_static PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${lib})
-  file(WRITE ${lib}/lib${name}.so "GROUP(lib${name}_static.a libcudart_static.a -lstdc++ -lm)\n")
+  file(WRITE ${lib}/lib${name}.so
+       "GROUP(lib${name}_static.a ${the_USES} libcudart_static.a -lstdc++ -lm)\n")
   file(CREATE_LINK lib${name}_static.a ${lib}/lib${name}.a SYMBOLIC)
 endfunction()

@@ -1,8 +1,9 @@
 find_library(CUPORT_FFTW fftw3 REQUIRED)
 
 add_unity_library(library_tests OBJECT 0 *.cpp)
-target_link_libraries(library_tests PUBLIC cufft_static cusparse_static
+target_link_libraries(library_tests PUBLIC cufft_static cusolver_static cusparse_static
   ${CUPORT_FFTW} ${CUPORT_OPENBLAS} GTest::gtest_main)
+target_compile_options(library_tests PRIVATE -O0) # Optimising them takes longer than it saves.
 add_executable(libraries_test)
 target_link_libraries(libraries_test PRIVATE library_tests)
 # Intel's driver brings a newer libstdc++, and does not load once the system's is in the process.
@@ -12,7 +13,7 @@ target_link_options(libraries_test PRIVATE -static-libstdc++ LINKER:--wrap=__cup
 # does not optimise. Run libraries_test by itself for all four.
 set(environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0
     POCL_WORK_GROUP_METHOD=loops OPENBLAS_NUM_THREADS=1 CUPORT_SPECIALIZE=0)
-foreach(suite Fourier Sparse)
+foreach(suite Fourier Solver Sparse)
   string(TOLOWER libraries/${suite} test)
   add_test(NAME ${test} COMMAND libraries_test --gtest_filter=${suite}.*/S:${suite}.*/Z)
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment})

@@ -1,0 +1,135 @@
+#include "libraries/solver/algebra.h"
+
+#include <algorithm>
+
+namespace cuport::solver {
+namespace {
+
+static_assert(kThreads == Work::kBlock);
+
+constexpr int kLeastForBlas = 128; // In each dimension.
+
+bool is_real(const Matrix& matrix) {
+  return matrix.type == CUDA_R_32F || matrix.type == CUDA_R_64F;
+}
+
+// With its rows, and perhaps its columns, in reverse order.
+Matrix reversed(Matrix matrix, bool columns_too) {
+  matrix.start = matrix.from(matrix.rows - 1, columns_too ? matrix.columns - 1 : 0).start;
+  matrix.access.row = -matrix.access.row;
+  if (columns_too) matrix.access.column = -matrix.access.column;
+  return matrix;
+}
+
+Triangle part_of(Triangle whole, int first, int size) {
+  whole.matrix = whole.matrix.part(first, first, size, size);
+  if (whole.factors.rows != 0) whole.factors = whole.factors.part(first, 0, size, 1);
+  return whole;
+}
+
+} // namespace
+
+Matrix Matrix::part(int row, int column, int part_rows, int part_columns) const {
+  Matrix result = {nullptr, type, part_rows, part_columns, access};
+  with_number(type, [&]<class T>(T) {
+    if (start) result.start = as<T>() + row * access.row + column * access.column;
+  });
+  return result;
+}
+
+Matrix Matrix::transposed() const {
+  return {start, type, columns, rows, {access.column, access.row, access.conjugates}};
+}
+
+Matrix Matrix::conjugated(bool wanted) const {
+  return {start, type, rows, columns, {access.row, access.column, access.conjugates ^ wanted}};
+}
+
+int middle_of(int size, int leaf) { return static_cast<int>(divided_up(size, 2L * leaf) * leaf); }
+
+Matrix Algebra::new_matrix(cudaDataType type, int rows, int columns) {
+  Matrix matrix = {nullptr, type, rows, columns, {1, rows, 0}};
+  with_number(type, [&]<class T>(T) { matrix.start = scratch<T>(long{rows} * columns); });
+  return matrix;
+}
+
+void Algebra::product_by_blas(const Matrix& a, const Matrix& b, const Matrix& c, Store store) {
+  if (c.access.row != 1)
+    return product_by_blas(b.transposed(), a.transposed(), c.transposed(), store);
+  if (is_rehearsal()) return;
+  const auto operation = [](const Matrix& x) {
+    return x.access.row == 1 ? CUBLAS_OP_N : CUBLAS_OP_T;
+  };
+  const auto leading = [](const Matrix& x) {
+    return static_cast<int>(x.access.row * x.access.column);
+  };
+  const auto call = [&]<class T>(T, auto gemm) {
+    const T alpha = store == Store::Sum ? 1 : -1, beta = store == Store::Sum ? 0 : 1;
+    return gemm(blas_, operation(a), operation(b), c.rows, c.columns, a.columns, &alpha, a.as<T>(),
+                leading(a), b.as<T>(), leading(b), &beta, c.as<T>(), leading(c));
+  };
+  const cublasStatus_t status =
+      c.type == CUDA_R_32F ? call(0.0F, cublasSgemm_v2) : call(0.0, cublasDgemm_v2);
+  if (status != CUBLAS_STATUS_SUCCESS)
+    check_cuda(status == CUBLAS_STATUS_ALLOC_FAILED ? cudaErrorMemoryAllocation : cudaErrorUnknown);
+}
+
+void Algebra::product_by_tiles(const Matrix& a, const Matrix& b, const Matrix& c, Store store) {
+  const Round round(*this);
+  const long tiles = divided_up(c.rows, kTile) * divided_up(c.columns, kTile);
+  // A few tiles of long sums would leave most of the device idle.
+  const int slabs = static_cast<int>(
+      std::clamp(2L * session().processors / tiles, 1L, divided_up(a.columns, 2L * kTile)));
+  with_number(c.type, [&]<class T>(T) {
+    const long slab = long{c.rows} * c.columns;
+    T* const sums = slabs == 1 ? c.as<T>() : scratch<T>(slabs * slab);
+    launch(multiply<T>, dim3(tiles, slabs), kThreads, a.as<T>(), a.access, b.as<T>(), b.access,
+           sums, slabs == 1 ? c.access : Access{1, c.rows, 0}, c.rows, c.columns, a.columns,
+           static_cast<int>(divided_up(a.columns, slabs)), slab, slabs == 1 ? store : Store::Sum);
+    if (slabs > 1)
+      launch_each(add_slabs<T>, slab, sums, slabs, c.as<T>(), c.access, c.rows, c.columns, store);
+  });
+}
+
+void Algebra::product(const Matrix& a, const Matrix& b, const Matrix& c, Store store) {
+  if (c.is_empty()) return;
+  const bool is_triangle = store == Store::SubtractBelowDiagonal;
+  const int least = std::min({is_triangle ? c.rows / 2 : c.rows, c.columns, a.columns});
+  if (!is_real(c) || least < kLeastForBlas) return product_by_tiles(a, b, c, store);
+  if (!is_triangle) return product_by_blas(a, b, c, store);
+  const int half = middle_of(c.rows, kTile);
+  product(a.top(half), b.left(half), c.part(0, 0, half, half), store);
+  product(a.from(half, 0), b.left(half), c.from(half, 0).left(half), Store::Subtract);
+  product(a.from(half, 0), b.from(0, half), c.from(half, half), store);
+}
+
+void Algebra::solve(const Triangle& a, const Matrix& b) {
+  if (b.is_empty()) return;
+  const int size = b.rows;
+  if (size <= kTriangle) {
+    // Read backwards, an upper triangle is a lower one.
+    const Matrix lower = a.is_upper ? reversed(a.matrix, true) : a.matrix;
+    const Matrix factors = a.is_upper ? reversed(a.factors, false) : a.factors;
+    const Matrix x = a.is_upper ? reversed(b, false) : b;
+    return with_number(b.type, [&]<class T>(T) {
+      launch_each(substitute<T>, x.columns, lower.as<T>(), lower.access, size, a.is_unit,
+                  factors.as<T>(), factors.access, x.as<T>(), x.access, x.columns);
+    });
+  }
+  const int half = middle_of(size, kTriangle);
+  const int first = a.is_upper ? half : 0, second = a.is_upper ? 0 : half;
+  const int first_size = a.is_upper ? size - half : half, second_size = size - first_size;
+  const Matrix solved = b.from(first, 0).top(first_size), rest = b.from(second, 0).top(second_size);
+  solve(part_of(a, first, first_size), solved);
+  product(a.matrix.part(second, first, second_size, first_size), solved, rest, Store::Subtract);
+  solve(part_of(a, second, second_size), rest);
+}
+
+void Algebra::copy_unit_lower(const Matrix& from, const Matrix& to) {
+  with_number(to.type, [&]<class T>(T) {
+    launch_each(unit_lower<T>, long{to.rows} * to.columns, from.as<T>(), from.access, to.as<T>(),
+                to.access.column, to.rows, to.columns);
+  });
+}
+
+} // namespace cuport::solver

@@ -1,0 +1,132 @@
+#include "libraries/solver/factor.h"
+
+#include <algorithm>
+
+namespace cuport::solver {
+namespace {
+
+constexpr int kReflections = 128; // Applied at once.
+
+Pivots from_row(Pivots pivots, int row) {
+  if (pivots.rows) pivots.rows += long{row} << pivots.coding.shift;
+  pivots.coding.first += row;
+  return pivots;
+}
+
+void exchange_rows(Algebra& algebra, const Matrix& a, Pivots pivots, int count,
+                   bool reverses = false) {
+  if (!pivots.rows && !algebra.is_rehearsal()) return;
+  with_number(a.type, [&]<class T>(T) {
+    algebra.launch_each(swap_rows<T>, a.columns, a.as<T>(), a.access.column, a.columns, pivots.rows,
+                        pivots.coding, count, reverses);
+  });
+}
+
+// The columns that LU or QR factors before it goes on to the others.
+int first_columns(const Matrix& a) {
+  return a.columns > a.rows ? a.rows : middle_of(a.columns, kPanel);
+}
+
+// The reflections subtract V Y from C, where y_i = tau_i v_i^H (C - the v_j y_j that came earlier).
+// That is a triangular system in V^H V.
+void apply_block(Algebra& algebra, const Matrix& reflections, const Matrix& tau, bool is_adjoint,
+                 const Matrix& c) {
+  const Work::Round round(algebra);
+  const int count = tau.rows;
+  const Matrix v = algebra.new_matrix(c.type, c.rows, count);
+  const Matrix gram = algebra.new_matrix(c.type, count, count);
+  const Matrix y = algebra.new_matrix(c.type, count, c.columns);
+  algebra.copy_unit_lower(reflections, v);
+  algebra.product(v.adjoint(), v, gram, Store::Sum);
+  algebra.product(v.adjoint(), c, y, Store::Sum);
+  algebra.solve({.matrix = gram, .is_upper = !is_adjoint, .factors = tau.conjugated(is_adjoint)},
+                y);
+  algebra.product(v, y, c, Store::Subtract);
+}
+
+} // namespace
+
+void factor_cholesky(Algebra& algebra, const Matrix& a, int* info, int first) {
+  if (a.is_empty()) return;
+  if (a.rows <= kTriangle) {
+    return with_number(a.type, [&]<class T>(T) {
+      algebra.launch(cholesky<T>, 1, kThreads, a.as<T>(), a.access, a.rows, first, info);
+    });
+  }
+  const int half = middle_of(a.rows, kTriangle);
+  const Matrix corner = a.part(0, 0, half, half), below = a.from(half, 0).left(half);
+  factor_cholesky(algebra, corner, info, first);
+  algebra.solve({corner.conjugated()}, below.transposed());
+  algebra.product(below, below.adjoint(), a.from(half, half), Store::SubtractBelowDiagonal);
+  factor_cholesky(algebra, a.from(half, half), info, first + half);
+}
+
+void solve_cholesky(Algebra& algebra, const Matrix& lower, const Matrix& b) {
+  algebra.solve({lower}, b);
+  algebra.solve({.matrix = lower.adjoint(), .is_upper = true}, b);
+}
+
+void factor_lu(Algebra& algebra, const Matrix& a, Pivots pivots, int* info) {
+  if (a.is_empty()) return;
+  if (a.columns <= std::min(a.rows, kPanel)) {
+    return with_number(a.type, [&]<class T>(T) {
+      algebra.launch(lu_panel<T>, 1, kThreads, a.as<T>(), a.access.column, a.rows, a.columns,
+                     pivots.rows, pivots.coding, info);
+    });
+  }
+  const int half = first_columns(a);
+  const Matrix right = a.from(0, half), below = a.from(half, 0).left(half),
+               rest = a.from(half, half);
+  factor_lu(algebra, a.left(half), pivots, info);
+  exchange_rows(algebra, right, pivots, half);
+  algebra.solve({.matrix = a.part(0, 0, half, half), .is_unit = true}, right.top(half));
+  algebra.product(below, right.top(half), rest, Store::Subtract);
+  factor_lu(algebra, rest, from_row(pivots, half), info);
+  if (!rest.is_empty()) exchange_rows(algebra, below, from_row(pivots, half), rest.columns);
+}
+
+void solve_lu(Algebra& algebra, const Matrix& a, Pivots pivots, cublasOperation_t operation,
+              const Matrix& b) {
+  const bool is_plain = operation == CUBLAS_OP_N;
+  const Matrix factors = is_plain ? a : a.transposed().conjugated(operation == CUBLAS_OP_C);
+  if (is_plain) exchange_rows(algebra, b, pivots, a.rows);
+  algebra.solve({.matrix = factors, .is_unit = is_plain}, b);
+  algebra.solve({.matrix = factors, .is_upper = true, .is_unit = !is_plain}, b);
+  if (!is_plain) exchange_rows(algebra, b, pivots, a.rows, true);
+}
+
+void factor_qr(Algebra& algebra, const Matrix& a, const Matrix& tau) {
+  if (a.is_empty()) return;
+  if (a.columns <= std::min(a.rows, kPanel)) {
+    return with_number(a.type, [&]<class T>(T) {
+      algebra.launch(qr_panel<T>, 1, kThreads, a.as<T>(), a.access.column, a.rows, a.columns,
+                     tau.as<T>());
+    });
+  }
+  const int half = first_columns(a) > kReflections && a.columns <= a.rows
+                       ? middle_of(a.columns, kReflections)
+                       : first_columns(a);
+  factor_qr(algebra, a.left(half), tau.top(half));
+  apply_q(algebra, a.left(half), tau.top(half), true, a.from(0, half));
+  factor_qr(algebra, a.from(half, half), tau.from(half, 0));
+}
+
+void apply_q(Algebra& algebra, const Matrix& reflections, const Matrix& tau, bool is_adjoint,
+             const Matrix& c) {
+  const int blocks = c.is_empty() ? 0 : static_cast<int>(divided_up(tau.rows, kReflections));
+  for (int step = 0; step < blocks; ++step) {
+    const int first = (is_adjoint ? step : blocks - 1 - step) * kReflections;
+    const int count = std::min(kReflections, tau.rows - first);
+    apply_block(algebra, reflections.from(first, first), tau.from(first, 0).top(count), is_adjoint,
+                c.from(first, 0));
+  }
+}
+
+void make_q(Algebra& algebra, const Matrix& a, const Matrix& tau) {
+  const Matrix reflections = algebra.new_matrix(a.type, a.rows, tau.rows);
+  algebra.copy_unit_lower(a, reflections);
+  algebra.copy_unit_lower({}, a);
+  apply_q(algebra, reflections, tau, false, a);
+}
+
+} // namespace cuport::solver

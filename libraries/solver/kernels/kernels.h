@@ -1,0 +1,62 @@
+// cuSOLVER's kernels: the small pieces at which the recursive algorithms end. A block has kThreads
+// threads. They meet only at barriers of the whole block, so each has one form for every device.
+#pragma once
+
+#include "libraries/common/number.h"
+
+namespace cuport::solver {
+
+constexpr int kThreads = 256;
+constexpr int kTile = 64;     // The side of a block's part of a product.
+constexpr int kTriangle = 32; // The largest triangle that one kernel takes.
+constexpr int kPanel = 8;     // The most columns that one kernel factors by LU or QR.
+
+// The distances between a matrix's elements, which may be negative, and how it is read.
+struct Access {
+  long row, column;
+  long conjugates;
+};
+
+// Rows as LAPACK numbers them, from 1. Of a 64-bit one, only the low half is read.
+struct PivotCoding {
+  int first; // The row that the matrix in hand starts at, from 0.
+  int shift; // 1 for 64 bits.
+};
+
+enum class Store : int { Sum, Subtract, SubtractBelowDiagonal };
+
+// blocks.cu
+
+// One block for each tile of C, and in y for each `depth` of k. Those go to matrices `slab` apart.
+template <class T>
+__global__ void multiply(const T* a, Access a_access, const T* b, Access b_access, T* c,
+                         Access c_access, int m, int n, int k, int depth, long slab, Store store);
+// One thread for each element: the sum of dense slabs.
+template <class T>
+__global__ void add_slabs(const T* slabs, int count, T* c, Access c_access, int m, int n,
+                          Store store);
+// One thread for each column of B: B = inverse(L) B. With `factors`, which have the step
+// `factor_access.row`, the diagonal of L stands for their reciprocals.
+template <class T>
+__global__ void substitute(const T* lower, Access access, int size, bool is_unit, const T* factors,
+                           Access factor_access, T* b, Access b_access, int columns);
+// One thread for each element: ones on the diagonal, zeros above, and below what `from` has, or
+// zero.
+template <class T>
+__global__ void unit_lower(const T* from, Access access, T* to, long leading, int rows,
+                           int columns);
+// One thread for each column: exchanges row i with pivots[i] for each i, in order or in reverse.
+template <class T>
+__global__ void swap_rows(T* a, long leading, int columns, const int* pivots, PivotCoding coding,
+                          int count, bool reverses);
+
+// panels.cu. Each takes one block, and sets `info` at the first failure unless it is set already.
+
+template <class T> __global__ void cholesky(T* a, Access access, int size, int first, int* info);
+// With null pivots, rows stay where they are.
+template <class T>
+__global__ void lu_panel(T* a, long leading, int rows, int columns, int* pivots, PivotCoding coding,
+                         int* info);
+template <class T> __global__ void qr_panel(T* a, long leading, int rows, int columns, T* tau);
+
+} // namespace cuport::solver
