@@ -49,6 +49,7 @@ void reset(Device& device) {
   invalidate_events(device);
   device.clear();
   forget_allocations(device);
+  release_freed_svm(device);
   reset_managed_variables(device);
 }
 

@@ -45,7 +45,7 @@ Settings read_settings() {
   read.device = variable("CUPORT_DEVICE");
   read.cache_folder = cache_folder();
   read.memory = static_cast<MemoryChoice>(
-      choice("CUPORT_MEMORY", {"auto", "coarse", "addresses", "buffers"}, read.problem));
+      choice("CUPORT_MEMORY", {"auto", "coarse", "addresses", "buffers", "fine"}, read.problem));
   if (variable("CUDA_MODULE_LOADING") == "EAGER") read.loading = Loading::Eager;
   if (variable("CUDA_MODULE_LOADING") == "LAZY") read.loading = Loading::Lazy;
   read.sub_group_size = 32 * choice("CUPORT_SUB_GROUP_SIZE", {"auto", "32", "64"}, read.problem);

@@ -7,7 +7,7 @@
 namespace cuport::runtime {
 
 // CUPORT_MEMORY: behave as on a device that offers less.
-enum class MemoryChoice : std::uint8_t { Automatic, Coarse, Addresses, Buffers };
+enum class MemoryChoice : std::uint8_t { Automatic, Coarse, Addresses, Buffers, Fine };
 
 // CUDA_MODULE_LOADING: whether kernels are built at the start, or each at its first launch.
 enum class Loading : std::uint8_t { Automatic, Eager, Lazy };

@@ -26,6 +26,8 @@ public:
     queue.follow_default_rules();
     event_->marker = event_->is_timed() ? queue.timed_mark() : queue.mark();
     event_->queue = queue.number();
+    // It is there to be waited for. A timed one must add nothing to the time that follows it.
+    if (!event_->is_timed()) queue.flush();
   }
 
 private:

@@ -182,6 +182,10 @@ private:
     // Blocks that wait for each other need every thread, also while the program does other things.
     const bool needs_waiter = may_wait() && device.quirks.borrows_waiting_thread &&
                               count_of(shape_.grid) >= device.compute_units;
+    // What it waits for may come only after an earlier event has been seen to end.
+    if (may_wait() && device.quirks.flush_drains &&
+        (arguments_.shares_memory() || queues_of(kernel_.device()).size() > 1))
+      queue_.flush_marks();
     ClEvent event;
     const bool has_log = arguments_.has_log();
     const cl_int status =

@@ -28,8 +28,10 @@ struct Side : Region {
   bool is_paged_on(const Device& device) const {
     return is_reached_from(device) && allocation->is_paged();
   }
+  bool is_bare() const { return buffer.bare_address() != nullptr; }
   // As kernels find it.
   Strided strided() const {
+    if (is_bare()) return {buffer.bare_address() + offset, row_pitch, slice_pitch};
     return {host ? host : allocation->storage.address + (offset - allocation->storage.offset),
             row_pitch, slice_pitch};
   }
@@ -44,8 +46,14 @@ std::size_t checked(std::size_t a, std::size_t b, std::size_t c = 0) {
   return result;
 }
 
-Side dense_side(const cudaExtent& box, cl_mem buffer, std::byte* host) {
+Side dense_side(const cudaExtent& box, BufferRef buffer, std::byte* host) {
   return {{buffer, 0, host, box.width, box.width * box.height}, nullptr};
+}
+
+Side dense_side(const cudaExtent& box, const StagingBuffer& staging) {
+  Side side = dense_side(box, staging.storage().buffer, nullptr);
+  side.offset = staging.storage().offset;
+  return side;
 }
 
 bool is_in_buffer(const Allocation& allocation) {
@@ -108,7 +116,9 @@ void copy_on_device(Queue& queue, const Side& to, const Side& from, const cudaEx
   const std::size_t distance = std::max(to.offset, from.offset) - std::min(to.offset, from.offset);
   // Within one buffer, and so within one slab, OpenCL takes neither overlap nor unequal pitches.
   const bool needs_two_steps = to.buffer == from.buffer && (!is_dense || distance < volume(box));
-  if (to.allocation && from.allocation && (is_far(queue, to, box) || is_far(queue, from, box))) {
+  const bool goes_far =
+      to.allocation && from.allocation && (is_far(queue, to, box) || is_far(queue, from, box));
+  if (goes_far || (to.is_bare() && (!is_dense || needs_two_steps))) {
     if (!needs_two_steps) return copy_by_kernel(queue, to.strided(), from.strided(), box);
     const StagingBuffer staging(queue, volume(box));
     const Strided between{staging.storage().address, box.width, box.width * box.height};
@@ -124,7 +134,8 @@ void copy_on_device(Queue& queue, const Side& to, const Side& from, const cudaEx
 }
 
 void fill_on_device(Queue& queue, const Side& to, int value, const cudaExtent& box) {
-  if (is_far(queue, to, box)) return fill_by_kernel(queue, to.strided(), value, box);
+  if (is_far(queue, to, box) || (to.is_bare() && !to.is_dense(box)))
+    return fill_by_kernel(queue, to.strided(), value, box);
   if (!to.is_dense(box)) {
     const ClMemory filled = make_buffer(queue.device(), volume(box));
     fill_on_device(queue, dense_side(box, filled.get(), nullptr), value, box);
@@ -209,8 +220,7 @@ void copy_with_kernel(Queue& queue, const Side& to, const Side& from, const cuda
     by_kernel(to.strided(), from.strided());
   } else {
     const StagingBuffer staging(queue, volume(box));
-    Side between = dense_side(box, staging.storage().buffer, nullptr);
-    between.offset = staging.storage().offset;
+    const Side between = dense_side(box, staging);
     const Strided address{staging.storage().address, between.row_pitch, between.slice_pitch};
     if (to.is_reached_from(device)) {
       copy_in(queue, between, from, box, call);
@@ -229,13 +239,39 @@ bool needs_kernel(const Queue& queue, const Side& to, const Side& from, const cu
   // Only plain reads and writes get far offsets right. copy_on_device sees to its own.
   if ((to.buffer && from.buffer) || (to.is_dense(box) && from.is_dense(box))) return false;
   const Side& side = to.buffer ? to : from;
+  if (side.is_bare()) return to.is_reached_from(device) && from.is_reached_from(device);
   return side.buffer && side.is_reached_from(device) && is_far(queue, side, box);
+}
+
+// Between bare SVM and the host, the driver moves only dense bytes. And it would take the host's
+// side of managed memory for the device's, which has the same address.
+bool needs_packing(const Side& to, const Side& from, const cudaExtent& box) {
+  if (to.is_bare() == from.is_bare()) return false;
+  const AllocationPointer& hosts = (to.is_bare() ? from : to).allocation;
+  return !to.is_dense(box) || !from.is_dense(box) ||
+         (hosts && hosts->migrates() && hosts->storage.address == hosts->start);
+}
+
+// The target is located anew for each step, since it may migrate while an earlier one waits.
+void copy_packed(Queue& queue, const std::function<Side()>& target, const Side& from,
+                 const cudaExtent& box, Call call) {
+  const Side to = target();
+  if (!needs_packing(to, from, box)) return copy_in(queue, to, from, box, call);
+  const auto by_way_of = [&](const Side& between, Call each) {
+    copy_packed(queue, [&] { return between; }, from, box, each);
+    copy_packed(queue, target, between, box, each);
+  };
+  if (!(to.is_bare() ? to : from).is_dense(box))
+    return by_way_of(dense_side(box, StagingBuffer(queue, volume(box))), call);
+  const auto packed = std::make_unique_for_overwrite<std::byte[]>(volume(box));
+  by_way_of(dense_side(box, nullptr, packed.get()), Call::Synchronous);
 }
 
 // Whether the stream's commands cannot name the memory, or cannot migrate it.
 bool is_foreign(const AllocationPointer& allocation, const Queue& queue) {
   return allocation && &allocation->device != &queue.device() &&
-         (is_in_buffer(*allocation) || allocation->sharing != Sharing::Coherent);
+         (is_in_buffer(*allocation) || allocation->sharing != Sharing::Coherent ||
+          allocation->storage.buffer.bare_address());
 }
 
 // Each device has a context of its own, so the bytes pass through the host.
@@ -248,9 +284,9 @@ void copy_across(Queue& queue, const HeldBox& to, const HeldBox& from, const cud
                                               : queue.shared_from_this();
   };
   const Side source = locate(from, box, false);
-  copy_in(*queue_of(source), stage, source, box, Call::Synchronous);
-  const Side target = locate(to, box, false);
-  copy_in(*queue_of(target), target, stage, box, Call::Synchronous);
+  copy_packed(*queue_of(source), [&] { return stage; }, source, box, Call::Synchronous);
+  const auto target = [&] { return locate(to, box, false); };
+  copy_packed(*queue_of(target()), target, stage, box, Call::Synchronous);
 }
 
 } // namespace
@@ -283,14 +319,17 @@ void Copy::run(Queue& queue) const {
   const Side target = locate(to_, extent_, both || kind_ == cudaMemcpyHostToDevice);
   const Side source = locate(from_, extent_, both || kind_ == cudaMemcpyDeviceToHost);
   if (is_foreign(target.allocation, queue) || is_foreign(source.allocation, queue))
-    copy_across(queue, to_, from_, extent_);
-  else if (!needs_kernel(queue, target, source, extent_))
+    return copy_across(queue, to_, from_, extent_);
+  const bool by_kernel = needs_kernel(queue, target, source, extent_);
+  if (!by_kernel && !needs_packing(target, source, extent_))
     copy_in(queue, target, source, extent_, call_);
   else if (volume(extent_) > kLargestThroughDevice &&
            !(target.is_reached_from(queue.device()) && source.is_reached_from(queue.device())))
     run_in_halves(queue);
-  else
+  else if (by_kernel)
     copy_with_kernel(queue, target, source, extent_, call_);
+  else
+    copy_packed(queue, [&] { return locate(to_, extent_, false); }, source, extent_, call_);
 }
 
 void Fill::run(Queue& queue) const {

@@ -31,7 +31,13 @@ constexpr Driver kDrivers[] = {
      {.vendor = Vendor::Amd,
       .macro = "CUPORT_AMD",
       .true_group_limit = 1024,
-      .declare_groups_above = 256}},
+      .declare_groups_above = 256,
+      .flush_drains = true,
+      .orders_by_memory = true,
+      .markers_borrow_times = true,
+      .writes_back_svm_buffers = true,
+      .fine_svm_stays_on_host = true,
+      .spills_buffers = true}},
     {"Intel",
      {.vendor = Vendor::Intel,
       .reaches_host_memory = true,
@@ -175,6 +181,8 @@ void read_memory(Capabilities& device) {
   device.fine_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
   device.svm_atomics = (svm & CL_DEVICE_SVM_ATOMICS) != 0;
   device.unified_memory = number<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  device.quirks.fine_svm_stays_on_host &= !device.unified_memory; // There it is the device's too.
+  if (!device.coarse_svm) device.quirks = without_svm(device.quirks);
   device.error_correction = number<cl_bool>(id, CL_DEVICE_ERROR_CORRECTION_SUPPORT) != 0;
 
   device.images = number<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != 0;
@@ -185,6 +193,12 @@ void read_memory(Capabilities& device) {
 }
 
 } // namespace
+
+Quirks without_svm(Quirks quirks) {
+  quirks.flush_drains = quirks.orders_by_memory = false;
+  quirks.writes_back_svm_buffers = quirks.fine_svm_stays_on_host = false;
+  return quirks;
+}
 
 bool Capabilities::has_extension(std::string_view extension) const {
   return (' ' + extensions + ' ').find(' ' + std::string(extension) + ' ') != std::string::npos;

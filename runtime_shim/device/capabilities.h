@@ -75,6 +75,9 @@ struct Quirks {
   std::string_view emulated_sub_groups;
 };
 
+// Leaves out those whose remedies need SVM. A flush after each command then keeps kernels in order.
+Quirks without_svm(Quirks quirks);
+
 struct Capabilities {
   cl_device_id id = nullptr;
   std::string name, platform, driver_version, device_version;
@@ -92,9 +95,10 @@ struct Capabilities {
   std::string amd_target;                   // With the features of its code: "gfx90a:xnack-".
 
   std::uint64_t global_bytes = 0, max_allocation_bytes = 0, constant_bytes = 0, cache_bytes = 0;
-  std::uint64_t local_bytes = 0;        // As the driver reports it.
-  std::uint64_t static_local_bytes = 0; // What a static __local array can really have.
-  std::size_t buffer_alignment = 0;     // Of a sub-buffer, in bytes.
+  unsigned memory_mhz = 0, memory_bus_bits = 0; // 0 if the device does not say.
+  std::uint64_t local_bytes = 0;                // As the driver reports it.
+  std::uint64_t static_local_bytes = 0;         // What a static __local array can really have.
+  std::size_t buffer_alignment = 0;             // Of a sub-buffer, in bytes.
   bool coarse_svm = false, fine_svm = false, svm_atomics = false;
   bool unified_memory = false, error_correction = false;
 

@@ -12,8 +12,13 @@ namespace cuport::runtime {
 namespace {
 
 void apply_memory_choice(Capabilities& device) {
-  const MemoryChoice choice = settings().memory;
-  if (choice == MemoryChoice::Automatic) return;
+  MemoryChoice choice = settings().memory;
+  if (choice == MemoryChoice::Fine) device.quirks.fine_svm_stays_on_host = false;
+  if (choice == MemoryChoice::Automatic || choice == MemoryChoice::Fine) return;
+  // The driver would not know which memory a kernel uses.
+  if (choice == MemoryChoice::Addresses && device.quirks.orders_by_memory)
+    choice = MemoryChoice::Coarse;
+  if (choice == MemoryChoice::Buffers) device.quirks = without_svm(device.quirks);
   device.fine_svm = device.svm_atomics = false;
   device.coarse_svm &= choice != MemoryChoice::Buffers;
   device.quirks.prefers_buffer_addresses = choice == MemoryChoice::Addresses;

@@ -64,7 +64,7 @@ struct Work::Progress {
 BufferView Work::Progress::copy_of(Queue& queue, const Place& place, std::size_t bytes, Use use) {
   Copy& copy = copies.emplace_back(queue, place.allocation->start + place.offset, bytes);
   const Storage& storage = copy.staging.storage();
-  if (bytes == 0) return {storage.buffer, storage.offset};
+  if (bytes == 0) return {storage.buffer.handle(), storage.offset};
   if (is_reached_from(queue.device(), *place.allocation)) {
     copy_by_kernel(queue, {storage.address}, {copy.source}, {bytes, 1, 1});
     if (use == Use::Any) {
@@ -76,7 +76,7 @@ BufferView Work::Progress::copy_of(Queue& queue, const Place& place, std::size_t
           "copy pinned memory");
   }
   copy.is_written = use == Use::Any;
-  return {storage.buffer, storage.offset};
+  return {storage.buffer.handle(), storage.offset};
 }
 
 void Work::Progress::copy_back(Queue& queue) {
@@ -144,12 +144,12 @@ BufferView Work::buffer(const void* pointer, std::size_t bytes, Use use) {
   require(is_here || allocation.sharing == Sharing::Coherent);
   if (is_here) progress_->submission.use_on_device(place.allocation, use == Use::Any);
   if (is_here && allocation.storage.buffer)
-    return {allocation.storage.buffer, allocation.storage.offset + place.offset};
+    return {allocation.storage.buffer.handle(), allocation.storage.offset + place.offset};
   return progress_->copy_of(*queue_, place, bytes, use);
 }
 
 std::optional<BufferView> Work::scratch(std::size_t bytes) {
-  const cl_mem buffer = scratch_of(*queue_, bytes);
+  const cl_mem buffer = scratch_of(*queue_, bytes).handle();
   return buffer ? std::optional(BufferView{buffer, 0}) : std::nullopt;
 }
 

@@ -182,10 +182,11 @@ std::vector<std::uint32_t> Arguments::refused_pointers() const {
 cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t index) {
   const auto& [bits, place, value] = resolved_[index];
   const Device& device = queue_.device();
-  cl_mem buffer = place ? place.allocation->storage.buffer : nullptr;
+  const BufferRef whole = place ? place.allocation->storage.buffer : BufferRef();
+  cl_mem buffer = whole.bare_address() ? nullptr : whole.handle();
   const std::size_t offset = place ? place.allocation->storage.offset + place.offset : 0;
   const bool is_constant = form_->parameters[index].kind == ParameterKind::ConstantVariable;
-  if (device.addressing() != Addressing::Buffers && !(is_constant && offset == 0)) {
+  if (device.addressing() != Addressing::Buffers && !(is_constant && offset == 0 && buffer)) {
     const cl_int status = clSetKernelArgSVMPointer(kernel, position, reinterpret_cast<void*>(bits));
     // CUDA lets a kernel be given a pointer that it never uses, whatever its value.
     if (status == CL_SUCCESS || place) return status;
@@ -207,23 +208,15 @@ cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t i
 }
 
 void Arguments::declare_svm(BuiltVariant& built) {
-  const StorageUse& use = storage_use(queue_.device());
-  if (built.svm_version == use.svm_version) return;
-  if (!use.svm_blocks.empty()) {
-    check(clSetKernelExecInfo(built.kernel.get(), CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                              use.svm_blocks.size() * sizeof(void*),
-                              static_cast<const void*>(use.svm_blocks.data())),
-          "declare the memory that a kernel may reach");
-  } else if (built.declares_svm) {
-    // The old list names freed memory, and OpenCL takes no empty one.
+  // A pointer argument does not show which memory is reached, since it may lie outside it.
+  if (!kernel_.kernel().loads_pointers && !queue_.device().capabilities().quirks.orders_by_memory)
+    return;
+  if (!declare_all_svm(queue_.device(), built.kernel.get(), built.declared))
     built.kernel = make_kernel(built.program, kernel_.kernel().entry.c_str());
-  }
-  built.declares_svm = !use.svm_blocks.empty();
-  built.svm_version = use.svm_version;
 }
 
 void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
-  if (kernel_.kernel().loads_pointers) declare_svm(built);
+  declare_svm(built);
   const cl_kernel kernel = built.kernel.get();
   cl_uint position = 0;
   for (std::size_t index = 0; index < resolved_.size(); ++index) {

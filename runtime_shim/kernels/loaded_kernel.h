@@ -7,6 +7,7 @@
 #include "runtime_shim/kernels/registry.h"
 #include "runtime_shim/kernels/specializer.h"
 #include "runtime_shim/kernels/variant.h"
+#include "runtime_shim/queue/svm_list.h"
 
 #include <list>
 #include <set>
@@ -24,8 +25,7 @@ struct BuiltVariant {
 
   // What launches have told the driver so far.
   std::set<std::pair<Shape, bool>> launched_shapes;
-  std::uint64_t svm_version = 0;
-  bool declares_svm = false;
+  SvmDeclaration declared;
 };
 
 struct LaunchShape {

@@ -64,8 +64,9 @@ void describe_memory(const Capabilities& device, cudaDeviceProp& p) {
   p.canUseHostPointerForRegisteredMem =
       device.quirks.reaches_host_memory || device.quirks.reaches_pinned_memory;
   p.hostNativeAtomicSupported = device.fine_svm && device.svm_atomics;
-  p.concurrentManagedAccess = p.hostNativeAtomicSupported || device.quirks.pages_memory;
-  p.directManagedMemAccessFromHost = device.fine_svm;
+  p.concurrentManagedAccess = device.quirks.pages_memory || (p.hostNativeAtomicSupported &&
+                                                             !device.quirks.fine_svm_stays_on_host);
+  p.directManagedMemAccessFromHost = device.fine_svm && !device.quirks.fine_svm_stays_on_host;
 }
 
 // Textures need no images, so these limits are CUDA's on every device.

@@ -1,5 +1,6 @@
 #include "runtime_shim/memory/allocation.h"
 
+#include "runtime_shim/memory/managed_svm.h"
 #include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "support/never_destroyed.h"
@@ -72,6 +73,11 @@ AllocationPointer allocate_managed(Device& device, std::size_t size) {
   const auto made = [&](Sharing sharing, StorageKind storage) {
     return in_storage(device, MemoryKind::Managed, sharing, storage, size);
   };
+  if (const UnderHostPages found = test_host_pages(device); found != UnderHostPages::Unusable) {
+    const bool is_apart = found == UnderHostPages::StaysApart;
+    return remember(
+        made(is_apart ? Sharing::Mirrored : Sharing::Coherent, StorageKind::ManagedSvm));
+  }
   if (device.capabilities().fine_svm)
     return remember(made(Sharing::Coherent, StorageKind::FineSvm));
   if (device.capabilities().quirks.pages_memory)

@@ -18,7 +18,7 @@ enum class Sharing : std::uint8_t {
   None,     // The host never looks.
   Coherent, // Both use one memory.
   Mapped,   // It migrates as coarse SVM, which has one address.
-  Mirrored, // It migrates, and the device has a copy at an address of its own.
+  Mirrored, // It migrates, and the device has a copy, most often at an address of its own.
 };
 
 // Which side owns Mapped or Mirrored memory. migration.h keeps it.
@@ -33,10 +33,12 @@ struct Ownership {
   ClEvent handover;                   // The command that gave it to its owner.
   bool is_awaited_widely = false;     // It took the memory from other streams too.
   std::shared_ptr<Snapshot> snapshot; // While the device owns it, unless both use one memory.
+  std::shared_ptr<Snapshot> mirrored; // While the host owns it: what the device's copy still holds.
   bool may_miss_writes = false;       // Some work would not have seen a write of the host's.
   bool is_polled = false;             // By a kernel that may wait for the host.
   bool was_idle = false;
-  std::vector<Use> uses; // Since the handover.
+  unsigned busy_polls = 0; // Since it was last given work.
+  std::vector<Use> uses;   // Since the handover.
 };
 
 struct Allocation {

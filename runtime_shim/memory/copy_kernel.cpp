@@ -5,6 +5,7 @@
 #include "runtime_shim/queue/build_pauses.h"
 #include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/svm_list.h"
 
 namespace cuport::runtime {
 namespace {
@@ -53,6 +54,7 @@ __kernel void move_box(ulong to, ulong to_row, ulong to_slice, ulong from, ulong
 
 struct CopyKernel {
   ClKernel kernel;
+  SvmDeclaration declared;
 };
 
 void move_box(Queue& queue, const Strided& to, const Strided& from, const void* original,
@@ -69,6 +71,8 @@ void move_box(Queue& queue, const Strided& to, const Strided& from, const void* 
     queue.follow_default_rules();
   }
   if (device.capabilities().is_cpu) drain_at_exit();
+  if (device.capabilities().quirks.orders_by_memory)
+    declare_all_svm(device, kernel.get(), device.state<CopyKernel>().declared);
   const auto number = [](const void* address) { return reinterpret_cast<cl_ulong>(address); };
   cl_uint position = 0;
   for (const cl_ulong argument :

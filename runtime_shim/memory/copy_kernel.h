@@ -1,5 +1,6 @@
 // Copies and fills for memory that kernels can reach but for which OpenCL knows no buffer. A
-// driver's own copy would take it for host memory, and draw its pages out of the device.
+// driver's own copy would take it for host memory, and draw its pages out of the device. They also
+// serve for boxes in bare SVM, for which OpenCL has no command.
 #pragma once
 
 #include "runtime_shim/memory/allocation.h"

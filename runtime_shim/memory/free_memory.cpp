@@ -38,7 +38,8 @@ std::optional<std::uint64_t> ask_nvml(const Capabilities& device) {
 
 std::uint64_t free_bytes_of(const Device& device) {
   const Capabilities& capabilities = device.capabilities();
-  const std::uint64_t unused = capabilities.global_bytes - storage_use(device).bytes;
+  const std::uint64_t unused = std::min(capabilities.global_bytes - bytes_in_use(device),
+                                        capabilities.available_bytes() + freed_svm_bytes(device));
   if (capabilities.quirks.vendor == Vendor::Nvidia)
     return std::min(unused, ask_nvml(capabilities).value_or(unused));
   // Allocations are padded.

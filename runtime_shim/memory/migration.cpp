@@ -36,12 +36,18 @@ struct Order {
   }
 };
 
-void stop_if_host_wrote(const Snapshot& snapshot) {
-  if (!snapshot.host_has_written()) return;
+constexpr char kRemedyOnAmd[] = "on AMD, CUPORT_MEMORY=fine shares managed memory";
+
+[[noreturn]] void stop_for_host_write(const Snapshot& snapshot) {
   stop_program("the host wrote to a managed or mapped allocation of " +
                std::to_string(snapshot.size()) +
                " bytes while a kernel could reach it, and this device's driver cannot share "
-               "memory with the host; synchronise before such a write");
+               "memory with the host; synchronise before such a write (" +
+               kRemedyOnAmd + ")");
+}
+
+void stop_if_host_wrote(const Snapshot& snapshot) {
+  if (snapshot.host_has_written()) stop_for_host_write(snapshot);
 }
 
 bool have_uses_ended(const Ownership& ownership) {
@@ -58,6 +64,13 @@ bool is_at_rest(const Ownership& ownership) {
 void hand_to_device(Allocation& allocation, const Order& order) {
   const bool is_mapped = allocation.sharing == Sharing::Mapped;
   Ownership next{.device_owns = true};
+  // A loop that only synchronises between its launches has nothing new to send.
+  if (const Ownership& before = allocation.ownership;
+      before.mirrored && is_at_rest(before) && !before.mirrored->host_has_written()) {
+    next.snapshot = before.mirrored;
+    allocation.ownership = std::move(next);
+    return;
+  }
   if (!is_mapped || !order.device.capabilities().unified_memory) {
     next.snapshot = std::make_shared<Snapshot>(std::span(allocation.start, allocation.size));
     if (is_at_rest(allocation.ownership))
@@ -91,16 +104,17 @@ void hand_to_host(Allocation& allocation, const Order& order) {
     const bool forbids_writes = is_mapped || allocation.ownership.may_miss_writes;
     order.on_host([snapshot, results, forbids_writes] {
       if (forbids_writes) stop_if_host_wrote(*snapshot);
-      if (results) snapshot->merge(results.get());
+      if (results && !snapshot->merge(results)) stop_for_host_write(*snapshot);
     });
   }
   Ownership next;
+  if (!is_mapped && allocation.kind == MemoryKind::Managed) next.mirrored = snapshot;
   cl_event* const event = next.handover.receive();
   check(is_mapped
             ? enqueue_svm_map(order.handle(), allocation.start, allocation.size, CL_FALSE, event)
             : enqueue_marker(order.handle(), event),
         "move shared memory");
-  clFlush(order.handle());
+  if (order.queue) clFlush(order.handle()); // Otherwise the caller waits.
   allocation.ownership = std::move(next);
 }
 
@@ -131,12 +145,25 @@ ClEvent pending_use(const Ownership& ownership) {
   return {};
 }
 
+// The kernel may just be slow, so the program goes on.
+void note_long_wait() {
+  static bool is_told = false;
+  if (std::exchange(is_told, true)) return;
+  report(std::string("a kernel that waits has run for 10 seconds, and the host cannot see its "
+                     "stores to managed or mapped memory until it ends; if the host waits for "
+                     "them, the program will hang (") +
+         kRemedyOnAmd + ")");
+}
+
 // A host and a kernel that poll for each other's stores never reach a synchronisation.
 void poll(Allocation& allocation) {
   Ownership& ownership = allocation.ownership;
   if (!ownership.device_owns || !ownership.snapshot || ownership.uses.empty()) return;
   if (!have_uses_ended(ownership)) {
-    if (ownership.is_polled) stop_if_host_wrote(*ownership.snapshot);
+    if (!ownership.is_polled) return;
+    stop_if_host_wrote(*ownership.snapshot);
+    constexpr unsigned kPollsInTenSeconds = 50;
+    if (++ownership.busy_polls == kPollsInTenSeconds) note_long_wait();
   } else if (allocation.sharing == Sharing::Mirrored && std::exchange(ownership.was_idle, true)) {
     take_back_now(allocation);
   }
@@ -187,6 +214,7 @@ void join_owner(Allocation& allocation, Queue& queue) {
   Ownership& ownership = allocation.ownership;
   await_handover(allocation, queue);
   ownership.was_idle = false;
+  ownership.busy_polls = 0;
   if (!ownership.snapshot || ownership.uses.empty()) return;
   if (allocation.size > kLargestCompared) {
     ownership.may_miss_writes = true;

@@ -19,12 +19,13 @@ public:
 
   // False until it has been taken.
   bool host_has_written() const;
-  // Stores the bytes in which `devices` differs from the copy, and no others.
-  void merge(const std::byte* devices) const;
+  // Stores the bytes in which `devices` differs from the copy, and no others. It is then the copy.
+  // False if the host has changed one of them too, so that a write is lost.
+  bool merge(std::shared_ptr<std::byte[]> devices);
 
 private:
   std::span<std::byte> host_;
-  std::unique_ptr<std::byte[]> original_;
+  std::shared_ptr<std::byte[]> original_;
   mutable std::mutex mutex_;
   bool is_taken_ = false;
 };

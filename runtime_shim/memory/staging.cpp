@@ -12,7 +12,7 @@ SpareStorage& spare_of(Queue& queue) {
 
 } // namespace
 
-cl_mem scratch_of(Queue& queue, std::size_t bytes) {
+BufferRef scratch_of(Queue& queue, std::size_t bytes) {
   SpareStorage& spare = spare_of(queue);
   if (spare.scratch.buffer && bytes <= spare.scratch_bytes) return spare.scratch.buffer;
   if (spare.scratch.buffer) queue.keep_until(queue.mark(), std::move(spare.scratch.owner));

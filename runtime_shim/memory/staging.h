@@ -20,7 +20,7 @@ struct SpareStorage {
 };
 
 // The queue's one buffer for work that holds no other, or null if there is no room.
-cl_mem scratch_of(Queue& queue, std::size_t bytes);
+BufferRef scratch_of(Queue& queue, std::size_t bytes);
 
 class StagingBuffer {
 public:

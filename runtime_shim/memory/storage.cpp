@@ -19,8 +19,9 @@ constexpr std::size_t kLargestPiece = 1 << 20;
 constexpr std::size_t kCpuMargin = 64 << 10;
 
 // Outlives a reset, as the storage of managed variables does.
-StorageUse& use_of(const Device& device) {
-  return support::never_destroyed<std::map<const Device*, StorageUse>>()[&device];
+std::uint64_t& use_of(const Device& device) {
+  struct Uses : std::map<const Device*, std::uint64_t> {};
+  return support::never_destroyed<Uses>()[&device];
 }
 
 std::size_t aligned(std::size_t value) {
@@ -31,32 +32,35 @@ std::size_t aligned(std::size_t value) {
 class Block {
 public:
   Block(Device& device, StorageKind kind, std::size_t bytes) : device_(device), bytes_(bytes) {
-    StorageUse& use = use_of(device);
+    std::uint64_t& use = use_of(device);
     is_on_device_ =
         kind != StorageKind::Pinned && kind != StorageKind::FineSvm && kind != StorageKind::Paged;
     // A driver that is asked for more may move buffers out, and so change their addresses.
-    require(!is_on_device_ || use.bytes + bytes <= device.capabilities().global_bytes,
+    require(!is_on_device_ || use + bytes <= device.capabilities().global_bytes,
             cudaErrorMemoryAllocation);
     if (kind == StorageKind::Pinned)
       allocate_pinned();
     else if (kind == StorageKind::Paged || kind == StorageKind::Oversized)
       memory_ = map_pages(device.capabilities(), bytes);
-    else if (kind == StorageKind::FineSvm || kind == StorageKind::CoarseSvm ||
-             device.addressing() == Addressing::Svm)
-      allocate_svm(kind == StorageKind::FineSvm);
+    else if (kind == StorageKind::FineSvm)
+      take_svm(SvmKind::Fine);
+    else if (kind == StorageKind::ManagedSvm)
+      take_svm(SvmKind::UnderHostPages);
+    else if (kind == StorageKind::CoarseSvm || device.addressing() == Addressing::Svm)
+      take_svm(SvmKind::Coarse);
     else
       allocate_buffer();
     require(memory_ != nullptr, cudaErrorMemoryAllocation);
-    if (is_on_device_) use.bytes += bytes;
+    if (is_on_device_) use += bytes;
   }
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
   ~Block() {
-    if (is_on_device_) use_of(device_).bytes -= bytes_;
+    if (is_on_device_) use_of(device_) -= bytes_;
   }
 
   std::byte* address() const { return static_cast<std::byte*>(memory_.get()); }
-  cl_mem buffer() const { return buffer_.get(); }
+  BufferRef buffer() const { return buffer_ ? buffer_.get() : svm_buffer_; }
 
 private:
   void allocate_pinned() {
@@ -78,27 +82,19 @@ private:
     memory_.reset(range, [bytes = bytes_](void* address) { munmap(address, bytes); });
   }
 
-  void allocate_svm(bool fine) {
-    cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
-    if (fine) flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER;
-    if (fine && device_.capabilities().svm_atomics) flags |= CL_MEM_SVM_ATOMICS;
-    void* const svm = clSVMAlloc(device_.context(), flags, bytes_, 0);
-    require(svm != nullptr, cudaErrorMemoryAllocation);
-    StorageUse& use = use_of(device_);
-    memory_.reset(svm, [&use, context = device_.context()](void* address) {
-      std::erase(use.svm_blocks, address);
-      ++use.svm_version;
-      clSVMFree(context, address);
-    });
-    use.svm_blocks.push_back(svm);
-    ++use.svm_version;
-    buffer_ = make_buffer(device_, bytes_, CL_MEM_USE_HOST_PTR, svm);
+  void take_svm(SvmKind kind) {
+    Svm svm = allocate_svm(device_, kind, bytes_);
+    memory_ = std::move(svm.memory);
+    svm_buffer_ = svm.buffer;
   }
 
   void allocate_buffer() {
+    const Capabilities& capabilities = device_.capabilities();
+    require(!capabilities.quirks.spills_buffers || bytes_ <= capabilities.available_bytes(),
+            cudaErrorMemoryAllocation);
     buffer_ = make_buffer(device_, bytes_);
     if (device_.addressing() == Addressing::BufferAddresses) {
-      memory_.reset(address_of(device_, device_.address_probe(), buffer()), [](void*) {});
+      memory_.reset(address_of(device_, device_.address_probe(), buffer_.get()), [](void*) {});
       return;
     }
     // Addresses that nothing else can have, and that fault if the host uses them.
@@ -111,6 +107,7 @@ private:
   std::shared_ptr<void> memory_; // Before the next two, which may stand on it.
   std::shared_ptr<void> pin_;
   ClMemory buffer_;
+  BufferRef svm_buffer_;
 };
 
 Storage allocate_alone(Device& device, StorageKind kind, std::size_t bytes) {
@@ -162,15 +159,33 @@ Storage allocate_piece(Device& device, StorageKind kind, std::size_t bytes) {
   return *cut(slabs.back(), bytes);
 }
 
+// CUDA has no such limit, so the error's code would not explain it. NVIDIA's driver ignores its
+// own.
+void name_size_limit(const Capabilities& device, std::size_t bytes) {
+  if (device.quirks.vendor == Vendor::Nvidia || bytes <= device.max_allocation_bytes ||
+      bytes > device.global_bytes)
+    return;
+  throw Error(cudaErrorMemoryAllocation,
+              "cannot allocate " + std::to_string(bytes) + " bytes at once: the OpenCL driver of " +
+                  device.name + " allows " + std::to_string(device.max_allocation_bytes) +
+                  " in one allocation; ask for the memory in parts");
+}
+
 } // namespace
 
 Storage allocate_storage(Device& device, StorageKind kind, std::size_t bytes) {
   require(bytes < std::size_t{1} << 60, cudaErrorMemoryAllocation);
   const bool shares = kind == StorageKind::FineSvm || kind == StorageKind::Pinned ||
-                      kind == StorageKind::Paged ||
+                      kind == StorageKind::Paged || kind == StorageKind::ManagedSvm ||
                       (kind == StorageKind::Device && device.addressing() != Addressing::Buffers);
   if (shares && bytes <= kLargestPiece) return allocate_piece(device, kind, bytes);
-  return allocate_alone(device, kind, bytes);
+  try {
+    return allocate_alone(device, kind, bytes);
+  } catch (const Error& error) {
+    if (error.code() == cudaErrorMemoryAllocation && kind != StorageKind::Oversized)
+      name_size_limit(device.capabilities(), bytes);
+    throw;
+  }
 }
 
 bool exceeds_buffers(const Device& device, std::size_t bytes) {
@@ -195,8 +210,9 @@ void release_spare_slabs(Device& device) {
     unsigned empty = 0;
     std::erase_if(slabs, [&](const auto& slab) { return slab->free.is_all_free() && ++empty > 1; });
   }
+  release_freed_svm(device);
 }
 
-const StorageUse& storage_use(const Device& device) { return use_of(device); }
+std::uint64_t bytes_in_use(const Device& device) { return use_of(device); }
 
 } // namespace cuport::runtime

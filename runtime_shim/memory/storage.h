@@ -4,7 +4,7 @@
 // be told of every piece of SVM.
 #pragma once
 
-#include "runtime_shim/device/device.h"
+#include "runtime_shim/queue/svm.h"
 
 #include <cstddef>
 #include <memory>
@@ -15,7 +15,7 @@ constexpr std::size_t kAllocationAlignment = 512; // CUDA promises 256, and give
 
 struct Storage {
   std::byte* address = nullptr;
-  cl_mem buffer = nullptr;
+  BufferRef buffer;
   std::size_t offset = 0;      // Of `address` in `buffer`.
   std::shared_ptr<void> owner; // Frees it. The device must have finished with it by then.
 };
@@ -24,7 +24,8 @@ enum class StorageKind : std::uint8_t {
   Device,
   WholeBuffer, // Device memory at offset 0, to be passed to kernels as a buffer.
   FineSvm,
-  CoarseSvm, // Shares no slab, so it can be mapped alone.
+  CoarseSvm,  // Shares no slab, so it can be mapped alone.
+  ManagedSvm, // See managed_svm.h.
   // The rest have no buffer.
   Pinned,    // A host address that is fast to copy from.
   Paged,     // See paged_memory.h.
@@ -47,13 +48,7 @@ inline bool is_far(const Device& device, std::size_t offset) {
 
 void release_spare_slabs(Device& device);
 
-// What the shim holds on a device.
-struct StorageUse {
-  std::uint64_t bytes = 0;
-  std::vector<void*> svm_blocks;
-  std::uint64_t svm_version = 0; // Changes whenever svm_blocks does.
-};
-
-const StorageUse& storage_use(const Device& device);
+// Of the device's own memory.
+std::uint64_t bytes_in_use(const Device& device);
 
 } // namespace cuport::runtime

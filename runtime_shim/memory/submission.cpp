@@ -4,7 +4,7 @@ namespace cuport::runtime {
 
 Submission::~Submission() {
   queue_.end_work();
-  if (needs_flush_) clFlush(queue_.handle());
+  if (needs_flush_) queue_.submit();
   if (migrating_.empty()) return;
   try {
     const ClEvent marker = queue_.mark();

@@ -23,6 +23,7 @@ void settle(Device& device) {
   if (any_migrates()) reclaim_for_host(device);
   for (const QueuePointer& queue : unsettled_queues(device)) queue->release_ended();
   retire_queues(device);
+  release_freed_svm(device);
   device.require_sound();
 }
 
@@ -56,6 +57,8 @@ AllocationPointer allocate_making_room(Device& device, std::size_t size) {
   for (const QueuePointer& queue : queues_of(device))
     if (!queue->may_be_busy()) queue->spare_storage.reset();
   release_spare_slabs(device);
+  // Other threads' kernels may have listed what has just been freed.
+  if (freed_svm_bytes(device) != 0) synchronize(device);
   return allocate_device(device, size);
 }
 

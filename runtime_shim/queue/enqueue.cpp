@@ -20,6 +20,22 @@ Triple origin_of(const Region& box) {
           box.offset / box.slice_pitch};
 }
 
+cl_int read(cl_command_queue queue, BufferRef buffer, cl_bool blocks, std::size_t offset,
+            std::size_t bytes, void* to) {
+  if (const std::byte* const from = buffer.bare_address())
+    return clEnqueueSVMMemcpy(queue, blocks, to, from + offset, bytes, 0, nullptr, nullptr);
+  return clEnqueueReadBuffer(queue, buffer.handle(), blocks, offset, bytes, to, 0, nullptr,
+                             nullptr);
+}
+
+cl_int write(cl_command_queue queue, BufferRef buffer, cl_bool blocks, std::size_t offset,
+             std::size_t bytes, const void* from, cl_event* event = nullptr) {
+  if (std::byte* const to = buffer.bare_address())
+    return clEnqueueSVMMemcpy(queue, blocks, to + offset, from, bytes, 0, nullptr, event);
+  return clEnqueueWriteBuffer(queue, buffer.handle(), blocks, offset, bytes, from, 0, nullptr,
+                              event);
+}
+
 } // namespace
 
 ClMemory make_buffer(const Device& device, std::size_t bytes, cl_mem_flags flags, void* host) {
@@ -46,57 +62,62 @@ cl_int enqueue_transfer(cl_command_queue queue, const Region& to, const Region& 
                         const cudaExtent& box, cl_bool blocks) {
   const Region& device = to.buffer ? to : from;
   const Region& host = to.buffer ? from : to;
-  const auto dense = [&](auto enqueue) {
-    return enqueue(queue, device.buffer, blocks, device.offset, volume(box), host.host, 0, nullptr,
-                   nullptr);
-  };
   const auto strided = [&](auto enqueue) {
     const Triple region{box.width, box.height, box.depth};
-    return enqueue(queue, device.buffer, blocks, origin_of(device).data(), Triple{}.data(),
+    return enqueue(queue, device.buffer.handle(), blocks, origin_of(device).data(), Triple{}.data(),
                    region.data(), device.row_pitch, device.slice_pitch, host.row_pitch,
                    host.slice_pitch, host.host, 0, nullptr, nullptr);
   };
   if (to.is_dense(box) && from.is_dense(box))
-    return to.buffer ? dense(clEnqueueWriteBuffer) : dense(clEnqueueReadBuffer);
+    return to.buffer ? write(queue, to.buffer, blocks, to.offset, volume(box), from.host)
+                     : read(queue, from.buffer, blocks, from.offset, volume(box), to.host);
   return to.buffer ? strided(clEnqueueWriteBufferRect) : strided(clEnqueueReadBufferRect);
 }
 
-cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+cl_int enqueue_read(cl_command_queue queue, BufferRef buffer, std::size_t offset, std::size_t bytes,
                     void* to) {
-  return clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, bytes, to, 0, nullptr, nullptr);
+  return read(queue, buffer, CL_FALSE, offset, bytes, to);
 }
 
-cl_int enqueue_write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
-                     const void* from, cl_event* event) {
-  return clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, bytes, from, 0, nullptr, event);
+cl_int enqueue_write(cl_command_queue queue, BufferRef buffer, std::size_t offset,
+                     std::size_t bytes, const void* from, cl_event* event) {
+  return write(queue, buffer, CL_FALSE, offset, bytes, from, event);
 }
 
 cl_int enqueue_copy(cl_command_queue queue, const Region& to, const Region& from,
                     const cudaExtent& box) {
-  if (to.is_dense(box) && from.is_dense(box))
-    return clEnqueueCopyBuffer(queue, from.buffer, to.buffer, from.offset, to.offset, volume(box),
-                               0, nullptr, nullptr);
+  const bool is_dense = to.is_dense(box) && from.is_dense(box);
+  if (is_dense && to.buffer.bare_address() && from.buffer.bare_address())
+    return write(queue, to.buffer, CL_FALSE, to.offset, volume(box),
+                 from.buffer.bare_address() + from.offset);
+  if (is_dense)
+    return clEnqueueCopyBuffer(queue, from.buffer.handle(), to.buffer.handle(), from.offset,
+                               to.offset, volume(box), 0, nullptr, nullptr);
   const Triple region{box.width, box.height, box.depth};
-  return clEnqueueCopyBufferRect(
-      queue, from.buffer, to.buffer, origin_of(from).data(), origin_of(to).data(), region.data(),
-      from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, 0, nullptr, nullptr);
+  return clEnqueueCopyBufferRect(queue, from.buffer.handle(), to.buffer.handle(),
+                                 origin_of(from).data(), origin_of(to).data(), region.data(),
+                                 from.row_pitch, from.slice_pitch, to.row_pitch, to.slice_pitch, 0,
+                                 nullptr, nullptr);
 }
 
 cl_int enqueue_copy_to_image(cl_command_queue queue, cl_mem image, const Region& from,
                              const Triple& origin, const Triple& texels) {
-  return clEnqueueCopyBufferToImage(queue, from.buffer, image, from.offset, origin.data(),
+  return clEnqueueCopyBufferToImage(queue, from.buffer.handle(), image, from.offset, origin.data(),
                                     texels.data(), 0, nullptr, nullptr);
 }
 
-cl_int enqueue_fill(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+cl_int enqueue_fill(cl_command_queue queue, BufferRef buffer, std::size_t offset, std::size_t bytes,
                     std::uint8_t value) {
   constexpr std::size_t kWidth = 16, kSmallestWideFill = 4096;
   std::array<std::uint8_t, kWidth> pattern{};
   pattern.fill(value);
   const auto fill = [&](std::size_t start, std::size_t end, std::size_t width) {
     if (start == end) return CL_SUCCESS;
-    return clEnqueueFillBuffer(queue, buffer, pattern.data(), width, start, end - start, 0, nullptr,
-                               nullptr);
+    if (std::byte* const to = buffer.bare_address())
+      return clEnqueueSVMMemFill(queue, to + start, pattern.data(), width, end - start, 0, nullptr,
+                                 nullptr);
+    return clEnqueueFillBuffer(queue, buffer.handle(), pattern.data(), width, start, end - start, 0,
+                               nullptr, nullptr);
   };
   const std::size_t end = offset + bytes;
   if (bytes < kSmallestWideFill) return fill(offset, end, 1);
@@ -121,18 +142,14 @@ cl_int enqueue_marker(cl_command_queue queue, cl_event* event) {
   return clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
 }
 
-void read_now(const Device& device, cl_mem buffer, std::size_t offset, std::size_t bytes,
+void read_now(const Device& device, BufferRef buffer, std::size_t offset, std::size_t bytes,
               void* to) {
-  check(clEnqueueReadBuffer(device.service_queue(), buffer, CL_TRUE, offset, bytes, to, 0, nullptr,
-                            nullptr),
-        "read device memory");
+  check(read(device.service_queue(), buffer, CL_TRUE, offset, bytes, to), "read device memory");
 }
 
-void write_now(const Device& device, cl_mem buffer, std::size_t offset, std::size_t bytes,
+void write_now(const Device& device, BufferRef buffer, std::size_t offset, std::size_t bytes,
                const void* from) {
-  check(clEnqueueWriteBuffer(device.service_queue(), buffer, CL_TRUE, offset, bytes, from, 0,
-                             nullptr, nullptr),
-        "write device memory");
+  check(write(device.service_queue(), buffer, CL_TRUE, offset, bytes, from), "write device memory");
   check(clFinish(device.service_queue()), "write device memory");
 }
 

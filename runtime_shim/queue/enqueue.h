@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime_shim/device/device.h"
+#include "runtime_shim/queue/buffer_ref.h"
 
 #include <array>
 #include <span>
@@ -22,7 +23,7 @@ using Triple = std::array<std::size_t, 3>;
 
 // Where a box of bytes lies: in a buffer, or else at a host address.
 struct Region {
-  cl_mem buffer = nullptr;
+  BufferRef buffer;
   std::size_t offset = 0;
   std::byte* host = nullptr;
   std::size_t row_pitch = 0, slice_pitch = 0;
@@ -41,15 +42,15 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, std::span<const 
 // Between a buffer and the host, in either direction.
 cl_int enqueue_transfer(cl_command_queue queue, const Region& to, const Region& from,
                         const cudaExtent& box, cl_bool blocks);
-cl_int enqueue_read(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+cl_int enqueue_read(cl_command_queue queue, BufferRef buffer, std::size_t offset, std::size_t bytes,
                     void* to);
-cl_int enqueue_write(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
-                     const void* from, cl_event* event = nullptr);
+cl_int enqueue_write(cl_command_queue queue, BufferRef buffer, std::size_t offset,
+                     std::size_t bytes, const void* from, cl_event* event = nullptr);
 cl_int enqueue_copy(cl_command_queue queue, const Region& to, const Region& from,
                     const cudaExtent& box);
 cl_int enqueue_copy_to_image(cl_command_queue queue, cl_mem image, const Region& from,
                              const Triple& origin, const Triple& texels);
-cl_int enqueue_fill(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
+cl_int enqueue_fill(cl_command_queue queue, BufferRef buffer, std::size_t offset, std::size_t bytes,
                     std::uint8_t value);
 cl_int enqueue_svm_map(cl_command_queue queue, void* start, std::size_t bytes, cl_bool blocks,
                        cl_event* event = nullptr);
@@ -57,8 +58,9 @@ cl_int enqueue_svm_unmap(cl_command_queue queue, void* start, cl_event* event);
 cl_int enqueue_marker(cl_command_queue queue, cl_event* event);
 
 // These use the service queue, and return when the work is done.
-void read_now(const Device& device, cl_mem buffer, std::size_t offset, std::size_t bytes, void* to);
-void write_now(const Device& device, cl_mem buffer, std::size_t offset, std::size_t bytes,
+void read_now(const Device& device, BufferRef buffer, std::size_t offset, std::size_t bytes,
+              void* to);
+void write_now(const Device& device, BufferRef buffer, std::size_t offset, std::size_t bytes,
                const void* from);
 // Null on failure. It is unmapped with the last pointer.
 std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, std::size_t bytes);

@@ -3,6 +3,8 @@
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/late_flush.h"
+#include "runtime_shim/queue/stamp.h"
 
 #include <map>
 #include <thread>
@@ -100,10 +102,36 @@ void Queue::wait_for(const ClEvent& event) {
   ++given_;
 }
 
+void Queue::submit() {
+  if (!device_.capabilities().quirks.flush_drains) {
+    clFlush(handle_);
+    return;
+  }
+  is_unflushed_ = true;
+  if (is_flush_due_) return;
+  is_flush_due_ = flush_soon([weak = weak_from_this()] {
+    const QueuePointer queue = weak.lock();
+    if (!queue) return;
+    queue->is_flush_due_ = false;
+    queue->flush();
+  });
+  if (!is_flush_due_) flush();
+}
+
+void Queue::flush() {
+  if (is_unflushed_) clFlush(handle_);
+  is_unflushed_ = has_unflushed_mark_ = false;
+}
+
 ClEvent Queue::mark() {
   ClEvent marker;
   check_execution(device_, enqueue_marker(handle(), marker.receive()));
-  clFlush(handle()); // Another queue may wait for it.
+  return as_tail(std::move(marker));
+}
+
+ClEvent Queue::as_tail(ClEvent marker) {
+  submit(); // Another queue may wait for it.
+  has_unflushed_mark_ = true;
   enlist();
   tail_ = marker;
   // Work that is still open adds to the count when it ends, which makes this marker old.
@@ -121,9 +149,9 @@ void Queue::start_profiling() {
 
 ClEvent Queue::timed_mark() {
   start_profiling();
-  if (handle_ == profiled_.get()) return mark();
   ClEvent marker;
-  check_execution(device_, enqueue_marker(profiled_.get(), marker.receive()));
+  check_execution(device_, enqueue_stamp(device_, profiled_.get(), marker.receive()));
+  if (handle_ == profiled_.get()) return as_tail(std::move(marker));
   clFlush(profiled_.get());
   wait_for(marker);
   return marker;
@@ -154,6 +182,7 @@ void Queue::finish() {
   require(!in_host_task(), cudaErrorNotPermitted);
   const std::uint64_t given = given_;
   const cl_command_queue queue = handle_;
+  is_unflushed_ = has_unflushed_mark_ = false;
   cl_int status = CL_SUCCESS;
   {
     const Unlocked unlocked;
@@ -166,7 +195,9 @@ void Queue::finish() {
 void Queue::note_finished(std::uint64_t position) { finished_ = std::max(finished_, position); }
 
 void Queue::keep_until(ClEvent event, std::shared_ptr<void> object) {
-  release_ended();
+  constexpr std::size_t kKeptUnasked = 16;
+  if (!device_.capabilities().quirks.flush_drains || (kept_.size() + 1) % kKeptUnasked == 0)
+    release_ended();
   enlist();
   kept_.emplace_back(std::move(event), std::move(object));
 }
@@ -178,6 +209,7 @@ void Queue::release_ended() {
 std::uint64_t work_count() { return all_work; }
 
 void start_profiling(Device& device) {
+  prepare_stamps(device);
   if (std::exchange(device.state<DeviceQueues>().profile, true)) return;
   for (const QueuePointer& queue : queues_of(device)) queue->start_profiling();
 }

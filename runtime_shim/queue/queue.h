@@ -40,6 +40,15 @@ public:
   void follow_default_rules();
   void wait_for(const ClEvent& event);
 
+  // Sees to it that the commands so far will start. Where a flush would drain the device, they
+  // start anyway, and the driver notices that they have ended only at the next flush or wait.
+  void submit();
+  void flush(); // Now, if submit() has put it off.
+  // So that the markers so far can be seen to end, however long the next command takes.
+  void flush_marks() {
+    if (has_unflushed_mark_) flush();
+  }
+
   ClEvent mark();       // A new marker.
   ClEvent timed_mark(); // Likewise, with a time of its own.
   void start_profiling();
@@ -59,6 +68,9 @@ public:
   // Around a command that is known to have ended, with all before it, when its call returns.
   std::uint64_t position() const { return given_; }
   void note_finished(std::uint64_t position);
+  // The position after all that has been enqueued, open work included.
+  std::uint64_t horizon() const { return given_ + open_; }
+  bool has_passed(std::uint64_t position) const { return finished_ >= position; }
 
   // Holds what a command reads until the command has ended.
   void keep_until(ClEvent event, std::shared_ptr<void> object);
@@ -73,6 +85,7 @@ public:
 
 private:
   void enlist();
+  ClEvent as_tail(ClEvent marker);
   void follow(Queue& other, std::uint64_t& followed);
 
   Device& device_;
@@ -81,6 +94,7 @@ private:
   unsigned flags_;
   std::uint64_t number_;
   unsigned open_ = 0;
+  bool is_unflushed_ = false, is_flush_due_ = false, has_unflushed_mark_ = false;
   std::uint64_t last_work_ = 0;
   // Counts of pieces of work.
   std::uint64_t given_ = 0, finished_ = 0, marked_ = 0;

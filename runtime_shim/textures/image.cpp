@@ -36,9 +36,10 @@ runtime::ClMemory create_view(const runtime::Place& place, const CuportTexture& 
   const cl_buffer_region region = {storage.offset + place.offset,
                                    std::size_t{texture.width} * texture.texel_bytes};
   const runtime::ClMemory buffer =
-      region.origin == 0 ? runtime::ClMemory::share(storage.buffer)
-                         : runtime::ClMemory(clCreateSubBuffer(
-                               storage.buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+      region.origin == 0
+          ? runtime::ClMemory::share(storage.buffer.handle())
+          : runtime::ClMemory(clCreateSubBuffer(storage.buffer.handle(), 0,
+                                                CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
   if (!buffer) return {};
   const cl_image_format format = image_format(texture.type);
   cl_image_desc shape = {};

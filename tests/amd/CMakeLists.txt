@@ -37,5 +37,22 @@ target_link_libraries(amd_emulator PRIVATE amd_operations amd_gpu
 target_link_options(amd_emulator PRIVATE LINKER:-z,nodelete)
 set_target_properties(amd_emulator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# Each harmful call, made on purpose, and the start of what the driver must say.
+find_package(OpenCL REQUIRED)
+add_executable(harmful_calls harmful_calls.cpp)
+target_link_libraries(harmful_calls PRIVATE OpenCL::OpenCL)
+set_target_properties(harmful_calls PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(row IN ITEMS "release|OBJECTION: a buffer over SVM" "stage|OBJECTION: a buffer's read"
+                     "spill|OBJECTION: the card is full" "marker|OBJECTION: a marker's time"
+                     "hide|OBJECTION: touch reached memory" "free|OBJECTION: touch declares freed"
+                     "flush|COST: a flush" "ask|COST: a question" "overtake|COST: touch names no"
+                     "fine|COST: touch reached fine-grained")
+  string(REPLACE "|" ";" row "${row}")
+  list(POP_FRONT row call text)
+  add_test(NAME amd/objects/${call} COMMAND harmful_calls ${call})
+  set_tests_properties(amd/objects/${call} PROPERTIES PASS_REGULAR_EXPRESSION "gfx: ${text}"
+    ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors;GFX_LOG=1" TIMEOUT 120)
+endforeach()
+
 file(GENERATE OUTPUT vendors/gfx.icd CONTENT "$<TARGET_FILE:amd_emulator>\n")
 set(CUPORT_AMD_VENDORS ${CMAKE_CURRENT_BINARY_DIR}/vendors PARENT_SCOPE)

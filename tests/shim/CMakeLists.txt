@@ -52,6 +52,11 @@ else()
   message(STATUS "Skipping shim/intel: no second driver, so no sub-groups and no cached binaries")
 endif()
 
+if(CUPORT_AMD_VENDORS)
+  add_shim_test(amd shim_test ${on_device} OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS} CUPORT_DEVICE=0,0
+                CUDA_MODULE_LOADING=LAZY GPU_SINGLE_ALLOC_PERCENT=100)
+endif()
+
 # Whole programs, about what only a process shows: its exit, a fork, its environment, a stop.
 function(add_program_test name step script check)
   cmake_parse_arguments(PARSE_ARGV 4 arg "" TEXT ENVIRONMENT)
@@ -100,11 +105,17 @@ add_program_test(variants_on_trial turns ../case.sh run
                  ENVIRONMENT CUPORT_SPECIALIZE=1 CUPORT_CACHE_DIR= CUDA_MODULE_LOADING=LAZY)
 add_program_test(waiting_loops notes program.sh notes)
 if(CUPORT_AMD_VENDORS)
-  add_program_test(shared_with_host amd ../case.sh gfx90a ENVIRONMENT AMD_VENDORS=${CUPORT_AMD_VENDORS})
   foreach(processor IN LISTS CUPORT_AMD_PROCESSORS)
     add_program_test(wait_by_clock_rate ${processor} ../case.sh ${processor}
                      ENVIRONMENT AMD_VENDORS=${CUPORT_AMD_VENDORS})
   endforeach()
   add_program_test(double_needs refused ../case.sh run
                    ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS} GFX_DOUBLES=0 CUPORT_DEVICE=)
+  set(amd AMD_VENDORS=${CUPORT_AMD_VENDORS})
+  foreach(name managed_host_write pinned_is_host_memory)
+    add_program_test(${name} amd ../case.sh gfx90a ENVIRONMENT ${amd})
+  endforeach()
+  add_program_test(busy_card amd program.sh spares ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS})
+  add_program_test(both_count amd program.sh stops TEXT "cannot share memory with the host"
+                   ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS})
 endif()

@@ -34,4 +34,12 @@ check_two_runs() {
   rm -r "$CUPORT_CACHE_DIR"
 }
 
+# Between the lines "begin" and "end" of its log, the emulated AMD GPU notes no cost.
+check_spares() {
+  local log=$folder/spares.log
+  env -u CUPORT_DEVICE GFX_LOG=1 "$folder/program" 2>"$log" || { cat "$log" && return 1; }
+  grep -q '^gfx: COST' "$log" # Outside those lines, it has some.
+  ! sed -n '/^begin/,/^end/p' "$log" | grep -E '^(begin|gfx: COST)' | grep -B1 COST
+}
+
 "check_$1" "${@:4}"

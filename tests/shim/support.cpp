@@ -1,5 +1,6 @@
 #include "tests/shim/support.h"
 
+#include "module/architecture.h"
 #include "module/serialize.h"
 #include "runtime_shim/include/cuport/tools/registration.h"
 #include "support/never_destroyed.h"
@@ -46,7 +47,9 @@ module::Module module_of(std::vector<module::Parameter> parameters, const std::s
   module::Form form{.parameters = std::move(parameters),
                     .body = "const int i = get_global_id(0);\n" + body};
   module::Kernel kernel{"k", "sample", "k", "sample.cu", 7, "", {std::move(form)}};
-  return {.source_file = "sample.cu", .kernels = {std::move(kernel)}};
+  module::Module module{.source_file = "sample.cu", .kernels = {std::move(kernel)}};
+  module.architecture = module::kDefaultArchitecture;
+  return module;
 }
 
 Kernel::Kernel(const module::Module& module)

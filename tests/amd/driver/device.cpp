@@ -1,5 +1,10 @@
 #include "tests/amd/driver/device.h"
 
+#include "support/environment.h"
+#include "tests/amd/driver/allocations.h"
+
+#include <CL/cl_ext.h>
+
 namespace gfx {
 namespace {
 
@@ -50,9 +55,11 @@ cl_int device_info(cl_device_id, cl_device_info what, ASKED) {
   case CL_DEVICE_MAX_CLOCK_FREQUENCY: return say(kMegahertz);
   case CL_DEVICE_LOCAL_MEM_SIZE: return say(kLocalMemory);
   case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return say(u64{16384});
-  case CL_DEVICE_GLOBAL_MEM_SIZE: return say(u64{4} << 30);
+  case CL_DEVICE_GLOBAL_MEM_SIZE: return say(kVideoMemory);
+  case CL_DEVICE_GLOBAL_FREE_MEMORY_AMD:
+    return say(std::array{free_video_memory() >> 10, free_video_memory() >> 10});
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return say(kLargestAllocation);
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return say(largest_allocation());
   default: return CL_INVALID_VALUE;
   }
 }
@@ -76,6 +83,11 @@ cl_int context_info(cl_context, cl_context_info what, ASKED) {
 
 _cl_platform_id the_platform;
 _cl_device_id the_device;
+
+u64 largest_allocation() {
+  const auto percent = cuport::support::optional_variable("GPU_SINGLE_ALLOC_PERCENT");
+  return kVideoMemory * std::stoi(percent.value_or("85")) / 100;
+}
 
 std::string target_name() {
   return settings().processor + (settings().cdna ? ":sramecc+:xnack-" : "");

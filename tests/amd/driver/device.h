@@ -9,11 +9,12 @@ struct _cl_context : gfx::Object {};
 
 namespace gfx {
 
-constexpr u64 kLargestAllocation = u64{3} << 30, kLocalMemory = 65536;
+constexpr u64 kLocalMemory = 65536;
 
 extern _cl_platform_id the_platform;
 extern _cl_device_id the_device;
 
+u64 largest_allocation();
 std::string target_name(); // The processor, with its features.
 std::string extensions();
 

@@ -2,7 +2,8 @@
 //
 // The driver models the parts of AMD's runtime that decide what a kernel computes: the compiler and
 // its options, the layout of arguments, the limits on work-groups, and the answers to queries. It
-// is no conformant driver. It checks few arguments, and a call that it lacks ends the process.
+// also objects to calls that would do harm there. It is no conformant driver. It checks few
+// arguments, and a call that it lacks ends the process.
 #pragma once
 
 #include "tests/amd/gpu/base.h"

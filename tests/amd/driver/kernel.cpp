@@ -1,5 +1,6 @@
 // Kernels, their arguments and their launches.
 #include "tests/amd/driver/device.h"
+#include "tests/amd/driver/footprint.h"
 #include "tests/amd/driver/memory.h"
 #include "tests/amd/driver/program.h"
 #include "tests/amd/driver/queue.h"
@@ -14,6 +15,7 @@ struct _cl_kernel : gfx::Object {
   const gfx::Descriptor& descriptor;
   std::vector<gfx::u8> arguments;
   std::vector<size_t> local_sizes; // By parameter, for those that point into local memory.
+  std::vector<const void*> declared_svm;
 };
 
 namespace gfx {
@@ -49,7 +51,7 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
   }
   if (kind != "global_buffer") return set_bytes(kernel, index, size, value);
   const cl_mem buffer = value ? *static_cast<const cl_mem*>(value) : nullptr;
-  const u8* const address = buffer ? buffer->bytes : nullptr;
+  const u8* const address = buffer ? buffer->address : nullptr;
   return set_bytes(kernel, index, size, &address);
 }
 
@@ -114,6 +116,22 @@ Packet* make_packet(const _cl_kernel& kernel, const Shape& shape) {
   return packet;
 }
 
+std::shared_ptr<const Footprint> footprint_of(const _cl_kernel& kernel) {
+  std::vector<const void*> pointers;
+  for (const Parameter& parameter : kernel.signature.parameters)
+    if (parameter.kind == "global_buffer")
+      std::memcpy(static_cast<void*>(&pointers.emplace_back()), &kernel.arguments[parameter.offset],
+                  sizeof(void*));
+  return std::make_shared<Footprint>(kernel.signature.name, pointers, kernel.declared_svm);
+}
+
+cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info what, size_t size, const void* value) {
+  if (what != CL_KERNEL_EXEC_INFO_SVM_PTRS || size == 0) return CL_INVALID_VALUE;
+  const auto* const pointers = static_cast<const void* const*>(value);
+  kernel->declared_svm.assign(pointers, pointers + size / sizeof(void*));
+  return CL_SUCCESS;
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* origin,
               const size_t* grid, const size_t* group, WAITS) {
   const Triple& required = kernel->signature.required_shape;
@@ -126,8 +144,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size
     shape.group = required[0] ? required : Triple{std::gcd(grid[0], size_t{256}), 1, 1};
   if (const cl_int error = check_shape(shape, kernel->signature)) return error;
   if (lay_out_local_memory(*kernel, nullptr) > kLocalMemory) return CL_OUT_OF_RESOURCES;
-  return enqueue(queue, false, EVENTS, [kernel, packet = make_packet(*kernel, shape)] {
-    dispatch(*packet, kernel->code, kernel->signature.name);
+  const auto footprint = footprint_of(*kernel);
+  if (const auto earlier = exchange_last_kernel(queue, footprint))
+    footprint->check_order_after(*earlier);
+  return enqueue(queue, false, EVENTS, [kernel, footprint, packet = make_packet(*kernel, shape)] {
+    footprint->check_before_running();
+    footprint->check_reached(dispatch(*packet, kernel->code, kernel->signature.name));
     release(packet);
   });
 }
@@ -152,7 +174,7 @@ void add_kernel_calls() {
   calls.clSetKernelArgSVMPointer = [](cl_kernel kernel, cl_uint index, const void* pointer) {
     return set_bytes(kernel, index, sizeof pointer, &pointer);
   };
-  calls.clSetKernelExecInfo = kSucceed;
+  calls.clSetKernelExecInfo = set_exec_info;
   calls.clGetKernelInfo = [](cl_kernel kernel, cl_kernel_info what, ASKED) {
     const auto is_given = [](const Parameter& each) { return !each.kind.starts_with("hidden_"); };
     if (what == CL_KERNEL_NUM_ARGS)

@@ -5,15 +5,28 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
+#include <thread>
+
+namespace gfx {
+class Footprint;
+}
 
 struct _cl_event : gfx::Object {
   cl_int status = CL_QUEUED;
-  cl_ulong times[4] = {}; // The host's, in the order of the profiling queries.
+  cl_ulong times[4] = {};           // The host's, in the order of the profiling queries.
+  cl_command_queue queue = nullptr; // Null for a user event.
+  gfx::u64 position = 0;
+  bool is_marker = false;
 };
 
 struct _cl_command_queue : gfx::Object {
   cl_context context;
   std::deque<std::function<void()>> commands;
+  // AMD's runtime learns that commands have ended only by letting their queue run dry.
+  gfx::u64 given = 0, drained = 0;
+  std::thread::id last_giver;
+  std::shared_ptr<const gfx::Footprint> last_kernel; // Since it last ran dry.
 };
 
 namespace gfx {
@@ -30,6 +43,9 @@ struct Events {
 #define EVENTS (Events{awaited_count, awaited, own_event})
 
 cl_int enqueue(cl_command_queue queue, bool blocking, Events events, std::function<void()> work);
+
+std::shared_ptr<const Footprint> exchange_last_kernel(cl_command_queue queue,
+                                                      std::shared_ptr<const Footprint> next);
 
 // Gives commands that nobody waited for some seconds to end.
 void drain_queues();

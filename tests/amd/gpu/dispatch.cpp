@@ -105,7 +105,7 @@ void run_group(std::span<Wave> waves, CodeObject& code, Counts& counts) {
 
 } // namespace
 
-void dispatch(const Packet& packet, CodeObject& code, const std::string& name) {
+std::vector<Range> dispatch(const Packet& packet, CodeObject& code, const std::string& name) {
   static std::mutex one_at_a_time;
   const std::lock_guard guard(one_at_a_time);
   static Wave* const all_waves = new Wave[kMostWaves];
@@ -131,6 +131,9 @@ void dispatch(const Packet& packet, CodeObject& code, const std::string& name) {
         std::reduce(counts.begin(), counts.end()), counts[Instruction::Scalar],
         counts[Instruction::Vector], counts[Instruction::Local], counts[Instruction::Memory],
         packet.kernel->vector_registers(), packet.private_bytes);
+  std::vector<Range> reached;
+  for (const auto& [start, pages] : group.reached) reached.push_back(pages);
+  return reached;
 }
 
 } // namespace gfx

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/amd/gpu/code_object.h"
+#include "tests/amd/gpu/pages.h"
 
 namespace gfx {
 
@@ -16,7 +17,7 @@ struct Packet {
 };
 static_assert(sizeof(Packet) == 64);
 
-// One launch runs at a time. The name is for the log.
-void dispatch(const Packet& packet, CodeObject& code, const std::string& name);
+// One launch runs at a time. The name is for the log. Returns the global memory that it reached.
+std::vector<Range> dispatch(const Packet& packet, CodeObject& code, const std::string& name);
 
 } // namespace gfx

@@ -7,13 +7,18 @@ namespace gfx {
 
 struct Range {
   u64 begin = 0, end = 0;
+  u64 shift = 0; // From an address to its byte.
 
   bool holds(u64 address, u64 size) const { return address >= begin && address + size <= end; }
 };
 
 // Zeroed, mapped memory, or null.
 void* allocate(u64 size);
+// Likewise, but the host faults at its addresses, and may lay pages of its own over them.
+void* allocate_video(u64 size);
 void release(void* memory);
+// Where the card keeps the byte that it has at this address.
+u8* card_bytes(const void* address);
 
 // For memory that belongs to the program. The second returns the size, or 0 if it was not mapped.
 void map_range(const void* memory, u64 size);

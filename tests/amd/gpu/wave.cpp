@@ -18,6 +18,7 @@ void Wave::find_pages(u64 address, u64 size) {
     }
   latest_ = mapped_pages(address, size);
   if (!latest_.holds(address, size)) fault("global", address);
+  group->reached[latest_.begin] = latest_;
   group->seen[group->oldest_seen++ % group->seen.size()] = latest_;
 }
 

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <map>
 #include <vector>
 
 namespace gfx {
@@ -47,6 +48,7 @@ struct Group {
   // The global memory that was last found to be mapped.
   std::array<Range, 8> seen;
   unsigned oldest_seen = 0;
+  std::map<u64, Range> reached; // By any group of the launch, by start.
 };
 
 struct Wave {
@@ -77,7 +79,7 @@ struct Wave {
 
   u8* global(u64 address, u64 size) {
     if (!latest_.holds(address, size)) find_pages(address, size);
-    return reinterpret_cast<u8*>(address);
+    return reinterpret_cast<u8*>(address + latest_.shift);
   }
   // Out of range, a card reads 0 and drops writes. Here such a write is a fault.
   u8* local(u32 address, u64 size, bool writes) {
