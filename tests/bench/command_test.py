@@ -189,6 +189,17 @@ class Workloads(Toolkit):
         self.assertTrue({"float_operations", "int_operations", "bytes"} <= set(peaks))
         self.assertRegex(results["source_hash"], "^[0-9a-f]{16}$")
 
+    @unittest.skipUnless(os.environ.get("AMD_VENDORS"), "there is no emulated GPU")
+    def test_a_device_without_doubles(self) -> None:
+        self.environment.pop("CUPORT_DEVICE", None)
+        self.environment |= {"OCL_ICD_VENDORS": os.environ["AMD_VENDORS"]}
+        self.environment |= {"GFX_DOUBLES": "0", "GFX_UNITS": "1"}
+        results = self.bench("matmul --quick --variant global --size 16 --type float,double")
+        rows = [each for each in results["measurements"] if each["side"] == "opencl"]
+        outcomes = {(each["problem"]["type"], each["status"]) for each in rows}
+        self.assertEqual(outcomes, {("float", "ok"), ("double", "skipped")})
+        self.assertIn("the device has no double precision", self.output)
+
     def test_sorting_and_halves(self) -> None:
         self.environment["CUPORT_FORM"] = "portable"
         (self.folder / "a,b.mtx").write_bytes(
