@@ -4,7 +4,7 @@ find_path(CUPORT_OPENCL_HEADERS CL/cl.h REQUIRED)
 
 # Entry points that take a stream are compiled once for each meaning of a null one.
 set(stream_entry_points
-    api/launches.cpp api/stream_order.cpp api/transfers.cpp api/array_copies.cpp)
+    api/captures.cpp api/launches.cpp api/stream_order.cpp api/transfers.cpp api/array_copies.cpp)
 
 # The layers, from the bottom up. Each may include only those before it.
 set(layers base opencl device queue memory textures kernels commands streams interop api)

@@ -100,6 +100,9 @@ curandStatus_t generate(curandGenerator_t generator, T* out, size_t count, auto 
   return with(generator, [&](curandGenerator_st& it) {
     require(out != nullptr || count == 0, CURAND_STATUS_LAUNCH_FAILURE);
     if (it.on_host) return fill(sequence_of(it), std::span(out, count));
+    cudaStreamCaptureStatus capture{};
+    cudaStreamIsCapturing(it.stream, &capture);
+    require(capture == cudaStreamCaptureStatusNone, CURAND_STATUS_LAUNCH_FAILURE);
     std::vector<T> numbers(count);
     fill(sequence_of(it), std::span(numbers));
     // The runtime has taken its copy of pageable memory when this returns.

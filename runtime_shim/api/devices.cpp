@@ -2,8 +2,10 @@
 #include "runtime_shim/device/device_limits.h"
 #include "runtime_shim/kernels/properties.h"
 #include "runtime_shim/kernels/variables.h"
+#include "runtime_shim/memory/pool.h"
 #include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/streams/events.h"
+#include "runtime_shim/streams/executable_graph.h"
 #include "runtime_shim/streams/stream.h"
 
 #include <cuda_profiler_api.h>
@@ -45,6 +47,11 @@ void reset(Device& device) {
     if (error.code() == cudaErrorNotPermitted) throw;
   }
   ResourceLock::wait_for_all();
+  invalidate_captures(device);
+  invalidate_executables(device);
+  invalidate_graphs(device);
+  for (const QueuePointer& queue : queues_of(device)) queue->release_ended();
+  invalidate_pools(device);
   invalidate_streams(device);
   invalidate_events(device);
   device.clear();
@@ -126,7 +133,10 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return guarded([] { synchronize(current_device()); });
+  return guarded([] {
+    require_uncaptured(current_device());
+    synchronize(current_device());
+  });
 }
 
 cudaError_t cudaDeviceReset() {

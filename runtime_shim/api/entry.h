@@ -4,6 +4,7 @@
 #include "runtime_shim/base/error.h"
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/process.h"
+#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/queue/open_devices.h"
 
@@ -41,6 +42,18 @@ template <class Body> cudaError_t polled(const Body& body) noexcept {
   bool has_ended = true;
   const cudaError_t error = guarded([&] { has_ended = body(); });
   return has_ended ? error : cudaErrorNotReady;
+}
+
+// Few programs check their launches. So one that CUDA would have run, and we cannot, also makes the
+// process fail at exit.
+template <class Body> void noting_refusal(const Body& body) {
+  try {
+    body();
+  } catch (const runtime::Error& error) {
+    runtime::tell_of_refused_launch(error.code());
+    if (*error.what() || error.code() == cudaErrorNoDevice) runtime::fail_at_exit();
+    throw;
+  }
 }
 
 // What a pointer parameter refers to. A null one is an invalid value.

@@ -3,7 +3,6 @@
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/launch.h"
-#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/streams/stream.h"
 
@@ -12,29 +11,19 @@ using namespace cuport::runtime;
 
 namespace {
 
-[[noreturn]] void refuse_cooperative_launch() {
-  fail_at_exit();
-  throw Error(cudaErrorNotSupported, "cooperative launches are not supported: OpenCL does not "
-                                     "promise that all blocks run at the same time");
-}
-
-// A launch that CUDA would have run and we cannot also makes the process fail at exit.
-void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaStream_t handle) {
-  try {
-    Device& device = current_device();
-    const Stream stream(handle);
-    require(&stream.device() == &device, cudaErrorInvalidResourceHandle);
-    LoadedKernel& kernel = load_kernel(device, stub);
-    check_shape(kernel, shape);
-    if (device.capabilities().quirks.runs_cuda)
-      return launch_on_reference(kernel, shape, arguments, stream.queue());
-    stream.run(Launch(kernel, shape, arguments));
-  } catch (const Error& error) {
-    tell_of_refused_launch(error.code());
-    // Few programs check their launches.
-    if (*error.what() || error.code() == cudaErrorNoDevice) fail_at_exit();
-    throw;
-  }
+cudaError_t launch(const void* stub, const LaunchShape& shape, void** arguments,
+                   cudaStream_t handle, std::span<const cudaLaunchAttribute> attributes = {}) {
+  return guarded([&] {
+    noting_refusal([&] {
+      Device& device = current_device();
+      const Stream stream(named(handle));
+      require(&stream.device() == &device, cudaErrorInvalidResourceHandle);
+      const Launch command(device, stub, shape, arguments);
+      for (const cudaLaunchAttribute& attribute : attributes) command.check_attribute(attribute);
+      stream.run(command);
+    });
+    if (settings().launches_block) synchronize(Stream(named(handle)).queue());
+  });
 }
 
 } // namespace
@@ -47,35 +36,21 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
 
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
-  return guarded([&] {
-    launch(kernel, {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes}, arguments,
-           named(stream));
-    if (settings().launches_block) synchronize(Stream(named(stream)).queue());
-  });
+  return launch(kernel, shape_of(grid, block, shared_bytes), arguments, stream);
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* /*kernel*/, dim3 /*grid*/, dim3 /*block*/,
-                                        void** /*arguments*/, size_t /*shared_bytes*/,
-                                        cudaStream_t /*stream*/) {
-  return guarded([] { refuse_cooperative_launch(); });
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  const cudaLaunchAttribute cooperative{cudaLaunchAttributeCooperative, {.cooperative = 1}};
+  return launch(kernel, shape_of(grid, block, shared_bytes), arguments, stream, {&cooperative, 1});
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* configuration, const void* kernel,
                                 void** arguments) {
-  const cudaError_t error = guarded([&] {
-    for (unsigned index = 0; index < deref(configuration).numAttrs; ++index) {
-      const cudaLaunchAttribute& attribute = (&deref(configuration->attrs))[index];
-      if (attribute.id == cudaLaunchAttributeCooperative) {
-        if (attribute.val.cooperative) refuse_cooperative_launch();
-      } else {
-        require(attribute.id == cudaLaunchAttributeIgnore ||
-                attribute.id == cudaLaunchAttributeAccessPolicyWindow ||
-                attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization ||
-                attribute.id == cudaLaunchAttributePriority);
-      }
-    }
-  });
-  if (error) return error;
-  return cudaLaunchKernel(kernel, configuration->gridDim, configuration->blockDim, arguments,
-                          configuration->dynamicSmemBytes, configuration->stream);
+  if (const cudaError_t error =
+          guarded([&] { require(deref(configuration).attrs || configuration->numAttrs == 0); }))
+    return error;
+  const auto& [grid, block, shared_bytes, stream, attributes, count] = *configuration;
+  return launch(kernel, shape_of(grid, block, shared_bytes), arguments, stream,
+                {attributes, count});
 }

@@ -1,6 +1,6 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/entry.h"
-#include "runtime_shim/commands/free.h"
+#include "runtime_shim/commands/allocation.h"
 #include "runtime_shim/commands/host_call.h"
 #include "runtime_shim/commands/prefetch.h"
 #include "runtime_shim/memory/synchronize.h"
@@ -10,18 +10,38 @@
 using namespace cuport::api;
 using namespace cuport::runtime;
 
+namespace {
+
+Queue& uncaptured(const Stream& stream) {
+  require_uncaptured(stream.queue());
+  return stream.queue();
+}
+
+void* allocate_in(const Stream& stream, Pool& pool, std::size_t size) {
+  if (size == 0) return nullptr;
+  if (!captured_stream(stream.queue())) return pool.allocate(size, stream.queue())->start;
+  const Allocate command(pool.device(), size);
+  stream.run(command);
+  return command.memory().allocation().start;
+}
+
+} // namespace
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return guarded([&] { synchronize(Stream(named(stream)).queue()); });
+  return guarded([&] { synchronize(uncaptured(Stream(named(stream)))); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return polled([&] { return query(Stream(named(stream)).queue()); });
+  return polled([&] { return query(uncaptured(Stream(named(stream)))); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return guarded([&] {
-    require(flags == cudaEventWaitDefault);
-    Stream(named(stream)).run(WaitForEvent(find_event(event)));
+    require(flags <= cudaEventWaitExternal);
+    const Stream found(named(stream));
+    const std::shared_ptr<Event> awaited = find_event(event);
+    if (flags == cudaEventWaitExternal || !capture_wait(found.queue(), *awaited))
+      found.run(WaitForEvent(awaited));
   });
 }
 
@@ -36,18 +56,16 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  return guarded([&] {
-    require(function != nullptr);
-    Stream(named(stream)).run(HostCall([=](cudaError_t status) {
-      if (status == cudaSuccess) function(data);
-    }));
-  });
+  return guarded([&] { Stream(named(stream)).run(HostCall(cudaHostNodeParams{function, data})); });
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return guarded([&] {
-    require(flags == cudaEventRecordDefault);
-    Stream(named(stream)).run(RecordEvent(find_event(event)));
+    require(flags <= cudaEventRecordExternal);
+    const Stream found(named(stream));
+    const CapturedStream* const captured = captured_stream(found.queue());
+    if (captured && flags != cudaEventRecordExternal) return captured->record(*find_event(event));
+    found.run(RecordEvent(find_event(event)));
   });
 }
 
@@ -58,8 +76,16 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
   return guarded([&] {
     deref(pointer) = nullptr;
-    Device& device = Stream(named(stream)).device();
-    if (size != 0) *pointer = allocate_making_room(device, size)->start;
+    const Stream found(named(stream));
+    *pointer = allocate_in(found, *find_pool(pools_of(found.device()).current), size);
+  });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  return guarded([&] {
+    deref(pointer) = nullptr;
+    *pointer = allocate_in(Stream(named(stream)), *find_pool(pool), size);
   });
 }
 

@@ -57,10 +57,12 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
   });
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+// The modes forbid calls that are safe here, so the thread's choice is only kept.
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  static constinit thread_local cudaStreamCaptureMode chosen = cudaStreamCaptureModeGlobal;
   return guarded([&] {
-    const Stream checked(stream);
-    deref(status) = cudaStreamCaptureStatusNone;
+    require(static_cast<unsigned>(deref(mode)) <= cudaStreamCaptureModeRelaxed);
+    std::swap(*mode, chosen);
   });
 }
 

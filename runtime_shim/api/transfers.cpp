@@ -25,18 +25,6 @@ cudaError_t copy_1d(void* to, const void* from, size_t size, cudaMemcpyKind kind
   return copy_2d(to, size, from, size, size, 1, kind, stream, call);
 }
 
-Strided box_at(const cudaPitchedPtr& memory, const cudaPos& at, const cudaExtent& extent) {
-  require(memory.ptr != nullptr);
-  require(at.x <= memory.pitch && extent.width <= memory.pitch - at.x, cudaErrorInvalidPitchValue);
-  const std::size_t slice = memory.pitch * memory.ysize;
-  const std::uintptr_t start =
-      reinterpret_cast<std::uintptr_t>(memory.ptr) + at.z * slice + at.y * memory.pitch + at.x;
-  // A position beyond the allocation must not be taken for a place in another.
-  if (const Place place = find_place(memory.ptr))
-    require(place.holds(start - reinterpret_cast<std::uintptr_t>(memory.ptr) + 1));
-  return {reinterpret_cast<const void*>(start), memory.pitch, slice};
-}
-
 cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, cudaStream_t stream, Call call) {
   return guarded([&] {
     const cudaMemcpy3DParms& p = deref(parameters);
@@ -58,15 +46,6 @@ cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device
     }
   });
   return error ? error : copy_1d(to, from, size, cudaMemcpyDeviceToDevice, stream, call);
-}
-
-std::byte* in_symbol(const void* symbol, size_t offset, size_t size, cudaMemcpyKind kind,
-                     cudaMemcpyKind with_host) {
-  const AllocationPointer variable = storage_of_symbol(symbol);
-  require(offset <= variable->size && size <= variable->size - offset);
-  require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
-          cudaErrorInvalidMemcpyDirection);
-  return variable->start + offset;
 }
 
 cudaError_t to_symbol(const void* symbol, const void* from, size_t size, size_t offset,

@@ -10,7 +10,8 @@
 
 namespace cuport::runtime {
 
-template <class Opaque, class T> class Handles {
+template <class Opaque, class T, cudaError_t kUnknown = cudaErrorInvalidResourceHandle>
+class Handles {
 public:
   Opaque add(std::shared_ptr<T> object) {
     objects_.emplace(next_ += 16, std::move(object));
@@ -19,15 +20,17 @@ public:
 
   std::shared_ptr<T> at(Opaque handle) const {
     const auto found = objects_.find(reinterpret_cast<std::uintptr_t>(handle));
-    require(found != objects_.end(), cudaErrorInvalidResourceHandle);
+    require(found != objects_.end(), kUnknown);
     return found->second;
   }
 
   std::shared_ptr<T> remove(Opaque handle) {
     std::shared_ptr<T> object = at(handle);
-    objects_.erase(reinterpret_cast<std::uintptr_t>(handle));
+    erase(handle);
     return object;
   }
+
+  void erase(Opaque handle) { objects_.erase(reinterpret_cast<std::uintptr_t>(handle)); }
 
   template <class Test> void remove_if(const Test& test) {
     std::erase_if(objects_, [&](const auto& entry) { return test(*entry.second); });

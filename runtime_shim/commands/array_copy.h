@@ -27,6 +27,9 @@ public:
   static ArrayCopy of_3d(const cudaMemcpy3DParms& copy, runtime::Call call);
 
   void run(runtime::Queue& queue) const override;
+  // It shows the arrays as the pitched memory that holds them.
+  std::optional<cudaGraphNodeParams> as_node() const override { return copy_.as_node(); }
+  bool uses_pageable_memory() const override { return copy_.uses_pageable_memory(); }
 
 private:
   ArrayCopy(const Side& to, const Side& from, runtime::Copy copy)

@@ -8,6 +8,10 @@
 
 #include "runtime_shim/queue/queue.h"
 
+#include <cuport/graph/types.h>
+
+#include <optional>
+
 namespace cuport::runtime {
 
 class Command {
@@ -16,6 +20,12 @@ public:
 
   // Call it under the lock, which it may give up.
   virtual void run(Queue& queue) const = 0;
+
+  // The node of a graph that would do the same. None if a graph cannot hold the command.
+  virtual std::optional<cudaGraphNodeParams> as_node() const = 0;
+  // Such a command takes the host's bytes when it is run, and not when its turn in the stream
+  // comes.
+  virtual bool uses_pageable_memory() const { return false; }
 };
 
 } // namespace cuport::runtime

@@ -7,11 +7,15 @@
 
 namespace cuport::runtime {
 
+struct CapturedPoint;
+
 struct Event {
   Device& device;
   unsigned flags;
   ClEvent marker;          // None until it is recorded.
   std::uint64_t queue = 0; // The number of the one that it was recorded in.
+  cudaEvent_t handle = nullptr;
+  std::shared_ptr<const CapturedPoint> captured; // If it was last recorded in a capture.
 
   bool is_timed() const { return !(flags & cudaEventDisableTiming); }
 };
@@ -28,6 +32,11 @@ public:
     event_->queue = queue.number();
     // It is there to be waited for. A timed one must add nothing to the time that follows it.
     if (!event_->is_timed()) queue.flush();
+    event_->captured = nullptr;
+  }
+
+  std::optional<cudaGraphNodeParams> as_node() const override {
+    return {{.type = cudaGraphNodeTypeEventRecord, .eventRecord = {event_->handle}}};
   }
 
 private:
@@ -45,6 +54,10 @@ public:
     if (&event_->device == &queue.device()) return queue.wait_for(event_->marker);
     // A queue cannot wait for another context's event, but a thread can.
     queue.wait_for(queue.host_tasks.add(queue.device().context(), event_->marker, [](bool) {}));
+  }
+
+  std::optional<cudaGraphNodeParams> as_node() const override {
+    return {{.type = cudaGraphNodeTypeWaitEvent, .eventWait = {event_->handle}}};
   }
 
 private:

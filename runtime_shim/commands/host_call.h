@@ -11,6 +11,14 @@ namespace cuport::runtime {
 class HostCall final : public Command {
 public:
   explicit HostCall(std::function<void(cudaError_t)> function) : function_(std::move(function)) {}
+  // It is not called after a failure.
+  explicit HostCall(const cudaHostNodeParams& call)
+      : function_([call](cudaError_t status) {
+          if (status == cudaSuccess) call.fn(call.userData);
+        }),
+        node_({.type = cudaGraphNodeTypeHost, .host = call}) {
+    require(call.fn != nullptr);
+  }
 
   void run(Queue& queue) const override {
     Device& device = queue.device();
@@ -36,8 +44,11 @@ public:
     drain_at_exit();
   }
 
+  std::optional<cudaGraphNodeParams> as_node() const override { return node_; }
+
 private:
   std::function<void(cudaError_t)> function_;
+  std::optional<cudaGraphNodeParams> node_;
 };
 
 } // namespace cuport::runtime

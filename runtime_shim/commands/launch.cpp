@@ -1,6 +1,7 @@
 #include "runtime_shim/commands/launch.h"
 
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/kernels/background_build.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/preload.h"
@@ -253,11 +254,64 @@ private:
   std::optional<Turn> turn_; // If this launch is timed for a trial.
 };
 
+LoadedKernel& launchable(Device& device, const void* stub, const LaunchShape& shape) {
+  LoadedKernel& kernel = load_kernel(device, stub);
+  check_shape(kernel, shape);
+  if (device.capabilities().quirks.runs_cuda) kernel.argument_sizes = sizes_on_reference(kernel);
+  return kernel;
+}
+
 } // namespace
 
+Launch::Launch(Device& device, const void* stub, const LaunchShape& shape, void* const* arguments)
+    : stub_(stub), kernel_(launchable(device, stub, shape)), shape_(shape),
+      values_(kernel_, arguments) {}
+
 void Launch::run(Queue& queue) const {
+  if (kernel_.device().capabilities().quirks.runs_cuda)
+    return launch_on_reference(kernel_, shape_, arguments(), queue);
   const ObservedScope scope(Observer::Of::Kernel, kernel_.kernel().symbol);
   Dispatch(kernel_, shape_, values_, queue).run();
+}
+
+std::optional<cudaGraphNodeParams> Launch::as_node() const {
+  const auto narrow = [](const Shape& sizes) { return dim3(sizes[0], sizes[1], sizes[2]); };
+  return {{.type = cudaGraphNodeTypeKernel,
+           .kernel = {const_cast<void*>(stub_), narrow(shape_.grid), narrow(shape_.block),
+                      static_cast<unsigned>(shape_.dynamic_shared)}}};
+}
+
+void Launch::check_attribute(const cudaLaunchAttribute& attribute) const {
+  if (attribute.id == cudaLaunchAttributeCooperative) {
+    if (attribute.val.cooperative)
+      throw Error(cudaErrorNotSupported, "cooperative launches are not supported: OpenCL does not "
+                                         "promise that all blocks run at the same time");
+    return;
+  }
+  // The rest are hints.
+  require(attribute.id == cudaLaunchAttributeIgnore ||
+          attribute.id == cudaLaunchAttributeAccessPolicyWindow ||
+          attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization ||
+          attribute.id == cudaLaunchAttributePriority);
+}
+
+std::vector<std::span<const std::byte>> Launch::arguments() const {
+  std::vector<std::span<const std::byte>> all;
+  const std::byte* next = values_.bytes.data();
+  for (const std::size_t size : kernel_.argument_sizes)
+    all.emplace_back(std::exchange(next, next + size), size);
+  return all;
+}
+
+void Launch::build() const {
+  if (kernel_.device().capabilities().quirks.runs_cuda) return;
+  std::optional<BuildPause> pause;
+  if (!kernel_.has_chosen_forms()) pause.emplace(*legacy_queue(kernel_.device()));
+  const Variant variant =
+      kernel_.plain_variant(*kernel_.forms().front(), shape_.block, shape_.dynamic_shared);
+  if (kernel_.find(variant)) return;
+  if (!pause) pause.emplace(*legacy_queue(kernel_.device()));
+  kernel_.build(variant);
 }
 
 } // namespace cuport::runtime

@@ -4,18 +4,33 @@
 #include "runtime_shim/commands/command.h"
 #include "runtime_shim/kernels/arguments.h"
 
+#include <span>
+
 namespace cuport::runtime {
+
+inline LaunchShape shape_of(dim3 grid, dim3 block, std::size_t dynamic_shared) {
+  return {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, dynamic_shared};
+}
 
 class Launch final : public Command {
 public:
-  Launch(LoadedKernel& kernel, const LaunchShape& shape, void* const* arguments)
-      : kernel_(kernel), shape_(shape), values_(kernel.kernel(), arguments) {}
+  // Throws unless the kernel may be launched so.
+  Launch(Device& device, const void* stub, const LaunchShape& shape, void* const* arguments);
 
   void run(Queue& queue) const override;
+  // Without its arguments.
+  std::optional<cudaGraphNodeParams> as_node() const override;
+
+  // Throws unless the launch can have it.
+  void check_attribute(const cudaLaunchAttribute& attribute) const;
+  std::vector<std::span<const std::byte>> arguments() const;
+  // Does ahead of time what the first run is likely to need. Gives the lock up.
+  void build() const;
 
 private:
+  const void* stub_;
   LoadedKernel& kernel_;
-  LaunchShape shape_; // It has passed check_shape.
+  LaunchShape shape_;
   ArgumentValues values_;
 };
 

@@ -5,6 +5,7 @@
 #include "runtime_shim/memory/allocation.h"
 #include "runtime_shim/opencl/observer.h"
 
+#include <algorithm>
 #include <span>
 
 namespace cuport::runtime {
@@ -22,6 +23,13 @@ public:
   void run(Queue& queue) const override {
     const ObservedScope scope(Observer::Of::Routine, symbol_);
     body_(queue.stream);
+  }
+
+  // Under CUDA it would be one kernel node or more. A result for the host means a wait, and where
+  // it goes may be gone when the graph runs.
+  std::optional<cudaGraphNodeParams> as_node() const override {
+    if (!std::ranges::all_of(places_, &Place::operator bool)) return std::nullopt;
+    return {{.type = cudaGraphNodeTypeKernel}};
   }
 
 private:

@@ -30,6 +30,10 @@ public:
     queue.wait_for(queue.host_tasks.add(queue.device().context(), queue.mark(), move));
   }
 
+  std::optional<cudaGraphNodeParams> as_node() const override {
+    return {{.type = cudaGraphNodeTypeEmpty}};
+  }
+
 private:
   AllocationPointer allocation_;
   const void* start_;

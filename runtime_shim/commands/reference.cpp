@@ -93,8 +93,20 @@ std::vector<reference::VariableFacts> variables_of(Device& device, Unit& unit) {
 
 } // namespace
 
-void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** arguments,
-                         Queue& queue) {
+std::vector<std::size_t> sizes_on_reference(LoadedKernel& kernel) {
+  const module::Module& module = kernel.unit().module();
+  const std::vector variables = variables_of(kernel.device(), kernel.unit());
+  const std::span sizes = reference_library()->parameter_sizes({.image = module.reference,
+                                                                .source_file = module.source_file,
+                                                                .symbol = kernel.kernel().symbol,
+                                                                .variables = variables});
+  return {sizes.begin(), sizes.end()};
+}
+
+void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape,
+                         std::span<const std::span<const std::byte>> arguments, Queue& queue) {
+  std::vector<const void*> addresses;
+  for (const std::span<const std::byte> value : arguments) addresses.push_back(value.data());
   const auto narrow = [](const Shape& sizes) {
     return std::array{static_cast<std::uint32_t>(sizes[0]), static_cast<std::uint32_t>(sizes[1]),
                       static_cast<std::uint32_t>(sizes[2])};
@@ -106,7 +118,7 @@ void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape, void** 
   const cudaError_t error = reference_library()->launch(
       {queue.handle(), queue.log.buffer(queue.device()), module.reference, module.source_file,
        kernel.kernel().symbol, title.c_str(), narrow(shape.grid), narrow(shape.block),
-       shape.dynamic_shared, arguments, variables},
+       shape.dynamic_shared, addresses.data(), variables},
       ProgramMemory());
   require(error == cudaSuccess, error);
   queue.log.written_by(queue.mark());

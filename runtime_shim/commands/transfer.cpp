@@ -133,7 +133,7 @@ void copy_on_device(Queue& queue, const Side& to, const Side& from, const cudaEx
   check(enqueue_copy(queue.handle(), to, from, box), "copy device memory");
 }
 
-void fill_on_device(Queue& queue, const Side& to, int value, const cudaExtent& box) {
+void fill_on_device(Queue& queue, const Side& to, FillPattern value, const cudaExtent& box) {
   if (is_far(queue, to, box) || (to.is_bare() && !to.is_dense(box)))
     return fill_by_kernel(queue, to.strided(), value, box);
   if (!to.is_dense(box)) {
@@ -291,6 +291,30 @@ void copy_across(Queue& queue, const HeldBox& to, const HeldBox& from, const cud
 
 } // namespace
 
+Strided box_at(const cudaPitchedPtr& memory, const cudaPos& at, const cudaExtent& extent) {
+  require(memory.ptr != nullptr);
+  require(at.x <= memory.pitch && extent.width <= memory.pitch - at.x, cudaErrorInvalidPitchValue);
+  const std::size_t slice = memory.pitch * memory.ysize;
+  const std::uintptr_t start =
+      reinterpret_cast<std::uintptr_t>(memory.ptr) + at.z * slice + at.y * memory.pitch + at.x;
+  // A position beyond the allocation must not be taken for a place in another.
+  if (const Place place = find_place(memory.ptr))
+    require(place.holds(start - reinterpret_cast<std::uintptr_t>(memory.ptr) + 1));
+  return {reinterpret_cast<const void*>(start), memory.pitch, slice};
+}
+
+std::optional<cudaGraphNodeParams> Copy::as_node() const {
+  if (call_ == Call::Synchronous) return std::nullopt;
+  const auto pitched = [&](const Strided& side) {
+    const std::size_t pitch = std::max(side.row_pitch, extent_.width);
+    return cudaPitchedPtr{const_cast<void*>(side.start), pitch, extent_.width,
+                          extent_.depth > 1 && pitch ? side.slice_pitch / pitch : extent_.height};
+  };
+  const cudaMemcpy3DParms copy{
+      .srcPtr = pitched(from_), .dstPtr = pitched(to_), .extent = extent_, .kind = kind_};
+  return {{.type = cudaGraphNodeTypeMemcpy, .memcpy = {0, copy}}};
+}
+
 // Halves the box along its outermost axis, so that a staging buffer stays small.
 void Copy::run_in_halves(Queue& queue) const {
   const cudaExtent& box = extent_;
@@ -332,6 +356,26 @@ void Copy::run(Queue& queue) const {
     copy_packed(queue, [&] { return locate(to_, extent_, false); }, source, extent_, call_);
 }
 
+Fill::Fill(const cudaMemsetParams& fill, Call call)
+    : to_({fill.dst, fill.pitch}), pattern_(FillPattern::of(fill.value, fill.elementSize)),
+      extent_{checked(fill.width, fill.elementSize), fill.height, 1}, call_(call) {
+  const std::size_t size = fill.elementSize, pitch = fill.height > 1 ? fill.pitch : 0;
+  require((size == 1 || size == 2 || size == 4) &&
+          (reinterpret_cast<std::uintptr_t>(fill.dst) | pitch) % size == 0);
+}
+
+std::optional<cudaGraphNodeParams> Fill::as_node() const {
+  if (call_ == Call::Synchronous) return std::nullopt;
+  const unsigned size = pattern_.element_size;
+  const cudaMemsetParams fill{const_cast<void*>(to_.start),
+                              to_.row_pitch,
+                              pattern_.word >> (32 - 8 * size),
+                              size,
+                              extent_.width / size,
+                              extent_.height * extent_.depth};
+  return {{.type = cudaGraphNodeTypeMemset, .memset = fill}};
+}
+
 void Fill::run(Queue& queue) const {
   if (is_empty(extent_)) return;
   const auto lock = lock_if_migrating(to_.place);
@@ -347,12 +391,12 @@ void Fill::run(Queue& queue) const {
   {
     Submission submission(queue);
     submission.use_in_place(target.allocation, true);
-    if (target.buffer) fill_on_device(queue, target, value_, extent_);
-    if (is_paged) fill_by_kernel(queue, target.strided(), value_, extent_);
+    if (target.buffer) fill_on_device(queue, target, pattern_, extent_);
+    if (is_paged) fill_by_kernel(queue, target.strided(), pattern_, extent_);
   }
   if (on_host || (call_ == Call::Synchronous && target.host_can_look())) synchronize(queue);
   if (on_host)
-    each_row(extent_, [&](const auto& row) { std::memset(row(target), value_, extent_.width); });
+    each_row(extent_, [&](const auto& row) { pattern_.store(row(target), extent_.width); });
 }
 
 } // namespace cuport::runtime

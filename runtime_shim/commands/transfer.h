@@ -3,6 +3,7 @@
 
 #include "runtime_shim/commands/command.h"
 #include "runtime_shim/memory/allocation.h"
+#include "runtime_shim/queue/fill_pattern.h"
 
 namespace cuport::runtime {
 
@@ -17,6 +18,9 @@ struct HeldBox : Strided {
   Place place; // None for pageable memory.
 };
 
+// The box at a position in pitched memory.
+Strided box_at(const cudaPitchedPtr& memory, const cudaPos& at, const cudaExtent& extent);
+
 // The extent's width is in bytes. A pitch matters only if there is more than one row or slice.
 class Copy final : public Command {
 public:
@@ -27,6 +31,8 @@ public:
   }
 
   void run(Queue& queue) const override;
+  std::optional<cudaGraphNodeParams> as_node() const override;
+  bool uses_pageable_memory() const override { return !to_.place || !from_.place; }
   Call call() const { return call_; }
 
 private:
@@ -41,13 +47,16 @@ private:
 class Fill final : public Command {
 public:
   Fill(const Strided& to, int value, const cudaExtent& extent, Call call)
-      : to_(to), value_(value), extent_(extent), call_(call) {}
+      : to_(to), pattern_(FillPattern::of(value, 1)), extent_(extent), call_(call) {}
+  // Of elements of 1, 2 or 4 bytes.
+  Fill(const cudaMemsetParams& fill, Call call);
 
   void run(Queue& queue) const override;
+  std::optional<cudaGraphNodeParams> as_node() const override;
 
 private:
   HeldBox to_;
-  int value_;
+  FillPattern pattern_;
   cudaExtent extent_;
   Call call_;
 };

@@ -137,7 +137,6 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device);
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue* value);
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status);
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 cudaError_t CUPORT_IN_STREAM(cudaStreamSynchronize, (cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaStreamQuery, (cudaStream_t stream));
@@ -192,6 +191,8 @@ static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* ptr, size_t pitch, si
 }
 #endif
 
+#include <cuport/graph/api.h>
+#include <cuport/pool/api.h>
 #include <cuport/texture/api.h>
 
 #endif

@@ -32,6 +32,12 @@ struct Programs {
   std::unordered_multimap<std::size_t, Entry> by_hash;
 };
 
+QueuePointer uncaptured_queue(cudaStream_t handle) {
+  const Stream stream(handle);
+  require_uncaptured(stream.queue(), "this call of a library cannot be captured in a graph");
+  return stream.queue().shared_from_this();
+}
+
 } // namespace
 
 struct Work::Progress {
@@ -100,8 +106,13 @@ int run(cudaStream_t handle, const reference::RoutineCall& call,
         std::span<const void* const> pointers, std::function<void(cudaStream_t)> body) {
   const Lock lock;
   const Stream stream(handle);
-  if (stream.device().capabilities().quirks.runs_cuda)
-    return call_on_reference(call, stream.queue());
+  if (stream.device().capabilities().quirks.runs_cuda) {
+    if (!captured_stream(stream.queue())) return call_on_reference(call, stream.queue());
+    // The body is kept for the arguments that it owns.
+    body = [call, owner = std::move(body)](cudaStream_t replayed) {
+      require(call_on_reference(call, Stream(replayed).queue()) == 0);
+    };
+  }
   stream.run(LibraryCall(call.symbol, pointers, std::move(body)));
   return 0;
 }
@@ -116,8 +127,7 @@ void watch_other_libraries() {
 }
 
 Work::Work(cudaStream_t stream)
-    : queue_(Stream(stream).queue().shared_from_this()),
-      progress_(std::make_unique<Progress>(*queue_)) {
+    : queue_(uncaptured_queue(stream)), progress_(std::make_unique<Progress>(*queue_)) {
   if (capabilities().is_cpu) drain_at_exit();
 }
 

@@ -34,7 +34,7 @@ const runtime::Capabilities& capabilities();
 // Runs one routine of a library as a command of the stream. The body owns its arguments, and puts
 // its work in the stream that it is given. The command keeps the memory behind `pointers` alive.
 // The CPU reference takes the call in place of the body, and its status is returned. Otherwise the
-// result is 0.
+// result is 0. A graph may run the command much later, so the call's arguments must be the body's.
 int run(cudaStream_t stream, const reference::RoutineCall& call,
         std::span<const void* const> pointers, std::function<void(cudaStream_t)> body);
 

@@ -15,12 +15,6 @@ using module::ParameterKind;
 
 std::uint64_t number(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
-// The bytes that the program passes for it.
-std::size_t size_of(const Parameter& parameter) {
-  if (parameter.kind == ParameterKind::Pointer) return sizeof(void*);
-  return parameter.kind == ParameterKind::Value ? parameter.size : 0;
-}
-
 // A pointer may also lie just past its allocation.
 Place place_of(const std::byte* pointer) {
   if (!pointer) return {};
@@ -39,15 +33,17 @@ void* base_address(Device& device) {
 
 } // namespace
 
-ArgumentValues::ArgumentValues(const module::Kernel& kernel, void* const* values) {
-  const std::vector<Parameter>& parameters = kernel.forms.front().parameters;
-  for (std::size_t index = 0; index < parameters.size(); ++index) {
-    const std::size_t size = size_of(parameters[index]);
-    if (size == 0) continue;
+ArgumentValues::ArgumentValues(const LoadedKernel& kernel, void* const* values) {
+  const std::vector<std::size_t>& sizes = kernel.argument_sizes;
+  const bool finds_places = !kernel.device().capabilities().quirks.runs_cuda;
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    if (sizes[index] == 0) continue;
     require(values && values[index]);
     const auto* const value = static_cast<const std::byte*>(values[index]);
-    bytes.insert(bytes.end(), value, value + size);
-    if (parameters[index].kind != ParameterKind::Pointer) continue;
+    bytes.insert(bytes.end(), value, value + sizes[index]);
+    if (!finds_places ||
+        kernel.kernel().forms.front().parameters[index].kind != ParameterKind::Pointer)
+      continue;
     const std::byte* pointer = nullptr;
     std::memcpy(static_cast<void*>(&pointer), value, sizeof pointer);
     places.push_back(place_of(pointer));
@@ -85,7 +81,7 @@ bool Arguments::resolve(const module::Form& form, Submission& submission) {
   for (std::size_t index = 0; index < resolved_.size(); ++index) {
     const Parameter& parameter = form.parameters[index];
     Resolved& resolved = resolved_[index];
-    resolved.value = std::exchange(next, next + size_of(parameter));
+    resolved.value = std::exchange(next, next + passed_bytes(parameter));
     switch (parameter.kind) {
     case ParameterKind::Value:
       std::memcpy(&resolved.bits, resolved.value, std::min<std::size_t>(parameter.size, 8));

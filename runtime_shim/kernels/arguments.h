@@ -13,7 +13,7 @@ namespace cuport::runtime {
 // nothing.
 struct ArgumentValues {
   // `values` points to each of them.
-  ArgumentValues(const module::Kernel& kernel, void* const* values);
+  ArgumentValues(const LoadedKernel& kernel, void* const* values);
 
   boost::container::small_vector<std::byte, 4096> bytes;
   boost::container::small_vector<Place, 32> places; // One for each pointer.

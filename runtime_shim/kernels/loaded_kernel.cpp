@@ -66,6 +66,10 @@ LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(dev
                 title() + " was not translated:\n" + kernel().error);
   if (kernel().needs_doubles && !device.capabilities().doubles)
     throw Error(cudaErrorNoKernelImageForDevice, lack_of_doubles(*this));
+  if (!kernel().forms.empty())
+    for (const module::Parameter& parameter : kernel().forms.front().parameters)
+      if (parameter.kind <= ParameterKind::Pointer)
+        argument_sizes.push_back(passed_bytes(parameter));
   const std::size_t limit = default_shared_limit(device.capabilities());
   max_dynamic_shared = limit - std::min<std::size_t>(kernel().static_shared_bytes, limit);
 }

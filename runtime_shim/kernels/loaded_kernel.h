@@ -33,6 +33,12 @@ struct LaunchShape {
   std::size_t dynamic_shared = 0;
 };
 
+// The bytes that the program passes for it.
+inline std::size_t passed_bytes(const module::Parameter& parameter) {
+  if (parameter.kind == module::ParameterKind::Pointer) return sizeof(void*);
+  return parameter.kind == module::ParameterKind::Value ? parameter.size : 0;
+}
+
 class LoadedKernel {
 public:
   // Throws cudaErrorNoKernelImageForDevice if it was not translated.
@@ -67,6 +73,7 @@ public:
   void save_history();
 
   std::size_t max_threads() const;
+  std::vector<std::size_t> argument_sizes;
   std::size_t max_dynamic_shared = 0;
   int carveout = -1;
   // Blocks of at least this size run out of registers, unless the compiler is told of them.

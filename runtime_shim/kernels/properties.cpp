@@ -61,6 +61,7 @@ void describe_memory(const Capabilities& device, cudaDeviceProp& p) {
   p.globalL1CacheSupported = p.localL1CacheSupported = device.cache_bytes != 0;
   p.integrated = device.unified_memory;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.managedMemory = 1;
+  p.memoryPoolsSupported = 1;
   p.canUseHostPointerForRegisteredMem =
       device.quirks.reaches_host_memory || device.quirks.reaches_pinned_memory;
   p.hostNativeAtomicSupported = device.fine_svm && device.svm_atomics;

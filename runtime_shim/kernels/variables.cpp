@@ -78,6 +78,15 @@ AllocationPointer storage_of_symbol(const void* symbol) {
   return place.allocation;
 }
 
+std::byte* in_symbol(const void* symbol, std::size_t offset, std::size_t size, cudaMemcpyKind kind,
+                     cudaMemcpyKind with_host) {
+  const AllocationPointer variable = storage_of_symbol(symbol);
+  require(offset <= variable->size && size <= variable->size - offset);
+  require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection);
+  return variable->start + offset;
+}
+
 void* managed_address(const void* shadow) {
   const VariableName name = find_variable(shadow);
   // One that exists needs no driver, which a late destructor may be without.

@@ -13,6 +13,11 @@ AllocationPointer storage_of(Device& device, const VariableName& name);
 // Throws cudaErrorInvalidSymbol.
 AllocationPointer storage_of_symbol(const void* symbol);
 
+// Where a copy of that kind to or from a symbol starts. `with_host` is the kind that the call has
+// when its other end is the host.
+std::byte* in_symbol(const void* symbol, std::size_t offset, std::size_t size, cudaMemcpyKind kind,
+                     cudaMemcpyKind with_host);
+
 void* managed_address(const void* shadow);
 
 // Gives those on the device their initial values again.

@@ -67,6 +67,11 @@ AllocationPointer allocate_device(Device& device, std::size_t size, StorageKind 
   return remember(in_storage(device, MemoryKind::Device, Sharing::None, storage, size));
 }
 
+AllocationPointer adopt_storage(Device& device, Storage storage, std::size_t size) {
+  std::byte* const start = storage.address;
+  return remember({device, MemoryKind::Device, Sharing::None, 0, size, start, std::move(storage)});
+}
+
 AllocationPointer allocate_managed(Device& device, std::size_t size) {
   // CUDA's pages move at other times: it takes advice, and never moves a whole allocation.
   if (observer) observer->label_run("managed memory");

@@ -8,6 +8,8 @@
 
 namespace cuport::runtime {
 
+class GraphMemory;
+class Pool;
 class Queue;
 class Snapshot;
 
@@ -53,6 +55,9 @@ struct Allocation {
   std::shared_ptr<void> host_owner;
   bool is_variable = false;
   Ownership ownership;
+  std::shared_ptr<Pool> pool; // Which gave it, out of storage of `pooled_bytes`.
+  std::size_t pooled_bytes = 0;
+  GraphMemory* graph_memory = nullptr; // While a graph holds its node.
 
   bool migrates() const { return sharing == Sharing::Mapped || sharing == Sharing::Mirrored; }
   // It belongs on the device, but only kernels can name it there.
@@ -89,6 +94,7 @@ void require_managed(const void* pointer, std::size_t size);
 // `size` is not zero. These throw cudaErrorMemoryAllocation.
 AllocationPointer allocate_device(Device& device, std::size_t size,
                                   StorageKind storage = StorageKind::Device);
+AllocationPointer adopt_storage(Device& device, Storage storage, std::size_t size);
 AllocationPointer allocate_managed(Device& device, std::size_t size);
 AllocationPointer allocate_pinned(Device& device, std::size_t size, unsigned flags);
 void register_host(Device& device, void* start, std::size_t size, unsigned flags);

@@ -30,7 +30,7 @@ void move_piece(ulong x, ulong to, ulong to_row, ulong to_slice, ulong from, ulo
   if (original) original += x;
   const uint bytes = min(width - x, (ulong)16);
   if (bytes == 16 && (to | from | original) % 16 == 0) {
-    const uint4 piece = from ? *AT(uint4, from) : (uint4)((uint)value * 0x01010101);
+    const uint4 piece = from ? *AT(uint4, from) : (uint4)((uint)value);
     const uint4 change = original ? piece ^ *AT(uint4, original) : (uint4)(~0u);
     if (!(change.x | change.y | change.z | change.w)) return;
     if (all(as_uchar16(change) != (uchar16)0)) {
@@ -39,7 +39,7 @@ void move_piece(ulong x, ulong to, ulong to_row, ulong to_slice, ulong from, ulo
     }
   }
   for (uint i = 0; i < bytes; ++i) {
-    const uchar byte = from ? AT(uchar, from)[i] : (uchar)value;
+    const uchar byte = from ? AT(uchar, from)[i] : (uchar)(value >> i % 4 * 8);
     if (!original || byte != AT(uchar, original)[i]) AT(volatile uchar, to)[i] = byte;
   }
 }
@@ -58,7 +58,7 @@ struct CopyKernel {
 };
 
 void move_box(Queue& queue, const Strided& to, const Strided& from, const void* original,
-              std::uint8_t value, const cudaExtent& box) {
+              std::uint32_t value, const cudaExtent& box) {
   Device& device = queue.device();
   ClKernel& kernel = device.state<CopyKernel>().kernel;
   if (!kernel) {
@@ -93,8 +93,8 @@ void copy_by_kernel(Queue& queue, const Strided& to, const Strided& from, const 
   move_box(queue, to, from, nullptr, 0, box);
 }
 
-void fill_by_kernel(Queue& queue, const Strided& to, int value, const cudaExtent& box) {
-  move_box(queue, to, {}, nullptr, static_cast<std::uint8_t>(value), box);
+void fill_by_kernel(Queue& queue, const Strided& to, FillPattern value, const cudaExtent& box) {
+  move_box(queue, to, {}, nullptr, value.word, box);
 }
 
 void copy_changes_by_kernel(Queue& queue, void* to, const void* from, const void* original,

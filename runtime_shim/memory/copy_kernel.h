@@ -4,13 +4,14 @@
 #pragma once
 
 #include "runtime_shim/memory/allocation.h"
+#include "runtime_shim/queue/fill_pattern.h"
 #include "runtime_shim/queue/queue.h"
 
 namespace cuport::runtime {
 
 // Addresses are the device's. Call these within a Submission.
 void copy_by_kernel(Queue& queue, const Strided& to, const Strided& from, const cudaExtent& box);
-void fill_by_kernel(Queue& queue, const Strided& to, int value, const cudaExtent& box);
+void fill_by_kernel(Queue& queue, const Strided& to, FillPattern value, const cudaExtent& box);
 // Stores only the bytes in which `from` differs from `original`, so others may write the rest.
 void copy_changes_by_kernel(Queue& queue, void* to, const void* from, const void* original,
                             std::size_t bytes);

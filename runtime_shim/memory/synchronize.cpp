@@ -1,6 +1,7 @@
 #include "runtime_shim/memory/synchronize.h"
 
 #include "runtime_shim/memory/migration.h"
+#include "runtime_shim/memory/pool.h"
 #include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/open_devices.h"
 
@@ -22,6 +23,7 @@ void settle(Device& device) {
   print_logs(device);
   if (any_migrates()) reclaim_for_host(device);
   for (const QueuePointer& queue : unsettled_queues(device)) queue->release_ended();
+  trim_pools(device);
   retire_queues(device);
   release_freed_svm(device);
   device.require_sound();
@@ -56,6 +58,7 @@ AllocationPointer allocate_making_room(Device& device, std::size_t size) {
   synchronize(device);
   for (const QueuePointer& queue : queues_of(device))
     if (!queue->may_be_busy()) queue->spare_storage.reset();
+  trim_pools(device, false);
   release_spare_slabs(device);
   // Other threads' kernels may have listed what has just been freed.
   if (freed_svm_bytes(device) != 0) synchronize(device);
@@ -68,6 +71,11 @@ void free_allocation(AllocationPointer allocation) {
     synchronize(owner);
   else
     for (Device* device : open_devices()) synchronize(*device);
+  if (GraphMemory* const memory = allocation->graph_memory) {
+    require(memory->is_live());
+    return memory->set_live(false);
+  }
+  if (allocation->pool) allocation->pool->release(*allocation);
   forget(*allocation);
   allocation.reset();
   release_spare_slabs(owner);

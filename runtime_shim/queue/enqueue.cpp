@@ -107,10 +107,10 @@ cl_int enqueue_copy_to_image(cl_command_queue queue, cl_mem image, const Region&
 }
 
 cl_int enqueue_fill(cl_command_queue queue, BufferRef buffer, std::size_t offset, std::size_t bytes,
-                    std::uint8_t value) {
+                    FillPattern value) {
   constexpr std::size_t kWidth = 16, kSmallestWideFill = 4096;
-  std::array<std::uint8_t, kWidth> pattern{};
-  pattern.fill(value);
+  std::array<std::uint32_t, kWidth / 4> pattern{};
+  pattern.fill(value.word);
   const auto fill = [&](std::size_t start, std::size_t end, std::size_t width) {
     if (start == end) return CL_SUCCESS;
     if (std::byte* const to = buffer.bare_address())
@@ -120,12 +120,12 @@ cl_int enqueue_fill(cl_command_queue queue, BufferRef buffer, std::size_t offset
                                nullptr, nullptr);
   };
   const std::size_t end = offset + bytes;
-  if (bytes < kSmallestWideFill) return fill(offset, end, 1);
-  // A wide pattern is several times faster, so only the ragged ends go byte by byte.
+  if (bytes < kSmallestWideFill) return fill(offset, end, value.element_size);
+  // A wide pattern is several times faster, so only the ragged ends go element by element.
   const std::size_t first = (offset + kWidth - 1) / kWidth * kWidth, last = end / kWidth * kWidth;
-  if (const cl_int status = fill(offset, first, 1)) return status;
+  if (const cl_int status = fill(offset, first, value.element_size)) return status;
   if (const cl_int status = fill(first, last, kWidth)) return status;
-  return fill(last, end, 1);
+  return fill(last, end, value.element_size);
 }
 
 cl_int enqueue_svm_map(cl_command_queue queue, void* start, std::size_t bytes, cl_bool blocks,

@@ -4,6 +4,7 @@
 
 #include "runtime_shim/device/device.h"
 #include "runtime_shim/queue/buffer_ref.h"
+#include "runtime_shim/queue/fill_pattern.h"
 
 #include <array>
 #include <span>
@@ -51,7 +52,7 @@ cl_int enqueue_copy(cl_command_queue queue, const Region& to, const Region& from
 cl_int enqueue_copy_to_image(cl_command_queue queue, cl_mem image, const Region& from,
                              const Triple& origin, const Triple& texels);
 cl_int enqueue_fill(cl_command_queue queue, BufferRef buffer, std::size_t offset, std::size_t bytes,
-                    std::uint8_t value);
+                    FillPattern value);
 cl_int enqueue_svm_map(cl_command_queue queue, void* start, std::size_t bytes, cl_bool blocks,
                        cl_event* event = nullptr);
 cl_int enqueue_svm_unmap(cl_command_queue queue, void* start, cl_event* event);

@@ -3,6 +3,7 @@
 #include "runtime_shim/base/handles.h"
 #include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/streams/capture.h"
 #include "support/never_destroyed.h"
 
 #include <algorithm>
@@ -17,7 +18,8 @@ auto& handles() { return support::never_destroyed<Handles<cudaEvent_t, Event>>()
 cudaEvent_t create_event(Device& device, unsigned flags) {
   // Now, so that it does not happen between two events.
   if (!(flags & cudaEventDisableTiming)) start_profiling(device);
-  return handles().add(std::make_shared<Event>(Event{device, flags, {}}));
+  const auto event = std::make_shared<Event>(Event{device, flags, {}});
+  return event->handle = handles().add(event);
 }
 
 std::shared_ptr<Event> find_event(cudaEvent_t handle) {
@@ -33,18 +35,22 @@ void invalidate_events(const Device& device) {
 }
 
 void synchronize(const Event& event) {
+  require_uncaptured(event);
   if (!event.marker) return;
   wait_unlocked(event.device, event.marker);
   settle(event.device);
 }
 
 bool query(const Event& event) {
+  require_uncaptured(event);
   if (event.marker && !has_ended(event.marker)) return false;
   synchronize(event);
   return true;
 }
 
 float elapsed_milliseconds(const Event& start, const Event& stop) {
+  require_uncaptured(start);
+  require_uncaptured(stop);
   require(start.marker && stop.marker && start.is_timed() && stop.is_timed() &&
               &start.device == &stop.device,
           cudaErrorInvalidResourceHandle);

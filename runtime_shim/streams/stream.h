@@ -1,8 +1,8 @@
 // A CUDA stream, as a handle names it: the one place through which a program's commands pass.
 #pragma once
 
-#include "runtime_shim/commands/command.h"
 #include "runtime_shim/queue/open_devices.h"
+#include "runtime_shim/streams/capture.h"
 
 #include <concepts>
 
@@ -17,7 +17,10 @@ public:
   Queue& queue() const { return *queue_; }
   Device& device() const { return queue_->device(); }
 
+  // While the stream is captured, its graph gets the command.
   template <std::derived_from<Command> Kind> void run(const Kind& command) const {
+    if (CapturedStream* captured = captured_stream(*queue_))
+      return captured->add(std::make_shared<Kind>(command));
     command.run(*queue_);
   }
 

@@ -220,8 +220,6 @@ cudaError_t submit_launch(const KernelCall& call, const AddressSpace& address_sp
     skip(call, kernel);
     return cudaSuccess;
   }
-  for (std::size_t index = 0; index < kernel.code->parameter_count; ++index)
-    if (!call.arguments || !call.arguments[index]) return cudaErrorInvalidValue;
   if (const std::string& name = image.wrongly_initialised(); !name.empty())
     fail("the translation of " + std::string(call.source_file) + " gives '" + name +
          "' a wrong initial value");

@@ -2,6 +2,7 @@
 #include "reference/blas/routines.h"
 #include "reference/fft/transform.h"
 #include "verify/capture/recorder.h"
+#include "verify/cpu/image.h"
 #include "verify/cpu/launches.h"
 #include "verify/cpu/memory.h"
 #include "verify/cpu/opencl.h"
@@ -12,6 +13,13 @@ namespace {
 class ReferenceLibrary final : public Library {
 public:
   void* opencl_function(std::string_view name) override { return reference::opencl_function(name); }
+
+  std::span<const unsigned long long> parameter_sizes(const KernelCall& call) override {
+    const QueueLock lock = lock_queues();
+    const cuport_abi::Kernel* const code = Image::of(call).kernel(call.symbol).code;
+    if (!code) return {};
+    return {code->parameter_sizes, code->parameter_count};
+  }
 
   cudaError_t launch(const KernelCall& call, const AddressSpace& address_space) override {
     try {

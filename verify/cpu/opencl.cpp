@@ -236,10 +236,12 @@ void provide_copies(Table& table) {
   // The shim's patterns are one byte, repeated.
   PROVIDE(clEnqueueFillBuffer, [](auto queue, cl_mem buffer, const void* pattern, Size width,
                                   Size offset, Size bytes, auto... order) {
-    const auto* first = static_cast<const unsigned char*>(pattern);
-    if (std::memcmp(first, first + 1, width - 1) != 0) return CL_INVALID_VALUE;
-    return enqueue(queue, false, {order...}, [to = End(buffer, offset), byte = *first, bytes] {
-      std::memset(to.start, byte, bytes);
+    const std::string unit(static_cast<const char*>(pattern), width);
+    return enqueue(queue, false, {order...}, [to = End(buffer, offset), unit, bytes] {
+      if (unit.find_first_not_of(unit[0]) == std::string::npos)
+        return void(std::memset(to.start, unit[0], bytes));
+      for (Size at = 0; at < bytes; at += unit.size())
+        std::memcpy(to.start + at, unit.data(), unit.size());
     });
   });
 }

@@ -61,7 +61,7 @@ cublasStatus_t run(const libraries::Routine& routine, cublasHandle_t handle,
       body(call, stored->get());
     };
     result = interop::run(context.stream,
-                          {routine.symbol, arguments, scalars_on_device,
+                          {routine.symbol, stored->get(), scalars_on_device,
                            static_cast<std::uint32_t>(context.math_mode)},
                           stored->pointers(), run_in);
   });

@@ -14,3 +14,8 @@ cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 blo
 // do.
 __device__ inline void cudaGridDependencySynchronize() {}
 __device__ inline void cudaTriggerProgrammaticLaunchCompletion() {}
+
+// The handle is the address of the value, which the runtime reads once the kernel has ended.
+__device__ inline void cudaGraphSetConditional(unsigned long long handle, unsigned value) {
+  *reinterpret_cast<unsigned*>(handle) = value;
+}

@@ -15,7 +15,7 @@
 
 namespace cuport::reference {
 
-constexpr unsigned kInterfaceVersion = 2;
+constexpr unsigned kInterfaceVersion = 3;
 constexpr const char* kEntryPoint = "cuport_reference_library"; // Library*(unsigned version)
 constexpr const char* kPlatformName = "cuport reference";
 
@@ -89,7 +89,7 @@ struct KernelCall {
   const char* title = nullptr; // Only during the call.
   std::array<std::uint32_t, 3> grid{}, block{};
   std::size_t dynamic_shared = 0;
-  void* const* arguments = nullptr;
+  const void* const* arguments = nullptr;
   std::span<const VariableFacts> variables;
 };
 
@@ -104,6 +104,8 @@ class Library {
 public:
   // Null for a function that it lacks.
   virtual void* opencl_function(std::string_view name) = 0;
+  // Empty for a kernel that it cannot run. The call needs no queue, shape or arguments.
+  virtual std::span<const unsigned long long> parameter_sizes(const KernelCall& call) = 0;
   virtual cudaError_t launch(const KernelCall& call, const AddressSpace& address_space) = 0;
   // The program made a launch that failed before it came here.
   virtual void note_refused_launch(const char* error) = 0;
