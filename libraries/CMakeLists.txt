@@ -7,6 +7,7 @@ target_link_libraries(cuport_routines PUBLIC Boost::headers)
 
 add_subdirectory(blas)
 add_subdirectory(rand)
+add_subdirectory(rtc)
 
 # They go into the runtime's archive, so that the one runtime of a process has them all.
 target_sources(cudart_static PRIVATE

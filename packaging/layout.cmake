@@ -19,7 +19,7 @@ foreach(library IN ITEMS cublasLt culibos nvToolsExt cuport_absent)
   file(WRITE ${toolkit}/lib/lib${library}.a "!<arch>\n")
 endforeach()
 foreach(library IN ITEMS cufftw nppc nppial nppicc nppidei nppif nppig nppim
-                         nppist nppisu nppitc npps nvjpeg nvrtc)
+                         nppist nppisu nppitc npps nvjpeg)
   file(CREATE_LINK libcuport_absent.a ${toolkit}/lib/lib${library}.a SYMBOLIC)
   file(CREATE_LINK libcuport_absent.a ${toolkit}/lib/lib${library}_static.a SYMBOLIC)
 endforeach()

@@ -4,10 +4,11 @@ find_path(CUPORT_OPENCL_HEADERS CL/cl.h REQUIRED)
 
 # Entry points that take a stream are compiled once for each meaning of a null one.
 set(stream_entry_points
-    api/captures.cpp api/launches.cpp api/stream_order.cpp api/transfers.cpp api/array_copies.cpp)
+    api/captures.cpp api/launches.cpp api/stream_order.cpp api/transfers.cpp api/array_copies.cpp
+    api/driver/stream_order.cpp)
 
 # The layers, from the bottom up. Each may include only those before it.
-set(layers base opencl device queue memory textures kernels commands streams interop api)
+set(layers base opencl device queue memory textures kernels commands streams interop api api/driver)
 list(TRANSFORM layers APPEND /*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${layers})
 add_library(cuport_runtime OBJECT ${sources})

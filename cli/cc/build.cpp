@@ -9,7 +9,7 @@
 #include "cli/cc/library_kernels.h"
 #include "cli/cc/reference.h"
 #include "cli/cc/system.h"
-#include "module/serialize.h"
+#include "module/module_file.h"
 #include "support/descriptor.h"
 #include "translator/emit/text.h"
 #include "translator/frontend/compile_host.h"
@@ -40,6 +40,7 @@ public:
     case Goal::Dependencies: return status(for_each_source(&Build::preprocess));
     case Goal::Objects: return status(for_each_source(&Build::compile_to_output));
     case Goal::HostSource: return status(for_each_source(&Build::write_host_source));
+    case Goal::ModuleFile: return status(for_each_source(&Build::write_module_file));
     case Goal::DeviceLink: return status(device_link());
     case Goal::Archive: return status(archive());
     default: return link_and_run();
@@ -106,6 +107,15 @@ private:
     return is_fine;
   }
 
+  // For device code that waits for a link which no other file will join.
+  bool link_alone(Translation& translation) const {
+    if (!translation.waits) return true;
+    link::Linker linker;
+    linker.add(translation.stored);
+    translation = linker.link(translate_options()).units.at(0).translation;
+    return report(translation);
+  }
+
   bool write_opencl() const {
     if (!announce({"translate", inputs_[0].path})) return true;
     set_current_source(inputs_[0].path);
@@ -113,12 +123,7 @@ private:
         translate(cuda_source(request_, toolkit_, inputs_[0].path), translate_options());
     if (!result) return false;
     bool is_fine = report(*result);
-    if (result->waits) {
-      link::Linker linker;
-      linker.add(result->stored);
-      result = linker.link(translate_options()).units.at(0).translation;
-      is_fine = report(*result) && is_fine;
-    }
+    is_fine = link_alone(*result) && is_fine;
     write_file(output_or("-"), result->opencl);
     return is_fine;
   }
@@ -177,6 +182,26 @@ private:
       text += emit::string_literal(line + "\n") + "\n";
     write_file(output_or(renamed(input.path, ".cu.cpp.ii", request_.output_folder)), text + ");\n");
     return true;
+  }
+
+  bool write_module_file(const Input& input) {
+    if (input.language != Language::Cuda)
+      throw UsageError("-ptx, -cubin and -fatbin take only CUDA sources");
+    const std::string output =
+        output_or(renamed(input.path, request_.module_extension.c_str(), request_.output_folder));
+    if (!announce({"translate", input.path, "-o", output})) return true;
+    set_current_source(input.path);
+    const frontend::SourceOptions source = cuda_source(request_, toolkit_, input.path);
+    TranslateOptions options = translate_options();
+    if (request_.reference) options.attachment = reference_code(request_, toolkit_, source);
+    std::optional<Translation> result = translate(source, options);
+    if (!result || !report(*result) || !link_alone(*result)) return false;
+    add_reference(request_, {options.attachment}, scratch_, result->module);
+    write_file(output, module::to_module_file(result->module));
+    Words rules = dependency_flags(request_, output);
+    if (rules.empty()) return true;
+    rules.emplace_back("-fsyntax-only");
+    return frontend::preprocess_host(source, rules);
   }
 
   bool preprocess(const Input& input) {

@@ -38,6 +38,10 @@ template <bool kRelocatable> void compile_objects(Request& request, Text value) 
   aim<Goal::Objects>(request, value);
   request.relocatable = kRelocatable;
 }
+void aim_at_module(Request& request, const char* extension) {
+  aim<Goal::ModuleFile>(request, "");
+  request.module_extension = extension;
+}
 template <bool Request::* kField> void enable(Request& request, Text /*unused*/) {
   request.*kField = true;
 }
@@ -156,6 +160,9 @@ constexpr Flag kFlags[] = {
   {"run", "", Nothing, enable<&Request::run>, "run the program after linking it"},
   {"run-args", "", Commands, add<&Request::run_arguments>, "the arguments for -run"},
   {"cuda", "", Nothing, aim<Goal::HostSource>, "write each source as a .cpp.ii file for the host compiler"},
+  {"ptx", "", Nothing, [](Request& r, Text) { aim_at_module(r, ".ptx"); }, "write each source's kernels as a file for cuModuleLoad"},
+  {"cubin", "", Nothing, [](Request& r, Text) { aim_at_module(r, ".cubin"); }, "the same file, with this ending"},
+  {"fatbin", "", Nothing, [](Request& r, Text) { aim_at_module(r, ".fatbin"); }, "the same file, with this ending"},
   {"E", "preprocess", Nothing, aim<Goal::Preprocessed>, "preprocess only"},
   {"M", "generate-dependencies", Nothing, list_dependencies<false, true>, "write Make rules only"},
   {"MM", "generate-nonsystem-dependencies", Nothing, list_dependencies<false, false>, "as -M, without system headers"},
@@ -288,9 +295,6 @@ constexpr Flag kFlags[] = {
   hint("noprof", "dont-use-profile"),
   hint("use-local-env", ""),
 
-  refused("ptx", "", kNoNvidiaCode),
-  refused("cubin", "", kNoNvidiaCode),
-  refused("fatbin", "", kNoNvidiaCode),
   refused("ltoir", "", kNoNvidiaCode),
   refused("optix-ir", "", kNoNvidiaCode),
   refused("r", "relocatable-link", "run -dlink, then 'ld -r' on its object and the others"),

@@ -69,6 +69,7 @@ void check_count(const std::vector<Input>& inputs, const Request& request) {
     throw UsageError("'" + inputs[0].path + "' is not a CUDA source");
 
   const bool one_output_each = request.goal == Goal::Objects || request.goal == Goal::HostSource ||
+                               request.goal == Goal::ModuleFile ||
                                request.goal == Goal::Preprocessed ||
                                request.goal == Goal::Dependencies;
   if (one_output_each && sources == 0) throw UsageError("none of the files is a source");

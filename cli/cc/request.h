@@ -34,6 +34,7 @@ enum class Goal : std::uint8_t {
   Archive,
   DeviceLink,
   HostSource,
+  ModuleFile,
   Preprocessed,
   Dependencies,
   OpenCl,
@@ -67,6 +68,7 @@ struct Request {
   std::optional<Language> language; // From -x; otherwise each input's extension decides.
   std::string output;
   std::string output_folder;
+  std::string module_extension;
 
   // Compiling.
   Words preprocessor_flags; // -D, -U and -include.

@@ -78,7 +78,9 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   return guarded([&] {
     const Stream found(named(stream));
     require_uncaptured(found.queue());
-    noting_refusal([&] { find_executable(executable)->launch(found.queue()); });
+    const std::shared_ptr<ExecutableGraph> graph = find_executable(executable);
+    require(!graph->holds_memory());
+    noting_refusal([&] { graph->launch(found.queue()); });
     if (settings().launches_block) synchronize(found.queue());
   });
 }

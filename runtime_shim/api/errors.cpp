@@ -72,6 +72,7 @@ constexpr ErrorText kErrors[] = {
     ROW(cudaErrorDeviceAlreadyInUse, "device already in use"),
     ROW(cudaErrorPeerAccessUnsupported, "peer access unsupported"),
     ROW(cudaErrorInvalidPtx, "invalid PTX"),
+    ROW(cudaErrorFileNotFound, "file not found"),
     ROW(cudaErrorSharedObjectSymbolNotFound, "shared object symbol not found"),
     ROW(cudaErrorSharedObjectInitFailed, "shared object init failed"),
     ROW(cudaErrorOperatingSystem, "a call to the operating system failed"),

@@ -19,7 +19,8 @@ Queue& uncaptured(const Stream& stream) {
 
 void* allocate_in(const Stream& stream, Pool& pool, std::size_t size) {
   if (size == 0) return nullptr;
-  if (!captured_stream(stream.queue())) return pool.allocate(size, stream.queue())->start;
+  if (!captured_stream(stream.queue()))
+    return pool.allocate(size, stream.queue(), allocate_making_room)->start;
   const Allocate command(pool.device(), size);
   stream.run(command);
   return command.memory().allocation().start;

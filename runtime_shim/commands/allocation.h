@@ -3,6 +3,7 @@
 
 #include "runtime_shim/commands/command.h"
 #include "runtime_shim/memory/pool.h"
+#include "runtime_shim/memory/synchronize.h"
 
 namespace cuport::runtime {
 
@@ -10,7 +11,7 @@ namespace cuport::runtime {
 class Allocate final : public Command {
 public:
   Allocate(Device& device, std::size_t size)
-      : memory_(std::make_shared<GraphMemory>(device, size)) {}
+      : memory_(std::make_shared<GraphMemory>(allocate_making_room(device, size))) {}
 
   void run(Queue& /*queue*/) const override { memory_->set_live(true); }
 

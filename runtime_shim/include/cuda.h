@@ -1,61 +1,28 @@
-// The queries of CUDA's driver API, which programs on the runtime API often borrow. Valid C and
-// C++.
+// CUDA's driver API, as far as cuport implements it. Valid C and C++.
 //
-// Its contexts, modules and launches are not declared, so using them fails to compile, by name.
+// It works on the same devices, memory and streams as the runtime API, so the two mix freely. A
+// call that is not declared here fails to compile, by name.
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 
-#include <stdint.h>
+#include <cuport/driver/types.h>
+#include <cuport/symbol_names.h>
 #include <stdlib.h>
 
 #define CUDA_VERSION 12000
+#define CUDAAPI
+#define CUDA_CB
 
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
-typedef struct CUstream_st* CUstream;
-typedef struct CUevent_st* CUevent;
-
-typedef enum cudaError_enum {
-  CUDA_SUCCESS = 0,
-  CUDA_ERROR_INVALID_VALUE = 1,
-  CUDA_ERROR_OUT_OF_MEMORY = 2,
-  CUDA_ERROR_NOT_INITIALIZED = 3,
-  CUDA_ERROR_NO_DEVICE = 100,
-  CUDA_ERROR_INVALID_DEVICE = 101,
-  CUDA_ERROR_ILLEGAL_ADDRESS = 700,
-  CUDA_ERROR_ASSERT = 710,
-  CUDA_ERROR_LAUNCH_FAILED = 719,
-  CUDA_ERROR_NOT_SUPPORTED = 801,
-  CUDA_ERROR_UNKNOWN = 999
-} CUresult;
-
-typedef enum CUdevice_attribute_enum {
-  CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
-  CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X = 2,
-  CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y = 3,
-  CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z = 4,
-  CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X = 5,
-  CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y = 6,
-  CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z = 7,
-  CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
-  CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY = 9,
-  CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
-  CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = 12,
-  CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
-  CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
-  CU_DEVICE_ATTRIBUTE_COMPUTE_MODE = 20,
-  CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE = 36,
-  CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH = 37,
-  CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38,
-  CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
-  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
-  CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76
-} CUdevice_attribute;
+#define CUPORT_LAUNCH_SHAPE                                                                        \
+  CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,        \
+      unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+// clang-format off
 
+// Errors and devices
 CUresult cuInit(unsigned flags);
 CUresult cuDriverGetVersion(int* version);
 CUresult cuGetErrorName(CUresult error, const char** name);
@@ -63,13 +30,124 @@ CUresult cuGetErrorString(CUresult error, const char** text);
 CUresult cuDeviceGet(CUdevice* device, int ordinal);
 CUresult cuDeviceGetCount(int* count);
 CUresult cuDeviceGetName(char* name, int length, CUdevice device);
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device);
+CUresult cuDeviceGetPCIBusId(char* text, int length, CUdevice device);
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device);
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device);
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device);
-CUresult cuMemGetInfo(size_t* free_bytes, size_t* total_bytes);
-CUresult cuCtxSynchronize(void);
+CUresult cuDeviceCanAccessPeer(int* can_access, CUdevice device, CUdevice peer);
+#define cuDeviceGetUuid_v2 cuDeviceGetUuid
 
+// Contexts
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device);
+CUresult cuDevicePrimaryCtxRelease(CUdevice device);
+CUresult cuDevicePrimaryCtxReset(CUdevice device);
+CUresult cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags);
+CUresult cuCtxCreate(CUcontext* context, unsigned flags, CUdevice device);
+CUresult cuCtxDestroy(CUcontext context);
+CUresult cuCtxPushCurrent(CUcontext context);
+CUresult cuCtxPopCurrent(CUcontext* context);
+CUresult cuCtxSetCurrent(CUcontext context);
+CUresult cuCtxGetCurrent(CUcontext* context);
+CUresult cuCtxGetDevice(CUdevice* device);
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned* version);
+CUresult cuCtxSetLimit(CUlimit limit, size_t value);
+CUresult cuCtxGetLimit(size_t* value, CUlimit limit);
+CUresult cuCtxSetCacheConfig(CUfunc_cache preference);
+CUresult cuCtxSynchronize(void);
+#define cuCtxDetach cuCtxDestroy
+
+// Modules and their kernels
+CUresult cuModuleLoad(CUmodule* module, const char* path);
+CUresult cuModuleLoadData(CUmodule* module, const void* image);
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count, CUjit_option* options, void** values);
+CUresult cuModuleLoadFatBinary(CUmodule* module, const void* image);
+CUresult cuModuleUnload(CUmodule module);
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
+CUresult cuModuleGetGlobal(CUdeviceptr* pointer, size_t* size, CUmodule module, const char* name);
+CUresult cuLinkCreate(unsigned count, CUjit_option* options, void** values, CUlinkState* state);
+CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void* image, size_t size, const char* name, unsigned count, CUjit_option* options, void** values);
+CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char* path, unsigned count, CUjit_option* options, void** values);
+CUresult cuLinkComplete(CUlinkState state, void** image, size_t* size);
+CUresult cuLinkDestroy(CUlinkState state);
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function);
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int block_size, size_t shared_bytes);
+CUresult cuOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, CUfunction function, CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int block_limit);
+CUresult CUPORT_IN_STREAM(cuLaunchKernel, (CUPORT_LAUNCH_SHAPE, void** arguments, void** extra));
+CUresult CUPORT_IN_STREAM(cuLaunchCooperativeKernel, (CUPORT_LAUNCH_SHAPE, void** arguments));
+CUresult CUPORT_IN_STREAM(cuLaunchHostFunc, (CUstream stream, CUhostFn function, void* data));
+
+// Allocation
+CUresult cuMemGetInfo(size_t* free_bytes, size_t* total_bytes);
+CUresult cuMemAlloc(CUdeviceptr* pointer, size_t size);
+CUresult cuMemAllocPitch(CUdeviceptr* pointer, size_t* pitch, size_t width, size_t height, unsigned element_size);
+CUresult cuMemAllocManaged(CUdeviceptr* pointer, size_t size, unsigned flags);
+CUresult cuMemFree(CUdeviceptr pointer);
+CUresult cuMemGetAddressRange(CUdeviceptr* start, size_t* size, CUdeviceptr pointer);
+CUresult cuMemAllocHost(void** pointer, size_t size);
+CUresult cuMemHostAlloc(void** pointer, size_t size, unsigned flags);
+CUresult cuMemFreeHost(void* pointer);
+CUresult cuMemHostRegister(void* pointer, size_t size, unsigned flags);
+CUresult cuMemHostUnregister(void* pointer);
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* device_pointer, void* host_pointer, unsigned flags);
+CUresult CUPORT_IN_STREAM(cuMemAllocAsync, (CUdeviceptr* pointer, size_t size, CUstream stream));
+CUresult CUPORT_IN_STREAM(cuMemFreeAsync, (CUdeviceptr pointer, CUstream stream));
+CUresult CUPORT_IN_STREAM(cuMemPrefetchAsync, (CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream));
+
+// Copies and fills. Each has a second form that ends in Async, and takes a stream last.
+#define CUPORT_TRANSFER(name, ...)                                                                 \
+  CUresult CUPORT_IN_STREAM(name, (__VA_ARGS__));                                                  \
+  CUresult CUPORT_IN_STREAM(name##Async, (__VA_ARGS__, CUstream stream));
+CUPORT_TRANSFER(cuMemcpy, CUdeviceptr to, CUdeviceptr from, size_t size)
+CUPORT_TRANSFER(cuMemcpyHtoD, CUdeviceptr to, const void* from, size_t size)
+CUPORT_TRANSFER(cuMemcpyDtoH, void* to, CUdeviceptr from, size_t size)
+CUPORT_TRANSFER(cuMemcpyDtoD, CUdeviceptr to, CUdeviceptr from, size_t size)
+CUPORT_TRANSFER(cuMemcpy2D, const CUDA_MEMCPY2D* copy)
+CUPORT_TRANSFER(cuMemcpy3D, const CUDA_MEMCPY3D* copy)
+CUPORT_TRANSFER(cuMemsetD8, CUdeviceptr to, unsigned char value, size_t count)
+CUPORT_TRANSFER(cuMemsetD16, CUdeviceptr to, unsigned short value, size_t count)
+CUPORT_TRANSFER(cuMemsetD32, CUdeviceptr to, unsigned value, size_t count)
+CUPORT_TRANSFER(cuMemsetD2D8, CUdeviceptr to, size_t pitch, unsigned char value, size_t width, size_t height)
+CUPORT_TRANSFER(cuMemsetD2D16, CUdeviceptr to, size_t pitch, unsigned short value, size_t width, size_t height)
+CUPORT_TRANSFER(cuMemsetD2D32, CUdeviceptr to, size_t pitch, unsigned value, size_t width, size_t height)
+#undef CUPORT_TRANSFER
+#define cuMemcpy2DUnaligned cuMemcpy2D
+
+// Streams and events
+CUresult cuStreamCreate(CUstream* stream, unsigned flags);
+CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority);
+CUresult cuStreamDestroy(CUstream stream);
+CUresult CUPORT_IN_STREAM(cuStreamSynchronize, (CUstream stream));
+CUresult CUPORT_IN_STREAM(cuStreamQuery, (CUstream stream));
+CUresult CUPORT_IN_STREAM(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags));
+CUresult cuEventCreate(CUevent* event, unsigned flags);
+CUresult cuEventDestroy(CUevent event);
+CUresult CUPORT_IN_STREAM(cuEventRecord, (CUevent event, CUstream stream));
+CUresult cuEventQuery(CUevent event);
+CUresult cuEventSynchronize(CUevent event);
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+
+// Arrays, textures and surfaces
+CUresult cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* description);
+CUresult cuArray3DCreate(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR* description);
+CUresult cuArrayDestroy(CUarray array);
+CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource, const CUDA_TEXTURE_DESC* settings, const CUDA_RESOURCE_VIEW_DESC* view);
+CUresult cuTexObjectDestroy(CUtexObject texture);
+CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource);
+CUresult cuSurfObjectDestroy(CUsurfObject surface);
+
+// clang-format on
 #ifdef __cplusplus
+}
+
+// As CUDA 13 has it.
+extern "C++" inline CUresult cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters,
+                                         unsigned flags, CUdevice device) {
+  if (parameters && (parameters->execAffinityParams || parameters->cigParams))
+    return CUDA_ERROR_NOT_SUPPORTED;
+  return cuCtxCreate(context, flags, device);
 }
 #endif
 

@@ -5,6 +5,7 @@
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__
 
+#include <cuport/symbol_names.h>
 #include <driver_types.h>
 
 #define CUDART_VERSION 12000
@@ -15,16 +16,6 @@
 #define CUPORT_DEFAULT(value)
 #endif
 
-// What a null stream means is chosen for each source file, so every call that uses a stream has a
-// second symbol for files that ask for one default stream per thread.
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-#define CUPORT_IN_STREAM(name, parameters) name parameters __asm__(#name "_ptsz")
-#else
-#define CUPORT_IN_STREAM(name, parameters) name parameters
-#endif
-// These calls take structs whose layout is not NVIDIA's. A symbol of their own keeps a file that
-// was compiled with NVIDIA's headers from linking, and then reading the wrong fields.
-#define CUPORT_OWN_LAYOUT(name, parameters) name parameters __asm__(#name "_cuport")
 // CUDA lets device code make these calls too. That costs only the kernels that reach one.
 #if defined(__CUDA__) && defined(__CUDA_ARCH__)
 #include <cuport/device/builtin.h>

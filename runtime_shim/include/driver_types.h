@@ -67,6 +67,7 @@ typedef enum cudaError {
   cudaErrorDeviceAlreadyInUse = 216,
   cudaErrorPeerAccessUnsupported = 217,
   cudaErrorInvalidPtx = 218,
+  cudaErrorFileNotFound = 301,
   cudaErrorSharedObjectSymbolNotFound = 302,
   cudaErrorSharedObjectInitFailed = 303,
   cudaErrorOperatingSystem = 304,
@@ -113,9 +114,13 @@ typedef enum cudaError {
 
 // Devices
 
+#ifndef CU_UUID_HAS_BEEN_DEFINED
+#define CU_UUID_HAS_BEEN_DEFINED
 typedef struct CUuuid_st {
   char bytes[16];
-} cudaUUID_t;
+} CUuuid;
+#endif
+typedef struct CUuuid_st cudaUUID_t;
 
 typedef struct cudaDeviceProp {
   char name[256];

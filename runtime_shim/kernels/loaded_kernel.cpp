@@ -251,6 +251,12 @@ LoadedKernel& load_kernel(Device& device, const void* stub) {
   return device.state<LoadedKernels>().all.try_emplace(name.kernel, device, name).first->second;
 }
 
+void release_builds(Device& device, const Unit& unit) {
+  ResourceLock::wait_for_all();
+  for (auto& [kernel, loaded] : device.state<LoadedKernels>().all)
+    if (&loaded.unit() == &unit) loaded.release_builds();
+}
+
 std::size_t default_shared_limit(const Capabilities& device) {
   return std::min<std::size_t>(48 << 10, device.static_local_bytes);
 }

@@ -68,6 +68,7 @@ public:
   // leaves forms(). Gives the lock up.
   BuiltVariant& build(const Variant& variant);
   std::size_t specialized_count() const;
+  void release_builds() { variants_.clear(); }
 
   History& history(); // The first call reads it, and it is saved at a reset or at exit.
   void save_history();
@@ -105,6 +106,9 @@ const char* emulation_label(const module::Kernel& kernel, const module::Form& fo
 
 // Good until the device is reset, which waits for builds.
 LoadedKernel& load_kernel(Device& device, const void* stub);
+
+// For a unit that is unloaded. May give the lock up.
+void release_builds(Device& device, const Unit& unit);
 
 // The shared memory that a block may have without asking for more.
 std::size_t default_shared_limit(const Capabilities& device);

@@ -23,6 +23,10 @@ public:
     if (!entry.unit || entry.unit->is_unloaded()) entry = {&unit, symbol};
   }
 
+  void remove(const Unit& unit) {
+    std::erase_if(entries_, [&](const auto& entry) { return entry.second.unit == &unit; });
+  }
+
   bool has(const void* address) const { return entries_.contains(address); }
 
   std::pair<Unit*, const T*> find(const void* address, std::vector<T> module::Module::* list,
@@ -76,6 +80,10 @@ VariableName among_copies(const VariableName& name) {
 
 } // namespace
 
+Unit::Unit(module::Module module) : module_(std::move(module)), binary_(this) {
+  apply_edited_kernels(*module_);
+}
+
 const module::Module& Unit::module() {
   try {
     if (!module_) {
@@ -105,6 +113,14 @@ void Unit::unload() {
 
 Unit& register_unit(const void* image) {
   return support::never_destroyed<Registry>().units.emplace_back(image);
+}
+
+Unit& register_unit(module::Module module) {
+  return support::never_destroyed<Registry>().units.emplace_back(std::move(module));
+}
+
+void unregister_kernels(const Unit& unit) {
+  support::never_destroyed<Registry>().kernels.remove(unit);
 }
 
 void register_kernel(Unit& unit, const void* stub, const char* symbol) {
@@ -149,7 +165,7 @@ VariableName definition_of(Unit& unit, std::size_t index) {
 unsigned program_architecture() {
   unsigned highest = 0;
   for (Unit& unit : support::never_destroyed<Registry>().units)
-    highest = std::max(highest, unit.module().architecture);
+    if (unit.is_embedded()) highest = std::max(highest, unit.module().architecture);
   return highest != 0 ? highest : module::kDefaultArchitecture;
 }
 

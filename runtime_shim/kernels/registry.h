@@ -14,6 +14,7 @@ namespace cuport::runtime {
 class Unit {
 public:
   explicit Unit(const void* image) : image_(image) {}
+  explicit Unit(module::Module module); // One that the program loads itself.
 
   // Throws cudaErrorInvalidKernelImage.
   const module::Module& module();
@@ -23,12 +24,13 @@ public:
 
   // The code that holds the image is going away. Destructors may yet launch its kernels.
   void unload();
+  bool is_embedded() const { return image_ != nullptr; }
   bool is_unloaded() const { return is_unloaded_; }
 
   std::map<std::string, const void*> shadows; // Of its variables, by symbol.
 
 private:
-  const void* image_;
+  const void* image_ = nullptr;
   std::string kept_image_;
   bool is_unloaded_ = false;
   std::optional<module::Module> module_;
@@ -46,6 +48,8 @@ struct VariableName {
 };
 
 Unit& register_unit(const void* image);
+Unit& register_unit(module::Module module);
+void unregister_kernels(const Unit& unit);
 void register_kernel(Unit& unit, const void* stub, const char* symbol);
 void register_variable(Unit& unit, const void* shadow, const char* symbol);
 

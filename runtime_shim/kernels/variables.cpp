@@ -96,6 +96,14 @@ void* managed_address(const void* shadow) {
   return storage_of(device_at(current_ordinal()), name)->start;
 }
 
+void release_variables(Device& device, const Unit& unit) {
+  for (Variables* variables : {&device.state<Variables>(), &managed_variables()})
+    std::erase_if(variables->made, [&](const auto& entry) {
+      if (entry.second.unit == &unit) forget(*entry.second.allocation);
+      return entry.second.unit == &unit;
+    });
+}
+
 void reset_managed_variables(Device& device) {
   for (const auto& [variable, stored] : Variables(managed_variables()).made)
     if (&stored.allocation->device == &device)

@@ -20,6 +20,9 @@ std::byte* in_symbol(const void* symbol, std::size_t offset, std::size_t size, c
 
 void* managed_address(const void* shadow);
 
+// For a unit that is unloaded, once no work uses them.
+void release_variables(Device& device, const Unit& unit);
+
 // Gives those on the device their initial values again.
 void reset_managed_variables(Device& device);
 

@@ -1,7 +1,6 @@
 #include "runtime_shim/memory/pool.h"
 
 #include "runtime_shim/base/handles.h"
-#include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "support/never_destroyed.h"
 
@@ -14,7 +13,7 @@ auto& pool_handles() {
 
 } // namespace
 
-AllocationPointer Pool::allocate(std::size_t size, const Queue& queue) {
+AllocationPointer Pool::allocate(std::size_t size, const Queue& queue, Allocator allocate_anew) {
   require(most_bytes_ == 0 || (size <= most_bytes_ && used.current <= most_bytes_ - size),
           cudaErrorMemoryAllocation);
   AllocationPointer allocation;
@@ -28,7 +27,7 @@ AllocationPointer Pool::allocate(std::size_t size, const Queue& queue) {
     break;
   }
   if (!allocation) {
-    allocation = allocate_making_room(device_, size);
+    allocation = allocate_anew(device_, size);
     reserved.add(allocation->pooled_bytes = size);
   }
   used.add(size);
@@ -90,10 +89,9 @@ void trim_pools(Device& device, bool keeps_thresholds) {
   });
 }
 
-GraphMemory::GraphMemory(Device& device, std::size_t size)
-    : allocation_(allocate_making_room(device, size)) {
+GraphMemory::GraphMemory(AllocationPointer allocation) : allocation_(std::move(allocation)) {
   allocation_->graph_memory = this;
-  device.state<DevicePools>().graph_reserved.add(size);
+  allocation_->device.state<DevicePools>().graph_reserved.add(allocation_->size);
 }
 
 GraphMemory::~GraphMemory() {

@@ -30,7 +30,8 @@ public:
   Device& device() const { return device_; }
 
   // For work that follows in the queue. May give the lock up.
-  AllocationPointer allocate(std::size_t size, const Queue& queue);
+  using Allocator = AllocationPointer (*)(Device&, std::size_t);
+  AllocationPointer allocate(std::size_t size, const Queue& queue, Allocator allocate_anew);
   // The queue's work up to `marker` may still use it.
   void take_back(const Allocation& allocation, const Queue& queue, ClEvent marker);
   // The program no longer holds it, and it does not come back.
@@ -73,7 +74,7 @@ void trim_pools(Device& device, bool keeps_thresholds = true);
 
 class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
 public:
-  GraphMemory(Device& device, std::size_t size);
+  explicit GraphMemory(AllocationPointer allocation);
   GraphMemory(const GraphMemory&) = delete;
   GraphMemory& operator=(const GraphMemory&) = delete;
   ~GraphMemory(); // What the program has not freed becomes an ordinary allocation.

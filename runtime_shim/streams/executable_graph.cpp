@@ -174,6 +174,13 @@ bool ExecutableGraph::uses(const Device& device) const {
   return found;
 }
 
+bool ExecutableGraph::holds_memory() const {
+  bool found = false;
+  if (owns_memory_ && !(flags_ & cudaGraphInstantiateFlagAutoFreeOnLaunch))
+    each_command<Allocate>(*schedule_, [&](const auto& each) { found |= each.memory().is_live(); });
+  return found;
+}
+
 void ExecutableGraph::build_kernels() const {
   const std::shared_ptr<const Schedule> schedule = schedule_;
   each_command<Launch>(*schedule, [](const Launch& launch) { launch.build(); });
@@ -181,8 +188,6 @@ void ExecutableGraph::build_kernels() const {
 
 void ExecutableGraph::launch(Queue& queue) {
   const std::shared_ptr<Schedule> schedule = schedule_;
-  if (owns_memory_ && !(flags_ & cudaGraphInstantiateFlagAutoFreeOnLaunch))
-    each_command<Allocate>(*schedule, [](const auto& each) { require(!each.memory().is_live()); });
   // Launches of one graph never overlap.
   const QueuePointer last = std::exchange(last_queue_, queue.weak_from_this()).lock();
   if (last && last.get() != &queue && last->may_be_busy()) {

@@ -32,6 +32,9 @@ public:
   unsigned long long flags() const { return flags_; }
   bool uses(const Device& device) const;
 
+  // An earlier launch has allocated what the program must free before the next.
+  bool holds_memory() const;
+
   // These may give the lock up.
   void build_kernels() const;
   void launch(Queue& queue);

@@ -78,7 +78,7 @@ TEST(CommandLine, TakesTheFlagsOfPublicPrograms) {
     EXPECT_EQ(refusal(split_words(flags)), "accepted") << flags;
     EXPECT_THAT(parse_command_line(split_words(flags)).inputs, ElementsAre()) << flags;
   }
-  for (const std::string flag : {"-ptx", "-cubin", "--fatbin", "-r"})
+  for (const std::string flag : {"-ltoir", "--optix-ir", "-r"})
     EXPECT_THAT(refusal({flag}), HasSubstr("'" + flag + "' is not supported"));
 }
 
@@ -124,7 +124,7 @@ TEST(CommandLine, ArgumentsAfterDashesAreThePrograms) {
 }
 
 TEST(CommandLine, RefusalsNameTheFlag) {
-  EXPECT_THAT(refusal({"-ptx"}), HasSubstr("'-ptx' is not supported"));
+  EXPECT_THAT(refusal({"-ltoir"}), HasSubstr("'-ltoir' is not supported"));
   EXPECT_THAT(refusal({"-m32"}), HasSubstr("64 bits"));
   EXPECT_THAT(refusal({"-o"}), HasSubstr("'-o' needs a value"));
   EXPECT_THAT(refusal({"-std=c++26"}), HasSubstr("not one of"));

@@ -248,7 +248,7 @@ test_wrong_usage() {
   expect 2 'not a regular file' cuport-cc folder.cu
   expect 2 'would overwrite' cuport-cc program.cu -o ./program.cu
   expect 2 "'absent' does not exist" cuport-cc -c program.cu -o absent/program.o
-  expect 2 "'-ptx' is not supported" cuport-cc -ptx program.cu
+  expect 2 "'-ltoir' is not supported" cuport-cc -ltoir program.cu
   expect 0 'use_fast_math' cuport-cc --help
 }
 

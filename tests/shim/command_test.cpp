@@ -53,8 +53,8 @@ TEST_F(Commands, OwnTheirArgumentsAndRunManyTimes) {
   int* argument = data;
   int term = 1;
   void* addresses[] = {static_cast<void*>(&argument), &term};
-  const Launch launch(load_kernel(current_device(), double_and_add().stub()),
-                      {{1, 1, 1}, {kBlock, 1, 1}}, addresses);
+  const Launch launch(current_device(), double_and_add().stub(), {{1, 1, 1}, {kBlock, 1, 1}},
+                      addresses);
   argument = nullptr;
   term = 100;
   const Fill clear({data}, 0, {kBytes, 1, 1}, Call::Asynchronous);
@@ -92,7 +92,7 @@ TEST_F(Commands, KeepTheirMemoryAlive) {
   });
   expect_kept([](int* data) {
     void* addresses[] = {static_cast<void*>(&data)};
-    return std::make_unique<Launch>(load_kernel(current_device(), counting_kernel().stub()),
+    return std::make_unique<Launch>(current_device(), counting_kernel().stub(),
                                     LaunchShape{{1, 1, 1}, {kBlock, 1, 1}}, addresses);
   });
   expect_kept([](const void* data) {
@@ -140,7 +140,8 @@ TEST_F(Commands, ArgumentsMayOutgrowTheirUsualRoom) {
   std::vector<std::byte> bytes(large.size + 4, std::byte{1});
   bytes.back() = std::byte{2};
   void* addresses[] = {bytes.data(), &bytes[large.size]};
-  const runtime::ArgumentValues values(kernel, addresses);
+  const runtime::LoadedKernel loaded(runtime::current_device(), {nullptr, &kernel});
+  const runtime::ArgumentValues values(loaded, addresses);
   EXPECT_EQ(std::vector(values.bytes.begin(), values.bytes.end()), bytes);
 }
 

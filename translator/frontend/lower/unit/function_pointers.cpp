@@ -1,7 +1,9 @@
 #include "translator/frontend/lower/unit/function_pointers.h"
 
+#include "module/kernel_number.h"
 #include "translator/ir/walk.h"
 
+#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/xxhash.h>
 
 namespace cuport::frontend {
@@ -12,8 +14,23 @@ ir::Dispatch& FunctionPointers::dispatch_for(clang::QualType type) {
   return dispatches_.try_emplace(name, ir::Dispatch{name}).first->second;
 }
 
+ir::Expr FunctionPointers::kernel_address(const clang::FunctionDecl* decl) {
+  const ir::Constant*& constant = kernels_[decl->getCanonicalDecl()];
+  if (constant != nullptr) return ir::named(constant);
+  const clang::SourceManager& sources = unit_.context.getSourceManager();
+  const std::string symbol = unit_.symbol(decl);
+  const std::string file =
+      sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str();
+  const auto number = static_cast<std::int64_t>(
+      module::kernel_number(symbol, decl->isExternallyVisible() ? "" : file));
+  constant = unit_.program.add(ir::Constant{.name = plain_name(decl) + "_address",
+                                            .value = ir::integer(number, ir::uint_type(64))});
+  return ir::named(constant);
+}
+
 ir::Expr FunctionPointers::address(const clang::FunctionDecl* decl) {
-  if (annotation_of(decl) || decl->hasAttr<clang::CUDAGlobalAttr>())
+  if (decl->hasAttr<clang::CUDAGlobalAttr>()) return kernel_address(decl);
+  if (annotation_of(decl))
     refuse({}, "function-pointer",
            "the address of '" + source_name(decl) +
                "' cannot be taken in device code; call it from a function of your own");

@@ -18,12 +18,14 @@ public:
   void finish();
 
 private:
+  ir::Expr kernel_address(const clang::FunctionDecl* decl);
   ir::Dispatch& dispatch_for(clang::QualType type);
 
   UnitContext& unit_;
   Symbols& symbols_;
   std::map<std::string, ir::Dispatch> dispatches_;
   std::map<const ir::Function*, const ir::Constant*> numbers_;
+  std::map<const clang::FunctionDecl*, const ir::Constant*> kernels_;
 };
 
 } // namespace cuport::frontend

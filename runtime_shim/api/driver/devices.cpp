@@ -1,0 +1,65 @@
+#include "runtime_shim/api/driver/result.h"
+#include "runtime_shim/kernels/properties.h"
+
+#include <cstdio>
+
+using namespace cuport::api;
+using namespace cuport::runtime;
+
+namespace {
+
+cudaDeviceProp properties_at(CUdevice device) { return properties_of(capabilities_of(device)); }
+
+} // namespace
+
+CUPORT_FORWARD(cuDriverGetVersion, (int* version), cudaDriverGetVersion(version))
+CUPORT_FORWARD(cuDeviceGetCount, (int* count), cudaGetDeviceCount(count))
+CUPORT_FORWARD(cuDeviceGetPCIBusId, (char* text, int length, CUdevice device),
+               cudaDeviceGetPCIBusId(text, length, device))
+CUPORT_FORWARD(cuDeviceCanAccessPeer, (int* can_access, CUdevice device, CUdevice peer),
+               cudaDeviceCanAccessPeer(can_access, device, peer))
+
+CUresult cuInit(unsigned flags) {
+  int count = 0;
+  return flags == 0 ? cuDeviceGetCount(&count) : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  return driver_call([&] {
+    capabilities_of(ordinal);
+    deref(device) = ordinal;
+  });
+}
+
+CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
+  return driver_call([&] {
+    require(name && length > 0);
+    std::snprintf(name, length, "%s", properties_at(device).name);
+  });
+}
+
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  return driver_call([&] { deref(uuid) = properties_at(device).uuid; });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  return driver_call([&] {
+    const cudaDeviceProp properties = properties_at(device);
+    const bool is_absent = attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED ||
+                           (attribute >= CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED &&
+                            attribute <= CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED);
+    deref(value) = is_absent ? 0 : attribute_of(properties, attribute);
+  });
+}
+
+CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {
+  return driver_call([&] {
+    const cudaDeviceProp properties = properties_at(device);
+    deref(major) = properties.major;
+    deref(minor) = properties.minor;
+  });
+}
+
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
+  return driver_call([&] { deref(bytes) = capabilities_of(device).global_bytes; });
+}
