@@ -80,7 +80,7 @@ file(GLOB support_code CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/translator/builti
 compile_kernels(opencl_kernels SOURCES ${kernel_sources} FLAGS ${kernel_flags}
   COMMAND cuport-cc COMPILER "cuport-cc ${PROJECT_VERSION}" DEPENDS cuport-cc ${support_code})
 add_library(cuport_bench_opencl STATIC device_engine.cpp opencl_side.cpp ${opencl_kernels})
-target_link_libraries(cuport_bench_opencl PUBLIC cuport_blas_tools cuport_bench_server)
+target_link_libraries(cuport_bench_opencl PUBLIC cuport_blas_tools cuport_bench_server cusparse_static)
 target_link_options(cuport_bench_opencl INTERFACE LINKER:--wrap=cudaLaunchKernel)
 add_worker(bench-opencl)
 target_link_libraries(bench-opencl PRIVATE

@@ -17,6 +17,18 @@
 namespace cuport::bench {
 namespace {
 
+support::SharedLibrary load(const std::string& library, int version) {
+  const std::string name = library + ".so." + std::to_string(version);
+  for (const char* folder : {"", CUPORT_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"})
+    if (const support::SharedLibrary found(folder + name); found) return found;
+  throw Unfit(name + " was not found");
+}
+
+void* find(const support::SharedLibrary& library, const std::string& owner, const char* symbol) {
+  if (void* address = library.find(symbol)) return address;
+  throw std::runtime_error(owner + " has no " + symbol);
+}
+
 std::string version_text(int version) {
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
 }
@@ -44,14 +56,8 @@ std::string why_no_device(cudaError_t status) {
 bool is_set(const char* variable) { return std::atoi(support::variable(variable).c_str()) != 0; }
 
 void* cublas_symbol(const char* symbol) {
-  static const support::SharedLibrary library = [] {
-    const std::string name = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);
-    for (const char* folder : {"", CUPORT_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"})
-      if (const support::SharedLibrary found(folder + name); found) return found;
-    throw Unfit(name + " was not found");
-  }();
-  if (void* address = library.find(symbol)) return address;
-  throw std::runtime_error(std::string("cuBLAS has no ") + symbol);
+  static const support::SharedLibrary library = load("libcublas", CUBLAS_VER_MAJOR);
+  return find(library, "cuBLAS", symbol);
 }
 
 void check_cublas(cublasStatus_t status, const char* call) {
@@ -110,3 +116,23 @@ void clblast_sgemm(int, int, int, const float*, const float*, float*) {
 }
 
 } // namespace cuport::bench
+
+// A toolkit may be installed without cuSPARSE, and cusparseSpMV_preprocess came with CUDA 12.4.
+#if __has_include(<cusparse.h>) && CUDART_VERSION >= 12040
+#include <cusparse.h>
+
+static void* cusparse_symbol(const char* symbol) {
+  static const auto library = cuport::bench::load("libcusparse", CUSPARSE_VER_MAJOR);
+  return cuport::bench::find(library, "cuSPARSE", symbol);
+}
+#define CUPORT_CUSPARSE(function) CUPORT_IMPORT(cusparse_symbol, function)
+#include "bench/worker/cusparse_product.h"
+
+std::function<void()> cuport::bench::prepare_cusparse_spmv(const SparseOperands& operands) {
+  return CusparseProduct::prepare(operands);
+}
+#else
+std::function<void()> cuport::bench::prepare_cusparse_spmv(const SparseOperands&) {
+  throw Unfit("cuport was built without the cuSPARSE of CUDA 12.4 or later");
+}
+#endif

@@ -10,6 +10,9 @@
 
 #include <set>
 
+#define CUPORT_CUSPARSE(function) function
+#include "bench/worker/cusparse_product.h"
+
 namespace cuport::bench {
 namespace {
 
@@ -55,6 +58,10 @@ void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c)
   if (status != CUBLAS_STATUS_SUCCESS)
     throw std::runtime_error(std::string("cublasSgemm: ") + cublasGetStatusName(status));
   if (watched && blas::is_split(n, m, k)) watched->labels.insert("split SGEMM");
+}
+
+std::function<void()> prepare_cusparse_spmv(const SparseOperands& operands) {
+  return CusparseProduct::prepare(operands);
 }
 
 void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {

@@ -2,6 +2,8 @@
 // row-major. Each throws Unfit where its library is missing.
 #pragma once
 
+#include <functional>
+
 namespace cuport::bench {
 
 // On the host, with all of its processors.
@@ -14,5 +16,13 @@ void eigen_spmv(int rows, int columns, const int* starts, const int* indices, co
 // On the device. cublasSgemm is NVIDIA's on the CUDA side and cuport's on the OpenCL side.
 void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
 void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
+
+struct SparseOperands {
+  int rows, columns, entries;
+  int *starts, *indices;
+  float *values, *x, *y;
+};
+// Gives what computes y = A x by cusparseSpMV, which again is NVIDIA's or cuport's.
+std::function<void()> prepare_cusparse_spmv(const SparseOperands& operands);
 
 } // namespace cuport::bench

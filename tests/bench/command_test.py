@@ -184,7 +184,7 @@ class Workloads(Toolkit):
     def test_kernels_at_awkward_sizes(self) -> None:
         workloads = "transpose matmul matrix-max convolution spmv --quick"
         results = self.bench(f"{workloads} --size 67 --group 12x8 --sections 5 --density 0.6")
-        self.assert_all_ok(results, 24)
+        self.assert_all_ok(results, 25)
         peaks = results["sides"][1]["roofline"]
         self.assertTrue({"float_operations", "int_operations", "bytes"} <= set(peaks))
         self.assertRegex(results["source_hash"], "^[0-9a-f]{16}$")

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <charconv>
+#include <memory>
 
 void launch_spmv(bool by_warp, int threads, int rows, const int* starts, const int* columns,
                  const float* values, const float* x, float* y);
@@ -110,6 +111,14 @@ void set_up(Problem& problem, const Values& values) {
                   a.x.device, a.y.device);
     });
   }
+  for (const char* name : {"cusparse", "balanced"}) {
+    problem.define(name, [a, run = std::make_shared<std::function<void()>>()] {
+      if (!*run)
+        *run = prepare_cusparse_spmv({a.rows, a.columns, a.starts[a.rows], a.starts.device,
+                                      a.indices.device, a.values.device, a.x.device, a.y.device});
+      (*run)();
+    });
+  }
   problem.define_loops(a.rows, vectorised([=](std::size_t first, std::size_t end) {
                          for (std::size_t row = first; row < end; ++row) {
                            float sum = 0;
@@ -157,6 +166,12 @@ const bool kAdded = add_workload({
               .replaces = {"size", "density"}}},
     .variants = {{"thread", Role::Kernel, {"group"}},
                  {"warp", Role::Kernel, {"group"}},
+                 {.name = "cusparse", .role = Role::Library, .api = "cuda", .launches = 2},
+                 {.name = "balanced",
+                  .role = Role::Library,
+                  .api = "opencl",
+                  .versus = "cusparse",
+                  .launches = 2},
                  {"sequential", Role::Baseline},
                  {"threaded", Role::Baseline},
                  {"eigen", Role::Baseline}},
