@@ -18,10 +18,10 @@ template <class Real> bool has_sign(Real value) { return bits(value) >> (8 * siz
 
 // These ignore a NaN, and put -0 below 0.
 template <class Real> Real smaller(Real a, Real b) {
-  return b != b || a < b || (a == b && has_sign(a)) ? a : b;
+  return __builtin_isnan(b) || a < b || (a == b && has_sign(a)) ? a : b;
 }
 template <class Real> Real larger(Real a, Real b) {
-  return b != b || a > b || (a == b && !has_sign(a)) ? a : b;
+  return __builtin_isnan(b) || a > b || (a == b && !has_sign(a)) ? a : b;
 }
 
 template <class T> T median(T a, T b, T c) {
