@@ -98,6 +98,10 @@ DeviceMemory::DeviceMemory(std::size_t bytes) : bytes_(bytes) {
   if (bytes != 0) check_cuda(cudaMalloc(&start_, bytes));
 }
 
+DeviceMemory::DeviceMemory(std::size_t bytes, cudaStream_t stream) : bytes_(bytes) {
+  check_cuda(cudaMallocAsync(&start_, bytes, stream));
+}
+
 DeviceMemory& DeviceMemory::operator=(DeviceMemory&& other) noexcept {
   std::swap(start_, other.start_);
   std::swap(bytes_, other.bytes_);
@@ -127,6 +131,7 @@ Work::Work(Session& session, const char* routine, Mode mode, const char* label)
       is_timed_(mode == Mode::Real && __cuportBeginRoutine(routine, label)) {}
 
 Work::~Work() {
+  for (DeviceMemory& memory : captured_scratch_) memory.free_in(session_.stream);
   // Allocating takes longer than many a routine, but the program must not run short either.
   std::size_t room = std::size_t{256} << 20;
   for (DeviceMemory& memory : scratch_) {
@@ -150,12 +155,22 @@ void Work::launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments
                             : cudaLaunchKernel(stub, grid, block, arguments, 0, session_.stream));
 }
 
+bool Work::is_captured() const {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(session_.stream, &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
 void* Work::scratch_bytes(std::size_t bytes) {
-  if (used_ == scratch_.size()) scratch_.emplace_back();
-  DeviceMemory& memory = scratch_[used_++];
+  const bool is_for_graph = is_captured();
+  if (is_for_graph && is_rehearsal()) return nullptr;
+  std::vector<DeviceMemory>& pieces = is_for_graph ? captured_scratch_ : scratch_;
+  if (used_ == pieces.size()) pieces.emplace_back();
+  DeviceMemory& memory = pieces[used_++];
   if (memory.bytes() <= bytes) {
+    const std::size_t rounded = (bytes / 256 + 1) * 256;
     memory.free_in(session_.stream);
-    memory = DeviceMemory((bytes / 256 + 1) * 256);
+    memory = is_for_graph ? DeviceMemory(rounded, session_.stream) : DeviceMemory(rounded);
   }
   return memory.as<void>();
 }

@@ -83,6 +83,7 @@ class DeviceMemory {
 public:
   DeviceMemory() = default;
   explicit DeviceMemory(std::size_t bytes);
+  DeviceMemory(std::size_t bytes, cudaStream_t stream); // In the order of that stream.
   DeviceMemory(DeviceMemory&& other) noexcept { *this = std::move(other); }
   DeviceMemory& operator=(DeviceMemory&& other) noexcept;
   ~DeviceMemory(); // Waits for the device.
@@ -182,12 +183,15 @@ public:
 
 private:
   static unsigned blocks_for(long threads);
+  bool is_captured() const;
   void* scratch_bytes(std::size_t bytes);
 
   Session& session_;
   const std::lock_guard<std::mutex> lock_;
   const Mode mode_;
   std::vector<DeviceMemory>& scratch_;
+  // A graph may run at any time and in any stream, so it allocates and frees scratch of its own.
+  std::vector<DeviceMemory> captured_scratch_;
   std::size_t used_ = 0;
   const bool is_timed_;
 };

@@ -96,15 +96,15 @@ void Plan::execute(const void* in, void* out, int direction) {
   const Problem& wanted = in == out ? request_->in_place : request_->apart;
   const char* const routine = routine_of(wanted);
   if (__cuportIsReference()) {
-    Call call = {static_cast<int>(wanted.kind),
-                 wanted.is_double,
-                 direction,
-                 wanted.sizes,
-                 wanted.in,
-                 wanted.out,
-                 in,
-                 out};
-    const int status = __cuportCallReference(routine, call.addresses().data(), stream);
+    const Call call = {static_cast<int>(wanted.kind),
+                       wanted.is_double,
+                       direction,
+                       wanted.sizes,
+                       wanted.in,
+                       wanted.out,
+                       in,
+                       out};
+    const int status = __cuportTransformOnReference(routine, &call, stream);
     return refuse_unless(status == 0, CUFFT_EXEC_FAILED);
   }
   refuse_unless(allocates || given_area_ || work_bytes_ == 0, CUFFT_NO_WORKSPACE);

@@ -39,8 +39,19 @@ bool __cuportIsReference() {
   return runs_cuda;
 }
 
-int __cuportCallReference(const char* symbol, const void* const* arguments, cudaStream_t stream) {
+int __cuportTransformOnReference(const char* symbol, const cuport::fft::Call* call,
+                                 cudaStream_t stream) {
+  // A graph keeps the body, and with it the arguments.
+  struct Kept {
+    cuport::fft::Call call;
+    decltype(call.addresses()) arguments = call.addresses();
+  };
   int status = 1;
-  guarded([&] { status = cuport::interop::run(stream, {symbol, arguments}, {}, nullptr); });
+  guarded([&] {
+    const std::shared_ptr<const Kept> kept(new Kept{*call});
+    const void* const arrays[] = {call->in, call->out};
+    status = cuport::interop::run(stream, {symbol, kept->arguments.data()}, arrays,
+                                  [kept](cudaStream_t) {});
+  });
   return status;
 }

@@ -23,3 +23,8 @@ foreach(suite Fourier Solver Sparse)
                  OCL_ICD_VENDORS=${CUPORT_INTEL_VENDORS})
   endif()
 endforeach()
+
+# What verify compares transforms with must be right too.
+add_test(NAME libraries/fourier/reference COMMAND libraries_test --gtest_filter=Fourier.HasEveryLayout/*)
+set_property(TEST libraries/fourier/reference PROPERTY ENVIRONMENT OCL_ICD_VENDORS=/dev/null
+             CUPORT_REFERENCE_LIBRARY=$<TARGET_FILE:cuport_reference>)

@@ -105,6 +105,22 @@ Matrix product(const Matrix& a, const Matrix& b) {
   return ::testing::AssertionSuccess();
 }
 
+void run_twice_as_graph(const std::function<void(cudaStream_t)>& record) {
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t ready = nullptr;
+  ASSERT_OK(cudaStreamCreate(&stream));
+  ASSERT_OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  record(stream);
+  ASSERT_OK(cudaStreamEndCapture(stream, &graph));
+  ASSERT_OK(cudaGraphInstantiateWithFlags(&ready, graph, 0));
+  for (int round = 0; round < 2; ++round) EXPECT_OK(cudaGraphLaunch(ready, stream));
+  EXPECT_OK(cudaStreamSynchronize(stream));
+  EXPECT_OK(cudaGraphExecDestroy(ready));
+  EXPECT_OK(cudaGraphDestroy(graph));
+  EXPECT_OK(cudaStreamDestroy(stream));
+}
+
 Number TypedTest::number() {
   const auto part = [&] {
     const int eighths = below(16) - 8;

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include <complex>
+#include <functional>
 #include <memory>
 #include <random>
 #include <vector>
@@ -88,6 +89,9 @@ Matrix product(const Matrix& a, const Matrix& b);
 
 // No difference is larger than `tolerance` times the largest element that is wanted.
 ::testing::AssertionResult are_close(const Numbers& got, const Numbers& wanted, double tolerance);
+
+// Captures what `record` puts in the stream that it is given, and launches that graph twice.
+void run_twice_as_graph(const std::function<void(cudaStream_t)>& record);
 
 class TypedTest : public ::testing::TestWithParam<Type> {
 protected:

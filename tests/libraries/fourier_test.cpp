@@ -106,7 +106,11 @@ protected:
                             is_basic ? nullptr : from.embedding.data(), from.stride, from.distance,
                             is_basic ? nullptr : to.embedding.data(), to.stride, to.distance,
                             code(direction), batches));
-    ASSERT_OK(cufftXtExec(plan, in.get(), out.get(), direction));
+    const auto run = [&](cudaStream_t stream) {
+      EXPECT_OK(cufftSetStream(plan, stream));
+      EXPECT_OK(cufftXtExec(plan, in.get(), out.get(), direction));
+    };
+    layout == Layout::Spelled&& is_forward ? run_twice_as_graph(run) : run(nullptr);
     Numbers got = to.type.decode(out.read<char>());
     if (is_in_place) { // What lies between the rows is undefined.
       Numbers dense;
@@ -171,14 +175,11 @@ TEST_P(Fourier, DISABLED_HasRandomSizes) {
   }
 }
 
-TEST_P(Fourier, TakesAWorkAreaAndAStream) {
+TEST_P(Fourier, TakesAWorkAreaAndIsCaptured) {
   int n[] = {6, 5}, wide[] = {6, 9};
   cufftHandle plan = 0;
-  cudaStream_t stream = nullptr;
   size_t bytes = 0, estimate = 0;
-  ASSERT_OK(cudaStreamCreate(&stream));
   ASSERT_OK(cufftCreate(&plan));
-  ASSERT_OK(cufftSetStream(plan, stream));
   ASSERT_OK(cufftSetAutoAllocation(plan, 0));
   ASSERT_OK(cufftEstimateMany(2, n, wide, 1, 54, wide, 1, 54, code(CUFFT_FORWARD), 3, &estimate));
   ASSERT_OK(
@@ -188,13 +189,15 @@ TEST_P(Fourier, TakesAWorkAreaAndAStream) {
   EXPECT_EQ(cufftXtExec(plan, in.get(), out.get(), CUFFT_FORWARD), CUFFT_NO_WORKSPACE);
   const Buffer area{std::vector<char>(bytes)};
   ASSERT_OK(cufftSetWorkArea(plan, area.get()));
-  ASSERT_OK(cufftXtExec(plan, in.get(), out.get(), CUFFT_FORWARD));
+  run_twice_as_graph([&](cudaStream_t stream) {
+    EXPECT_OK(cufftSetStream(plan, stream));
+    EXPECT_OK(cufftXtExec(plan, in.get(), out.get(), CUFFT_FORWARD));
+  });
   Numbers wanted(162);
   wanted[0] = wanted[54] = wanted[108] = 30;
   EXPECT_TRUE(are_close(out.numbers(), wanted, 8 * type_.epsilon()));
   EXPECT_NE(area.read<char>(), std::vector<char>(bytes));
   EXPECT_OK(cufftDestroy(plan));
-  EXPECT_OK(cudaStreamDestroy(stream));
 }
 
 TEST_P(Fourier, RefusesBadArgumentsAndChangesNothing) {

@@ -196,6 +196,20 @@ TEST_P(Sparse, MultipliesVectors) {
   check_vector_product(uneven(90, 700), kCsr, kOperations[2], CUSPARSE_SPMV_CSR_ALG2);
 }
 
+TEST_P(Sparse, IsCapturedInAGraph) {
+  new_scalars();
+  const Matrix a = uneven(300, 700), x = matrix(700, 1), y = matrix(300, 1);
+  const SparseMatrix sparse(type_, a);
+  const DenseVector in(type_, x), out(type_, y);
+  run_twice_as_graph([&](cudaStream_t stream) {
+    EXPECT_OK(cusparseSetStream(handle_, stream));
+    EXPECT_OK(cusparseSpMV(handle_, kPlain, alpha(), sparse.handle, in.handle, beta(), out.handle,
+                           type_.code, CUSPARSE_SPMV_ALG_DEFAULT, buffer_.get()));
+  });
+  const Matrix once = product(alpha_, a, x, beta_, y);
+  EXPECT_TRUE(are_close(out.numbers(), product(alpha_, a, x, beta_, once).values, 0));
+}
+
 TEST_P(Sparse, MultipliesMatrices) {
   for (const int n : {1, 3, 33, 140})
     for (const auto format : kFormats)

@@ -2,6 +2,7 @@
 // C calls, so that they reach the one runtime of the process.
 #pragma once
 
+#include <cuport/tools/fft_call.h>
 #include <driver_types.h>
 
 extern "C" {
@@ -15,8 +16,9 @@ void __cuportEndRoutine();
 // The PCI number of the current device's maker if that is a GPU's, and otherwise 0.
 unsigned __cuportVendor();
 
-// The CPU reference runs only kernels that have a CUDA source, so it takes any other routine as a
-// whole. The symbol names a row of libraries/routines.h. The result is 0 for success.
+// The CPU reference runs only kernels that have a CUDA source, so it takes a Fourier transform as a
+// whole. The symbol names a row of fft_call.h. The result is 0 for success.
 bool __cuportIsReference();
-int __cuportCallReference(const char* symbol, const void* const* arguments, cudaStream_t stream);
+int __cuportTransformOnReference(const char* symbol, const cuport::fft::Call* call,
+                                 cudaStream_t stream);
 }
