@@ -28,6 +28,9 @@ enum class TypeKind : std::uint8_t {
   Union,
 };
 
+// The first field of a class with virtual methods, where C++ has a pointer to a table.
+constexpr const char* kClassNumberField = "class_number";
+
 struct Field {
   std::string name;
   std::uint64_t offset = 0;

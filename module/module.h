@@ -114,6 +114,8 @@ struct NvccLayout {
   bool operator==(const NvccLayout&) const = default;
 };
 
+constexpr std::size_t kDefaultStackBytes = 8192;
+
 struct Kernel {
   std::string symbol;      // The mangled name under which the host registers it.
   std::string source_name; // As a person would write it: "blur<16>".
@@ -135,6 +137,7 @@ struct Kernel {
   std::uint32_t wait_line = 0;
   bool needs_doubles = false;
   bool notes_waits = false; // It calls note_wait, which a CPU's build turns on with CUPORT_WATCHED.
+  bool recurses = false;    // Its stack has CUPORT_STACK_BYTES, or else kDefaultStackBytes.
   MemoryUse memory;
   std::vector<NvccLayout> nvcc_layouts; // Only where they differ, as those of lambdas may.
 

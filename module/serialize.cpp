@@ -30,7 +30,7 @@ namespace cuport::module {
 namespace {
 
 constexpr std::string_view kMagic = "CUPORTMD";
-constexpr std::uint32_t kVersion = 3;
+constexpr std::uint32_t kVersion = 4;
 
 // One list of fields serves the writer and the reader, so they cannot disagree.
 void fields(auto& io, Is<Parameter> auto& p) {
@@ -65,6 +65,7 @@ void fields(auto& io, Is<Kernel> auto& k) {
          k.max_threads_per_block, k.min_blocks_per_processor, k.loads_pointers, k.memory,
          k.nvcc_layouts);
   if (io.version >= 2) io.all(k.wait_line, k.needs_doubles, k.notes_waits);
+  if (io.version >= 4) io.all(k.recurses);
 }
 void fields(auto& io, Is<Relocation> auto& r) { io.all(r.offset, r.target, r.addend); }
 void fields(auto& io, Is<Variable> auto& v) {

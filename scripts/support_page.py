@@ -32,7 +32,7 @@ SECTIONS = {
     r"device/atomic": "Atomics and fences",
     r"device/(warp|thread_index|builtin|cluster|launch)": "Barriers and warps",
     r"device/memory": "Loads, stores and addresses",
-    r"device/(c_library|printf)": "The C library",
+    r"device/(c_library|heap|printf)": "The C library",
     r"device/(texture|surface)|texture/": "Textures and surfaces",
     r"vector_": "Vectors",
     r"narrow/|cuda_(fp|bf)16": "`cuda_fp16.h` and `cuda_bf16.h`",

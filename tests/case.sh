@@ -4,7 +4,8 @@
 # A program passes when it exits 0 and its last line is PASS; with 77 it is skipped. A line
 # "// flags: ..." among its first two gives more compiler flags. Among its first five,
 # "// no reference: WHY" skips the step on the CPU reference, and "// verify: STATUS TEXT" gives the
-# status that `cuport verify` must end with, and text of its report. cases.cmake sets the environment.
+# status that `cuport verify` must end with, and text of its report. "// amd: NAME=VALUE ..." sets
+# variables for the emulated GPU. cases.cmake sets the rest of the environment.
 set -euo pipefail
 IFS=, read -ra steps <<<"$1"
 source=$2
@@ -87,9 +88,10 @@ step_intel() {
 # On an emulated AMD GPU. The program would also pass in its portable forms, so the log must show
 # that nothing drove the runtime to those.
 step_amd() {
-  local log=$folder/$1.log
+  local log=$folder/$1.log settings
+  read -ra settings <<<"$(mark amd)"
   unset CUPORT_DEVICE
-  (passes "OCL_ICD_VENDORS=$AMD_VENDORS" "GFX_ARCH=$1" CUPORT_LOG=1) 2>"$log" ||
+  (passes "OCL_ICD_VENDORS=$AMD_VENDORS" "GFX_ARCH=$1" CUPORT_LOG=1 "${settings[@]}") 2>"$log" ||
     { status=$? && cat "$log" && exit "$status"; }
   ! grep -E 'failed the self-check|did not build' "$log" || fail "the runtime had to fall back"
   ! grep -q '^  amd:' "$folder/forms" || grep 'amd forms passed the self-check' "$log" ||

@@ -63,39 +63,18 @@ private:
   std::vector<const module::Variable*> originals_;
 };
 
-Problem recursion(const ir::Stmt& call, const ir::Function& callee, const ir::Kernel& kernel) {
-  const auto& [file, line] = call.location;
-  const std::string place =
-      file.empty() ? kernel.description.file + ":" + std::to_string(kernel.description.line)
-                   : std::string(file) + ":" + std::to_string(line);
-  return {.place = place + ":1",
-          .name = "cuport-recursion",
-          .message = "'" + callee.name +
-                     "' calls itself through another file, which OpenCL forbids; use a loop with a "
-                     "stack of your own"};
-}
-
-// `tree` has each function after those that it calls, unless they call it in turn.
-std::optional<Problem> find_fault(const std::vector<ir::Function*>& tree, const ir::Kernel& kernel,
+std::optional<Problem> find_fault(const std::vector<ir::Function*>& tree,
                                   const Resolution& resolution) {
   std::optional<Problem> fault;
   const auto check = [&](const void* thing) {
     const auto found = resolution.faults.find(thing);
     if (found != resolution.faults.end() && !(fault && fails_link(*fault))) fault = found->second;
   };
-  std::set<const ir::Function*> earlier;
   for (const ir::Function* function : tree) {
     check(function);
     ir::visit(function->body, [&](const ir::Expr& expr) {
       if (expr.variable() != nullptr) check(expr.variable());
-      if (fault || !expr.is(ir::ExprKind::Call) || earlier.contains(expr.function())) return;
-      // The innermost statement with the call comes last.
-      ir::visit_statements(function->body, [&](const ir::Stmt& stmt) {
-        if (ir::any_expr(stmt, [&](const ir::Expr& part) { return &part == &expr; }))
-          fault = recursion(stmt, *expr.function(), kernel);
-      });
     });
-    earlier.insert(function);
   }
   return fault;
 }
@@ -121,7 +100,7 @@ Translation finish(Object& object, const Origins& origins, const Resolution& res
     if (kernel.problem) reported.insert(kernel.problem->place);
     if (kernel.problem) continue;
     const std::vector<ir::Function*> tree = ir::call_tree(kernel.function);
-    kernel.problem = find_fault(tree, kernel, resolution);
+    kernel.problem = find_fault(tree, resolution);
     if (kernel.problem) continue;
     for (ir::Function* function : tree) {
       const Object& owner = *origins.owners.at(function);

@@ -29,11 +29,13 @@ Pipeline::Pipeline(ir::Program& program, std::vector<module::Variable>& variable
                    const TranslateOptions& options)
     : program_(program), options_(options), variables_(variables),
       runner_(options.dump_ir_before, options.dump_ir_after), publisher_(program, variables),
-      drop_casts_(program) {}
+      drop_casts_(program), recursion_(program) {}
 
-std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel) {
+std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* stack_overflow) {
   module::Kernel& facts = kernel.description;
   runner_.begin(facts.entry);
+  // Every later pass takes each function after those that it calls.
+  facts.recurses = recursion_.run(kernel.function, stack_overflow);
   // Every later pass reads statements, and none looks inside a Sequence.
   simplify(kernel.function);
   facts.needs_doubles = passes::needs_doubles(kernel.function);

@@ -5,6 +5,7 @@
 #include "translator/ir/unit.h"
 #include "translator/options.h"
 #include "translator/passes/drop_casts.h"
+#include "translator/passes/pieces/recursion.h"
 #include "translator/passes/spaces/infer.h"
 #include "translator/passes/sync/forms.h"
 
@@ -20,7 +21,7 @@ public:
            const TranslateOptions& options);
 
   // Fills in the kernel's description, but for its forms, which lack their source.
-  std::vector<passes::LoweredForm> run(ir::Kernel& kernel);
+  std::vector<passes::LoweredForm> run(ir::Kernel& kernel, ir::Function* stack_overflow);
 
   // Makes one file's worth of these finished kernels, and adds those that give variables their
   // initial values. `elements` is as make_initializers takes it.
@@ -43,6 +44,7 @@ private:
   passes::RecordVersions records_;
   passes::ConstantPublisher publisher_;
   passes::CastDropper drop_casts_;
+  passes::RecursionRemover recursion_;
   std::set<std::string> support_code_;
 };
 

@@ -64,9 +64,10 @@ private:
 };
 
 // Completes the kernel's description, and lists its form for `target`.
-void translate_kernel(Pipeline& pipeline, ir::Kernel& kernel, module::Target target,
-                      emit::Support& support, emit::PrintOptions print, Listing& listing) {
-  std::vector<passes::LoweredForm> forms = pipeline.run(kernel);
+void translate_kernel(Pipeline& pipeline, const ir::Unit& unit, ir::Kernel& kernel,
+                      module::Target target, emit::Support& support, emit::PrintOptions print,
+                      Listing& listing) {
+  std::vector<passes::LoweredForm> forms = pipeline.run(kernel, unit.stack_overflow);
   for (const std::string& code : pipeline.support_code()) support.learn(code);
   print.spares_doubles = !kernel.description.needs_doubles;
   for (auto& [form, function] : forms) emit::print_form(function, print, form);
@@ -130,7 +131,7 @@ Translation translate_kernels(ir::Unit& unit, module::Module module,
     kernel.description.entry = entries.function(kernel.description.entry);
     try {
       if (!kernel.problem)
-        translate_kernel(pipeline, kernel, options.target, support, print, listing);
+        translate_kernel(pipeline, unit, kernel, options.target, support, print, listing);
     } catch (const std::exception& error) {
       kernel.problem = internal_problem(kernel.description, error);
     }

@@ -1,5 +1,6 @@
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/device/device_limits.h"
+#include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/kernels/properties.h"
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/pool.h"
@@ -150,7 +151,11 @@ cudaError_t cudaDeviceReset() {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return guarded([&] { limit_value(limit) = value; });
+  return guarded([&] {
+    const bool is_fixed = limit == cudaLimitMallocHeapSize && has_heap(current_device());
+    require(!is_fixed || value == limit_value(limit));
+    limit_value(limit) = value;
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

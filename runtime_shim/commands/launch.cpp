@@ -1,6 +1,8 @@
 #include "runtime_shim/commands/launch.h"
 
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/commands/child_launches.h"
+#include "runtime_shim/commands/grid_barrier.h"
 #include "runtime_shim/commands/reference.h"
 #include "runtime_shim/kernels/background_build.h"
 #include "runtime_shim/kernels/native_warps.h"
@@ -268,10 +270,18 @@ Launch::Launch(Device& device, const void* stub, const LaunchShape& shape, void*
       values_(kernel_, arguments) {}
 
 void Launch::run(Queue& queue) const {
+  if (kernel_.grid_barrier) prepare_grid_barrier(kernel_, *kernel_.grid_barrier, shape_, queue);
   if (kernel_.device().capabilities().quirks.runs_cuda)
     return launch_on_reference(kernel_, shape_, arguments(), queue);
-  const ObservedScope scope(Observer::Of::Kernel, kernel_.kernel().symbol);
-  Dispatch(kernel_, shape_, values_, queue).run();
+  const auto start = [&] {
+    const ObservedScope scope(Observer::Of::Kernel, kernel_.kernel().symbol);
+    Dispatch(kernel_, shape_, values_, queue).run();
+  };
+  if (!kernel_.launches_kernels) return start();
+  run_with_children(kernel_, queue, start,
+                    [&](const void* stub, const LaunchShape& shape, void* const* arguments) {
+                      Launch(queue.device(), stub, shape, arguments).run(queue);
+                    });
 }
 
 std::optional<cudaGraphNodeParams> Launch::as_node() const {
@@ -283,9 +293,8 @@ std::optional<cudaGraphNodeParams> Launch::as_node() const {
 
 void Launch::check_attribute(const cudaLaunchAttribute& attribute) const {
   if (attribute.id == cudaLaunchAttributeCooperative) {
-    if (attribute.val.cooperative)
-      throw Error(cudaErrorNotSupported, "cooperative launches are not supported: OpenCL does not "
-                                         "promise that all blocks run at the same time");
+    require(!attribute.val.cooperative || is_resident(kernel_, shape_),
+            cudaErrorCooperativeLaunchTooLarge);
     return;
   }
   // The rest are hints.

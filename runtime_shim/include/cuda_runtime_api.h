@@ -22,9 +22,15 @@
 #define CUPORT_ALSO_ON_DEVICE                                                                      \
   __attribute__((host)) CUPORT_UNSUPPORTED("make the call on the host, before or after the "       \
                                            "launch")
+// A kernel's children run in the order of their launches, which keeps the order of any streams and
+// events. What goes wrong with one is an error on the host.
+#define CUPORT_ON_DEVICE_AS(effect, spelling) __attribute__((host)) CUPORT_BUILTIN(effect, spelling)
 #else
 #define CUPORT_ALSO_ON_DEVICE __host__ __device__
+#define CUPORT_ON_DEVICE_AS(effect, spelling) __host__ __device__
 #endif
+#define CUPORT_SUCCEEDS_ON_DEVICE CUPORT_ON_DEVICE_AS(pure, "(0u)")
+#define CUPORT_CREATES_ON_DEVICE CUPORT_ON_DEVICE_AS(writes, "(*$0 = 0, 0u)")
 #define CUPORT_STREAM cudaStream_t stream CUPORT_DEFAULT(0)
 
 #ifdef __cplusplus
@@ -34,8 +40,8 @@ extern "C" {
 // clang-format off
 
 // Errors and versions
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaGetLastError(void);
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaPeekAtLastError(void);
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t cudaGetLastError(void);
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t cudaPeekAtLastError(void);
 CUPORT_ALSO_ON_DEVICE const char* cudaGetErrorName(cudaError_t error);
 CUPORT_ALSO_ON_DEVICE const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int* version);
@@ -121,9 +127,9 @@ CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemset3DAsync, (cudaPitch
 
 // Streams
 cudaError_t cudaStreamCreate(cudaStream_t* stream);
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+CUPORT_CREATES_ON_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority);
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaStreamDestroy(cudaStream_t stream);
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device);
@@ -131,19 +137,19 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 cudaError_t CUPORT_IN_STREAM(cudaStreamSynchronize, (cudaStream_t stream));
 cudaError_t CUPORT_IN_STREAM(cudaStreamQuery, (cudaStream_t stream));
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags CUPORT_DEFAULT(0)));
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags CUPORT_DEFAULT(0)));
 cudaError_t CUPORT_IN_STREAM(cudaStreamAddCallback, (cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags));
 cudaError_t CUPORT_IN_STREAM(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void* data));
 
 // Events
 cudaError_t cudaEventCreate(cudaEvent_t* event);
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaEventDestroy(cudaEvent_t event);
+CUPORT_CREATES_ON_DEVICE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaEventRecord, (cudaEvent_t event, CUPORT_STREAM));
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaEventRecordWithFlags, (cudaEvent_t event, CUPORT_STREAM, unsigned flags CUPORT_DEFAULT(0)));
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaEventRecord, (cudaEvent_t event, CUPORT_STREAM));
+CUPORT_SUCCEEDS_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaEventRecordWithFlags, (cudaEvent_t event, CUPORT_STREAM, unsigned flags CUPORT_DEFAULT(0)));
 
 // Kernels
 cudaError_t CUPORT_IN_STREAM(cudaLaunchKernel, (const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream));

@@ -2,12 +2,16 @@
 
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/device/device_limits.h"
 #include "runtime_shim/device/program.h"
+#include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/kernels/edited_kernels.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "runtime_shim/queue/open_devices.h"
+
+#include <cuport/device_services.h>
 
 #include <algorithm>
 #include <chrono>
@@ -37,6 +41,14 @@ std::uint64_t bytes_used(cl_kernel kernel, const Device& device, cl_kernel_work_
   cl_ulong bytes = 0;
   clGetKernelWorkGroupInfo(kernel, device.capabilities().id, what, sizeof bytes, &bytes, nullptr);
   return bytes;
+}
+
+// Our frames hold variables that nvcc would keep in registers, so they get more room.
+std::size_t larger_stack(Device& device) {
+  constexpr std::size_t kFactor = 4, kLargestLimit = 64 << 10;
+  const std::size_t limit = device.state<Limits>().values[cudaLimitStackSize];
+  const std::size_t bytes = kFactor * std::min(limit, kLargestLimit);
+  return bytes > module::kDefaultStackBytes ? bytes : 0;
 }
 
 std::string lack_of_doubles(const LoadedKernel& kernel) {
@@ -70,6 +82,8 @@ LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(dev
     for (const module::Parameter& parameter : kernel().forms.front().parameters)
       if (parameter.kind <= ParameterKind::Pointer)
         argument_sizes.push_back(passed_bytes(parameter));
+  grid_barrier = service_variable(name, CUPORT_GRID_BARRIER_SYMBOL);
+  launches_kernels = service_variable(name, CUPORT_LAUNCH_LIST_SYMBOL).has_value();
   const std::size_t limit = default_shared_limit(device.capabilities());
   max_dynamic_shared = limit - std::min<std::size_t>(kernel().static_shared_bytes, limit);
 }
@@ -100,6 +114,7 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
   const Capabilities& capabilities = device_.capabilities();
   const std::size_t undeclared = capabilities.quirks.declare_groups_above;
   Variant variant{&form};
+  if (kernel().recurses) variant.stack_bytes = larger_stack(device_);
   variant.spreads_warps = placement_of(device_, form, block) == WarpPlacement::Spread;
   variant.in_coarse_memory = form.adds_reals && capabilities.quirks.vendor == Vendor::Amd;
   if (form.needs_block_size || form.flat || variant.spreads_warps ||

@@ -75,6 +75,8 @@ public:
 
   std::size_t max_threads() const;
   std::vector<std::size_t> argument_sizes;
+  std::optional<std::size_t> grid_barrier; // Its place among the variables, if the kernel uses it.
+  bool launches_kernels = false;
   std::size_t max_dynamic_shared = 0;
   int carveout = -1;
   // Blocks of at least this size run out of registers, unless the compiler is told of them.

@@ -2,6 +2,7 @@
 
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/queue/build_pauses.h"
@@ -44,7 +45,8 @@ void build_known_variants(LoadedKernel& kernel) {
 
 void make_variables(LoadedKernel& kernel) {
   for (const module::Parameter& parameter : kernel.forms().front()->parameters)
-    if (parameter.kind == module::ParameterKind::Variable ||
+    if ((parameter.kind == module::ParameterKind::Variable &&
+         !is_sized_by_limit(kernel.unit().module().variables[parameter.index].symbol)) ||
         parameter.kind == module::ParameterKind::ConstantVariable)
       storage_of(kernel.device(), definition_of(kernel.unit(), parameter.index));
 }

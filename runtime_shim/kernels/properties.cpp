@@ -44,7 +44,7 @@ void describe_execution(const Capabilities& device, cudaDeviceProp& p) {
   std::tie(p.maxThreadsPerMultiProcessor, p.maxBlocksPerMultiProcessor) =
       resident_threads_and_blocks(device);
   p.regsPerBlock = p.regsPerMultiprocessor = kRegisters;
-  p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = 1;
+  p.cooperativeLaunch = p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = 1;
   p.singleToDoublePrecisionPerfRatio = device.doubles ? 2 : 0;
 }
 

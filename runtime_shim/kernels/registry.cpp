@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/registry.h"
 
 #include "module/architecture.h"
+#include "module/kernel_number.h"
 #include "module/serialize.h"
 #include "runtime_shim/base/error.h"
 #include "runtime_shim/kernels/edited_kernels.h"
@@ -57,6 +58,7 @@ struct Registry {
   std::list<Unit> units;
   Symbols<module::Kernel> kernels;
   std::vector<const void*> stubs;
+  std::map<std::pair<const Unit*, std::uint64_t>, const void*> numbered;
   Symbols<module::Variable> variables;
   // By program or shared library, and by identity. The size tells apart namesakes in faulty code.
   std::map<std::tuple<const void*, std::string, std::uint64_t>, VariableName> linked;
@@ -142,6 +144,23 @@ KernelName find_kernel(const void* stub) {
   const auto [unit, kernel] = support::never_destroyed<Registry>().kernels.find(
       stub, &module::Module::kernels, cudaErrorInvalidDeviceFunction);
   return {unit, kernel};
+}
+
+const void* numbered_stub(Unit& caller, std::uint64_t number) {
+  Registry& registry = support::never_destroyed<Registry>();
+  const void*& stub = registry.numbered[{&caller, number}];
+  const auto look_in = [&](Unit& unit) {
+    if (stub || unit.binary() != caller.binary()) return;
+    if (const module::Kernel* kernel = module::numbered_kernel(unit.module(), number))
+      registry.kernels.add(unit, stub = kernel, kernel->symbol.c_str());
+  };
+  look_in(caller);
+  std::ranges::for_each(registry.units, look_in);
+  if (!stub)
+    throw Error(cudaErrorInvalidDeviceFunction,
+                "a kernel of " + caller.module().source_file +
+                    " launched one that is not in the program; link the file that defines it");
+  return stub;
 }
 
 VariableName find_variable(const void* shadow) {

@@ -56,6 +56,8 @@ void register_variable(Unit& unit, const void* shadow, const char* symbol);
 const std::vector<const void*>& kernel_stubs(); // In the order of registration.
 // Throws cudaErrorInvalidDeviceFunction.
 KernelName find_kernel(const void* stub);
+// For a kernel that device code of this unit names. Throws cudaErrorInvalidDeviceFunction.
+const void* numbered_stub(Unit& caller, std::uint64_t number);
 // Throws cudaErrorInvalidSymbol.
 VariableName find_variable(const void* shadow);
 bool is_registered_variable(const void* shadow);

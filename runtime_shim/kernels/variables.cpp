@@ -1,5 +1,6 @@
 #include "runtime_shim/kernels/variables.h"
 
+#include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "runtime_shim/queue/open_devices.h"
 #include "support/never_destroyed.h"
@@ -25,6 +26,8 @@ Variables& managed_variables() { return support::never_destroyed<Variables>(); }
 void write_initial_value(const VariableName& name, const Allocation& allocation) {
   std::vector<std::uint8_t> bytes = name.variable->initial;
   bytes.resize(allocation.size);
+  if (const AllocationPointer memory = service_memory(allocation.device, name.variable->symbol))
+    std::memcpy(bytes.data(), static_cast<const void*>(&memory->start), sizeof memory->start);
   for (const module::Relocation& relocation : name.variable->relocations) {
     const VariableName target = definition_of(*name.unit, relocation.target);
     const std::byte* address = storage_of(allocation.device, target)->start + relocation.addend;

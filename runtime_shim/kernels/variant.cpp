@@ -106,6 +106,7 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
   if (variant.form->reads_clock && device.quirks.vendor == Vendor::Amd)
     options += " -DCUPORT_MEGAHERTZ=" + to_string(device.clock_mhz);
   if (variant.in_coarse_memory) options += " -DCUPORT_COARSE_MEMORY";
+  if (variant.stack_bytes) options += " -DCUPORT_STACK_BYTES=" + to_string(variant.stack_bytes);
   if (is_watched(kernel, device)) options += " -DCUPORT_WATCHED";
   if (const std::size_t limit = register_limit(variant, kernel, settings, device))
     options += " -cl-nv-maxrregcount=" + to_string(limit);
@@ -121,6 +122,7 @@ std::string describe(const Variant& variant) {
   if (variant.spreads_warps) text += ", a wavefront for each warp";
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
+  if (variant.stack_bytes) text += ", a stack of " + to_string(variant.stack_bytes) + " bytes";
   if (variant.register_limit)
     text += ", at most " + to_string(variant.register_limit) + " registers";
   for (const std::uint32_t index : variant.unchecked)

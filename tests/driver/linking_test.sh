@@ -75,14 +75,11 @@ test_faulty_symbols_are_named() {
 
 test_a_refusal_in_another_file_costs_only_its_kernels() {
   write_caller main.cu
-  write_callee heap.cu '*new int'
-  write_callee loop.cu 'again(0)'
-  sed -i '1i __device__ int again(int*);' loop.cu
-  echo '__device__ int again(int* p) { return answer(p); }' >>main.cu
-  cuport-cc -dc main.cu heap.cu loop.cu
-  expect 0 'heap.cu:1:.*warning.*cuport-heap' cuport-cc main.o heap.o
-  expect 1 'cuport-heap' ./a.out
-  expect 1 'error.*cuport-recursion' cuport-cc -Werror main.o loop.o
+  write_callee wide.cu '(int)((__int128)(long)&answer >> 70)'
+  cuport-cc -dc main.cu wide.cu
+  expect 0 'wide.cu:1:.*warning.*cuport-type' cuport-cc main.o wide.o
+  expect 1 'cuport-type' ./a.out
+  expect 1 'error.*cuport-type' cuport-cc -Werror main.o wide.o
 }
 
 test_each_file_keeps_its_own_ftz() {

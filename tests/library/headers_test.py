@@ -21,9 +21,6 @@ def compile_cuda(source: str) -> tuple[str, bytes]:
 class Refusals(unittest.TestCase):
     def test_each_names_its_line_and_remedy(self) -> None:
         remedies = {
-            "*p = *(int*)malloc(4);": "cudaMalloc",
-            "*p = *new int(1);": "cudaMalloc",
-            "cg::this_grid().sync();": "split the kernel",
             "cg::thread_group(cg::tiled_partition<64>(cg::this_thread_block())).sync();": "own type",
             "((cuda::barrier<cuda::thread_scope_device>*)p)->arrive_and_wait();": "scope_block",
             'printf("%f", *(float2*)p);': "pass printf the members",

@@ -84,13 +84,20 @@ module::Module second_sample() {
 }
 
 // And every field of version 3.
-module::Module sample_module() {
+module::Module third_sample() {
   module::Module module = second_sample();
   module::Form& form = module.kernels[0].forms[0];
   form.warp_need = module::WarpNeed::OwnWaves;
   form.adds_reals = true;
   form.matrix_architecture = 80;
   form.matrix_processors = {"gfx90a", "gfx942"};
+  return module;
+}
+
+// And of version 4.
+module::Module sample_module() {
+  module::Module module = third_sample();
+  module.kernels[0].recurses = true;
   return module;
 }
 
@@ -107,7 +114,11 @@ TEST(ModuleFormat, ReadsVersion2) {
 }
 
 TEST(ModuleFormat, ReadsVersion3) {
-  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v3.bin")) == sample_module());
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v3.bin")) == third_sample());
+}
+
+TEST(ModuleFormat, ReadsVersion4) {
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v4.bin")) == sample_module());
 }
 
 // Of the kernels of facts.cu: stored as version 1, and as the translator has just made them.

@@ -2,10 +2,10 @@
 // The kernels whose names start with `fine` must be translated, and in silence.
 #include <cstdarg>
 
-__device__ int factorial(int n) {
-  return n < 2 ? 1 : n * factorial(n - 1); // refused: recursion 'factorial' calls itself
+__device__ int halved(int n) {
+  return n < 2 ? n : halved((__int128)n / 2); // refused: type type '__int128' has no counterpart
 }
-__global__ void recursive(int* out) { *out = factorial(*out); }
+__global__ void recursive(int* out) { *out = halved(*out); }
 
 struct Shape {
   __device__ virtual int corners() const { return 0; }
@@ -14,16 +14,15 @@ struct Shape {
 struct Square final : Shape {
   __device__ int corners() const override { return 4; }
 };
-__global__ void dynamic(Shape* shape, int* out) {
-  *out = shape->corners(); // refused: virtual 'Shape::corners' is virtual
+struct Shared : virtual Shape {};
+__global__ void dynamic(Shared* shape, int* out) {
+  *out = shape->size; // refused: virtual 'Shared' has a virtual base class
 }
 __global__ void fine_final(Square* square, int* out) { *out = square->corners() + square->size; }
 
-__global__ void allocating(int** out) {
-  *out = new int; // refused: heap OpenCL kernels have no heap
-}
-__global__ void allocating_in_c(void** out) {
-  *out = malloc(4); // refused: unsupported 'malloc' is not supported
+struct alignas(64) Line {};
+__global__ void allocating(Line** out) {
+  *out = new Line; // refused: heap the heap aligns to 16 bytes
 }
 
 __global__ void assembled(int* out) {
@@ -63,7 +62,7 @@ __global__ void precise(Precise* all) { // refused: type 'long double' is a 'dou
 // A variable whose value cannot be laid out costs the kernels that use it, by any route.
 __device__ long by_table(int n);
 __device__ long endless(int n) {
-  return n ? endless(n - 1) : 0; // refused: recursion 'endless' calls itself
+  return (__int128)n * n >> 40; // refused: type type '__int128' has no counterpart
 }
 __device__ long (*handlers[])(int) = {by_table, endless};
 __device__ long by_table(int n) { return handlers[n] != nullptr; }
@@ -78,14 +77,6 @@ __global__ void unknown_target(float (*function)(float), float* out) {
   *out = function(1); // refused: function-pointer no device code in this file takes the address
 }
 
-__device__ int step_down(int n);
-__device__ int (*stepper)(int) = step_down;
-__device__ int (*next_step)(int);
-__device__ int step_down(int n) {
-  return n ? next_step(n - 1) : 0; // refused: recursion a function that is called through this
-}
-__global__ void circular(int* out) { *out = step_down(*out); }
-
 // No kernel reaches it.
-__device__ int unused(int n) { return n ? unused(n - 1) : *new int; }
+__device__ int unused(int n) { return (__int128)n >> 1; }
 __global__ void fine_plain(int* out) { *out = 1; }

@@ -14,8 +14,8 @@ SMALL = """
 #include <cstdio>
 __global__ void fill(int* out, int first) { out[threadIdx.x] = first + VALUE; }
 #ifdef LOST
-__device__ int forever(int n) { return n < 2 ? n : forever(n - 1) + forever(n - 2); }
-__global__ void lost(int* out) { *out = forever(*out); }
+__device__ int widened(int n) { return (__int128)n * n >> 2; }
+__global__ void lost(int* out) { *out = widened(*out); }
 #endif
 int main(int argc, char**) {
   int *out, value = 0;

@@ -1,7 +1,6 @@
 #include "translator/ir/dispatch.h"
 
 #include "translator/ir/build.h"
-#include "translator/ir/walk.h"
 
 #include <utility>
 
@@ -27,15 +26,10 @@ void complete_dispatcher(const Dispatch& dispatch) {
 }
 
 std::optional<Problem> check_dispatcher(const Dispatch& dispatch) {
-  if (dispatch.targets.empty())
+  if (dispatch.targets.empty() && !dispatch.is_virtual())
     return problem_at(dispatch.first_call, "cuport-function-pointer",
                       "no device code in this file takes the address of a function of this type; "
                       "take it here, or in a file that -rdc=true links, or pass a functor");
-  if (reaches(dispatch.dispatcher,
-              [&](const Expr& expr) { return expr.function() == dispatch.dispatcher; }))
-    return problem_at(dispatch.first_call, "cuport-recursion",
-                      "a function that is called through this pointer may call itself, which "
-                      "OpenCL forbids; pass a functor or a template argument");
   return std::nullopt;
 }
 

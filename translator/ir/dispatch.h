@@ -17,7 +17,10 @@ struct DispatchTarget {
 
 // All that concerns one type of function.
 struct Dispatch {
-  std::string type; // Mangled.
+  // Code may name a method of which no class has device code, and never reach the call.
+  bool is_virtual() const { return type.find(' ') != std::string::npos; }
+
+  std::string type; // Mangled. For a virtual method, a word and then its symbol.
   std::vector<DispatchTarget> targets;
   // The rest is set if there is a call. The dispatcher takes the pointer, then the arguments.
   Function* dispatcher = nullptr;
@@ -28,7 +31,7 @@ struct Dispatch {
 // Gives the dispatcher its body, once every address has been taken.
 void complete_dispatcher(const Dispatch& dispatch);
 
-// What is wrong with a complete dispatcher: it has no function to call, or may call itself.
+// What is wrong with a complete dispatcher: it has no function to call.
 std::optional<Problem> check_dispatcher(const Dispatch& dispatch);
 
 } // namespace cuport::ir

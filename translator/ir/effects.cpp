@@ -103,9 +103,9 @@ const Effects& EffectAnalysis::of_call(const Function* function) {
   // Every function in a long chain of calls is analysed, so none may look all the way down.
   constexpr unsigned kDeepestCall = 24;
   const auto [entry, is_new] = functions_.try_emplace(function);
-  if (is_new && call_depth_ == kDeepestCall) {
-    entry->second.reads_memory = entry->second.writes_memory = true;
-  } else if (is_new) {
+  // This is also what a recursive call finds.
+  if (is_new) entry->second.reads_memory = entry->second.writes_memory = true;
+  if (is_new && call_depth_ < kDeepestCall) {
     ++call_depth_;
     entry->second = of(function->body);
     --call_depth_;

@@ -38,7 +38,8 @@ struct Unit {
   std::vector<Kernel> kernels;
   std::vector<module::Variable> variables;
   std::vector<Symbol> symbols;
-  std::vector<Dispatch> dispatches; // Their dispatchers have no bodies yet.
+  std::vector<Dispatch> dispatches;   // Their dispatchers have no bodies yet.
+  Function* stack_overflow = nullptr; // Stops a kernel whose recursion goes too deep.
 };
 
 } // namespace cuport::ir

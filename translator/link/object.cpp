@@ -33,7 +33,7 @@ using support::Is;
 
 constexpr std::string_view kMagic = "CUPORTIR";
 // Any change to these lists, or to the enumerations above, makes a new version.
-constexpr std::uint32_t kVersion = 2;
+constexpr std::uint32_t kVersion = 3;
 
 void require(bool holds) {
   if (!holds) throw module::FormatError("its device code is damaged; compile its source again");
@@ -138,7 +138,7 @@ template <class T> void fields(auto& io, T*& pointer) { io.read(pointer); }
 // `described` is a stored module, which has the descriptions of the kernels and variables.
 void all_fields(auto& io, auto& object, auto& described, auto& kernels, auto& least_lowering) {
   io.all(described, object.contract, least_lowering, object.waits, object.attachment, kernels,
-         object.unit.symbols, object.unit.dispatches);
+         object.unit.symbols, object.unit.dispatches, object.unit.stack_overflow);
   for (; !io.deferred.empty(); io.deferred.pop()) io.deferred.front()();
 }
 

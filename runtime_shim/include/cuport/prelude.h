@@ -7,6 +7,7 @@
 // These overload the C library's names for the device. They come before the C++ library's headers,
 // whose using-declarations then carry them into namespace std.
 #include <cuport/device/c_library.h>
+#include <cuport/device/heap.h>
 #include <cuport/device/math.h>
 #include <cuport/device/printf.h>
 

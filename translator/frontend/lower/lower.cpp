@@ -32,6 +32,9 @@ public:
     } else if (const auto* ally = dyn_cast<clang::FriendDecl>(decl)) {
       add(ally->getFriendDecl());
     } else if (const auto* scope = dyn_cast<clang::DeclContext>(decl)) {
+      const auto* record = dyn_cast<clang::CXXRecordDecl>(decl);
+      if (record != nullptr && record->isCompleteDefinition() && !record->isDependentContext())
+        records.push_back(record);
       for (const clang::Decl* member : scope->decls()) add(member);
     }
   }
@@ -39,6 +42,7 @@ public:
   std::vector<const clang::FunctionDecl*> kernels;
   std::vector<const clang::FunctionDecl*> others;
   std::vector<const clang::VarDecl*> variables;
+  std::vector<const clang::CXXRecordDecl*> records;
 
 private:
   llvm::DenseSet<const clang::Decl*> seen_;
@@ -54,7 +58,7 @@ private:
   Callee declaration(const clang::FunctionDecl* decl, Variant variant);
 
   struct Entry {
-    bool in_progress = false;
+    FunctionLowering* in_progress = nullptr;
     Callee callee;
     std::optional<Refusal> refusal;
   };
@@ -76,19 +80,21 @@ Callee SourceLowering::function(const clang::FunctionDecl* decl, Variant variant
   if (!decl->hasBody(definition)) return declaration(decl, variant);
   const auto [found, is_new] = functions_.try_emplace({definition, variant});
   Entry& entry = found->second;
-  if (entry.in_progress)
-    refuse({}, "recursion",
-           "'" + source_name(decl) +
-               "' calls itself, which OpenCL forbids; use a loop with a stack of your own");
+  // A variant by value may turn out not to exist.
+  if (entry.in_progress != nullptr)
+    return variant == Variant::Plain ? entry.in_progress->called_by_itself() : Callee();
   if (is_new) {
-    entry.in_progress = true;
+    FunctionLowering lowering(*this, definition, variant);
+    entry.in_progress = &lowering;
     try {
-      entry.callee = blaming(text, definition->getLocation(),
-                             [&] { return FunctionLowering(*this, definition, variant).lower(); });
+      entry.callee = blaming(text, definition->getLocation(), [&] { return lowering.lower(); });
     } catch (const Refusal& refusal) {
       entry.refusal = refusal;
+      // The functions on a cycle with it have been finished, and call it.
+      if (const ir::Function* unfinished = lowering.called_by_itself().function)
+        function_pointers.refuse_calls(unfinished, refusal);
     }
-    entry.in_progress = false;
+    entry.in_progress = nullptr;
   }
   if (entry.refusal) throw *entry.refusal;
   return entry.callee;
@@ -158,6 +164,9 @@ void lower_unit(clang::ASTContext& context, const SourceOptions& source, ir::Uni
     result.kernels.push_back(lower_kernel(unit, kernel));
   for (const clang::FunctionDecl* function : found.others)
     if (source.relocatable && is_exported(function)) unit.symbols.export_function(function);
+  for (const clang::CXXRecordDecl* record : found.records) unit.virtual_calls.add_class(record);
+  unit.virtual_calls.finish();
+  result.stack_overflow = unit.library_function("__cuport_stack_overflow");
   unit.function_pointers.finish();
 }
 

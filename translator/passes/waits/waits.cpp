@@ -267,6 +267,7 @@ public:
   bool polls(const Function* function) const { return polling_.contains(function); }
 
   bool may_wait(const Stmt& loop) const {
+    if (loop.never_waits) return false;
     const bool is_ordered = any_expr(loop, [&](const Expr& expr) {
       return orders_memory(expr) || ordering_.contains(expr.function());
     });

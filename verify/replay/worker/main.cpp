@@ -11,8 +11,11 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cuport/device_services.h>
+
 #include <deque>
 #include <map>
+#include <set>
 
 namespace cuport::replay {
 namespace {
@@ -65,6 +68,11 @@ private:
     void** unit = __cudaRegisterFatBinary(&wrapper);
     // Any address will do for a kernel's stub.
     __cudaRegisterFunction(unit, &image, "", module.kernels.at(0).symbol.c_str());
+    for (const module::VariableUse& use : module.kernels[0].memory.variables)
+      if (module.variables.at(use.variable).symbol == CUPORT_GRID_BARRIER_SYMBOL)
+        with_grid_barriers_.insert(&image);
+    // A recording does not hold the original's limit.
+    if (module.kernels[0].recurses) cudaDeviceSetLimit(cudaLimitStackSize, 16 << 10);
     std::vector<Shadow>& shadows = shadows_[request.family];
     shadows.resize(module.variables.size());
     for (std::size_t i = 0; i < shadows.size(); ++i)
@@ -119,7 +127,9 @@ private:
       // The original may have asked for more than the default. The launch tells if there is none.
       cudaFuncSetAttribute(stub, cudaFuncAttributeMaxDynamicSharedMemorySize,
                            static_cast<int>(shared_bytes));
-      const auto launch = cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel;
+      const auto launch = cooperative || with_grid_barriers_.contains(stub)
+                              ? cudaLaunchCooperativeKernel
+                              : cudaLaunchKernel;
       check(launch(stub, {grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]},
                    arguments.data(), shared_bytes, nullptr),
             "launch it");
@@ -147,6 +157,7 @@ private:
 
   support::Channel& channel_;
   std::deque<std::string> images_;
+  std::set<const void*> with_grid_barriers_;
   std::map<std::uint32_t, std::vector<Shadow>> shadows_;
   std::vector<std::unique_ptr<Memory>> blocks_;
   std::deque<Texture> textures_;

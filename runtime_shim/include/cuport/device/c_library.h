@@ -39,8 +39,3 @@ __device__ inline size_t __cuport_builtin_strlen(const char* text) {
 CUPORT_BUILTIN(varying clock, "cycle_count()") long clock();
 CUPORT_BUILTIN(varying clock, "cycle_count()") long long clock64();
 CUPORT_BUILTIN(fence, "sleep_nanoseconds") void __nanosleep(unsigned nanoseconds);
-
-CUPORT_UNSUPPORTED("allocate with cudaMalloc before the launch, and pass the pointer")
-void* malloc(size_t);
-CUPORT_UNSUPPORTED("allocate with cudaMalloc before the launch, and free with cudaFree")
-void free(void*);

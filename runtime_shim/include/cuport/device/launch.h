@@ -1,12 +1,41 @@
-// The calls with which a kernel launches another without <<<>>>, or overlaps with another.
+// How a kernel launches another, overlaps with another, or steers a graph.
 #pragma once
 
-#include <cuport/device/builtin.h>
+#include <cuport/device/printf.h>
+#include <cuport/device_services.h>
 #include <driver_types.h>
 
-CUPORT_UNSUPPORTED("launch the kernel from the host")
+namespace __cuport {
+__device__ inline CuportLaunchList* launch_list() {
+  static CuportLaunchList* list;
+  return list;
+}
+} // namespace __cuport
+
+// What the translator makes of <<<>>>. Returns the room for the arguments.
+__device__ inline char* __cuport_add_launch(unsigned long long kernel, dim3 grid, dim3 block,
+                                            size_t shared_bytes, cudaStream_t stream,
+                                            unsigned argument_bytes) {
+  CuportLaunchList* list = __cuport::launch_list();
+  const unsigned long long bytes = sizeof(CuportLaunch) + argument_bytes;
+  const unsigned long long offset = atomicAdd(&list->used, bytes);
+  if (offset + bytes > list->capacity) {
+    __cuport_stop("cuport: a kernel has made too many launches; raise "
+                  "cudaLimitDevRuntimePendingLaunchCount\n");
+  }
+  CuportLaunch* launch = (CuportLaunch*)((char*)(list + 1) + offset);
+  *launch = {kernel,
+             {grid.x, grid.y, grid.z},
+             {block.x, block.y, block.z},
+             (unsigned)shared_bytes,
+             argument_bytes,
+             (size_t)stream == (size_t)cudaStreamTailLaunch};
+  return (char*)(launch + 1);
+}
+
+CUPORT_UNSUPPORTED("launch the kernel with <<<>>>")
 void* cudaGetParameterBuffer(size_t alignment, size_t size);
-CUPORT_UNSUPPORTED("launch the kernel from the host")
+CUPORT_UNSUPPORTED("launch the kernel with <<<>>>")
 cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block,
                              unsigned shared_bytes, cudaStream_t stream);
 

@@ -161,3 +161,20 @@ __device__ inline void __assert_fail(const char* condition, const char* file, un
 __device__ inline void __trap() { __cuport::fail(kCuportTrapped); }
 __device__ inline void __brkpt() { __trap(); }
 __device__ inline void __cuport_builtin_trap() { __trap(); }
+
+// Traps, and says why. Threads that come once the kernel has failed say nothing more.
+__device__ inline void __cuport_stop(const char* cause) {
+  if (atomicAdd(&((CuportLogHeader*)__cuport_log())->failure, 0U) == kCuportNoFailure)
+    __cuport::log_message(kCuportLogError, cause);
+  __trap();
+}
+
+// The translator calls these.
+__device__ inline void __cuport_stack_overflow() {
+  __cuport_stop("cuport: a kernel's recursion has filled its stack; raise cudaLimitStackSize with "
+                "cudaDeviceSetLimit\n");
+}
+__device__ inline void __cuport_unknown_class() {
+  __cuport_stop("cuport: a kernel made a virtual call on an object that no kernel has built, or "
+                "whose class its source does not define\n");
+}

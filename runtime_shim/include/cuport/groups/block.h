@@ -1,6 +1,15 @@
 // The groups that a launch defines: its grid, its blocks and their clusters.
 #pragma once
 
+#include <cuport/device_services.h>
+
+namespace __cuport {
+__device__ inline CuportGridBarrier* grid_barrier() {
+  static CuportGridBarrier barrier;
+  return &barrier;
+}
+} // namespace __cuport
+
 namespace cooperative_groups {
 
 class thread_block {
@@ -63,9 +72,25 @@ __device__ inline cluster_group this_cluster() { return cluster_group(); }
 
 class grid_group {
 public:
-  CUPORT_UNSUPPORTED("OpenCL cannot make blocks wait for each other; split the kernel in two here")
-  static void sync();
-  static __device__ bool is_valid() { return false; } // Whether it can be synchronised.
+  // The blocks' shares add up to one step of the top byte, and no fewer of them reach it.
+  static __device__ void sync() {
+    __syncthreads();
+    if (thread_block::thread_rank() == 0) {
+      if (!is_valid()) {
+        __cuport_stop("cuport: a kernel called grid.sync(), and its grid is "
+                      "too large for all its blocks to run at once\n");
+      }
+      unsigned* arrivals = &__cuport::grid_barrier()->arrivals;
+      const unsigned share = block_rank() == 0 ? (1U << 24) + 1 - (unsigned)num_blocks() : 1;
+      __threadfence();
+      const unsigned round = atomicAdd(arrivals, share) >> 24;
+      while (*(volatile unsigned*)arrivals >> 24 == round) continue;
+      __threadfence();
+    }
+    __syncthreads();
+  }
+  // Whether it can be synchronised.
+  static __device__ bool is_valid() { return !__cuport::grid_barrier()->is_too_large; }
 
   static __device__ unsigned long long block_rank() {
     return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

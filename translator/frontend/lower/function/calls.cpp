@@ -24,6 +24,15 @@ std::pair<const clang::Expr*, bool> object_of(const clang::CallExpr* expr) {
   return {is_operator ? expr->getArg(0) : nullptr, false};
 }
 
+// Whether the class of the object decides at run time which method is called.
+bool is_dispatched(const clang::CallExpr* expr, const clang::CXXMethodDecl* method,
+                   const clang::Expr* object) {
+  const auto* member = dyn_cast<clang::MemberExpr>(expr->getCallee()->IgnoreParens());
+  return method != nullptr && method->isVirtual() &&
+         (member == nullptr || !member->hasQualifier()) &&
+         method->getDevirtualizedMethod(object, false) != method;
+}
+
 // A variable or an element of an array, and so never the base of another object.
 bool is_whole_object(const ir::Expr& place) {
   return place.is(ir::ExprKind::Var) ||
@@ -35,7 +44,7 @@ bool is_whole_object(const ir::Expr& place) {
 // `target` is where to build a result that is passed by address.
 ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
                                 const ir::Expr* target) {
-  if (isa<clang::CUDAKernelCallExpr>(expr)) refuse_construct(expr);
+  if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(expr)) return device_launch(launch);
   if (const auto* pseudo =
           dyn_cast<clang::CXXPseudoDestructorExpr>(expr->getCallee()->IgnoreParens()))
     return effects(pseudo->getBase());
@@ -43,7 +52,7 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
     return materialize(expr, false);
   return blaming(text_, expr->getExprLoc(), [&] {
     const auto [object, is_pointer] = object_of(expr);
-    const clang::FunctionDecl* decl = callee_of(expr, object);
+    const clang::FunctionDecl* decl = callee_of(expr);
     if (decl == nullptr) return call_through_pointer(expr);
     // Where the C++ library would throw, as std::array::at does, a kernel stops.
     if (decl->isNoReturn() && decl->isInStdNamespace()) return unit_.trap();
@@ -61,8 +70,16 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
 
     ir::Expr self;
     if (object != nullptr) self = is_pointer ? pointee(object) : place(object);
-    const Variant variant =
-        wants_value && chooses_a_reference(decl) ? Variant::ByValue : Variant::Plain;
+    if (is_dispatched(expr, method, object)) {
+      ir::Expr result = unit_.virtual_calls.call(method, false, std::move(self),
+                                                 arguments(decl, Variant::Plain, given), target,
+                                                 expr->getExprLoc());
+      return expr->isGLValue() ? ir::deref(std::move(result)) : result;
+    }
+    const Variant variant = wants_value && chooses_a_reference(decl) &&
+                                    unit_.function(decl, Variant::ByValue).function != nullptr
+                                ? Variant::ByValue
+                                : Variant::Plain;
     std::vector<ir::Expr> lowered = arguments(decl, variant, given);
     if (note && self && method->isInstance()) lowered.insert(lowered.begin(), ir::address_of(self));
     ir::Expr result =
@@ -74,24 +91,13 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
   });
 }
 
-const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* expr,
-                                                       const clang::Expr* object) {
+const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* expr) {
   const clang::FunctionDecl* decl = expr->getDirectCallee();
   clang::Expr::EvalResult known;
   if (decl == nullptr && expr->getCallee()->EvaluateAsRValue(known, unit_.context) &&
       known.Val.isLValue())
     decl = dyn_cast_or_null<clang::FunctionDecl>(
         known.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
-  if (decl == nullptr) return nullptr;
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(decl);
-  const auto* member = dyn_cast<clang::MemberExpr>(expr->getCallee()->IgnoreParens());
-  if (method == nullptr || !method->isVirtual() || (member != nullptr && member->hasQualifier()))
-    return decl;
-  if (method->getDevirtualizedMethod(object, false) != method)
-    refuse({}, "virtual",
-           "'" + source_name(decl) +
-               "' is virtual, and OpenCL has no pointers to functions; use a template, or mark the "
-               "class 'final'");
   return decl;
 }
 

@@ -16,6 +16,8 @@ public:
   Callee lower();
   // With no body, for a function that another file defines.
   Callee declare();
+  // While it is being lowered. From then on its parameters stay as they are.
+  Callee called_by_itself();
 
 private:
   // An object to destroy when its scope or its full expression ends.
@@ -146,9 +148,18 @@ private:
   ir::Expr build_zero(const ir::Expr& target, clang::QualType type, ir::Block& out);
   bool names_variable(const clang::Stmt* stmt, const ir::Variable* variable) const;
   ir::Expr object_value(const clang::Expr* expr);
-  ir::Expr placement_new(const clang::CXXNewExpr* expr);
   void store(const ir::Expr& target, ir::Expr value, ir::Block& out);
   void store_without_tail(const ir::Expr& target, ir::Expr value, ir::Block& out);
+
+  // heap.cpp
+  ir::Expr new_expression(const clang::CXXNewExpr* expr);
+  ir::Expr allocate(const clang::CXXNewExpr* expr, ir::Expr bytes);
+  void initialize_elements(const ir::Expr& first, const ir::Expr& count,
+                           const clang::CXXNewExpr* expr, ir::Block& out);
+  ir::Expr delete_expression(const clang::CXXDeleteExpr* expr);
+
+  // launches.cpp
+  ir::Expr device_launch(const clang::CUDAKernelCallExpr* expr);
 
   // lifetimes.cpp
   void full_statement(ir::Block& out, const std::function<void(ir::Block&)>& lower);
@@ -161,7 +172,7 @@ private:
 
   // calls.cpp
   ir::Expr call(const clang::CallExpr* expr, bool wants_value, const ir::Expr* target = nullptr);
-  const clang::FunctionDecl* callee_of(const clang::CallExpr* expr, const clang::Expr* object);
+  const clang::FunctionDecl* callee_of(const clang::CallExpr* expr);
   ir::Expr call_through_pointer(const clang::CallExpr* expr);
   ir::Expr call_function(const clang::FunctionDecl* decl, Variant variant, ir::Expr object,
                          std::vector<ir::Expr> arguments, const ir::Expr* target = nullptr);
@@ -183,6 +194,7 @@ private:
   const clang::FunctionDecl* decl_;
   Variant variant_;
   Callee callee_;
+  bool is_recursive_ = false;
 
   ir::Expr result_;         // Where a result that is passed by address is built.
   ir::Expr self_;           // The object of a method: for a lambda, its captures.

@@ -22,6 +22,11 @@ Callee FunctionLowering::declare() {
   return callee_;
 }
 
+Callee FunctionLowering::called_by_itself() {
+  is_recursive_ = true;
+  return callee_;
+}
+
 Callee FunctionLowering::lower() {
   ir::Function* function = declare().function;
   const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl_);
@@ -30,8 +35,10 @@ Callee FunctionLowering::lower() {
   function->body = scoped({.end = decl_->getEndLoc()}, [&](ir::Block& out) {
     if (returns_object) out.push_back(ir::declare(self_.variable()));
     if (constructor != nullptr) initialize_members(constructor, out);
-    if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl_))
+    if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl_)) {
+      unit_.virtual_calls.set_class(self_, destructor->getParent(), out);
       schedule_member_cleanups(destructor->getParent());
+    }
     statements(decl_->getBody(), out);
   });
   if (ptx_)
@@ -42,7 +49,7 @@ Callee FunctionLowering::lower() {
     if (self_.variable()->is_addressed) return {};
     function->body.emplace_back(ir::StmtKind::Return, self_);
   }
-  if (callee_.takes_object) callee_.takes_object = !drop_unused_object();
+  if (callee_.takes_object && !is_recursive_) callee_.takes_object = !drop_unused_object();
   return callee_;
 }
 
@@ -106,7 +113,14 @@ void FunctionLowering::initialize_members(const clang::CXXConstructorDecl* const
     else if (built)
       store(target, std::move(built), out);
   };
+  // The object is of this class once its bases have been built.
+  bool has_class = constructor->isDelegatingConstructor();
+  const auto set_class = [&] {
+    if (!std::exchange(has_class, true))
+      unit_.virtual_calls.set_class(self_, constructor->getParent(), block);
+  };
   for (const clang::CXXCtorInitializer* member : constructor->inits()) {
+    if (!member->isBaseInitializer()) set_class();
     full_statement(block, [&](ir::Block& out) {
       if (member->isDelegatingInitializer()) return initialize_base(self_, member->getInit(), out);
       if (const clang::Type* base = member->getBaseClass()) {
@@ -121,6 +135,7 @@ void FunctionLowering::initialize_members(const clang::CXXConstructorDecl* const
       initialize_field(object, member->getAnyMember(), member->getInit(), out);
     });
   }
+  set_class();
 }
 
 void FunctionLowering::schedule_member_cleanups(const clang::CXXRecordDecl* decl) {

@@ -334,15 +334,4 @@ ir::Expr FunctionLowering::object_value(const clang::Expr* expr) {
   return ir::sequence(std::move(out), ir::var(temporary));
 }
 
-ir::Expr FunctionLowering::placement_new(const clang::CXXNewExpr* expr) {
-  if (!expr->getOperatorNew()->isReservedGlobalPlacementOperator() || expr->isArray())
-    refuse_construct(expr);
-  ir::Block out;
-  const ir::Expr pointer =
-      ir::spill(program_, out,
-                ir::cast(value(expr->getPlacementArg(0)), types_.of(expr->getType())), "object");
-  if (expr->hasInitializer()) initialize(ir::deref(pointer), expr->getInitializer(), out);
-  return ir::sequence(std::move(out), pointer);
-}
-
 } // namespace cuport::frontend

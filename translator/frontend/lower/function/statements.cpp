@@ -16,13 +16,6 @@ bool is_simple(const clang::Stmt* stmt) {
 } // namespace
 
 void refuse_construct(const clang::Stmt* stmt) {
-  if (isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(stmt))
-    refuse(stmt->getBeginLoc(), "heap",
-           "OpenCL kernels have no heap; allocate with cudaMalloc before the launch, and pass the "
-           "pointer");
-  if (isa<clang::CUDAKernelCallExpr>(stmt))
-    refuse(stmt->getBeginLoc(), "device-launch",
-           "a kernel cannot launch another in OpenCL 1.2; launch it from the host");
   refuse(stmt->getBeginLoc(), "construct",
          std::string("this construct (") + stmt->getStmtClassName() +
              ") cannot be translated; write it in plainer C++");

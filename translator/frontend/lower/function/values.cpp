@@ -90,7 +90,8 @@ ir::Expr FunctionLowering::unnamed_value(const clang::Expr* expr) {
   if (const auto* choice = dyn_cast<clang::AbstractConditionalOperator>(expr))
     return conditional(choice, [&](const clang::Expr* arm) { return value(arm); });
   if (const auto* block = dyn_cast<clang::StmtExpr>(expr)) return statement_expression(block);
-  if (const auto* creation = dyn_cast<clang::CXXNewExpr>(expr)) return placement_new(creation);
+  if (const auto* creation = dyn_cast<clang::CXXNewExpr>(expr)) return new_expression(creation);
+  if (const auto* ending = dyn_cast<clang::CXXDeleteExpr>(expr)) return delete_expression(ending);
   if (isa<clang::CXXThrowExpr>(expr) && text_.is_library(expr->getExprLoc())) return unit_.trap();
   if (isa<clang::CXXThisExpr>(expr)) return ir::address_of(pointee(expr));
   if (isa<clang::ArrayInitIndexExpr>(expr)) return array_position_;

@@ -3,26 +3,29 @@
 #include "module/kernel_number.h"
 #include "translator/ir/walk.h"
 
-#include <clang/Basic/SourceManager.h>
 #include <llvm/Support/xxhash.h>
 
 namespace cuport::frontend {
 
-ir::Dispatch& FunctionPointers::dispatch_for(clang::QualType type) {
-  const std::string name =
-      unit_.symbol(unit_.context.getFunctionTypeWithExceptionSpec(type, clang::EST_None));
+ir::Dispatch& FunctionPointers::dispatch_named(const std::string& name) {
   return dispatches_.try_emplace(name, ir::Dispatch{name}).first->second;
+}
+
+ir::Dispatch& FunctionPointers::dispatch_for(clang::QualType type) {
+  return dispatch_named(
+      unit_.symbol(unit_.context.getFunctionTypeWithExceptionSpec(type, clang::EST_None)));
+}
+
+void FunctionPointers::refuse_calls(const ir::Function* function, const Refusal& refusal) {
+  problems_.emplace(function, unit_.text.problem(refusal));
 }
 
 ir::Expr FunctionPointers::kernel_address(const clang::FunctionDecl* decl) {
   const ir::Constant*& constant = kernels_[decl->getCanonicalDecl()];
   if (constant != nullptr) return ir::named(constant);
-  const clang::SourceManager& sources = unit_.context.getSourceManager();
   const std::string symbol = unit_.symbol(decl);
-  const std::string file =
-      sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str();
   const auto number = static_cast<std::int64_t>(
-      module::kernel_number(symbol, decl->isExternallyVisible() ? "" : file));
+      module::kernel_number(symbol, decl->isExternallyVisible() ? "" : unit_.main_file()));
   constant = unit_.program.add(ir::Constant{.name = plain_name(decl) + "_address",
                                             .value = ir::integer(number, ir::uint_type(64))});
   return ir::named(constant);
@@ -65,21 +68,16 @@ ir::Function* FunctionPointers::dispatcher(const clang::FunctionProtoType* type,
 }
 
 void FunctionPointers::finish() {
-  std::map<const ir::Function*, Problem> problems;
   for (const auto& [type, own] : dispatches_) {
-    if (symbols_.is_relocatable())
-      unit_.result.dispatches.push_back(own);
-    else if (own.dispatcher != nullptr)
-      ir::complete_dispatcher(own);
+    if (symbols_.is_relocatable()) unit_.result.dispatches.push_back(own);
+    if (symbols_.is_relocatable() || own.dispatcher == nullptr) continue;
+    ir::complete_dispatcher(own);
+    if (const auto problem = ir::check_dispatcher(own)) problems_.emplace(own.dispatcher, *problem);
   }
-  if (symbols_.is_relocatable()) return;
-  for (const auto& [type, own] : dispatches_)
-    if (const auto problem = own.dispatcher != nullptr ? ir::check_dispatcher(own) : std::nullopt)
-      problems.emplace(own.dispatcher, *problem);
   for (ir::Kernel& kernel : unit_.result.kernels) {
-    if (kernel.problem || problems.empty()) continue;
+    if (kernel.problem || problems_.empty()) continue;
     for (const ir::Function* reached : ir::call_tree(kernel.function))
-      if (const auto found = problems.find(reached); found != problems.end())
+      if (const auto found = problems_.find(reached); found != problems_.end())
         kernel.problem = found->second;
   }
 }

@@ -14,6 +14,10 @@ public:
   // Takes the pointer, then the arguments.
   ir::Function* dispatcher(const clang::FunctionProtoType* type, clang::SourceLocation call);
 
+  ir::Dispatch& dispatch_named(const std::string& name);
+  // For a function that has callers already. It costs the kernels that reach it.
+  void refuse_calls(const ir::Function* function, const Refusal& refusal);
+
   // Once every address has been taken. Under -rdc the dispatchers are left to the link.
   void finish();
 
@@ -26,6 +30,7 @@ private:
   std::map<std::string, ir::Dispatch> dispatches_;
   std::map<const ir::Function*, const ir::Constant*> numbers_;
   std::map<const clang::FunctionDecl*, const ir::Constant*> kernels_;
+  std::map<const ir::Function*, Problem> problems_;
 };
 
 } // namespace cuport::frontend

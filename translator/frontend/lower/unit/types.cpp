@@ -1,5 +1,6 @@
 #include "translator/frontend/lower/unit/types.h"
 
+#include "module/memory_use.h"
 #include "translator/frontend/lower/unit/names.h"
 #include "translator/ir/build.h"
 #include "translator/ir/place.h"
@@ -170,6 +171,8 @@ void TypeLowering::lay_out(const clang::CXXRecordDecl* decl, ir::Record& record)
       parts.push_back(bytes(std::move(name), offset, size));
     }
   };
+  if (layout.hasOwnVFPtr())
+    parts.push_back({nullptr, {module::kClassNumberField, ir::uint_type(64)}});
   for (const clang::CXXBaseSpecifier& base : decl->bases()) {
     const clang::CXXRecordDecl* base_decl = base.getType()->getAsCXXRecordDecl();
     if (!base.isVirtual() && !base_decl->isEmpty())

@@ -1,7 +1,7 @@
 // C++ types as IR types, at CUDA's sizes and offsets.
 //
 // A reference is a pointer, an enumeration is its integer, and a base class is a field. Empty
-// bases have no field. Bit-fields, table pointers and members of types that we lack are plain
+// bases have no field. Bit-fields and members of types that we lack are plain
 // bytes, so such a class can still be copied and its other members used.
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "translator/frontend/lower/unit/unit_context.h"
 
+#include <clang/Basic/SourceManager.h>
+
 namespace cuport::frontend {
 
 bool takes_value(const clang::FunctionDecl* function, Variant variant, clang::QualType parameter) {
@@ -12,9 +14,16 @@ UnitContext::UnitContext(clang::ASTContext& context, ir::Unit& result)
     : context(context), result(result), program(result.program), text(context, program),
       types(context, program, text), mangler_(context.createMangleContext()) {}
 
-ir::Expr UnitContext::trap() {
-  const auto found = context.getTranslationUnitDecl()->lookup(&context.Idents.get("__trap"));
-  return ir::call(function(found.find_first<clang::FunctionDecl>(), Variant::Plain).function, {});
+ir::Function* UnitContext::library_function(const char* name) {
+  const auto found = context.getTranslationUnitDecl()->lookup(&context.Idents.get(name));
+  return function(found.find_first<clang::FunctionDecl>(), Variant::Plain).function;
+}
+
+ir::Expr UnitContext::trap() { return ir::call(library_function("__trap"), {}); }
+
+std::string UnitContext::main_file() const {
+  const clang::SourceManager& sources = context.getSourceManager();
+  return sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str();
 }
 
 ir::Expr UnitContext::string(const clang::StringLiteral* literal) {

@@ -34,6 +34,8 @@ public:
 
   // Lowers it on first use.
   virtual Callee function(const clang::FunctionDecl* decl, Variant variant) = 0;
+  ir::Function* library_function(const char* name); // One of cuport's headers, with a body.
+  std::string main_file() const;
   // A call that stops the kernel with an error.
   ir::Expr trap();
   ir::Expr string(const clang::StringLiteral* literal);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translator/frontend/lower/unit/globals.h"
+#include "translator/frontend/lower/unit/virtual_calls.h"
 
 namespace cuport::frontend {
 
@@ -10,10 +11,12 @@ public:
   // `prefix` is for Symbols.
   UnitLowering(clang::ASTContext& context, ir::Unit& result, std::string prefix)
       : UnitContext(context, result), symbols(*this, std::move(prefix)),
-        function_pointers(*this, symbols), globals(*this, symbols, function_pointers) {}
+        function_pointers(*this, symbols), virtual_calls(*this, symbols, function_pointers),
+        globals(*this, symbols, function_pointers) {}
 
   Symbols symbols;
   FunctionPointers function_pointers;
+  VirtualCalls virtual_calls;
   Globals globals;
   ir::Variable* log = nullptr;   // The buffer behind printf, once a function has asked for it.
   ir::Variable* carry = nullptr; // The flag of inline PTX, likewise.
