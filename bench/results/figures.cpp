@@ -52,6 +52,7 @@ void add_share(const Measurement& measurement, const Roofline& roofline, Figures
   double peak = roofline.float_operations;
   if (work.arithmetic == "double") peak = roofline.double_operations;
   if (work.arithmetic == "int") peak = roofline.int_operations;
+  if (work.arithmetic == "tensor") peak = 0; // No probe measures the tensor cores.
   if (roofline.bytes <= 0 || (work.operations > 0 && peak <= 0)) return;
   const double computing = work.operations > 0 ? work.operations / peak : 0;
   const double moving = work.bytes / roofline.bytes;

@@ -98,7 +98,7 @@ struct Work {
   double operations = 0;  // A multiply-add is two.
   double bytes = 0;       // Each input read once, and each output written once.
   double items = 0;       // Keys.
-  std::string arithmetic; // "float", "double" or "int": the roof that `operations` are under.
+  std::string arithmetic; // The roof over `operations`: "float", "double", "int" or "tensor".
   std::string unit;       // Of the rate to show: "GFLOPS", "GOPS", "GB/s" or "Mkeys/s".
 
   bool operator==(const Work&) const = default;

@@ -66,6 +66,12 @@ void check_cublas(cublasStatus_t status, const char* call) {
     throw std::runtime_error(std::string(call) + " failed with status " + std::to_string(status));
 }
 
+cublasHandle_t cublas_handle() {
+  static cublasHandle_t handle = nullptr;
+  if (!handle) check_cublas(CUPORT_IMPORT(cublas_symbol, cublasCreate_v2)(&handle), "cublasCreate");
+  return handle;
+}
+
 } // namespace
 
 std::vector<Device> visible_devices() {
@@ -103,12 +109,19 @@ std::vector<std::string> LaunchLabels::all() const { return {}; }
 // A row-major C = A B is the column-major product of the same arrays, the other way round. The
 // default math mode keeps to true FP32.
 void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
-  static cublasHandle_t handle = nullptr;
-  if (!handle) check_cublas(CUPORT_IMPORT(cublas_symbol, cublasCreate_v2)(&handle), "cublasCreate");
   const auto sgemm = CUPORT_IMPORT(cublas_symbol, cublasSgemm_v2);
   const float one = 1, zero = 0;
-  check_cublas(sgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n),
-               "cublasSgemm");
+  check_cublas(
+      sgemm(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n),
+      "cublasSgemm");
+}
+
+void cublas_hgemm(int m, int n, int k, const void* a, const void* b, float* c) {
+  const auto gemm = CUPORT_IMPORT(cublas_symbol, cublasSgemmEx);
+  const float one = 1, zero = 0;
+  check_cublas(gemm(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16F, n, a,
+                    CUDA_R_16F, k, &zero, c, CUDA_R_32F, n),
+               "cublasSgemmEx");
 }
 
 void clblast_sgemm(int, int, int, const float*, const float*, float*) {

@@ -64,6 +64,10 @@ std::function<void()> prepare_cusparse_spmv(const SparseOperands& operands) {
   return CusparseProduct::prepare(operands);
 }
 
+void cublas_hgemm(int, int, int, const void*, const void*, float*) {
+  throw Unfit("this baseline is NVIDIA's own cuBLAS");
+}
+
 void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
   const blas::ClblastOutcome outcome = blas::clblast_sgemm(false, false, n, m, k, b, a, c);
   if (outcome == blas::ClblastOutcome::NotInstalled)

@@ -15,6 +15,8 @@ void eigen_spmv(int rows, int columns, const int* starts, const int* indices, co
 
 // On the device. cublasSgemm is NVIDIA's on the CUDA side and cuport's on the OpenCL side.
 void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
+// With factors in half precision, on NVIDIA's tensor cores.
+void cublas_hgemm(int m, int n, int k, const void* a, const void* b, float* c);
 void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c);
 
 struct SparseOperands {

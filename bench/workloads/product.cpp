@@ -5,7 +5,8 @@ namespace {
 
 template <class T> double dot(const T* row, const std::vector<double>& vector) {
   double sum = 0;
-  for (std::size_t index = 0; index < vector.size(); ++index) sum += row[index] * vector[index];
+  for (std::size_t index = 0; index < vector.size(); ++index)
+    sum += static_cast<double>(row[index]) * vector[index];
   return sum;
 }
 
@@ -24,7 +25,7 @@ template <class T> double row_tolerance(int n, int k) {
   return std::is_integral_v<T> ? 0 : 2 * rounding * (k + 8.0) * (std::sqrt(n) + 4);
 }
 
-template <class T> Check check_of(const Product<T>& product) {
+template <class T, class Factor> Check check_of(const Product<T, Factor>& product) {
   std::vector<double> weights(product.n);
   for (std::size_t index = 0; index < weights.size(); ++index) {
     const std::uint64_t bits = random_bits(3, index);
@@ -43,35 +44,41 @@ template <class T> Check check_of(const Product<T>& product) {
 
 template <class T> T random_element(std::uint64_t seed, std::size_t index) {
   if constexpr (std::is_integral_v<T>) return static_cast<T>(random_bits(seed, index) % 17) - 8;
+  // Tensor cores do not round sums as IEEE 754 does, so these are eighths, whose sums are exact.
+  if constexpr (sizeof(T) == 2) return static_cast<T>(std::floor(8 * random_real(seed, index)) / 8);
   return static_cast<T>(random_real(seed, index));
 }
 
 } // namespace
 
-template <class T>
-Product<T> set_up_product(Problem& problem, const Values& values, double scratch_count) {
-  Product<T> product = {values.number("size", 0), values.number("size", 1),
-                        values.number("size", 2)};
+template <class T, class Factor>
+Product<T, Factor> set_up_product(Problem& problem, const Values& values, double scratch_count) {
+  Product<T, Factor> product = {values.number("size", 0), values.number("size", 1),
+                                values.number("size", 2)};
   const double m = product.m, n = product.n, k = product.k;
   const bool is_int = std::is_integral_v<T>;
   problem.work = {.size = std::round(std::cbrt(m * n * k)),
                   .operations = 2 * m * n * k,
-                  .bytes = (m * k + k * n + m * n) * sizeof(T),
-                  .arithmetic = is_int ? "int" : (sizeof(T) == 4 ? "float" : "double"),
+                  .bytes = (m * k + k * n) * sizeof(Factor) + m * n * sizeof(T),
+                  .arithmetic = is_int                ? "int"
+                                : sizeof(Factor) == 2 ? "tensor"
+                                : sizeof(T) == 4      ? "float"
+                                                      : "double",
                   .unit = is_int ? "GOPS" : "GFLOPS"};
   problem.reserve(2 * (m + n + k) * sizeof(double));
-  product.a = problem.input<T>(m * k);
-  product.b = problem.input<T>(k * n);
+  product.a = problem.input<Factor>(m * k);
+  product.b = problem.input<Factor>(k * n);
   product.c = problem.output<T>(m * n);
   product.scratch = problem.scratch<T>(problem.engine().is_host() ? 0 : scratch_count);
-  fill(product.a, [](std::size_t index) { return random_element<T>(1, index); });
-  fill(product.b, [](std::size_t index) { return random_element<T>(2, index); });
+  fill(product.a, [](std::size_t index) { return random_element<Factor>(1, index); });
+  fill(product.b, [](std::size_t index) { return random_element<Factor>(2, index); });
   problem.check = check_of(product);
   return product;
 }
 
 template Product<int> set_up_product(Problem&, const Values&, double);
 template Product<float> set_up_product(Problem&, const Values&, double);
+template Product<float, _Float16> set_up_product(Problem&, const Values&, double);
 template Product<double> set_up_product(Problem&, const Values&, double);
 
 } // namespace cuport::bench

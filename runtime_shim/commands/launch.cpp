@@ -210,7 +210,8 @@ private:
 
   void announce(const Variant& variant) const {
     observer->expect_launch(shape_.grid, shape_.block);
-    if (const char* label = emulation_label(kernel_.kernel(), *variant.form))
+    const bool fills_waves = count_of(shape_.block) % 64 == 0 && !variant.spreads_warps;
+    if (const char* label = emulation_label(kernel_, *variant.form, fills_waves))
       observer->label(label);
     if (variant.spreads_warps) observer->label("half-empty wavefronts");
     if (variant.specialization != Specialization()) observer->label("specialised");

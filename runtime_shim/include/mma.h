@@ -59,9 +59,20 @@ template <int M, int N, int K, class T>
 __device__ void store_matrix_sync(T* to, const fragment<accumulator, M, N, K, T>& sum,
                                   unsigned stride, layout_t layout) {
   __syncwarp();
+  using Shape = __cuport::MatrixShape<M, N>;
+  struct alignas(2 * sizeof(T)) Neighbours {
+    T first, second;
+  };
 #pragma unroll
-  for (int i = 0; i < sum.num_elements; ++i)
-    to[__cuport::MatrixShape<M, N>::position(i, stride, layout)] = sum.x[i];
+  for (int i = 0; i < sum.num_elements; i += 2) {
+    T* const place = to + Shape::position(i, stride, layout);
+    if ((layout == mem_row_major) != Shape::kIsTurned) {
+      *(Neighbours*)place = {sum.x[i], sum.x[i + 1]};
+    } else {
+      place[0] = sum.x[i];
+      place[stride] = sum.x[i + 1];
+    }
+  }
   __syncwarp();
 }
 

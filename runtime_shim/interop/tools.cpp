@@ -11,7 +11,7 @@ namespace cuport::interop {
 const char* emulation_label(const void* stub) {
   const runtime::Lock lock;
   runtime::LoadedKernel& kernel = runtime::load_kernel(runtime::current_device(), stub);
-  return runtime::emulation_label(kernel.kernel(), *kernel.forms().front());
+  return runtime::emulation_label(kernel, *kernel.forms().front(), true);
 }
 
 bool specializes() { return runtime::settings().specialize; }

@@ -68,6 +68,16 @@ void require_sub_group_size(Device& device, cl_kernel kernel, const Shape& group
     throw Error(cudaErrorNoKernelImageForDevice, "the driver chose sub-groups of another size");
 }
 
+bool has_matrix_units(const Capabilities& device, const module::Form& form, bool fills_waves) {
+  if (form.target == module::Target::Nvidia)
+    return device.nvidia_architecture >= form.matrix_architecture;
+  // MFMA needs two warps in a wavefront.
+  if (!fills_waves && device.amd_processor.starts_with("gfx9")) return false;
+  return std::ranges::any_of(form.matrix_processors, [&](const std::string& start) {
+    return device.amd_processor.starts_with(start);
+  });
+}
+
 } // namespace
 
 LoadedKernel::LoadedKernel(Device& device, const KernelName& name) : device_(device), name_(name) {
@@ -97,6 +107,10 @@ const std::vector<const module::Form*>& LoadedKernel::forms() {
   if (!forms_.empty()) return forms_;
   std::vector<const module::Form*> suited;
   for (const module::Form& form : kernel().forms) {
+    // Intel's runtime would take minutes to vectorise the shuffles of a large product.
+    if (form.target == module::Target::SubGroups && form.matrix_architecture != 0 &&
+        device_.capabilities().is_cpu)
+      continue;
     const bool needs_images = takes(form, ParameterKind::Image);
     if ((!needs_images || device_.capabilities().images) && suits(device_, form.target))
       suited.push_back(&form);
@@ -253,10 +267,14 @@ void check_shape(const LoadedKernel& kernel, const LaunchShape& shape) {
            shape.dynamic_shared + kernel.kernel().static_shared_bytes > device.static_local_bytes));
 }
 
-const char* emulation_label(const module::Kernel& kernel, const module::Form& form) {
+const char* emulation_label(const LoadedKernel& kernel, const module::Form& form,
+                            bool fills_waves) {
+  if (form.matrix_architecture != 0 &&
+      !has_matrix_units(kernel.device().capabilities(), form, fills_waves))
+    return "emulated tensor cores";
   if (form.lowering == module::Lowering::Resumable) return "resumable kernel";
   if (form.lowering != module::Lowering::ActiveFlag) return nullptr;
-  for (const module::Form& each : kernel.forms)
+  for (const module::Form& each : kernel.kernel().forms)
     if (each.lowering == module::Lowering::NativeWarps) return "emulated warp";
   return "emulated early exit";
 }

@@ -104,7 +104,8 @@ constexpr Shape kLargestBlock{1024, 1024, 64};
 void check_shape(const LoadedKernel& kernel, const LaunchShape& shape);
 
 // What a benchmark says of a form that pays for imitating CUDA's rules. Null for other forms.
-const char* emulation_label(const module::Kernel& kernel, const module::Form& form);
+// `fills_waves` says that the block leaves no lane of 64 idle.
+const char* emulation_label(const LoadedKernel& kernel, const module::Form& form, bool fills_waves);
 
 // Good until the device is reset, which waits for builds.
 LoadedKernel& load_kernel(Device& device, const void* stub);

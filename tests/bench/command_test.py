@@ -212,6 +212,12 @@ class Workloads(Toolkit):
         self.assert_all_ok(results, 12)
         self.assertEqual(by_name(results)["warp opencl"]["labels"], ["emulated warp"])
 
+    def test_tensor_cores(self) -> None:
+        results = self.bench("hgemm --variant 1,2,3 --size 100,256x128x80")
+        rows = results["measurements"]
+        self.assertEqual([each["status"] for each in rows], ["skipped"] * 3 + ["ok"] * 3)
+        self.assertEqual([each["labels"] for each in rows[3:]], [["emulated tensor cores"]] * 3)
+
     def test_sgemm_and_a_size_that_does_not_fit(self) -> None:
         results = self.bench("sgemm --variant 5,tuned --size 33x67x35,2000000")
         statuses = [(each["problem"]["size"], each["status"]) for each in results["measurements"]]

@@ -13,6 +13,7 @@ test_translations_are_fresh() {
 test_translations_start_with_the_users_code() {
   local file names
   for file in "$root"/kernels_opencl/*.cl; do
+    [[ $file != */hgemm.cl ]] || continue # It starts with what emulates the tensor cores.
     names=$(head -n 26 "$file" | sed -nE -e 's/^(__kernel|static) [^(]* ([a-z]+)\w*\(.*/\2/p' \
       -e 's/^enum \{ (\w+) = .*/\1/p' -e 's/^  \w+ (\w+)\[[0-9]+\];$/\1/p')
     if [ -z "$names" ] || ! grep -qE "\w[ *&]+(${names//$'\n'/|})\w*( =|[[(])" "$root"/kernels_cuda/*; then

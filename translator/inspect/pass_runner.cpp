@@ -42,6 +42,7 @@ constexpr Pass kPasses[] = {
     {"wave-branches", kInferred},
     {"active-flag", kInferred},
     {"resumable", kInferred},
+    {"matrix-units", kInferred},
     {"cpu-drivers", kInferred},
     {"guards", kInferred},
     {"divisions", kInferred},

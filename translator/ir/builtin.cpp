@@ -23,6 +23,7 @@ constexpr auto kBuiltins = indexed_table<BuiltinTraits>({
     {BuiltinId::IsNative, "is_native", 0},
     {BuiltinId::NvidiaOnly, "nvidia_only", 0},
     {BuiltinId::Matrix, "matrix", 0},
+    {BuiltinId::MatrixUnits, "matrix_units", 0},
     {BuiltinId::SharedAddress, "shared_address", 0},
     {BuiltinId::NamedBarriers, "named_barriers", 0},
     {BuiltinId::Coordinate, "coordinate", 0},

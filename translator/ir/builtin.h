@@ -37,6 +37,7 @@ enum class BuiltinId : std::uint8_t {
   IsNative,      // Whether the device is NVIDIA's, and of at least the operand's architecture.
   NvidiaOnly,    // A statement that no other device can run.
   Matrix,        // A product on the tensor cores.
+  MatrixUnits,   // A part of one, on the kinds of AMD's matrix units that its first operand names.
   SharedAddress, // The tagged pointer that a 32-bit address in shared memory stands for.
   NamedBarriers, // Such an address, of their counters.
   // Passes make these.

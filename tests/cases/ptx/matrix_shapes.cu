@@ -63,7 +63,8 @@ int main() {
   const auto small = sample<float>(12 * kThreads, -99, 99);
   const auto parts = sample<unsigned>(12 * kThreads, 0, 0xFFFF);
   for (int i = 0; i < 12 * kThreads; i += 2) {
-    halves.push_back(__half_raw(__float2half(small[i])).x | unsigned(__half_raw(__float2half(small[i + 1])).x) << 16);
+    const float scale = i % 12 < 8 ? 0x1p-24f : 1; // A is subnormal.
+    halves.push_back(__half_raw(__float2half(scale * small[i])).x | unsigned(__half_raw(__float2half(scale * small[i + 1])).x) << 16);
     bits.push_back(parts[i] | parts[i + 1] << 16);
   }
   float *reals = device_array<float>(4 * kThreads);

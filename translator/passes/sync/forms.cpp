@@ -3,6 +3,7 @@
 #include "translator/ir/walk.h"
 #include "translator/passes/numerics/divisions.h"
 #include "translator/passes/ptx/choose_native.h"
+#include "translator/passes/ptx/matrix_units.h"
 #include "translator/passes/sync/active_flag.h"
 #include "translator/passes/sync/cpu_drivers.h"
 #include "translator/passes/sync/divergence.h"
@@ -118,6 +119,11 @@ private:
 
   void add(Target target, Lowering lowering, const std::string& reason, ir::Function* source) {
     ir::Function* function = ir::clone_tree(program_, source);
+    std::vector<std::string> processors;
+    runner_.run("matrix-units", function, [&] {
+      processors =
+          choose_matrix_units(function, target == Target::Amd && lowering == Lowering::NativeWarps);
+    });
     if (target != Target::Nvidia)
       runner_.run("exits", function, [&] { lower_exits(program_, function); });
     if (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync))
@@ -133,7 +139,9 @@ private:
                        .lowering = lowering,
                        .reason = reason,
                        .needs_block_size = flat,
-                       .flat = flat},
+                       .flat = flat,
+                       .matrix_architecture = matrix_architecture(kernel_),
+                       .matrix_processors = std::move(processors)},
                       function});
   }
 

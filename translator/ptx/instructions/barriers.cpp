@@ -7,7 +7,14 @@ namespace {
 using ir::Intrinsic;
 
 void block_barrier(Step& step, const Row& /*row*/) {
-  step.run(ir::intrinsic(Intrinsic::Barrier, ir::void_type()));
+  ir::Expr name = step.read(0), barrier = ir::intrinsic(Intrinsic::Barrier, ir::void_type());
+  if (name.value == 0) return step.run(std::move(barrier));
+  const ir::Expr native = call({.opcode = step->opcode,
+                                .parameters = {{std::move(name)}},
+                                .effect = ir::Effect::Fence,
+                                .varies_in_count = true});
+  step.out.push_back(where_native(kAnyNvidia, ir::list(ir::evaluate(native)),
+                                  ir::list(ir::evaluate(std::move(barrier)))));
 }
 
 void reducing_barrier(Step& step, const Row& /*row*/) {

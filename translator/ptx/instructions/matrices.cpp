@@ -4,6 +4,7 @@
 // 2t + 1 of those rows of the result. Its registers of A and of B cover the same values of k, so
 // an element of the result is a sum over four lanes, whatever is packed into a register.
 #include "translator/ptx/instructions/table.h"
+#include "translator/ptx/matrix_units.h"
 
 namespace cuport::ptx {
 namespace {
@@ -16,21 +17,44 @@ ir::Expr element_of(const ir::Expr& value, unsigned index) {
   return value.type->is(ir::TypeKind::Vector) ? ir::member(value, index) : value;
 }
 
-// What another lane has in a variable.
-ir::Expr from_lane(ir::Program& program, ir::Block& out, const ir::Expr& value,
-                   const ir::Expr& lane) {
-  const auto read = [&](ir::Expr part) {
-    return ir::spill(program, out,
-                     ir::intrinsic(ir::Intrinsic::Shuffle, ir::uint_type(),
-                                   ir::list(word(-1), std::move(part),
-                                            ir::convert(lane, ir::int_type()), ir::integer(32))),
-                     "theirs");
-  };
-  if (value.type->bits != 64) return read(recast(value, ir::uint_type()));
-  const ir::Expr bits = recast(value, ir::uint_type(64));
-  const ir::Expr low = read(recast(bits, ir::uint_type()));
-  const ir::Expr high = read(recast(ir::binary(Op::Shr, bits, word(32)), ir::uint_type()));
-  return recast(formula("upsample", bits.type, high, low), value.type);
+struct LaneRead {
+  ir::Expr value, lane;
+};
+
+// What other lanes have in some variables. One shuffle in a loop reads them all, since the time
+// that a CPU's driver takes to build a kernel grows quickly with its barriers.
+std::vector<ir::Expr> from_lanes(ir::Program& program, ir::Block& out,
+                                 const std::vector<LaneRead>& reads) {
+  std::vector<ir::Expr> words, lanes;
+  for (const auto& [value, lane] : reads) {
+    words.push_back(recast(value, ir::uint_type()));
+    if (value.type->bits == 64)
+      words.push_back(
+          recast(ir::binary(Op::Shr, recast(value, ir::uint_type(64)), word(32)), ir::uint_type()));
+    lanes.resize(words.size(), ir::convert(lane, ir::int_type()));
+  }
+  const std::size_t count = words.size();
+  ir::Variable* passed = program.add_local("passed", ir::array_of(ir::uint_type(), count));
+  ir::Variable* sources = program.add_local("sources", ir::array_of(ir::int_type(), count));
+  out.push_back(ir::declare(passed, ir::aggregate(passed->type, std::move(words))));
+  out.push_back(ir::declare(sources, ir::aggregate(sources->type, std::move(lanes))));
+  out.push_back(ir::count_up(program, 0, count, [&](const ir::Expr& i) {
+    const ir::Expr own = ir::index(ir::var(passed), i);
+    return ir::list(ir::evaluate(ir::assign(
+        own,
+        ir::intrinsic(ir::Intrinsic::Shuffle, ir::uint_type(),
+                      ir::list(word(-1), own, ir::index(ir::var(sources), i), ir::integer(32))))));
+  }));
+  std::vector<ir::Expr> got;
+  std::int64_t next = 0;
+  for (const LaneRead& read : reads) {
+    ir::Expr bits = ir::index(ir::var(passed), ir::integer(next++));
+    if (read.value.type->bits == 64)
+      bits = formula("upsample", ir::uint_type(64), ir::index(ir::var(passed), ir::integer(next++)),
+                     bits);
+    got.push_back(recast(std::move(bits), read.value.type));
+  }
+  return got;
 }
 
 class Product {
@@ -85,18 +109,24 @@ private:
     const ir::Type* type = step_->type() == "s32"   ? ir::int_type(64)
                            : step_->type() == "f64" ? ir::float_type(64)
                                                     : ir::float_type();
-    std::vector<ir::Expr> sums;
-    for (unsigned i = 0; i < 2 * rows_; ++i) {
-      ir::Variable* sum = program_.add_local("sum", type);
+    const auto addend = [&](unsigned i) {
+      if (step_->type(3) != "f16") return ir::convert(element_of(c, i), type);
+      return formula(i % 2 == 0 ? "half_to_float($0)" : "half_to_float($0 >> 16)", type,
+                     element_of(c, i / 2));
+    };
+    std::vector<ir::Expr> pairs, sums;
+    for (unsigned row = 0; row < rows_; ++row) {
+      ir::Variable* pair = program_.add_local("sums", ir::vector_of(type, 2));
       out.push_back(ir::declare(
-          sum, step_->type(3) == "f16"
-                   ? formula(i % 2 == 0 ? "half_to_float($0)" : "half_to_float($0 >> 16)", type,
-                             element_of(c, i / 2))
-                   : element_of(c, i)));
-      sums.push_back(ir::var(sum));
+          pair, ir::aggregate(pair->type, ir::list(addend(2 * row), addend(2 * row + 1)))));
+      pairs.push_back(ir::var(pair));
+      sums.insert(sums.end(), {ir::member(pairs[row], 0), ir::member(pairs[row], 1)});
     }
+    // passes/ptx/matrix_units.h keeps either these statements or the loop.
+    for (unsigned row = 0; row < rows_; ++row) out.push_back(add_on_units(a, b, row, pairs[row]));
     out.push_back(
         ir::count_up(program_, 0, 4, [&](const ir::Expr& t) { return add_lane(a, b, t, sums); }));
+    out.back().unroll = 1; // Kernels have dozens of products in a row.
 
     std::vector<ir::Expr> results;
     for (unsigned i = 0; i < 2 * rows_; ++i) {
@@ -112,28 +142,50 @@ private:
     return out;
   }
 
+  unsigned amd_units() const {
+    const std::string& factor = step_->type(1);
+    if (is_among(factor, "tf32 f64")) return kCdna2 | kCdna3;
+    return is_among(factor, "f16 bf16 s8") && factor == step_->type(2) ? kCdna2 | kCdna3 | kRdna3
+                                                                       : 0;
+  }
+
+  ir::Stmt add_on_units(const ir::Expr& a, const ir::Expr& b, unsigned row,
+                        const ir::Expr& sums) const {
+    const auto padded = [&](const ir::Expr& registers, unsigned first, unsigned stride) {
+      return ir::aggregate(ir::vector_of(packed_, 2),
+                           ir::list(element_of(registers, first),
+                                    chunks_ == 2 ? element_of(registers, first + stride)
+                                                 : ir::convert(word(0), packed_)));
+    };
+    const std::string spelling = amd_units() == 0
+                                     ? "$1"
+                                     : "($1 + convert_" + ir::scalar_name(sums.type) +
+                                           "(wave_product_" + step_->type(1) + "($2, $3)))";
+    return ir::evaluate(ir::assign(
+        sums, ir::builtin(spelling, sums.type,
+                          ir::list(word(amd_units()), sums, padded(a, row, rows_), padded(b, 0, 1)),
+                          ir::Effect::Varying, ir::BuiltinId::MatrixUnits)));
+  }
+
   // Adds the products for the values of k that the t'th lane of each four holds.
   ir::Block add_lane(const ir::Expr& a, const ir::Expr& b, const ir::Expr& t,
                      const std::vector<ir::Expr>& sums) {
     ir::Block out;
     const ir::Expr step = ir::convert(t, ir::uint_type());
     const ir::Expr in_row = formula("(($0 & 28) + $1)", ir::uint_type(), own_lane(), step);
+    std::vector<LaneRead> reads; // For each chunk, its rows and then its two columns.
     for (unsigned chunk = 0; chunk < chunks_; ++chunk) {
-      std::vector<ir::Expr> left;
       for (unsigned row = 0; row < rows_; ++row)
-        left.push_back(from_lane(program_, out, element_of(a, chunk * rows_ + row), in_row));
-      for (unsigned column = 0; column < 2; ++column) {
-        const ir::Expr right =
-            from_lane(program_, out, element_of(b, chunk),
-                      formula(column == 0 ? "($0 % 4 * 8 + $1)" : "($0 % 4 * 8 + 4 + $1)",
-                              ir::uint_type(), own_lane(), step));
-        for (unsigned row = 0; row < rows_; ++row) {
-          const ir::Expr& sum = sums[2 * row + column];
-          out.push_back(ir::evaluate(
-              ir::assign(sum, formula(dot_product(), sum.type, left[row], right, sum))));
-        }
-      }
+        reads.push_back({element_of(a, chunk * rows_ + row), in_row});
+      for (const char* lane : {"($0 % 4 * 8 + $1)", "($0 % 4 * 8 + 4 + $1)"})
+        reads.push_back({element_of(b, chunk), formula(lane, ir::uint_type(), own_lane(), step)});
     }
+    const std::vector<ir::Expr> got = from_lanes(program_, out, reads);
+    for (std::size_t first = 0; first < got.size(); first += rows_ + 2)
+      for (std::size_t i = 0; i < sums.size(); ++i)
+        out.push_back(ir::evaluate(
+            ir::assign(sums[i], formula(dot_product(), sums[i].type, got[first + i / 2],
+                                        got[first + rows_ + i % 2], sums[i]))));
     return out;
   }
 
@@ -149,7 +201,42 @@ void multiply(Step& step, const Row& row) {
   Product(step).lower(row);
 }
 
-// ldmatrix and stmatrix. Lanes 8i to 8i + 7 give the addresses of the rows of matrix i.
+// Lanes 8i to 8i + 7 give the addresses of the rows of matrix i. A lane has two neighbours in a row
+// of each matrix, or with .trans in a column.
+ir::Block move_elements(const Step& step, const ir::Expr& address, const ir::Expr& values,
+                        unsigned count) {
+  const bool is_turned = step->has("trans");
+  const unsigned parts = is_turned ? 2 : 1;
+  const ir::Type* part = ir::uint_type(32 / parts);
+  const ir::Stmt meet =
+      ir::evaluate(ir::intrinsic(ir::Intrinsic::SyncWarp, ir::void_type(), ir::list(word(-1))));
+  ir::Block out = ir::list(meet);
+  std::vector<LaneRead> reads;
+  for (unsigned i = 0; i < count * parts; ++i)
+    reads.push_back(
+        {address, formula(is_turned ? "($0 % 4 * 2 + $1)" : "($0 / 4 + $1)", ir::uint_type(),
+                          own_lane(), word(i / parts * 8 + i % parts))});
+  std::vector<ir::Expr> places;
+  for (const ir::Expr& row : from_lanes(step.surroundings.program, out, reads))
+    places.push_back(
+        ir::deref(shared_pointer(formula(is_turned ? "($0 + $1 / 4 * 2)" : "($0 + $1 % 4 * 4)",
+                                         ir::uint_type(), row, own_lane()),
+                                 ir::pointer_to(part))));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const ir::Expr value = element_of(values, i / parts);
+    if (step->name == "stmatrix")
+      out.push_back(ir::evaluate(
+          ir::assign(places[i], i % parts == 0 ? value : ir::binary(Op::Shr, value, word(16)))));
+    else if (i % parts == 0)
+      out.push_back(ir::evaluate(
+          ir::assign(value, is_turned ? formula("upsample", value.type, places[i + 1], places[i])
+                                      : places[i])));
+  }
+  out.push_back(meet);
+  return out;
+}
+
+// ldmatrix and stmatrix.
 void move_matrices(Step& step, const Row& row) {
   const bool loads = step->name == "ldmatrix";
   const unsigned count = step->choice("x1 x2 x4")[1] - '0';
@@ -173,40 +260,10 @@ void move_matrices(Step& step, const Row& row) {
     native.parameters.push_back({ir::var(values), braces});
   }
 
-  ir::Block portable;
-  const auto access = [&](unsigned matrix, const char* source, const char* offset, unsigned bits) {
-    const ir::Expr start = from_lane(
-        program, portable, address,
-        ir::binary(Op::Add, word(8 * matrix), formula(source, ir::uint_type(), own_lane())));
-    return ir::deref(
-        shared_pointer(ir::binary(Op::Add, start, formula(offset, ir::uint_type(), own_lane())),
-                       ir::pointer_to(ir::uint_type(bits))));
-  };
-  const ir::Stmt meet =
-      ir::evaluate(ir::intrinsic(ir::Intrinsic::SyncWarp, ir::void_type(), ir::list(word(-1))));
-  for (unsigned i = 0; i < count; ++i) {
-    const ir::Expr value = element_of(ir::var(values), i);
-    if (!step->has("trans")) {
-      const ir::Expr place = access(i, "($0 / 4)", "($0 % 4 * 4)", 32);
-      portable.push_back(ir::evaluate(loads ? ir::assign(value, place) : ir::assign(place, value)));
-      continue;
-    }
-    const ir::Expr low = access(i, "($0 % 4 * 2)", "($0 / 4 * 2)", 16);
-    const ir::Expr high = access(i, "($0 % 4 * 2 + 1)", "($0 / 4 * 2)", 16);
-    if (loads)
-      portable.push_back(
-          ir::evaluate(ir::assign(value, formula("upsample", value.type, high, low))));
-    else
-      ir::append(portable,
-                 ir::list(ir::evaluate(ir::assign(low, value)),
-                          ir::evaluate(ir::assign(high, ir::binary(Op::Shr, value, word(16))))));
-  }
-  portable.insert(portable.begin(), meet);
-  portable.push_back(meet);
   const ir::Expr instruction = call(std::move(native));
   step.out.push_back(where_native(
       row.since, ir::list(loads ? ir::store(values, instruction) : ir::evaluate(instruction)),
-      std::move(portable)));
+      move_elements(step, address, ir::var(values), count)));
   if (loads) step.write(ir::var(values));
 }
 
@@ -215,14 +272,12 @@ void transpose(Step& step, const Row& row) {
   const ir::Expr value = ir::spill(program, step.out, step.read(1));
   ir::Variable* result = program.add_local("transposed", ir::uint_type());
   ir::Block portable;
-  const ir::Expr low =
-      from_lane(program, portable, value,
-                formula("($0 % 4 * 8 + $1 / 8)", value.type, own_lane(), own_lane()));
-  const ir::Expr high =
-      from_lane(program, portable, value,
-                formula("($0 % 4 * 8 + 4 + $1 / 8)", value.type, own_lane(), own_lane()));
+  const std::vector<ir::Expr> got = from_lanes(
+      program, portable,
+      {{value, formula("($0 % 4 * 8 + $1 / 8)", value.type, own_lane(), own_lane())},
+       {value, formula("($0 % 4 * 8 + 4 + $1 / 8)", value.type, own_lane(), own_lane())}});
   portable.push_back(ir::store(result, formula("permute_bytes($0, $1, $2 & 4 ? 0x7632 : 0x5410)",
-                                               value.type, low, high, own_lane())));
+                                               value.type, got[0], got[1], own_lane())));
   const ir::Expr native = call({.opcode = step->opcode,
                                 .result = value.type,
                                 .parameters = {{value}},
