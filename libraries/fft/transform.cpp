@@ -86,7 +86,7 @@ void Transform::prepare(Session& session) {
     kernels_[step.source] =
         &support::never_destroyed<GeneratedKernels>().of(recipe_.sources[step.source], step);
   };
-  {
+  if (!recipe_.setup.empty()) {
     Work work(session, "cufftPlan", Work::Mode::Real, kLabel);
     for (const auto& [step, table, content] : recipe_.setup) {
       if (content.empty()) {
@@ -96,7 +96,7 @@ void Transform::prepare(Session& session) {
         work.copy(tables_[table - kFirstTable].as<void>(), content.data(), content.size());
       }
     }
-    if (!recipe_.setup.empty()) work.wait();
+    work.wait();
   }
   Work rehearsal(session, "cufftPlan", Work::Mode::Rehearsal);
   for (const std::vector<Step>* steps : {&recipe_.forward, &recipe_.inverse}) {
