@@ -20,6 +20,36 @@ template <class T> __global__ void multiply_add(int steps, T one, T* out) {
   out[blockIdx.x * kThreads + threadIdx.x] = sum;
 }
 
+constexpr int kRows = 4;
+constexpr int kColumns = kChains / kRows;
+
+// The heart of a matrix product: each row times each column, added to a sum of its own. AMD's GPUs
+// reach their float peak only in this form. It lets RDNA issue two multiply-adds at once, and CDNA
+// pack two into one instruction. `ones` has kRows + kColumns for each thread of a block.
+__global__ void add_products(int steps, const float* ones, float2* out) {
+  float factors[kRows + kColumns], sums[kChains];
+#pragma unroll
+  for (int i = 0; i < kRows + kColumns; ++i)
+    factors[i] = ones[threadIdx.x * (kRows + kColumns) + i];
+#pragma unroll
+  for (int i = 0; i < kChains; ++i) sums[i] = i;
+  for (int step = 0; step < steps; step += kUnrolled) {
+#pragma unroll
+    for (int i = 0; i < kUnrolled * kChains; ++i) {
+      const int at = i % kChains;
+      // With an operator, a compiler could take the product out of the loop.
+      sums[at] = fmaf(factors[at / kColumns], factors[kRows + at % kColumns], sums[at]);
+    }
+  }
+  float2 total = make_float2(0, 0);
+#pragma unroll
+  for (int i = 0; i < kChains; i += 2) {
+    total.x += sums[i];
+    total.y += sums[i + 1];
+  }
+  out[blockIdx.x * kThreads + threadIdx.x] = total;
+}
+
 __global__ void copy_words(const uint4* in, uint4* out) {
   const unsigned index = blockIdx.x * kThreads + threadIdx.x;
   out[index] = in[index];
@@ -52,6 +82,11 @@ template <class T> void launch_multiply_add(int threads, int steps, T* out) {
 template void launch_multiply_add(int, int, unsigned*);
 template void launch_multiply_add(int, int, float*);
 template void launch_multiply_add(int, int, double*);
+
+// Gives two sums for each thread.
+void launch_add_products(int threads, int steps, const float* ones, float* out) {
+  add_products<<<threads / kThreads, kThreads>>>(steps, ones, reinterpret_cast<float2*>(out));
+}
 
 // In these two, `words` is a multiple of 16384.
 void launch_copy_words(int words, const unsigned* in, unsigned* out) {

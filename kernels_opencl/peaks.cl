@@ -6,6 +6,8 @@
 enum { kChains = 32 };
 enum { kUnrolled = 16 };
 enum { kThreads = 256 };
+enum { kRows = 4 };
+enum { kColumns = kChains / kRows };
 enum { kLoads = 16 };
 
 // Chains of multiply-adds that do not wait for each other. `one` is 1, which no compiler knows.
@@ -69,6 +71,37 @@ __kernel void multiply_add_double(int steps, double one, __global double* out) {
     sum += chains[i];
   }
   out[(uint)get_group_id(0) * kThreads + (uint)get_local_id(0)] = sum;
+}
+
+// The heart of a matrix product: each row times each column, added to a sum of its own. AMD's GPUs
+// reach their float peak only in this form. It lets RDNA issue two multiply-adds at once, and CDNA
+// pack two into one instruction. `ones` has kRows + kColumns for each thread of a block.
+__kernel void add_products(int steps, __global const float* ones, __global float2* out) {
+  float factors[kRows + kColumns];
+  float sums[kChains];
+  #pragma unroll
+  for (int i = 0; i < kRows + kColumns; ++i) {
+    factors[i] = ones[(uint)get_local_id(0) * (kRows + kColumns) + i];
+  }
+  #pragma unroll
+  for (int i = 0; i < kChains; ++i) {
+    sums[i] = i;
+  }
+  for (int step = 0; step < steps; step += kUnrolled) {
+    #pragma unroll
+    for (int i = 0; i < kUnrolled * kChains; ++i) {
+      const int at = i % kChains;
+      // With an operator, a compiler could take the product out of the loop.
+      sums[at] = fma(factors[at / kColumns], factors[kRows + at % kColumns], sums[at]);
+    }
+  }
+  float2 total = (float2)(0, 0);
+  #pragma unroll
+  for (int i = 0; i < kChains; i += 2) {
+    total.x += sums[i];
+    total.y += sums[i + 1];
+  }
+  out[(uint)get_group_id(0) * kThreads + (uint)get_local_id(0)] = total;
 }
 
 __kernel void copy_words(__global const uint4* in, __global uint4* out) {

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cmath>
+#include <condition_variable>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -104,26 +107,60 @@ private:
   std::string problem_;
 };
 
+class Mean {
+public:
+  void add(std::optional<double> value) {
+    total_ += value.value_or(0);
+    count_ += value ? 1 : 0;
+  }
+  // Starts the next one.
+  std::optional<double> take() {
+    const Mean taken = std::exchange(*this, {});
+    return taken.count_ > 0 ? std::optional(taken.total_ / taken.count_) : std::nullopt;
+  }
+
+private:
+  double total_ = 0, count_ = 0;
+};
+
+// An MI250 or MI250X is two GPUs. The first gives the power of both, and the second none.
+bool shares_its_socket(const fs::path& card) {
+  const std::string model = read_word(card / "device");
+  return read_word(card / "vendor") == "0x1002" && (model == "0x7408" || model == "0x740c");
+}
+
 // The kernel's interface, which AMD's and Intel's GPU drivers fill.
 class Hwmon final : public Sensors {
 public:
-  Hwmon(fs::path folder, const SensorPaths& paths)
-      : folder_(std::move(folder)), energy_(paths.seconds) {
+  Hwmon(const fs::path& card, fs::path folder, const SensorPaths& paths)
+      : folder_(std::move(folder)), energy_(paths.seconds), is_half_(shares_its_socket(card)) {
     std::error_code error;
     if (fs::exists(folder_ / "energy1_input", error)) energy_.add({folder_ / "energy1_input", 0});
   }
 
+  void sample() override {
+    watts_.add(first_of({"power1_average", "power1_input"}, 1e-6));
+    clock_mhz_.add(first_of({"freq1_input"}, 1e-6));
+    celsius_.add(first_of({"temp1_input", "temp2_input"}, 1e-3));
+    is_sampled_ = true;
+  }
+
   SensorReading read() override {
-    SensorReading reading;
-    if (!energy_.is_empty()) reading.watts = energy_.watts();
-    if (!reading.watts) reading.watts = first_of({"power1_average", "power1_input"}, 1e-6);
-    reading.clock_mhz = first_of({"freq1_input"}, 1e-6);
-    reading.celsius = first_of({"temp1_input", "temp2_input"}, 1e-3);
+    if (!is_sampled_) sample();
+    is_sampled_ = false;
+    SensorReading reading{watts_.take(), clock_mhz_.take(), celsius_.take()};
+    if (const auto counted = energy_.is_empty() ? std::nullopt : energy_.watts())
+      reading.watts = counted;
+    if (is_half_) socket_watts_ = std::exchange(reading.watts, std::nullopt);
     return reading;
   }
 
   std::string source() const override { return "hwmon"; }
   std::string why_no_power() const override {
+    if (is_half_) {
+      return "this GPU is half of an MI250, whose one sensor covers both halves" +
+             (socket_watts_ ? " (" + std::to_string(std::lround(*socket_watts_)) + " W)" : "");
+    }
     return energy_.is_empty() ? why_unreadable(folder_ / "power1_average") : energy_.problem();
   }
 
@@ -136,6 +173,9 @@ private:
 
   fs::path folder_;
   EnergyMeter energy_;
+  bool is_half_, is_sampled_ = false;
+  Mean watts_, clock_mhz_, celsius_;
+  std::optional<double> socket_watts_;
 };
 
 class Processor final : public Sensors {
@@ -158,13 +198,10 @@ public:
 
 private:
   std::optional<double> mean_clock() const {
-    double total = 0, count = 0;
-    for (const fs::path& policy : entries(sysfs_ / "devices/system/cpu/cpufreq", "policy")) {
-      const std::optional<double> mhz = read_number(policy / "scaling_cur_freq", 1e-3);
-      total += mhz.value_or(0);
-      count += mhz ? 1 : 0;
-    }
-    return count > 0 ? std::optional(total / count) : std::nullopt;
+    Mean mhz;
+    for (const fs::path& policy : entries(sysfs_ / "devices/system/cpu/cpufreq", "policy"))
+      mhz.add(read_number(policy / "scaling_cur_freq", 1e-3));
+    return mhz.take();
   }
 
   // Of the hottest package.
@@ -206,7 +243,7 @@ std::unique_ptr<Sensors> gpu_sensors(const PciAddress& address, const SensorPath
     return std::make_unique<NoSensors>("the driver gives no PCI address for this device");
   const fs::path card = fs::path(paths.sysfs) / "bus/pci/devices" / to_string(address);
   if (const std::vector<fs::path> chips = entries(card / "hwmon", "hwmon"); !chips.empty())
-    return std::make_unique<Hwmon>(chips.front(), with_clock(paths));
+    return std::make_unique<Hwmon>(card, chips.front(), with_clock(paths));
   std::string problem;
   if (auto nvml = open_nvml(address, with_clock(paths), problem)) return nvml;
   return std::make_unique<NoSensors>(to_string(address) + " has no hwmon, and " + problem);
@@ -214,6 +251,18 @@ std::unique_ptr<Sensors> gpu_sensors(const PciAddress& address, const SensorPath
 
 std::unique_ptr<Sensors> cpu_sensors(const SensorPaths& paths) {
   return std::make_unique<Processor>(with_clock(paths));
+}
+
+void sample_while(Sensors& sensors, const std::function<void()>& load) {
+  const std::jthread sampler([&](const std::stop_token& stop) {
+    constexpr std::chrono::milliseconds kInterval(20);
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    while (!never.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); }))
+      sensors.sample();
+  });
+  load();
 }
 
 std::unique_ptr<Sensors> sensors_of(const Device& device) {

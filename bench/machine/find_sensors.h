@@ -3,7 +3,7 @@
 //
 //   const std::unique_ptr<Sensors> sensors = gpu_sensors({domain, bus, device});
 //   sensors->read(); // Starts the first interval.
-//   ... hold a load ...
+//   ... hold a load, under sample_while() ...
 //   const SensorReading reading = sensors->read();
 //   if (!reading.watts) note(sensors->why_no_power());
 //
@@ -14,6 +14,8 @@
 #include "bench/machine/sensors.h"
 #include "bench/results/results.h"
 
+#include <functional>
+
 namespace cuport::bench {
 
 // These never return null. The processor's power is that of all its packages.
@@ -21,5 +23,8 @@ std::unique_ptr<Sensors> gpu_sensors(const PciAddress& address, const SensorPath
 std::unique_ptr<Sensors> cpu_sensors(const SensorPaths& paths = {});
 // By the kind of device. Null for a GPU whose address is not known.
 std::unique_ptr<Sensors> sensors_of(const Device& device);
+
+// Samples the sensors from another thread until `load` returns, and never after.
+void sample_while(Sensors& sensors, const std::function<void()>& load);
 
 } // namespace cuport::bench

@@ -67,6 +67,14 @@ int slurm_local_size() {
   }
 }
 
+// Since 23.11, --gpus-per-task shows only in a list such as "cpu=8,gres/gpu:mi250=1".
+bool slurm_gives_own_gpus() {
+  const std::string resources = support::variable("SLURM_TRES_PER_TASK");
+  for (const char* gpus : {"gres/gpu=", "gres/gpu:", "gres:gpu"})
+    if (resources.find(gpus) != std::string::npos) return true;
+  return !support::variable("SLURM_GPUS_PER_TASK").empty();
+}
+
 } // namespace
 
 std::optional<Rank> find_rank() {
@@ -79,7 +87,7 @@ std::optional<Rank> find_rank() {
     if (rank.size == 1) return std::nullopt;
     rank.local_size = launcher.local_size ? count_in(launcher.local_size) : slurm_local_size();
     if (rank.local_rank >= rank.local_size) refuse(launcher.local_rank);
-    rank.has_own_gpus = !launcher.local_size && !support::variable("SLURM_GPUS_PER_TASK").empty();
+    rank.has_own_gpus = !launcher.local_size && slurm_gives_own_gpus();
     return rank;
   }
   return std::nullopt;

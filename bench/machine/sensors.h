@@ -14,7 +14,8 @@ struct PciAddress {
 std::string to_string(const PciAddress& address); // "0000:3b:00.0"
 
 struct SensorReading {
-  // The mean since the last reading where the source counts energy, and else the present draw.
+  // The mean since the last reading where the source counts energy or was sampled, and else the
+  // present draw.
   std::optional<double> watts;
   std::optional<double> clock_mhz, celsius;
   std::string throttling; // The driver's reasons, such as "power limit". Empty if it gives none.
@@ -23,6 +24,9 @@ struct SensorReading {
 class Sensors {
 public:
   virtual ~Sensors() = default;
+  // Call often while a load runs. A source that tells only the present moment then gives the mean
+  // of those moments at the next read(), and not what is left once the load has stopped.
+  virtual void sample() {}
   virtual SensorReading read() = 0;
   virtual std::string source() const = 0;       // "NVML", "hwmon" or "RAPL". Empty for none.
   virtual std::string why_no_power() const = 0; // For a reading without watts.

@@ -1,5 +1,6 @@
 #include "bench/measure/contender.h"
 
+#include "bench/machine/find_sensors.h"
 #include "bench/machine/host.h"
 #include "bench/measure/interruption.h"
 
@@ -124,9 +125,12 @@ std::optional<Sample> Contender::time_with_transfers() {
 }
 
 std::optional<Window> Contender::hold(double seconds) {
-  const std::optional<Sample> run = sample("hold", Message().with("seconds", seconds).fields);
-  if (!run) return std::nullopt;
+  if (!is_ok() || !check()) return std::nullopt; // A check is no part of the load.
+  std::optional<Sample> run;
+  const auto load = [&] { run = sample("hold", Message().with("seconds", seconds).fields); };
+  backend_->sensors ? sample_while(*backend_->sensors, load) : load();
   const SensorReading reading = backend_->sensors ? backend_->sensors->read() : SensorReading();
+  if (!run) return std::nullopt;
   return Window{.seconds = run->value,
                 .watts = reading.watts.value_or(0),
                 .megahertz = reading.clock_mhz.value_or(0),

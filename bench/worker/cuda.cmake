@@ -1,5 +1,5 @@
 # The worker for native CUDA, where NVIDIA's own toolkit is found.
-set(CUPORT_BENCH_ARCHITECTURES "75;80;90" CACHE STRING
+set(CUPORT_BENCH_ARCHITECTURES "75;80;86;89;90" CACHE STRING
     "The cards that nvcc builds the benchmark for, with PTX for newer ones. Empty for no CUDA side.")
 
 find_package(CUDAToolkit QUIET)

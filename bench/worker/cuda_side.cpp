@@ -12,6 +12,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 
 namespace cuport::bench {
@@ -55,6 +56,19 @@ std::string why_no_device(cudaError_t status) {
 
 bool is_set(const char* variable) { return std::atoi(support::variable(variable).c_str()) != 0; }
 
+// The driver runs an earlier card's machine code where it can, and that for 8.0 has only half the
+// FP32 rate of an 8.6 or 8.9. Where it cannot, it compiles the PTX for the card.
+bool runs_another_cards_code() {
+  int ordinal = 0;
+  cudaDeviceProp card = {};
+  if (cudaGetDevice(&ordinal) || cudaGetDeviceProperties(&card, ordinal)) return false;
+  for (int minor = card.minor; minor >= 0; --minor)
+    if (std::strstr(kKernelBuild.flags,
+                    ("code=sm_" + std::to_string(10 * card.major + minor) + ' ').c_str()))
+      return minor != card.minor;
+  return false;
+}
+
 void* cublas_symbol(const char* symbol) {
   static const support::SharedLibrary library = load("libcublas", CUBLAS_VER_MAJOR);
   return find(library, "cuBLAS", symbol);
@@ -95,6 +109,7 @@ std::vector<Device> visible_devices() {
 
 std::vector<std::string> side_labels() {
   std::vector<std::string> labels;
+  if (runs_another_cards_code()) labels.emplace_back("built for an earlier card");
   if (is_set("CUDA_LAUNCH_BLOCKING")) labels.emplace_back("blocking launches");
   if (is_set("NVIDIA_TF32_OVERRIDE")) labels.emplace_back("TF32 in cuBLAS");
   if (is_set("CUBLAS_EMULATE_SINGLE_PRECISION")) labels.emplace_back("emulated FP32 in cuBLAS");

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <semaphore>
 
 namespace cuport::bench {
 namespace {
@@ -41,6 +42,45 @@ TEST_F(SensorFiles, HwmonIsThatOfTheCardAtTheAddress) {
   const auto broken = gpu_sensors({0, 3, 0}, paths_);
   EXPECT_FALSE(broken->read().watts);
   EXPECT_TRUE(broken->why_no_power().ends_with("power1_average: no number in it"));
+}
+
+TEST_F(SensorFiles, APresentDrawIsAveragedUnderTheLoad) {
+  const auto draw = [&](const char* microwatts) {
+    write("bus/pci/devices/0000:03:00.0/hwmon/hwmon2/power1_input", microwatts);
+  };
+  draw("700000000");
+  const auto sensors = gpu_sensors({0, 3, 0}, paths_);
+  sensors->sample();
+  draw("500000000");
+  sensors->sample();
+  draw("130000000"); // The load has stopped.
+  EXPECT_DOUBLE_EQ(sensors->read().watts.value(), 600);
+  EXPECT_DOUBLE_EQ(sensors->read().watts.value(), 130);
+}
+
+TEST(Sensors, AreSampledWhileALoadRuns) {
+  struct Counting : Sensors {
+    void sample() override { samples.release(); }
+    SensorReading read() override { return {}; }
+    std::string source() const override { return ""; }
+    std::string why_no_power() const override { return ""; }
+    std::counting_semaphore<> samples{0};
+  } sensors;
+  sample_while(sensors, [&] {
+    for (int count = 0; count < 3; ++count)
+      EXPECT_TRUE(sensors.samples.try_acquire_for(std::chrono::minutes(1)));
+  });
+}
+
+TEST_F(SensorFiles, TheSocketOfAnMi250IsNotOneGpusPower) {
+  write("bus/pci/devices/0000:03:00.0/hwmon/hwmon2/power1_average", "480000000");
+  write("bus/pci/devices/0000:03:00.0/vendor", "0x1002");
+  write("bus/pci/devices/0000:03:00.0/device", "0x740c");
+  const auto half = gpu_sensors({0, 3, 0}, paths_);
+  EXPECT_FALSE(half->read().watts);
+  EXPECT_TRUE(half->why_no_power().ends_with("covers both halves (480 W)"));
+  write("bus/pci/devices/0000:03:00.0/device", "0x740f"); // An MI210.
+  EXPECT_EQ(gpu_sensors({0, 3, 0}, paths_)->read().watts, 480);
 }
 
 TEST_F(SensorFiles, RaplSumsPackagesAcrossAWrap) {
@@ -107,7 +147,8 @@ std::string rank_under(std::vector<const char*> variables) {
   try {
     if (const std::optional<Rank> rank = find_rank()) {
       result = std::to_string(rank->rank) + '/' + std::to_string(rank->size) + ' ' +
-               std::to_string(rank->local_rank) + '/' + std::to_string(rank->local_size);
+               std::to_string(rank->local_rank) + '/' + std::to_string(rank->local_size) +
+               (rank->has_own_gpus ? " own" : "");
     }
   } catch (const std::runtime_error& error) {
     result = error.what();
@@ -125,6 +166,15 @@ TEST(Fleet, ReadsEachLauncher) {
                                     "SLURM_LOCALID=1", "SLURM_STEP_TASKS_PER_NODE=4(x2),3"};
   EXPECT_EQ(rank_under(slurm), "9/11 1/3");
   slurm[0] = "SLURM_NODEID=1";
+  EXPECT_EQ(rank_under(slurm), "9/11 1/4");
+  for (const char* asked :
+       {"SLURM_GPUS_PER_TASK=1", "SLURM_TRES_PER_TASK=cpu=8,gres/gpu=1",
+        "SLURM_TRES_PER_TASK=gres/gpu:mi250=1", "SLURM_TRES_PER_TASK=gres:gpu:1"}) {
+    slurm.push_back(asked);
+    EXPECT_EQ(rank_under(slurm), "9/11 1/4 own") << asked;
+    slurm.pop_back();
+  }
+  slurm.push_back("SLURM_TRES_PER_TASK=cpu=8,gres/gpumem=4G");
   EXPECT_EQ(rank_under(slurm), "9/11 1/4");
   slurm[0] = "SLURM_NODEID=3";
   EXPECT_TRUE(rank_under(slurm).ends_with("is '4(x2),3', which makes no sense"));

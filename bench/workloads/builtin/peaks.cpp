@@ -6,13 +6,14 @@
 #include <numeric>
 
 template <class T> void launch_multiply_add(int threads, int steps, T* out);
+void launch_add_products(int threads, int steps, const float* ones, float* out);
 void launch_copy_words(int words, const unsigned* in, unsigned* out);
 void launch_sum_words(int words, const unsigned* in, unsigned* out);
 
 namespace cuport::bench::peaks {
 namespace {
 
-constexpr int kThreads = 256, kChains = 32; // As in peaks.cu.
+constexpr int kThreads = 256, kChains = 32, kFactors = 12; // As in peaks.cu.
 
 template <class T, class Expected> Check equal_to(const Array<T>& out, Expected expected) {
   return [=] {
@@ -33,6 +34,22 @@ template <class T> void compute_on_device(Problem& problem) {
     return (index % kThreads + kSteps) * kChains + kChains * (kChains - 1) / 2;
   });
   problem.define("kernel", [=] { launch_multiply_add(threads, kSteps, out.device); });
+}
+
+// A CPU has one form of multiply-add, which the chains have measured.
+void add_products(Problem& problem) {
+  if (problem.device().kind == "cpu") throw Unfit("it is a probe for GPUs");
+  const int threads = problem.device().processors * 32 * kThreads;
+  constexpr int kSteps = 2048;
+  problem.work.arithmetic = "float";
+  problem.work.operations = 2.0 * threads * kChains * kSteps;
+  const Array<float> ones = problem.input<float>(kThreads * kFactors);
+  const Array<float> out = problem.output<float>(2.0 * threads);
+  std::fill_n(ones.host, ones.size, 1);
+  // Of the sums that start at the even numbers, and of those that start at the odd ones.
+  problem.check = equal_to(
+      out, [](std::size_t index) { return (kSteps + kChains / 2 - 1 + index % 2) * kChains / 2; });
+  problem.define("kernel", [=] { launch_add_products(threads, kSteps, ones.device, out.device); });
 }
 
 // Twelve chains keep two units of latency six busy, and fit sixteen registers.
@@ -130,16 +147,17 @@ void set_up(Problem& problem, const Values& values) {
   const std::string probe = values.text("probe");
   problem.work.arithmetic = probe;
   if (probe == "float") return compute<float>(problem);
+  if (probe == "products") return add_products(problem);
   if (probe == "double") return compute<double>(problem);
   if (probe == "int") return compute<unsigned>(problem);
   problem.work.arithmetic.clear();
   probe == "copy" ? copy(problem) : read(problem);
 }
 
-constexpr const char* kProbes = "float,double,int,copy,read";
+constexpr const char* kProbes = "float,products,double,int,copy,read";
 
 std::string parse_probe(const std::string& text) {
-  return parse_choice(text, {"float", "double", "int", "copy", "read"});
+  return parse_choice(text, {"float", "products", "double", "int", "copy", "read"});
 }
 
 const bool kAdded = add_workload({
