@@ -2,6 +2,7 @@
 #include "cli/bench.h"
 #include "cli/bench_program.h"
 #include "cli/compiler.h"
+#include "cli/device_check.h"
 #include "cli/devices.h"
 #include "cli/exec.h"
 #include "cli/report.h"
@@ -188,6 +189,30 @@ void add_tune(CLI::App& app, int& status) {
   command.callback([options, &status] { status = blas::tune(*options) ? kSuccess : kRefused; });
 }
 
+void add_devices(CLI::App& app, int& status) {
+  const auto options = std::make_shared<CheckOptions>();
+  CLI::App& command = *app.add_subcommand("devices", "List the OpenCL devices, or check one");
+  CLI::Option* const check =
+      command.add_flag("--check")->description("Run test programs on the device, and write a file");
+  command.add_option("sources", options->sources, "Programs that print PASS, in place of cuport's")
+      ->type_name("FILE.cu")
+      ->check(CLI::ExistingFile.description(""))
+      ->needs(check);
+  command.add_option("-o", options->output, "The file to write")
+      ->capture_default_str()
+      ->type_name("FILE")
+      ->needs(check);
+  command.add_option("--timeout", options->timeout, "The time after which a program is ended")
+      ->capture_default_str()
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1, 1000000).description(""))
+      ->needs(check);
+  command.footer("CUPORT_DEVICE picks a device by its index here, or by part of its name.");
+  command.callback([options, check, &status] {
+    status = check->count() > 0 ? check_device(*options) : print_devices();
+  });
+}
+
 // The flags of the axes come from the workloads, so only `cuport bench` pays for asking them.
 void add_axes(CLI::App& command, BenchOptions& options) {
   std::vector<bench::AxisFlag> flags;
@@ -298,9 +323,7 @@ int run(Words arguments) {
   add_suite(app, arguments, status);
   add_report(app, status);
   add_tune(app, status);
-  app.add_subcommand("devices", "List the OpenCL devices and what they can do")
-      ->footer("CUPORT_DEVICE picks a device by its index here, or by part of its name.")
-      ->callback([&] { status = print_devices(); });
+  add_devices(app, status);
 
   try {
     app.parse(Words(arguments.rbegin(), arguments.rend()));

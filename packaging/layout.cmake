@@ -34,3 +34,5 @@ execute_process(COMMAND ${CUPORT_LLVM_CONFIG} --libdir OUTPUT_VARIABLE llvm_libd
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_library(CUPORT_OPENMP_LIBRARY omp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 file(WRITE ${toolkit}/lib/libgomp.so "INPUT(\"${CUPORT_OPENMP_LIBRARY}\" -l:libgomp.so.1)\n")
+
+include(${CMAKE_CURRENT_LIST_DIR}/device_check.cmake)

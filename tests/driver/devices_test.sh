@@ -116,4 +116,21 @@ test_amd_cards() {
   ROCR_VISIBLE_DEVICES=0 expect 0 'run on the CPU' cuport devices
 }
 
+test_a_check_outlives_its_programs() {
+  printf '#include <unistd.h>\nint main() { pause(); }\n' >hangs.cu
+  echo 'int main() { fprintf(stderr, "last words"); abort(); }' >crashes.cu
+  echo 'int main() { unknown(); }' >broken.cu
+  echo 'int main() { puts("no PASS"); }' >silent.cu
+  echo 'int main() { puts("PASS"); }' >fine.cu
+  expect 1 '^1 of 5 passed' cuport devices --check {hangs,crashes,broken,silent,fine}.cu --timeout 15
+  local line
+  for line in '\(CPU; CUDA device 0' '^hangs +FAILED: it did not end' '^crashes .* signal 6' \
+    '^broken .* did not build' '^silent .* did not print PASS' '^fine +passed' '^last words' \
+    "undeclared identifier 'unknown'"; do
+    grep -qE "$line" cuport-check.txt || fail "the file lacks $line"
+  done
+  CUPORT_DEVICE=absent expect 2 'no device to check' cuport devices --check -o none.txt
+  grep -q 'matches no device' none.txt || fail "the file does not say why"
+}
+
 "test_$1"
