@@ -6,6 +6,7 @@ target_include_directories(cuport_routines PRIVATE ${PROJECT_SOURCE_DIR}/runtime
 target_link_libraries(cuport_routines PUBLIC Boost::headers)
 
 add_subdirectory(blas)
+add_subdirectory(nvml)
 add_subdirectory(rand)
 add_subdirectory(rtc)
 

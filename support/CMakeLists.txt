@@ -1,5 +1,6 @@
 # An object library, so that the self-contained static shim can hold it too.
-add_library(cuport_support_objects OBJECT descriptor.cpp draft.cpp progress.cpp)
+add_library(cuport_support_objects OBJECT descriptor.cpp draft.cpp progress.cpp
+  sensors/find_sensors.cpp sensors/nvml.cpp)
 add_library(cuport_support STATIC $<TARGET_OBJECTS:cuport_support_objects>
   channel.cpp on_signal.cpp orphans.cpp output_file.cpp process.cpp
   temporary_folder.cpp)

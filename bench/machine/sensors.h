@@ -1,42 +1,21 @@
-// What every source of a device's power draw, clock and temperature offers. See find_sensors.h.
+// The sensors of a device that is being measured.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
+#include "bench/results/results.h"
+#include "support/sensors/find_sensors.h"
+
+#include <functional>
 
 namespace cuport::bench {
 
-struct PciAddress {
-  unsigned domain = 0, bus = 0, device = 0;
-};
+using support::PciAddress;
+using support::SensorReading;
+using support::Sensors;
 
-std::string to_string(const PciAddress& address); // "0000:3b:00.0"
+// By the kind of device. Null for a GPU whose address is not known.
+std::unique_ptr<Sensors> sensors_of(const Device& device);
 
-struct SensorReading {
-  // The mean since the last reading where the source counts energy or was sampled, and else the
-  // present draw.
-  std::optional<double> watts;
-  std::optional<double> clock_mhz, celsius;
-  std::string throttling; // The driver's reasons, such as "power limit". Empty if it gives none.
-};
-
-class Sensors {
-public:
-  virtual ~Sensors() = default;
-  // Call often while a load runs. A source that tells only the present moment then gives the mean
-  // of those moments at the next read(), and not what is left once the load has stopped.
-  virtual void sample() {}
-  virtual SensorReading read() = 0;
-  virtual std::string source() const = 0;       // "NVML", "hwmon" or "RAPL". Empty for none.
-  virtual std::string why_no_power() const = 0; // For a reading without watts.
-};
-
-// Tests put their own files and clock here.
-struct SensorPaths {
-  std::string sysfs = "/sys";
-  std::string nvml = "libnvidia-ml.so.1";
-  double (*seconds)() = nullptr; // Null for the steady clock.
-};
+// Samples the sensors from another thread until `load` returns, and never after.
+void sample_while(Sensors& sensors, const std::function<void()>& load);
 
 } // namespace cuport::bench

@@ -1,7 +1,7 @@
 #include "bench/measure/backend.h"
 
-#include "bench/machine/find_sensors.h"
 #include "bench/machine/host.h"
+#include "bench/machine/sensors.h"
 #include "bench/results/figures.h"
 #include "support/environment.h"
 

@@ -1,7 +1,7 @@
 #include "bench/measure/contender.h"
 
-#include "bench/machine/find_sensors.h"
 #include "bench/machine/host.h"
+#include "bench/machine/sensors.h"
 #include "bench/measure/interruption.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "bench/suite/timing.h"
 
-#include "bench/machine/find_sensors.h"
 #include "bench/machine/host.h"
+#include "bench/machine/sensors.h"
 #include "bench/measure/sampling.h"
 #include "bench/suite/file/patterns.h"
 #include "bench/user_program/runner.h"

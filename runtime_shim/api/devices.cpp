@@ -108,12 +108,19 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return guarded([&] { deref(properties) = properties_of(capabilities_of(device)); });
+  return guarded([&] {
+    deref(properties) = properties_of(capabilities_of(device));
+    add_memory_speed(capabilities_of(device), *properties);
+  });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return guarded(
-      [&] { deref(value) = attribute_of(properties_of(capabilities_of(device)), attribute); });
+  return guarded([&] {
+    cudaDeviceProp properties = properties_of(capabilities_of(device));
+    if (attribute == cudaDevAttrMemoryClockRate || attribute == cudaDevAttrGlobalMemoryBusWidth)
+      add_memory_speed(capabilities_of(device), properties);
+    deref(value) = attribute_of(properties, attribute);
+  });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {

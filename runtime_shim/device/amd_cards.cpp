@@ -21,6 +21,7 @@ struct Card {
   unsigned domain, bus, device;
   std::string id; // Sixteen hexadecimal digits, or none.
   std::uint64_t l2_bytes;
+  unsigned memory_mhz, memory_bus_bits;
 
   bool is_at(const Capabilities& place) const {
     return bus == place.pci_bus && device == place.pci_device;
@@ -66,8 +67,11 @@ std::vector<Card> usable_cards(const fs::path& root) {
     if (properties["unique_id"])
       std::snprintf(id, sizeof id, "%016" PRIx64, properties["unique_id"]);
     const auto location = static_cast<unsigned>(properties["location_id"]);
+    auto memory = properties_in(node / "mem_banks/0");
     cards.push_back({static_cast<unsigned>(properties["domain"]), location >> 8 & 0xFF,
-                     location >> 3 & 0x1F, id, l2_bytes_of(node)});
+                     location >> 3 & 0x1F, id, l2_bytes_of(node),
+                     static_cast<unsigned>(memory["mem_clk_max"]),
+                     static_cast<unsigned>(memory["width"])});
   }
   return cards;
 }
@@ -102,6 +106,8 @@ std::uint64_t usual_l2_bytes(const Capabilities& device) {
 void take_identity(Capabilities& device, const Card& card, const std::vector<Card>& all) {
   device.pci_domain = card.domain;
   if (card.l2_bytes) device.cache_bytes = card.l2_bytes;
+  device.memory_mhz = card.memory_mhz;
+  device.memory_bus_bits = card.memory_bus_bits;
   // As in HIP, the digits themselves are the UUID. The partitions of one card may share theirs.
   if (std::ranges::count(all, card.id, &Card::id) == 1)
     std::ranges::copy(card.id, device.uuid.begin());

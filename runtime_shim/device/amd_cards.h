@@ -1,6 +1,6 @@
-// What AMD's OpenCL runtime leaves out of a card's identity: its PCI domain, its UUID and the size
-// of its L2 cache. Linux's amdkfd driver lists them for each card, in the order in which the
-// runtime finds the cards.
+// What AMD's OpenCL runtime leaves out of a card's identity: its PCI domain, its UUID, the size of
+// its L2 cache and its memory's speed. Linux's amdkfd driver lists them for each card, in the order
+// in which the runtime finds the cards.
 #pragma once
 
 #include "runtime_shim/device/capabilities.h"

@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/properties.h"
 
 #include "runtime_shim/device/clock_rate.h"
+#include "runtime_shim/device/memory_system.h"
 #include "runtime_shim/memory/storage.h"
 #include "runtime_shim/queue/build_pauses.h"
 
@@ -57,7 +58,7 @@ void describe_memory(const Capabilities& device, cudaDeviceProp& p) {
   p.reservedSharedMemPerBlock = device.nvidia_architecture >= 80 ? 1024 : 0;
   p.sharedMemPerMultiprocessor = p.sharedMemPerBlockOptin + p.reservedSharedMemPerBlock;
   p.ECCEnabled = device.error_correction;
-  p.l2CacheSize = clamped(device.cache_bytes);
+  p.l2CacheSize = clamped(l2_bytes_of(device));
   p.globalL1CacheSupported = p.localL1CacheSupported = device.cache_bytes != 0;
   p.integrated = device.unified_memory;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.managedMemory = 1;
@@ -119,6 +120,12 @@ cudaDeviceProp properties_of(const Capabilities& device) {
   describe_memory(device, p);
   describe_textures(p);
   return p;
+}
+
+void add_memory_speed(const Capabilities& device, cudaDeviceProp& p) {
+  const MemorySpeed speed = memory_speed_of(device);
+  p.memoryClockRate = clamped(std::uint64_t{speed.megahertz} * 1000);
+  p.memoryBusWidth = clamped(speed.bus_bits);
 }
 
 int attribute_of(const cudaDeviceProp& p, int attribute) {

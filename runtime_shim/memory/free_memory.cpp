@@ -1,37 +1,21 @@
 #include "runtime_shim/memory/free_memory.h"
 
+#include "runtime_shim/device/memory_system.h"
 #include "runtime_shim/memory/storage.h"
-#include "support/shared_library.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <optional>
 
 namespace cuport::runtime {
 namespace {
 
-template <class... Arguments> bool call_nvml(const char* name, Arguments... arguments) {
-  static const support::SharedLibrary library("libnvidia-ml.so.1");
-  const auto function = library.find<int(Arguments...)>(name);
-  return function && function(arguments...) == 0;
-}
-
 // OpenCL does not say what the driver itself and other processes hold.
 std::optional<std::uint64_t> ask_nvml(const Capabilities& device) {
-  static const bool has_started = call_nvml("nvmlInit_v2");
-  char bus[32];
-  std::snprintf(bus, sizeof bus, "%08x:%02x:%02x.0", device.pci_domain, device.pci_bus,
-                device.pci_device);
-  void* handle = nullptr;
-  struct {
-    std::uint64_t total, free, used;
-  } memory{};
-  if (!has_started || !call_nvml("nvmlDeviceGetHandleByPciBusId_v2", &bus[0], &handle) ||
-      !call_nvml("nvmlDeviceGetMemoryInfo", handle, &memory))
-    return std::nullopt;
+  const std::optional<double> free = ask_nvidia(device, support::Quantity::FreeBytes);
   // The driver takes a little more for page tables, and for kernels as it loads them.
-  constexpr std::uint64_t kDriversShare = 32 << 20;
-  return memory.free - std::min(memory.free, kDriversShare);
+  constexpr double kDriversShare = 32 << 20;
+  if (!free) return std::nullopt;
+  return static_cast<std::uint64_t>(std::max(*free - kDriversShare, 0.0));
 }
 
 } // namespace

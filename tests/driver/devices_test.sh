@@ -116,6 +116,14 @@ test_amd_cards() {
   ROCR_VISIBLE_DEVICES=0 expect 0 'run on the CPU' cuport devices
 }
 
+test_nvml_gives_what_the_sensors_read() {
+  gcc -shared -fPIC "$root/tests/report/mock_nvml.c" -o libraries/libnvidia-ml.so.1
+  gcc "$root/tests/driver/nvml_queries.c" -I"$BIN/../include" -L"$BIN/../lib" -lnvidia-ml -lcudart
+  MOCK_GPUS=3 expect 0 '^PASS$' ./a.out
+  rm $nvidia
+  expect 0 '^PASS$' ./a.out cpu
+}
+
 test_a_check_outlives_its_programs() {
   printf '#include <unistd.h>\nint main() { pause(); }\n' >hangs.cu
   echo 'int main() { fprintf(stderr, "last words"); abort(); }' >crashes.cu

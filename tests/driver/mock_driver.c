@@ -35,9 +35,11 @@ static cl_int list_devices(cl_platform_id id, cl_device_type type, cl_uint room,
 }
 
 static cl_int device_info(cl_device_id id, cl_uint what, size_t room, void* to, size_t* size) {
-  static const char extensions[] = "cl_khr_device_uuid";
+  static const char extensions[] = "cl_khr_device_uuid cl_khr_pci_bus_info";
+  static const cl_uint buses[] = {0x3b, 0x5e, 0x09}; /* The first two are mock_nvml.c's. */
   const int index = (int)((struct Object*)id - gpus);
   const unsigned char uuid[16] = {0xab, index, 0, 0, 0xcd};
+  const cl_device_pci_bus_info_khr place = {.pci_bus = buses[index]};
   const cl_device_type type = CL_DEVICE_TYPE_GPU;
   const void* const owner = &platform;
   const char* const board = getenv("MOCK_BOARD") ? getenv("MOCK_BOARD") : "";
@@ -49,6 +51,7 @@ static cl_int device_info(cl_device_id id, cl_uint what, size_t room, void* to, 
   case CL_DEVICE_PLATFORM: return answer((const void*)&owner, sizeof owner, room, to, size);
   case CL_DEVICE_EXTENSIONS: return answer(extensions, sizeof extensions, room, to, size);
   case CL_DEVICE_UUID_KHR: return answer(uuid, sizeof uuid, room, to, size);
+  case CL_DEVICE_PCI_BUS_INFO_KHR: return answer(&place, sizeof place, room, to, size);
   case CL_DEVICE_BOARD_NAME_AMD: return answer(board, strlen(board) + 1, room, to, size);
   default: return CL_INVALID_VALUE;
   }

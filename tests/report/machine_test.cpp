@@ -1,5 +1,5 @@
-#include "bench/machine/find_sensors.h"
 #include "bench/machine/fleet.h"
+#include "bench/machine/sensors.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -10,6 +10,11 @@
 
 namespace cuport::bench {
 namespace {
+
+using support::cpu_sensors;
+using support::gpu_sensors;
+using support::Quantity;
+using support::SensorPaths;
 
 double mock_seconds = 0;
 
@@ -56,6 +61,22 @@ TEST_F(SensorFiles, APresentDrawIsAveragedUnderTheLoad) {
   draw("130000000"); // The load has stopped.
   EXPECT_DOUBLE_EQ(sensors->read().watts.value(), 600);
   EXPECT_DOUBLE_EQ(sensors->read().watts.value(), 130);
+}
+
+TEST_F(SensorFiles, AmdGivesClocksAndMemoryOnRequest) {
+  const std::string card = "bus/pci/devices/0000:03:00.0/";
+  write(card + "hwmon/hwmon2/freq2_input", "400000000");
+  write(card + "hwmon/hwmon2/power1_cap", "300000000");
+  write(card + "pp_dpm_mclk", "S: 19Mhz\n0: 400Mhz *\n1: 1600Mhz\n");
+  write(card + "mem_info_vram_total", "68702699520");
+  write(card + "mem_info_vram_used", "702699520");
+  const auto sensors = gpu_sensors({0, 3, 0}, paths_);
+  EXPECT_DOUBLE_EQ(sensors->ask(Quantity::MemoryMegahertz).value(), 400);
+  EXPECT_DOUBLE_EQ(sensors->ask(Quantity::MostWatts).value(), 300);
+  EXPECT_EQ(sensors->ask(Quantity::MostMemoryMegahertz), 1600);
+  EXPECT_EQ(sensors->ask(Quantity::FreeBytes), 68e9);
+  for (const Quantity absent : {Quantity::Watts, Quantity::MostCoreMegahertz, Quantity::Celsius})
+    EXPECT_FALSE(sensors->ask(absent));
 }
 
 TEST(Sensors, AreSampledWhileALoadRuns) {

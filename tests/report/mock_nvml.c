@@ -29,8 +29,25 @@ int nvmlDeviceGetPowerUsage(void* device, unsigned* milliwatts) {
 }
 
 int nvmlDeviceGetClockInfo(void* device, int clock, unsigned* mhz) {
-  *mhz = 1755;
-  return device && clock == 1 ? kSuccess : kInvalidArgument;
+  *mhz = clock == 1 ? 1755 : 1593;
+  return device && (clock == 1 || clock == 2) ? kSuccess : kInvalidArgument;
+}
+
+int nvmlDeviceGetMaxClockInfo(void* device, int clock, unsigned* mhz) {
+  *mhz = clock == 1 ? 1980 : 2619;
+  return device == &full ? kSuccess : kNotSupported;
+}
+
+int nvmlDeviceGetMemoryBusWidth(void* device, unsigned* bits) {
+  *bits = 5120;
+  return device == &full ? kSuccess : kNotSupported;
+}
+
+int nvmlDeviceGetMemoryInfo(void* device, unsigned long long* total_free_and_used) {
+  total_free_and_used[0] = 80ULL << 30;
+  total_free_and_used[1] = 50ULL << 30;
+  total_free_and_used[2] = 30ULL << 30;
+  return device ? kSuccess : kInvalidArgument;
 }
 
 int nvmlDeviceGetTemperature(void* device, int sensor, unsigned* celsius) {

@@ -24,6 +24,7 @@ protected:
       write(node(card + 1) + "/caches/0/properties", "level 1\nsize 32\n");
       write(node(card + 1) + "/caches/1/properties", "level 2\nsize 4096\nsibling_map 1,1\n");
       write(node(card + 1) + "/caches/2/properties", "level 3\nsize 262144\n");
+      write(node(card + 1) + "/mem_banks/0/properties", "width 8192\nmem_clk_max 1300\n");
       write("dev/dri/renderD" + minor, "");
     }
     choose(nullptr, nullptr);
@@ -68,6 +69,8 @@ TEST_F(AmdCards, EachHasItsDomainUuidAndCache) {
   const runtime::Capabilities last = identified(4).back();
   EXPECT_EQ(std::string(last.uuid.begin(), last.uuid.end()), "aaaaaaaaaaaaaacb");
   EXPECT_EQ(last.cache_bytes, 4U << 20);
+  EXPECT_EQ(last.memory_mhz, 1300U);
+  EXPECT_EQ(last.memory_bus_bits, 8192U);
 }
 
 TEST_F(AmdCards, TheRuntimesListsApplyInTurn) {

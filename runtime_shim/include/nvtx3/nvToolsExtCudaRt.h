@@ -1,14 +1,15 @@
-// Names for the runtime's objects in NVIDIA's profilers. They do nothing.
+// Names for the runtime's objects, which only a profiler would show.
 #pragma once
 
 #include <driver_types.h>
 #include <nvtx3/nvToolsExt.h>
 
-// clang-format off
-static __inline__ void nvtxNameCudaDeviceA(int device, const char* name) { (void)device, (void)name; }
-static __inline__ void nvtxNameCudaStreamA(cudaStream_t stream, const char* name) { (void)stream, (void)name; }
-static __inline__ void nvtxNameCudaEventA(cudaEvent_t event, const char* name) { (void)event, (void)name; }
-// clang-format on
+CUPORT_NVTX_NAMER(nvtxNameCudaDeviceA, int, char)
+CUPORT_NVTX_NAMER(nvtxNameCudaDeviceW, int, wchar_t)
+CUPORT_NVTX_NAMER(nvtxNameCudaStreamA, cudaStream_t, char)
+CUPORT_NVTX_NAMER(nvtxNameCudaStreamW, cudaStream_t, wchar_t)
+CUPORT_NVTX_NAMER(nvtxNameCudaEventA, cudaEvent_t, char)
+CUPORT_NVTX_NAMER(nvtxNameCudaEventW, cudaEvent_t, wchar_t)
 
 #define nvtxNameCudaDevice nvtxNameCudaDeviceA
 #define nvtxNameCudaStream nvtxNameCudaStreamA

@@ -1,15 +1,15 @@
-#include "bench/machine/nvml.h"
+#include "support/sensors/nvml.h"
 
 #include "support/shared_library.h"
 
 #include <utility>
 
-namespace cuport::bench {
+namespace cuport::support {
 namespace {
 
 // The values that NVML's interface fixes.
 constexpr int kSuccess = 0, kFunctionNotFound = 13;
-constexpr int kMultiprocessorClock = 1, kDieTemperature = 0;
+constexpr int kMultiprocessorClock = 1, kMemoryClock = 2, kDieTemperature = 0;
 constexpr std::pair<unsigned long long, const char*> kThrottleBits[] = {{0x04, "power limit"},
                                                                         {0x08, "hardware slowdown"},
                                                                         {0x60, "temperature"},
@@ -39,12 +39,7 @@ public:
   }
 
   SensorReading read() override {
-    SensorReading reading{read_watts()};
-    unsigned value = 0;
-    if (call("nvmlDeviceGetClockInfo", device_, kMultiprocessorClock, &value) == kSuccess)
-      reading.clock_mhz = value;
-    if (call("nvmlDeviceGetTemperature", device_, kDieTemperature, &value) == kSuccess)
-      reading.celsius = value;
+    SensorReading reading{read_watts(), ask(Quantity::CoreMegahertz), ask(Quantity::Celsius)};
     unsigned long long reasons = 0;
     if (call("nvmlDeviceGetCurrentClocksEventReasons", device_, &reasons) != kSuccess &&
         call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &reasons) != kSuccess)
@@ -52,6 +47,27 @@ public:
     for (const auto& [bits, name] : kThrottleBits)
       if (reasons & bits) reading.throttling.append(reading.throttling.empty() ? "" : ", ") += name;
     return reading;
+  }
+
+  std::optional<double> ask(Quantity quantity) override {
+    using enum Quantity;
+    switch (quantity) {
+    case Watts: return number("nvmlDeviceGetPowerUsage", 1e-3);
+    case MostWatts: return number("nvmlDeviceGetPowerManagementLimit", 1e-3);
+    case Joules: return part<unsigned long long, 1>(0, "nvmlDeviceGetTotalEnergyConsumption", 1e-3);
+    case Celsius: return number("nvmlDeviceGetTemperature", 1, kDieTemperature);
+    case CoreMegahertz: return number("nvmlDeviceGetClockInfo", 1, kMultiprocessorClock);
+    case MostCoreMegahertz: return number("nvmlDeviceGetMaxClockInfo", 1, kMultiprocessorClock);
+    case MemoryMegahertz: return number("nvmlDeviceGetClockInfo", 1, kMemoryClock);
+    case MostMemoryMegahertz: return number("nvmlDeviceGetMaxClockInfo", 1, kMemoryClock);
+    case MemoryBusBits: return number("nvmlDeviceGetMemoryBusWidth", 1);
+    case TotalBytes: return part<unsigned long long, 3>(0, "nvmlDeviceGetMemoryInfo", 1);
+    case FreeBytes: return part<unsigned long long, 3>(1, "nvmlDeviceGetMemoryInfo", 1);
+    case BusyPercent: return part<unsigned, 2>(0, "nvmlDeviceGetUtilizationRates", 1);
+    case MemoryBusyPercent: return part<unsigned, 2>(1, "nvmlDeviceGetUtilizationRates", 1);
+    case FanPercent: return number("nvmlDeviceGetFanSpeed", 1);
+    }
+    return std::nullopt;
   }
 
   std::string source() const override { return "NVML"; }
@@ -69,6 +85,18 @@ private:
   template <class... Arguments> int call(const char* name, Arguments... arguments) const {
     const auto function = library_.find<int(Arguments...)>(name);
     return function ? function(arguments...) : kFunctionNotFound;
+  }
+
+  // One field of an answer that has kFields of one type.
+  template <class T, int kFields>
+  std::optional<double> part(int field, const char* name, double scale, auto... which) const {
+    T fields[kFields] = {};
+    if (call(name, device_, which..., &fields[0]) != kSuccess) return std::nullopt;
+    return scale * static_cast<double>(fields[field]);
+  }
+
+  std::optional<double> number(const char* name, double scale, auto... which) const {
+    return part<unsigned, 1>(0, name, scale, which...);
   }
 
   std::string describe(int status) const {
@@ -115,4 +143,4 @@ std::unique_ptr<Sensors> open_nvml(const PciAddress& address, const SensorPaths&
   return nvml;
 }
 
-} // namespace cuport::bench
+} // namespace cuport::support

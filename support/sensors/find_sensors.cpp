@@ -1,13 +1,13 @@
-#include "bench/machine/find_sensors.h"
+#include "support/sensors/find_sensors.h"
 
-#include "bench/machine/nvml.h"
+#include "support/sensors/nvml.h"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <cmath>
-#include <condition_variable>
-#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -15,19 +15,10 @@
 #include <utility>
 #include <vector>
 
-namespace cuport::bench {
+namespace cuport::support {
 namespace {
 
 namespace fs = std::filesystem;
-
-SensorPaths with_clock(SensorPaths paths) {
-  if (paths.seconds) return paths;
-  paths.seconds = [] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch())
-        .count();
-  };
-  return paths;
-}
 
 // Sorted, and empty if there is no such folder.
 std::vector<fs::path> entries(const fs::path& folder, const std::string& prefix) {
@@ -49,6 +40,15 @@ std::optional<double> read_number(const fs::path& file, double scale = 1) {
   double value = 0;
   if (!(std::ifstream(file) >> value)) return std::nullopt;
   return value * scale;
+}
+
+// Each line is a level, as in "1: 1600Mhz *".
+std::optional<double> highest_level(const fs::path& file) {
+  std::optional<double> highest;
+  std::ifstream lines(file);
+  for (std::string level, rest; lines >> level; std::getline(lines, rest))
+    if (double megahertz = 0; lines >> megahertz) highest = std::max(highest, {megahertz});
+  return highest;
 }
 
 std::string why_unreadable(const fs::path& file) {
@@ -100,6 +100,15 @@ public:
     return std::nullopt;
   }
 
+  std::optional<double> watts_now() const {
+    if (is_empty()) return std::nullopt;
+    EnergyMeter apart = *this;
+    apart.watts();
+    if (!apart.time_) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return apart.watts();
+  }
+
 private:
   double (*seconds_)();
   std::vector<Counter> counters_;
@@ -133,15 +142,16 @@ bool shares_its_socket(const fs::path& card) {
 class Hwmon final : public Sensors {
 public:
   Hwmon(const fs::path& card, fs::path folder, const SensorPaths& paths)
-      : folder_(std::move(folder)), energy_(paths.seconds), is_half_(shares_its_socket(card)) {
+      : card_(card), folder_(std::move(folder)), energy_(paths.seconds),
+        is_half_(shares_its_socket(card)) {
     std::error_code error;
     if (fs::exists(folder_ / "energy1_input", error)) energy_.add({folder_ / "energy1_input", 0});
   }
 
   void sample() override {
-    watts_.add(first_of({"power1_average", "power1_input"}, 1e-6));
-    clock_mhz_.add(first_of({"freq1_input"}, 1e-6));
-    celsius_.add(first_of({"temp1_input", "temp2_input"}, 1e-3));
+    watts_.add(draw());
+    clock_mhz_.add(ask(Quantity::CoreMegahertz));
+    celsius_.add(ask(Quantity::Celsius));
     is_sampled_ = true;
   }
 
@@ -155,6 +165,31 @@ public:
     return reading;
   }
 
+  std::optional<double> ask(Quantity quantity) override {
+    using enum Quantity;
+    if (is_half_ && (quantity == Watts || quantity == MostWatts || quantity == Joules))
+      return std::nullopt;
+    switch (quantity) {
+    case Watts: return draw() ? draw() : energy_.watts_now();
+    case MostWatts: return first_of({"power1_cap", "power1_max"}, 1e-6);
+    case Joules: return first_of({"energy1_input"}, 1e-6);
+    case Celsius: return first_of({"temp1_input", "temp2_input"}, 1e-3);
+    case CoreMegahertz: return first_of({"freq1_input"}, 1e-6);
+    case MostCoreMegahertz: return highest_level(card_ / "pp_dpm_sclk");
+    case MemoryMegahertz: return first_of({"freq2_input"}, 1e-6);
+    case MostMemoryMegahertz: return highest_level(card_ / "pp_dpm_mclk");
+    case TotalBytes: return read_number(card_ / "mem_info_vram_total");
+    case FreeBytes: {
+      const auto total = ask(TotalBytes), used = read_number(card_ / "mem_info_vram_used");
+      return total && used ? std::optional(*total - *used) : std::nullopt;
+    }
+    case BusyPercent: return read_number(card_ / "gpu_busy_percent");
+    case MemoryBusyPercent: return read_number(card_ / "mem_busy_percent");
+    case FanPercent: return read_number(folder_ / "pwm1", 100.0 / 255);
+    default: return std::nullopt;
+    }
+  }
+
   std::string source() const override { return "hwmon"; }
   std::string why_no_power() const override {
     if (is_half_) {
@@ -165,13 +200,15 @@ public:
   }
 
 private:
+  std::optional<double> draw() const { return first_of({"power1_average", "power1_input"}, 1e-6); }
+
   std::optional<double> first_of(std::initializer_list<const char*> files, double scale) const {
     for (const char* file : files)
       if (const auto value = read_number(folder_ / file, scale); value > 0) return value;
     return std::nullopt;
   }
 
-  fs::path folder_;
+  fs::path card_, folder_;
   EnergyMeter energy_;
   bool is_half_, is_sampled_ = false;
   Mean watts_, clock_mhz_, celsius_;
@@ -188,7 +225,21 @@ public:
   }
 
   SensorReading read() override {
-    return {energy_.is_empty() ? std::nullopt : energy_.watts(), mean_clock(), temperature()};
+    return {energy_.is_empty() ? std::nullopt : energy_.watts(), ask(Quantity::CoreMegahertz),
+            temperature()};
+  }
+
+  std::optional<double> ask(Quantity quantity) override {
+    const auto bytes = [](int pages) { return 1.0 * sysconf(pages) * getpagesize(); };
+    switch (quantity) {
+    case Quantity::Watts: return energy_.watts_now();
+    case Quantity::Celsius: return temperature();
+    case Quantity::CoreMegahertz: return mean_clock("scaling_cur_freq");
+    case Quantity::MostCoreMegahertz: return mean_clock("cpuinfo_max_freq");
+    case Quantity::TotalBytes: return bytes(_SC_PHYS_PAGES);
+    case Quantity::FreeBytes: return bytes(_SC_AVPHYS_PAGES);
+    default: return std::nullopt;
+    }
   }
 
   std::string source() const override { return energy_.is_empty() ? "" : "RAPL"; }
@@ -197,10 +248,10 @@ public:
   }
 
 private:
-  std::optional<double> mean_clock() const {
+  std::optional<double> mean_clock(const char* file) const {
     Mean mhz;
     for (const fs::path& policy : entries(sysfs_ / "devices/system/cpu/cpufreq", "policy"))
-      mhz.add(read_number(policy / "scaling_cur_freq", 1e-3));
+      mhz.add(read_number(policy / file, 1e-3));
     return mhz.take();
   }
 
@@ -231,46 +282,20 @@ private:
 
 } // namespace
 
-std::string to_string(const PciAddress& address) {
-  char text[32];
-  std::snprintf(text, sizeof text, "%04x:%02x:%02x.0", address.domain, address.bus, address.device);
-  return text;
-}
-
 std::unique_ptr<Sensors> gpu_sensors(const PciAddress& address, const SensorPaths& paths) {
   // The host bridge has this address. Guessing among the cards could give another one's power.
   if (address.domain == 0 && address.bus == 0 && address.device == 0)
     return std::make_unique<NoSensors>("the driver gives no PCI address for this device");
   const fs::path card = fs::path(paths.sysfs) / "bus/pci/devices" / to_string(address);
   if (const std::vector<fs::path> chips = entries(card / "hwmon", "hwmon"); !chips.empty())
-    return std::make_unique<Hwmon>(card, chips.front(), with_clock(paths));
+    return std::make_unique<Hwmon>(card, chips.front(), paths);
   std::string problem;
-  if (auto nvml = open_nvml(address, with_clock(paths), problem)) return nvml;
+  if (auto nvml = open_nvml(address, paths, problem)) return nvml;
   return std::make_unique<NoSensors>(to_string(address) + " has no hwmon, and " + problem);
 }
 
 std::unique_ptr<Sensors> cpu_sensors(const SensorPaths& paths) {
-  return std::make_unique<Processor>(with_clock(paths));
+  return std::make_unique<Processor>(paths);
 }
 
-void sample_while(Sensors& sensors, const std::function<void()>& load) {
-  const std::jthread sampler([&](const std::stop_token& stop) {
-    constexpr std::chrono::milliseconds kInterval(20);
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!never.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); }))
-      sensors.sample();
-  });
-  load();
-}
-
-std::unique_ptr<Sensors> sensors_of(const Device& device) {
-  if (device.kind == "cpu") return cpu_sensors();
-  PciAddress address;
-  const int parts =
-      std::sscanf(device.pci.c_str(), "%x:%x:%x", &address.domain, &address.bus, &address.device);
-  return parts == 3 ? gpu_sensors(address) : nullptr;
-}
-
-} // namespace cuport::bench
+} // namespace cuport::support

@@ -1,0 +1,5 @@
+set(lib ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_library(nvidia-ml_static STATIC api.cpp)
+target_include_directories(nvidia-ml_static PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
+set_target_properties(nvidia-ml_static PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${lib})
+file(WRITE ${lib}/libnvidia-ml.so "GROUP(libnvidia-ml_static.a libcudart_static.a -lstdc++ -lm)\n")

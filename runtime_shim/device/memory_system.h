@@ -1,0 +1,20 @@
+// The figures of a device's memory that OpenCL leaves out, and that benchmarks divide by.
+#pragma once
+
+#include "runtime_shim/device/capabilities.h"
+#include "support/sensors/sensors.h"
+
+namespace cuport::runtime {
+
+struct MemorySpeed {
+  unsigned megahertz, bus_bits;
+};
+
+// None of these is ever 0. docs/runtime.md states where each comes from.
+MemorySpeed memory_speed_of(const Capabilities& device);
+std::uint64_t l2_bytes_of(const Capabilities& device);
+
+// From NVML, if it is NVIDIA's card. The caller holds the runtime's lock.
+std::optional<double> ask_nvidia(const Capabilities& device, support::Quantity quantity);
+
+} // namespace cuport::runtime
