@@ -7,16 +7,15 @@ target_link_libraries(cuport_routines PUBLIC Boost::headers)
 
 add_subdirectory(blas)
 add_subdirectory(nvml)
-add_subdirectory(rand)
 add_subdirectory(rtc)
 
 # They go into the runtime's archive, so that the one runtime of a process has them all.
 target_sources(cudart_static PRIVATE
-  $<TARGET_OBJECTS:cuport_routines>
-  $<TARGET_OBJECTS:cuport_blas_objects> $<TARGET_OBJECTS:cuport_random_objects>)
+  $<TARGET_OBJECTS:cuport_routines> $<TARGET_OBJECTS:cuport_blas_objects>)
 
 # The others have archives of their own, and use the runtime through its C calls.
 include(common/library.cmake)
 add_subdirectory(fft)
+add_subdirectory(rand)
 add_subdirectory(solver)
 add_subdirectory(sparse)

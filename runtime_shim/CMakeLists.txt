@@ -32,8 +32,7 @@ target_link_libraries(cudart_static PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 add_library(cublas_static ALIAS cudart_static)
 set_property(SOURCE api/one_runtime.cpp PROPERTY OBJECT_DEPENDS ${forward})
 add_custom_command(TARGET cudart_static POST_BUILD VERBATIM
-  BYPRODUCTS ${lib}/libcudart_static.a ${lib}/libcublas_static.a ${lib}/libcurand_static.a
-             cudart_jumps.o cublas_jumps.o curand_jumps.o
+  BYPRODUCTS ${lib}/libcudart_static.a ${lib}/libcublas_static.a cudart_jumps.o cublas_jumps.o
   COMMAND ${forward} $<TARGET_FILE:cudart_static> ${lib} ${work} ${CMAKE_C_COMPILER} ${CMAKE_NM}
           ${CMAKE_OBJCOPY} ${CMAKE_AR})
 
@@ -53,10 +52,7 @@ endforeach()
 # with a shared library, -lcudart may stand before the objects that call it.
 file(REMOVE ${lib}/libcudart.so)
 file(WRITE ${lib}/libcudart.so "EXTERN(cudaMalloc)\nGROUP(libcudart_static.a -lstdc++ -lm)\n")
-foreach(library cublas curand)
-  file(WRITE ${lib}/lib${library}.so "GROUP(lib${library}_static.a libcudart_static.a -lstdc++ -lm)\n")
-endforeach()
-file(CREATE_LINK libcurand_static.a ${lib}/libcurand.a SYMBOLIC)
+file(WRITE ${lib}/libcublas.so "GROUP(libcublas_static.a libcudart_static.a -lstdc++ -lm)\n")
 
 # Build files name these two. What cuport has of them is in the runtime, so -lcuda leads there.
 file(WRITE ${lib}/libcudadevrt.a "!<arch>\n")

@@ -71,7 +71,6 @@ Words nvcc_command(const std::string& nvcc, const Words& words, const BuiltProgr
       ++i;
   }
   if (ported.calls_cublas) command.emplace_back("-lcublas");
-  if (ported.calls_curand) command.emplace_back("-lcurand");
   for (const std::string& library : ported.libraries) command.push_back("-l" + library);
   const fs::path root = fs::canonical(nvcc).parent_path().parent_path();
   for (const char* folder : {"lib64", "lib"})

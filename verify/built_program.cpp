@@ -64,7 +64,6 @@ void BuiltProgram::add(const std::string& file) {
   constexpr std::string_view kMagic = "CUPORTMD";
   const MappedFile mapped(file);
   calls_cublas |= !from(mapped.bytes(), "linked with cuport's cublas").empty();
-  calls_curand |= !from(mapped.bytes(), "linked with cuport's curand").empty();
   has_runtime |= !from(mapped.bytes(), "CUPORT_REFERENCE_LIBRARY").empty();
   // The shim has the magic word too, but with no checksum after it.
   for (std::string_view rest = from(mapped.bytes(), kMagic); rest.size() >= module::kHeaderSize;

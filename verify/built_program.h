@@ -14,7 +14,7 @@ struct BuiltProgram {
   bool has_own_modules = false;     // Not only those of cuport's libraries.
   bool has_reference = false;       // Its own modules had CPU kernels.
   std::set<std::string> libraries;  // Those whose modules it has, as -l names them.
-  bool calls_cublas = false, calls_curand = false;
+  bool calls_cublas = false;
 
   // Adds the modules of a shared library that the program loads by itself.
   void add(const std::string& file);

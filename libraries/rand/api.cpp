@@ -1,30 +1,25 @@
-// cuRAND's C entry points. Numbers for a device are made on the host and copied in stream order.
-#include "libraries/rand/sequence.h"
+// cuRAND's C entry points.
+#include "libraries/rand/generator.h"
 
-#include <cmath>
 #include <cstdio>
 #include <string>
 
 using namespace cuport::random;
 
-struct curandGenerator_st {
-  Settings settings;
-  bool on_host = false;
-  cudaStream_t stream = nullptr;
-  std::unique_ptr<Sequence> sequence; // Made at first use, and again after a new setting.
+struct curandGenerator_st : Generator {
+  using Generator::Generator;
 };
 
 namespace {
 
 curandStatus_t guarded(auto work) noexcept {
-  try {
-    work();
-    return CURAND_STATUS_SUCCESS;
-  } catch (const Failure& failure) {
-    return failure.status;
-  } catch (const std::exception&) {
-    return CURAND_STATUS_ALLOCATION_FAILED;
-  }
+  constexpr cuport::libraries::Statuses kStatuses{.no_device = CURAND_STATUS_INITIALIZATION_FAILED,
+                                                  .no_memory = CURAND_STATUS_ALLOCATION_FAILED,
+                                                  .invalid = CURAND_STATUS_LAUNCH_FAILURE,
+                                                  .unsupported = CURAND_STATUS_LAUNCH_FAILURE,
+                                                  .failed = CURAND_STATUS_LAUNCH_FAILURE,
+                                                  .internal = CURAND_STATUS_INTERNAL_ERROR};
+  return static_cast<curandStatus_t>(cuport::libraries::guarded("cuRAND", kStatuses, work));
 }
 
 curandStatus_t with(curandGenerator_t generator, auto work) noexcept {
@@ -35,7 +30,7 @@ curandStatus_t with(curandGenerator_t generator, auto work) noexcept {
 // For what works under cuRAND, so that the status alone would not explain the failure.
 [[noreturn]] void lack(const std::string& what, curandStatus_t status) {
   std::fprintf(stderr, "cuport: cuRAND's %s is not supported\n", what.c_str());
-  throw Failure{status};
+  throw cuport::libraries::Refusal{status};
 }
 
 bool is_quasi(const Settings& settings) { return settings.type >= CURAND_RNG_QUASI_DEFAULT; }
@@ -58,75 +53,32 @@ curandRngType_t supported(curandRngType_t type) {
   case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64: instead("scrambled Sobol", "plain Sobol"); break;
   default: break;
   }
-  throw Failure{CURAND_STATUS_TYPE_ERROR};
+  throw cuport::libraries::Refusal{CURAND_STATUS_TYPE_ERROR};
 }
 
 curandStatus_t create(curandGenerator_t* generator, curandRngType_t type, bool on_host) {
   return guarded([&] {
     require(generator != nullptr, CURAND_STATUS_INITIALIZATION_FAILED);
     *generator = nullptr;
-    *generator = new curandGenerator_st{{supported(type)}, on_host};
+    *generator = new curandGenerator_st(supported(type), on_host);
   });
 }
 
 curandStatus_t change(curandGenerator_t generator, auto edit) {
-  return with(generator, [&](curandGenerator_st& it) {
-    Settings next = it.settings;
-    if (it.sequence) next.offset = it.sequence->position();
-    const Settings before = next;
+  return with(generator, [&](Generator& it) {
+    Settings next = it.settings();
     edit(next);
-    if (next == before) return;
-    it.settings = next;
-    it.sequence.reset();
+    if (next != it.settings()) it.restart(next);
   });
-}
-
-Sequence& sequence_of(curandGenerator_st& generator) {
-  const Settings& settings = generator.settings;
-  if (generator.sequence) return *generator.sequence;
-  switch (settings.type) {
-  case CURAND_RNG_PSEUDO_XORWOW: generator.sequence = xorwow_sequence(settings); break;
-  case CURAND_RNG_QUASI_SOBOL32: generator.sequence = sobol_sequence<unsigned>(settings); break;
-  case CURAND_RNG_QUASI_SOBOL64:
-    generator.sequence = sobol_sequence<unsigned long long>(settings);
-    break;
-  default: generator.sequence = philox_sequence(settings); break;
-  }
-  return *generator.sequence;
 }
 
 template <class T>
-curandStatus_t generate(curandGenerator_t generator, T* out, size_t count, auto fill) {
-  return with(generator, [&](curandGenerator_st& it) {
-    require(out != nullptr || count == 0, CURAND_STATUS_LAUNCH_FAILURE);
-    if (it.on_host) return fill(sequence_of(it), std::span(out, count));
-    cudaStreamCaptureStatus capture{};
-    cudaStreamIsCapturing(it.stream, &capture);
-    require(capture == cudaStreamCaptureStatusNone, CURAND_STATUS_LAUNCH_FAILURE);
-    std::vector<T> numbers(count);
-    fill(sequence_of(it), std::span(numbers));
-    // The runtime has taken its copy of pageable memory when this returns.
-    require(cudaMemcpyAsync(out, numbers.data(), count * sizeof(T), cudaMemcpyHostToDevice,
-                            it.stream) == cudaSuccess,
-            CURAND_STATUS_LAUNCH_FAILURE);
+curandStatus_t generate(const char* routine, curandGenerator_t generator, T* out, size_t count,
+                        Distribution distribution = Distribution::Uniform, T mean = 0,
+                        T deviation = 0) {
+  return with(generator, [&](Generator& it) {
+    it.fill<T>(routine, {count, 0, distribution, mean, deviation}, out);
   });
-}
-
-constexpr auto kBits = [](Sequence& sequence, auto out) { sequence.bits(out); };
-constexpr auto kUniform = [](Sequence& sequence, auto out) { sequence.uniform(out); };
-
-template <class T> auto normal(T mean, T deviation) {
-  return [=](Sequence& sequence, std::span<T> out) {
-    sequence.normal(out);
-    for (T& number : out) number = mean + deviation * number;
-  };
-}
-
-template <class T> auto log_normal(T mean, T deviation) {
-  return [=](Sequence& sequence, std::span<T> out) {
-    normal(mean, deviation)(sequence, out);
-    for (T& number : out) number = std::exp(number);
-  };
 }
 
 template <class Word, std::size_t kCount>
@@ -160,7 +112,7 @@ curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
 }
 
 curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream) {
-  return with(generator, [&](curandGenerator_st& it) { it.stream = stream; });
+  return with(generator, [&](curandGenerator_st& it) { it.set_stream(stream); });
 }
 
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
@@ -173,8 +125,9 @@ curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
 
 curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
   return with(generator, [&](curandGenerator_st& it) {
-    it.settings.offset = offset;
-    it.sequence.reset();
+    Settings next = it.settings();
+    next.offset = offset;
+    it.restart(next);
   });
 }
 
@@ -203,44 +156,44 @@ curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generat
 }
 
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
-  return with(generator, sequence_of);
+  return with(generator, [](Generator& it) { it.prepare(); });
 }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* out, size_t count) {
-  return generate(generator, out, count, kBits);
+  return generate(__func__, generator, out, count);
 }
 
 curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long* out,
                                       size_t count) {
-  return generate(generator, out, count, kBits);
+  return generate(__func__, generator, out, count);
 }
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* out, size_t count) {
-  return generate(generator, out, count, kUniform);
+  return generate(__func__, generator, out, count);
 }
 
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* out, size_t count) {
-  return generate(generator, out, count, kUniform);
+  return generate(__func__, generator, out, count);
 }
 
 curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* out, size_t count,
                                     float mean, float deviation) {
-  return generate(generator, out, count, normal(mean, deviation));
+  return generate(__func__, generator, out, count, Distribution::Normal, mean, deviation);
 }
 
 curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* out, size_t count,
                                           double mean, double deviation) {
-  return generate(generator, out, count, normal(mean, deviation));
+  return generate(__func__, generator, out, count, Distribution::Normal, mean, deviation);
 }
 
 curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* out, size_t count,
                                        float mean, float deviation) {
-  return generate(generator, out, count, log_normal(mean, deviation));
+  return generate(__func__, generator, out, count, Distribution::LogNormal, mean, deviation);
 }
 
 curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* out, size_t count,
                                              double mean, double deviation) {
-  return generate(generator, out, count, log_normal(mean, deviation));
+  return generate(__func__, generator, out, count, Distribution::LogNormal, mean, deviation);
 }
 
 curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t** vectors,

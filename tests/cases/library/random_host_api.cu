@@ -8,16 +8,42 @@ constexpr size_t kCount = 270006;
 
 template <class T, class Call, class... More>
 double last_of(Call call, curandGenerator_t generator, More... more) {
-  T *numbers = device_array<T>(kCount);
-  CUDA_OK(call(generator, numbers, kCount, more...));
-  const T last = download(numbers, kCount).back();
-  cudaFree(numbers);
-  return last;
+  std::vector<T> numbers(kCount);
+  CUDA_OK(call(generator, numbers.data(), kCount, more...));
+  return numbers.back();
+}
+
+// Each call starts at an odd place, where the one before it ended.
+void check_device_against_host(curandRngType_t type) {
+  curandGenerator_t host, device;
+  CUDA_OK(curandCreateGeneratorHost(&host, type));
+  CUDA_OK(curandCreateGenerator(&device, type));
+  for (curandGenerator_t each : {host, device}) {
+    curandSetPseudoRandomGeneratorSeed(each, 99);
+    curandSetQuasiRandomGeneratorDimensions(each, 3);
+    CUDA_OK(curandSetGeneratorOffset(each, 1234567));
+  }
+  const auto same = [&](auto zero, size_t count, double tolerance, auto call, auto... more) {
+    std::vector<decltype(zero)> want(count + 1, 7);
+    auto *const numbers = upload(want);
+    CUDA_OK(call(host, want.data(), count, more...));
+    CUDA_OK(call(device, numbers, count, more...));
+    const auto got = download(numbers, count + 1);
+    for (size_t i = 0; i <= count; ++i) CHECK_NEAR(got[i], want[i], tolerance);
+  };
+  same(0.0f, type == CURAND_RNG_PSEUDO_PHILOX4_32_10 ? kCount : 9003, 1e-7, curandGenerateUniform);
+  same(0.0, 603, 1e-15, curandGenerateUniformDouble);
+  same(0.0f, 606, 2e-5, curandGenerateNormal, 1.0f, 2.0f);
+  same(0.0, 606, 1e-9, curandGenerateLogNormalDouble, 0.0, 0.5);
+  if (type == CURAND_RNG_QUASI_SOBOL64) same(0ULL, 9, 0, curandGenerateLongLong);
+  if (type == CURAND_RNG_PSEUDO_DEFAULT) same(0U, 9, 0, curandGenerate);
+  CUDA_OK(curandDestroyGenerator(host));
+  CUDA_OK(curandDestroyGenerator(device));
 }
 
 void check_generator(curandRngType_t type, const std::vector<double> &want) {
   curandGenerator_t generator;
-  CUDA_OK(curandCreateGenerator(&generator, type));
+  CUDA_OK(curandCreateGeneratorHost(&generator, type));
   const bool is_quasi = type >= CURAND_RNG_QUASI_DEFAULT;
   CHECK_EQ(curandSetPseudoRandomGeneratorSeed(generator, 1ULL << 40),
            is_quasi ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_SUCCESS);
@@ -33,6 +59,7 @@ void check_generator(curandRngType_t type, const std::vector<double> &want) {
   got.push_back(last_of<float>(curandGenerateUniform, generator));
   for (size_t i = 0; i < got.size(); ++i) CHECK_NEAR(got[i], want[i], 2e-5);
   CUDA_OK(curandDestroyGenerator(generator));
+  check_device_against_host(type);
 }
 
 __global__ void draw(unsigned *directions, float *out) {
