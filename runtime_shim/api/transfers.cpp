@@ -37,15 +37,27 @@ cudaError_t copy_3d(const cudaMemcpy3DParms* parameters, cudaStream_t stream, Ca
   });
 }
 
-cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t size,
-                      cudaStream_t stream, Call call) {
-  const cudaError_t error = guarded([&] {
+cudaError_t prepare_peers(int to_device, int from_device, Call call) {
+  return guarded([&] {
     for (const int ordinal : {to_device, from_device}) {
       Device& device = device_at(ordinal);
       if (call == Call::Synchronous) synchronize(device);
     }
   });
+}
+
+cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t size,
+                      cudaStream_t stream, Call call) {
+  const cudaError_t error = prepare_peers(to_device, from_device, call);
   return error ? error : copy_1d(to, from, size, cudaMemcpyDeviceToDevice, stream, call);
+}
+
+cudaError_t copy_3d_peer(const cudaMemcpy3DPeerParms* p, cudaStream_t stream, Call call) {
+  if (!p) return copy_3d(nullptr, stream, call);
+  const cudaMemcpy3DParms plain{p->srcArray, p->srcPos, p->srcPtr, p->dstArray,
+                                p->dstPos,   p->dstPtr, p->extent, cudaMemcpyDeviceToDevice};
+  const cudaError_t error = prepare_peers(p->dstDevice, p->srcDevice, call);
+  return error ? error : copy_3d(&plain, stream, call);
 }
 
 cudaError_t to_symbol(const void* symbol, const void* from, size_t size, size_t offset,
@@ -112,6 +124,14 @@ cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_d
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                 size_t size, cudaStream_t stream) {
   return copy_peer(to, to_device, from, from_device, size, stream, kAsync);
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* copy) {
+  return copy_3d_peer(copy, nullptr, kSync);
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* copy, cudaStream_t stream) {
+  return copy_3d_peer(copy, stream, kAsync);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,

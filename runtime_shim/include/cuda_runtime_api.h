@@ -114,6 +114,8 @@ cudaError_t CUPORT_IN_STREAM(cudaMemcpy3D, (const cudaMemcpy3DParms* copy));
 CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpy3DAsync, (const cudaMemcpy3DParms* copy, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyPeer, (void* to, int to_device, const void* from, int from_device, size_t size));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyPeerAsync, (void* to, int to_device, const void* from, int from_device, size_t size, CUPORT_STREAM));
+cudaError_t CUPORT_IN_STREAM(cudaMemcpy3DPeer, (const cudaMemcpy3DPeerParms* copy));
+cudaError_t CUPORT_IN_STREAM(cudaMemcpy3DPeerAsync, (const cudaMemcpy3DPeerParms* copy, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyToSymbol, (const void* symbol, const void* from, size_t size, size_t offset CUPORT_DEFAULT(0), cudaMemcpyKind kind CUPORT_DEFAULT(cudaMemcpyHostToDevice)));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyToSymbolAsync, (const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t size, size_t offset CUPORT_DEFAULT(0), cudaMemcpyKind kind CUPORT_DEFAULT(cudaMemcpyDeviceToHost)));

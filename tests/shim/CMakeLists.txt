@@ -103,6 +103,11 @@ add_program_test(variants_on_trial background ../case.sh run
                  ENVIRONMENT CUPORT_SPECIALIZE=1 CUPORT_CACHE_DIR=)
 add_program_test(variants_on_trial turns ../case.sh run
                  ENVIRONMENT CUPORT_SPECIALIZE=1 CUPORT_CACHE_DIR= CUDA_MODULE_LOADING=LAZY)
+add_program_test(two_devices both ../case.sh run ENVIRONMENT CUPORT_DEVICE=0,0)
+if(CUPORT_AMD_VENDORS)
+  add_program_test(two_devices amd program.sh stops TEXT "device 1 cannot reach memory"
+                   ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS} CUPORT_DEVICE=0,0)
+endif()
 add_program_test(waiting_loops notes program.sh notes)
 if(CUPORT_AMD_VENDORS)
   foreach(processor IN LISTS CUPORT_AMD_PROCESSORS)
