@@ -115,12 +115,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  return guarded([&] {
-    cudaDeviceProp properties = properties_of(capabilities_of(device));
-    if (attribute == cudaDevAttrMemoryClockRate || attribute == cudaDevAttrGlobalMemoryBusWidth)
-      add_memory_speed(capabilities_of(device), properties);
-    deref(value) = attribute_of(properties, attribute);
-  });
+  return guarded([&] { deref(value) = attribute_of(capabilities_of(device), attribute); });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {

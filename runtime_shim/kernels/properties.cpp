@@ -128,7 +128,10 @@ void add_memory_speed(const Capabilities& device, cudaDeviceProp& p) {
   p.memoryBusWidth = clamped(speed.bus_bits);
 }
 
-int attribute_of(const cudaDeviceProp& p, int attribute) {
+int attribute_of(const Capabilities& device, int attribute) {
+  cudaDeviceProp p = properties_of(device);
+  if (attribute == cudaDevAttrMemoryClockRate || attribute == cudaDevAttrGlobalMemoryBusWidth)
+    add_memory_speed(device, p);
   switch (attribute) {
 #define ATTRIBUTE(name, field)                                                                     \
   case cudaDevAttr##name: return clamped(p.field);

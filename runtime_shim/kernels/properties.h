@@ -10,7 +10,7 @@ cudaDeviceProp properties_of(const Capabilities& device);
 void add_memory_speed(const Capabilities& device, cudaDeviceProp& properties);
 
 // Throws cudaErrorInvalidValue for a number that is no cudaDeviceAttr.
-int attribute_of(const cudaDeviceProp& properties, int attribute);
+int attribute_of(const Capabilities& device, int attribute);
 
 // Builds the kernel, to learn what it needs.
 cudaFuncAttributes attributes_of(LoadedKernel& kernel);

@@ -44,11 +44,11 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return driver_call([&] {
-    const cudaDeviceProp properties = properties_at(device);
+    const Capabilities& found = capabilities_of(device);
     const bool is_absent = attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED ||
                            (attribute >= CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED &&
                             attribute <= CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED);
-    deref(value) = is_absent ? 0 : attribute_of(properties, attribute);
+    deref(value) = is_absent ? 0 : attribute_of(found, attribute);
   });
 }
 
