@@ -1,7 +1,7 @@
 # The parts of a toolkit that nothing compiles: links, linker scripts and empty libraries.
 set(toolkit ${PROJECT_BINARY_DIR})
 file(MAKE_DIRECTORY ${toolkit}/lib ${toolkit}/share/cuport ${toolkit}/cuda/bin)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime_shim/include ${toolkit}/include SYMBOLIC)
+include(${CMAKE_CURRENT_LIST_DIR}/headers.cmake)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/translator/builtins ${toolkit}/share/cuport/builtins SYMBOLIC)
 file(CREATE_LINK lib ${toolkit}/lib64 SYMBOLIC)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/link ${toolkit}/libexec/cuport/link COPYONLY)

@@ -15,8 +15,6 @@ OPTIONAL_HEADERS = [
     "cuComplex.h",
     "cooperative_groups/memcpy_async.h",
     "cooperative_groups/reduce.h",
-    "cuda/atomic",
-    "cuda/pipeline",
     "cuda_pipeline.h",
 ]
 

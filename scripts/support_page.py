@@ -38,7 +38,7 @@ SECTIONS = {
     r"narrow/|cuda_(fp|bf)16": "`cuda_fp16.h` and `cuda_bf16.h`",
     r"cuComplex": "`cuComplex.h`",
     r"groups": "`cooperative_groups.h`",
-    r"cuda/|cuda_pipeline|group_copy": "`cuda/barrier`, `cuda/pipeline` and `cuda/atomic`",
+    r"cuda_pipeline|cuda_awbarrier": "`cuda_pipeline.h` and `cuda_awbarrier_primitives.h`",
 }
 
 INTERNAL = re.compile(r"__cuport|__assert_fail")
@@ -48,7 +48,7 @@ def is_public(function: Function) -> bool:
     """Members of classes are left out."""
     if any(INTERNAL.match(part) for part in (*function.scope, function.name)):
         return False
-    return function.scope in ((), ("cuda",), ("cooperative_groups",))
+    return function.scope in ((), ("cooperative_groups",))
 
 
 def title_of(function: Function) -> str:

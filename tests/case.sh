@@ -5,7 +5,8 @@
 # "// flags: ..." among its first two gives more compiler flags. Among its first five,
 # "// no reference: WHY" skips the step on the CPU reference, and "// verify: STATUS TEXT" gives the
 # status that `cuport verify` must end with, and text of its report. "// amd: NAME=VALUE ..." sets
-# variables for the emulated GPU. cases.cmake sets the rest of the environment.
+# variables for the emulated GPU. "// slow: STEP..." names steps that are skipped unless
+# CUPORT_SLOW_TESTS is set. cases.cmake sets the rest of the environment.
 set -euo pipefail
 IFS=, read -ra steps <<<"$1"
 source=$2
@@ -119,6 +120,10 @@ step_nvidia() {
 }
 
 for step in "${steps[@]}"; do
+  if [[ -z ${CUPORT_SLOW_TESTS:-} && " $(mark slow) " == *" $step "* ]]; then
+    echo "This step is slow, and runs only with CUPORT_SLOW_TESTS=1."
+    exit 77
+  fi
   case $step in
   gfx*) step_amd "$step" ;;
   *) "step_$step" ;;

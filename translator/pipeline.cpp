@@ -5,6 +5,7 @@
 #include "translator/passes/images.h"
 #include "translator/passes/initial_values.h"
 #include "translator/passes/inline_wrappers.h"
+#include "translator/passes/library/constants.h"
 #include "translator/passes/memory/describe.h"
 #include "translator/passes/merge_functions.h"
 #include "translator/passes/numerics/doubles.h"
@@ -14,6 +15,7 @@
 #include "translator/passes/results.h"
 #include "translator/passes/spaces/tagged.h"
 #include "translator/passes/split_expressions.h"
+#include "translator/passes/sync/cpu_drivers.h"
 #include "translator/passes/unset_values.h"
 #include "translator/passes/vector_components.h"
 #include "translator/passes/waits/failed_waits.h"
@@ -118,6 +120,11 @@ void Pipeline::simplify(Function* kernel) {
       runner_.watch("flatten", alone, [&] { passes::flatten(program_, *function); });
       runner_.watch("inline-wrappers", alone,
                     [&] { passes::inline_wrappers(program_, *function); });
+      // A wrapper may have stood for a constant.
+      std::vector with_copies{function};
+      runner_.watch(
+          "library-constants", [&] { return with_copies; },
+          [&] { passes::use_library_constants(program_, *function, with_copies); });
     } catch (const std::exception&) {
       outcome->second = std::current_exception();
       throw;
@@ -131,6 +138,8 @@ void Pipeline::finish(passes::LoweredForm& lowered) {
   runner_.run("hand-down", kernel, [&] {
     for (const module::Parameter& trailing : passes::hand_down_variables(program_, kernel))
       lowered.form.parameters.push_back(trailing);
+    if (lowered.form.lowering == module::Lowering::Resumable)
+      passes::separate_repeated_addresses(*kernel);
   });
   runner_.run("parameters", kernel, [&] { passes::legalize_parameters(program_, *kernel); });
 

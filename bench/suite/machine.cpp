@@ -100,8 +100,12 @@ std::string hash_of_machine(const Machine& machine) {
   for (char** setting = environ; *setting; ++setting)
     if (may_change_figures(*setting)) facts.insert(*setting);
   for (const char* part :
-       {"bin/cuport", "bin/cuport-cc", "lib", "libexec/cuport", "include", "share/cuport/builtins"})
+       {"bin/cuport", "bin/cuport-cc", "lib", "libexec/cuport", "share/cuport/builtins"})
     add_stamps(support::toolkit_path(part), facts);
+  // In a build folder these are links, which a walk does not follow.
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(support::toolkit_path("include"), error))
+    add_stamps(entry, facts);
   for (const std::string& place : {machine.nvcc, support::find_program("g++").value_or(""),
                                    bench::edited_kernels(), support::variable("CUPORT_TUNING_DIR"),
                                    support::variable("XDG_DATA_HOME") + "/cuport/tuning",

@@ -2,6 +2,7 @@
 
 #include "bench/measure/sampling.h"
 #include "bench/results/figures.h"
+#include "module/short_name.h"
 #include "verify/names/names.h"
 
 #include <cxxabi.h>
@@ -38,7 +39,11 @@ private:
     if (const names::Match match = matcher_.kernel({.symbol = symbol}))
       symbol = modules_[match.module].kernels[match.index].symbol;
     std::string title = names::display_name(symbol);
-    if (overloads_[title].size() < 2) return title;
+    const std::set<std::string>& namesakes = overloads_[title];
+    if (namesakes.size() < 2) return title;
+    if (module::is_cccl_name(title))
+      return title + " #" +
+             std::to_string(std::distance(namesakes.begin(), namesakes.find(symbol)) + 1);
     const std::unique_ptr<char, decltype(&std::free)> signature(
         abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
     return signature ? signature.get() : symbol;

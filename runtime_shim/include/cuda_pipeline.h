@@ -1,7 +1,7 @@
 // The C-like form of asynchronous copies. Each copy finishes at once, so nothing needs waiting for.
 #pragma once
 
-#include <cuport/group_copy.h>
+#include <cuda_awbarrier_primitives.h>
 #include <stdint.h>
 
 // The size is 4, 8 or 16, and also the alignment. The last `zeros` bytes are cleared.
@@ -20,3 +20,4 @@ __device__ inline void __pipeline_memcpy_async(void* to, const void* from, size_
 }
 __device__ inline void __pipeline_commit() {}
 __device__ inline void __pipeline_wait_prior(size_t) {}
+__device__ inline void __pipeline_arrive_on(__mbarrier_t*) {}

@@ -49,6 +49,21 @@ TEST(Names, MatchKernelsAcrossCompilers) {
     EXPECT_FALSE(matcher.kernel({.symbol = junk}));
 }
 
+TEST(Names, OfThrustAndCubAreShortAndIgnoreTheRelease) {
+  const auto scan = [](const std::string& release) {
+    return "_ZN3cub" + std::to_string(release.size()) + release +
+           "6detail4scan16DeviceScanKernelINS2_10policy_hubIijE10Policy1000EPKiLb0EN2my2OpEEEvT0_";
+  };
+  const std::vector modules = {module_with("n.cu", {"_Z1kv", scan("CUB_300001_SM_900")})};
+  const Match match = Matcher(modules).kernel({.symbol = scan("CUB_300001_SM_750_900")});
+  EXPECT_EQ(std::pair(match.problem, match.index), std::pair(std::string(), std::size_t{1}));
+  EXPECT_EQ(display_name(scan("CUB_300001_SM_900")),
+            "cub::DeviceScanKernel<int, unsigned int, Op>");
+  EXPECT_EQ(display_name("_ZN3cub6detail8for_each13static_kernelImN6thrust8cuda_cub6__fill7functor"
+                         "IfZ4mainEUliE_EEEEvT_"),
+            "thrust::fill<unsigned long, float, lambda>");
+}
+
 TEST(Names, TellStaticKernelsApartOrSayThatTheyCannot) {
   const std::vector modules = {module_with("src/a.cu", {"_ZL1kv", "_Z1tIiEvv"}),
                                module_with("src/b.cu", {"_ZL1kv", "_Z1tIiEvv", "_Z4onlyv"}),

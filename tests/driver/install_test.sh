@@ -29,6 +29,8 @@ test_a_moved_prefix_serves_every_kind_of_build() {
   [ ! -e "$prefix/bin/nvcc" ] || fail "bin/ would hide nvcc"
   write_program program.cu
   expect 0 '^answer 42$' "$prefix/bin/cuport" run program.cu
+  printf '#include <%s>\n' thrust/version.h cub/version.cuh cuda/std/version >versions.cu
+  expect 0 'tools/include/thrust/version.h' "$prefix/bin/cuport-cc" -M versions.cu
   "$prefix/cuda/bin/nvcc" -cudart shared program.cu -o shared
   expect 0 '^answer 42$' ./shared
   expect 0 "$prefix/lib/libcuport_cudart" ldd shared

@@ -22,12 +22,11 @@ class Refusals(unittest.TestCase):
     def test_each_names_its_line_and_remedy(self) -> None:
         remedies = {
             "cg::thread_group(cg::tiled_partition<64>(cg::this_thread_block())).sync();": "own type",
-            "((cuda::barrier<cuda::thread_scope_device>*)p)->arrive_and_wait();": "scope_block",
             'printf("%f", *(float2*)p);': "pass printf the members",
         }
         kernels = [f"__global__ void k{i}(int* p) {{ {s} }}\n" for i, s in enumerate(remedies)]
-        messages, _ = compile_cuda("#include <cuda/barrier>\n" + GROUPS + "".join(kernels))
-        for line, remedy in enumerate(remedies.values(), start=4):
+        messages, _ = compile_cuda(GROUPS + "".join(kernels))
+        for line, remedy in enumerate(remedies.values(), start=3):
             self.assertRegex(messages, rf"test\.cu:{line}:\d+: warning: .*{remedy}")
 
 

@@ -88,7 +88,7 @@ def all_functions() -> str:
     calls: dict[str, list[str]] = {}
     for function in device_functions(os.environ["CLANG"]):
         # The cases cover what synchronises threads or ends them.
-        alone = not re.search(r"warp|builtin|printf", function.header) and "shfl" not in function.name
+        alone = not re.search(r"warp|builtin|printf|awbarrier|shfl", function.header + function.name)
         if alone and not (function.scope or function.is_template or function.remedy):
             calls.setdefault(re.sub(r"\W", "_", function.header), []).append(call_of(function))
     assert sum(map(len, calls.values())) > 1000, "the headers were misread"
@@ -124,7 +124,8 @@ def main() -> None:
         else:
             cuda = source.with_suffix(".cu")
             cuda.write_text(all_functions())
-            run(Path(os.environ["BIN"]) / "cuport-cc", "--cuport-translate", cuda, "-o", source)
+            compiler = Path(os.environ["BIN"]) / "cuport-cc"
+            run(compiler, "--cuport-translate", "-arch=sm_90", cuda, "-o", source)
         build(source, device)
 
 

@@ -18,7 +18,7 @@ def annotated_functions() -> dict[str, bool]:
     """Whether some declaration of each has a body, from Clang's tree."""
     command = [os.environ["CLANG"], "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=sm_70"]
     command += ["-nocudainc", "-nocudalib", f"--cuda-path={INCLUDE}", "-isystem", str(INCLUDE), "-w"]
-    optional = [INCLUDE / header for header in [*OPTIONAL_HEADERS, "cuda/barrier"]]
+    optional = [INCLUDE / header for header in OPTIONAL_HEADERS]
     for header in [INCLUDE / "cuport/prelude.h", *optional, LIBRARY]:
         command += ["-include", str(header)]
     command += ["-fsyntax-only", "-Xclang", "-ast-dump", "/dev/null"]
@@ -48,7 +48,7 @@ class Library(unittest.TestCase):
         has_body = annotated_functions()
         self.assertGreater(len(has_body), 600, "the tree was misread")
         names = {title.partition(":")[0] for title in has_body}
-        self.assertLessEqual({"sinf", "__shfl_sync", "half_fma", "barrier_drop", "store"}, names)
+        self.assertLessEqual({"sinf", "__shfl_sync", "half_fma", "store"}, names)
         # Clang generates the code of its own built-ins, so only those go without.
         missing = {title.partition(":")[0] for title, found in has_body.items() if not found}
         others = {name for name in missing if not name.startswith("__cuport_builtin_")}

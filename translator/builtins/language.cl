@@ -176,6 +176,10 @@ void keep_private(const volatile void* variable) { volatile ulong escaped = (ulo
 #define kept_address(address) (address)
 #endif
 
+//@ repeated_address
+// Intel's CPU runtime loses track of a __local variable that one call names twice.
+#define repeated_address(address) ((address) + own_zero())
+
 //@ keep_shared
 // Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
 void keep_shared(volatile __local const void* variable) {

@@ -25,6 +25,7 @@ constexpr Pass kPasses[] = {
     {"split", kExactTypes},
     {"flatten", kSimple},
     {"inline-wrappers", kSimple},
+    {"library-constants", kSimple},
     {"spaces", kExactTypes | kSpaces},
     {"merge", kSpaces},
     {"tagged", kInferred},

@@ -67,7 +67,7 @@ bool same(const Expr& left, const Expr& right) { return Comparison()(left, right
 bool same(const Function& left, const Function& right) {
   Comparison compare;
   return left.name == right.name && left.result == right.result &&
-         left.flushes_floats == right.flushes_floats &&
+         left.flushes_floats == right.flushes_floats && left.is_convergent == right.is_convergent &&
          compare.all(left.parameters, right.parameters) && compare.all(left.body, right.body);
 }
 

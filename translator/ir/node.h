@@ -206,6 +206,7 @@ struct Stmt {
   StmtKind kind;
   bool starts_paragraph = false;  // A blank line comes before it.
   bool never_waits = false;       // A loop that a pass has made, and that needs no other thread.
+  bool is_convergent = false;     // From such a Function, with all that it synchronises.
   std::optional<unsigned> unroll; // A loop's hint: a count, or 0 for all the way.
   Location location;
   std::string comment; // At the end of its line.

@@ -73,6 +73,11 @@ struct Function {
   bool is_library = false;     // From a system header, so nobody looks for its name in the output.
   bool force_inline = false;   // __forceinline__.
   bool flushes_floats = false; // Set by the link, for a function from a file with -ftz.
+  // A part of CUB or Thrust. These run on GPUs whether or not lanes can go separate ways. So a
+  // whole block reaches each of their barriers, the lanes of a mask meet at one and the same
+  // operation, nothing counts on lanes running in step, and a wait in global memory is for another
+  // block.
+  bool is_convergent = false;
   // For a kernel: the structs whose padding it may read, which must then be members like any other.
   std::set<const Record*> read_as_bytes;
   std::string attributes; // A kernel's, as OpenCL C.

@@ -119,7 +119,7 @@ void fields(auto& io, Is<ir::Constant> auto& c) {
 }
 void fields(auto& io, Is<ir::Function> auto& f) {
   io.all(f.name, f.comment, f.result, f.parameters, f.is_kernel, f.is_library, f.force_inline,
-         f.attributes);
+         f.is_convergent, f.attributes);
   statements(io, f.body);
 }
 void fields(auto& io, Is<Problem> auto& p) { io.all(p.place, p.name, p.message, p.excerpt); }

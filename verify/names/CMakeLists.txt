@@ -6,5 +6,5 @@ find_library(CUPORT_DEMANGLE_LIBRARY libLLVMDemangle.a PATHS ${llvm_libraries} N
 
 add_library(cuport_names STATIC arguments.cpp matcher.cpp normal_name.cpp)
 target_include_directories(cuport_names SYSTEM PRIVATE ${llvm_headers})
-target_link_libraries(cuport_names PRIVATE ${CUPORT_DEMANGLE_LIBRARY})
+target_link_libraries(cuport_names PRIVATE cuport_module ${CUPORT_DEMANGLE_LIBRARY})
 target_link_options(cuport_names INTERFACE LINKER:--exclude-libs,libLLVMDemangle.a)

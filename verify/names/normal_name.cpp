@@ -1,5 +1,6 @@
 #include "verify/names/normal_name.h"
 
+#include "module/short_name.h"
 #include "verify/names/names.h"
 
 #include <llvm/Demangle/Demangle.h>
@@ -49,19 +50,21 @@ std::string take_static_prefix(std::string& symbol) {
   return tag;
 }
 
-// Takes the demangler's text, and leaves out the namespace that nvcc puts static things in.
+// Takes the demangler's text, and leaves out the namespace that nvcc puts static things in, and
+// those in which CCCL spells out its release and every architecture of the build.
 std::string tidy(char* owned) {
   std::string text = owned ? owned : "";
   std::free(owned);
-  constexpr std::string_view kScope = "_INTERNAL_";
   const auto is_word = [](unsigned char c) { return std::isalnum(c) || c == '_'; };
-  for (std::size_t at = 0; (at = text.find(kScope, at)) != kNowhere;) {
+  for (std::size_t at = 0; at < text.size();) {
     const std::size_t end = std::find_if_not(text.begin() + at, text.end(), is_word) - text.begin();
-    const bool is_scope = (at == 0 || !is_word(text[at - 1])) && text.compare(end, 2, "::") == 0;
-    if (is_scope)
+    const std::string_view word = std::string_view(text).substr(at, end - at);
+    const bool is_release =
+        (word.starts_with("CUB_") || word.starts_with("THRUST_")) && word.find("_SM_") != kNowhere;
+    if ((word.starts_with("_INTERNAL_") || is_release) && text.compare(end, 2, "::") == 0)
       text.erase(at, end + 2 - at);
     else
-      at = end;
+      at = end + 1;
   }
   return text;
 }
@@ -98,7 +101,7 @@ std::string display_name(const std::string& symbol) {
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   std::string name = NormalName::of(symbol).name;
   for (std::size_t at; (at = name.find(kAnonymous)) != kNowhere;) name.erase(at, kAnonymous.size());
-  return name;
+  return module::short_kernel_name(name);
 }
 
 bool selects(const std::string& pattern, const std::string& symbol) {

@@ -4,7 +4,8 @@
 //   Clang  _ZN2nsL5countE                                        both are ns::count
 //
 // Demangling takes away the marks of internal linkage, the ids of anonymous namespaces and the
-// types of template parameters. What is left to remove is nvcc's name for the source file.
+// types of template parameters. What is left to remove is nvcc's name for the source file, and
+// the inline namespaces of Thrust and CUB.
 #pragma once
 
 #include <string>

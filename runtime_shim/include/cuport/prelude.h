@@ -41,3 +41,8 @@
 #include <cuport/device/warp.h>
 #include <cuport/device/warp_reduce.h>
 #include <cuport/host_math.h>
+
+// Libraries ask these to learn which lambdas nvcc has replaced on the host. Here none is replaced.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false

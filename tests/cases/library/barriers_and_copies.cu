@@ -1,5 +1,6 @@
 // cuda::barrier with split arrival, producers and consumers, dropping out and a completion
 // function, and each form of asynchronous copy.
+// slow: specialized gfx1100
 #include "../check.h"
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>

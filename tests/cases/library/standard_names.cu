@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cuComplex.h>
 #include <cuda/atomic>
+#include <cuda/std/cmath>
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
 #include <device_launch_parameters.h>
@@ -39,7 +40,7 @@ __host__ __device__ void compute(float x, int n, double* out) {
   const cuFloatComplex z =
       cuCdivf(cuCmulf(make_cuComplex(x, 1), make_cuComplex(4, -4)), cuConjf(make_cuComplex(1, 1)));
   *out++ = cuCrealf(z) * 100 + cuCimagf(z) + cuCabs(make_cuDoubleComplex(n, 4));
-  *out++ = CUDART_PI_F + CUDART_SQRT_HALF;
+  *out++ = CUDART_PI_F + CUDART_SQRT_HALF + cuda::std::expf(x - 1.5f) + cuda::std::hypot(x, 6.0f);
 }
 
 __global__ void on_device(float x, int n, double* out) { compute(x, n, out); }

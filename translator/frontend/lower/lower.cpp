@@ -1,5 +1,6 @@
 #include "translator/frontend/lower/lower.h"
 
+#include "module/short_name.h"
 #include "translator/frontend/lower/function/function_lowering.h"
 #include "translator/frontend/lower/unit/nvcc_layout.h"
 #include "translator/frontend/parse_device.h"
@@ -126,7 +127,7 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   module::Kernel& description = kernel.description;
   const clang::PresumedLoc place = unit.text.presumed(decl->getLocation());
   description.symbol = unit.symbol(decl);
-  description.source_name = source_name(decl);
+  description.source_name = module::short_kernel_name(source_name(decl));
   description.entry = plain_name(decl);
   description.file = place.getFilename();
   description.line = place.getLine();

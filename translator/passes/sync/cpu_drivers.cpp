@@ -166,7 +166,34 @@ void fence_branches(Function* kernel, const ExprTest& syncs) {
   }
 }
 
+// CUB unrolls hundreds of warp operations, over which a CPU's compiler would spend minutes.
+void keep_rolled(Function* kernel, const ExprTest& syncs) {
+  for (Function* function : call_tree(kernel)) {
+    rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
+      if (stmt.unroll && (function->is_convergent || stmt.is_convergent) && any_expr(stmt, syncs))
+        stmt.unroll = 1;
+      out.push_back(std::move(stmt));
+    });
+  }
+}
+
 } // namespace
+
+void separate_repeated_addresses(Function& kernel) {
+  rewrite(kernel.body, [](Expr& call) {
+    if (!call.is(ExprKind::Call)) return;
+    std::set<const Variable*> seen;
+    for (Expr& argument : call.operands) {
+      Expr* address = &argument;
+      while (address->is(ExprKind::Cast)) address = &(*address)[0];
+      if (!address->is(ExprKind::AddressOf) && !address->is(ExprKind::Decay)) continue;
+      const Variable* root = root_variable((*address)[0]);
+      if (root == nullptr || root->storage != Storage::Shared || seen.insert(root).second) continue;
+      const Type* type = address->type;
+      *address = builtin("repeated_address", type, list(std::move(*address)));
+    }
+  });
+}
 
 void guard_against_cpu_drivers(Function* kernel, module::Target target) {
   if (target == module::Target::Nvidia || target == module::Target::Amd) return;
@@ -176,12 +203,13 @@ void guard_against_cpu_drivers(Function* kernel, module::Target target) {
     mark_kept_addresses(kernel, uses);
   pin_shared_variables(kernel, uses);
   protect_broadcasts(kernel);
-  // Sub-groups may go round a loop different numbers of times.
-  if (target != module::Target::Portable) return;
   const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
   const auto syncs = [&](const Expr& expr) {
     return is_sync(expr) || syncing.contains(expr.function());
   };
+  keep_rolled(kernel, syncs);
+  // Sub-groups may go round a loop different numbers of times.
+  if (target != module::Target::Portable) return;
   close_loops(kernel, syncs);
   fence_branches(kernel, syncs);
 }

@@ -18,4 +18,8 @@ namespace cuport::passes {
 // The kernel is a form for `target` whose Intrinsics are yet to be lowered.
 void guard_against_cpu_drivers(ir::Function* kernel, module::Target target);
 
+// Where its optimiser is off, as for a resumable kernel, Intel's runtime gives a __local variable
+// two places if one call names it twice. This needs all arguments, so it follows the handing down.
+void separate_repeated_addresses(ir::Function& kernel);
+
 } // namespace cuport::passes

@@ -151,8 +151,8 @@ private:
       const bool may_leave = (other & kBarrier) != 0 || any_stmt(arm, [](const Stmt& each) {
                                return each.is_jump() && !each.is(StmtKind::Goto);
                              });
-      result.orders_exits |=
-          may_leave && (deeds_of(arm) & kMemory) != 0 && ((other | position.ahead) & kBarrier) != 0;
+      result.orders_exits |= may_leave && !stmt.is_convergent && (deeds_of(arm) & kMemory) != 0 &&
+                             ((other | position.ahead) & kBarrier) != 0;
     }
     return if_true | if_false;
   }
@@ -194,6 +194,7 @@ private:
                : (skipped & (kConverge | kMasked)) == kConverge
                    ? kInStep
                    : "only some threads reach a warp operation");
+    if (stmt.is_convergent) return;
     const bool goes_on = (skipped & kBarrier) != 0 && late != 0;
     result.parts_at_barriers |= goes_on;
     if (goes_on)

@@ -15,7 +15,31 @@ template <class Statement> auto& right_side(Statement& stmt) {
   return stmt.expr.is(ExprKind::Assign) ? stmt.expr[1] : stmt.expr;
 }
 
-void inline_call(Program& program, Stmt stmt, Block& out) {
+void mark_convergent(Block& block) {
+  for (Stmt& stmt : block) {
+    stmt.is_convergent = true;
+    for (Block* inner : {&stmt.setup, &stmt.body, &stmt.otherwise}) mark_convergent(*inner);
+  }
+}
+
+// A library's promise does not cover the program's own operators that it calls.
+std::set<const Function*> convergent_functions(Function* kernel) {
+  const std::set<const Function*> waiting = functions_reaching(
+      kernel, [](const Expr& expr) { return is_sync(expr) && !expr.is(Intrinsic::Converge); });
+  std::set<const Function*> of_program, convergent;
+  for (const Function* function : call_tree(kernel)) {
+    const auto calls_program = [&](const Expr& expr) {
+      return of_program.contains(expr.function());
+    };
+    if (function->is_library ? any_expr(function->body, calls_program) : waiting.contains(function))
+      of_program.insert(function);
+    else if (function->is_convergent)
+      convergent.insert(function);
+  }
+  return convergent;
+}
+
+void inline_call(Program& program, Stmt stmt, bool is_convergent, Block& out) {
   Expr& call = right_side(stmt);
   Function* callee = clone(program, *call.function());
   if (!callee->is_library) out.push_back(comment(callee->name + ", inlined:"));
@@ -44,6 +68,7 @@ void inline_call(Program& program, Stmt stmt, Block& out) {
     if (each.location.line == 0) each.location = stmt.location;
     to.push_back(std::move(each));
   });
+  if (is_convergent) mark_convergent(body);
   append(out, std::move(body));
   if (!result && !call.type->is(TypeKind::Void)) result = zero(call.type);
   call = std::move(result);
@@ -70,18 +95,20 @@ void mark_weak(Block& block, const std::set<const Variable*>& assigned) {
 
 void inline_syncs(Program& program, Function* kernel) {
   const std::set<const Function*> syncing = functions_reaching(kernel, is_sync);
+  const std::set<const Function*> convergent = convergent_functions(kernel);
   for (Function* function : call_tree(kernel)) {
     if (!syncing.contains(function)) continue;
     isolate(program, *function,
             [&](const Expr& expr) { return is_sync(expr) || syncing.contains(expr.function()); });
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
-      if (syncing.contains(right_side(stmt).function()))
-        inline_call(program, std::move(stmt), out);
+      if (const Function* callee = right_side(stmt).function(); syncing.contains(callee))
+        inline_call(program, std::move(stmt), convergent.contains(callee), out);
       else
         out.push_back(std::move(stmt));
     });
     isolate(program, *function, is_sync);
   }
+  if (convergent.contains(kernel)) mark_convergent(kernel->body);
   mark_weak(kernel->body, assigned_variables(kernel->body));
 }
 

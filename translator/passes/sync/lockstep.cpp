@@ -136,6 +136,7 @@ void tidy(Program& program, Function& function) {
 } // namespace
 
 void keep_volatile_in_step(Program& program, Function* kernel) {
+  if (kernel->is_convergent) return;
   const std::vector<Function*> functions = call_tree(kernel);
   const auto loads = [](const Function* function) {
     return any_stmt(function->body, [](const Stmt& stmt) { return loads_volatile(stmt.expr); });
@@ -148,6 +149,7 @@ void keep_volatile_in_step(Program& program, Function* kernel) {
 }
 
 bool keep_hazards_in_step(Program& program, Function* kernel) {
+  if (kernel->is_convergent) return false;
   const lanes::Hazards hazards = lanes::find_hazards(kernel);
   if (hazards.statements.empty() && hazards.accesses.empty()) return false;
   // Nothing is tidied, and so freed, while its address may still be looked for.

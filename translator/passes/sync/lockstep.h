@@ -1,4 +1,5 @@
 // Spells out where a program counts on the lanes of a warp running in step, as they do on GPUs.
+// The kernels of CUB and Thrust never do, and are left alone.
 #pragma once
 
 #include "translator/ir/program.h"

@@ -2,6 +2,7 @@
 
 #include "translator/ir/place.h"
 #include "translator/ir/walk.h"
+#include "translator/passes/sync/inline_syncs.h"
 #include "translator/passes/sync/waves/runs.h"
 
 #include <algorithm>
@@ -26,6 +27,25 @@ bool is_source_of_variety(const Expr& expr) {
            !expr.type->is_pointer();
   if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Thread) return true;
   return is_place(expr) && access_of(expr).is_volatile;
+}
+
+bool always_reaches_barrier(const Block& block) {
+  for (const Stmt& stmt : block) {
+    if (const Expr* sync = sync_of(stmt); sync != nullptr && is_barrier(*sync)) return true;
+    if ((stmt.is(StmtKind::Scope) ||
+         (stmt.is(StmtKind::If) && always_reaches_barrier(stmt.otherwise))) &&
+        always_reaches_barrier(stmt.body))
+      return true;
+    if (any_stmt(stmt, [](const Stmt& each) { return each.is_jump(); })) return false;
+  }
+  return false;
+}
+
+// Where a whole block is known to reach each barrier, it must agree on a condition that leads to
+// one.
+bool is_agreed(const Stmt& stmt) {
+  return stmt.is_convergent &&
+         (always_reaches_barrier(stmt.body) || always_reaches_barrier(stmt.otherwise));
 }
 
 class Uniformity {
@@ -162,7 +182,7 @@ private:
   }
 
   void branch(const Stmt& stmt) {
-    const bool parts = evaluate(stmt.expr);
+    const bool parts = evaluate(stmt.expr) && !is_agreed(stmt);
     Variables other = varying_;
     depth_ += parts ? 1 : 0;
     statements(stmt.body);
@@ -195,7 +215,7 @@ private:
     statements(stmt.setup);
     targets_.push_back({&stmt, depth_, varying_});
     const auto test = [&] {
-      if (evaluate(stmt.expr)) {
+      if (evaluate(stmt.expr) && !is_agreed(stmt)) {
         found.insert(&stmt);
         targets_.back().has_varying_break = true;
       }

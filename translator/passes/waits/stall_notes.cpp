@@ -78,7 +78,10 @@ bool watches_memory(const Expr& expr) {
 }
 
 // With the same zero, any atomic changes memory once at most.
-bool is_atomic_load(const Expr& atomic) { return is_zero(atomic.operands.back()); }
+bool is_atomic_load(const Expr& atomic) {
+  return is_zero(atomic.operands.back()) ||
+         (atomic.operands.size() == 1 && atomic[0].type->access.is_const);
+}
 
 // The same goes for a swap whose operands stay the same.
 bool is_steady_swap(const Expr& atomic, const Variables& assigned) {
@@ -88,6 +91,18 @@ bool is_steady_swap(const Expr& atomic, const Variables& assigned) {
          });
 }
 
+// Whether a value gives a function no way to its caller's numbers, as a cuda::atomic_ref does not.
+bool hides_numbers(const Type* type, bool is_callers = false) {
+  if (type->is_pointer() && type->access.space == Space::Private)
+    return hides_numbers(type->element, true);
+  if (type->is(TypeKind::Record))
+    return !type->record->is_incomplete &&
+           std::ranges::all_of(type->record->fields, [&](const Field& field) {
+             return hides_numbers(field.type, is_callers);
+           });
+  return type->is_pointer() ? !type->is_tagged() : type->is_arithmetic() && !is_callers;
+}
+
 // Whether it may leave a trace that the flows between the loop's own variables do not show.
 bool leaves_trace(const Expr& expr) {
   if (is_store(expr)) {
@@ -95,7 +110,12 @@ bool leaves_trace(const Expr& expr) {
     return !root || (root->storage != Storage::Automatic && root->storage != Storage::Shared);
   }
   if (expr.is(ExprKind::Call)) {
-    return reaches(expr.function(), [](const Expr& inner) {
+    const bool numbers_are_own = std::ranges::all_of(
+        expr.operands, [](const Expr& operand) { return hides_numbers(operand.type); });
+    return reaches(expr.function(), [&](const Expr& inner) {
+      if (numbers_are_own && is_store(inner) && inner.type->is_arithmetic() &&
+          root_variable(inner[0]) == nullptr && access_of(inner[0]).space == Space::Private)
+        return false;
       return (!inner.is(ExprKind::Call) && leaves_trace(inner)) ||
              inner.effect() == Effect::Varying ||
              (is_store(inner) && root_variable(inner[0])->storage != Storage::Automatic);

@@ -7,6 +7,7 @@
 #include "translator/ir/walk.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace cuport::passes {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using namespace ir;
 
 // Whose stores a loop is suspected of waiting for.
-enum class Reach : std::uint8_t { AnyMemory, GlobalMemory };
+enum class Reach : std::uint8_t { AnyMemory, GlobalMemory, SharedMemory };
 
 bool is_atomic(const Expr& expr) {
   return expr.is(ExprKind::Builtin) && expr.effect() == Effect::Atomic;
@@ -248,9 +249,9 @@ private:
 class WaitFinder {
 public:
   WaitFinder(Function* kernel, Reach reach) : reach_(reach) {
-    const std::set<const Function*> logging = functions_reaching(kernel, is_log);
     for (const Function* function : call_tree(kernel)) {
-      if (function->is_library && logging.contains(function)) continue;
+      // No thread waits for the atomics by which printf and assert claim room in the log.
+      if (function->is_library && any_expr(function->body, is_log)) continue;
       for (const Stmt& stmt : function->body) {
         visit_reads(stmt, [&](const Expr& read) {
           if (is_shared(read)) (is_poll(read) ? polling_ : loading_).insert(function);
@@ -293,7 +294,8 @@ public:
 private:
   bool is_shared(const Expr& read) const {
     const Space space = is_atomic(read) ? read[0].type->access.space : access_of(read).space;
-    return space == Space::Global || (space == Space::Local && reach_ == Reach::AnyMemory);
+    return (space == Space::Global && reach_ != Reach::SharedMemory) ||
+           (space == Space::Local && reach_ != Reach::GlobalMemory);
   }
 
   static bool is_poll(const Expr& read) { return is_atomic(read) || access_of(read).is_volatile; }
@@ -368,8 +370,13 @@ bool passes_barrier(const Stmt& loop) {
 
 // Calls `found` with each loop that may wait, and each goto that may close such a loop.
 void find_waits(Function* kernel, Reach reach, const std::function<void(Stmt, Block&)>& found) {
-  const WaitFinder finder(kernel, reach);
+  const WaitFinder general(kernel, reach);
+  std::optional<WaitFinder> within_block;
   for (Function* function : call_tree(kernel)) {
+    // Giving way to the threads of this block does not help a wait for another.
+    const bool narrows = reach == Reach::AnyMemory && function->is_convergent;
+    if (narrows && !within_block) within_block.emplace(kernel, Reach::SharedMemory);
+    const WaitFinder& finder = narrows ? *within_block : general;
     std::set<const Variable*> passed;
     rewrite_statements(function->body, [&](Stmt stmt, Block& out) {
       if (stmt.is(StmtKind::Label)) passed.insert(stmt.variable);

@@ -53,6 +53,11 @@ template <class T> __device__ T __ldcv(const T* address) {
   return __cuport::load_volatile(address);
 }
 
+// The property only tells a cache what to keep.
+__device__ inline void* __nv_associate_access_property(const void* address, unsigned long long) {
+  return (void*)address;
+}
+
 #define CUPORT_HINTED_STORE(name)                                                                  \
   template <class T> __device__ void name(T* address, typename __cuport::Exactly<T>::Type value) { \
     *address = value;                                                                              \

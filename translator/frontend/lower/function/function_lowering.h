@@ -63,6 +63,7 @@ private:
   ir::Block body(const clang::Stmt* stmt, Scope scope);
   void with_prologue(const clang::Stmt* whole, llvm::ArrayRef<const clang::Stmt*> prologue,
                      ir::Block& out, const std::function<void(ir::Block&)>& lower);
+  std::optional<bool> known_condition(const clang::Expr* test) const;
   void if_statement(const clang::IfStmt* stmt, ir::Block& out);
   ir::Stmt loop(ir::Stmt loop, const clang::Expr* test, llvm::ArrayRef<const clang::Stmt*> parts);
   void for_statement(const clang::Stmt* whole, llvm::ArrayRef<const clang::Stmt*> setup,

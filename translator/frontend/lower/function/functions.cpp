@@ -2,6 +2,18 @@
 #include "translator/ir/walk.h"
 
 namespace cuport::frontend {
+namespace {
+
+bool belongs_to_cub_or_thrust(const clang::Decl* decl) {
+  const clang::DeclContext* scope = decl->getDeclContext();
+  while (scope->getParent() != nullptr && !scope->getParent()->isTranslationUnit())
+    scope = scope->getParent();
+  const auto* outermost = dyn_cast<clang::NamespaceDecl>(scope);
+  return outermost != nullptr &&
+         (outermost->getName() == "cub" || outermost->getName() == "thrust");
+}
+
+} // namespace
 
 FunctionLowering::FunctionLowering(UnitLowering& unit, const clang::FunctionDecl* decl,
                                    Variant variant)
@@ -17,6 +29,7 @@ Callee FunctionLowering::declare() {
                    .is_kernel = decl_->hasAttr<clang::CUDAGlobalAttr>(),
                    .is_library = text_.is_library(decl_->getLocation()),
                    .force_inline = decl_->hasAttr<clang::AlwaysInlineAttr>()});
+  function->is_convergent = function->is_library && belongs_to_cub_or_thrust(decl_);
   function->comment = text_.comment_on(decl_);
   declare_parameters();
   return callee_;

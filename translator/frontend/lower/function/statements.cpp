@@ -13,6 +13,15 @@ bool is_simple(const clang::Stmt* stmt) {
              clang::GotoStmt>(stmt);
 }
 
+// Whether a jump may lead into the statement. The cases of a switch within it do not count.
+bool has_entry(const clang::Stmt* stmt, bool counts_cases = true) {
+  if (stmt == nullptr) return false;
+  if (isa<clang::LabelStmt>(stmt) || (counts_cases && isa<clang::SwitchCase>(stmt))) return true;
+  return llvm::any_of(stmt->children(), [&](const clang::Stmt* child) {
+    return has_entry(child, counts_cases && !isa<clang::SwitchStmt>(stmt));
+  });
+}
+
 } // namespace
 
 void refuse_construct(const clang::Stmt* stmt) {
@@ -100,7 +109,9 @@ void FunctionLowering::bare_statement(const clang::Stmt* stmt, ir::Block& out) {
 void FunctionLowering::statements(const clang::Stmt* stmt, ir::Block& out) {
   const auto* block = dyn_cast<clang::CompoundStmt>(stmt);
   if (block == nullptr) return statement(stmt, out);
-  for (const clang::Stmt* each : block->body()) statement(each, out);
+  const bool prunes = text_.is_library(block->getLBracLoc());
+  for (const clang::Stmt* each : block->body())
+    if (!prunes || !ends_in_jump(out) || has_entry(block)) statement(each, out);
   ir::append(out, text_.comments_before(block->getRBracLoc(), cursor_));
 }
 
@@ -131,12 +142,23 @@ void FunctionLowering::with_prologue(const clang::Stmt* whole,
   })));
 }
 
+// Template libraries choose their code by constant conditions, and the arm that is not taken may
+// assert, synchronise or be untranslatable. The program's own conditions stay, to be read.
+std::optional<bool> FunctionLowering::known_condition(const clang::Expr* test) const {
+  clang::Expr::EvalResult result;
+  if (!text_.is_library(test->getBeginLoc()) || !test->EvaluateAsInt(result, unit_.context))
+    return std::nullopt;
+  return !result.Val.getInt().isZero();
+}
+
 void FunctionLowering::if_statement(const clang::IfStmt* stmt, ir::Block& block) {
   if (stmt->isConsteval()) refuse_construct(stmt);
   with_prologue(
       stmt, {stmt->getInit(), stmt->getConditionVariableDeclStmt()}, block, [&](ir::Block& out) {
         if (const auto chosen = stmt->getNondiscardedCase(unit_.context))
           return ir::append(out, body(*chosen, {}));
+        if (const auto known = known_condition(stmt->getCond()); known && !has_entry(stmt))
+          return ir::append(out, body(*known ? stmt->getThen() : stmt->getElse(), {}));
         ir::Expr test = full_value([&] { return value(stmt->getCond()); });
         ir::Block if_true = body(stmt->getThen(), {});
         out.push_back(ir::when(std::move(test), std::move(if_true), body(stmt->getElse(), {})));

@@ -285,6 +285,10 @@ ir::Expr FunctionLowering::assignment(const clang::BinaryOperator* expr) {
 
 ir::Expr FunctionLowering::conditional(const clang::AbstractConditionalOperator* expr,
                                        const std::function<ir::Expr(const clang::Expr*)>& arm) {
+  if (isa<clang::ConditionalOperator>(expr) && !expr->getTrueExpr()->getType()->isVoidType() &&
+      !expr->getFalseExpr()->getType()->isVoidType())
+    if (const auto known = known_condition(expr->getCond()))
+      return arm(*known ? expr->getTrueExpr() : expr->getFalseExpr());
   ir::Block before;
   if (const auto* elvis = dyn_cast<clang::BinaryConditionalOperator>(expr)) {
     const clang::Expr* common = elvis->getCommon();

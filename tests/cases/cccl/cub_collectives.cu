@@ -1,4 +1,5 @@
 // CUB's reductions and scans, for whole and partial warps and an operator that does not commute.
+// slow: specialized intel
 #include "../check.h"
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
