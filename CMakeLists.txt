@@ -46,6 +46,7 @@ add_subdirectory(reference)
 add_subdirectory(verify)
 add_subdirectory(bench)
 add_subdirectory(cli)
+add_subdirectory(packaging/export)
 
 # Everything but the tests. Many parts are only loaded or started at run time, so no link names them.
 add_custom_target(toolkit)

@@ -52,7 +52,7 @@ CLI::App& add_compiler_command(CLI::App& app, const std::string& name, const std
   command.formatter(std::make_shared<UsageFormatter>(usage));
   command.callback([&command, &after_dashes] {
     Words words = command.remaining();
-    const bool files_follow = command.get_name() == "translate" && after_dashes.size() > 1;
+    const bool files_follow = command.get_name() != "run" && after_dashes.size() > 1;
     if (words.empty() && !files_follow) throw CLI::RequiredError("a CUDA source");
     words.insert(words.begin(), "--cuport-" + command.get_name());
     for (const CLI::Option* option : command.get_options()) {
@@ -97,6 +97,14 @@ void add_translate(CLI::App& app, const Words& after_dashes) {
                  "folder (cuport-out by default), and a summary says what blocks the rest.\n\n"
                  "Examples:\n  cuport translate blur.cu -Iinclude -o blur.cl\n"
                  "  cuport translate build/compile_commands.json -o opencl");
+}
+
+void add_export(CLI::App& app, const Words& after_dashes) {
+  CLI::App& command = add_compiler_command(
+      app, "export", "Write a C++ and OpenCL project that builds without cuport",
+      "FILE...|compile_commands.json -o FOLDER [options] [nvcc flags]", after_dashes);
+  command.add_flag("--force")->description("Write into a folder that is not empty");
+  command.footer("Example:\n  cuport export heat.cu io.c -O2 -Iinclude -o heat-opencl");
 }
 
 void add_exec(CLI::App& app, const Words& after_dashes) {
@@ -318,6 +326,7 @@ int run(Words arguments) {
   add_run(app, after_dashes);
   add_exec(app, after_dashes);
   add_translate(app, after_dashes);
+  add_export(app, after_dashes);
   add_verify(app, after_dashes, status);
   add_bench(app, arguments, after_dashes, status);
   add_suite(app, arguments, status);

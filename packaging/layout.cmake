@@ -27,12 +27,7 @@ endforeach()
 # Makefiles link with `gcc -lcuda -lcudart`. The first leads to the static runtime, which is C++.
 file(WRITE ${toolkit}/lib/libcuda.so "INPUT(libcudart_static.a -lstdc++ -lm)\n")
 
-# Host code in CUDA sources calls LLVM's OpenMP library, but `g++ -fopenmp` asks for GCC's. Links
-# that search lib/ for the runtime find this script first. LLVM's library serves GCC's code too.
-find_program(CUPORT_LLVM_CONFIG NAMES llvm-config-19 REQUIRED)
-execute_process(COMMAND ${CUPORT_LLVM_CONFIG} --libdir OUTPUT_VARIABLE llvm_libdir
-                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-find_library(CUPORT_OPENMP_LIBRARY omp PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
-file(WRITE ${toolkit}/lib/libgomp.so "INPUT(\"${CUPORT_OPENMP_LIBRARY}\" -l:libgomp.so.1)\n")
+# An older build folder has a script of this name, which leads to LLVM's OpenMP library.
+file(REMOVE ${toolkit}/lib/libgomp.so)
 
 include(${CMAKE_CURRENT_LIST_DIR}/device_check.cmake)

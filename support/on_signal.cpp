@@ -65,13 +65,17 @@ void OnSignal::enlist() {
     if (const OnSignal* empty = nullptr; slot.compare_exchange_strong(empty, this)) return;
 }
 
-void OnSignal::handle(int signal) {
+void OnSignal::clear_all_away() {
   ending = true;
   for (const OnSignal* subject : subjects)
     if (subject && subject->owner_ == getpid() && subject->child_) kill(subject->child_, SIGTERM);
   for (const OnSignal* subject : subjects)
     if (subject && subject->owner_ == getpid() && !subject->child_)
       remove_tree(AT_FDCWD, subject->path_.c_str());
+}
+
+void OnSignal::handle(int signal) {
+  clear_all_away();
   std::signal(signal, SIG_DFL);
   sigset_t only;
   sigemptyset(&only);

@@ -16,6 +16,9 @@ public:
   OnSignal(const OnSignal&) = delete;
   OnSignal& operator=(const OnSignal&) = delete;
 
+  // Does what a signal would, for a handler of crashes that is about to end the process.
+  static void clear_all_away();
+
 private:
   static void handle(int signal);
   void enlist();

@@ -23,6 +23,7 @@ USES: dict[str, list[str]] = {
     "verify": ["reference"],
     "bench": ["verify", "kernels_cuda"],
     "cli": ["bench"],
+    "packaging": ["module"],
     "kernels_cuda": [],
 }
 # Clang must never share a process with a driver, so only the parts of cuport-cc may use these.

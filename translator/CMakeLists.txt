@@ -13,6 +13,9 @@ target_link_libraries(cuport_ptx PUBLIC cuport_ptx_syntax cuport_ir)
 add_unity_library(cuport_lowering STATIC 0 frontend/lower/*.cpp frontend/lower/*/*.cpp)
 target_link_libraries(cuport_lowering PRIVATE cuport_clang_session cuport_ptx)
 
+add_unity_library(cuport_host_side STATIC 0 host/*.cpp)
+target_link_libraries(cuport_host_side PRIVATE cuport_clang_session cuport_module)
+
 add_unity_library(cuport_lanes STATIC 0 passes/sync/lanes/*.cpp)
 target_link_libraries(cuport_lanes PUBLIC cuport_ir)
 

@@ -99,7 +99,8 @@ Translation describe_kernels(ir::Unit& unit, module::Module module) {
 } // namespace
 
 std::optional<Translation> translate(const frontend::SourceOptions& source,
-                                     const TranslateOptions& options) {
+                                     const TranslateOptions& options,
+                                     const frontend::DeviceObserver& observer) {
   link::Object object{.module = {.source_file = source.path,
                                  .architecture = source.architecture,
                                  .settings = options.settings},
@@ -107,7 +108,7 @@ std::optional<Translation> translate(const frontend::SourceOptions& source,
                       .least_lowering = options.least_lowering,
                       .attachment = options.attachment};
   ir::Unit& unit = object.unit;
-  if (!frontend::lower(source, unit)) return std::nullopt;
+  if (!frontend::lower(source, unit, observer)) return std::nullopt;
   object.waits = link::needs_link(unit);
   std::string stored = source.relocatable ? link::store(object) : "";
 

@@ -4,7 +4,7 @@
 // `problems`, left out of `opencl`, and carry the message in the module.
 #pragma once
 
-#include "translator/frontend/source_options.h"
+#include "translator/frontend/parse_device.h"
 #include "translator/ir/problem.h"
 #include "translator/options.h"
 
@@ -28,7 +28,8 @@ struct Translation {
 
 // Empty if the source is not valid CUDA; Clang's messages are then on standard error.
 std::optional<Translation> translate(const frontend::SourceOptions& source,
-                                     const TranslateOptions& options);
+                                     const TranslateOptions& options,
+                                     const frontend::DeviceObserver& observer = {});
 
 // The second half of that. It adds the unit's kernels to `module`, which has the variables.
 Translation translate_kernels(ir::Unit& unit, module::Module module,

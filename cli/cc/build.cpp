@@ -4,20 +4,20 @@
 #include "cli/cc/crash_handler.h"
 #include "cli/cc/device_link.h"
 #include "cli/cc/explain.h"
+#include "cli/cc/host/host_source.h"
 #include "cli/cc/host_tools.h"
 #include "cli/cc/inputs.h"
 #include "cli/cc/library_kernels.h"
 #include "cli/cc/reference.h"
 #include "cli/cc/system.h"
 #include "module/module_file.h"
-#include "support/descriptor.h"
-#include "translator/emit/text.h"
-#include "translator/frontend/compile_host.h"
+#include "module/serialize.h"
+#include "translator/frontend/preprocess.h"
+#include "translator/host/writer.h"
 
 #include <filesystem>
 #include <functional>
 #include <iostream>
-#include <sstream>
 
 namespace cuport::driver {
 namespace {
@@ -128,36 +128,54 @@ private:
     return is_fine;
   }
 
-  bool compile_cuda(const std::string& path, const Words& flags, const std::string& object) {
+  // `action` says what the host compiler is to make: -c or -E.
+  bool compile_cuda(const std::string& path, const char* action, const std::string& output) {
     // CMake reads its default architecture from these words.
     const std::string architecture =
         "compute_" + std::to_string(chosen_architecture(request_) / 10);
-    if (!announce({"translate and compile", path, "-arch", architecture, "-o", object}))
+    if (!announce({"translate and compile", path, "-arch", architecture, "-o", output}))
       return true;
     const frontend::SourceOptions source = cuda_source(request_, toolkit_, path);
     TranslateOptions options = translate_options();
     if (request_.reference) options.attachment = reference_code(request_, toolkit_, source);
-    std::optional<Translation> result = translate(source, options);
+    host::Writer writer(source);
+    std::optional<Translation> result = translate(source, options, writer.observer());
     if (!result || !report(*result)) return false;
     if (!result->waits) add_reference(request_, {options.attachment}, scratch_, result->module);
     if (!request_.library.empty())
-      return assemble(library_as_assembly(request_.library, result->module, scratch_), object);
+      return assemble(library_as_assembly(request_.library, result->module, scratch_), output);
 
-    frontend::DeviceCode code{.module_file = scratch_.new_file("module"),
-                              .section = link::kSection,
-                              .stored = result->stored};
+    const std::optional<host::HostSide> side = writer.finish();
+    if (!side) return false;
+
+    host::DeviceCode code{.section = link::kSection, .stored = result->stored};
     if (result->waits)
       code.module_symbol = link::module_symbol(result->stored);
     else
-      write_file(code.module_file, module::serialize(result->module));
-    return frontend::compile_host(source, flags, code, object);
+      code.module = host::bytes_literal(module::serialize(result->module));
+    const HostSource files(*side, code);
+    const BuildProduct draft(output);
+    Words command = host_side_command(request_, source, files.path());
+    append(command, {action, "-o", draft.path()});
+    if (run_program(command) != 0) return false;
+    draft.keep();
+    return true;
+  }
+
+  // The host compiler would name its copies of the files, and miss those of the device side.
+  bool write_rules(const std::string& path, const Words& flags) const {
+    Words action = flags;
+    action.emplace_back("-fsyntax-only");
+    return flags.empty() || request_.dry_run ||
+           frontend::preprocess_host(cuda_source(request_, toolkit_, path), action);
   }
 
   // `rule_target` is what the Make rules name, where `object` is only a step on the way.
   bool compile(const Input& input, const std::string& object, const std::string& rule_target) {
     set_current_source(input.path);
     const Words flags = dependency_flags(request_, rule_target);
-    if (input.language == Language::Cuda) return compile_cuda(input.path, flags, object);
+    if (input.language == Language::Cuda)
+      return compile_cuda(input.path, "-c", object) && write_rules(input.path, flags);
     Words command = host_compile_command(request_, toolkit_, input.language, input.path);
     append(command, flags);
     append(command, {"-c", "-o", object});
@@ -169,19 +187,11 @@ private:
     return compile(input, object, object);
   }
 
-  // Host code is never rewritten, so this C++ file holds the assembly of the object.
   bool write_host_source(const Input& input) {
     if (input.language != Language::Cuda) throw UsageError("-cuda takes only CUDA sources");
     set_current_source(input.path);
-    const std::string assembly = scratch_.new_file("host.s");
-    if (!compile_cuda(input.path, {"-S", "-g0", "-fPIC", "-fno-addrsig"}, assembly)) return false;
-    if (request_.dry_run) return true;
-    std::string text = "__asm__(\n";
-    std::istringstream lines(support::read_file(assembly) + ".text\n");
-    for (std::string line; std::getline(lines, line);)
-      text += emit::string_literal(line + "\n") + "\n";
-    write_file(output_or(renamed(input.path, ".cu.cpp.ii", request_.output_folder)), text + ");\n");
-    return true;
+    return compile_cuda(input.path, "-E",
+                        output_or(renamed(input.path, ".cu.cpp.ii", request_.output_folder)));
   }
 
   bool write_module_file(const Input& input) {
@@ -198,10 +208,7 @@ private:
     if (!result || !report(*result) || !link_alone(*result)) return false;
     add_reference(request_, {options.attachment}, scratch_, result->module);
     write_file(output, module::to_module_file(result->module));
-    Words rules = dependency_flags(request_, output);
-    if (rules.empty()) return true;
-    rules.emplace_back("-fsyntax-only");
-    return frontend::preprocess_host(source, rules);
+    return write_rules(input.path, dependency_flags(request_, output));
   }
 
   bool preprocess(const Input& input) {

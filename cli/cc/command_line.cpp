@@ -145,7 +145,7 @@ void settle_running(const Words& rest, Request& request) {
   if (request.run && (request.goal != Goal::Program || request.shared))
     throw UsageError("there is no program to run: a flag such as -c, -E or -shared asks for less");
   if (rest.empty()) return;
-  if (request.goal == Goal::OpenCl) {
+  if (request.goal == Goal::OpenCl || request.goal == Goal::Export) {
     for (const std::string& path : std::span(rest).subspan(1))
       request.inputs.push_back(as_operand(path));
     return;

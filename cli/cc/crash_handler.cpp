@@ -1,6 +1,7 @@
 #include "cli/cc/crash_handler.h"
 
 #include "cli/status.h"
+#include "support/on_signal.h"
 
 // LLVM's thread.h needs it first.
 #include <utility>
@@ -31,6 +32,7 @@ std::uintptr_t stack_top = 0;
        std::array<std::string_view, 4>{subject, ": error: ", reason, "\n"})
     std::ignore = write(STDERR_FILENO, part.data(), part.size());
   llvm::sys::RunInterruptHandlers();
+  support::OnSignal::clear_all_away();
   _exit(status);
 }
 

@@ -204,7 +204,7 @@ constexpr Flag kFlags[] = {
   {"noeh", "no-exceptions", Nothing, [](Request& r, Text) { r.host_flags.emplace_back("-fno-exceptions"); }, "no exceptions in host code"},
   {"m", "machine", Value, set_machine, "the width of pointers: 64"},
   {"Xcompiler", "compiler-options", Commands, add<&Request::host_flags>, "flags for the host compiler"},
-  {"ccbin", "compiler-bindir", Value, store<&Request::host_compiler>, "the compiler for C and C++ files and for linking"},
+  {"ccbin", "compiler-bindir", Value, store<&Request::host_compiler>, "the compiler for host code and for linking"},
   {"forward-unknown-to-host-compiler", "", Nothing, enable<&Request::forward_unknown>, "give unknown flags to the host compiler"},
   {"forward-unknown-to-host-linker", "forward-unknown-opts", Nothing, enable<&Request::forward_unknown>, "the same"},
 
@@ -237,6 +237,8 @@ constexpr Flag kFlags[] = {
   {"", "cuport-library", Value, [](Request& r, Text v) { r.library = v; r.problems_are_errors = true; }, "compile only kernels, for this library of the toolkit itself"},
   {"", "cuport-run", Nothing, enable<&Request::run_only>, "build and run, as 'cuport run' does; arguments follow --"},
   {"", "cuport-translate", Nothing, aim<Goal::OpenCl>, "write OpenCL C, as 'cuport translate' does"},
+  {"", "cuport-export", Nothing, aim<Goal::Export>, "write a project that needs no cuport, as 'cuport export' does"},
+  {"", "cuport-force", Nothing, enable<&Request::overwrite>, "let that go into a folder that is not empty"},
   {"", "cuport-exec-forbids-nvidias-nvcc", Nothing, [](Request&, Text) {}, "no effect; 'cuport exec' sets it to stop NVIDIA's nvcc"},
   {"", "cuport-target", Value, set_target, "the devices for that text: portable, nvidia, amd or sub-groups"},
   {"", "cuport-dump-ir-before", Value, [](Request& r, Text v) { r.translation.dump_ir_before = v; }, "print the translator's IR before this pass"},

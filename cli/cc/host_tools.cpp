@@ -2,7 +2,12 @@
 
 #include "cli/cc/architecture.h"
 #include "cli/cc/system.h"
+#include "support/environment.h"
 #include "translator/frontend/clang_flags.h"
+#include "translator/frontend/identity.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <array>
@@ -29,8 +34,56 @@ Words source_flags(const Request& request, Language language) {
     append(flags, {holds_nvidia_headers(folder) ? "-isystem" : "-I", folder});
   for (const std::string& folder : request.system_include_folders)
     append(flags, {"-isystem", folder});
-  append(flags, request.host_flags);
   return flags;
+}
+
+// A folder that is also named after -isystem is searched there, and so NVIDIA's come after
+// cuport's.
+Words host_compiler_with_headers(const Request& request, const std::string& own_headers) {
+  Words command = {host_compiler(request), "-isystem", own_headers};
+  const auto put_behind = [&](llvm::StringRef folder) {
+    if (holds_nvidia_headers(folder.str())) append(command, {"-isystem", folder.str()});
+  };
+  for (llvm::StringRef word : request.host_flags) {
+    word.consume_front("-I");
+    put_behind(word);
+  }
+  const std::string inherited = support::variable("CPATH");
+  llvm::for_each(llvm::split(inherited, ':'), put_behind);
+  return command;
+}
+
+// Of the flags for the host compiler, those that change how a source reads.
+Words reading_flags(const Words& host_flags) {
+  constexpr std::array kWithValue = {"-D",       "-U",      "-I",       "-idirafter", "-imacros",
+                                     "-include", "-iquote", "-isystem", "--sysroot"};
+  constexpr std::array kAlone = {
+      "-O", "-f", "-m", "-std=", "-pthread", "-nostdinc", "-Wp,-D", "-Wp,-U"};
+  Words flags;
+  bool is_value = false;
+  for (const std::string& flag : host_flags) {
+    const auto starts = [&](const char* start) { return flag.starts_with(start); };
+    // Clang only needs to find what host code includes for OpenMP. From version 5.0 on, <omp.h>
+    // does not parse without the pragmas.
+    if (flag == "-fopenmp")
+      flags.emplace_back("-D_OPENMP=201511");
+    else if (is_value || std::ranges::any_of(kWithValue, starts) ||
+             (std::ranges::any_of(kAlone, starts) && !starts("-fopenmp") && !starts("-fplugin")))
+      flags.push_back(flag);
+    is_value = !is_value && std::ranges::count(kWithValue, flag) > 0;
+  }
+  return flags;
+}
+
+// The host side's own text includes those files, since they may need edits too.
+Words without_forced_includes(const Words& flags) {
+  Words kept;
+  for (std::size_t i = 0; i < flags.size(); ++i)
+    if (flags[i] == "-include")
+      ++i;
+    else if (!flags[i].starts_with("-include"))
+      kept.push_back(flags[i]);
+  return kept;
 }
 
 // Left to itself, Clang takes the newest GCC under /usr. That need not have a C++ library, and on a
@@ -40,10 +93,12 @@ std::string gcc_folder(const std::string& compiler) {
   return file.is_absolute() ? file.parent_path().string() : "";
 }
 
-// Where Clang finds its own headers and the C++ library's.
+// What Clang is to know of the host compiler, and where it finds its own headers.
 Words system_flags(const Request& request, const Toolkit& toolkit) {
-  Words flags;
   // One process serves one command line, and so one compiler.
+  static const Words identity = frontend::host_identity_flags(
+      output_of({host_compiler(request), "-E", "-dM", "-x", "c++", "/dev/null"}));
+  Words flags = identity;
   static const std::string gcc = gcc_folder(host_compiler(request));
   if (!gcc.empty()) flags.push_back("--gcc-install-dir=" + gcc);
   if (const std::string carried = toolkit.root + "/share/cuport/clang";
@@ -96,6 +151,7 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
                                     const std::string& path) {
   Words flags = system_flags(request, toolkit);
   append(flags, source_flags(request, Language::Cuda));
+  append(flags, reading_flags(request.host_flags));
   append(flags, request.cuda_flags);
   return {path,
           toolkit.include_folder,
@@ -105,12 +161,48 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
           request.relocatable};
 }
 
+Words users_host_flags(const Request& request, Language language) {
+  Words flags = source_flags(request, language);
+  if (language == Language::Cuda) append(flags, request.cuda_flags);
+  append(flags, request.host_flags);
+  return language == Language::Cuda ? without_forced_includes(flags) : flags;
+}
+
 Words host_compile_command(const Request& request, const Toolkit& toolkit, Language language,
                            const std::string& path) {
-  Words command = {host_compiler(request), "-isystem", toolkit.include_folder};
+  Words command = host_compiler_with_headers(request, toolkit.include_folder);
   append(command, frontend::nvcc_identity_flags());
-  append(command, source_flags(request, language));
+  append(command, users_host_flags(request, language));
   append(command, {"-x", language == Language::C ? "c" : "c++", path});
+  return command;
+}
+
+Words host_side_flags(const frontend::SourceOptions& source) {
+  // nvcc gives none of these warnings, and only warns of narrowing.
+  Words flags = {"-std=gnu++17", "-Wno-narrowing", "-Wno-register", "-Wno-psabi",
+                 "-Wno-unknown-pragmas"};
+  // Clang would warn of GCC's names. GCC alone refuses a member that takes the name of a type which
+  // its class has used, as CUB's do.
+  append(flags, std::ranges::count(source.clang_flags, "-D__cuport_host__clang__=1") > 0
+                    ? Words{"-Wno-reserved-user-defined-literal"}
+                    : Words{"-fpermissive", "-Wno-literal-suffix", "-Wno-subobject-linkage"});
+  append(flags, frontend::nvcc_identity_flags());
+  append(flags, frontend::cuda_source_flags(source));
+  return flags;
+}
+
+Words host_side_command(const Request& request, const frontend::SourceOptions& source,
+                        const std::string& path) {
+  Words command = host_compiler_with_headers(request, source.include_folder);
+  append(command, host_side_flags(source));
+  append(command, users_host_flags(request, Language::Cuda));
+  // The device link must find its section in the object itself.
+  if (source.relocatable) command.emplace_back("-fno-lto");
+  // __has_include looks beside the source.
+  append(command, {"-iquote", std::filesystem::absolute(source.path).parent_path()});
+  if (source.path.find('=') == std::string::npos)
+    command.push_back("-ffile-prefix-map=" + path + "=" + source.path);
+  append(command, {"-x", "c++", path});
   return command;
 }
 

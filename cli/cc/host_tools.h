@@ -1,5 +1,5 @@
 // Command lines for the compilers and the linker. As under nvcc, the system's compiler builds C
-// and C++ files and does the link; only CUDA sources go through Clang.
+// and C++ files and the host side of CUDA sources, and does the link.
 #pragma once
 
 #include "cli/cc/request.h"
@@ -12,9 +12,19 @@ TranslateOptions translate_options(const Request& request, const Toolkit& toolki
 frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolkit,
                                     const std::string& path);
 
+// What the request asks of the host compiler for a source in this language.
+Words users_host_flags(const Request& request, Language language);
+
 // Reads one C or C++ source. The caller adds what to make of it.
 Words host_compile_command(const Request& request, const Toolkit& toolkit, Language language,
                            const std::string& path);
+
+// What the host side of any CUDA source needs, before the user's own flags.
+Words host_side_flags(const frontend::SourceOptions& source);
+
+// Reads the host side of `source`, which is in the file at `path`.
+Words host_side_command(const Request& request, const frontend::SourceOptions& source,
+                        const std::string& path);
 
 Words assemble_command(const Request& request, const std::string& text, const std::string& object);
 

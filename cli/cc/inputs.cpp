@@ -10,24 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Language language_of(const fs::path& path, const Request& request) {
-  static const std::map<std::string, Language> kByExtension = {
-      {".cu", Language::Cuda},  {".cpp", Language::Cxx},    {".cc", Language::Cxx},
-      {".cxx", Language::Cxx},  {".C", Language::Cxx},      {".c", Language::C},
-      {".o", Language::Binary}, {".obj", Language::Binary}, {".a", Language::Binary},
-      {".so", Language::Binary}};
-  const auto known = kByExtension.find(path.extension());
-  const bool is_binary = known == kByExtension.end()
-                             ? path.filename().string().find(".so.") != std::string::npos
-                             : known->second == Language::Binary;
-  if (is_binary) return Language::Binary;
-  if (request.language) return *request.language;
-  if (request.goal == Goal::OpenCl) return Language::Cuda;
-  if (known != kByExtension.end()) return known->second;
-  throw UsageError("cannot tell the language of '" + path.string() +
-                   "' from its name; say it with -x cu, -x c++ or -x c");
-}
-
 void check_file(const std::string& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -78,6 +60,24 @@ void check_count(const std::vector<Input>& inputs, const Request& request) {
 }
 
 } // namespace
+
+Language language_of(const fs::path& path, const Request& request) {
+  static const std::map<std::string, Language> kByExtension = {
+      {".cu", Language::Cuda},  {".cpp", Language::Cxx},    {".cc", Language::Cxx},
+      {".cxx", Language::Cxx},  {".C", Language::Cxx},      {".c", Language::C},
+      {".o", Language::Binary}, {".obj", Language::Binary}, {".a", Language::Binary},
+      {".so", Language::Binary}};
+  const auto known = kByExtension.find(path.extension());
+  const bool is_binary = known == kByExtension.end()
+                             ? path.filename().string().find(".so.") != std::string::npos
+                             : known->second == Language::Binary;
+  if (is_binary) return Language::Binary;
+  if (request.language) return *request.language;
+  if (request.goal == Goal::OpenCl) return Language::Cuda;
+  if (known != kByExtension.end()) return known->second;
+  throw UsageError("cannot tell the language of '" + path.string() +
+                   "' from its name; say it with -x cu, -x c++ or -x c");
+}
 
 void check_source(const std::string& path) {
   check_file(path);

@@ -3,12 +3,17 @@
 
 #include "cli/cc/request.h"
 
+#include <filesystem>
+
 namespace cuport::driver {
 
 struct Input {
   std::string path;
   Language language = Language::Binary;
 };
+
+// Throws UsageError if neither its name nor -x tells.
+Language language_of(const std::filesystem::path& path, const Request& request);
 
 // Throws UsageError unless it is a file of text that can be read.
 void check_source(const std::string& path);

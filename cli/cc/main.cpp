@@ -3,6 +3,7 @@
 #include "cli/cc/build.h"
 #include "cli/cc/command_line.h"
 #include "cli/cc/crash_handler.h"
+#include "cli/cc/export/export.h"
 #include "cli/cc/project/project.h"
 #include "support/environment.h"
 #include "translator/frontend/clang_flags.h"
@@ -53,6 +54,8 @@ int run(int argc, char** argv) {
       print_version();
     else if (request.goal == Goal::Architectures)
       print_architectures(request.architecture_prefix);
+    else if (request.goal == Goal::Export)
+      return export_project(request, find_toolkit(argv[0]));
     else if (is_project(request))
       return translate_project(request, find_toolkit(argv[0]));
     else

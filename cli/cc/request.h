@@ -38,6 +38,7 @@ enum class Goal : std::uint8_t {
   Preprocessed,
   Dependencies,
   OpenCl,
+  Export,
   Help,
   Version,
   Architectures,
@@ -109,6 +110,7 @@ struct Request {
   bool verbose = false;
   bool dry_run = false;
   bool keep = false;
+  bool overwrite = false; // An export may go into a folder that is not empty.
   std::string keep_folder;
 };
 

@@ -5,7 +5,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <fcntl.h>
@@ -33,8 +32,7 @@ int run_program(const Words& command) {
   return status;
 }
 
-// support::Process would replace LLVM's signal handlers, which remove this program's drafts.
-std::string first_line_from(const Words& command) {
+std::string output_of(const Words& command) {
   const auto program = llvm::sys::findProgramByName(command[0]);
   if (!program) return "";
   const support::Descriptor output = support::memory_file();
@@ -42,7 +40,11 @@ std::string first_line_from(const Words& command) {
   const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
   const std::optional<llvm::StringRef> streams[] = {"", path, ""};
   if (llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, streams) != 0) return "";
-  const std::string text = output.read_from_start(command[0]);
+  return output.read_from_start(command[0]);
+}
+
+std::string first_line_from(const Words& command) {
+  const std::string text = output_of(command);
   return text.substr(0, text.find('\n'));
 }
 
@@ -63,7 +65,7 @@ BuildProduct::BuildProduct(std::string path) : path_(std::move(path)) {
   const fs::file_status old = fs::symlink_status(path_, error);
   if (path_ == "-" || (fs::exists(old) && !fs::is_regular_file(old))) return;
   path_ = draft_.emplace(path_).path();
-  llvm::sys::RemoveFileOnSignal(path_);
+  removal_.emplace(path_);
 }
 
 void BuildProduct::keep() const {
@@ -87,20 +89,9 @@ void write_file(const std::string& path, std::string_view contents) {
 
 std::string ScratchFiles::new_file(const std::string& name) {
   constexpr std::size_t kLongestName = 64;
-  llvm::SmallString<128> folder;
-  llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, folder);
-  const std::string suffix = "-" + llvm::StringRef(name).take_back(kLongestName).str();
-  std::string path = folder.str().str() + "/cuport-XXXXXX" + suffix;
-  const int file = mkstemps(path.data(), static_cast<int>(suffix.size()));
-  if (file < 0)
-    throw UsageError("cannot make a temporary file: " + last_error() + "; check TMPDIR");
-  close(file);
-  llvm::sys::RemoveFileOnSignal(path);
-  return paths_.emplace_back(path);
-}
-
-void ScratchFiles::remove_all() {
-  for (const std::string& path : std::exchange(paths_, {})) llvm::sys::fs::remove(path);
+  if (!folder_) folder_.emplace();
+  return folder_->file(std::to_string(count_++) + "-" +
+                       llvm::StringRef(name).take_back(kLongestName).str());
 }
 
 void become_program(const std::string& path, Words command, ScratchFiles& scratch) {

@@ -3,6 +3,7 @@
 
 #include "cli/cc/request.h"
 #include "support/draft.h"
+#include "support/temporary_folder.h"
 
 #include <string_view>
 
@@ -12,7 +13,8 @@ namespace cuport::driver {
 // Throws UsageError if it cannot start or is killed.
 int run_program(const Words& command);
 
-// The first line that a program prints. Empty if it cannot start or fails.
+// What a program prints. Empty if it cannot start or fails.
+std::string output_of(const Words& command);
 std::string first_line_from(const Words& command);
 
 // For people and CMake to read; never run.
@@ -33,22 +35,20 @@ public:
 private:
   std::string path_;
   std::optional<support::Draft> draft_;
+  std::optional<support::OnSignal> removal_;
 };
 
-// Temporary files, which go away with this object or when a signal ends the process.
+// Temporary files, which go away with this object or when a signal ends the process. They have a
+// private folder, since a compiler looks for headers beside the file that it reads.
 class ScratchFiles {
 public:
-  ScratchFiles() = default;
-  ~ScratchFiles() { remove_all(); }
-  ScratchFiles(const ScratchFiles&) = delete;
-  ScratchFiles& operator=(const ScratchFiles&) = delete;
-
-  // An empty file whose path ends in `name`. Throws UsageError.
+  // An unused path that ends in `name`. Throws std::system_error.
   std::string new_file(const std::string& name);
-  void remove_all();
+  void remove_all() { folder_.reset(); }
 
 private:
-  Words paths_;
+  std::optional<support::TemporaryFolder> folder_;
+  unsigned count_ = 0;
 };
 
 // Replaces this process with the program at `path`, which may be one of the scratch files.

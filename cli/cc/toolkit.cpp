@@ -32,15 +32,20 @@ bool holds_nvidia_headers(const std::string& folder) {
   return llvm::sys::fs::exists(folder + "/crt/host_config.h");
 }
 
+bool is_cuda_library(const std::string& flag) {
+  return flag.starts_with("-l") && std::ranges::any_of(kCudaLibraries, [&](const char* start) {
+           return flag.substr(2).starts_with(start);
+         });
+}
+
 bool is_missing_cuda_library(const Toolkit& toolkit, const std::string& flag) {
   if (!flag.starts_with("-l")) return false;
   const std::string name = flag.substr(2);
   const std::string stem = toolkit.library_folder + "/lib" + name;
   if (llvm::sys::fs::equivalent(stem + ".a", toolkit.library_folder + "/libcuport_absent.a"))
     return true;
-  return std::ranges::any_of(kCudaLibraries,
-                             [&](const char* start) { return name.starts_with(start); }) &&
-         !llvm::sys::fs::exists(stem + ".a") && !llvm::sys::fs::exists(stem + ".so");
+  return is_cuda_library(flag) && !llvm::sys::fs::exists(stem + ".a") &&
+         !llvm::sys::fs::exists(stem + ".so");
 }
 
 std::string describe(const Toolkit& toolkit) {

@@ -20,7 +20,9 @@ Toolkit find_toolkit(const char* program_name);
 
 bool holds_nvidia_headers(const std::string& folder);
 
-// Whether `flag` is an -l for one of NVIDIA's libraries that cuport has no stand-in for.
+// Whether `flag` is an -l for one of NVIDIA's libraries, and for one that cuport has no stand-in
+// for.
+bool is_cuda_library(const std::string& flag);
 bool is_missing_cuda_library(const Toolkit& toolkit, const std::string& flag);
 
 // The "#$ NAME=value" lines that open nvcc's verbose output. CMake reads them.

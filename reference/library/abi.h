@@ -4,7 +4,7 @@
 // hold code that relies on it, so any change needs a new kImageVersion.
 #pragma once
 
-#ifdef __CUDA__
+#ifdef __CUDACC__
 #define CUPORT_SERVICE extern "C" __attribute__((device))
 #else
 #define CUPORT_SERVICE extern "C" __attribute__((visibility("default")))

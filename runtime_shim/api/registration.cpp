@@ -1,5 +1,6 @@
 #include "runtime_shim/include/cuport/tools/registration.h"
 
+#include "module/instance_key.h"
 #include "runtime_shim/api/call_configuration.h"
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/base/foreign_libraries.h"
@@ -58,6 +59,27 @@ void __cudaUnregisterFatBinary(void** unit) {
 
 void __cudaRegisterFunction(void** unit, const void* stub, const char*, const char* symbol) {
   locked([&] { register_kernel(unit_at(unit), stub, symbol); });
+}
+
+// A stub that has no kernel is registered under a name that says so when it is launched.
+void __cuportRegisterInstance(void** unit, const void* stub, const char* label, const char* name,
+                              bool is_clang, size_t argument_bytes,
+                              const __cuportInstance* instances) {
+  using cuport::module::Mangling;
+  locked([&] {
+    const std::string key =
+        std::string(label) + " " +
+        cuport::module::key_of_stub(name, is_clang ? Mangling::Clang : Mangling::Gcc).value_or("");
+    while (instances->key && instances->key != key) ++instances;
+    std::string symbol = instances->key ? instances->symbol : name;
+    if (!instances->key)
+      symbol = "the instance of a kernel template that only host code names: " + symbol;
+    else if (instances->argument_bytes != 0 && instances->argument_bytes != argument_bytes)
+      symbol = "a kernel for this lambda, which captures other things on the host than on the "
+               "device; list its captures by name: " +
+               symbol;
+    register_kernel(unit_at(unit), stub, symbol.c_str());
+  });
 }
 
 void __cudaRegisterVar(void** unit, const void* shadow, const char*, const char* symbol) {

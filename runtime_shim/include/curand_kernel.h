@@ -36,7 +36,7 @@ typedef curandStateSobol64 curandStateSobol64_t;
 typedef curandStateScrambledSobol32 curandStateScrambledSobol32_t;
 typedef curandStateScrambledSobol64 curandStateScrambledSobol64_t;
 
-#ifdef __CUDA__
+#ifdef __CUDACC__
 
 #define CUPORT_RANDOM template <class Generator> __device__
 #define CUPORT_STATE __cuport::RandomState<Generator>* state

@@ -26,7 +26,7 @@
 #ifndef __global__
 #define __global__
 #endif
-#define __shared__
+#define __shared__ __attribute__((unused))
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)

@@ -29,7 +29,7 @@ foreach(source IN LISTS dialect_sources)
 endforeach()
 
 # Each function test_NAME in these scripts is a test.
-foreach(suite IN ITEMS compiler cuport devices input install linking project ladder)
+foreach(suite IN ITEMS compiler cuport devices export input install linking project ladder)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_test.sh)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
   file(STRINGS ${script} definitions REGEX "^test_[a-z0-9_]+\\(\\) {$")

@@ -140,7 +140,7 @@ int NAME() { int threads = 0;
   return threads; }' | tee team.cu >team_gcc.cpp
   printf '%s\n' 'int in_cuda(), in_gcc(); extern "C" int printf(const char*, ...);' \
     'int main() { printf("%d %d\n", in_cuda(), in_gcc()); }' >main.cpp
-  expect 0 "'-fno-gnu-unique' is left out" cuport-cc -Xcompiler -fopenmp,-fno-gnu-unique -DNAME=in_cuda -c team.cu
+  cuport-cc -Xcompiler -fopenmp,-fno-gnu-unique -DNAME=in_cuda -c team.cu
   g++ -fopenmp -DNAME=in_gcc -c team_gcc.cpp main.cpp
   g++ -fopenmp ./*.o "-L$toolkit/lib" -lcudart_static -lrt -lpthread -ldl
   expect 0 '^6 6$' ./a.out
@@ -150,10 +150,37 @@ int NAME() { int threads = 0;
 
 test_flags_for_gcc_and_the_host() {
   write_program program.cu
-  expect 0 "'-fsanitize=bounds-strict' is left out" cuport-cc program.cu -Xcompiler \
+  cuport-cc program.cu -Xcompiler -frecord-gcc-switches -Xcompiler \
     -msse4.2,-mfpmath=sse,-mtls-dialect=gnu2,-fopenmp-simd,-fsanitize=bounds-strict,-save-temps=obj
-  ! grep -E 'sse|simd' output || fail "the host lost a flag that Clang knows"
+  expect 0 'GNU C\+\+.*-fsanitize=bounds-strict' readelf -p .GCC.command.line a.out
   expect 0 '^answer 42$' ./a.out
+}
+
+test_host_code_keeps_its_files_and_lines() {
+  mkdir 'my headers'
+  printf '%s\n' '__global__ void kernel(int* out) {' '  *out = 1;' '}' \
+    'inline void where() { printf("%s:%d\n", __FILE__, __LINE__); }' >'my headers/where.cuh'
+  printf '%s\n' '#include "my headers/where.cuh"' '__device__ int twice(int x) {' '  return 2 * x;' '}' \
+    'int main() { kernel<<<1,' '  1>>>(nullptr + 0);' '  int unused;' '  where();' '}' |
+    sed 's/nullptr + 0/upload()/; 1a int* upload() { int* p; cudaMalloc(\&p, 4); return p; }' >lines.cu
+  expect 0 '^lines.cu:8:7: warning: unused' cuport-cc -g -Xcompiler -Wall lines.cu
+  [ "$(grep -c warning: output)" = 1 ] || fail "there are warnings that nvcc would not give"
+  expect 0 '^(./)?my headers/where.cuh:4$' ./a.out
+  expect 0 '/lines.cu:6$' addr2line -e a.out "$(nm a.out | sed -n 's/ T main$//p')"
+}
+
+test_host_code_under_other_compilers_and_flags() {
+  local source=$root/tests/cases/host/stubs.cu
+  cuport-cc "$source" --extended-lambda -Xcompiler -fno-rtti,-fPIC,-fvisibility=hidden -O1
+  expect 0 '^PASS$' ./a.out
+  cuport-cc "$source" --extended-lambda -ccbin clang++-19
+  expect 0 '^PASS$' ./a.out
+}
+
+test_every_header_suits_the_host_compiler() {
+  (cd "$root/runtime_shim/include" && find . -name '*.h' ! -path './cuport/*' ! -name cublas.h ! -name cuda_gl_interop.h) |
+    sed 's|^./\(.*\)|#include <\1>|' >all.cu
+  cuport-cc -c all.cu -Xcompiler -Wall,-Wextra,-Werror
 }
 
 test_headers_bring_the_integer_types() {

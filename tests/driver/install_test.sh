@@ -67,7 +67,6 @@ test_the_archive_needs_only_a_compiler_and_a_driver() {
     'printf("sum %d\n", sum); }' >threads.cu
   cuport-cc -Xcompiler -fopenmp threads.cu -o threads
   expect 0 '^sum 3$' ./threads
-  expect 0 "$prefix/lib/cuport-libomp" ldd threads
 }
 
 test_the_cxx_headers_are_those_of_the_host_compiler() {
@@ -89,6 +88,13 @@ test_a_system_prefix_gets_only_the_commands() {
     fail "more was installed: $(echo $prefix/*/*)"
   write_program program.cu
   expect 0 '^answer 42$' $prefix/bin/cuport run program.cu
+}
+
+test_the_host_compiler_finds_our_headers_first() {
+  write_other_toolkit
+  write_program program.cu
+  CPATH=$PWD/other/include cuport-cc -c program.cu
+  cuport-cc -c program.cu -Xcompiler "-I$PWD/other/include"
 }
 
 test_find_cuda_may_find_another_toolkit() {

@@ -26,15 +26,8 @@ constexpr std::array kLeniency = {
     "-Wno-enum-constexpr-conversion",
     "-Wno-invalid-constexpr",
     "-Wno-missing-template-arg-list-after-template-kw",
-    "-Wno-vla-cxx-extension",
-    "-Wno-c11-extensions", // Our own _Alignas.
-    "-Wno-cuda-compat",
-    "-Wno-pass-failed", // Unroll hints in host code.
     // Old programs fall off the end of functions whose results nobody reads.
     "-fno-strict-return",
-    // Flags after -Xcompiler were written for GCC.
-    "-Wno-unknown-warning-option",
-    "-Wno-ignored-optimization-argument",
     "-Qunused-arguments",
 };
 
@@ -48,35 +41,29 @@ Flags cuda_flags(const SourceOptions& source) {
           // A folder that holds no toolkit keeps Clang from looking for an installed one.
           "--cuda-path=" + source.include_folder, "--cuda-gpu-arch=sm_70", "-Xclang",
           "-target-sdk-version=" + version, "-Xclang", "-fcuda-allow-variadic-functions",
-          "-D__CUDACC__", "-D__CUDA_ARCH_LIST__=" + std::to_string(source.architecture), "-isystem",
-          source.include_folder, "-include", source.include_folder + "/cuport/prelude.h"};
+          "-isystem", source.include_folder, "-include",
+          source.include_folder + "/cuport/prelude.h"};
 }
 
-// Warnings are left to the host pass, which reads the same code.
 Flags device_flags(const SourceOptions& source) {
-  Flags flags = {"-w", "-fparse-all-comments", "-U__CUDA_ARCH__",
+  Flags flags = {"-fparse-all-comments", "-U__CUDA_ARCH__",
                  "-D__CUDA_ARCH__=" + std::to_string(source.architecture),
                  "-DCUDA_DOUBLE_MATH_FUNCTIONS"};
   if (source.fast_math) flags.emplace_back("-D__USE_FAST_MATH__");
-  // Clang turns OpenMP off on this side, but host code must still find what it includes for it.
-  // From version 5.0 on, <omp.h> does not parse without the pragmas.
-  if (std::ranges::count(source.clang_flags, "-fopenmp") > 0)
-    flags.emplace_back("-D_OPENMP=201511");
   return flags;
 }
 
-// Host code that overflows an int has only ever met GCC, which takes less advantage of that.
-// GCC also lets (&v.x)[i] reach the other members of v.
-Flags host_flags() { return {"--cuda-host-only", "-fwrapv", "-fno-struct-path-tbaa"}; }
-
 } // namespace
 
-std::string private_prefix(const SourceOptions& source) {
-  if (!source.relocatable) return "";
+std::string source_identity(const SourceOptions& source) {
   // One source may be compiled into a program twice, with other macros.
   std::string all = std::filesystem::absolute(source.path);
   for (const std::string& flag : source.clang_flags) all += '\0' + flag;
-  return llvm::utohexstr(llvm::xxh3_64bits(all)) + ".";
+  return llvm::utohexstr(llvm::xxh3_64bits(all));
+}
+
+std::string private_prefix(const SourceOptions& source) {
+  return source.relocatable ? source_identity(source) + "." : "";
 }
 
 std::vector<std::string> nvcc_identity_flags() {
@@ -86,17 +73,24 @@ std::vector<std::string> nvcc_identity_flags() {
           "-DCCCL_DISABLE_NVTX", "-DCCCL_DISABLE_NVFP6_SUPPORT"};
 }
 
+std::vector<std::string> cuda_source_flags(const SourceOptions& source) {
+  Flags flags = {"-D__CUDACC__", "-D__CUDA_ARCH_LIST__=" + std::to_string(source.architecture)};
+  if (source.relocatable) flags.emplace_back("-D__CUDACC_RDC__");
+  return flags;
+}
+
 std::vector<std::string> clang_command(const SourceOptions& source, Side side,
                                        const std::vector<std::string>& action) {
-  Flags command = {CUPORT_CLANG_PATH, "--driver-mode=g++", "-std=gnu++17", kBracketLimit};
+  // Warnings are left to the host compiler.
+  Flags command = {CUPORT_CLANG_PATH, "--driver-mode=g++", "-std=gnu++17", "-w", kBracketLimit};
   append(command, cuda_flags(source));
   append(command, nvcc_identity_flags());
-  if (source.relocatable) command.emplace_back("-D__CUDACC_RDC__");
+  append(command, cuda_source_flags(source));
   append(command, source.clang_flags);
   command.insert(command.end(), kLeniency.begin(), kLeniency.end());
   // The device side is one job of a compilation for both sides. Asking for it alone would
   // make Clang refuse the host's flags, such as -mavx2.
-  append(command, side == Side::Device ? device_flags(source) : host_flags());
+  append(command, side == Side::Device ? device_flags(source) : Flags{"--cuda-host-only"});
   append(command, action);
   append(command, {"-x", "cuda", "--", source.path});
   return command;

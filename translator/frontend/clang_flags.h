@@ -23,4 +23,7 @@ std::vector<std::string> clang_command(const SourceOptions& source, Side side,
 // The macros that nvcc defines in every source, C and C++ ones included, as -D flags.
 std::vector<std::string> nvcc_identity_flags();
 
+// Those that it adds on both sides of a CUDA source.
+std::vector<std::string> cuda_source_flags(const SourceOptions& source);
+
 } // namespace cuport::frontend

@@ -49,10 +49,7 @@ Invocation run_driver(const std::vector<std::string>& command, Side side,
   return invocation;
 }
 
-bool tunes_code(llvm::StringRef flag) {
-  return flag.starts_with("-f") || flag.starts_with("-m") || flag.starts_with("-g") ||
-         flag.starts_with("-Wa,");
-}
+bool tunes_code(llvm::StringRef flag) { return flag.starts_with("-f") || flag.starts_with("-m"); }
 
 } // namespace
 
@@ -61,9 +58,6 @@ Invocation make_invocation(SourceOptions source, Side side,
   const auto invoke = [&](llvm::raw_ostream& messages) {
     return run_driver(clang_command(source, side, action), side, messages);
   };
-  // There are no steps in between whose files could be kept.
-  std::erase_if(source.clang_flags,
-                [](const std::string& flag) { return flag.starts_with("-save-temps"); });
   if (Invocation invocation = invoke(llvm::nulls())) return invocation;
 
   const std::vector<std::string> given = source.clang_flags;
@@ -71,11 +65,7 @@ Invocation make_invocation(SourceOptions source, Side side,
   if (!invoke(llvm::errs())) return nullptr;
   for (const std::string& flag : llvm::make_filter_range(given, tunes_code)) {
     source.clang_flags.push_back(flag);
-    if (invoke(llvm::nulls())) continue;
-    source.clang_flags.pop_back();
-    if (side == Side::Host && !llvm::is_contained(given, "-w"))
-      llvm::errs() << "cuport-cc: warning: '" << flag
-                   << "' is left out for CUDA sources, which Clang compiles\n";
+    if (!invoke(llvm::nulls())) source.clang_flags.pop_back();
   }
   return invoke(llvm::errs());
 }

@@ -12,7 +12,7 @@ class CompilerInvocation;
 namespace cuport::frontend {
 
 // Flags after -Xcompiler were written for GCC and for the host. Those that tune its code are left
-// out where Clang refuses them, with a warning if that is on the host's side.
+// out where Clang refuses them.
 // Null if any other flag is wrong. The message is then on standard error.
 std::shared_ptr<clang::CompilerInvocation> make_invocation(SourceOptions source, Side side,
                                                            const std::vector<std::string>& action);

@@ -3,6 +3,7 @@
 #include "translator/frontend/clang_invocation.h"
 #include "translator/frontend/dialect_files.h"
 #include "translator/frontend/dialect_repairs.h"
+#include "translator/frontend/identity.h"
 #include "translator/frontend/limits.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -35,7 +36,8 @@ Outcome attempt(const clang::CompilerInvocation& invocation, const Pass& pass,
   }
   const auto end = llvm::make_scope_exit([&] { action->EndSourceFile(); });
   sources.serve_includes(compiler);
-  watch_limits(compiler);
+  show_host_identity(compiler.getPreprocessor());
+  watch_limits(compiler, pass.watch ? pass.watch(compiler) : nullptr);
   repairs.before_parsing();
   const bool stopped = llvm::errorToBool(action->Execute());
   repairs.after_parsing();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "translator/frontend/clang_flags.h"
+#include "translator/frontend/limits.h"
 
 #include <functional>
 #include <memory>
@@ -21,6 +22,8 @@ struct Pass {
   // Called once, if the action met no error, while its results are still alive. No frame of
   // Clang's is on the stack then, so it may throw.
   std::function<void(clang::CompilerInstance&, clang::FrontendAction&)> use;
+  // Optional. Called before each parse, for what is to see the tokens that the parser gets.
+  std::function<TokenWatcher(clang::CompilerInstance&)> watch;
   bool is_silent = false; // Another pass over the same code gives the messages.
 };
 

@@ -40,24 +40,19 @@ constexpr Repair kRepairs[] = {
     {diag::err_cuda_nonstatic_constdev, Look::Ahead, "^(__device__|__constant__)[^;={(]*[,)]", ""},
     // Declared as something that needs no constant initialiser; see restore_shared_variables.
     {diag::err_shared_var_init, Look::Back, "(static)[ \t\r\n][^;{}]*$", ""},
-    {diag::err_shared_var_init, Look::Back, kShared, "__attribute__((annotate(\"cuport:shared\")))",
-     Scope::Function},
-    {diag::err_shared_var_init, Look::Back, kShared,
-     "extern __attribute__((device, annotate(\"cuport:shared\")))", Scope::File},
+    {diag::err_shared_var_init, Look::Back, kShared, "CUPORT_SHARED_OBJECT", Scope::Function},
+    {diag::err_shared_var_init, Look::Back, kShared, "extern __device__ CUPORT_SHARED_OBJECT",
+     Scope::File},
     {diag::err_attribute_not_type_attr, Look::Ahead, "^(alignas)", "_Alignas"},
     // The program declares a call of the runtime again, and device code may make that one.
     {diag::err_cuda_ovl_target, Look::Ahead, "^(cuda[A-Z])", R"(__host__ __device__ \1)"},
     {diag::err_missing_type_specifier, Look::Ahead, "^(main)[ \t]*\\(", "int main"},
     {diag::err_main_arg_wrong, Look::Ahead, R"(^main *\( *(unsigned( int)?|size_t) )", "int"},
     {diag::err_variable_object_no_init, Look::Line,
-     R"((([A-Za-z_0-9]+)( *\[[^;{}=]*)= *\{ *(0\.?0*f?)? *\} *;))",
-     R"(\2\3; static_assert(__is_trivial(__remove_all_extents(__typeof__(\2))), "use a vector");)"
-     R"(__builtin_memset(\2, 0, sizeof \2);)"},
+     R"((([A-Za-z_0-9]+)( *\[[^;{}=]*)= *\{ *(0\.?0*f?)? *\} *;))", R"(\2\3 CUPORT_ZEROED(\2);)"},
     {diag::err_variable_object_no_init, Look::Line,
      R"((([A-Za-z_0-9]+)( *\[[^];{}=]*\] *)= *(\{ *(0[^;{}]*[1-9,]|[^0 {}])[^;{}]*\}) *;))",
-     R"(\2\3; { __remove_all_extents(__typeof__(\2)) __first[] = \4;)"
-     R"(static_assert(__is_trivial(__typeof__(__first)), "use a vector");)"
-     R"(__builtin_memset(\2, 0, sizeof \2); __builtin_memcpy(\2, __first, sizeof __first); })"},
+     R"(\2\3 CUPORT_INITIALIZED(\2, \4);)"},
     {diag::err_attribute_not_type_attr, Look::Ahead,
      R"(^((nodiscard|maybe_unused|deprecated|noreturn) *(\([^()]*\))?))", ""},
     {diag::err_attributes_not_allowed, Look::Ahead, kHint, ""},

@@ -24,8 +24,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_without_cuda_toolkit();
 // Offsets count in the text that Clang last read.
 using EditsByFile = std::map<llvm::sys::fs::UniqueID, std::vector<Edit>>;
 
-// The user's sources with nvcc's dialect mended. Only the main file and what it includes are
-// sources: whatever else Clang reads, such as the module that it embeds, is data.
+// The user's sources with nvcc's dialect mended.
 class MendedSources {
 public:
   // Call these before and after the compiler begins its source file.

@@ -106,10 +106,13 @@ private:
 
 } // namespace
 
-void watch_limits(clang::CompilerInstance& compiler) {
+void watch_limits(clang::CompilerInstance& compiler, TokenWatcher next) {
   auto limits = std::make_unique<Limits>(compiler.getSourceManager());
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-  preprocessor.setTokenWatcher([&own = *limits](const clang::Token& token) { own.see(token); });
+  preprocessor.setTokenWatcher([&own = *limits, next = std::move(next)](const clang::Token& token) {
+    own.see(token);
+    if (next) next(token);
+  });
   preprocessor.addPPCallbacks(std::move(limits));
 }
 

@@ -15,6 +15,9 @@ struct SourceOptions {
   bool relocatable = false;             // nvcc's -rdc=true.
 };
 
+// Letters and digits that no other source of a program has.
+std::string source_identity(const SourceOptions& source);
+
 // Under -rdc, what makes the symbols that are private to this source unique. Otherwise empty.
 std::string private_prefix(const SourceOptions& source);
 

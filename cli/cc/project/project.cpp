@@ -92,16 +92,6 @@ private:
   support::ForkedCall<std::optional<Answer>> call_;
 };
 
-// Each source's compiler runs in a folder of its own.
-Request with_absolute_paths(Request request) {
-  for (Words* folders : {&request.include_folders, &request.system_include_folders})
-    for (std::string& folder : *folders) folder = fs::absolute(folder);
-  std::error_code ignored;
-  for (std::string& word : request.preprocessor_flags)
-    if (!word.starts_with('-') && fs::exists(word, ignored)) word = fs::absolute(word);
-  return request;
-}
-
 fs::path output_folder(const Request& request) {
   const std::string& named = request.output.empty() ? request.output_folder : request.output;
   std::error_code error;

@@ -65,11 +65,12 @@ void check_depth(std::string_view text) {
   }
 }
 
-std::vector<ProjectSource> read_file(const std::string& path) {
+std::vector<ProjectSource> read_file(const std::string& path, bool with_host_sources) {
   try {
     const auto file = llvm::MemoryBuffer::getFile(path);
     if (!file) throw UsageError(file.getError().message());
-    auto sources = read_compile_commands((*file)->getBuffer(), fs::absolute(path).parent_path());
+    auto sources = read_compile_commands((*file)->getBuffer(), fs::absolute(path).parent_path(),
+                                         with_host_sources);
     if (sources.empty()) throw UsageError("none of its commands compiles a CUDA source");
     return sources;
   } catch (const UsageError& error) {
@@ -94,8 +95,8 @@ void name_outputs(std::vector<ProjectSource>& sources) {
 
 } // namespace
 
-std::vector<ProjectSource> read_compile_commands(std::string_view bytes,
-                                                 const std::string& folder) {
+std::vector<ProjectSource> read_compile_commands(std::string_view bytes, const std::string& folder,
+                                                 bool with_host_sources) {
   llvm::StringRef text = bytes;
   text.consume_front("\xEF\xBB\xBF"); // UTF-8's byte order mark.
   check_depth(text);
@@ -112,10 +113,19 @@ std::vector<ProjectSource> read_compile_commands(std::string_view bytes,
     const fs::path path = place / text_of(entry->getString("file"), R"(its "file")");
     Words flags = flags_in(command_of(*entry));
     const std::string language = language_in(flags);
-    if (language == "cu" || (language.empty() && path.extension() == ".cu"))
+    if (with_host_sources || language == "cu" || (language.empty() && path.extension() == ".cu"))
       sources.push_back({path.lexically_normal(), place, std::move(flags)});
   }
   return sources;
+}
+
+Request with_absolute_paths(Request request) {
+  for (Words* folders : {&request.include_folders, &request.system_include_folders})
+    for (std::string& folder : *folders) folder = fs::absolute(folder);
+  std::error_code ignored;
+  for (std::string& word : request.preprocessor_flags)
+    if (!word.starts_with('-') && fs::exists(word, ignored)) word = fs::absolute(word);
+  return request;
 }
 
 std::string compile_commands_at(const std::string& input) {
@@ -125,13 +135,14 @@ std::string compile_commands_at(const std::string& input) {
   return fs::exists(inside, ignored) ? inside : "";
 }
 
-std::vector<ProjectSource> project_sources(const Words& inputs) {
+std::vector<ProjectSource> project_sources(const Words& inputs, bool with_host_sources) {
   std::vector<ProjectSource> sources;
   std::set<std::tuple<std::string, std::string, Words>> seen;
   for (const std::string& input : inputs) {
     const std::string commands = compile_commands_at(input);
     const ProjectSource itself{fs::absolute(input).lexically_normal(), fs::current_path()};
-    for (ProjectSource& source : commands.empty() ? std::vector{itself} : read_file(commands))
+    for (ProjectSource& source :
+         commands.empty() ? std::vector{itself} : read_file(commands, with_host_sources))
       if (seen.emplace(source.path, source.folder, source.flags).second)
         sources.push_back(std::move(source));
   }

@@ -16,12 +16,16 @@ struct ProjectSource {
 
 // The CUDA sources in the text of a compile_commands.json, which lies in `folder`.
 // Throws UsageError.
-std::vector<ProjectSource> read_compile_commands(std::string_view text, const std::string& folder);
+std::vector<ProjectSource> read_compile_commands(std::string_view text, const std::string& folder,
+                                                 bool with_host_sources = false);
 
 // The file itself, or the one in that folder. Empty if `input` is neither.
 std::string compile_commands_at(const std::string& input);
 
 // One for each input that is a source, and those of each list of commands. Throws UsageError.
-std::vector<ProjectSource> project_sources(const Words& inputs);
+std::vector<ProjectSource> project_sources(const Words& inputs, bool with_host_sources = false);
+
+// Each source's compiler runs in a folder of its own.
+Request with_absolute_paths(Request request);
 
 } // namespace cuport::driver

@@ -1,8 +1,14 @@
-// What nvcc gives every CUDA source without being asked. cuport-cc includes this file first, in the
-// device pass and in the host pass.
+// What nvcc gives every CUDA source without being asked. cuport-cc includes this file first, for
+// Clang and for the host compiler.
 #pragma once
 
+#include <cuport/host/dialect.h>
 #include <host_defines.h>
+
+// To the host compiler, the declarations below only repeat the C library's.
+#ifndef __CUDA__
+#include <math.h>
+#endif
 
 // These overload the C library's names for the device. They come before the C++ library's headers,
 // whose using-declarations then carry them into namespace std.
@@ -46,3 +52,7 @@
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
+
+#ifndef __CUDA__
+#include <cuport/host/stubs.h>
+#endif

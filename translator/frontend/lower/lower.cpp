@@ -7,7 +7,6 @@
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/Sema/Sema.h>
 
 namespace cuport::frontend {
 namespace {
@@ -149,7 +148,8 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   return kernel;
 }
 
-void lower_unit(clang::ASTContext& context, const SourceOptions& source, ir::Unit& result) {
+DeviceSymbols lower_unit(clang::ASTContext& context, const SourceOptions& source,
+                         ir::Unit& result) {
   Collector found;
   found.add(context.getTranslationUnitDecl());
   SourceLowering unit(context, result, private_prefix(source));
@@ -169,13 +169,20 @@ void lower_unit(clang::ASTContext& context, const SourceOptions& source, ir::Uni
   unit.virtual_calls.finish();
   result.stack_overflow = unit.library_function("__cuport_stack_overflow");
   unit.function_pointers.finish();
+
+  DeviceSymbols symbols;
+  for (const clang::NamedDecl* decl : found.kernels) symbols.emplace_back(decl, unit.symbol(decl));
+  for (const clang::NamedDecl* decl : found.variables)
+    symbols.emplace_back(decl, unit.symbol(decl));
+  return symbols;
 }
 
 } // namespace
 
-bool lower(const SourceOptions& source, ir::Unit& unit) {
-  return parse_device(source,
-                      [&](clang::Sema& sema) { lower_unit(sema.getASTContext(), source, unit); });
+bool lower(const SourceOptions& source, ir::Unit& unit, const DeviceObserver& observer) {
+  return parse_device(source, observer, [&](clang::ASTContext& context) {
+    return lower_unit(context, source, unit);
+  });
 }
 
 } // namespace cuport::frontend

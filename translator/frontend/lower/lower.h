@@ -4,12 +4,12 @@
 // functions; references become pointers; constructors and destructors become calls.
 #pragma once
 
-#include "translator/frontend/source_options.h"
+#include "translator/frontend/parse_device.h"
 #include "translator/ir/unit.h"
 
 namespace cuport::frontend {
 
 // False if the source is not valid CUDA; Clang's messages are then on standard error.
-bool lower(const SourceOptions& source, ir::Unit& unit);
+bool lower(const SourceOptions& source, ir::Unit& unit, const DeviceObserver& observer = {});
 
 } // namespace cuport::frontend

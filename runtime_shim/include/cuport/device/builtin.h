@@ -28,6 +28,7 @@
 // traits are in translator/ir/builtin.cpp.
 #pragma once
 
+#ifdef __CUDA__
 #define CUPORT_BUILTIN(effect, spelling)                                                           \
   __attribute__((device, annotate("cuport:" #effect ":" spelling)))
 
@@ -36,6 +37,12 @@
 
 // Something that the translator's own passes lower: an index, a barrier, a warp operation.
 #define CUPORT_INTRINSIC(name) __attribute__((device, annotate("cuport:intrinsic:" name)))
+#else
+// The host compiler reads these headers too, and is left with declarations that nothing calls.
+#define CUPORT_BUILTIN(effect, spelling)
+#define CUPORT_UNSUPPORTED(remedy)
+#define CUPORT_INTRINSIC(name)
+#endif
 
 // Ends the calling thread.
 CUPORT_INTRINSIC("exit") void __cuport_exit();

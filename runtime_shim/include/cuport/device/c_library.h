@@ -5,6 +5,11 @@
 #include <host_defines.h>
 #include <stddef.h>
 
+CUPORT_BUILTIN(varying clock, "cycle_count()") long long clock64();
+CUPORT_BUILTIN(fence, "sleep_nanoseconds") void __nanosleep(unsigned nanoseconds);
+
+// The host compiler has the C library itself.
+#ifdef __CUDA__
 CUPORT_BUILTIN(pure, "(int)abs($0)") int abs(int);
 CUPORT_BUILTIN(pure, "(long)abs($0)") long abs(long);
 CUPORT_BUILTIN(pure, "(long)abs($0)") long long abs(long long);
@@ -37,5 +42,4 @@ __device__ inline size_t __cuport_builtin_strlen(const char* text) {
 }
 
 CUPORT_BUILTIN(varying clock, "cycle_count()") long clock();
-CUPORT_BUILTIN(varying clock, "cycle_count()") long long clock64();
-CUPORT_BUILTIN(fence, "sleep_nanoseconds") void __nanosleep(unsigned nanoseconds);
+#endif

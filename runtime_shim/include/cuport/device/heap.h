@@ -88,5 +88,7 @@ __device__ inline void __cuport_free(void* pointer) {
   } while (head != expected);
 }
 
+#ifdef __CUDA__
 __device__ inline void* malloc(size_t bytes) { return __cuport_malloc(bytes); }
 __device__ inline void free(void* pointer) { __cuport_free(pointer); }
+#endif

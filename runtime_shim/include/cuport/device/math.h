@@ -130,6 +130,11 @@ CUPORT_BUILTIN(writes, "modf") float modff(float, float*);
 CUPORT_BUILTIN(writes, "remquo") double remquo(double, double, int*);
 CUPORT_BUILTIN(writes, "remquo") float remquof(float, float, int*);
 
+// The host compiler has most of these from the C library and from host_math.h.
+#ifndef __CUDA__
+double norm(int, const double*), rnorm(int, const double*), fdivide(double, double);
+float normf(int, const float*), rnormf(int, const float*), fdividef(float, float);
+#else
 // The C++ library's own overloads of these are not constexpr, so they serve the host only.
 CUPORT_BUILTIN(writes, "frexp") float frexp(float, int*);
 CUPORT_BUILTIN(writes, "modf") float modf(float, float*);
@@ -190,6 +195,7 @@ __device__ inline float jn(int order, float x) { return jnf(order, x); }
 __device__ inline float yn(int order, float x) { return ynf(order, x); }
 __device__ inline void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 __device__ inline void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
+#endif
 
 // What std::isnan and its kin call.
 #define CUPORT_CLASSIFICATION(T)                                                                   \

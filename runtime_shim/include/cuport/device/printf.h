@@ -143,6 +143,7 @@ __device__ inline void fail(CuportLogFailure failure) {
 
 } // namespace __cuport
 
+#ifdef __CUDA__
 // Returns the number of arguments, as in CUDA.
 template <class... Arguments> __device__ int printf(const char* format, Arguments... arguments) {
   return __cuport::log_message(kCuportLogOutput, format, arguments...);
@@ -157,6 +158,7 @@ __device__ inline void __assert_fail(const char* condition, const char* file, un
                         threadIdx.y, threadIdx.z, condition);
   __cuport::fail(kCuportAssertFailed);
 }
+#endif
 
 __device__ inline void __trap() { __cuport::fail(kCuportTrapped); }
 __device__ inline void __brkpt() { __trap(); }

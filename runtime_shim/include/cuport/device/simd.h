@@ -81,12 +81,18 @@ CUPORT_BUILTIN(pure, "($0 + $1)") unsigned __cuport_wrapping_add(unsigned, unsig
 inline unsigned __cuport_wrapping_add(unsigned a, unsigned b) { return a + b; }
 
 // Host code has the fused functions too, but not the intrinsics that they are made of.
+#ifdef __CUDA_ARCH__
 #define CUPORT_PAIRWISE(name, function, T)                                                         \
-  __device__ inline unsigned __cuport_##name(unsigned a, unsigned b) { return __v##name(a, b); }   \
-  inline unsigned __cuport_##name(unsigned a, unsigned b) {                                        \
+  __host__ __device__ inline unsigned __cuport_##name(unsigned a, unsigned b) {                    \
+    return __v##name(a, b);                                                                        \
+  }
+#else
+#define CUPORT_PAIRWISE(name, function, T)                                                         \
+  __host__ __device__ inline unsigned __cuport_##name(unsigned a, unsigned b) {                    \
     return (unsigned)function((T)(a >> 16), (T)(b >> 16)) << 16 |                                  \
            (unsigned short)function((T)a, (T)b);                                                   \
   }
+#endif
 
 CUPORT_PAIRWISE(add2, __cuport_wrapping_add, unsigned short)
 CUPORT_PAIRWISE(maxs2, max, short)

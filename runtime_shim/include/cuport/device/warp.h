@@ -16,7 +16,7 @@ CUPORT_BUILTIN(pure bit_cast, "as_ulong") unsigned long long __cuport_bits(doubl
 CUPORT_BUILTIN(pure bit_cast, "as_float") float __cuport_real(unsigned);
 CUPORT_BUILTIN(pure bit_cast, "as_double") double __cuport_real(unsigned long long);
 
-#define CUPORT_WARP_FUNCTION __attribute__((device)) inline
+#define CUPORT_WARP_FUNCTION __device__ inline
 
 CUPORT_WARP_FUNCTION int __syncthreads_or(int predicate) {
   return __syncthreads_count(predicate) != 0;

@@ -36,7 +36,7 @@
 
 #include <cuport/narrow/arithmetic.inc>
 #include <cuport/narrow/conversions.inc>
-#ifdef __CUDA__
+#ifdef __CUDACC__
 #include <cuport/narrow/device_only.inc>
 #endif
 

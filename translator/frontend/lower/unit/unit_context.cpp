@@ -1,5 +1,7 @@
 #include "translator/frontend/lower/unit/unit_context.h"
 
+#include "translator/frontend/parse_device.h"
+
 #include <clang/Basic/SourceManager.h>
 
 namespace cuport::frontend {
@@ -33,22 +35,7 @@ ir::Expr UnitContext::string(const clang::StringLiteral* literal) {
           literal->getString().str()};
 }
 
-std::string UnitContext::symbol(const clang::NamedDecl* decl) {
-  if (!mangler_->shouldMangleDeclName(decl)) return decl->getName().str();
-  clang::GlobalDecl global;
-  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(decl))
-    global = {constructor, clang::Ctor_Complete};
-  else if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl))
-    global = {destructor, clang::Dtor_Complete};
-  else if (decl->hasAttr<clang::CUDAGlobalAttr>())
-    global = {cast<clang::FunctionDecl>(decl), clang::KernelReferenceKind::Kernel};
-  else
-    global = decl;
-  std::string name;
-  llvm::raw_string_ostream out(name);
-  mangler_->mangleName(global, out);
-  return name;
-}
+std::string UnitContext::symbol(const clang::NamedDecl* decl) { return symbol_of(*mangler_, decl); }
 
 std::string UnitContext::symbol(clang::QualType type) {
   std::string name;
