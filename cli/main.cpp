@@ -184,13 +184,17 @@ void add_verify(CLI::App& app, const Words& after_dashes, int& status) {
 
 void add_tune(CLI::App& app, int& status) {
   const auto options = std::make_shared<blas::TuneOptions>();
-  CLI::App& command =
-      *app.add_subcommand("tune", "Fit the SGEMM behind cublasSgemm to this device");
+  CLI::App& command = *app.add_subcommand("tune", "Fit cuBLAS's matrix products to this device");
   command.add_option("--seconds", options->seconds, "The time to spend")
       ->capture_default_str()
       ->check(CLI::Range(1.0, 1e6).description(""));
   command.add_option("--shape", options->shapes, "Tune these, and not the standard shapes")
-      ->type_name("MxNxK[:NT]");
+      ->type_name("MxNxK[:NT[:TYPE]]");
+  command
+      .add_option("--type", options->types,
+                  "Tune only these: float, double, half, bfloat16, tf32, int8, sgemv or dgemv")
+      ->delimiter(',')
+      ->type_name("TYPE");
   command.add_flag("--portable", options->portable, "Tune the kernels of CUPORT_SGEMM=portable");
   command.footer("Results go to CUPORT_TUNING_DIR, or else to ~/.local/share/cuport/tuning.\n\n"
                  "Example:\n  cuport tune --seconds 60 --shape 4096x64x1024:TN");

@@ -1,7 +1,7 @@
 find_package(Boost REQUIRED)
 
 # The table, which verify and bench read too.
-add_library(cuport_routines STATIC routines.cpp)
+add_library(cuport_routines STATIC lt_matmul.cpp routine_table.cpp routines.cpp)
 target_include_directories(cuport_routines PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(cuport_routines PUBLIC Boost::headers)
 

@@ -1,60 +1,15 @@
 #include "libraries/routines.h"
 
+#include "support/narrow_floats.h"
+
 #include <cublas_api.h>
-#include <cuport/tools/fft_call.h>
 
 #include <algorithm>
 
 namespace cuport::libraries {
 namespace {
 
-// Each library adds its list of rows here.
-#define ALL_ROUTINES(ROW, _) CUPORT_BLAS_ROUTINES(ROW, _) CUPORT_FFT_ROUTINES(ROW, _)
-
-// A pointer to a type that is missing here fails the check below.
-template <class T> constexpr std::optional<int> kElement = std::nullopt;
-template <class T> constexpr std::optional<int> kElement<T*> = kElement<std::remove_const_t<T>>;
-template <> constexpr std::optional<int> kElement<int> = CUDA_R_32I;
-template <> constexpr std::optional<int> kElement<float> = CUDA_R_32F;
-template <> constexpr std::optional<int> kElement<double> = CUDA_R_64F;
-
-constexpr bool has_all_types(const Routine& routine) {
-  return std::ranges::all_of(routine.operands, [&](const Operand& operand) {
-    return !operand.is_pointer() || operand.element || routine.index_of(operand.typed_by) >= 0;
-  });
-}
-
-#define DESCRIBE(type, its_role, writes, its_name, ...)                                            \
-  {.name = #its_name,                                                                              \
-   .role = Role::its_role,                                                                         \
-   .is_written = (writes),                                                                         \
-   .size = sizeof(type),                                                                           \
-   .element = kElement<type>,                                                                      \
-   __VA_ARGS__},
-#define OPERAND(kind, ...) CUPORT_OPERAND_##kind(DESCRIBE, __VA_ARGS__)
-#define OPERANDS(name, suffix, operation, ...)                                                     \
-  constexpr Operand kOperandsOf##name[] = {__VA_ARGS__};                                           \
-  static_assert(has_all_types({.operands = kOperandsOf##name}), #name " has a pointer of no "      \
-                                                                      "type");
-#define ROUTINE(name, suffix, operation, ...) {#name #suffix, #name, #operation, kOperandsOf##name},
-ALL_ROUTINES(OPERANDS, OPERAND)
-constexpr Routine kRoutines[] = {ALL_ROUTINES(ROUTINE, OPERAND)};
-
-int scalar_type(int compute, int type_of_c) {
-  const bool is_complex = type_of_c == CUDA_C_32F || type_of_c == CUDA_C_64F;
-  switch (compute) {
-  case CUBLAS_COMPUTE_16F:
-  case CUBLAS_COMPUTE_16F_PEDANTIC: return CUDA_R_16F;
-  case CUBLAS_COMPUTE_32I:
-  case CUBLAS_COMPUTE_32I_PEDANTIC: return CUDA_R_32I;
-  case CUBLAS_COMPUTE_64F:
-  case CUBLAS_COMPUTE_64F_PEDANTIC: return is_complex ? CUDA_C_64F : CUDA_R_64F;
-  default:
-    // Programs in C still pass a data type here, as before CUDA 11.
-    if (compute < CUBLAS_COMPUTE_16F) return compute;
-    return is_complex ? CUDA_C_32F : CUDA_R_32F;
-  }
-}
+template <class T> void put(void* address, T value) { std::memcpy(address, &value, sizeof value); }
 
 } // namespace
 
@@ -62,7 +17,7 @@ int Routine::data_type(const Operand& pointer, Arguments arguments) const {
   if (pointer.element) return *pointer.element;
   const int type = value_at<int>(arguments[index_of(pointer.typed_by)]);
   const std::optional<int> compute = compute_type(arguments);
-  return pointer.role == Role::Scalar && compute ? scalar_type(*compute, type) : type;
+  return pointer.has_compute_type && compute ? scalar_type(*compute, type) : type;
 }
 
 std::optional<int> Routine::compute_type(Arguments arguments) const {
@@ -86,7 +41,9 @@ StoredArguments::StoredArguments(const Routine& routine, Arguments arguments,
   for (const Operand& operand : routine.operands) {
     const void* value = arguments[addresses_.size()];
     const void* pointer = operand.is_pointer() ? value_at<const void*>(value) : nullptr;
-    if (pointer && operand.role == Role::Scalar && !operand.is_written && !scalars_on_device) {
+    const bool is_read_from_host =
+        operand.role == Role::Scalar && !operand.is_written && !scalars_on_device;
+    if (pointer && (is_read_from_host || operand.is_on_host)) {
       pointer = keep(pointer, std::size_t{operand.count} *
                                   size_of_data_type(routine.data_type(operand, arguments)));
       value = static_cast<const void*>(&pointer);
@@ -95,11 +52,6 @@ StoredArguments::StoredArguments(const Routine& routine, Arguments arguments,
     }
     addresses_.push_back(keep(value, operand.size));
   }
-}
-
-const Routine* find_routine(std::string_view symbol) {
-  const Routine* const found = std::ranges::find(kRoutines, symbol, &Routine::symbol);
-  return found == std::end(kRoutines) ? nullptr : found;
 }
 
 unsigned size_of_data_type(int type) {
@@ -117,12 +69,80 @@ unsigned size_of_data_type(int type) {
   case CUDA_R_32U:
   case CUDA_C_16F:
   case CUDA_C_16BF: return 4;
+  case kIndex64:
   case CUDA_R_64F:
   case CUDA_C_32F:
   case CUDA_C_32I:
   case CUDA_C_32U: return 8;
   case CUDA_C_64F: return 16;
   default: return 0;
+  }
+}
+
+Parts load_element(int type, const void* address) {
+  switch (type) {
+  case CUDA_R_32F: return {value_at<float>(address)};
+  case CUDA_R_64F: return {value_at<double>(address)};
+  case CUDA_R_16F: return {support::kHalf.value_of(value_at<std::uint16_t>(address))};
+  case CUDA_R_16BF: return {support::kBfloat16.value_of(value_at<std::uint16_t>(address))};
+  case CUDA_C_32F: return {value_at<float2>(address).x, value_at<float2>(address).y};
+  case CUDA_C_64F: return value_at<Parts>(address);
+  case CUDA_R_8I: return {1.0 * value_at<std::int8_t>(address)};
+  case CUDA_R_32I: return {1.0 * value_at<std::int32_t>(address)};
+  default: return {static_cast<double>(value_at<std::int64_t>(address))};
+  }
+}
+
+void store_element(int type, void* address, Parts value) {
+  const auto [x, y] = value;
+  switch (type) {
+  case CUDA_R_32F: return put<float>(address, x);
+  case CUDA_R_64F: return put(address, x);
+  case CUDA_R_16F: return put(address, support::kHalf.bits_of(x));
+  case CUDA_R_16BF: return put(address, support::kBfloat16.bits_of(x));
+  case CUDA_C_32F: return put(address, make_cuFloatComplex(x, y));
+  case CUDA_C_64F: return put(address, value);
+  case CUDA_R_8I: return put<std::int8_t>(address, std::llrint(std::clamp(x, -128., 127.)));
+  case CUDA_R_32I: return put<std::int32_t>(address, std::llrint(x));
+  default: return put<std::int64_t>(address, std::llrint(x));
+  }
+}
+
+int scalar_type(int compute, int type_of_c) {
+  const bool is_complex = type_of_c == CUDA_C_32F || type_of_c == CUDA_C_64F;
+  switch (compute) {
+  case CUBLAS_COMPUTE_16F:
+  case CUBLAS_COMPUTE_16F_PEDANTIC: return CUDA_R_16F;
+  case CUBLAS_COMPUTE_32I:
+  case CUBLAS_COMPUTE_32I_PEDANTIC: return CUDA_R_32I;
+  case CUBLAS_COMPUTE_64F:
+  case CUBLAS_COMPUTE_64F_PEDANTIC: return is_complex ? CUDA_C_64F : CUDA_R_64F;
+  case CUBLAS_COMPUTE_32F:
+  case CUBLAS_COMPUTE_32F_PEDANTIC:
+  case CUBLAS_COMPUTE_32F_FAST_16F:
+  case CUBLAS_COMPUTE_32F_FAST_16BF:
+  case CUBLAS_COMPUTE_32F_FAST_TF32: return is_complex ? CUDA_C_32F : CUDA_R_32F;
+  default: return compute; // Programs in C still pass a data type here, as before CUDA 11.
+  }
+}
+
+bool is_product_type(int type_a, int type_b, int type_c, int compute, int type_of_scalars) {
+  const int arithmetic = scalar_type(compute, type_c);
+  if (type_a != type_b) return false;
+  if (type_c == CUDA_R_8I)
+    return type_a == type_c && arithmetic == CUDA_R_32I && type_of_scalars == CUDA_R_32F;
+  if (type_of_scalars != arithmetic) return false;
+  const bool is_narrow = type_a == CUDA_R_16F || type_a == CUDA_R_16BF;
+  switch (arithmetic) {
+  case CUDA_R_32I: return type_a == CUDA_R_8I && type_c == arithmetic;
+  case CUDA_R_32F:
+    if (type_c != arithmetic) return is_narrow && type_c == type_a;
+    return is_narrow || type_a == CUDA_R_8I || type_a == arithmetic;
+  case CUDA_R_16F:
+  case CUDA_R_64F:
+  case CUDA_C_32F:
+  case CUDA_C_64F: return type_a == arithmetic && type_c == arithmetic;
+  default: return false;
   }
 }
 

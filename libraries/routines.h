@@ -39,11 +39,12 @@ struct Operand {
   std::string_view name;
   Role role = Role::Extent;
   bool is_written = false;
-  unsigned size = 0;          // Of the argument itself.
-  std::optional<int> element; // The cudaDataType that a pointer leads to, unless that is void.
-  unsigned count = 1;         // The elements behind a Scalar.
-  // For void, the option that holds the type. A Scalar takes its precision from the ComputeType.
-  std::string_view typed_by;
+  unsigned size = 0;             // Of the argument itself.
+  std::optional<int> element;    // The cudaDataType that a pointer leads to, unless that is void.
+  unsigned count = 1;            // The elements behind a Scalar.
+  std::string_view typed_by;     // For void, the option that holds the type.
+  bool has_compute_type = false; // Its precision is that of the ComputeType.
+  bool is_on_host = false;       // A Scalar that is, whatever the pointer mode says.
 
   constexpr bool is_pointer() const { return role >= Role::Scalar; }
 };
@@ -86,5 +87,20 @@ const Routine* find_routine(std::string_view symbol);
 
 // The bytes in an element of a cudaDataType, or 0 for one that is not known.
 unsigned size_of_data_type(int type);
+
+// An element of a real or complex type of floats, of 8 or 32 bits of integer, or of a kIndex64.
+constexpr int kIndex64 = 24; // CUDA_R_64I
+struct Parts {
+  double real = 0, imaginary = 0;
+};
+Parts load_element(int type, const void* address);
+// Rounds to the nearest. An 8-bit integer saturates, and the others wrap.
+void store_element(int type, void* address, Parts value);
+
+// The type of alpha and beta in a product with that cublasComputeType_t.
+int scalar_type(int compute, int type_of_c);
+
+// Whether a product's types are among those that cuport multiplies.
+bool is_product_type(int type_a, int type_b, int type_c, int compute, int type_of_scalars);
 
 } // namespace cuport::libraries

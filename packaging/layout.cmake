@@ -15,7 +15,7 @@ file(CREATE_LINK ../lib ${toolkit}/cuda/lib64 SYMBOLIC)
 
 # Builds name these libraries, and CMake would take NVIDIA's if it found no others. Programs need
 # nothing from the first few. The rest are missing: a program that calls them does not link.
-foreach(library IN ITEMS cublasLt culibos nvToolsExt cuport_absent)
+foreach(library IN ITEMS culibos nvToolsExt cuport_absent)
   file(WRITE ${toolkit}/lib/lib${library}.a "!<arch>\n")
 endforeach()
 foreach(library IN ITEMS cufftw nppc nppial nppicc nppidei nppif nppig nppim

@@ -53,6 +53,10 @@ endforeach()
 file(REMOVE ${lib}/libcudart.so)
 file(WRITE ${lib}/libcudart.so "EXTERN(cudaMalloc)\nGROUP(libcudart_static.a -lstdc++ -lm)\n")
 file(WRITE ${lib}/libcublas.so "GROUP(libcublas_static.a libcudart_static.a -lstdc++ -lm)\n")
+# cuBLASLt is a part of cuBLAS here.
+file(CREATE_LINK libcublas.so ${lib}/libcublasLt.so SYMBOLIC)
+file(CREATE_LINK libcublas_static.a ${lib}/libcublasLt.a SYMBOLIC)
+file(CREATE_LINK libcublas_static.a ${lib}/libcublasLt_static.a SYMBOLIC)
 
 # Build files name these two. What cuport has of them is in the runtime, so -lcuda leads there.
 file(WRITE ${lib}/libcudadevrt.a "!<arch>\n")

@@ -35,7 +35,12 @@ SHIM_LAYERS = (
 # All that other folders may include of these two.
 PUBLIC = {
     "runtime_shim": ("runtime_shim/include/", "runtime_shim/interop/"),
-    "libraries": ("libraries/entry.h", "libraries/routines.h", "libraries/blas/tools.h"),
+    "libraries": (
+        "libraries/entry.h",
+        "libraries/lt_matmul.h",
+        "libraries/routines.h",
+        "libraries/blas/tools.h",
+    ),
 }
 # A folder, and those that it may not include.
 FORBIDDEN = {

@@ -70,7 +70,7 @@ Words nvcc_command(const std::string& nvcc, const Words& words, const BuiltProgr
     else if (words[i] == "--cuport-arch" || words[i] == "--cuport-lowering")
       ++i;
   }
-  if (ported.calls_cublas) command.emplace_back("-lcublas");
+  if (ported.calls_cublas) command.insert(command.end(), {"-lcublas", "-lcublasLt"});
   for (const std::string& library : ported.libraries) command.push_back("-l" + library);
   const fs::path root = fs::canonical(nvcc).parent_path().parent_path();
   for (const char* folder : {"lib64", "lib"})

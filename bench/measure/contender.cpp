@@ -85,6 +85,7 @@ bool Contender::check() {
   if (measurement.time.count == 0) {
     measurement.build_seconds = std::max(measurement.build_seconds, answer.outcome.number("build"));
     measurement.labels = answer.outcome.texts("label");
+    measurement.error = answer.outcome.number("error");
   }
   return true;
 }

@@ -37,7 +37,8 @@ double amount_in_unit(const Work& work) {
 void add_rates(const Measurement& measurement, Figures& figures) {
   const Work& work = measurement.work;
   const double seconds = measurement.time.median;
-  const double gigaflop = work.arithmetic == "int" ? 0 : work.operations * 1e-9;
+  const double gigaflop =
+      work.arithmetic == "int" || work.unit == "GOPS" ? 0 : work.operations * 1e-9;
   figures.rate = finite(amount_in_unit(work) / seconds);
   figures.gflops = finite(gigaflop / seconds);
   figures.gigabytes = finite(work.bytes * 1e-9 / seconds);

@@ -109,6 +109,7 @@ void fields(auto& file, Is<Measurement> auto& measurement) {
   file.optional("first_run", measurement.first_run);
   file.optional("samples", measurement.samples);
   file.optional("first_samples", measurement.first_samples);
+  file.optional("error", measurement.error);
 }
 
 void fields(auto& file, Is<Program> auto& program) {

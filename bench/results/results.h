@@ -141,6 +141,8 @@ struct Measurement {
   std::optional<Timing> first_run;
   std::vector<double> samples, first_samples;
 
+  double error = 0; // Relative to a result in double precision, where the workload measures that.
+
   bool operator==(const Measurement&) const = default;
 };
 

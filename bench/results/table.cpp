@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <set>
 
 namespace cuport::bench {
@@ -13,6 +14,12 @@ namespace {
 constexpr std::size_t kNameWidth = 25, kSideWidth = 9;
 
 std::string percent(double share) { return fixed(100 * share, share < 0.0995 ? 1 : 0) + "%"; }
+
+std::string with_exponent(double value) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%.1e", value);
+  return text;
+}
 
 std::string speed(const std::optional<Ratio>& ratio, int places) {
   if (!ratio) return "";
@@ -133,7 +140,8 @@ void add_times(const Row& row, const std::string& start, const std::string& unit
                        has_rate ? figure(figures.rate) : "",
                        figures.roofline_share > 0 ? percent(figures.roofline_share) : "",
                        speed(figures.to_reference, 3), speed(figures.to_cpu, 2),
-                       it.with_transfers ? duration(it.with_transfers->median) : ""});
+                       it.with_transfers ? duration(it.with_transfers->median) : "",
+                       it.error > 0 ? with_exponent(it.error) : ""});
   if (!it.labels.empty())
     grid.add_text(wrapped(std::string(kNameWidth, ' ') + "^ ", joined(it.labels)));
 }
@@ -152,7 +160,8 @@ std::string times_text(const Results& results, const std::vector<Row>& rows) {
              {"roof", 6},
              {"vs " + (reference ? reference->id : "") + " ", 11},
              {"vs cpu ", 9},
-             {"+copies", 9}});
+             {"+copies", 9},
+             {"error", 9}});
   std::set<Pairs> done;
   for (const Row& leader : rows) {
     const Pairs& problem = leader.measurement.problem;

@@ -2,6 +2,7 @@
 // Toolkit is, and starts without a driver or cuBLAS, to say that they are missing.
 #include "bench/machine/host.h"
 #include "bench/machine/sensors.h"
+#include "bench/worker/gemm_call.h"
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
 #include "support/environment.h"
@@ -76,6 +77,8 @@ void* cublas_symbol(const char* symbol) {
 
 void check_cublas(cublasStatus_t status, const char* call) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw Unfit("cuBLAS does not fit in memory");
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH)
+    throw Unfit("cuBLAS has no such product on this card");
   if (status != CUBLAS_STATUS_SUCCESS)
     throw std::runtime_error(std::string(call) + " failed with status " + std::to_string(status));
 }
@@ -137,6 +140,11 @@ void cublas_hgemm(int m, int n, int k, const void* a, const void* b, float* c) {
   check_cublas(gemm(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16F, n, a,
                     CUDA_R_16F, k, &zero, c, CUDA_R_32F, n),
                "cublasSgemmEx");
+}
+
+void cublas_gemm(GemmType type, int m, int n, int k, const void* a, const void* b, void* c) {
+  static const auto gemm = reinterpret_cast<GemmEx>(cublas_symbol("cublasGemmEx"));
+  check_cublas(call_gemm(gemm, cublas_handle(), type, m, n, k, a, b, c), "cublasGemmEx");
 }
 
 void clblast_sgemm(int, int, int, const float*, const float*, float*) {

@@ -1,5 +1,6 @@
 // The side that runs translated kernels through cuport's runtime.
 #include "bench/machine/opencl_device.h"
+#include "bench/worker/gemm_call.h"
 #include "bench/worker/side.h"
 #include "bench/workloads/libraries.h"
 #include "libraries/blas/tools.h"
@@ -21,6 +22,20 @@ struct Watched {
   std::set<std::string> labels;
 };
 std::optional<Watched> watched;
+
+// If it cannot be made, the call that takes it fails.
+cublasHandle_t cublas_handle() {
+  static cublasHandle_t handle = nullptr;
+  if (!handle) cublasCreate(&handle);
+  return handle;
+}
+
+void after_product(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) throw Unfit("the device has no such product");
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusName(status));
+  if (watched && blas::last_label()) watched->labels.insert(blas::last_label());
+}
 
 } // namespace
 
@@ -50,14 +65,13 @@ std::vector<std::string> LaunchLabels::all() const {
 
 // A row-major C = A B is the column-major product of the same arrays, the other way round.
 void cublas_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
-  static cublasHandle_t handle = nullptr;
   const float one = 1, zero = 0;
-  cublasStatus_t status = handle ? CUBLAS_STATUS_SUCCESS : cublasCreate(&handle);
-  if (status == CUBLAS_STATUS_SUCCESS)
-    status = cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k, &zero, c, n);
-  if (status != CUBLAS_STATUS_SUCCESS)
-    throw std::runtime_error(std::string("cublasSgemm: ") + cublasGetStatusName(status));
-  if (watched && blas::is_split(n, m, k)) watched->labels.insert("split SGEMM");
+  after_product(cublasSgemm(cublas_handle(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, n, a, k,
+                            &zero, c, n));
+}
+
+void cublas_gemm(GemmType type, int m, int n, int k, const void* a, const void* b, void* c) {
+  after_product(call_gemm(cublasGemmEx, cublas_handle(), type, m, n, k, a, b, c));
 }
 
 std::function<void()> prepare_cusparse_spmv(const SparseOperands& operands) {

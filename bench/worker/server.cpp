@@ -146,6 +146,7 @@ Message Server::check(const std::string& variant) {
   checked_.insert(variant);
   Message reply = {"ok"};
   reply.with("seconds", second).with("build", std::max(first - second, 0.0));
+  reply.with("error", problem().error);
   for (const std::string& label : labels.all()) reply.with("label", label);
   return reply;
 }

@@ -27,4 +27,9 @@ struct SparseOperands {
 // Gives what computes y = A x by cusparseSpMV, which again is NVIDIA's or cuport's.
 std::function<void()> prepare_cusparse_spmv(const SparseOperands& operands);
 
+// Here A lies by rows, and B and C by columns, which matrix units take best. C has the type of the
+// factors, or int for Int8. Halves are added up as floats.
+enum class GemmType : unsigned char { Float, Double, Half, Bfloat16, Tf32, Int8 };
+void cublas_gemm(GemmType type, int m, int n, int k, const void* a, const void* b, void* c);
+
 } // namespace cuport::bench

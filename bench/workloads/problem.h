@@ -36,6 +36,7 @@ public:
 
   Work work;
   Check check;
+  double error = 0; // Against double precision, if the latest check measured that.
 
   // These throw Unfit, so call them all before filling any. Kernels may index an array with int.
   template <class T> Array<T> input(double count) { return array<T>(inputs_, count); }

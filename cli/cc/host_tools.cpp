@@ -112,7 +112,7 @@ Words system_flags(const Request& request, const Toolkit& toolkit) {
 bool may_carry_cxx_library(const Request& request, const Words& objects) {
   constexpr std::array kHarmless = {"-lcublas",        "-lcuda", "-lcudadevrt", "-lcudart",
                                     "-lcudart_static", "-ldl",   "-lgomp",      "-lm",
-                                    "-lpthread",       "-lrt"};
+                                    "-lpthread",       "-lrt",   "-lcublasLt"};
   const auto is_harmless = [&](const std::string& flag) {
     return std::ranges::count(kHarmless, flag) + std::ranges::count(kArchives, flag) > 0;
   };
@@ -134,7 +134,7 @@ bool may_carry_cxx_library(const Request& request, const Words& objects) {
 std::string library_flag(const Request& request, const std::string& flag) {
   if (std::ranges::count(kArchives, flag) > 0) return flag + "_static";
   if (request.runtime == Runtime::None) return flag;
-  if (flag == "-lcublas") return "-lcublas_static";
+  if (flag == "-lcublas" || flag == "-lcublasLt") return "-lcublas_static";
   if (flag != "-lcudart" && flag != "-lcuda") return flag;
   return request.runtime == Runtime::Static ? "-lcudart_static" : "-lcuport_cudart";
 }

@@ -4,9 +4,9 @@
 #include "support/never_destroyed.h"
 #include "support/shared_library.h"
 
-#include <map>
 #include <mutex>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 
 namespace cuport::blas {
@@ -56,26 +56,18 @@ void make_tile_square(cl_device_id device, CLBlastPrecision precision) {
 
 struct MendedDevices {
   std::mutex mutex;
-  std::map<cl_device_id, double> least_large_size;
+  std::set<cl_device_id> devices;
 };
-
-double mend_once(cl_device_id device) {
-  auto& [mutex, sizes] = support::never_destroyed<MendedDevices>();
-  const std::lock_guard guard(mutex);
-  if (const auto known = sizes.find(device); known != sizes.end()) return known->second;
-  make_tile_square(device, CLBlastPrecisionSingle);
-  make_tile_square(device, CLBlastPrecisionDouble);
-  return sizes[device] = static_cast<double>(parameters_of(
-             device, "GemmRoutine", CLBlastPrecisionDouble)["XGEMM_MIN_INDIRECT_SIZE"]);
-}
 
 } // namespace
 
-void mend_clblast_parameters(cl_device_id device) { mend_once(device); }
-
-bool is_small_for_clblast(cl_device_id device, Index m, Index n, Index k) {
-  const double size = mend_once(device);
-  return static_cast<double>(m * n) * static_cast<double>(k) < size * size * size;
+void mend_clblast_parameters(cl_device_id device) {
+  auto& [mutex, devices] = support::never_destroyed<MendedDevices>();
+  const std::lock_guard guard(mutex);
+  if (devices.contains(device)) return;
+  make_tile_square(device, CLBlastPrecisionSingle);
+  make_tile_square(device, CLBlastPrecisionDouble);
+  devices.insert(device);
 }
 
 bool has_clblast() { return static_cast<bool>(library()); }

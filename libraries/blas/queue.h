@@ -4,6 +4,7 @@
 #include "runtime_shim/interop/devices.h"
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,8 @@ inline void define(std::string& options, const std::string& name, Index value) {
   options += " -D" + name + "=" + std::to_string(value);
 }
 
+using Temporary = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
+
 class Queue {
 public:
   Queue() = default;
@@ -33,11 +36,14 @@ public:
   virtual ~Queue() = default;
 
   virtual const runtime::Capabilities& device() const = 0;
+  virtual cl_context context() const = 0;
   virtual cl_command_queue handle() const = 0; // In order.
   // Builds once. The kernel lasts as long as the device's context.
   virtual cl_kernel kernel(const Program& program, const char* entry) = 0;
   // Memory of undefined content, or null if there is no room. Asking again may replace it.
   virtual cl_mem scratch(std::size_t bytes) = 0;
+  // The same, but apart from the scratch. It may be let go as soon as its commands are enqueued.
+  virtual Temporary temporary(std::size_t /*bytes*/) { return nullptr; }
   // These surround a call that builds kernels by other means.
   virtual void begin_build() {}
   virtual void end_build() {}
@@ -45,7 +51,7 @@ public:
   template <class... Arguments>
   void launch(cl_kernel kernel, Index groups, std::size_t group_size,
               const Arguments&... arguments) const {
-    cl_uint index = 0;
+    [[maybe_unused]] cl_uint index = 0;
     (runtime::check(clSetKernelArg(kernel, index++, sizeof arguments, &arguments),
                     "pass an argument to a BLAS kernel"),
      ...);

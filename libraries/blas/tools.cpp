@@ -1,24 +1,20 @@
 #include "libraries/blas/tools.h"
 
-#include "libraries/blas/api/stream_queue.h"
+#include "libraries/blas/api/product.h"
 #include "libraries/blas/clblast.h"
-#include "libraries/blas/sgemm/sgemm.h"
-#include "libraries/blas/sgemm/split.h"
+#include "libraries/blas/gemm/gemm.h"
 
 namespace cuport::blas {
 
-bool is_split(int m, int n, int k) {
-  static const Mode mode = mode_from_environment();
-  return mode == Mode::Split && can_split(interop::capabilities()) &&
-         is_worth_splitting({m, n, k}, interop::capabilities());
-}
+const char* last_label() { return product_label; }
 
 ClblastOutcome clblast_sgemm(bool transpose_a, bool transpose_b, int m, int n, int k,
                              const float* a, const float* b, float* c) {
   if (!has_clblast()) return ClblastOutcome::NotInstalled;
   StreamQueue queue(nullptr);
   const auto operand = [&](auto* matrix, int rows, int columns, bool is_transposed) {
-    const auto [memory, offset] = queue.array(matrix, Index{rows} * columns);
+    const auto [memory, offset] =
+        queue.array(matrix, Index{rows} * columns, sizeof(float), matrix == c);
     return Operand{memory, offset, is_transposed ? columns : rows};
   };
   const Problem problem = {.shape = {m, n, k, transpose_a, transpose_b},

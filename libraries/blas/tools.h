@@ -9,15 +9,16 @@ namespace cuport::blas {
 struct TuneOptions {
   double seconds = 300;
   std::vector<std::string> shapes; // Empty for the standard ones.
+  std::vector<std::string> types;  // Empty for all, or with shapes for float.
   bool portable = false;
 };
 
-// `cuport tune`: fits the SGEMM to the present device, and prints its progress. Returns false if a
-// candidate gave a wrong result. Throws if the job cannot run.
+// `cuport tune`: fits GEMM and GEMV to the present device, and prints its progress. Returns false
+// if a candidate gave a wrong result. Throws if the job cannot run.
 bool tune(const TuneOptions& options);
 
-// Whether cublasSgemm uses the split method for a product of this size on the current device.
-bool is_split(int m, int n, int k);
+// Why this thread's latest product is not like for like with NVIDIA's library, or null.
+const char* last_label();
 
 enum class ClblastOutcome : unsigned char { Enqueued, NotInstalled, DoesNotFit };
 

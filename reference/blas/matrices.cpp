@@ -1,17 +1,8 @@
 // Levels 2 and 3. As in BLAS, an operand whose factor is zero is not read.
-#include "reference/blas/operands.h"
-#include "reference/run/cores.h"
-
-#include <algorithm>
-#include <atomic>
-#include <thread>
+#include "reference/blas/products.h"
 
 namespace cuport::reference::blas {
 namespace {
-
-using Column = std::vector<double>;
-
-double scaled(double factor, const auto& read) { return factor == 0 ? 0 : factor * read(); }
 
 Vector stepping(const Operands& in, const std::string& name, Index size) {
   expect(in.integer("inc" + name) != 0);
@@ -25,37 +16,23 @@ Column times(const Matrix& a, const auto& x) {
   return product;
 }
 
-// By substitution. `a` is triangular.
-Column solve(const Matrix& a, const auto& right_side) {
-  const bool is_lower = (a.is_transposed ? a.below : a.above) == 0;
-  Column x(a.rows);
-  for (Index step = 0; step < a.rows; ++step) {
-    const Index i = is_lower ? step : a.rows - 1 - step;
-    double rest = right_side[i];
-    for (auto [j, end] = a.span_of_row(i); j < end; ++j)
-      if (j != i) rest -= a(i, j) * x[j];
-    x[i] = rest / a(i, i);
-  }
-  return x;
-}
-
 void add_product_to_vector(const Operands& in, const Matrix& a) {
   const Vector x = stepping(in, "x", a.width()), y = stepping(in, "y", a.height());
   if (x.size == 0 || y.size == 0) return;
-  const double alpha = in.scalar("alpha"), beta = in.scalar("beta");
+  const Number alpha = in.scalar("alpha"), beta = in.scalar("beta");
   const Column product = alpha == 0 ? Column(y.size) : times(a, x);
   for (Index i = 0; i < y.size; ++i)
     y.set(i, alpha * product[i] + scaled(beta, [&] { return y[i]; }));
 }
 
 void gemv(Operands& in) {
-  add_product_to_vector(in,
-                        in.general("a", in.size("m"), in.size("n")).transposed(in.option("op")));
+  const Matrix a = in.general("a", in.size("m"), in.size("n"));
+  add_product_to_vector(in, in.option("op") ? a.after(in.integer("op")) : a);
 }
 
 void gbmv(Operands& in) {
   const Matrix a = in.band("a", in.size("m"), in.size("n"), in.size("kl"), in.size("ku"));
-  add_product_to_vector(in, a.transposed(in.option("op")));
+  add_product_to_vector(in, in.option("op") ? a.after(in.integer("op")) : a);
 }
 
 void symv(Operands& in) { add_product_to_vector(in, in.half("a", in.size("n"))); }
@@ -73,64 +50,32 @@ template <class Action> void each_stored(const Matrix& a, const Action& action) 
       if (a.stores(i, j)) action(i, j);
 }
 
-// ger, syr, syr2 and their packed forms.
+// ger, syr, syr2, and their packed and Hermitian forms.
 void rank_update(Operands& in) {
   const Index n = in.size("n");
   const Matrix a = in.has("m") ? in.general("a", in.size("m"), n) : in.half("a", n);
   const Vector x = stepping(in, "x", a.rows), y = in.has("y") ? stepping(in, "y", n) : x;
-  const double alpha = a.rows == 0 || n == 0 ? 0 : in.scalar("alpha");
+  const Number alpha = a.rows == 0 || n == 0 ? Number() : in.scalar("alpha");
   const bool has_two_terms = a.is_symmetric && in.has("y");
   if (alpha == 0) return;
+  const bool conjugates = in.conjugates();
+  const auto term = [&](Index i, Index j) { return alpha * x[i] * y[j].conjugate(conjugates); };
   each_stored(a, [&](Index i, Index j) {
-    a.set(i, j, a(i, j) + alpha * (x[i] * y[j] + (has_two_terms ? y[i] * x[j] : 0)));
+    a.set(i, j, a(i, j) + term(i, j) + (has_two_terms ? term(j, i).conjugate(conjugates) : 0));
   });
 }
 
-// Rows are taken a panel at a time, so that large products stay in the cache and share the cores.
-void add_panel(const Matrix& a, const Column& b, Index first, Index height, Column& sums) {
-  constexpr Index kRows = 8;
-  const Index depth = a.width(), width = static_cast<Index>(sums.size()) / a.height();
-  Column panel(kRows * depth);
-  for (Index top = first; top < first + height; top += kRows) {
-    const Index rows = std::min(kRows, first + height - top);
-    for (Index k = 0; k < depth; ++k)
-      for (Index i = 0; i < rows; ++i) panel[k * kRows + i] = a(top + i, k);
-    for (Index j = 0; j < width; ++j) {
-      double sum[kRows] = {};
-      for (Index k = 0; k < depth; ++k)
-#pragma GCC unroll 8
-        for (Index i = 0; i < kRows; ++i) sum[i] += panel[k * kRows + i] * b[j * depth + k];
-      for (Index i = 0; i < rows; ++i) sums[j * a.height() + top + i] += sum[i];
-    }
-  }
-}
-
-void add_product(const Matrix& a, const Matrix& b, Column& sums) {
-  constexpr Index kPanel = 64, kWorthAThread = 1 << 22;
-  Column dense(b.height() * b.width());
-  for (Index j = 0; j < b.width(); ++j)
-    for (Index k = 0; k < b.height(); ++k) dense[j * b.height() + k] = b(k, j);
-  std::atomic<Index> next = 0;
-  const auto work = [&] {
-    for (Index first; (first = next.fetch_add(kPanel)) < a.height();)
-      add_panel(a, dense, first, std::min(kPanel, a.height() - first), sums);
-  };
-  std::vector<std::jthread> helpers(
-      std::min<Index>(core_count() - 1, a.height() * std::ssize(dense) / kWorthAThread));
-  for (std::jthread& helper : helpers) helper = std::jthread(work);
-  work();
-}
-
-// c = alpha * (the sum of the products) + beta * c
-void multiply(const Operands& in, std::initializer_list<std::pair<Matrix, Matrix>> products,
-              const Matrix& c) {
+// c = alpha * a * b + beta * c. A second term is the first one's mirror image.
+void multiply(const Operands& in, const Matrix& a, const Matrix& b, const Matrix& c,
+              bool has_two_terms = false) {
   if (c.rows == 0 || c.columns == 0) return;
-  const double alpha = in.scalar("alpha"), beta = in.scalar("beta");
+  const Number alpha = in.scalar("alpha"), beta = in.scalar("beta");
   Column sums(c.rows * c.columns);
-  for (const auto& [a, b] : products)
-    if (alpha != 0) add_product(a, b, sums);
+  if (alpha != 0) add_product(a, b, sums);
+  const auto term = [&](Index i, Index j) { return alpha * sums[j * c.rows + i]; };
   each_stored(c, [&](Index i, Index j) {
-    c.set(i, j, alpha * sums[j * c.rows + i] + scaled(beta, [&] { return c(i, j); }));
+    const Number mirrored = has_two_terms ? term(j, i).conjugate(c.is_hermitian) : 0;
+    c.set(i, j, term(i, j) + mirrored + scaled(beta, [&] { return c(i, j); }));
   });
 }
 
@@ -138,25 +83,24 @@ void gemm(Operands& in) {
   const Index m = in.size("m"), n = in.size("n");
   Index k = in.size("k");
   if (m > 0 && n > 0 && in.scalar("alpha") == 0) k = 0; // The factors need not even exist.
-  multiply(in, {{in.operand("a", "op_a", m, k), in.operand("b", "op_b", k, n)}},
-           in.general("c", m, n));
+  multiply(in, in.operand("a", "op_a", m, k), in.operand("b", "op_b", k, n), in.general("c", m, n));
 }
 
 void symm(Operands& in) {
   const Index m = in.size("m"), n = in.size("n");
   const bool on_right = in.option("side");
   const Matrix a = in.half("a", on_right ? n : m), b = in.general("b", m, n);
-  multiply(in, {on_right ? std::pair(b, a) : std::pair(a, b)}, in.general("c", m, n));
+  multiply(in, on_right ? b : a, on_right ? a : b, in.general("c", m, n));
 }
 
-// syrk, syrkx, and syr2k with its two terms.
+// syrk, syrkx, and syr2k with its two terms, and their Hermitian forms.
 template <bool kTwoTerms> void syrk(Operands& in) {
   const Index n = in.size("n"), k = in.size("k");
   const Matrix a = in.operand("a", "op", n, k), b = in.has("b") ? in.operand("b", "op", n, k) : a;
-  if (kTwoTerms)
-    multiply(in, {{a, b.transposed()}, {b, a.transposed()}}, in.half("c", n));
-  else
-    multiply(in, {{a, b.transposed()}}, in.half("c", n));
+  expect(!a.numbers.is_complex() ||
+         in.integer("op") != (in.is_hermitian() ? CUBLAS_OP_T : CUBLAS_OP_C));
+  multiply(in, a, b.after(in.is_hermitian() ? CUBLAS_OP_C : CUBLAS_OP_T), in.half("c", n),
+           kTwoTerms);
 }
 
 // From the right, each row of b is treated as a column is from the left, with a transposed.
@@ -167,7 +111,7 @@ template <bool kSolves> void trmm(Operands& in) {
   const Matrix b = in.general("b", m, n).transposed(on_right),
                c = in.general(kSolves ? "b" : "c", m, n);
   if (m == 0 || n == 0) return;
-  const double alpha = in.scalar("alpha");
+  const Number alpha = in.scalar("alpha");
   for (Index j = 0; j < b.width(); ++j) {
     Column line(b.height());
     for (Index i = 0; alpha != 0 && i < b.height(); ++i) line[i] = alpha * b(i, j);
@@ -180,7 +124,7 @@ void geam(Operands& in) {
   const Index m = in.size("m"), n = in.size("n");
   const Matrix c = in.general("c", m, n);
   if (m == 0 || n == 0) return;
-  const double alpha = in.scalar("alpha"), beta = in.scalar("beta");
+  const Number alpha = in.scalar("alpha"), beta = in.scalar("beta");
   const Matrix a = alpha == 0 ? c : in.operand("a", "op_a", m, n);
   const Matrix b = beta == 0 ? c : in.operand("b", "op_b", m, n);
   for (const Matrix& term : {a, b})
@@ -199,11 +143,22 @@ void dgmm(Operands& in) {
   each_stored(c, [&](Index i, Index j) { c.set(i, j, a(i, j) * x[on_right ? j : i]); });
 }
 
+template <bool kPacks> void repack(Operands& in) {
+  const Matrix full = in.half("a", in.size("n")), packed = in.half("packed", in.size("n"));
+  each_stored(full, [&](Index i, Index j) {
+    (kPacks ? packed : full).set(i, j, (kPacks ? full : packed)(i, j));
+  });
+}
+
 } // namespace
 
 Routine matrix_routine(std::string_view name) {
   // clang-format off
   static constexpr std::pair<std::string_view, Routine> kAll[] = {
+      {"hemv", symv}, {"hbmv", symv}, {"hpmv", symv}, {"geru", rank_update}, {"gerc", rank_update},
+      {"her", rank_update}, {"hpr", rank_update}, {"her2", rank_update}, {"hpr2", rank_update},
+      {"hemm", symm}, {"herk", syrk<false>}, {"herkx", syrk<false>}, {"her2k", syrk<true>},
+      {"tpttr", repack<false>}, {"trttp", repack<true>}, {"matmul", matmul},
       {"gemv", gemv}, {"gbmv", gbmv}, {"symv", symv}, {"sbmv", symv}, {"spmv", symv},
       {"trmv", trmv<false>}, {"tbmv", trmv<false>}, {"tpmv", trmv<false>},
       {"trsv", trmv<true>}, {"tbsv", trmv<true>}, {"tpsv", trmv<true>},

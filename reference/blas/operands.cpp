@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <set>
 
 namespace cuport::reference::blas {
 
@@ -14,10 +13,15 @@ Index Matrix::place(Index i, Index j) const {
   return below == 0 ? i + j * (j + 1) / 2 : i + j * (2 * rows - j - 1) / 2;
 }
 
-double Matrix::operator()(Index i, Index j) const {
-  if (is_transposed || (is_symmetric && !stores(i, j))) std::swap(i, j);
+Number Matrix::operator()(Index i, Index j) const {
+  if (is_transposed) std::swap(i, j);
+  const bool is_mirrored = is_symmetric && !stores(i, j);
+  if (is_mirrored) std::swap(i, j);
   if (has_unit_diagonal && i == j) return 1;
-  return stores(i, j) ? numbers[place(i, j)] : 0;
+  if (!stores(i, j)) return 0;
+  const Number value = numbers[place(i, j)];
+  if (is_hermitian && i == j) return value.re;
+  return value.conjugate(is_conjugated != (is_hermitian && is_mirrored));
 }
 
 std::pair<Index, Index> Matrix::span_of_row(Index i) const {
@@ -28,29 +32,41 @@ std::pair<Index, Index> Matrix::span_of_row(Index i) const {
 
 Matrix Matrix::transposed(bool wanted) const {
   Matrix other = *this;
-  other.is_transposed ^= wanted && !is_symmetric;
+  other.is_transposed ^= wanted;
+  return other;
+}
+
+Matrix Matrix::after(Index op) const {
+  Matrix other = transposed(op != CUBLAS_OP_N);
+  other.is_conjugated ^= op == CUBLAS_OP_C;
   return other;
 }
 
 Operands::Operands(const libraries::Routine& routine, const void* const* arguments,
                    const AddressSpace& address_space)
     : routine_(routine), arguments_(arguments), address_space_(address_space) {
-  choose_precision();
+  check_types();
 }
 
-void Operands::choose_precision() {
-  std::set<int> types; // But for an index that is the result.
-  for (const libraries::Operand& operand : routine_.operands)
-    if (operand.is_pointer() && operand.element != CUDA_R_32I)
-      types.insert(routine_.data_type(operand, arguments_));
-  has_doubles_ = types == std::set<int>{CUDA_R_64F};
-  const int compute = routine_.compute_type(arguments_).value_or(CUBLAS_COMPUTE_32F);
-  const bool is_known = compute == CUBLAS_COMPUTE_32F || compute >= CUBLAS_COMPUTE_32F_PEDANTIC;
-  if (!is_known || !(has_doubles_ || types == std::set<int>{CUDA_R_32F})) {
-    std::fprintf(stderr, "cuport: %s: the CPU reference multiplies only floats and doubles\n",
-                 std::string(routine_.name).c_str());
-    throw CUBLAS_STATUS_NOT_SUPPORTED;
-  }
+int Operands::type_of(const std::string& name) const {
+  return routine_.data_type(routine_.operands[index_of(name)], arguments_);
+}
+
+void Operands::check_types() const {
+  constexpr int kKnown[] = {CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF,        CUDA_C_32F,
+                            CUDA_C_64F, CUDA_R_8I,  CUDA_R_32I, libraries::kIndex64};
+  bool are_known = std::ranges::all_of(routine_.operands, [&](const libraries::Operand& operand) {
+    return !operand.is_pointer() ||
+           std::ranges::count(kKnown, routine_.data_type(operand, arguments_));
+  });
+  if (routine_.operation == "gemm" || routine_.operation == "matmul")
+    are_known &= libraries::is_product_type(
+        type_of("a"), type_of("b"), type_of("c"),
+        routine_.compute_type(arguments_).value_or(type_of("alpha")), type_of("alpha"));
+  if (are_known) return;
+  std::fprintf(stderr, "cuport: %s: the CPU reference does not take these types together\n",
+               std::string(routine_.name).c_str());
+  throw CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 int Operands::index_of(const std::string& name) const {
@@ -81,10 +97,15 @@ void* Operands::pointer(const std::string& name) const {
 }
 
 Numbers Operands::scalars(const std::string& name) const {
-  return {static_cast<std::byte*>(pointer(name)), has_doubles_};
+  return {static_cast<std::byte*>(pointer(name)), type_of(name)};
 }
 
-void Operands::set_index_result(int index) const { *static_cast<int*>(pointer("result")) = index; }
+int* Operands::integers(const std::string& name, Index each) const {
+  if (integer(name) == 0) return nullptr;
+  auto* const first = static_cast<int*>(pointer(name));
+  expect(static_cast<Index>(address_space_.room_at(first) / sizeof(int)) >= each * batch_size());
+  return first + member * each;
+}
 
 std::byte* Operands::start_of(const std::string& name, Index of_member) const {
   auto* start = static_cast<std::byte*>(pointer(name));
@@ -93,18 +114,19 @@ std::byte* Operands::start_of(const std::string& name, Index of_member) const {
     return value_at<std::byte*>(start + of_member * sizeof start);
   }
   Index offset = 0;
-  if (has("stride_" + name))
-    expect(!__builtin_mul_overflow(of_member * element_size(), integer("stride_" + name), &offset));
+  const Index size = libraries::size_of_data_type(type_of(name));
+  if (const std::string stride = "stride_" + (name == "gradient" ? "bias" : name); has(stride))
+    expect(!__builtin_mul_overflow(of_member * size, integer(stride), &offset));
   return start + offset;
 }
 
 Numbers Operands::numbers(const std::string& name, Index count) const {
-  if (count <= 0) return {};
+  const Numbers none = {nullptr, type_of(name)};
+  if (count <= 0) return none;
   // A call that is refused writes nothing, so the first of a batch checks them all.
   for (Index each = 0; member == 0 && each < batch_size(); ++each)
-    expect(static_cast<Index>(address_space_.room_at(start_of(name, each))) / element_size() >=
-           count);
-  return {start_of(name, member), has_doubles_};
+    expect(static_cast<Index>(address_space_.room_at(start_of(name, each))) / none.size >= count);
+  return {start_of(name, member), none.type};
 }
 
 Vector Operands::vector(const std::string& name, Index size) const {
@@ -121,7 +143,8 @@ Matrix Operands::general(const std::string& name, Index rows, Index columns) con
 
 Matrix Operands::operand(const std::string& name, const std::string& op, Index rows,
                          Index columns) const {
-  return option(op) ? general(name, columns, rows).transposed() : general(name, rows, columns);
+  return option(op) ? general(name, columns, rows).after(integer(op))
+                    : general(name, rows, columns);
 }
 
 Matrix Operands::band(const std::string& name, Index rows, Index columns, Index below,
@@ -148,14 +171,16 @@ Matrix Operands::half(const std::string& name, Index order) const {
   }
   (is_upper ? matrix.below : matrix.above) = 0;
   matrix.is_symmetric = !has("diag");
+  matrix.is_hermitian = is_hermitian();
   matrix.has_unit_diagonal = has("diag") && option("diag");
-  return has("diag") ? matrix.transposed(option("op")) : matrix;
+  return has("diag") && option("op") ? matrix.after(integer("op")) : matrix;
 }
 
 cublasStatus_t call(const libraries::Routine& routine, const void* const* arguments,
                     const AddressSpace& address_space) {
   Routine run = vector_routine(routine.operation);
   if (!run) run = matrix_routine(routine.operation);
+  if (!run) run = solver_routine(routine.operation);
   if (!run) return CUBLAS_STATUS_NOT_SUPPORTED;
   try {
     Operands operands(routine, arguments, address_space);

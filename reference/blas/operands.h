@@ -1,11 +1,12 @@
 // A call's arguments by their names in its row, checked, and with the element type hidden.
 //
-//   const Matrix a = in.general("a", m, n);      // With "lda"; a(i, j) is a double.
+//   const Matrix a = in.general("a", m, n);      // With "lda"; a(i, j) is a Number.
 //   const Vector y = in.vector("y", m);          // With "incy"; y.set(i, value).
 //
 // Whatever cuBLAS would refuse throws its status.
 #pragma once
 
+#include "reference/blas/number.h"
 #include "reference/blas/routines.h"
 
 #include <string>
@@ -19,19 +20,20 @@ inline void expect(bool holds) {
   if (!holds) throw CUBLAS_STATUS_INVALID_VALUE;
 }
 
-// Floats or doubles.
+// Elements of a cudaDataType.
 struct Numbers {
   std::byte* start = nullptr;
-  bool are_doubles = false;
+  int type = CUDA_R_32F;
+  Index size = libraries::size_of_data_type(type);
 
-  double operator[](Index at) const {
-    return are_doubles ? reinterpret_cast<double*>(start)[at] : reinterpret_cast<float*>(start)[at];
+  bool is_complex() const { return type == CUDA_C_32F || type == CUDA_C_64F; }
+  Number operator[](Index at) const {
+    if (type == CUDA_R_32F) return reinterpret_cast<float*>(start)[at]; // By far the most common.
+    const auto [real, imaginary] = libraries::load_element(type, start + at * size);
+    return {real, imaginary};
   }
-  void set(Index at, double value) const {
-    if (are_doubles)
-      reinterpret_cast<double*>(start)[at] = value;
-    else
-      reinterpret_cast<float*>(start)[at] = static_cast<float>(value);
+  void set(Index at, Number value) const {
+    libraries::store_element(type, start + at * size, {value.re, value.im});
   }
 };
 
@@ -41,8 +43,8 @@ struct Vector {
 
   // With a negative step, the first element is the last in memory.
   Index place(Index i) const { return step < 0 ? (i + 1 - size) * step : i * step; }
-  double operator[](Index i) const { return numbers[place(i)]; }
-  void set(Index i, double value) const { numbers.set(place(i), value); }
+  Number operator[](Index i) const { return numbers[place(i)]; }
+  void set(Index i, Number value) const { numbers.set(place(i), value); }
 };
 
 struct Matrix {
@@ -52,19 +54,24 @@ struct Matrix {
   Index rows = 0, columns = 0, leading = 0;
   Index below = rows, above = columns; // The diagonals that are stored, beside the main one.
   Layout layout = Layout::Columns;
-  bool is_symmetric = false, has_unit_diagonal = false;
-  bool is_transposed = false; // Only height(), width() and reading heed it.
+  bool is_symmetric = false, is_hermitian = false; // The second only with the first.
+  bool has_unit_diagonal = false;
+  bool is_transposed = false,
+       is_conjugated = false; // Only height(), width() and reading heed them.
 
   bool stores(Index i, Index j) const { return i - j <= below && j - i <= above; }
   Index place(Index i, Index j) const;
-  void set(Index i, Index j, double value) const { numbers.set(place(i, j), value); }
+  void set(Index i, Index j, Number value) const {
+    numbers.set(place(i, j), is_hermitian && i == j ? value.re : value);
+  }
 
   Index height() const { return is_transposed ? columns : rows; }
   Index width() const { return is_transposed ? rows : columns; }
-  double operator()(Index i, Index j) const;
+  Number operator()(Index i, Index j) const;
   // The first column of a row that may not be zero, and the one after the last.
   std::pair<Index, Index> span_of_row(Index i) const;
   Matrix transposed(bool wanted = true) const;
+  Matrix after(Index op) const; // A cublasOperation_t.
 };
 
 class Operands {
@@ -79,9 +86,14 @@ public:
   bool option(const std::string& name) const;
 
   Numbers scalars(const std::string& name) const;
-  double scalar(const std::string& name) const { return scalars(name)[0]; }
-  void set_index_result(int index) const;
+  Number scalar(const std::string& name) const { return scalars(name)[0]; }
+  // As the routine's name says.
+  bool is_hermitian() const { return routine_.operation.starts_with('h'); }
+  bool conjugates() const { return is_hermitian() || routine_.operation.ends_with('c'); }
 
+  Numbers numbers(const std::string& name, Index count) const;
+  // The member's share of an array that has so many for each. Null if the pointer is.
+  int* integers(const std::string& name, Index each) const;
   Vector vector(const std::string& name, Index size) const;
   Matrix general(const std::string& name, Index rows, Index columns) const;
   // Stored transposed if the option says so.
@@ -97,15 +109,13 @@ public:
 private:
   int index_of(const std::string& name) const;
   void* pointer(const std::string& name) const;
-  Index element_size() const { return has_doubles_ ? sizeof(double) : sizeof(float); }
+  int type_of(const std::string& name) const;
   std::byte* start_of(const std::string& name, Index of_member) const;
-  Numbers numbers(const std::string& name, Index count) const;
-  void choose_precision();
+  void check_types() const;
 
   const libraries::Routine& routine_;
   const void* const* arguments_;
   const AddressSpace& address_space_;
-  bool has_doubles_ = false;
 };
 
 using Routine = void (*)(Operands&);
@@ -113,5 +123,7 @@ using Routine = void (*)(Operands&);
 // By the row's operation, such as "gemv". Null if it is of another level.
 Routine vector_routine(std::string_view name);
 Routine matrix_routine(std::string_view name);
+Routine solver_routine(std::string_view name);
+void matmul(Operands& in);
 
 } // namespace cuport::reference::blas

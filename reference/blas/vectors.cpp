@@ -16,27 +16,28 @@ template <class Better> void find_extreme(Operands& in) {
   const Vector x = only_vector(in);
   Index best = 0;
   for (Index i = 1; i < x.size; ++i)
-    if (Better()(std::abs(x[i]), std::abs(x[best]))) best = i;
-  in.set_index_result(x.size > 0 ? static_cast<int>(best + 1) : 0);
+    if (Better()(x[i].size(), x[best].size())) best = i;
+  in.scalars("result").set(0, x.size > 0 ? best + 1 : 0);
 }
 
 void asum(Operands& in) {
   const Vector x = only_vector(in);
   double sum = 0;
-  for (Index i = 0; i < x.size; ++i) sum += std::abs(x[i]);
+  for (Index i = 0; i < x.size; ++i) sum += x[i].size();
   in.scalars("result").set(0, sum);
 }
 
 void nrm2(Operands& in) {
   const Vector x = only_vector(in);
   long double sum = 0; // No square overflows in it.
-  for (Index i = 0; i < x.size; ++i) sum += static_cast<long double>(x[i]) * x[i];
+  for (Index i = 0; i < x.size; ++i)
+    for (const long double part : {x[i].re, x[i].im}) sum += part * part;
   in.scalars("result").set(0, static_cast<double>(std::sqrt(sum)));
 }
 
 void scal(Operands& in) {
   const Vector x = only_vector(in);
-  const double alpha = x.size > 0 ? in.scalar("alpha") : 0;
+  const Number alpha = x.size > 0 ? in.scalar("alpha") : 0;
   for (Index i = 0; i < x.size; ++i) x.set(i, alpha * x[i]);
 }
 
@@ -46,13 +47,16 @@ template <class Action> void each_pair(const Operands& in, const Action& action)
 }
 
 void dot(Operands& in) {
-  double sum = 0;
-  each_pair(in, [&](const Vector& x, const Vector& y, Index i) { sum += x[i] * y[i]; });
+  Number sum;
+  const bool conjugates = in.conjugates();
+  each_pair(in, [&](const Vector& x, const Vector& y, Index i) {
+    sum += x[i].conjugate(conjugates) * y[i];
+  });
   in.scalars("result").set(0, sum);
 }
 
 void axpy(Operands& in) {
-  const double alpha = in.integer("n") > 0 ? in.scalar("alpha") : 0;
+  const Number alpha = in.integer("n") > 0 ? in.scalar("alpha") : 0;
   if (alpha != 0)
     each_pair(in,
               [&](const Vector& x, const Vector& y, Index i) { y.set(i, alpha * x[i] + y[i]); });
@@ -64,15 +68,15 @@ void copy(Operands& in) {
 
 void swap(Operands& in) {
   each_pair(in, [](const Vector& x, const Vector& y, Index i) {
-    const double first = x[i];
+    const Number first = x[i];
     x.set(i, y[i]);
     y.set(i, first);
   });
 }
 
-void rotate(const Operands& in, double h11, double h12, double h21, double h22) {
+void rotate(const Operands& in, Number h11, Number h12, Number h21, Number h22) {
   each_pair(in, [&](const Vector& x, const Vector& y, Index i) {
-    const double first = x[i], second = y[i];
+    const Number first = x[i], second = y[i];
     x.set(i, h11 * first + h12 * second);
     y.set(i, h21 * first + h22 * second);
   });
@@ -80,7 +84,7 @@ void rotate(const Operands& in, double h11, double h12, double h21, double h22) 
 
 void rot(Operands& in) {
   if (in.integer("n") > 0)
-    rotate(in, in.scalar("c"), in.scalar("s"), -in.scalar("s"), in.scalar("c"));
+    rotate(in, in.scalar("c").re, in.scalar("s"), -in.scalar("s").conjugate(), in.scalar("c").re);
 }
 
 // The parameters are a flag, and the matrix by columns. The flag says which elements are implied.
@@ -89,14 +93,23 @@ void rotm(Operands& in) {
   const Numbers h = in.scalars("param");
   if (h[0] == 0)
     rotate(in, 1, h[3], h[2], 1);
-  else if (h[0] > 0)
+  else if (h[0].re > 0)
     rotate(in, h[1], 1, -1, h[4]);
   else if (h[0] != -2)
     rotate(in, h[1], h[3], h[2], h[4]);
 }
 
+void complex_rotg(Operands& in) {
+  const Number a = in.scalar("a"), b = in.scalar("b"), phase = a / a.modulus();
+  const double r = std::hypot(a.modulus(), b.modulus());
+  in.scalars("a").set(0, a == 0 ? b : phase * r);
+  in.scalars("c").set(0, a == 0 ? 0 : a.modulus() / r);
+  in.scalars("s").set(0, a == 0 ? 1 : phase * b.conjugate() / r);
+}
+
 void rotg(Operands& in) {
-  const double a = in.scalar("a"), b = in.scalar("b");
+  if (in.scalars("a").is_complex()) return complex_rotg(in);
+  const double a = in.scalar("a").re, b = in.scalar("b").re;
   double r = 0, c = 1, s = 0, z = 0;
   if (a != 0 || b != 0) {
     const bool a_is_larger = std::abs(a) > std::abs(b);
@@ -110,8 +123,8 @@ void rotg(Operands& in) {
 }
 
 void rotmg(Operands& in) {
-  double d[2] = {in.scalar("d1"), in.scalar("d2")}, x = in.scalar("x1");
-  const double y = in.scalar("y1"), p = d[0] * x, q = d[1] * y;
+  double d[2] = {in.scalar("d1").re, in.scalar("d2").re}, x = in.scalar("x1").re;
+  const double y = in.scalar("y1").re, p = d[0] * x, q = d[1] * y;
   const Numbers param = in.scalars("param");
   if (d[0] >= 0 && q == 0) return param.set(0, -2);
 
@@ -154,6 +167,7 @@ Routine vector_routine(std::string_view name) {
       {"nrm2", nrm2},
       {"scal", scal},
       {"dot", dot},
+      {"dotc", dot},
       {"axpy", axpy},
       {"copy", copy},
       {"swap", swap},

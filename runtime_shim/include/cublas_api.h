@@ -6,6 +6,7 @@
 #ifndef CUBLAS_API_H_
 #define CUBLAS_API_H_
 
+#include <cuComplex.h>
 #include <cuda_runtime_api.h>
 #include <cuport/blas_routines.h>
 #include <library_types.h>
@@ -18,6 +19,8 @@
 #define CUBLAS_VERSION 120000
 
 typedef struct cublasContext* cublasHandle_t;
+struct __half;
+struct __nv_bfloat16;
 
 // clang-format off
 typedef enum {
@@ -88,16 +91,18 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode);
 cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode);
 cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode);
 cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t* mode);
+cublasStatus_t cublasSetSmCountTarget(cublasHandle_t handle, int count);
+cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int* count);
 cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, size_t bytes);
 
-cublasStatus_t cublasSetVector(int n, int size, const void* from, int from_inc, void* to, int to_inc);
-cublasStatus_t cublasGetVector(int n, int size, const void* from, int from_inc, void* to, int to_inc);
-cublasStatus_t cublasSetMatrix(int m, int n, int size, const void* from, int from_ld, void* to, int to_ld);
-cublasStatus_t cublasGetMatrix(int m, int n, int size, const void* from, int from_ld, void* to, int to_ld);
-cublasStatus_t cublasSetVectorAsync(int n, int size, const void* from, int from_inc, void* to, int to_inc, cudaStream_t stream);
-cublasStatus_t cublasGetVectorAsync(int n, int size, const void* from, int from_inc, void* to, int to_inc, cudaStream_t stream);
-cublasStatus_t cublasSetMatrixAsync(int m, int n, int size, const void* from, int from_ld, void* to, int to_ld, cudaStream_t stream);
-cublasStatus_t cublasGetMatrixAsync(int m, int n, int size, const void* from, int from_ld, void* to, int to_ld, cudaStream_t stream);
+#define CUPORT_BLAS_COPIES(Way, I, W) \
+  cublasStatus_t cublas##Way##Vector##W(I n, I size, const void* from, I from_inc, void* to, I to_inc); \
+  cublasStatus_t cublas##Way##Matrix##W(I m, I n, I size, const void* from, I from_ld, void* to, I to_ld); \
+  cublasStatus_t cublas##Way##VectorAsync##W(I n, I size, const void* from, I from_inc, void* to, I to_inc, cudaStream_t stream); \
+  cublasStatus_t cublas##Way##MatrixAsync##W(I m, I n, I size, const void* from, I from_ld, void* to, I to_ld, cudaStream_t stream);
+CUPORT_BLAS_COPIES(Set, int, ) CUPORT_BLAS_COPIES(Set, int64_t, _64)
+CUPORT_BLAS_COPIES(Get, int, ) CUPORT_BLAS_COPIES(Get, int64_t, _64)
+#undef CUPORT_BLAS_COPIES
 
 #define CUPORT_BLAS_DECLARE(name, suffix, operation, ...) cublasStatus_t name##suffix(cublasHandle_t __VA_ARGS__);
 CUPORT_BLAS_ROUTINES(CUPORT_BLAS_DECLARE, CUPORT_PARAMETER)
@@ -106,9 +111,10 @@ CUPORT_BLAS_ROUTINES(CUPORT_BLAS_DECLARE, CUPORT_PARAMETER)
 #ifdef __cplusplus
 }
 
-// Before CUDA 11 a data type named the arithmetic. One that names none gets a value that is refused.
+// Before CUDA 11 a data type named the arithmetic.
 inline cublasComputeType_t __cuport_compute_type(cudaDataType type) {
-  return type == CUDA_R_32F ? CUBLAS_COMPUTE_32F : type == CUDA_R_64F ? CUBLAS_COMPUTE_64F
+  return type == CUDA_R_32F || type == CUDA_C_32F ? CUBLAS_COMPUTE_32F
+       : type == CUDA_R_64F || type == CUDA_C_64F ? CUBLAS_COMPUTE_64F
        : type == CUDA_R_32I ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_16F;
 }
 inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k, const void* alpha, const void* a, cudaDataType type_a, int lda, const void* b, cudaDataType type_b, int ldb, const void* beta, void* c, cudaDataType type_c, int ldc, cudaDataType compute, cublasGemmAlgo_t algorithm) {

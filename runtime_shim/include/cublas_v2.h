@@ -6,7 +6,6 @@
 #error "cublas.h and cublas_v2.h give the same names different meanings; include only one in a file"
 #endif
 
-#include <cuComplex.h>
 #include <cublas_api.h>
 #ifdef __cplusplus
 #include <cuda_bf16.h>
@@ -29,6 +28,9 @@ CUPORT_BLAS_NAME(cublasSetWorkspace)
 // A routine whose symbol has no suffix needs no second name.
 #define CUPORT_BLAS_NAME_ROW(name, suffix, ...) CUPORT_BLAS_NAME_FOR##suffix(name)
 #define CUPORT_BLAS_NAME_FOR_v2(name) CUPORT_BLAS_NAME(name)
+#define CUPORT_BLAS_NAME_FOR_v2_64(name)                                                           \
+  extern __typeof__(name##_v2_64) name##_64 __asm__(#name "_v2_64");
+#define CUPORT_BLAS_NAME_FOR_64(name)
 #define CUPORT_BLAS_NAME_FOR(name)
 CUPORT_BLAS_ROUTINES(CUPORT_BLAS_NAME_ROW, CUPORT_PARAMETER)
 

@@ -10,6 +10,7 @@
 #include "runtime_shim/queue/build_pauses.h"
 #include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/svm_list.h"
 #include "runtime_shim/queue/timing.h"
 #include "runtime_shim/streams/stream.h"
 
@@ -181,6 +182,16 @@ cl_kernel Work::kernel(std::string_view source, const std::string& options, cons
   if (kernel == kernels.end())
     kernel = kernels.emplace(entry, make_kernel(found->second.program, entry)).first;
   return kernel->second.get();
+}
+
+bool Work::has_addresses() const { return queue_->device().addressing() != Addressing::Buffers; }
+
+void Work::reach_all_memory(cl_kernel kernel) {
+  Device& device = queue_->device();
+  for (const AllocationPointer& allocation : migrating_allocations(device))
+    if (allocation->storage.buffer) progress_->submission.use_on_device(allocation, true);
+  SvmDeclaration none;
+  declare_all_svm(device, kernel, none);
 }
 
 void Work::begin_build() {

@@ -80,6 +80,11 @@ public:
   // call hashes the source. Throws cudaErrorNoKernelImageForDevice with the build log.
   cl_kernel kernel(std::string_view source, const std::string& options, const char* entry);
 
+  // Whether kernels can follow pointers that are stored in memory.
+  bool has_addresses() const;
+  // Lets the kernel follow such pointers to any memory of this device. Call it before each launch.
+  void reach_all_memory(cl_kernel kernel);
+
   // Call before something that may build kernels by other means. As with kernel(), the lock is
   // given up, and the time for which the device then idles is left out of the time between events.
   // Use only OpenCL until end_build().

@@ -2,6 +2,7 @@
 
 #include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/opencl/reference_driver.h"
+#include "runtime_shim/opencl/unobserved.h"
 #include "support/forward.h"
 #include "support/shared_library.h"
 
@@ -57,7 +58,7 @@ constexpr Timed how_timed(std::string_view name) {
 template <Timed kTimed, class Function, class... Arguments>
 auto call(Function* target, Arguments... arguments) {
   if constexpr (kTimed != Timed::No) {
-    if (observer) {
+    if (observer && !Unobserved::now()) {
       std::tuple changed(arguments...);
       ClEvent event;
       cl_event* const wanted =

@@ -224,6 +224,15 @@ class Workloads(Toolkit):
         self.assertEqual(statuses, [("33x67x35", "ok")] * 3 + [("2000000", "skipped")] * 3)
         self.assertIn("does not fit", self.output)
 
+    def test_gemm_gives_each_type_its_error(self) -> None:
+        results = self.bench("gemm --quick --size 33x67x35 --type half,int8,tf32")
+        self.assert_all_ok(results, 3)
+        found = {each["problem"]["type"]: each for each in results["measurements"]}
+        self.assertTrue(1e-4 < found["half"]["error"] < 4e-4)
+        self.assertNotIn("error", found["int8"])
+        self.assertLess(found["tf32"]["error"], 1e-6)
+        self.assertEqual(found["tf32"]["labels"], ["FP32 in place of TF32"])
+
     def test_bad_input(self) -> None:
         self.refused("sgem", "the workloads are sgemm, transpose")
         self.refused("sgemm --size 12x", "--size '12x' for sgemm: expected N or MxNxK")

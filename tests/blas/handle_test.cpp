@@ -145,9 +145,9 @@ TEST_F(Guards, RefuseADestroyedHandle) {
   EXPECT_EQ(cublasDestroy(other), CUBLAS_STATUS_NOT_INITIALIZED);
 }
 
-TEST_F(Guards, RefuseHalfPrecisionByName) {
+TEST_F(Guards, RefuseMixedFactorsByName) {
   testing::internal::CaptureStderr();
-  EXPECT_EQ(cublasGemmEx(handle, kN, kN, 2, 2, 2, &kOne, device, CUDA_R_16F, 2, device, CUDA_R_16F,
+  EXPECT_EQ(cublasGemmEx(handle, kN, kN, 2, 2, 2, &kOne, device, CUDA_R_16F, 2, device, CUDA_R_32F,
                          2, &kOne, device + 8, CUDA_R_32F, 2, CUBLAS_COMPUTE_32F,
                          CUBLAS_GEMM_DEFAULT),
             CUBLAS_STATUS_NOT_SUPPORTED);
@@ -174,7 +174,7 @@ TEST_F(FullMemory, StillMultiplies) {
   for (void* memory : taken) cudaFree(memory);
 }
 
-// The library's kernels and CLBlast's belong to the context that the reset destroys.
+// The library's kernels and its temporaries belong to the context that the reset destroys.
 TEST_F(Guards, SurviveADeviceReset) {
   for (int life = 0; life < 2; ++life) {
     on_device(cublasSaxpy, 50, Scalar{2}, kA, 1, kB, 1);

@@ -25,42 +25,19 @@ TEST(Turing, LendsItsParameters) {
 
 template <class T> class Level3 : public Arena<T> {
 protected:
-  void TearDown() override {
-    for (void* table : tables_) cudaFree(table);
-    Arena<T>::TearDown();
-  }
-
-  // An array of pointers on the device.
-  T** table(At base, const std::vector<int>& offsets) {
-    std::vector<T*> pointers;
-    for (const int offset : offsets) pointers.push_back(this->device + base.offset + offset);
-    void*& made = tables_.emplace_back();
-    EXPECT_EQ(cudaMalloc(&made, sizeof(T*) * pointers.size()), cudaSuccess);
-    cudaMemcpy(made, pointers.data(), sizeof(T*) * pointers.size(), cudaMemcpyHostToDevice);
-    return static_cast<T**>(made);
-  }
-
   // One product of a batch in which each is 5 x 7 x 3.
   void small_product(int a, int b, int c) {
     this->on_host(in_precision<T>(cblas_sgemm, cblas_dgemm), CblasColMajor, kN, kT, 5, 7, 3, kAlpha,
                   At{kA.offset + a}, 6, At{kB.offset + b}, 7, kBeta, At{kC.offset + c}, 5);
   }
 
-  T& at(At base, int row, int column, int ld) {
-    return this->host[base.offset + row + column * ld];
-  }
-
   void make_triangle_solvable(int order, int ld) {
-    for (int i = 0; i < 4000; ++i) this->host[i] /= 8;
-    for (int i = 0; i < order; ++i) at(kA, i, i, ld) += 2;
+    this->make_solvable(order, [ld](int i) { return i + i * ld; });
   }
 
   static constexpr cudaDataType kType = std::is_same_v<T, float> ? CUDA_R_32F : CUDA_R_64F;
   static constexpr cublasComputeType_t kCompute =
       std::is_same_v<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
-
-private:
-  std::vector<void*> tables_;
 };
 TYPED_TEST_SUITE(Level3, Precisions);
 
@@ -68,6 +45,8 @@ TYPED_TEST(Level3, MultipliesGeneralMatrices) {
   for (const cublasOperation_t op_a : kOps)
     for (const cublasOperation_t op_b : kOps)
       EXPECT_SAME(gemm, op_a, op_b, 37, 21, 50, kAlpha, kA, 53, kB, 51, kBeta, kC, 39);
+  // Whole tiles, for which CLBlast takes no more scratch than it may.
+  EXPECT_SAME(gemm, kN, kN, 32, 96, 32, kAlpha, kA, 32, kB, 32, kBeta, kC, 32);
   EXPECT_SAME(gemm, kN, kN, 37, 21, 0, kAlpha, kA, 53, kB, 51, kBeta, kC, 39);
   EXPECT_SAME(gemm, kN, kN, 0, 21, 50, kAlpha, kA, 53, kB, 51, kBeta, kC, 39);
 }

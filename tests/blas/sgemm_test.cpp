@@ -1,8 +1,8 @@
 // The SGEMM engine on a bare queue, against double precision. The cases are seeded, and each
 // repetition that --gtest_repeat asks for draws new ones.
-#include "libraries/blas/sgemm/sgemm.h"
+#include "libraries/blas/gemm/gemm.h"
+#include "libraries/blas/gemm/tuning_file.h"
 #include "libraries/blas/sgemm/split.h"
-#include "libraries/blas/sgemm/tuning_file.h"
 #include "libraries/blas/tune/bare_queue.h"
 #include "libraries/blas/tune/candidates.h"
 
@@ -61,7 +61,7 @@ std::vector<float> lay_out(Operand& operand, int rows, int columns, int batch, i
 
 // With a unit of 4, every operand allows aligned vectors if the shape does.
 Case case_of(const Shape& shape, int batch, int unit) {
-  const auto& [m, n, k, flip_a, flip_b] = shape;
+  const auto& [m, n, k, flip_a, flip_b, type, is_gemv] = shape;
   Case made = {{shape, batch, between(0, 1) ? 1 : -1.5F, between(0, 1) ? 0 : 0.75F}};
   made.a = lay_out(made.problem.a, flip_a ? k : m, flip_a ? m : k, batch, unit, true);
   made.b = lay_out(made.problem.b, flip_b ? n : k, flip_b ? k : n, batch, unit, true);
@@ -87,7 +87,8 @@ std::vector<double> in_double(const Case& given, bool sizes) {
     for (double& value : wide) value = sizes ? std::abs(value) : value;
     return wide;
   };
-  const auto& [shape, batch, alpha, beta, in_a, in_b, in_c] = given.problem;
+  const auto& [shape, batch, alpha, beta, in_a, in_b, in_c, output, epilogue, scales] =
+      given.problem;
   const std::vector<double> a = widen(given.a), b = widen(given.b);
   std::vector<double> c = widen(given.c);
   for (int i = 0; i < batch; ++i)
@@ -123,7 +124,7 @@ testing::AssertionResult agrees(const Case& given, const std::vector<float>& fou
   return testing::AssertionSuccess();
 }
 
-testing::AssertionResult is_right(Sgemm& sgemm, const Case& given) {
+testing::AssertionResult is_right(Gemm& sgemm, const Case& given) {
   return agrees(given, run(given, [&](const Problem& problem) { sgemm.run(queue(), problem); }));
 }
 
@@ -146,7 +147,7 @@ void expect_right(const Method& method, int cases) {
 }
 
 TEST(Sgemm, AgreesWithDoublePrecision) {
-  Sgemm sgemm(queue().device(), {}, Mode::Fp32);
+  Gemm sgemm(queue().device(), {}, Mode::Fp32);
   for (int count = 0; count < 200; ++count)
     ASSERT_TRUE(is_right(sgemm, random_case(between(0, 1), between(0, 1), between(0, 1) ? 4 : 1)));
 }
@@ -162,7 +163,7 @@ TEST(Sgemm, RandomMembersOfTheFamilyAreRight) {
       // A CPU's driver takes long over a long loop.
       const int loop = next.kernel.item_m * next.kernel.item_n * next.kernel.tile_k /
                        std::max(next.kernel.slices, 1);
-      if (is_buildable(next, device) && (!device.is_cpu || loop <= 256)) method = next;
+      if (is_buildable(next, {}, device) && (!device.is_cpu || loop <= 256)) method = next;
     }
     expect_right({method.kernel, between(0, 3) ? 0 : 2, between(0, 3) ? 0 : 1, member % 2 * 16},
                  12);
@@ -174,7 +175,7 @@ TEST(Sgemm, NeedsNoScratch) {
   const Method hungry = {{1, 16, 6}, 2, 2, 16};
   const Case given = case_of(shape, 1, 1);
   ASSERT_GT(Plan(hungry, given.problem.signature(), queue().device()).scratch_bytes(), 0);
-  Sgemm sgemm(queue().device(), {{shape, hungry}}, Mode::Fp32);
+  Gemm sgemm(queue().device(), {{shape, hungry}}, Mode::Fp32);
   EXPECT_TRUE(is_right(sgemm, given));
   queue().limit_scratch(0);
   EXPECT_TRUE(is_right(sgemm, given));
@@ -188,10 +189,10 @@ TEST(Sgemm, TakesNoMoreScratchThanItsOperands) {
   for (int count = 0; count < 500; ++count) {
     const Signature signature = {{size(), size(), size(), count % 2 == 0, count % 3 == 0},
                                  between(1, 3)};
-    const auto& [m, n, k, flip_a, flip_b] = signature.shape;
+    const auto& [m, n, k, flip_a, flip_b, type, is_gemv] = signature.shape;
     const Index operands = (Index{m} * k + Index{k} * n + Index{m} * n) * signature.batch;
     for (const Method& method : book.ranked(signature, false))
-      ASSERT_LE(Plan(method, signature, queue().device()).scratch_bytes(),
+      ASSERT_LE(AnyPlan(method, signature, queue().device()).scratch_bytes(),
                 operands * sizeof(float));
   }
 }
@@ -202,8 +203,8 @@ TEST(Sgemm, UsesClblastWhereARuleSaysSo) {
   const std::vector<float> direct = run(
       given, [](const Problem& problem) { EXPECT_TRUE(multiply_with_clblast(queue(), problem)); });
   EXPECT_TRUE(agrees(given, direct));
-  Sgemm sgemm(queue().device(), {{shape, {.kernel = {1, 16, 6}, .fill = 16, .clblast = 1}}},
-              Mode::Fp32);
+  Gemm sgemm(queue().device(), {{shape, {.kernel = {1, 16, 6}, .fill = 16, .clblast = 1}}},
+             Mode::Fp32);
   const std::vector<float> chosen =
       run(given, [&](const Problem& problem) { sgemm.run(queue(), problem); });
   EXPECT_EQ(std::memcmp(direct.data(), chosen.data(), direct.size() * sizeof(float)), 0);
@@ -213,7 +214,7 @@ TEST(Split, SaysOnceThatTheDeviceCannot) {
   runtime::Capabilities plain = queue().device();
   plain.nvidia_architecture = 0;
   testing::internal::CaptureStderr();
-  Sgemm sgemm(plain, {}, Mode::Split);
+  Gemm sgemm(plain, {}, Mode::Split);
   for (int call = 0; call < 2; ++call) EXPECT_TRUE(is_right(sgemm, case_of({20, 20, 20}, 1, 1)));
   const std::string said = testing::internal::GetCapturedStderr();
   EXPECT_NE(said.find("uses FP32"), std::string::npos);
@@ -245,7 +246,7 @@ TEST_F(SplitOnTensorCores, AgreesWithDoublePrecision) {
 TEST_F(SplitOnTensorCores, KeepsWideExponents) {
   for (int transposes = 0; transposes < 4; ++transposes) {
     Case given = large_case(transposes);
-    const auto& [m, n, k, flip_a, flip_b] = given.problem.shape;
+    const auto& [m, n, k, flip_a, flip_b, type, is_gemv] = given.problem.shape;
     // Scaling absorbs ranges between lines. Those along k, in two of the cases, need FP32.
     const auto along_k = [&](int p) { return transposes % 3 == 0 ? p % 41 - 20 : 0; };
     for (int p = 0; p < k; ++p) {

@@ -26,6 +26,7 @@ expect_status_2() {
 }
 
 expect_status_2 "not a shape" "$cuport" tune --shape 48x48
+expect_status_2 "not a type" "$cuport" tune --type quad
 expect_status_2 "too large" "$cuport" tune --shape 2000000000x2000000000x9
 expect_status_2 "--seconds" "$cuport" tune --seconds 0
 touch "$work/file"
@@ -47,6 +48,9 @@ multiply
 # Another run ends by itself, and keeps the first one's rule.
 "$cuport" tune --seconds 1 --shape 32x32x32 | grep '^Tried' >/dev/null || fail "there is no summary"
 grep -q '^48x48x48:NN ' "${files[0]}" || fail "the earlier rule was lost"
+
+"$cuport" tune --seconds 1 --shape 40x1x40:TN:sgemv >/dev/null
+grep -q '^40x1x40:TN:sgemv vector=1 ' "${files[0]}" || fail "GEMV got no rule"
 
 truncate -s -9 "${files[0]}"
 multiply

@@ -1,7 +1,8 @@
 // Tuning data: its file, the choice of a rule, and the search that makes it.
 #include "libraries/blas/embedded.h"
-#include "libraries/blas/sgemm/rule_book.h"
-#include "libraries/blas/sgemm/tuning_file.h"
+#include "libraries/blas/gemm/any_plan.h"
+#include "libraries/blas/gemm/rule_book.h"
+#include "libraries/blas/gemm/tuning_file.h"
 #include "libraries/blas/tune/search.h"
 #include "support/temporary_folder.h"
 
@@ -38,7 +39,7 @@ protected:
   fs::path folder = temporary.path();
 };
 
-TEST_F(TuningFile, ReadsAndWritesVersion1) {
+TEST_F(TuningFile, ReadsVersion1) {
   const Tuning tuning = parse_tuning(sample());
   EXPECT_EQ(tuning.device, "A device of any name");
   ASSERT_EQ(tuning.rules.size(), 3);
@@ -48,8 +49,17 @@ TEST_F(TuningFile, ReadsAndWritesVersion1) {
   EXPECT_TRUE(tuning.rules[1].method == (Method{{1, 32, 6}, 0, 0, 0, 1}));
   EXPECT_TRUE(tuning.rules[2].method == (Method{{0, 64, 64, 8, 4, 4, 8, 1, 2, 0, 0, 0, 0}}));
   EXPECT_TRUE(tuning.rules[2].portable);
+}
+
+TEST_F(TuningFile, ReadsAndWritesVersion2) {
+  const std::string text = text_of(SAMPLES "/version2.sgemm");
+  const Tuning tuning = parse_tuning(text);
+  ASSERT_EQ(tuning.rules.size(), 4);
+  EXPECT_TRUE(tuning.rules[1].shape == (Shape{4096, 4096, 4096, true, false, Type::Half}));
+  EXPECT_TRUE(tuning.rules[1].method.kernel.matrix);
+  EXPECT_TRUE(tuning.rules[3].shape.is_gemv && tuning.rules[3].method.kernel.vector);
   save_tuning(folder / "new/file", tuning);
-  EXPECT_EQ(text_of(folder / "new/file"), sample());
+  EXPECT_EQ(text_of(folder / "new/file"), text);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder / "new"), {}), 1);
 }
 
@@ -59,7 +69,7 @@ TEST_F(TuningFile, IgnoresEveryTruncation) {
 }
 
 TEST_F(TuningFile, IgnoresDamage) {
-  for (const auto& [good, bad] : {std::pair{"tuning 1", "tuning 2"},
+  for (const auto& [good, bad] : {std::pair{"tuning 1", "tuning 3"},
                                   {"1024x512", "0x512"},
                                   {":NT", ":NX"},
                                   {"tile=128x64", "tile=120x64"},
@@ -87,7 +97,7 @@ TEST_F(TuningFile, IsReplacedInOneStep) {
   save_tuning(folder / "file", parse_tuning(sample()));
   fs::create_hard_link(folder / "file", folder / "old");
   save_tuning(folder / "file", {"another"});
-  EXPECT_EQ(text_of(folder / "old"), sample());
+  EXPECT_EQ(text_of(folder / "old"), to_text(parse_tuning(sample())));
   EXPECT_EQ(parse_tuning(text_of(folder / "file")).device, "another");
   EXPECT_THROW(save_tuning(folder / "file/below", {}), std::system_error);
 }
@@ -110,7 +120,7 @@ TEST(Rules, ThoseShippedFitTheirDevices) {
     const Tuning tuning = parse_tuning(text);
     EXPECT_FALSE(tuning.rules.empty());
     for (const Rule& rule : tuning.rules)
-      EXPECT_TRUE(fits(rule.method.kernel, device)) << to_text(rule.method);
+      EXPECT_TRUE(fits(rule.method.kernel, rule.shape.type, device)) << to_text(rule.method);
   }
 }
 

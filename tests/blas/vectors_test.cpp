@@ -126,6 +126,39 @@ TYPED_TEST(Level2, MultipliesByGeneralMatrices) {
   EXPECT_SAME(gemv, CUBLAS_OP_N, 37, 70, kZero, kA, 41, kX, 1, kBeta, kY, 1);
 }
 
+TYPED_TEST(Level2, MultipliesBatches) {
+  for (const cublasOperation_t op : {CUBLAS_OP_N, CUBLAS_OP_T}) {
+    for (const bool by_pointers : {false, true}) {
+      if (by_pointers)
+        this->on_device(CUBLAS(gemvBatched), op, 9, 14, kAlpha, this->table(kA, {0, 200, 400}), 11,
+                        this->table(kX, {0, 0, 0}), -2, kBeta, this->table(kY, {0, 50, 100}), 3, 3);
+      else
+        this->on_device(CUBLAS(gemvStridedBatched), op, 9, 14, kAlpha, kA, 11, 200LL, kX, -2, 0LL,
+                        kBeta, kY, 3, 50LL, 3);
+      for (int i = 0; i < 3; ++i)
+        this->on_host(CBLAS(gemv), CblasColMajor, op, 9, 14, kAlpha, At{kA.offset + 200 * i}, 11,
+                      kX, -2, kBeta, At{kY.offset + 50 * i}, 3);
+      this->compare();
+    }
+  }
+}
+
+TYPED_TEST(Level2, PacksAndUnpacksTriangles) {
+  for (const cublasFillMode_t fill : kFills) {
+    for (const bool packs : {false, true}) {
+      if (packs)
+        this->on_device(CUBLAS(trttp), fill, 9, kA, 11, kB);
+      else
+        this->on_device(CUBLAS(tpttr), fill, 9, kB, kA, 11);
+      TypeParam* packed = &this->host[kB.offset];
+      for (int j = 0; j < 9; ++j)
+        for (int i = fill == kFills[0] ? j : 0; i <= (fill == kFills[0] ? 8 : j); ++i, ++packed)
+          (packs ? *packed : this->at(kA, i, j, 11)) = packs ? this->at(kA, i, j, 11) : *packed;
+      this->compare();
+    }
+  }
+}
+
 TYPED_TEST(Level2, MultipliesBySymmetricMatrices) {
   for (const auto& [incx, incy] : kIncrements) {
     for (const cublasFillMode_t fill : kFills) {
@@ -150,11 +183,7 @@ TYPED_TEST(Level2, UpdatesMatrices) {
 
 TYPED_TEST(Level2, MultipliesAndSolvesWithTriangles) {
   const int n = 45, k = 3;
-  // A heavy diagonal keeps the systems well conditioned.
-  const auto weigh = [&](auto place_of) {
-    for (int j = 0; j < 4000; ++j) this->host[j] /= 8;
-    for (int j = 0; j < n; ++j) this->host[kA.offset + place_of(j)] += 2;
-  };
+  const auto weigh = [&](auto place_of) { this->make_solvable(n, place_of); };
   for (const cublasFillMode_t fill : kFills) {
     const bool upper = fill == CUBLAS_FILL_MODE_UPPER;
     for (const cublasOperation_t op : kOps) {

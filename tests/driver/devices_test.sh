@@ -36,23 +36,24 @@ test_programs_run_on_a_driver_without_icd_file() {
   rm vendors/pocl.icd
   cat >scale.cu <<'SOURCE'
 #include <cublas_v2.h>
-__global__ void fill(float* out) { *out = 6; }
+__global__ void fill(double* out) { *out = 6, out[1] = out[2] = 1; }
 int main() {
-  float *x, seven = 7;
+  double *x, seven = 7, zero = 0;
   cublasHandle_t handle;
-  if (cudaMallocManaged(&x, sizeof *x) || cublasCreate(&handle)) return 1;
+  if (cudaMallocManaged(&x, 5 * sizeof *x) || cublasCreate(&handle)) return 1;
   fill<<<1, 1>>>(x);
   cudaDeviceSynchronize();
   printf("filled %g\n", *x);
-  cublasSscal(handle, 1, &seven, x, 1); // This one is CLBlast's.
+  // This one is CLBlast's.
+  cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 2, 1, &seven, x, 1, x + 1, 1, &zero, x + 3, 1);
   cudaDeviceSynchronize();
-  printf("scaled %g\n", *x);
+  printf("scaled %g\n", x[3]);
 }
 SOURCE
   cuport-cc scale.cu -lcublas
   expect 0 '^scaled 42$' ./a.out
   touch libraries/libOpenCL.so.1
-  expect 0 '^filled 6$' ./a.out
+  expect 0 '^scaled 42$' ./a.out
 }
 
 test_a_gpu_that_is_missing_is_named() {

@@ -1,5 +1,5 @@
 // A tuning file that is accepted is written and read again with the same meaning.
-#include "libraries/blas/sgemm/tuning_file.h"
+#include "libraries/blas/gemm/tuning_file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdexcept>

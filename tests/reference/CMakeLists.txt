@@ -6,8 +6,8 @@ set_tests_properties(reference/library_is_complete PROPERTIES
   ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts;CLANG=${CUPORT_CLANG}")
 
 # The tests of the shim's cuBLAS, which compare it with OpenBLAS. CLBlast, to which the Turing test
-# speaks directly, cannot use the reference's device.
-add_test(NAME reference/blas COMMAND cublas_test --gtest_filter=-FullMemory.*:Turing.*)
+# speaks directly, cannot use the reference's device, and its calls end before they return.
+add_test(NAME reference/blas COMMAND cublas_test --gtest_filter=-FullMemory.*:Turing.*:Stream.*)
 set_tests_properties(reference/blas PROPERTIES
   ENVIRONMENT "CUPORT_REFERENCE_LIBRARY=$<TARGET_FILE:cuport_reference>;OPENBLAS_NUM_THREADS=1")
 

@@ -66,7 +66,8 @@ void mock_reset() {
               "cudaDeviceReset");
   records.clear();
 }
-int cublasSger_v2(void*, int, int, void*, void*, int, void*, int, void*, int) {
+int cublasDgemm_v2(void*, int, int, int, int, int, void*, void*, int, void*, int, void*, void*,
+                   int) {
   mock_launch("inside_cublas", 1, 1, 300);
   mock_copy(200);
   return 0;

@@ -21,9 +21,11 @@ int main(int argc, char** argv) {
   for (int i = 0; i < count; ++i) scale<2><<<1, 64>>>(x);
   if (!strcmp(ending, "blas")) {
     cublasHandle_t handle;
-    const float one = 1;
+    const double one = 1;
+    double* y = reinterpret_cast<double*>(x) + 4;
     cublasCreate(&handle);
-    cublasSger(handle, 4, 4, &one, x + 4, 1, x + 8, 1, x + 16, 4);
+    // This one is CLBlast's, whose commands are the hardest to see.
+    cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, 2, &one, y, 2, y, 2, &one, y + 4, 2);
   }
   cudaMemcpy(&first, x, sizeof first, cudaMemcpyDeviceToHost);
   if (!strcmp(ending, "abruptly")) _exit(0);

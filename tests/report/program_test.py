@@ -63,7 +63,7 @@ class Program(Case):
             {
                 "fill/opencl": (1, 3),
                 "scale<2>/opencl": (5, 3),
-                "cublasSger/opencl": (1, 3),
+                "cublasDgemm/opencl": (1, 3),
                 "all kernels/opencl": (7, 3),
             },
         )
@@ -135,7 +135,7 @@ class Program(Case):
             {
                 "fill/cuda": 1000,
                 "scale<2>/cuda": 6000,
-                "cublasSger/cuda": 500,
+                "cublasDgemm/cuda": 500,
                 "all kernels/cuda": 7500,
             },
         )
@@ -154,7 +154,7 @@ class Program(Case):
 
         rows = self.bench(*words, given="4", **mock)
         compared = {name for name, row in rows.items() if "to_reference" in row["derived"]}
-        self.assertEqual(compared, {"fill/opencl", "cublasSger/opencl"})
+        self.assertEqual(compared, {"fill/opencl", "cublasDgemm/opencl"})
         self.assertIn("launch counts differ", self.text)
 
         rows = self.bench(*words, status=2, MOCK_REFUSES="1", **mock)

@@ -54,14 +54,15 @@ std::uint64_t cost_of(const Launch& launch) {
 
 // Scalars in ordinary host memory become small allocations. Those that overlap become one.
 void add_host_scalars(const Launch& launch, const libraries::Routine& routine,
-                      Inventory& inventory) {
+                      bool scalars_on_device, Inventory& inventory) {
   std::vector<Allocation>& allocations = inventory.allocations;
   std::vector<const void*> arguments;
   for (const Bytes& argument : launch.arguments) arguments.push_back(argument.data());
   std::map<std::uint64_t, std::uint64_t> ends;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const libraries::Operand& operand = routine.operands[i];
-    if (operand.role != libraries::Role::Scalar) continue;
+    if (operand.role != libraries::Role::Scalar || (scalars_on_device && !operand.is_on_host))
+      continue;
     std::uint64_t address;
     std::memcpy(&address, arguments[i], sizeof address);
     const auto holds_it = [&](const Allocation& a) { return address - a.address < a.size; };
@@ -369,7 +370,7 @@ void Recorder::State::begin(Capture& capture, Device& device, const Call& call,
       launch.arguments.emplace_back(bytes.begin(), bytes.end());
     wait_for_backlog(device, launch);
     Inventory inventory = device.inventory(*call.callee, launch.arguments);
-    if (routine && !blas.scalars_on_device) add_host_scalars(launch, *routine, inventory);
+    if (routine) add_host_scalars(launch, *routine, blas.scalars_on_device, inventory);
     add_reachable(launch, std::move(inventory), state->snapshots);
     announce_run(launch);
     capture.seconds_ = limit_for(call.configuration, launch.regions);

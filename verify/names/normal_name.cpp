@@ -96,8 +96,9 @@ std::string file_tag_of(const std::string& path) {
 }
 
 std::string display_name(const std::string& symbol) {
-  if (symbol.starts_with("cublas") && symbol.ends_with("_v2"))
-    return symbol.substr(0, symbol.size() - 3);
+  for (const std::string_view suffix : {"_v2", "_flat"})
+    if (const std::size_t at = symbol.find(suffix); at != kNowhere && symbol.starts_with("cublas"))
+      return std::string(symbol).erase(at, suffix.size());
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   std::string name = NormalName::of(symbol).name;
   for (std::size_t at; (at = name.find(kAnonymous)) != kNowhere;) name.erase(at, kAnonymous.size());

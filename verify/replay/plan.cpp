@@ -34,6 +34,7 @@ module::Type element_type(int data_type) {
   case CUDA_R_64F:
   case CUDA_C_64F: return {TypeKind::Float, 8};
   case CUDA_R_32I: return {TypeKind::Signed, 4};
+  case libraries::kIndex64: return {TypeKind::Signed, 8};
   default: return {TypeKind::Signed, 1};
   }
 }

@@ -4,11 +4,13 @@
 namespace cuport::blas {
 namespace {
 
-cublasStatus_t copy(const char* routine, int rows, int columns, int size, const void* from,
-                    int from_ld, void* to, int to_ld, std::optional<cudaStream_t> stream = {}) {
+cublasStatus_t copy(const char* routine, Index rows, Index columns, Index size, const void* from,
+                    Index from_ld, void* to, Index to_ld, std::optional<cudaStream_t> stream = {}) {
   const cublasStatus_t status = guarded(routine, [&] {
     expect_sizes(rows, columns);
     expect(size > 0 && from_ld > 0 && to_ld > 0, "an element size or a step is not positive");
+    expect(1.0 * std::max({rows, from_ld, to_ld}) * columns * size < 0x1p62,
+           "an operand is larger than any memory");
   });
   if (status != CUBLAS_STATUS_SUCCESS || rows == 0 || columns == 0) return status;
   const std::size_t unit = size;
@@ -26,23 +28,25 @@ cublasStatus_t copy(const char* routine, int rows, int columns, int size, const 
 } // namespace
 } // namespace cuport::blas
 
-#define DEFINE_COPIES(Way)                                                                         \
-  cublasStatus_t cublas##Way##Vector(int n, int size, const void* from, int from_inc, void* to,    \
-                                     int to_inc) {                                                 \
+#define DEFINE_COPIES(Way, I, W)                                                                   \
+  cublasStatus_t cublas##Way##Vector##W(I n, I size, const void* from, I from_inc, void* to,       \
+                                        I to_inc) {                                                \
     return cuport::blas::copy(__func__, 1, n, size, from, from_inc, to, to_inc);                   \
   }                                                                                                \
-  cublasStatus_t cublas##Way##VectorAsync(int n, int size, const void* from, int from_inc,         \
-                                          void* to, int to_inc, cudaStream_t stream) {             \
+  cublasStatus_t cublas##Way##VectorAsync##W(I n, I size, const void* from, I from_inc, void* to,  \
+                                             I to_inc, cudaStream_t stream) {                      \
     return cuport::blas::copy(__func__, 1, n, size, from, from_inc, to, to_inc, stream);           \
   }                                                                                                \
-  cublasStatus_t cublas##Way##Matrix(int m, int n, int size, const void* from, int from_ld,        \
-                                     void* to, int to_ld) {                                        \
+  cublasStatus_t cublas##Way##Matrix##W(I m, I n, I size, const void* from, I from_ld, void* to,   \
+                                        I to_ld) {                                                 \
     return cuport::blas::copy(__func__, m, n, size, from, from_ld, to, to_ld);                     \
   }                                                                                                \
-  cublasStatus_t cublas##Way##MatrixAsync(int m, int n, int size, const void* from, int from_ld,   \
-                                          void* to, int to_ld, cudaStream_t stream) {              \
+  cublasStatus_t cublas##Way##MatrixAsync##W(I m, I n, I size, const void* from, I from_ld,        \
+                                             void* to, I to_ld, cudaStream_t stream) {             \
     return cuport::blas::copy(__func__, m, n, size, from, from_ld, to, to_ld, stream);             \
   }
 
-DEFINE_COPIES(Set)
-DEFINE_COPIES(Get)
+DEFINE_COPIES(Set, int, )
+DEFINE_COPIES(Get, int, )
+DEFINE_COPIES(Set, int64_t, _64)
+DEFINE_COPIES(Get, int64_t, _64)

@@ -2,24 +2,26 @@
 //
 //   CUPORT_BLAS_DEFINE(CUPORT_BLAS_LEVEL1)
 //
-// defines cublasSdot_v2, cublasDdot_v2 and the rest. Each calls the function that its row names as
-// the operation, here `dot(Call&, operands...)`, so a row without a body fails to compile.
+// defines cublasSdot_v2, cublasZdotu_v2_64 and the rest. Each calls the function that its row names
+// as the operation, here `dot(Call&, operands...)`, so a row without a body fails to compile.
 #pragma once
 
 #include "libraries/blas/api/call.h"
 #include "libraries/entry.h"
 
-#define CUPORT_BLAS_DEFINE(LIST)                                                                   \
-  CUPORT_BLAS_EACH_PRECISION(LIST, CUPORT_BLAS_ENTRY, CUPORT_PARAMETER)
+#define CUPORT_BLAS_DEFINE(LIST) CUPORT_EACH_WIDTH(LIST, CUPORT_BLAS_ENTRY, CUPORT_PARAMETER)
+
+// A row's RoutineBody.
+#define CUPORT_BLAS_BODY(name, suffix, operation, ...)                                             \
+  [](cuport::blas::Call& call, cuport::libraries::Arguments values) {                              \
+    cuport::libraries::call_unpacked<void(cublasHandle_t __VA_ARGS__)>(                            \
+        [](auto&&... all) { cuport::blas::operation(all...); }, call, values);                     \
+  }
 
 #define CUPORT_BLAS_ENTRY(name, suffix, operation, ...)                                            \
-  CUPORT_DEFINE_ROUTINE(                                                                           \
-      cublasStatus_t, name##suffix, (cublasHandle_t __VA_ARGS__),                                  \
-      [](cublasHandle_t handle, cuport::libraries::Arguments arguments) {                          \
-        const auto body = [](cuport::blas::Call& call, cuport::libraries::Arguments values) {      \
-          cuport::libraries::call_unpacked<void(cublasHandle_t __VA_ARGS__)>(                      \
-              [](auto&&... all) { cuport::blas::operation(all...); }, call, values);               \
-        };                                                                                         \
-        static const auto& routine = *cuport::libraries::find_routine(#name #suffix);              \
-        return cuport::blas::run(routine, handle, arguments, body);                                \
-      })
+  CUPORT_DEFINE_ROUTINE(cublasStatus_t, name##suffix, (cublasHandle_t __VA_ARGS__), [] {           \
+    static const cuport::blas::Entry entry = {                                                     \
+        cuport::libraries::find_routine(#name #suffix),                                            \
+        CUPORT_BLAS_BODY(name, suffix, operation, __VA_ARGS__)};                                   \
+    return entry;                                                                                  \
+  }())

@@ -118,7 +118,6 @@ cublasStatus_t cublasGetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_
   return get(__func__, handle, &cublasContext::pointer_mode, mode);
 }
 
-// The modes that allow less precision do not demand it, so all of them get FP32.
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   const unsigned kind = mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
   return set(__func__, handle, &cublasContext::math_mode, mode, kind <= CUBLAS_TF32_TENSOR_OP_MATH);
@@ -135,6 +134,19 @@ cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t m
 
 cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t* mode) {
   return get(__func__, handle, &cublasContext::atomics_mode, mode);
+}
+
+// A hint, which changes nothing here.
+cublasStatus_t cublasSetSmCountTarget(cublasHandle_t handle, int count) {
+  return guarded(__func__, [&] {
+    cublasContext& context = context_of(handle);
+    expect_sizes(count);
+    context.processors = count;
+  });
+}
+
+cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int* count) {
+  return get(__func__, handle, &cublasContext::processors, count);
 }
 
 // An offer of memory, which no routine here needs to take.

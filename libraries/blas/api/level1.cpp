@@ -1,90 +1,121 @@
 // Level 1: vectors. A length of zero or less is no error here, and an increment may be zero.
+#include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
-#include "libraries/blas/api/to_clblast.h"
-#include "libraries/blas/embedded.h"
 
 namespace cuport::blas {
 namespace {
 
-// As kernels/reduce.cl numbers them.
-enum class Reduction : std::uint8_t { Norm, Largest, Smallest };
+// As kernels/routines/reduce.cl numbers them.
+enum class Reduction : std::uint8_t { Norm, Largest, Smallest, Sizes, Dot };
 
-template <class T, class Result>
-void reduce(Call& call, Reduction operation, int n, const T* x, int incx, Result* result) {
-  if (n <= 0 || incx <= 0) return call.store<Result>(result, 0);
-  const View values = call.vector(x, n, incx);
-  Queue& queue = call.queue();
-  const auto size = static_cast<Index>(group_size_on(queue));
-  const auto groups = static_cast<cl_int>(
-      std::min(divide_up(n, 4 * size), Index{8} * queue.device().compute_units));
-  Program program = typed_program<T>(queue, embedded::kReduce);
+void reduce(Call& call, Reduction operation, const View& x, const View& y, Pointer result) {
+  expect(result.address != nullptr, "the pointer to the result is null");
+  void* const on_host =
+      call.has_scalars_on_device() ? nullptr : const_cast<std::byte*>(result.address);
+  if (on_host && x.rows == 0) return libraries::store_element(result.type, on_host, {});
+  View to = call.place(result, vector_of(on_host ? 0 : 1, 1));
+  StreamQueue& queue = call.queue();
+  const runtime::Capabilities& device = queue.device();
+  const Index size = device.is_cpu ? 8 : group_size_on(call);
+  const Index groups = std::min(divide_up(x.rows, 1024), Index{8} * device.compute_units);
+  Program program = program_for(call, embedded::kReduce, x.type);
   define(program.options, "OPERATION", static_cast<int>(operation));
-  define(program.options, "GROUP_SIZE", size);
-  cl_mem space = call.result_space(sizeof(T) * 3 * (1 + groups));
-  queue.launch(queue.kernel(program, "reduce_vector"), groups, size, n, values.memory,
-               values.offset, values.row_step, space);
-  queue.launch(queue.kernel(program, "reduce_partials"), 1, size, groups, space);
-  call.deliver(space, result, sizeof *result);
+  constexpr Index kLargestPartial = 3 * sizeof(double);
+  cl_mem scratch = queue.scratch(kLargestPartial * (2 + groups));
+  runtime::require(scratch != nullptr, cudaErrorMemoryAllocation);
+  if (on_host) to.memory = scratch;
+  if (groups > 0) {
+    const cl_long run = device.is_cpu ? divide_up(x.rows, groups * size) : 1;
+    launch(call, queue.kernel(program, "reduce_vector"), groups, size, x, x.rows, run, x, y,
+           scratch);
+  }
+  launch(call, queue.kernel(program, "reduce_partials"), 1, size, to, static_cast<cl_int>(groups),
+         scratch, to);
+  if (on_host) call.fetch(on_host, scratch, result.element_size());
 }
 
-template <class T> void asum(Call& call, int n, const T* x, int incx, T* result) {
-  if (n <= 0 || incx <= 0) return call.store<T>(result, 0);
-  const View values = call.vector(x, n, incx);
-  cl_mem space = call.result_space(sizeof(T));
-  CUPORT_CLBLAST(T, asum)(call, n, space, 0, as_vector(values));
-  call.deliver(space, result, sizeof(T));
+// Routines of one vector take an increment that is not positive for an empty one.
+View only_vector(Call& call, Index n, Pointer x, Index incx) {
+  return call.vector(x, incx > 0 ? std::max<Index>(n, 0) : 0, incx);
 }
 
-template <class T>
-void dot(Call& call, int n, const T* x, int incx, const T* y, int incy, T* result) {
-  if (n <= 0) return call.store<T>(result, 0);
-  const View first = forward<T>(call, call.vector(x, n, incx));
-  const View second = forward<T>(call, call.vector(y, n, incy));
-  cl_mem space = call.result_space(sizeof(T));
-  CUPORT_CLBLAST(T, dot)(call, n, space, 0, as_vector(first), as_vector(second));
-  call.deliver(space, result, sizeof(T));
-}
+template <Reduction kOperation> struct OfOneVector {
+  void operator()(Call& call, Index n, Pointer x, Index incx, Pointer result) const {
+    const View values = only_vector(call, n, x, incx);
+    reduce(call, kOperation, values, values, result);
+  }
+  void operator()(Call& call, Index n, const void* x, int type, Index incx, Pointer index) const {
+    expect_types(is_double(type) ? CUDA_R_64F : CUDA_R_32F, {type}, {});
+    (*this)(call, n, {x, type}, incx, index);
+  }
+  void operator()(Call& call, Index n, const void* x, int type, Index incx, void* result,
+                  int type_result, int execution) const {
+    expect_types(execution, {type}, {type_result});
+    (*this)(call, n, {x, type}, incx, {result, type_result});
+  }
+};
+constexpr OfOneVector<Reduction::Largest> amax;
+constexpr OfOneVector<Reduction::Smallest> amin;
+constexpr OfOneVector<Reduction::Sizes> asum;
+constexpr OfOneVector<Reduction::Norm> nrm2;
 
-template <class T>
-void axpy(Call& call, int n, const T* alpha, const T* x, int incx, T* y, int incy) {
+template <bool kConjugates> struct Dot {
+  void operator()(Call& call, Index n, Pointer x, Index incx, Pointer y, Index incy,
+                  Pointer result) const {
+    n = std::max<Index>(n, 0);
+    reduce(call, Reduction::Dot, call.vector(x, n, incx).conjugated(kConjugates),
+           call.vector(y, n, incy), result);
+  }
+  void operator()(Call& call, Index n, const void* x, int type_x, Index incx, const void* y,
+                  int type_y, Index incy, void* result, int type_result, int execution) const {
+    expect_types(execution, {type_x, type_y, is_complex(type_x) ? type_result : type_x},
+                 {type_result});
+    (*this)(call, n, {x, type_x}, incx, {y, type_y}, incy, {result, type_result});
+  }
+};
+constexpr Dot<false> dot;
+constexpr Dot<true> dotc;
+
+void axpy(Call& call, Index n, Pointer alpha, Pointer x, Index incx, Pointer y, Index incy) {
   if (n <= 0) return;
-  const T factor = call.load(alpha);
-  if (factor == 0) return;
+  const Scalar factor = call.scalar(alpha);
+  if (factor.is(0)) return;
   const View from = call.vector(x, n, incx), to = call.vector(y, n, incy);
-  if (incx <= 0 || incy <= 0) return combine<T>(call.queue(), factor, from, 1, to, to);
-  CUPORT_CLBLAST(T, axpy)(call, n, factor, as_vector(from), as_vector(to));
+  combine(call, factor, from, 1, to, to);
 }
 
-template <class T> void copy(Call& call, int n, const T* x, int incx, T* y, int incy) {
-  if (n > 0) assign<T>(call.queue(), call.vector(x, n, incx), call.vector(y, n, incy));
+void axpy(Call& call, Index n, const void* alpha, int type_alpha, const void* x, int type_x,
+          Index incx, void* y, int type_y, Index incy, int execution) {
+  expect_types(execution, {type_x, type_y}, {type_alpha});
+  axpy(call, n, {alpha, type_alpha}, {x, type_x}, incx, {y, type_y}, incy);
 }
 
-template <class T> void swap(Call& call, int n, T* x, int incx, T* y, int incy) {
-  if (n <= 0) return;
-  const View given_x = call.vector(x, n, incx), given_y = call.vector(y, n, incy);
-  const View first = forward<T>(call, given_x), second = forward<T>(call, given_y);
-  CUPORT_CLBLAST(T, swap)(call, n, as_vector(first), as_vector(second));
-  put_back<T>(call, first, given_x);
-  put_back<T>(call, second, given_y);
+void scal(Call& call, Index n, Pointer alpha, Pointer x, Index incx) {
+  const View values = only_vector(call, n, x, incx);
+  if (values.rows > 0) elementwise(call, "multiply_all", values, call.scalar(alpha), values);
 }
 
-template <class T> void scal(Call& call, int n, const T* alpha, T* x, int incx) {
-  if (n <= 0 || incx <= 0) return;
-  const T factor = call.load(alpha);
-  CUPORT_CLBLAST(T, scal)(call, n, factor, as_vector(call.vector(x, n, incx)));
+void scal(Call& call, Index n, const void* alpha, int type_alpha, void* x, int type_x, Index incx,
+          int execution) {
+  expect_types(execution, {type_x}, {type_alpha});
+  scal(call, n, {alpha, type_alpha}, {x, type_x}, incx);
 }
 
-template <class T> void amax(Call& call, int n, const T* x, int incx, int* result) {
-  reduce(call, Reduction::Largest, n, x, incx, result);
-}
-
-template <class T> void amin(Call& call, int n, const T* x, int incx, int* result) {
-  reduce(call, Reduction::Smallest, n, x, incx, result);
-}
-
-template <class T> void nrm2(Call& call, int n, const T* x, int incx, T* result) {
-  reduce(call, Reduction::Norm, n, x, incx, result);
-}
+template <bool kSwaps> struct Move {
+  void operator()(Call& call, Index n, Pointer x, Index incx, Pointer y, Index incy) const {
+    if (n <= 0) return;
+    const View from = call.vector(x, n, incx), to = call.vector(y, n, incy);
+    for_each_element(call, moves_for(y.type), kSwaps ? "exchange" : "copy", to, false, from, to);
+  }
+  void operator()(Call& call, Index n, const void* x, int type_x, Index incx, void* y, int type_y,
+                  Index incy) const {
+    supports(type_x == type_y && libraries::size_of_data_type(type_x) != 0,
+             "the vectors must have one type");
+    (*this)(call, n, {x, type_x, kSwaps}, incx, {y, type_y}, incy);
+  }
+};
+constexpr Move<false> copy;
+constexpr Move<true> swap;
 
 } // namespace
 } // namespace cuport::blas

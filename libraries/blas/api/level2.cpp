@@ -1,155 +1,148 @@
-// Level 2: products of a general or symmetric matrix with a vector, and updates of rank 1 and 2.
+// Level 2: products of a general, symmetric or Hermitian matrix with a vector, and updates of rank
+// 1 and 2.
+#include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
-#include "libraries/blas/api/to_clblast.h"
+#include "libraries/blas/api/product.h"
+#include "libraries/blas/api/tables.h"
 
 namespace cuport::blas {
 namespace {
 
-template <class T> struct Strided {
-  T* first;
-  int n, increment;
+// y = alpha * A * x + beta * y, where `matrix()` gives A. With an alpha of zero it need not exist.
+void accumulate(Call& call, Pointer alpha, const auto& matrix, Pointer x, const View& in_x,
+                Pointer beta, Pointer y, const View& in_y) {
+  expect_sizes(in_x.rows, in_y.rows);
+  expect_increments(in_x.row_step, in_y.row_step);
+  if (in_x.is_empty() || in_y.is_empty()) return;
+  Multiplication product = {
+      .alpha = call.scalar(alpha), .beta = call.scalar(beta), .c = call.place(y, in_y)};
+  if (product.alpha.is(0)) {
+    product.a = call.place(x, matrix_of(in_y.rows, 0, in_y.rows));
+  } else {
+    product.a = matrix();
+    product.b = call.place(x, in_x);
+  }
+  multiply_vector(call, product);
+}
+
+void gemv(Call& call, cublasOperation_t op, Index m, Index n, Pointer alpha, Pointer a, Index lda,
+          Index stride_a, Pointer x, Index incx, Index stride_x, Pointer beta, Pointer y,
+          Index incy, Index stride_y, Index count) {
+  if (is_transposed(op)) std::swap(m, n);
+  const View layout = operand_of(op, m, n, lda, stride_a, count);
+  accumulate(
+      call, alpha, [&] { return call.place(a, layout); }, x, vector_of(n, incx, stride_x, count),
+      beta, y, vector_of(m, incy, stride_y, count));
+}
+
+void gemv(Call& call, cublasOperation_t op, Index m, Index n, Pointer alpha, Pointer a, Index lda,
+          Pointer x, Index incx, Pointer beta, Pointer y, Index incy) {
+  gemv(call, op, m, n, alpha, a, lda, 0, x, incx, 0, beta, y, incy, 0, 1);
+}
+
+void gemv(Call& call, cublasOperation_t op, Index m, Index n, Pointer alpha, Table a, Index lda,
+          Table x, Index incx, Pointer beta, Table y, Index incy, Index count) {
+  if (is_transposed(op)) std::swap(m, n);
+  View layout = operand_of(op, m, n, lda);
+  expect_sizes(count);
+  expect_increments(incx, incy);
+  if (m == 0 || n == 0 || count == 0) return;
+  if (call.scalar(alpha).is(0)) layout.columns = 0;
+  for_each_piece(call, count,
+                 {{a, layout},
+                  {x, vector_of(layout.columns, incx)},
+                  {y, vector_of(m, incy), !call.scalar(beta).is(0)}},
+                 [&](const std::vector<View>& views, Index) {
+                   multiply_vector(
+                       call, {call.scalar(alpha), views[0], views[1], call.scalar(beta), views[2]});
+                 });
+}
+
+void gbmv(Call& call, cublasOperation_t op, Index m, Index n, Index kl, Index ku, Pointer alpha,
+          Pointer a, Index lda, Pointer x, Index incx, Pointer beta, Pointer y, Index incy) {
+  const bool flip = is_transposed(op);
+  expect_sizes(kl, ku, lda);
+  expect(lda - kl > ku, "a leading dimension is too small");
+  accumulate(
+      call, alpha, [&] { return call.band(a, m, n, kl, ku, lda).after(op); }, x,
+      vector_of(flip ? m : n, incx), beta, y, vector_of(flip ? n : m, incy));
+}
+
+template <Mirror kMirror> struct Mirrored {
+  static void full(Call& call, cublasFillMode_t fill, Index n, Pointer alpha, Pointer a, Index lda,
+                   Pointer x, Index incx, Pointer beta, Pointer y, Index incy) {
+    const bool upper = is_upper(fill);
+    expect_ld(lda, n);
+    accumulate(
+        call, alpha, [&] { return call.matrix(a, n, n, lda).triangle(upper, kMirror); }, x,
+        vector_of(n, incx), beta, y, vector_of(n, incy));
+  }
+
+  static void banded(Call& call, cublasFillMode_t fill, Index n, Index k, Pointer alpha, Pointer a,
+                     Index lda, Pointer x, Index incx, Pointer beta, Pointer y, Index incy) {
+    const bool upper = is_upper(fill);
+    expect_sizes(k);
+    expect(lda > k, "a leading dimension is too small");
+    const auto band = [&] {
+      return call.band(a, n, n, upper ? 0 : k, upper ? k : 0, lda).triangle(upper, kMirror);
+    };
+    accumulate(call, alpha, band, x, vector_of(n, incx), beta, y, vector_of(n, incy));
+  }
+
+  static void packed(Call& call, cublasFillMode_t fill, Index n, Pointer alpha, Pointer a,
+                     Pointer x, Index incx, Pointer beta, Pointer y, Index incy) {
+    const bool upper = is_upper(fill);
+    accumulate(
+        call, alpha, [&] { return call.packed(a, n, upper).triangle(upper, kMirror); }, x,
+        vector_of(n, incx), beta, y, vector_of(n, incy));
+  }
 };
+constexpr auto symv = Mirrored<Mirror::Symmetric>::full, hemv = Mirrored<Mirror::Hermitian>::full;
+constexpr auto sbmv = Mirrored<Mirror::Symmetric>::banded,
+               hbmv = Mirrored<Mirror::Hermitian>::banded;
+constexpr auto spmv = Mirrored<Mirror::Symmetric>::packed,
+               hpmv = Mirrored<Mirror::Hermitian>::packed;
 
-// y = alpha * A * x + beta * y, where `product(alpha, x, beta, y)` calls CLBlast.
-template <class T, class Product>
-void accumulate(Call& call, const T* alpha, Strided<const T> x, const T* beta, Strided<T> y,
-                const Product& product) {
-  expect_sizes(x.n, y.n);
-  expect_increments(x.increment, y.increment);
-  if (x.n == 0 || y.n == 0) return;
-  const T factor = call.load(alpha), kept = call.load(beta);
-  const View given = call.vector(y.first, y.n, y.increment);
-  if (factor == 0) return scale(call.queue(), kept, given);
-  const View from = forward<T>(call, call.vector(x.first, x.n, x.increment));
-  const View to = forward<T>(call, given);
-  // CLBlast multiplies y even by zero, which would keep a NaN.
-  if (kept == 0) scale(call.queue(), kept, to);
-  product(factor, as_vector(from), kept, as_vector(to));
-  put_back<T>(call, to, given);
+// A += alpha * x * y^T, or with y^H, where `matrix()` gives A. See the kernel for `terms`.
+void update(Call& call, Index m, Index n, Pointer alpha, Pointer x, Index incx, Pointer y,
+            Index incy, bool conjugates, cl_int terms, const auto& matrix) {
+  expect_sizes(m, n);
+  expect_increments(incx, incy);
+  if (m == 0 || n == 0) return;
+  const Scalar factor = call.scalar(alpha);
+  if (factor.is(0)) return;
+  const View a = matrix();
+  elementwise(call, "update", a, factor, call.vector(x, m, incx),
+              call.vector(y, n, incy).transposed().conjugated(conjugates), a, terms);
 }
 
-template <class T>
-void gemv(Call& call, cublasOperation_t op, int m, int n, const T* alpha, const T* a, int lda,
-          const T* x, int incx, const T* beta, T* y, int incy) {
-  const bool flip = is_transposed(op);
+template <bool kConjugates>
+void general_update(Call& call, Index m, Index n, Pointer alpha, Pointer x, Index incx, Pointer y,
+                    Index incy, Pointer a, Index lda) {
   expect_ld(lda, m);
-  accumulate<T>(call, alpha, {x, flip ? m : n, incx}, beta, {y, flip ? n : m, incy},
-                [&](T factor, auto... rest) {
-                  CUPORT_CLBLAST(T, gemv)(call, kColumns, transpose_of(flip), m, n, factor,
-                                          as_matrix(call.matrix(a, m, n, lda)), rest...);
-                });
+  update(call, m, n, alpha, x, incx, y, incy, kConjugates, 1,
+         [&] { return call.matrix(a, m, n, lda); });
 }
+constexpr auto ger = general_update<false>, geru = ger, gerc = general_update<true>;
 
-template <class T>
-void gbmv(Call& call, cublasOperation_t op, int m, int n, int kl, int ku, const T* alpha,
-          const T* a, int lda, const T* x, int incx, const T* beta, T* y, int incy) {
-  const bool flip = is_transposed(op);
-  expect_sizes(kl, ku);
-  expect_ld(lda, Index{kl} + ku + 1);
-  accumulate<T>(call, alpha, {x, flip ? m : n, incx}, beta, {y, flip ? n : m, incy},
-                [&](T factor, auto... rest) {
-                  CUPORT_CLBLAST(T, gbmv)(call, kColumns, transpose_of(flip), m, n, kl, ku, factor,
-                                          as_matrix(call.matrix(a, kl + ku + 1, n, lda)), rest...);
-                });
-}
-
-template <class T>
-void symv(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* a, int lda, const T* x,
-          int incx, const T* beta, T* y, int incy) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  expect_ld(lda, n);
-  accumulate<T>(call, alpha, {x, n, incx}, beta, {y, n, incy}, [&](T factor, auto... rest) {
-    CUPORT_CLBLAST(T, symv)(call, kColumns, triangle, n, factor,
-                            as_matrix(call.matrix(a, n, n, lda)), rest...);
-  });
-}
-
-template <class T>
-void sbmv(Call& call, cublasFillMode_t fill, int n, int k, const T* alpha, const T* a, int lda,
-          const T* x, int incx, const T* beta, T* y, int incy) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  expect_sizes(k);
-  expect_ld(lda, k + Index{1});
-  accumulate<T>(call, alpha, {x, n, incx}, beta, {y, n, incy}, [&](T factor, auto... rest) {
-    CUPORT_CLBLAST(T, sbmv)(call, kColumns, triangle, n, k, factor,
-                            as_matrix(call.matrix(a, k + 1, n, lda)), rest...);
-  });
-}
-
-template <class T>
-void spmv(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* a, const T* x,
-          int incx, const T* beta, T* y, int incy) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  accumulate<T>(call, alpha, {x, n, incx}, beta, {y, n, incy}, [&](T factor, auto... rest) {
-    CUPORT_CLBLAST(T, spmv)(call, kColumns, triangle, n, factor, as_packed(call.packed(a, n)),
-                            rest...);
-  });
-}
-
-// Calls `product(alpha, vectors...)` unless there is nothing to add.
-template <class T, class Product, class... Vectors>
-void update(Call& call, const T* alpha, const Product& product, const Vectors&... vectors) {
-  expect_sizes(vectors.n...);
-  expect_increments(vectors.increment...);
-  if (((vectors.n == 0) || ...)) return;
-  const T factor = call.load(alpha);
-  if (factor == 0) return;
-  product(factor,
-          as_vector(forward<T>(call, call.vector(vectors.first, vectors.n, vectors.increment)))...);
-}
-
-template <class T>
-void ger(Call& call, int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a,
-         int lda) {
-  expect_ld(lda, m);
-  const auto product = [&](auto... terms) {
-    CUPORT_CLBLAST(T, ger)(call, kColumns, m, n, terms..., as_matrix(call.matrix(a, m, n, lda)));
-  };
-  update(call, alpha, product, Strided<const T>{x, m, incx}, Strided<const T>{y, n, incy});
-}
-
-template <class T>
-void syr(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx, T* a,
-         int lda) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  expect_ld(lda, n);
-  const auto product = [&](auto... terms) {
-    CUPORT_CLBLAST(T, syr)(call, kColumns, triangle, n, terms...,
-                           as_matrix(call.matrix(a, n, n, lda)));
-  };
-  update(call, alpha, product, Strided<const T>{x, n, incx});
-}
-
-template <class T>
-void spr(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx, T* a) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  const auto product = [&](auto... terms) {
-    CUPORT_CLBLAST(T, spr)(call, kColumns, triangle, n, terms..., as_packed(call.packed(a, n)));
-  };
-  update(call, alpha, product, Strided<const T>{x, n, incx});
-}
-
-template <class T>
-void syr2(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx,
-          const T* y, int incy, T* a, int lda) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  expect_ld(lda, n);
-  const auto product = [&](auto... terms) {
-    CUPORT_CLBLAST(T, syr2)(call, kColumns, triangle, n, terms...,
-                            as_matrix(call.matrix(a, n, n, lda)));
-  };
-  update(call, alpha, product, Strided<const T>{x, n, incx}, Strided<const T>{y, n, incy});
-}
-
-template <class T>
-void spr2(Call& call, cublasFillMode_t fill, int n, const T* alpha, const T* x, int incx,
-          const T* y, int incy, T* a) {
-  const CLBlastTriangle triangle = triangle_of(fill);
-  const auto product = [&](auto... terms) {
-    CUPORT_CLBLAST(T, spr2)(call, kColumns, triangle, n, terms..., as_packed(call.packed(a, n)));
-  };
-  update(call, alpha, product, Strided<const T>{x, n, incx}, Strided<const T>{y, n, incy});
-}
+// Without a leading dimension the matrix is packed.
+template <Mirror kMirror> struct MirroredUpdate {
+  void operator()(Call& call, cublasFillMode_t fill, Index n, Pointer alpha, Pointer x, Index incx,
+                  Pointer y, Index incy, Pointer a, std::optional<Index> lda = {},
+                  int terms = 2) const {
+    const bool upper = is_upper(fill);
+    if (lda) expect_ld(*lda, n);
+    update(call, n, n, alpha, x, incx, y, incy, kMirror == Mirror::Hermitian, terms, [&] {
+      return (lda ? call.matrix(a, n, n, *lda) : call.packed(a, n, upper)).triangle(upper, kMirror);
+    });
+  }
+  void operator()(Call& call, cublasFillMode_t fill, Index n, Pointer alpha, Pointer x, Index incx,
+                  Pointer a, std::optional<Index> lda = {}) const {
+    (*this)(call, fill, n, alpha, x, incx, x, incx, a, lda, 1);
+  }
+};
+constexpr MirroredUpdate<Mirror::Symmetric> syr, spr, syr2, spr2;
+constexpr MirroredUpdate<Mirror::Hermitian> her, hpr, her2, hpr2;
 
 } // namespace
 } // namespace cuport::blas

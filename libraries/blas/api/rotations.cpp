@@ -1,4 +1,4 @@
-// Level 1: plane rotations, which CLBlast lacks. They are constructed on the host.
+// Level 1: plane rotations.
 #include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
 
@@ -7,95 +7,85 @@
 namespace cuport::blas {
 namespace {
 
-template <class T>
-void rot(Call& call, int n, T* x, int incx, T* y, int incy, const T* c, const T* s) {
+using Real = double;
+using std::isfinite;
+#include "libraries/blas/kernels/routines/givens.h"
+
+void rot(Call& call, Index n, Pointer x, Index incx, Pointer y, Index incy, Pointer c, Pointer s) {
   if (n <= 0) return;
-  const T cosine = call.load(c), sine = call.load(s);
-  transform<T>(call.queue(), call.vector(x, n, incx), call.vector(y, n, incy),
-               {cosine, -sine, sine, cosine});
+  const View first = call.vector(x, n, incx);
+  elementwise(call, "rotate_pairs", first, first, call.vector(y, n, incy), call.scalar(c),
+              call.scalar(s));
 }
 
-template <class T> void rotg(Call& call, T* a, T* b, T* c, T* s) {
-  const T first = call.load(a), second = call.load(b);
-  const bool first_leads = std::abs(first) > std::abs(second);
-  const T radius = std::copysign(std::hypot(first, second), first_leads ? first : second);
-  const T cosine = radius == 0 ? 1 : first / radius, sine = radius == 0 ? 0 : second / radius;
-  // b receives one number from which both can be recovered.
-  const T code = first_leads || radius == 0 ? sine : cosine == 0 ? 1 : 1 / cosine;
-  call.store(a, radius);
-  call.store(b, code);
-  call.store(c, cosine);
-  call.store(s, sine);
+void rot(Call& call, Index n, void* x, int type_x, Index incx, void* y, int type_y, Index incy,
+         const void* c, const void* s, int type_s, int execution) {
+  expect_types(execution, {type_x, type_y}, {type_s});
+  rot(call, n, {x, type_x}, incx, {y, type_y}, incy, {c, type_s}, {s, type_s});
 }
 
-// A modified rotation is five numbers: a flag, and a 2 x 2 matrix of which the flag implies some
-// elements.
-constexpr int kIdentity = -2, kWhole = -1, kUnitDiagonal = 0, kUnitCorners = 1;
-
-template <class T> void rotm(Call& call, int n, T* x, int incx, T* y, int incy, const T* param) {
+void rotm(Call& call, Index n, Pointer x, Index incx, Pointer y, Index incy, Pointer param) {
   if (n <= 0) return;
-  const auto [flag, h11, h21, h12, h22] =
-      call.load(reinterpret_cast<const std::array<T, 5>*>(param));
-  if (flag == kIdentity) return;
-  const std::array<T, 4> h = flag < 0    ? std::array<T, 4>{h11, h21, h12, h22}
-                             : flag == 0 ? std::array<T, 4>{1, h21, h12, 1}
-                                         : std::array<T, 4>{h11, -1, 1, h22};
-  transform<T>(call.queue(), call.vector(x, n, incx), call.vector(y, n, incy), h);
+  const View first = call.vector(x, n, incx);
+  const auto number = [&](int place) { return call.scalar(param + place); };
+  elementwise(call, "rotate_modified", first, first, call.vector(y, n, incy), number(0), number(1),
+              number(2), number(3), number(4));
 }
 
-template <class T> struct Modified {
-  int flag = kWhole;
-  T h11 = 0, h21 = 0, h12 = 0, h22 = 0;
-  T d1 = 0, d2 = 0, x = 0;
-};
-
-// Clears y in the vector (sqrt(d1) x, sqrt(d2) y). All zeros where that is impossible.
-template <class T> Modified<T> eliminate(T d1, T d2, T x, T y) {
-  const T first = d1 * x * x, second = d2 * y * y;
-  if (d1 < 0) return {};
-  if (std::abs(first) > std::abs(second)) {
-    const T h21 = -y / x, h12 = d2 * y / (d1 * x), growth = 1 - h12 * h21;
-    if (growth <= 0) return {};
-    return {kUnitDiagonal, 1, h21, h12, 1, d1 / growth, d2 / growth, x * growth};
-  }
-  if (second < 0) return {};
-  const T h11 = d1 * x / (d2 * y), h22 = x / y, growth = 1 + h11 * h22;
-  return {kUnitCorners, h11, -1, 1, h22, d2 / growth, d1 / growth, y * growth};
+void rotm(Call& call, Index n, void* x, int type_x, Index incx, void* y, int type_y, Index incy,
+          const void* param, int type_param, int execution) {
+  expect_types(execution, {real_type(type_x), type_x, type_y}, {type_param});
+  rotm(call, n, {x, type_x}, incx, {y, type_y}, incy, {param, type_param});
 }
 
-// Brings a weight to between 2^-24 and 2^24. Returns the factor for its row of the matrix.
-template <class T> T rescale(T& weight) {
-  T factor = 1;
-  while (weight != 0 && std::isfinite(weight) &&
-         (std::abs(weight) <= T{0x1p-24} || std::abs(weight) >= T{0x1p24})) {
-    const T step = std::abs(weight) < 1 ? T{0x1p-12} : T{0x1p12};
-    weight /= step * step;
-    factor *= step;
+// `numbers` are those of a Rotation: four, or nine for a modified one.
+void construct_rotation(Call& call, const std::vector<Pointer>& numbers) {
+  const bool is_modified = numbers.size() > 4;
+  const int type = numbers[0].type;
+  for (const Pointer& number : numbers)
+    expect(number.address != nullptr, "a pointer to a scalar is null");
+  if (call.has_scalars_on_device()) {
+    const auto view = [&](int place) { return call.vector(numbers[place], place < 4 ? 1 : 5, 1); };
+    const View first = view(0);
+    const Program program = program_for(call, embedded::kGivens, type);
+    return launch(call, call.queue().kernel(program, "construct_rotation"), 1, 1, first,
+                  cl_int{is_modified}, first, view(1), view(2), view(3),
+                  is_modified ? view(4) : first);
   }
-  return factor;
+  Rotation rotation = {};
+  for (std::size_t i = 0; i < 4; ++i) {
+    const libraries::Parts parts = libraries::load_element(numbers[i].type, numbers[i].address);
+    rotation.at[i][0] = parts.real;
+    rotation.at[i][1] = parts.imaginary;
+  }
+  construct(&rotation, is_modified, is_complex(type));
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    if ((rotation.unwritten >> i & 1) == 0)
+      libraries::store_element(numbers[i].type, const_cast<std::byte*>(numbers[i].address),
+                               {rotation.at[i][0], rotation.at[i][1]});
 }
 
-template <class T> void rotmg(Call& call, T* d1, T* d2, T* x1, const T* y1, T* param) {
-  const T first_weight = call.load(d1), second_weight = call.load(d2), y = call.load(y1);
-  if (first_weight >= 0 && second_weight * y == 0) return call.store<T>(param, kIdentity);
-  Modified<T> made = eliminate(first_weight, second_weight, call.load(x1), y);
-  const T upper = rescale(made.d1), lower = rescale(made.d2);
-  if (upper != 1 || lower != 1) made.flag = kWhole;
-  call.store<T>(param, made.flag);
-  if (made.flag != kUnitDiagonal) {
-    call.store(param + 1, made.h11 * upper);
-    call.store(param + 4, made.h22 * lower);
-  }
-  if (made.flag != kUnitCorners) {
-    call.store(param + 2, made.h21 * lower);
-    call.store(param + 3, made.h12 * upper);
-  }
-  call.store(d1, made.d1);
-  call.store(d2, made.d2);
-  call.store(x1, made.x * upper);
+void rotg(Call& call, Pointer a, Pointer b, Pointer c, Pointer s) {
+  construct_rotation(call, {a, b, c, s});
+}
+
+void rotg(Call& call, void* a, void* b, int type_b, void* c, void* s, int type_s, int execution) {
+  expect_types(execution, {type_b, type_s}, {});
+  rotg(call, {a, type_b}, {b, type_b}, {c, type_s}, {s, type_s});
+}
+
+void rotmg(Call& call, Pointer d1, Pointer d2, Pointer x1, Pointer y1, Pointer param) {
+  construct_rotation(call, {d1, d2, x1, y1, param, param + 1, param + 2, param + 3, param + 4});
+}
+
+void rotmg(Call& call, void* d1, int type_d1, void* d2, int type_d2, void* x1, int type_x1,
+           const void* y1, int type_y1, void* param, int type_param, int execution) {
+  expect_types(execution, {real_type(type_d1), type_d1}, {type_d2, type_x1, type_y1, type_param});
+  rotmg(call, {d1, type_d1}, {d2, type_d2}, {x1, type_x1}, {y1, type_y1}, {param, type_param});
 }
 
 } // namespace
 } // namespace cuport::blas
 
 CUPORT_BLAS_DEFINE(CUPORT_BLAS_ROTATIONS)
+CUPORT_BLAS_CONSTRUCTIONS(CUPORT_BLAS_ENTRY, CUPORT_PARAMETER)

@@ -15,8 +15,10 @@ struct Array {
 class StreamQueue final : public Queue {
 public:
   explicit StreamQueue(cudaStream_t stream) : work_(stream) {}
+  ~StreamQueue() override;
 
   const runtime::Capabilities& device() const override { return work_.capabilities(); }
+  cl_context context() const override { return work_.context(); }
   cl_command_queue handle() const override { return work_.queue(); }
   cl_kernel kernel(const Program& program, const char* entry) override {
     return work_.kernel(program.source, program.options, entry);
@@ -24,22 +26,25 @@ public:
   cl_mem scratch(std::size_t bytes) override {
     return work_.scratch(bytes).value_or(interop::BufferView()).memory;
   }
+  Temporary temporary(std::size_t bytes) override;
   void begin_build() override { work_.begin_build(); }
   void end_build() override { work_.end_build(); }
 
   interop::Work& work() { return work_; }
 
-  // Throws unless all `count` elements lie in one allocation. Through a const pointer they are only
-  // read.
-  template <class T> Array array(T* first, Index count) {
-    runtime::require(reinterpret_cast<std::uintptr_t>(first) % sizeof(T) == 0);
-    const interop::BufferView view = work_.buffer(
-        first, count * sizeof(T), std::is_const_v<T> ? interop::Use::ReadOnly : interop::Use::Any);
-    return {view.memory, static_cast<Index>(view.offset / sizeof(T))};
+  // Throws unless all `count` elements of that size lie in one allocation.
+  Array array(const void* first, Index count, Index size, bool is_written) {
+    runtime::require(reinterpret_cast<std::uintptr_t>(first) % size == 0);
+    const interop::BufferView view =
+        work_.buffer(first, count * size, is_written ? interop::Use::Any : interop::Use::ReadOnly);
+    return {view.memory, static_cast<Index>(view.offset) / size};
   }
 
 private:
+  struct Spares;
+
   interop::Work work_;
+  Spares* spares_ = nullptr; // Once a temporary has been asked for.
 };
 
 } // namespace cuport::blas

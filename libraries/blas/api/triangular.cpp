@@ -1,193 +1,170 @@
 // Levels 2 and 3: products with a triangular matrix, and solutions of triangular systems.
-//
-// CLBlast's in-place routines copy their operand's buffer from its very start, and the solvers
-// write all of that back, over whatever else lives there. So they get a copy of the operand.
+#include "libraries/blas/api/triangular.h"
+
+#include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
-#include "libraries/blas/api/to_clblast.h"
-#include "libraries/blas/embedded.h"
+#include "libraries/blas/api/product.h"
+#include "libraries/blas/api/tables.h"
+
+#include <bit>
 
 namespace cuport::blas {
 namespace {
 
 // The options that every routine here takes, checked.
 struct Triangle {
-  cublasFillMode_t fill;
-  cublasOperation_t op;
-  cublasDiagType_t diag;
-
-  auto for_clblast() const {
-    return std::tuple(triangle_of(fill), transpose_of(is_transposed(op)), diagonal_of(diag));
+  Triangle(cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag)
+      : upper(is_upper(fill)), unit(is_unit(diag)), op(op) {
+    is_transposed(op);
   }
+
+  View of(const View& stored) const {
+    View half = stored.triangle(upper).after(op);
+    half.has_unit_diagonal = unit;
+    return half;
+  }
+
+  bool upper, unit;
+  cublasOperation_t op;
 };
 
-// Whether there is work to do.
-bool check_vector_call(const Triangle& triangle, int n, int k, int incx) {
-  triangle.for_clblast();
-  expect_sizes(n, k);
-  expect_increments(incx);
-  return n > 0;
-}
+template <bool kSolves> struct OnVector {
+  // `stored()` gives the matrix.
+  static void run(Call& call, const Triangle& triangle, Index n, const auto& stored, Pointer x,
+                  Index incx) {
+    expect_sizes(n);
+    expect_increments(incx);
+    if (n == 0) return;
+    const View a = triangle.of(stored()), vector = call.vector(x, n, incx);
+    if (kSolves) return solve(call, a, vector);
+    multiply_vector(call, {1, a, copy_of(call, vector), 0, vector});
+  }
 
-template <class T, class Work>
-void on_copy(Call& call, const View& from, const View& to, const Work& work) {
-  const View copy = compact<T>(call, from);
-  work(copy);
-  assign<T>(call.queue(), copy, to);
-}
+  static void full(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag,
+                   Index n, Pointer a, Index lda, Pointer x, Index incx) {
+    expect_ld(lda, n);
+    run(call, {fill, op, diag}, n, [&] { return call.matrix(a, n, n, lda); }, x, incx);
+  }
 
-template <class T>
-void trmv(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n,
-          const T* a, int lda, T* x, int incx) {
-  const Triangle triangle = {fill, op, diag};
-  expect_ld(lda, n);
-  if (!check_vector_call(triangle, n, 0, incx)) return;
-  const View vector = call.vector(x, n, incx), matrix = call.matrix(a, n, n, lda);
-  on_copy<T>(call, vector, vector, [&](const View& copy) {
-    CUPORT_CLBLAST(T, trmv)(call, kColumns, triangle.for_clblast(), n, as_matrix(matrix),
-                            as_vector(copy));
-  });
-}
+  static void banded(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag,
+                     Index n, Index k, Pointer a, Index lda, Pointer x, Index incx) {
+    const bool upper = is_upper(fill);
+    expect_sizes(k);
+    expect(lda > k, "a leading dimension is too small");
+    run(
+        call, {fill, op, diag}, n,
+        [&] { return call.band(a, n, n, upper ? 0 : k, upper ? k : 0, lda); }, x, incx);
+  }
 
-template <class T>
-void tbmv(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n,
-          int k, const T* a, int lda, T* x, int incx) {
-  const Triangle triangle = {fill, op, diag};
-  expect_ld(lda, k + Index{1});
-  if (!check_vector_call(triangle, n, k, incx)) return;
-  const View vector = call.vector(x, n, incx), band = call.matrix(a, k + 1, n, lda);
-  on_copy<T>(call, vector, vector, [&](const View& copy) {
-    CUPORT_CLBLAST(T, tbmv)(call, kColumns, triangle.for_clblast(), n, k, as_matrix(band),
-                            as_vector(copy));
-  });
-}
+  static void packed(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag,
+                     Index n, Pointer a, Pointer x, Index incx) {
+    run(call, {fill, op, diag}, n, [&] { return call.packed(a, n, is_upper(fill)); }, x, incx);
+  }
+};
+constexpr auto trmv = OnVector<false>::full, trsv = OnVector<true>::full;
+constexpr auto tbmv = OnVector<false>::banded, tbsv = OnVector<true>::banded;
+constexpr auto tpmv = OnVector<false>::packed, tpsv = OnVector<true>::packed;
 
-template <class T>
-void tpmv(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n,
-          const T* a, T* x, int incx) {
-  const Triangle triangle = {fill, op, diag};
-  if (!check_vector_call(triangle, n, 0, incx)) return;
-  const View vector = call.vector(x, n, incx), matrix = call.packed(a, n);
-  on_copy<T>(call, vector, vector, [&](const View& copy) {
-    CUPORT_CLBLAST(T, tpmv)(call, kColumns, triangle.for_clblast(), n, as_packed(matrix),
-                            as_vector(copy));
-  });
-}
-
-// As kernels/substitute.cl numbers them.
-enum class Storage : cl_int { Full, Banded, Packed };
-
-template <class T>
-void substitute(Queue& queue, const Triangle& triangle, Storage storage, const View& a,
-                const View& x) {
-  const struct {
-    cl_long offset;
-    Storage storage;
-    cl_int n, k, ld, upper, transposed, unit;
-  } given = {a.offset,
-             storage,
-             x.rows,
-             a.rows - 1,
-             static_cast<cl_int>(a.column_step),
-             is_upper(triangle.fill),
-             is_transposed(triangle.op),
-             is_unit(triangle.diag)};
-  queue.launch(queue.kernel(typed_program<T>(queue, embedded::kSubstitute), "substitute"), 1,
-               group_size_on(queue), a.memory, given, x.memory, x.offset, x.row_step);
-}
-
-template <class T>
-void trsv(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n,
-          const T* a, int lda, T* x, int incx) {
-  const Triangle triangle = {fill, op, diag};
-  expect_ld(lda, n);
-  if (!check_vector_call(triangle, n, 0, incx)) return;
-  substitute<T>(call.queue(), triangle, Storage::Full, call.matrix(a, n, n, lda),
-                call.vector(x, n, incx));
-}
-
-template <class T>
-void tbsv(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n,
-          int k, const T* a, int lda, T* x, int incx) {
-  const Triangle triangle = {fill, op, diag};
-  expect_ld(lda, k + Index{1});
-  if (!check_vector_call(triangle, n, k, incx)) return;
-  substitute<T>(call.queue(), triangle, Storage::Banded, call.matrix(a, k + 1, n, lda),
-                call.vector(x, n, incx));
-}
-
-template <class T>
-void tpsv(Call& call, cublasFillMode_t fill, cublasOperation_t op, cublasDiagType_t diag, int n,
-          const T* a, T* x, int incx) {
-  const Triangle triangle = {fill, op, diag};
-  if (!check_vector_call(triangle, n, 0, incx)) return;
-  substitute<T>(call.queue(), triangle, Storage::Packed, call.packed(a, n),
-                call.vector(x, n, incx));
-}
-
-// Whether there is work to do.
-bool check_matrix_call(cublasSideMode_t side, const Triangle& triangle, int m, int n, int lda,
-                       int ldb) {
-  triangle.for_clblast();
+// Returns the order of the triangle.
+Index checked_order(cublasSideMode_t side, Index m, Index n, Index lda, Index ldb) {
+  const Index order = is_left(side) ? m : n;
   expect_sizes(m, n);
-  expect_ld(lda, is_left(side) ? m : n);
+  expect_ld(lda, order);
   expect_ld(ldb, m);
-  return m > 0 && n > 0;
+  return order;
 }
 
-template <class T>
 void trmm(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
-          cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, const T* b,
-          int ldb, T* c, int ldc) {
-  const Triangle triangle = {fill, op, diag};
-  expect_ld(ldc, m);
-  if (!check_matrix_call(side, triangle, m, n, lda, ldb)) return;
-  const T factor = call.load(alpha);
+          cublasDiagType_t diag, Index m, Index n, Pointer alpha, Pointer a, Index lda, Pointer b,
+          Index ldb, Pointer c, Index ldc) {
+  const Triangle triangle(fill, op, diag);
+  const Index order = checked_order(side, m, n, lda, std::min(ldb, ldc));
+  if (m == 0 || n == 0) return;
+  const Scalar factor = call.scalar(alpha);
   const View result = call.matrix(c, m, n, ldc);
-  if (factor == 0) return scale(call.queue(), factor, result);
-  const int order = is_left(side) ? m : n;
-  const View matrix = call.matrix(a, order, order, lda);
-  on_copy<T>(call, call.matrix(b, m, n, ldb), result, [&](const View& copy) {
-    CUPORT_CLBLAST(T, trmm)(call, kColumns, side_of(side), triangle.for_clblast(), m, n, factor,
-                            as_matrix(matrix), as_matrix(copy));
-  });
+  if (factor.is(0)) return scale(call, 0, result);
+  const View half = triangle.of(call.matrix(a, order, order, lda));
+  View other = call.matrix(b, m, n, ldb);
+  if (b.address == c.address) other = copy_of(call, other);
+  multiply(call, {factor, is_left(side) ? half : other, is_left(side) ? other : half, 0, result});
 }
 
-template <class T>
-void solve(Call& call, cublasSideMode_t side, const Triangle& triangle, T factor, const T* a,
-           int lda, const View& b) {
-  if (factor == 0) return scale(call.queue(), factor, b);
-  const int order = is_left(side) ? b.rows : b.columns;
-  const View matrix = call.matrix(a, order, order, lda);
-  on_copy<T>(call, b, b, [&](const View& copy) {
-    CUPORT_CLBLAST(T, trsm)(call, kColumns, side_of(side), triangle.for_clblast(), b.rows,
-                            b.columns, factor, as_matrix(matrix), as_matrix(copy));
-  });
+// From the right, the transposes make a system from the left.
+void solve_from(Call& call, cublasSideMode_t side, const Scalar& factor, const View& a,
+                const View& b) {
+  scale(call, factor, b);
+  if (!factor.is(0)) solve(call, a.transposed(!is_left(side)), b.transposed(!is_left(side)));
 }
 
-template <class T>
 void trsm(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
-          cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb) {
-  const Triangle triangle = {fill, op, diag};
-  if (!check_matrix_call(side, triangle, m, n, lda, ldb)) return;
-  const T factor = call.load(alpha);
-  solve(call, side, triangle, factor, a, lda, call.matrix(b, m, n, ldb));
+          cublasDiagType_t diag, Index m, Index n, Pointer alpha, Pointer a, Index lda, Pointer b,
+          Index ldb) {
+  const Triangle triangle(fill, op, diag);
+  const Index order = checked_order(side, m, n, lda, ldb);
+  if (m == 0 || n == 0) return;
+  const Scalar factor = call.scalar(alpha);
+  solve_from(call, side, factor, triangle.of(call.matrix(a, factor.is(0) ? 0 : order, order, lda)),
+             call.matrix(b, m, n, ldb));
 }
 
-template <class T>
 void trsm(Call& call, cublasSideMode_t side, cublasFillMode_t fill, cublasOperation_t op,
-          cublasDiagType_t diag, int m, int n, const T* alpha, const T* const* a, int lda,
-          T* const* b, int ldb, int count) {
-  const Triangle triangle = {fill, op, diag};
+          cublasDiagType_t diag, Index m, Index n, Pointer alpha, Table a, Index lda, Table b,
+          Index ldb, Index count) {
+  const Triangle triangle(fill, op, diag);
+  const Index order = checked_order(side, m, n, lda, ldb);
   expect_sizes(count);
-  if (!check_matrix_call(side, triangle, m, n, lda, ldb) || count == 0) return;
-  const T factor = call.load(alpha);
-  const std::vector<const T*> matrices = call.pointers(a, count);
-  const std::vector<T*> sides = call.pointers(b, count);
-  for (int i = 0; i < count; ++i)
-    solve(call, side, triangle, factor, matrices[i], lda, call.matrix(sides[i], m, n, ldb));
+  if (m == 0 || n == 0 || count == 0) return;
+  const View square = matrix_of(call.scalar(alpha).is(0) ? 0 : order, order, lda);
+  for_each_piece(call, count, {{a, square}, {b, matrix_of(m, n, ldb)}},
+                 [&](const std::vector<View>& views, Index) {
+                   solve_from(call, side, call.scalar(alpha), triangle.of(views[0]), views[1]);
+                 });
+}
+
+void repack(Call& call, cublasFillMode_t fill, Index n, Pointer packed, Pointer a, Index lda) {
+  const bool upper = is_upper(fill);
+  expect_sizes(n);
+  expect_ld(lda, n);
+  const View full = call.matrix(a, n, n, lda).triangle(upper), half = call.packed(packed, n, upper);
+  assign(call, a.is_written ? half : full, a.is_written ? full : half);
+}
+constexpr auto tpttr = repack;
+
+void trttp(Call& call, cublasFillMode_t fill, Index n, Pointer a, Index lda, Pointer packed) {
+  repack(call, fill, n, packed, a, lda);
+}
+
+void substitute(Call& call, const View& a, const View& b) {
+  const Index size = group_size_on(call), reach = std::min(std::max(a.below, a.above), b.rows - 1);
+  const Domain domain =
+      domain_of(b, std::min<Index>(size, std::bit_ceil<std::uint64_t>(reach + 1)));
+  launch(call, call.queue().kernel(program_for(call, embedded::kSubstitute, b.type), "substitute"),
+         divide_up(domain.lines, size / domain.height), size, b, domain, a, b);
 }
 
 } // namespace
+
+// One half of the unknowns is found first, and a general product takes it out of the other.
+void solve(Call& call, const View& a, const View& b) {
+  if (b.is_empty()) return;
+  const Index n = b.rows, whole = b.columns == 1 ? 256 : 32;
+  const bool is_full = std::max(a.below, a.above) == View::kAll && !a.row_bend && !a.column_bend;
+  if (n <= whole || !is_full) return substitute(call, a, b);
+  const Index half = round_up(n / 2, whole / 2);
+  std::pair<Index, Index> first = {0, half}, second = {half, n - half}; // A start and a length.
+  if (a.below == 0) std::swap(first, second);
+  const auto block = [&](const auto& rows, const auto& columns) {
+    return a.block(rows.first, columns.first, rows.second, columns.second);
+  };
+  const View known = b.block(first.first, 0, first.second, b.columns);
+  const View rest = b.block(second.first, 0, second.second, b.columns);
+  solve(call, block(first, first), known);
+  (b.columns == 1 && !b.is_transposed ? multiply_vector
+                                      : multiply)(call, {-1, block(second, first), known, 1, rest});
+  solve(call, block(second, second), rest);
+}
+
 } // namespace cuport::blas
 
 CUPORT_BLAS_DEFINE(CUPORT_BLAS_TRIANGULAR)
+CUPORT_EACH_TYPE(CUPORT_BLAS_PACKING, CUPORT_BLAS_ENTRY, CUPORT_PARAMETER)

@@ -1,5 +1,5 @@
 // The SGEMM family for GPUs. A work-group walks along k, TILE_K at a time, through STAGES buffers
-// in local memory, and a work-item keeps ITEM_M x ITEM_N sums in registers. sgemm/kernel_config.h
+// in local memory, and a work-item keeps ITEM_M x ITEM_N sums in registers. gemm/kernel_config.h
 // describes the parameters. With ASYNC set to 0 this is plain OpenCL C 1.2.
 
 #define ITEMS_M (TILE_M / ITEM_M)

@@ -1,8 +1,7 @@
 // The structs that the SGEMM kernels take by value. The .cl files explain their fields.
 #pragma once
 
-#include "libraries/blas/sgemm/kernel_config.h"
-#include "libraries/blas/sgemm/problem.h"
+#include "libraries/blas/sgemm/kernel.h"
 
 namespace cuport::blas {
 
@@ -34,13 +33,29 @@ inline Layout layout_of_b(const Shape& shape) {
 
 // With the operands as they are given, and a work-group for each tile.
 inline Product product_of(const Problem& problem, int tile_m, int tile_n) {
-  const auto& [shape, batch, alpha, beta, a, b, c] = problem;
+  const auto& [shape, batch, alpha, beta, a, b, c, output, epilogue, scales] = problem;
   const auto tiles_m = static_cast<cl_int>(divide_up(shape.m, tile_m));
   const auto tiles_n = static_cast<cl_int>(divide_up(shape.n, tile_n));
-  return {
-      a.offset, b.offset, c.offset, 0,    a.stride, b.stride, c.stride, shape.m,
-      shape.n,  shape.k,  a.ld,     b.ld, c.ld,     tiles_m,  tiles_n,  tiles_m * tiles_n * batch,
-      0,        shape.k,  alpha,    beta};
+  return {a.offset,
+          b.offset,
+          c.offset,
+          0,
+          a.stride,
+          b.stride,
+          c.stride,
+          shape.m,
+          shape.n,
+          shape.k,
+          a.ld,
+          b.ld,
+          c.ld,
+          tiles_m,
+          tiles_n,
+          tiles_m * tiles_n * batch,
+          0,
+          shape.k,
+          static_cast<float>(alpha),
+          static_cast<float>(beta)};
 }
 
 } // namespace cuport::blas

@@ -90,7 +90,7 @@ double Plan::estimate(const runtime::Capabilities& device) const {
   };
   const double slowdown = 1 + loading(pack_a_, layout_of_a(shape)) / config_.tile_n +
                           loading(pack_b_, layout_of_b(shape)) / config_.tile_m +
-                          18 / ((whole + parts) * std::max(config_.group_size(), 32)) +
+                          18 / ((whole + parts) * std::max(group_size_of(config_), 32)) +
                           0.25 * config_.slices / config_.tile_k;
   const double multiplying = steps * tile * slowdown / 128;
   const double reading = signature_.scratch_limit() / units / 2.7;
@@ -163,8 +163,8 @@ bool Plan::run(Queue& queue, const Problem& problem) {
   product.shared_tiles = static_cast<cl_int>(shared_tiles_);
   product.whole_tiles -= product.shared_tiles;
   product.part_k = static_cast<cl_int>(part_k_);
-  queue.launch(multiply_, groups(), config_.group_size(), product, packed.a.memory, packed.b.memory,
-               problem.c.memory, scratch);
+  queue.launch(multiply_, groups(), group_size_of(config_), product, packed.a.memory,
+               packed.b.memory, problem.c.memory, scratch);
   if (shared_tiles_ > 0) {
     const Index vectors = Index{config_.tile_m} * config_.tile_n / 4;
     // Few tiles in many parts would leave a few work-items with long chains of loads.

@@ -1,16 +1,14 @@
-// A method applied to one signature: what is packed, which tiles are split along k, and the
-// kernels.
+// A method of the SGEMM family applied to one signature: what is packed, which tiles are split
+// along k, and the kernels.
 //
 //   Plan plan(method, problem.signature(), queue.device());
 //   if (!plan.run(queue, problem)) ... no room for its scratch ...
 #pragma once
 
-#include "libraries/blas/sgemm/rule.h"
+#include "libraries/blas/gemm/rule.h"
+#include "libraries/blas/sgemm/kernel.h"
 
 namespace cuport::blas {
-
-// The same kernel with nothing packed or split, so that it needs no scratch.
-inline Method without_scratch(const Method& method) { return {method.kernel}; }
 
 class Plan {
 public:

@@ -25,7 +25,7 @@ struct Scratch {
 Index padded_k(const Shape& shape) { return round_up(shape.k, Index{kBlockK} * kStageBlocks); }
 
 Scratch lay_out(const Problem& problem) {
-  const auto& [m, n, k, transpose_a, transpose_b] = problem.shape;
+  const int m = problem.shape.m, n = problem.shape.n, k = problem.shape.k;
   const auto bands_a = static_cast<cl_int>(divide_up(m, kBand));
   const auto bands = bands_a + static_cast<cl_int>(divide_up(n, kBand));
   const Index header = round_up(Index{bands} + m + n, 64);
@@ -79,7 +79,7 @@ void multiply_one(Queue& queue, const Problem& problem, cl_mem scratch) {
       sgemm_program(kFallback, {layout_of_a(problem.shape), signature.wide_a},
                     {layout_of_b(problem.shape), signature.wide_b}, signature.wide_c, true);
   const Product whole = product_of(problem, kFallback.tile_m, kFallback.tile_n);
-  queue.launch(queue.kernel(fallback, "sgemm"), whole.whole_tiles, kFallback.group_size(), whole,
+  queue.launch(queue.kernel(fallback, "sgemm"), whole.whole_tiles, group_size_of(kFallback), whole,
                problem.a.memory, problem.b.memory, problem.c.memory, scratch);
 }
 

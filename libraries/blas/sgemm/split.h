@@ -2,7 +2,7 @@
 // kernels/split_multiply.cl explain the method.
 #pragma once
 
-#include "libraries/blas/sgemm/problem.h"
+#include "libraries/blas/gemm/problem.h"
 
 namespace cuport::blas {
 

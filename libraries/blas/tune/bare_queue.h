@@ -12,11 +12,12 @@ namespace cuport::blas {
 // The device that a CUDA program would start on. Throws, with the reason, if there is none.
 runtime::Capabilities default_device();
 
-class BareQueue final : public Queue {
+class BareQueue : public Queue {
 public:
   explicit BareQueue(runtime::Capabilities device);
 
   const runtime::Capabilities& device() const override { return device_; }
+  cl_context context() const override { return context_.get(); }
   cl_command_queue handle() const override { return queue_.get(); }
   cl_kernel kernel(const Program& program, const char* entry) override;
   cl_mem scratch(std::size_t bytes) override;

@@ -1,5 +1,7 @@
 #include "libraries/blas/tune/candidates.h"
 
+#include "libraries/blas/gemm/any_plan.h"
+
 #include <algorithm>
 
 namespace cuport::blas {
@@ -26,6 +28,14 @@ constexpr Shape kGpuShapes[] = {
 constexpr Shape kCpuShapes[] = {
     {512, 512, 512}, {96, 96, 96}, {1024, 1024, 1024}, {251, 251, 251}, {2048, 4, 2048},
     {16, 2048, 2048}, {1024, 1024, 32}, {64, 64, 8192}};
+// The typed family chooses well enough between its tiles to need fewer.
+constexpr Shape kTypedGpuShapes[] = {
+    {4096, 4096, 4096}, {1024, 1024, 1024}, {8192, 8192, 8192}, {2048, 2048, 2048}, {512, 512, 512},
+    {2039, 2039, 2039}, {4096, 64, 4096}, {64, 4096, 4096}, {256, 256, 16384}};
+constexpr Shape kTypedCpuShapes[] = {{512, 512, 512}, {96, 96, 96}};
+constexpr Shape kGemvShapes[] = {
+    {8192, 1, 8192}, {2048, 1, 2048}, {512, 1, 512}, {4091, 1, 4091}, {65536, 1, 256},
+    {256, 1, 65536}};
 // clang-format on
 
 template <class T> T pick(std::mt19937& random, std::initializer_list<T> choices) {
@@ -61,42 +71,83 @@ void change_tiled(KernelConfig& kernel, std::mt19937& random) {
   }
 }
 
+void change_typed(KernelConfig& kernel, std::mt19937& random) {
+  switch (random() % 8) {
+  case 0: double_or_halve(kernel.tile_m, random); break;
+  case 1: double_or_halve(kernel.tile_n, random); break;
+  case 2: double_or_halve(kernel.item_m, random); break;
+  case 3: double_or_halve(kernel.item_n, random); break;
+  case 4: kernel.stages = kernel.async ? pick(random, {2, 3, 4, 5}) : pick(random, {1, 2}); break;
+  case 5: kernel.async = !kernel.async, kernel.stages = kernel.async ? 3 : 2; break;
+  default: double_or_halve(kernel.tile_k, random); break;
+  }
+}
+
+void change_vector(KernelConfig& kernel, std::mt19937& random) {
+  double_or_halve(*pick(random, {&kernel.lanes_m, &kernel.slices, &kernel.tile_k}), random);
+}
+
+// More sums than this would not stay in registers.
+bool is_buildable_typed(const KernelConfig& kernel, Type type,
+                        const runtime::Capabilities& device) {
+  const int lanes = kernel.matrix ? matrix_instruction(type, device).lanes() : 32;
+  const int registers = kernel.item_m * kernel.item_n / lanes * size_of(sum_type(type)) / 4;
+  const int group = kernel.tile_m / kernel.item_m * (kernel.tile_n / kernel.item_n) * lanes;
+  return kernel.vector || (registers <= 128 && (registers + 48) * group <= 65536);
+}
+
 } // namespace
 
 bool fits_memory(const Shape& shape, const runtime::Capabilities& device) {
   const double m = shape.m, n = shape.n, k = shape.k;
-  const double bytes = sizeof(float) * std::max({m * k, k * n, m * n});
+  const double bytes = size_of(sum_type(shape.type)) * std::max({m * k, k * n, m * n});
   return bytes <= static_cast<double>(device.max_allocation_bytes) &&
          8 * bytes <= static_cast<double>(device.global_bytes);
 }
 
-std::vector<Shape> standard_shapes(const runtime::Capabilities& device) {
+bool has_use_for(Type type, const runtime::Capabilities& device) {
+  if (type == Type::Tf32) return has_matrix_units(type, device);
+  return type != Type::Double || device.doubles;
+}
+
+std::vector<Shape> standard_shapes(const Shape& kind, const runtime::Capabilities& device) {
+  if (!has_use_for(kind.type, device)) return {};
   std::vector<Shape> shapes;
   const auto add = [&](const auto& sizes) {
-    for (int transposes = 0; transposes < 4; ++transposes)
-      for (const Shape& size : sizes)
-        if (fits_memory(size, device))
-          shapes.push_back({size.m, size.n, size.k, transposes % 2 == 1, transposes >= 2});
+    for (int transposes = 0; transposes < (kind.is_gemv ? 2 : 4); ++transposes) {
+      for (const Shape& size : sizes) {
+        const Shape shape = {size.m,          size.n,    size.k,      transposes % 2 == 1,
+                             transposes >= 2, kind.type, kind.is_gemv};
+        if (fits_memory(shape, device)) shapes.push_back(shape);
+      }
+    }
   };
-  device.is_cpu ? add(kCpuShapes) : add(kGpuShapes);
+  if (kind.is_gemv)
+    add(kGemvShapes);
+  else if (kind.is_sgemm())
+    device.is_cpu ? add(kCpuShapes) : add(kGpuShapes);
+  else
+    device.is_cpu ? add(kTypedCpuShapes) : add(kTypedGpuShapes);
   return shapes;
 }
 
-bool is_buildable(const Method& method, const runtime::Capabilities& device) {
+bool is_buildable(const Method& method, const Shape& shape, const runtime::Capabilities& device) {
   const KernelConfig& kernel = method.kernel;
-  if (!is_valid(method) || !fits(kernel, device)) return false;
+  if (!is_valid(method, shape) || !fits(kernel, shape.type, device)) return false;
+  if (kernel.is_typed()) return is_buildable_typed(kernel, shape.type, device);
   if (kernel.direct) return true;
   const int sums = kernel.item_m * kernel.item_n;
   const int needed = sums + 2 * (kernel.item_m + kernel.item_n) + 8;
   const int registers = kernel.registers != 0 ? kernel.registers : needed;
   // A longer loop overflows the instruction cache.
-  return registers >= needed && registers * kernel.group_size() <= 65536 &&
+  return registers >= needed && registers * group_size_of(kernel) <= 65536 &&
          sums * (kernel.tile_k / kernel.slices) <= 2048;
 }
 
 bool is_plausible(const Method& method, const Shape& shape, const runtime::Capabilities& device) {
-  if (!is_buildable(method, device)) return false;
+  if (!is_buildable(method, shape, device)) return false;
   const KernelConfig& kernel = method.kernel;
+  if (kernel.vector) return true;
   const auto pads_little = [](Index size, int tile) {
     return round_up(size, tile) <= size + size / 3 + 16;
   };
@@ -115,7 +166,9 @@ Method mutate(Method method, std::mt19937& random) {
     return method;
   }
   for (int changes = pick(random, {1, 1, 2, 2, 3}); changes > 0; --changes)
-    change_tiled(kernel, random);
+    (kernel.vector       ? change_vector
+     : kernel.is_typed() ? change_typed
+                         : change_tiled)(kernel, random);
   return method;
 }
 

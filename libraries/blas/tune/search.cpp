@@ -1,7 +1,7 @@
 #include "libraries/blas/tune/search.h"
 
-#include "libraries/blas/sgemm/rule_book.h"
-#include "libraries/blas/sgemm/sgemm.h"
+#include "libraries/blas/gemm/gemm.h"
+#include "libraries/blas/gemm/rule_book.h"
 #include "libraries/blas/tune/candidates.h"
 
 #include <algorithm>
@@ -57,7 +57,7 @@ Search::State& Search::state_of(const Shape& shape) {
   return *std::ranges::find(states_, shape, &State::shape);
 }
 
-Plan Search::plan_of(const Shape& shape, const Method& method) const {
+AnyPlan Search::plan_of(const Shape& shape, const Method& method) const {
   return {method, trial_.problem(shape).signature(), queue_.device()};
 }
 
@@ -77,19 +77,19 @@ std::vector<Method> Search::propose(State& state) {
   // Returns whether the method is new.
   const auto add = [&](Method method) {
     method.clblast = 0;
-    const Plan plan = plan_of(state.shape, method);
-    for (const Plan& earlier : state.proposed)
+    const AnyPlan plan = plan_of(state.shape, method);
+    for (const AnyPlan& earlier : state.proposed)
       if (plan.same_work(earlier)) return false;
     state.proposed.push_back(plan);
     round.push_back(method);
     return true;
   };
   const auto add_if_plausible = [&](const Method& method) {
-    return is_plausible(method, state.shape, device) && !(portable_ && method.kernel.async) &&
-           add(method);
+    return is_plausible(method, state.shape, device) &&
+           (!portable_ || method.kernel.is_portable()) && add(method);
   };
 
-  const auto is_built = [&](const Plan& plan) { return queue_.is_built(plan.program()); };
+  const auto is_built = [&](const AnyPlan& plan) { return queue_.is_built(plan.program()); };
 
   const Method present = book.choose(signature, portable_);
   if (state.rounds == 0) add(present);
@@ -99,16 +99,23 @@ std::vector<Method> Search::propose(State& state) {
   // Building costs far more than timing, so whatever is built for another shape gets a try.
   for (const State& other : states_)
     for (const Method& method : leaders(other.tried))
-      if (state.rounds > 0 && is_built(plan_of(state.shape, method))) add_if_plausible(method);
+      if (state.rounds > 0 && is_plausible(method, state.shape, device) &&
+          is_built(plan_of(state.shape, method)))
+        add_if_plausible(method);
   int wanted = 3;
   for (const Method& method : book.ranked(signature, portable_))
     if (wanted > 0) wanted -= add_if_plausible(method);
+  // Where both families can do the work, each gets its turn however the rules rank them.
+  for (const Method& method : book.ranked(signature, portable_))
+    if (state.rounds == 1 && method.kernel.is_typed() != present.kernel.is_typed() &&
+        add_if_plausible(method))
+      break;
   wanted = best.empty() ? 0 : 3;
   for (int tries = 0; tries < 500 && wanted > 0; ++tries)
     wanted -= add_if_plausible(
         mutate(best[std::min(random_() % 4, random_() % 4) % best.size()], random_));
   // CLBlast is slow to build, so it waits for the second round unless it is the one to beat.
-  if (!portable_ && state.rounds == (present.clblast ? 0 : 1)) {
+  if (!portable_ && state.shape.suits_clblast() && state.rounds == (present.clblast ? 0 : 1)) {
     round.push_back(best.empty() ? present : best.front());
     round.back().clblast = 1;
   }

@@ -5,7 +5,7 @@
 // A candidate wins only with a right result, and only after a second race against the leader.
 #pragma once
 
-#include "libraries/blas/sgemm/plan.h"
+#include "libraries/blas/gemm/any_plan.h"
 #include "libraries/blas/tune/trial.h"
 
 #include <optional>
@@ -39,7 +39,7 @@ private:
   struct State {
     Shape shape;
     std::map<Method, double> tried; // Seconds for a call, or infinity.
-    std::vector<Plan> proposed;
+    std::vector<AnyPlan> proposed;
     std::optional<Method> best;
     double spent = 0;
     int rounds = 0;
@@ -47,7 +47,7 @@ private:
   };
 
   State& state_of(const Shape& shape);
-  Plan plan_of(const Shape& shape, const Method& method) const;
+  AnyPlan plan_of(const Shape& shape, const Method& method) const;
   Trial::Multiply multiply_of(const Shape& shape, const Method& method);
   std::vector<Method> propose(State& state);
   bool wins(State& state, const Method& method, const Trial::Multiply& multiply);

@@ -4,7 +4,7 @@
 // element of C, which is filled with NaN first, at a cost far below the product's.
 #pragma once
 
-#include "libraries/blas/sgemm/problem.h"
+#include "libraries/blas/gemm/problem.h"
 #include "libraries/blas/tune/bare_queue.h"
 
 #include <functional>
@@ -27,11 +27,14 @@ public:
   double seconds(const Shape& shape, const Multiply& multiply, double least);
 
 private:
-  runtime::ClMemory random(Index count, cl_uint seed, bool weights);
+  cl_kernel kernel(const char* entry);
+  void fill_operands(Type type);
   std::vector<float> weigh(const Operand& matrix, bool transposed, int rows, int columns, cl_mem x);
 
   BareQueue& queue_;
   runtime::ClMemory a_, b_, c_, weights_, sums_;
+  Index a_bytes_ = 8, b_bytes_ = 8;
+  Type type_ = Type::Int32; // Of what A and B hold, which at first is nothing.
   std::map<Shape, std::vector<float>> expected_;
 };
 

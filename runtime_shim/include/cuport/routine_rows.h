@@ -12,6 +12,7 @@
 // of libraries/routines.h, and the details set further fields of its Operand: `.count = 5`.
 // clang-format off
 #define CUPORT_OPERAND_Extent(X, ...)          X(int, Extent, false, __VA_ARGS__, )
+#define CUPORT_OPERAND_Extent64(X, ...)        X(int64_t, Extent, false, __VA_ARGS__, )
 #define CUPORT_OPERAND_LongExtent(X, ...)      X(long long, Extent, false, __VA_ARGS__, )
 #define CUPORT_OPERAND_Option(X, T, ...)       X(T, Option, false, __VA_ARGS__, )
 #define CUPORT_OPERAND_ComputeType(X, T, ...)  X(T, ComputeType, false, __VA_ARGS__, )

@@ -3,7 +3,7 @@
 #include "libraries/entry.h"
 #include "verify/replay/worker/memory.h"
 
-#include <cublas_api.h>
+#include <cuport/lt_api.h>
 #include <cuport/tools/fft_call.h>
 
 #include <map>
@@ -28,7 +28,8 @@ void call_routine(const Run& run, const void* const* arguments) {
 #define CALLER(name, suffix, operation, ...)                                                       \
   {#name #suffix, libraries::caller<cublasStatus_t(cublasHandle_t __VA_ARGS__), name##suffix>},
   static const std::map<std::string_view, cublasStatus_t (*)(cublasHandle_t, libraries::Arguments)>
-      callers = {CUPORT_BLAS_ROUTINES(CALLER, CUPORT_PARAMETER)};
+      callers = {CUPORT_BLAS_ROUTINES(CALLER, CUPORT_PARAMETER)
+                     CUPORT_BLAS_LT(CALLER, CUPORT_PARAMETER)};
 #undef CALLER
   static cublasHandle_t handle = nullptr;
   if (handle == nullptr) expect_success(cublasCreate_v2(&handle));

@@ -1,0 +1,57 @@
+#include "libraries/blas/api/stream_queue.h"
+
+#include <algorithm>
+#include <list>
+
+namespace cuport::blas {
+
+// Temporaries that have been let go. Commands may still be using one, so only their queue can have
+// it again.
+struct StreamQueue::Spares {
+  struct Buffer {
+    runtime::ClQueue queue;
+    runtime::ClMemory memory;
+    std::size_t bytes;
+  };
+
+  // Allocating takes longer than the work on a small buffer, and a large one is the program's loss.
+  void trim() {
+    constexpr std::size_t kBytesKept = 32 << 20, kBuffersKept = 32;
+    std::size_t bytes = 0, count = 0;
+    newest_first.remove_if([&](const Buffer& buffer) {
+      if (bytes + buffer.bytes > kBytesKept || ++count > kBuffersKept) return true;
+      bytes += buffer.bytes;
+      return false;
+    });
+  }
+
+  std::list<Buffer> newest_first;
+};
+
+StreamQueue::~StreamQueue() {
+  if (spares_) spares_->trim();
+}
+
+Temporary StreamQueue::temporary(std::size_t bytes) {
+  spares_ = &work_.state<Spares>();
+  std::list<Spares::Buffer>& spares = spares_->newest_first;
+  const auto spare = std::ranges::find_if(spares, [&](const Spares::Buffer& buffer) {
+    return buffer.queue.get() == handle() && buffer.bytes >= bytes && buffer.bytes / 4 <= bytes;
+  });
+  Spares::Buffer buffer = {runtime::ClQueue::share(handle()), {}, bytes};
+  if (spare != spares.end()) {
+    buffer = *spare;
+    spares.erase(spare);
+  } else {
+    buffer.memory =
+        runtime::ClMemory(clCreateBuffer(context(), CL_MEM_READ_WRITE, bytes, nullptr, nullptr));
+    // A driver may find that there is no room only when the buffer is first used.
+    const cl_uchar zero = 0;
+    if (!buffer.memory || clEnqueueFillBuffer(handle(), buffer.memory.get(), &zero, 1, 0, 1, 0,
+                                              nullptr, nullptr) != CL_SUCCESS)
+      return nullptr;
+  }
+  return {buffer.memory.get(), [&spares, buffer](cl_mem) { spares.push_front(buffer); }};
+}
+
+} // namespace cuport::blas

@@ -1,0 +1,48 @@
+#include "libraries/blas/gemm/any_plan.h"
+
+namespace cuport::blas {
+
+bool is_valid(const Method& method, const Shape& shape) {
+  const auto up_to = [](int value, int most) { return value >= 0 && value <= most; };
+  const KernelConfig& kernel = method.kernel;
+  if (kernel.is_typed() ? !is_valid_typed(kernel) : !is_valid_sgemm(kernel) || !shape.is_sgemm())
+    return false;
+  if (kernel.vector ? shape.n != 1 : shape.is_gemv) return false;
+  return up_to(method.pack_a, 2) && up_to(method.pack_b, 2) && up_to(method.fill, 16) &&
+         up_to(method.clblast, shape.suits_clblast() ? 1 : 0);
+}
+
+bool fits(const KernelConfig& config, Type type, const runtime::Capabilities& device) {
+  return config.is_typed() ? fits_typed(config, type, device) : fits_sgemm(config, device);
+}
+
+AnyPlan::AnyPlan(const Method& method, const Signature& signature,
+                 const runtime::Capabilities& device)
+    : plan_(method.kernel.is_typed() ? decltype(plan_)(TypedPlan(method, signature, device))
+                                     : Plan(method, signature, device)) {}
+
+std::size_t AnyPlan::scratch_bytes() const {
+  return std::visit([](const auto& plan) { return plan.scratch_bytes(); }, plan_);
+}
+
+double AnyPlan::estimate(const runtime::Capabilities& device) const {
+  return std::visit([&](const auto& plan) { return plan.estimate(device); }, plan_);
+}
+
+const Program& AnyPlan::program() const {
+  return std::visit([](const auto& plan) -> const Program& { return plan.program(); }, plan_);
+}
+
+bool AnyPlan::same_work(const AnyPlan& other) const {
+  const auto same = [&]<class Family>(const Family& plan) {
+    const Family* const alike = std::get_if<Family>(&other.plan_);
+    return alike && plan.same_work(*alike);
+  };
+  return std::visit(same, plan_);
+}
+
+bool AnyPlan::run(Queue& queue, const Problem& problem) {
+  return std::visit([&](auto& plan) { return plan.run(queue, problem); }, plan_);
+}
+
+} // namespace cuport::blas

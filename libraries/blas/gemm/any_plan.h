@@ -1,0 +1,33 @@
+// A method of either family, applied to one signature.
+#pragma once
+
+#include "libraries/blas/sgemm/plan.h"
+#include "libraries/blas/typed/plan.h"
+
+#include <variant>
+
+namespace cuport::blas {
+
+// Whether the method is right for such shapes. Its parameters may be any numbers.
+bool is_valid(const Method& method, const Shape& shape);
+bool fits(const KernelConfig& valid_config, Type type, const runtime::Capabilities& device);
+
+// sgemm/plan.h and typed/plan.h describe the members.
+class AnyPlan {
+public:
+  AnyPlan(const Method& method, const Signature& signature, const runtime::Capabilities& device);
+
+  std::size_t scratch_bytes() const;
+  double estimate(const runtime::Capabilities& device) const;
+  const Program& program() const;
+  bool same_work(const AnyPlan& other) const;
+  bool run(Queue& queue, const Problem& problem);
+
+  // Null unless it is of that family.
+  const TypedPlan* typed() const { return std::get_if<TypedPlan>(&plan_); }
+
+private:
+  std::variant<Plan, TypedPlan> plan_;
+};
+
+} // namespace cuport::blas

@@ -1,0 +1,73 @@
+// A product whose B is one column, which is bound by the time to read A. The work-items stand in
+// SLICES rows of LANES, side by side in memory, and each has UNROLL loads under way. Those that
+// share a row of the result add their sums in local memory, in a fixed order.
+
+#define GROUP_SIZE (LANES * SLICES)
+#define WIDTH (A_WIDE ? PER_VECTOR : 1)
+#define ROWS (A_ACROSS ? SLICES : LANES * WIDTH) // Of the result, for a work-group.
+#define WAYS (A_ACROSS ? LANES : SLICES)         // The work-items that share each of them.
+
+typedef struct {
+  Sum at[WIDTH];
+} Values;
+
+// WIDTH elements that lie `step` apart.
+INLINE Values load_values(__global const Element* from, long step, bool is_wide) {
+  Values values;
+  const Vector vector = is_wide ? *(__global const Vector*)from : (Vector)0;
+  UNROLLED for (int i = 0; i < WIDTH; ++i)
+    values.at[i] = is_wide ? value_of(word_of(vector, i / PER_WORD), i % PER_WORD)
+                           : value_of(from[i * step], 0);
+  return values;
+}
+
+// Adds the terms at k = `at`, and across k the WIDTH - 1 after it.
+INLINE void add_terms(Values* sums, __global const Element* a, long lda, __global const Element* x,
+                      long step, long at) {
+  const Values from_a = load_values(a + at * (A_ACROSS ? 1 : lda), 1, A_WIDE);
+#if A_ACROSS
+  const Values from_x = load_values(x + at * step, step, A_WIDE && B_WIDE);
+  UNROLLED for (int i = 0; i < WIDTH; ++i)
+    sums->at[i] = PLUS(sums->at[i], from_a.at[i] * from_x.at[i], );
+#else
+  const Sum factor = value_of(x[at * step], 0);
+  UNROLLED for (int i = 0; i < WIDTH; ++i) sums->at[i] = PLUS(sums->at[i], from_a.at[i] * factor, );
+#endif
+}
+
+__attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) __kernel void
+multiply(const Product p, __global const Element* restrict a, __global const Element* restrict b,
+         MEMORY_PARAMETERS) {
+  __local Sum shared[WAYS * ROWS];
+  const Task task = task_of(p, ROWS, 1);
+  const int item = get_local_id(0), lane = item % LANES, slice = item / LANES;
+  const int row = A_ACROSS ? slice : lane * WIDTH, way = A_ACROSS ? lane : slice;
+  a += p.a_offset + task.corner.batch * p.a_stride +
+       ((long)task.corner.row + row) * (A_ACROSS ? p.lda : 1);
+  b += p.b_offset + task.corner.batch * p.b_stride;
+  const long step = B_ACROSS ? 1 : p.ldb, run = A_ACROSS ? WIDTH : 1, leap = WAYS * run;
+  const long end = row < p.m - task.corner.row ? (long)task.k_begin + task.k : 0;
+
+  Values sums = {{0}};
+  long at = task.k_begin + way * run;
+  for (; at + (UNROLL - 1) * leap < end; at += UNROLL * leap)
+    UNROLLED for (int i = 0; i < UNROLL; ++i) add_terms(&sums, a, p.lda, b, step, at + i * leap);
+  for (; at < end; at += leap) add_terms(&sums, a, p.lda, b, step, at);
+
+  UNROLLED for (int i = 1; i < (A_ACROSS ? WIDTH : 0); ++i)
+    sums.at[0] = PLUS(sums.at[0], sums.at[i], );
+  UNROLLED for (int i = 0; i < (A_ACROSS ? 1 : WIDTH); ++i)
+    shared[way * ROWS + row + i] = sums.at[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int left = WAYS / 2 * ROWS; left >= ROWS; left /= 2) {
+    for (int i = item; i < left; i += GROUP_SIZE) shared[i] = PLUS(shared[i], shared[i + left], );
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  const Memory memory = MEMORY;
+  const int most = min(ROWS, 4);
+  for (int first = 4 * item; first < ROWS; first += 4 * GROUP_SIZE) {
+    const Place place = {task.corner.batch, task.corner.row + first, 0};
+#define LOAD_SHARED(index) shared[index]
+    deliver(p, memory, task.part, place, most, (Sum4)FOUR_ROWS(LOAD_SHARED, first, 1, most));
+  }
+}

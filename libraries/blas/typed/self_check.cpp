@@ -1,0 +1,127 @@
+#include "libraries/blas/typed/self_check.h"
+
+#include "runtime_shim/interop/unobserved.h"
+#include "support/narrow_floats.h"
+
+#include <cstring>
+#include <random>
+
+namespace cuport::blas {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+// While it lives, the program's queue counts the time as that of a build.
+class SideQueue final : public Queue {
+public:
+  explicit SideQueue(Queue& main) : main_(main) {
+    cl_int status = CL_SUCCESS;
+    queue_ = runtime::ClQueue(clCreateCommandQueue(main.context(), device().id, 0, &status));
+    runtime::check(status, "create a queue");
+    main.begin_build();
+  }
+  SideQueue(const SideQueue&) = delete;
+  SideQueue& operator=(const SideQueue&) = delete;
+  ~SideQueue() override { main_.end_build(); }
+
+  const runtime::Capabilities& device() const override { return main_.device(); }
+  cl_context context() const override { return main_.context(); }
+  cl_command_queue handle() const override { return queue_.get(); }
+  cl_kernel kernel(const Program& /*program*/, const char* /*entry*/) override { return nullptr; }
+  cl_mem scratch(std::size_t /*bytes*/) override { return nullptr; }
+
+  runtime::ClMemory upload(Bytes bytes) const {
+    cl_int status = CL_SUCCESS;
+    runtime::ClMemory memory(clCreateBuffer(context(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                            bytes.size(), bytes.data(), &status));
+    runtime::check(status, "allocate a matrix");
+    return memory;
+  }
+
+private:
+  Queue& main_;
+  runtime::ClQueue queue_;
+  runtime::Unobserved unobserved_;
+};
+
+Bytes encoded(const std::vector<int>& numbers, Type type) {
+  Bytes bytes(numbers.size() * size_of(type));
+  std::byte* next = bytes.data();
+  const auto put = [&](auto value) {
+    std::memcpy(next, &value, sizeof value);
+    next += sizeof value;
+  };
+  for (const int number : numbers) {
+    switch (type) {
+    case Type::Double: put(static_cast<double>(number)); break;
+    case Type::Half: put(support::kHalf.bits_of(number)); break;
+    case Type::Bfloat16: put(support::kBfloat16.bits_of(number)); break;
+    case Type::Int8: put(static_cast<std::int8_t>(number)); break;
+    case Type::Int32: put(number); break;
+    default: put(static_cast<float>(number));
+    }
+  }
+  return bytes;
+}
+
+// Two tiles each way, of which the second is mostly past the edge, and more k than the stages hold.
+Shape shape_for(const TypedPlan& plan) {
+  const TypedKernel& member = plan.member();
+  Shape shape = plan.signature().shape;
+  shape.m = member.tile_m() + 16;
+  shape.n = member.tile_n() + 16;
+  shape.k = static_cast<int>(round_up(Index{member.stages()} * member.tile_k(), 16)) + 16;
+  return shape;
+}
+
+std::vector<int> product_on_host(const Shape& shape, const std::vector<int>& a,
+                                 const std::vector<int>& b) {
+  const std::size_t m = shape.m, n = shape.n, k = shape.k;
+  const std::size_t row_step = shape.transpose_a ? k : 1;
+  std::vector<int> c(m * n);
+  for (std::size_t j = 0; j < n; ++j) {
+    for (std::size_t p = 0; p < k; ++p) {
+      const int factor = b[shape.transpose_b ? j + p * n : p + j * k];
+      const int* column = &a[shape.transpose_a ? p : p * m];
+      int* sums = &c[j * m];
+      for (std::size_t i = 0; i < m; ++i) sums[i] += column[i * row_step] * factor;
+    }
+  }
+  return c;
+}
+
+bool multiplies_rightly(Queue& main, cl_kernel kernel, const TypedPlan& plan) {
+  const SideQueue queue(main);
+  const Shape shape = shape_for(plan);
+  std::minstd_rand random;
+  std::vector<int> a(Index{shape.m} * shape.k), b(Index{shape.k} * shape.n);
+  for (std::vector<int>* numbers : {&a, &b})
+    for (int& number : *numbers) number = static_cast<int>(random() % 15) - 7;
+  const Bytes expected = encoded(product_on_host(shape, a, b), sum_type(shape.type));
+  Bytes found(expected.size(), std::byte{0x55});
+  const runtime::ClMemory on_a = queue.upload(encoded(a, shape.type));
+  const runtime::ClMemory on_b = queue.upload(encoded(b, shape.type)), on_c = queue.upload(found);
+  const Problem problem = {.shape = shape,
+                           .a = {on_a.get(), 0, shape.rows_of_a()},
+                           .b = {on_b.get(), 0, shape.rows_of_b()},
+                           .c = {on_c.get(), 0, shape.m}};
+  launch_typed(queue, kernel, plan.member(), problem, {});
+  runtime::check(clEnqueueReadBuffer(queue.handle(), on_c.get(), CL_TRUE, 0, found.size(),
+                                     found.data(), 0, nullptr, nullptr),
+                 "read a result");
+  return found == expected;
+}
+
+} // namespace
+
+std::string self_check(Queue& queue, const TypedPlan& plan) {
+  try {
+    cl_kernel kernel = queue.kernel(plan.program(), "multiply");
+    return multiplies_rightly(queue, kernel, plan) ? "" : "its result was wrong";
+  } catch (const runtime::Error& error) {
+    const std::string_view what = error.what();
+    return what.empty() ? "it could not run" : std::string(what.substr(0, what.find('\n')));
+  }
+}
+
+} // namespace cuport::blas
