@@ -3,6 +3,7 @@
 # Its cuport-cc is the usual one, linked with Clang's static libraries, of which the linker takes
 # only what is called. The shared ones are twice as large, need a dozen others, and need the very
 # glibc that they were built on. llvm-config cannot name the files unless Polly is installed.
+cmake_path(GET CUPORT_LLVM_LIBRARY PARENT_PATH llvm_libdir)
 file(GLOB clang_archives ${llvm_libdir}/libclang[A-Z]*.a ${llvm_libdir}/libLLVM*.a)
 list(FILTER clang_archives EXCLUDE REGEX "(Daemon|Tidy|Fuzz|Exegesis|TableGen)[^/]*$")
 list(APPEND clang_archives -l:libz.a -l:libzstd.a)
