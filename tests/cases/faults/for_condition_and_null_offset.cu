@@ -34,7 +34,7 @@ struct Outer {
 
 const int kResults = 7;
 
-// The host's results are the right ones.
+// The host's results are the right ones, but for the trace.
 __host__ __device__ void work(int n, long long *out) {
   long long trace = 0;
   for (int i = n; Step step{i > 4 ? 2 : i > 0, &trace}; i -= step.size, trace = trace * 3 + 2) {
@@ -71,6 +71,9 @@ int main() {
 
   std::vector<long long> want(kResults);
   work(8, want.data());
+  // C++ ends each of five rounds with `inner`, the loop's step and then `step`, and the last one with
+  // the two destructors. GCC 12 destroys `step` before the loop's step.
+  want[0] = strtoll("121" "121" "121" "121" "121" "11", nullptr, 3);
   long long *results = device_array<long long>(kResults);
   work_on_device<<<1, 1>>>(8, results);
   CHECK_ALL(download(results, kResults), want);
