@@ -1,6 +1,8 @@
 // What nvcc gives every CUDA source without being asked. cuport-cc includes this file first, for
 // Clang and for the host compiler.
 #pragma once
+// It is included by its path, and would pass for a file of the user's, which does not see __CUDA__.
+#pragma GCC system_header
 
 #include <cuport/host/dialect.h>
 #include <host_defines.h>
