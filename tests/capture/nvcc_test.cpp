@@ -24,7 +24,8 @@ std::istringstream lines_from(const std::vector<std::string>& words) {
 
 std::vector<module::Module> modules_in(const std::string& program) {
   std::vector<module::Module> modules;
-  for (std::size_t at = 0; (at = program.find({"CUPORTMD\2\0", 10}, at)) != program.npos; ++at)
+  const std::string start = module::serialize({}).substr(0, 10); // The magic word and the version.
+  for (std::size_t at = 0; (at = program.find(start, at)) != program.npos; ++at)
     modules.push_back(module::deserialize(module::embedded_bytes(&program[at])));
   return modules;
 }
