@@ -39,10 +39,10 @@ Words source_flags(const Request& request, Language language) {
 
 // A folder that is also named after -isystem is searched there, and so NVIDIA's come after
 // cuport's.
-Words host_compiler_with_headers(const Request& request, const std::string& own_headers) {
-  Words command = {host_compiler(request), "-isystem", own_headers};
+Words nvidia_headers_last(const Request& request) {
+  Words flags;
   const auto put_behind = [&](llvm::StringRef folder) {
-    if (holds_nvidia_headers(folder.str())) append(command, {"-isystem", folder.str()});
+    if (holds_nvidia_headers(folder.str())) append(flags, {"-isystem", folder.str()});
   };
   for (llvm::StringRef word : request.host_flags) {
     word.consume_front("-I");
@@ -50,6 +50,12 @@ Words host_compiler_with_headers(const Request& request, const std::string& own_
   }
   const std::string inherited = support::variable("CPATH");
   llvm::for_each(llvm::split(inherited, ':'), put_behind);
+  return flags;
+}
+
+Words host_compiler_with_headers(const Request& request, const std::string& own_headers) {
+  Words command = {host_compiler(request), "-isystem", own_headers};
+  append(command, nvidia_headers_last(request));
   return command;
 }
 
@@ -152,6 +158,7 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
   Words flags = system_flags(request, toolkit);
   append(flags, source_flags(request, Language::Cuda));
   append(flags, reading_flags(request.host_flags));
+  append(flags, nvidia_headers_last(request));
   append(flags, request.cuda_flags);
   return {path,
           toolkit.include_folder,
