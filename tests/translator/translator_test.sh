@@ -90,8 +90,8 @@ test_clears_only_unset_values() {
 
 test_refused_variable_is_hidden_from_the_host() {
   cat >"$work/program.cu" <<'EOF'
-__device__ int endless(int n) { return n ? endless(n - 1) : 0; }
-__device__ int (*handler)(int) = endless;
+__device__ int wide(int n) { return (__int128)n * n >> 3; }
+__device__ int (*handler)(int) = wide;
 __device__ int plain = 5;
 int main() {
   void* address;
