@@ -18,7 +18,7 @@ __device__ __forceinline__ unsigned triangle(unsigned n) {
 
 __global__ void syntax(unsigned *out) {
   const unsigned n = threadIdx.x;
-  out += 8 * n;
+  out += 9 * n;
   out[0] = triangle(n) + triangle(3);
   asm("{ .reg .b16 low, high; mov.b32 {low, high}, %1; mov.b32 %0, {high, low}; }"
       : "=r"(out[1]) : "r"(0x10000 * n + 7));
@@ -34,6 +34,8 @@ __global__ void syntax(unsigned *out) {
   float real;
   asm("fma.rn.f32 %0, %1, 0f40000000, 0.5;" : "=f"(real) : "f"(float(n)));
   out[7] = 2 * real;
+  // AMD's compiler would divide this in too few bits.
+  asm("rem.u32 %0, %1, %2;" : "=r"(out[8]) : "r"(threadIdx.x - 1), "r"(blockDim.x - 1));
 }
 
 __global__ void move(const uint4 *in, const signed char *bytes, uint4 *out, int *signs) {
@@ -82,13 +84,13 @@ __global__ void copy(const uint4 *in, uint4 *out) {
 }
 
 int main() {
-  unsigned *words = device_array<unsigned>(8 * 64);
+  unsigned *words = device_array<unsigned>(9 * 64);
   syntax<<<1, 64>>>(words);
   std::vector<unsigned> want;
   for (unsigned n = 0; n < 64; ++n)
     want.insert(want.end(), {n * (n + 1) / 2 + 6, 0x70000 + n, n % 2 ? 5u : 28u, n - 2, 10u + (n >= 2),
-                             100 * n + 64, (2u << n % 32) - 1, 4 * n + 1});
-  CHECK_ALL(download(words, 8 * 64), want);
+                             100 * n + 64, (2u << n % 32) - 1, 4 * n + 1, (n - 1) % 63});
+  CHECK_ALL(download(words, 9 * 64), want);
 
   const auto in = sample<unsigned>(4 * 64, 1, 99999);
   const auto bytes = sample<signed char>(64, -128, 127);
