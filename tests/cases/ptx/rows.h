@@ -34,6 +34,21 @@ template <> struct Held<f64> { using Type = double; };
 
 constexpr int kEdges = 24, kTrials = 1024, kSources = 4;
 
+// Devices differ in which NaN they give.
+template <Kind kind> __device__ Word with_one_nan(Word bits) {
+  if constexpr (kind == f16x2 || kind == bf16x2) {
+    return with_one_nan<Kind(kind - 1)>(bits >> 16) << 16 | with_one_nan<Kind(kind - 1)>(bits & 0xFFFF);
+  } else {
+    const Word infinity = kind == f16 ? 0x7C00 : kind == bf16 ? 0x7F80 : kind == f32 ? 0x7F800000 : 0x7FF0000000000000;
+    const Word magnitude = infinity | (infinity - 1);
+    return kind >= f16 && (bits & magnitude) > infinity ? magnitude : bits;
+  }
+}
+
+__device__ inline Word bits_of(float value) { return __float_as_uint(value); }
+__device__ inline Word bits_of(double value) { return __double_as_longlong(value); }
+template <class T> __device__ Word bits_of(T value) { return value; }
+
 struct Rows {
   const Word *operands; // By kind, source and trial.
   Word *results;        // By row and trial.
@@ -44,8 +59,8 @@ struct Rows {
   template <Kind kind> __device__ typename Held<kind>::Type source(int index) const {
     return *(const typename Held<kind>::Type *)&operands[(kind * kSources + index) * kTrials + trial];
   }
-  template <class T> __device__ void keep(T value) { *(T *)&results[count++ * kTrials + trial] = value; }
-  void check(const char *text, Kind result, std::initializer_list<Kind> sources, unsigned wanted);
+  __device__ void keep(Word value) { results[count++ * kTrials + trial] = value; }
+  void check(const char *text, std::initializer_list<Kind> sources, unsigned wanted);
 };
 
 #ifdef __CUDA_ARCH__
@@ -55,10 +70,10 @@ struct Rows {
     Held<D>::Type d;                                                                               \
     asm(text : "=" REGISTER_##D(d) : REGISTER_##A(rows.source<A>(0)), REGISTER_##B(rows.source<B>(1)), \
                REGISTER_##C(rows.source<C>(2)), REGISTER_##E(rows.source<E>(3)));                  \
-    rows.keep(d);                                                                                  \
+    rows.keep(with_one_nan<D>(bits_of(d)));                                                        \
   }
 #else
-#define ROW(checksum, text, D, ...) rows.check(text, D, {__VA_ARGS__}, checksum);
+#define ROW(checksum, text, D, ...) rows.check(text, {__VA_ARGS__}, checksum);
 #endif
 
 // The program's own list of ROWs.
@@ -110,19 +125,10 @@ inline Word operand(Kind kind, int source, int trial) {
   }
 }
 
-// Devices differ in which NaN they give.
-inline Word with_one_nan(Kind kind, Word bits) {
-  if (kind == f16x2 || kind == bf16x2)
-    return with_one_nan(Kind(kind - 1), bits >> 16) << 16 | with_one_nan(Kind(kind - 1), bits & 0xFFFF);
-  const Word infinity = kind == f16 ? 0x7C00 : kind == bf16 ? 0x7F80 : kind == f32 ? 0x7F800000 : 0x7FF0000000000000;
-  const Word magnitude = infinity | (infinity - 1);
-  return kind >= f16 && (bits & magnitude) > infinity ? magnitude : bits;
-}
-
-inline void Rows::check(const char *text, Kind result, std::initializer_list<Kind> sources, unsigned wanted) {
+inline void Rows::check(const char *text, std::initializer_list<Kind> sources, unsigned wanted) {
   Word sum = 0;
   for (int i = 0; i < kTrials; ++i) {
-    const Word value = with_one_nan(result, results[count * kTrials + i]);
+    const Word value = results[count * kTrials + i];
     sum = scrambled(sum ^ value);
     if (!shown || !strstr(text, shown)) continue;
     printf("%s", text);
