@@ -474,9 +474,6 @@ ushort float_to_half(float value) {
   if (!__builtin_constant_p(value)) __asm__("" : "+v"(value));
   if (!isnan(value)) bits = half_bits(value);
 #else
-#ifdef __AMDGCN__
-  __asm__("" : "+v"(value)); // Or a product would be fused with the rounding, and -0 become +0.
-#endif
   if (!isnan(value)) vstore_half_rte(value, 0, (half*)&bits);
 #endif
   return bits;

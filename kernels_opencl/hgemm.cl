@@ -249,19 +249,19 @@ static void TileProduct_half_float_add(float* d, const uint_alias* a, const uint
 }
 
 static void make_finite_float(float* sum) {
-  const float largest = sizeof(float) == 2 ? 65504.0f : 3.402823466e38f;
+  const float largest = 3.402823466e38f;
   const float value = *sum;
   *sum = value != value ? 0.0f : fmin(fmax(value, -largest), largest);
 }
 
 static void multiply_fragments_16_16_16_half_float_half(float* d, const half_* a, const half_* b,
     const float* c, bool variant, __local uint* exchange) {
-  const int kLeftStep = false ? 2 : 4;
-  const int kRightStep = false ? 4 : 2;
+  const int kLeftStep = 4;
+  const int kRightStep = 2;
   const int kSums = 16 * 16 / 32;
   const int kAcross = 16 / 8;
-  const uint_alias* left = (const uint_alias*)(false ? b : a);
-  const uint_alias* right = (const uint_alias*)(false ? a : b);
+  const uint_alias* left = (const uint_alias*)a;
+  const uint_alias* right = (const uint_alias*)b;
   #pragma unroll
   for (int i = 0; i < kSums; ++i) {
     d[i] = c[i];
