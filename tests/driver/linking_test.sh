@@ -153,9 +153,9 @@ wrap() {
 }
 
 test_the_stored_format() {
-  local sample=$root/tests/driver/samples/device-code-v2.bin
+  local sample=$root/tests/driver/samples/device-code-v3.bin
   if [ -n "${UPDATE:-}" ]; then
-    cp "${sample%-v2.bin}.cu" answer.cu
+    cp "${sample%-v3.bin}.cu" answer.cu
     cuport-cc -dc answer.cu
     objcopy --dump-section ".cuport.link=$sample" answer.o
   fi
@@ -166,7 +166,7 @@ test_the_stored_format() {
   expect 0 '^answer 42 ' ./a.out
 
   # Release 0.1.0 made this one.
-  wrap old.o <"${sample/-v2/-v1}"
+  wrap old.o <"${sample/-v3/-v1}"
   expect 2 "'old.o'.*older cuport; compile its source again" cuport-cc main.o old.o
   ar rc libold.a old.o
   expect 2 "older cuport; compile its source again" cuport-cc main.o libold.a
@@ -174,7 +174,7 @@ test_the_stored_format() {
   expect 2 "'cut.o'.*damaged" cuport-cc main.o cut.o
   LC_ALL=C sed 's/weights/heights/' "$sample" | wrap changed.o
   expect 2 "'changed.o'.*damaged" cuport-cc main.o changed.o
-  LC_ALL=C sed 's/CUPORTIR\x02/CUPORTIR\x63/' "$sample" | wrap newer.o
+  LC_ALL=C sed 's/CUPORTIR\x03/CUPORTIR\x63/' "$sample" | wrap newer.o
   expect 2 "'newer.o'.*format 99" cuport-cc main.o newer.o
 }
 
