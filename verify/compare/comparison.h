@@ -31,7 +31,9 @@ struct Comparison {
   // For differences that stand, by region and span.
   std::multimap<std::pair<std::size_t, std::uint32_t>, std::string> notes;
   std::set<FieldKey> settled; // The order of threads excuses nothing more in these.
-  std::set<FieldKey> sums;    // Order changes only their rounding, though the source leaves doubt.
+  // Several threads were seen to update these with no atomic, so any trial may move them by chance.
+  std::set<FieldKey> raced;
+  std::set<FieldKey> sums; // Order changes only their rounding, though the source leaves doubt.
 
   void note(const Output& output, const Scalar& sample, std::string text) {
     notes.emplace(std::pair(output.index, sample.field.span), std::move(text));

@@ -147,6 +147,8 @@ void OrderJudge::settle_suspected(bool seeks_races) {
   for (const auto& [key, field] : contended) fields.push_back(field);
   // Under a lock, or in the last block alone, a bare update is no race.
   if (!fields.empty() && !comparison_.has_atomics()) split(fields);
+  for (const auto& [key, field] : contended)
+    if (field->entangled != 0) comparison_.raced.insert(key);
   settle(open_fields([&](const Field& field) {
     const bool is_bare = field.varied == 0 && !field.sample.has(kByAtomics);
     return is_suspected(field) && !is_bare;

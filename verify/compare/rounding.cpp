@@ -65,7 +65,8 @@ private:
            !(is_verbatim(scalar) &&
              comparison_.rule.agree(scalar.format, bits_of(output.region.after, scalar),
                                     bits_of(output.got, scalar))) &&
-           !unstable_[output.index].contains(scalar.offset);
+           !unstable_[output.index].contains(scalar.offset) &&
+           !comparison_.raced.contains({output.index, scalar.field});
   }
 
   bool any_open(const auto& test) const {
