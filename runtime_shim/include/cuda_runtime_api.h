@@ -25,7 +25,9 @@
 // A kernel's children run in the order of their launches, which keeps the order of any streams and
 // events. What goes wrong with one is an error on the host.
 #define CUPORT_ON_DEVICE_AS(effect, spelling) __attribute__((host)) CUPORT_BUILTIN(effect, spelling)
+#define CUPORT_ON_DEVICE_BY(name) __attribute__((host)) CUPORT_SAME_AS(name)
 #else
+#define CUPORT_ON_DEVICE_BY(name) __host__ __device__
 #define CUPORT_ALSO_ON_DEVICE __host__ __device__
 #define CUPORT_ON_DEVICE_AS(effect, spelling) __host__ __device__
 #endif
@@ -83,11 +85,11 @@ cudaError_t cudaThreadSetCacheConfig(cudaFuncCache preference);
 cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* preference);
 
 // Allocation
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaMalloc(void** pointer, size_t size);
+CUPORT_ON_DEVICE_BY(__cuport_device_malloc) cudaError_t cudaMalloc(void** pointer, size_t size);
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height);
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent);
 cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned flags CUPORT_DEFAULT(cudaMemAttachGlobal));
-CUPORT_ALSO_ON_DEVICE cudaError_t cudaFree(void* pointer);
+CUPORT_ON_DEVICE_BY(__cuport_device_free) cudaError_t cudaFree(void* pointer);
 cudaError_t cudaMallocHost(void** pointer, size_t size);
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned flags);
 cudaError_t cudaFreeHost(void* pointer);

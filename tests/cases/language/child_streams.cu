@@ -17,7 +17,11 @@ template <int kTimes> __global__ void append(Step step, float unused) {
 }
 static __global__ void middle(int *log) {
   append<1><<<1, 4, 16>>>({log, 2}, 0.5f);
-  append<3><<<1, dim3(2), 8>>>({log, 1}, 0);
+  char *digit;
+  if (cudaMalloc(&digit, 1) != cudaSuccess) return;
+  *digit = 1;
+  append<3><<<1, dim3(2), 8>>>({log, *digit}, 0);
+  cudaFree(digit);
 }
 __global__ void parent(int *log) {
   cudaStream_t stream;

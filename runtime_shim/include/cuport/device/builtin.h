@@ -35,6 +35,9 @@
 // A kernel that calls this function is refused with its name and the remedy.
 #define CUPORT_UNSUPPORTED(remedy) __attribute__((device, annotate("cuport:unsupported:" remedy)))
 
+// A call of it is a call of that function of these headers, which has the same parameters.
+#define CUPORT_SAME_AS(name) __attribute__((device, annotate("cuport:same_as:" #name)))
+
 // Something that the translator's own passes lower: an index, a barrier, a warp operation.
 #define CUPORT_INTRINSIC(name) __attribute__((device, annotate("cuport:intrinsic:" name)))
 #else

@@ -1,6 +1,7 @@
 // How a kernel launches another, overlaps with another, or steers a graph.
 #pragma once
 
+#include <cuport/device/heap.h>
 #include <cuport/device/printf.h>
 #include <cuport/device_services.h>
 #include <driver_types.h>
@@ -38,6 +39,16 @@ void* cudaGetParameterBuffer(size_t alignment, size_t size);
 CUPORT_UNSUPPORTED("launch the kernel with <<<>>>")
 cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block,
                              unsigned shared_bytes, cudaStream_t stream);
+
+// cudaMalloc and cudaFree in a kernel use the heap.
+__device__ inline cudaError_t __cuport_device_malloc(void** pointer, size_t bytes) {
+  *pointer = __cuport_malloc(bytes);
+  return *pointer ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+__device__ inline cudaError_t __cuport_device_free(void* pointer) {
+  __cuport_free(pointer);
+  return cudaSuccess;
+}
 
 // A kernel never starts before the one ahead of it in its stream has ended, so neither has work to
 // do.

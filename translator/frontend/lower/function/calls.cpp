@@ -98,7 +98,8 @@ const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* ex
       known.Val.isLValue())
     decl = dyn_cast_or_null<clang::FunctionDecl>(
         known.Val.getLValueBase().dyn_cast<const clang::ValueDecl*>());
-  return decl;
+  const auto note = decl != nullptr ? annotation_of(decl) : std::nullopt;
+  return note && note->kind == "same_as" ? unit_.library_declaration(note->text) : decl;
 }
 
 ir::Expr FunctionLowering::call_through_pointer(const clang::CallExpr* expr) {

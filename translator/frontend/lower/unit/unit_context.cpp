@@ -16,9 +16,13 @@ UnitContext::UnitContext(clang::ASTContext& context, ir::Unit& result)
     : context(context), result(result), program(result.program), text(context, program),
       types(context, program, text), mangler_(context.createMangleContext()) {}
 
-ir::Function* UnitContext::library_function(const char* name) {
+const clang::FunctionDecl* UnitContext::library_declaration(llvm::StringRef name) const {
   const auto found = context.getTranslationUnitDecl()->lookup(&context.Idents.get(name));
-  return function(found.find_first<clang::FunctionDecl>(), Variant::Plain).function;
+  return found.find_first<clang::FunctionDecl>();
+}
+
+ir::Function* UnitContext::library_function(const char* name) {
+  return function(library_declaration(name), Variant::Plain).function;
 }
 
 ir::Expr UnitContext::trap() { return ir::call(library_function("__trap"), {}); }

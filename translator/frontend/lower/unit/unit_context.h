@@ -34,7 +34,9 @@ public:
 
   // Lowers it on first use.
   virtual Callee function(const clang::FunctionDecl* decl, Variant variant) = 0;
-  ir::Function* library_function(const char* name); // One of cuport's headers, with a body.
+  // One of cuport's headers, with a body.
+  const clang::FunctionDecl* library_declaration(llvm::StringRef name) const;
+  ir::Function* library_function(const char* name);
   std::string main_file() const;
   // A call that stops the kernel with an error.
   ir::Expr trap();
