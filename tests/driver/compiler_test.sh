@@ -267,6 +267,39 @@ test_errors_in_sources() {
   expect 1 'missing' cuport-cc unlinked.cpp
 }
 
+test_module_files() {
+  echo 'extern "C" __global__ void answer(int* out) { *out = 42; }' >kernel.cu
+  cat >load.c <<'SOURCE'
+#include <cuda.h>
+#include <stdio.h>
+int main(int argc, char** argv) {
+  CUcontext context;
+  CUmodule module;
+  CUfunction answer;
+  CUdeviceptr out;
+  void* arguments[] = {&out};
+  int got = 0;
+  cuCtxCreate(&context, 0, 0);
+  if (cuModuleLoad(&module, argv[argc - 1]) == CUDA_ERROR_INVALID_IMAGE) return 3;
+  cuModuleGetFunction(&answer, module, "answer");
+  cuMemAlloc(&out, sizeof got);
+  cuLaunchKernel(answer, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0);
+  cuMemcpyDtoH(&got, out, sizeof got);
+  printf("answer %d\n", got);
+}
+SOURCE
+  cuport-cc load.c -lcuda
+  cuport-cc -fatbin kernel.cu
+  expect 0 'answer 42' ./a.out kernel.fatbin
+  { printf '\xEF\xBB\xBF' && sed 's/$/\r/' kernel.fatbin; } >saved.ptx
+  expect 0 'answer 42' ./a.out saved.ptx
+  head -n 3 kernel.fatbin >cut.ptx
+  expect 3 'damaged' ./a.out cut.ptx
+  expect 3 "NVIDIA's machine code" ./a.out a.out
+  echo '.version 8.0' >foreign.ptx
+  expect 3 "NVIDIA's PTX" ./a.out foreign.ptx
+}
+
 test_wrong_usage() {
   write_program program.cu
   mkdir folder.cu
