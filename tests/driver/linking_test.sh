@@ -82,6 +82,14 @@ test_a_refusal_in_another_file_costs_only_its_kernels() {
   expect 1 'error.*cuport-type' cuport-cc -Werror main.o wide.o
 }
 
+test_a_refusal_on_a_cycle_stops_the_kernels_of_other_files() {
+  write_caller main.cu
+  write_callee cycle.cu 'wide(1)'
+  sed -i '1i __device__ int answer(int*);\n__device__ int wide(int n) { return (n > 1 ? answer(0) : 0) + (int)((__int128)n << 1); }' cycle.cu
+  cuport-cc -rdc=true main.cu cycle.cu
+  expect 0 'cudaErrorLaunchFailure' ./a.out
+}
+
 test_each_file_keeps_its_own_ftz() {
   cat >flushing.cu <<'EOF'
 __device__ float kept_product(float x);

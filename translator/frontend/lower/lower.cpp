@@ -56,6 +56,7 @@ public:
 
 private:
   Callee declaration(const clang::FunctionDecl* decl, Variant variant);
+  void abandon(ir::Function& unfinished, const Refusal& refusal);
 
   struct Entry {
     FunctionLowering* in_progress = nullptr;
@@ -90,14 +91,23 @@ Callee SourceLowering::function(const clang::FunctionDecl* decl, Variant variant
       entry.callee = blaming(text, definition->getLocation(), [&] { return lowering.lower(); });
     } catch (const Refusal& refusal) {
       entry.refusal = refusal;
-      // The functions on a cycle with it have been finished, and call it.
-      if (const ir::Function* unfinished = lowering.called_by_itself().function)
-        function_pointers.refuse_calls(unfinished, refusal);
+      if (ir::Function* unfinished = lowering.called_by_itself().function)
+        abandon(*unfinished, refusal);
     }
     entry.in_progress = nullptr;
   }
   if (entry.refusal) throw *entry.refusal;
   return entry.callee;
+}
+
+// The functions on a cycle with it have been finished, and call it. This file's kernels are refused
+// if they reach it, and those of other files stop there.
+void SourceLowering::abandon(ir::Function& unfinished, const Refusal& refusal) {
+  function_pointers.refuse_calls(&unfinished, refusal);
+  if (unfinished.result == nullptr) return;
+  unfinished.body = ir::list(ir::evaluate(trap()));
+  if (!unfinished.result->is(ir::TypeKind::Void))
+    unfinished.body.emplace_back(ir::StmtKind::Return, ir::zero(unfinished.result));
 }
 
 Callee SourceLowering::declaration(const clang::FunctionDecl* decl, Variant variant) {
