@@ -1,11 +1,13 @@
 // Runs the same launches with cuport's kernels and with HIP's, and checks the results of each.
 //
-// The program is linked with --wrap for the two functions below, and with the emulator. After each
-// launch it says what that was, and compare.py finds the emulator's counts on the line before.
+// The program is linked with --wrap for the three functions below, and with the emulator. After
+// each launch it says what that was, and compare.py finds the emulator's counts on the line before.
 #pragma once
 
 #include "kernels_cuda/measure.h"
+#include "module/instance_key.h"
 
+#include <cuport/tools/registration.h>
 #include <cxxabi.h>
 
 #include <map>
@@ -23,14 +25,29 @@ inline std::map<const void*, std::string>& kernel_names() {
   return names;
 }
 
-extern "C" void __real___cudaRegisterFunction(void**, const void*, const char*, const char*);
-extern "C" void __wrap___cudaRegisterFunction(void** unit, const void* stub, const char* unused,
-                                              const char* symbol) {
+inline void note_name(const void* stub, const char* symbol) {
   char* const text = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
   const std::string name = text;
   std::free(text);
   kernel_names()[stub] = name.substr(0, name.find('('));
+}
+
+extern "C" decltype(__cudaRegisterFunction) __real___cudaRegisterFunction;
+extern "C" void __wrap___cudaRegisterFunction(void** unit, const void* stub, const char* unused,
+                                              const char* symbol) {
+  note_name(stub, symbol);
   __real___cudaRegisterFunction(unit, stub, unused, symbol);
+}
+
+extern "C" decltype(__cuportRegisterInstance) __real___cuportRegisterInstance;
+extern "C" void __wrap___cuportRegisterInstance(void** unit, const void* stub, const char* label,
+                                                const char* name, bool is_clang, size_t bytes,
+                                                const __cuportInstance* instances) {
+  using cuport::module::Mangling;
+  const auto key = cuport::module::key_of_stub(name, is_clang ? Mangling::Clang : Mangling::Gcc);
+  for (const __cuportInstance* each = instances; each->key; ++each)
+    if (each->key == label + (" " + key.value())) note_name(stub, each->symbol);
+  __real___cuportRegisterInstance(unit, stub, label, name, is_clang, bytes, instances);
 }
 
 extern "C" cudaError_t __real_cudaLaunchKernel(const void*, dim3, dim3, void**, size_t,

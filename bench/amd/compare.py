@@ -74,7 +74,8 @@ class Comparison:
         run([self.build / "bin" / "cuport-cc", "-std=c++17", "-O2", f"-I{ROOT}",
              FOLDER / f"{name}.cu", "-o", program, f"-L{self.emulator}", "-lamd_emulator",
              "-Xlinker", f"-rpath,{self.emulator}",
-             "-Xlinker", "--wrap=cudaLaunchKernel,--wrap=__cudaRegisterFunction"])
+             "-Xlinker", "--wrap=cudaLaunchKernel,--wrap=__cudaRegisterFunction",
+             "-Xlinker", "--wrap=__cuportRegisterInstance"])
         return program
 
     def build_hip(self, name: str, processor: str) -> Path:
