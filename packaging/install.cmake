@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is started, included or loaded at run time, which dpkg-shlibdeps cannot see.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "binutils, clang-19, g++, libclblast1, ocl-icd-libopencl1 | libopencl1")
+    "binutils, clang-19, g++, libclblast1, libomp-19-dev, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libopenblas0")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)
