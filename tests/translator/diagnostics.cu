@@ -25,6 +25,13 @@ __global__ void allocating(Line** out) {
   *out = new Line; // refused: heap the heap aligns to 16 bytes
 }
 
+__global__ void uncounted() {
+  asm volatile("bar.sync 1;"); // refused: inline-ptx inline PTX with 'bar.sync' runs only on NVIDIA
+}
+__global__ void arriving() {
+  asm volatile("bar.arrive 0, 64;"); // refused: inline-ptx inline PTX with 'bar.arrive' runs only
+}
+
 __global__ void assembled(int* out) {
   asm("pmevent 1;"); // refused: inline-ptx inline PTX with 'pmevent' runs only on NVIDIA
 }

@@ -6,15 +6,11 @@ namespace {
 
 using ir::Intrinsic;
 
+// Other devices have one barrier for the whole block, and it pairs with no `bar.arrive`. So it is
+// barrier 0, and the others need a count.
 void block_barrier(Step& step, const Row& /*row*/) {
-  ir::Expr name = step.read(0), barrier = ir::intrinsic(Intrinsic::Barrier, ir::void_type());
-  if (name.value == 0) return step.run(std::move(barrier));
-  const ir::Expr native = call({.opcode = step->opcode,
-                                .parameters = {{std::move(name)}},
-                                .effect = ir::Effect::Fence,
-                                .varies_in_count = true});
-  step.out.push_back(where_native(kAnyNvidia, ir::list(ir::evaluate(native)),
-                                  ir::list(ir::evaluate(std::move(barrier)))));
+  if (step.read(0).value != 0) throw step->unknown();
+  step.run(ir::intrinsic(Intrinsic::Barrier, ir::void_type()));
 }
 
 void reducing_barrier(Step& step, const Row& /*row*/) {
@@ -29,6 +25,7 @@ void reducing_barrier(Step& step, const Row& /*row*/) {
 
 // One of sixteen barriers for a part of the block. Other devices count arrivals in shared memory.
 void named_barrier(Step& step, const Row& /*row*/) {
+  if (step->has("arrive") && step.read(0).value == 0) throw step->unknown();
   const ir::Expr name = step.keep(step.read(0), "barrier"),
                  count = step.keep(step.read(1), "count");
   const ir::Expr counters = ir::builtin("named_barriers", ir::uint_type(), {}, ir::Effect::Pure,
