@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from unittest import mock
 
 from harness import BIN, CUPORT, REWRITE, SOURCES, WORK, Json, VerifyTest, run, succeed
 
@@ -48,12 +47,16 @@ class Races(VerifyTest):
 
     def test_locks_and_last_blocks_are_no_races(self) -> None:
         for reference in REFERENCES:
-            # Against CUDA, verify cannot tell how far the order of blocks may move a sum under a lock.
-            threads = {"POCL_MAX_PTHREAD_COUNT": "1"} if reference == "cuda" else {}
-            with mock.patch.dict("os.environ", threads):
-                kernels = self.replay(0, reference, "sum_under_lock", "sum_by_last_block", "unequal_sums")
+            kernels = self.replay(0, reference, "sum_under_lock", "sum_by_last_block", "unequal_sums")
             self.assert_statuses(kernels, "match")
             self.assertFalse(any(kernel["races"] for kernel in kernels.values()))
+
+    def test_blocks_may_take_a_lock_in_any_order(self) -> None:
+        [term] = re.findall(r"term = [^;]*4000[^;]*;", (WORK / "races.cl").read_text())
+        other_order = term.replace("get_group_id(0)", "(get_group_id(0) * 7 % 16)")
+        words: list[str | Path] = ["--replay", WORK / "races.cuda", *only("sum_under_lock"), "--kernels"]
+        self.verify(0, *words, self.edit("races", (term, other_order)))
+        self.verify(1, *words, self.edit("races", (term, other_order + " term += 0.125f;")))
 
     def test_any_thread_may_win(self) -> None:
         self.replay(0, "cpu", "search", "search_into_queue", "claim", "any_in_block")

@@ -168,6 +168,7 @@ Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const
   const Changes changes = changes_with_order(comparison);
   settle_contests(comparison, changes);
   judge_races(comparison, changes);
+  excuse_cancelling_sums(comparison);
   find_sums(comparison, changes);
   // Trials of rounding are wasted on values that have changed places, and splitting the threads is
   // wasted on those that rounding explains.

@@ -9,6 +9,10 @@
 
 namespace cuport::compare {
 
+// Against real CUDA. A sum under a lock whose terms cancel may change by much of its own size, so
+// it is known by its halves instead, which add up to it.
+void excuse_cancelling_sums(Comparison& comparison);
+
 // Fills in Comparison::sums. Against real CUDA it also settles the fields that turn out not to
 // depend on the order of blocks at all.
 void find_sums(Comparison& comparison, const Changes& changes);
