@@ -12,7 +12,8 @@
 namespace cuport::bench {
 namespace {
 
-constexpr const char* kRoofline = "roofline"; // The workload in bench/workloads/builtin/peaks.cpp.
+// The workloads of peaks.cpp and matrix_peaks.cpp, in bench/workloads/builtin.
+constexpr const char *kRoofline = "roofline", *kMatrixRoofline = "matrix-roofline";
 
 struct PlannedCase {
   Message heading;
@@ -59,7 +60,9 @@ public:
     const std::vector<PlannedCase> cases =
         plan(settings_.workloads, settings_.variants, settings_.axes);
     if (settings_.quick) build_all(cases, waiting);
-    measure_rooflines();
+    measure_peaks(kRoofline, {});
+    measure_matrix_peaks(cases);
+    note_sides();
     observer_.sides_known();
 
     for (auto first = cases.begin(); first != cases.end();) {
@@ -152,9 +155,9 @@ private:
   }
 
   // Sides on the same hardware share the best that any of them reached.
-  void measure_rooflines() {
+  void measure_peaks(const std::string& workload, const Pairs& axes) {
     std::vector<Measurement> probes;
-    for (const PlannedCase& each : plan({kRoofline}, {}, {})) measure_case(each, probes);
+    for (const PlannedCase& each : plan({workload}, {}, axes)) measure_case(each, probes);
     for (const Measurement& probe : probes) {
       if (probe.status == Status::Wrong || probe.status == Status::Failed)
         if (results_.side(probe.side)) results_.measurements.push_back(probe);
@@ -166,15 +169,30 @@ private:
         if (backend.is_present() && same_hardware(backend.side.device, prober->side.device))
           raise(backend.side.roofline, probe);
     }
-    note_sides();
+  }
+
+  // Only of the types that are needed, since each costs seconds. Without matrix units, plain
+  // arithmetic is the limit. A GPU on which no probe ran gets no roof.
+  void measure_matrix_peaks(const std::vector<PlannedCase>& cases) {
+    for (const std::string type : kMatrixTypes) {
+      const auto needs_it = [&](const PlannedCase& of) {
+        return of.heading.text("matrix_type") == type;
+      };
+      if (std::none_of(cases.begin(), cases.end(), needs_it)) continue;
+      measure_peaks(kMatrixRoofline, {{"type", type}});
+      const char* sums = type == "double" ? "double" : (type == "int8" ? "int" : "float");
+      for (Backend& backend : backends_) {
+        Roofline& roofline = backend.side.roofline;
+        double& peak = *roofline.peak_of(matrix_arithmetic(type));
+        if (peak > 0 || backend.side.device.kind == "cpu")
+          peak = std::max(peak, *roofline.peak_of(sums));
+      }
+    }
   }
 
   static void raise(Roofline& roofline, const Measurement& probe) {
-    const std::string& type = probe.work.arithmetic;
-    double& peak = type == "float"    ? roofline.float_operations
-                   : type == "double" ? roofline.double_operations
-                   : type == "int"    ? roofline.int_operations
-                                      : roofline.bytes;
+    double* const of_arithmetic = roofline.peak_of(probe.work.arithmetic);
+    double& peak = of_arithmetic ? *of_arithmetic : roofline.bytes;
     // A peak is the best that was seen: other work on the machine can only lower a sample.
     peak = std::max(peak, amount_of(probe.work) / probe.time.least);
   }
@@ -272,7 +290,7 @@ private:
       each->prepare();
     }
     doing_ = title + "timing";
-    if (of.workload() == kRoofline) {
+    if (of.workload() == kRoofline || of.workload() == kMatrixRoofline) {
       Sampling longer = settings_.sampling; // Every share depends on these.
       longer.seconds = std::max(longer.seconds, std::min(4 * longer.seconds, 0.2));
       return time_interleaved(heat, longer, false, stop);

@@ -48,12 +48,10 @@ void add_rates(const Measurement& measurement, Figures& figures) {
   }
 }
 
-void add_share(const Measurement& measurement, const Roofline& roofline, Figures& figures) {
+void add_share(const Measurement& measurement, Roofline roofline, Figures& figures) {
   const Work& work = measurement.work;
-  double peak = roofline.float_operations;
-  if (work.arithmetic == "double") peak = roofline.double_operations;
-  if (work.arithmetic == "int") peak = roofline.int_operations;
-  if (work.arithmetic == "tensor") peak = 0; // No probe measures the tensor cores.
+  const double* known = roofline.peak_of(work.arithmetic.empty() ? "float" : work.arithmetic);
+  const double peak = known ? *known : 0;
   if (roofline.bytes <= 0 || (work.operations > 0 && peak <= 0)) return;
   const double computing = work.operations > 0 ? work.operations / peak : 0;
   const double moving = work.bytes / roofline.bytes;

@@ -51,6 +51,10 @@ void fields(auto& file, Is<Roofline> auto& roofline) {
   file.optional("float_operations", roofline.float_operations);
   file.optional("double_operations", roofline.double_operations);
   file.optional("int_operations", roofline.int_operations);
+  for (std::size_t i = 0; i < kMatrixTypes.size(); ++i) {
+    const std::string name = matrix_arithmetic(kMatrixTypes[i]) + "_operations";
+    file.optional(name.c_str(), roofline.matrix_operations[i]);
+  }
   file.optional("bytes", roofline.bytes);
 }
 

@@ -8,6 +8,15 @@ std::string value_of(const Pairs& pairs, std::string_view name) {
   return {};
 }
 
+double* Roofline::peak_of(const std::string& arithmetic) {
+  if (arithmetic == "float") return &float_operations;
+  if (arithmetic == "double") return &double_operations;
+  if (arithmetic == "int") return &int_operations;
+  for (std::size_t i = 0; i < kMatrixTypes.size(); ++i)
+    if (arithmetic == matrix_arithmetic(kMatrixTypes[i])) return &matrix_operations[i];
+  return nullptr;
+}
+
 const Side* Results::side(std::string_view id) const {
   for (const Side& each : sides)
     if (each.id == id) return &each;

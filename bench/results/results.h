@@ -6,6 +6,7 @@
 // workloads. Times are in seconds. A number that is not known is zero, and a text empty.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -47,10 +48,19 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
+// The types of factors for which matrix units have a roof of their own.
+constexpr std::array<const char*, 5> kMatrixTypes = {"half", "bfloat16", "tf32", "int8", "double"};
+// The name of that roof, for Work::arithmetic.
+inline std::string matrix_arithmetic(const std::string& type) { return "matrix_" + type; }
+
 // The most that the hardware was seen to do, each second.
 struct Roofline {
   double float_operations = 0, double_operations = 0, int_operations = 0;
+  std::array<double, kMatrixTypes.size()> matrix_operations{};
   double bytes = 0;
+
+  // The peak of a Work::arithmetic, or null if that has none.
+  double* peak_of(const std::string& arithmetic);
 
   bool operator==(const Roofline&) const = default;
 };
@@ -98,7 +108,7 @@ struct Work {
   double operations = 0;  // A multiply-add is two.
   double bytes = 0;       // Each input read once, and each output written once.
   double items = 0;       // Keys.
-  std::string arithmetic; // The roof over `operations`: "float", "double", "int" or "tensor".
+  std::string arithmetic; // The roof over `operations`: "float", "double", "int" or a matrix one.
   std::string unit;       // Of the rate to show: "GFLOPS", "GOPS", "GB/s" or "Mkeys/s".
 
   bool operator==(const Work&) const = default;

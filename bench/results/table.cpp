@@ -39,13 +39,23 @@ std::string full_name(const Measurement& it) {
   return joined({it.variant, words(it.problem), words(it.launch)});
 }
 
+std::string peak_text(double peak, const std::string& unit) {
+  return peak > 0 ? figure(peak * 1e-9) + unit : "";
+}
+
+std::string matrix_peaks_text(const Roofline& roofline) {
+  std::string text;
+  for (std::size_t i = 0; i < kMatrixTypes.size(); ++i) {
+    const std::string unit = std::string(text.empty() ? " GOPS " : " ") + kMatrixTypes[i];
+    text = joined({text, peak_text(roofline.matrix_operations[i], unit)});
+  }
+  return text;
+}
+
 std::string roofline_text(const Roofline& roofline) {
-  const auto part = [](double value, const char* unit) {
-    return value > 0 ? figure(value * 1e-9) + unit : "";
-  };
-  return joined({part(roofline.float_operations, " GFLOPS float"),
-                 part(roofline.double_operations, " double"), part(roofline.int_operations, " int"),
-                 part(roofline.bytes, " GB/s")});
+  return joined({peak_text(roofline.float_operations, " GFLOPS float"),
+                 peak_text(roofline.double_operations, " double"),
+                 peak_text(roofline.int_operations, " int"), peak_text(roofline.bytes, " GB/s")});
 }
 
 std::string side_text(const Side& side) {
@@ -61,6 +71,7 @@ std::string side_text(const Side& side) {
     if (!what.empty()) text += wrapped(indent + heading, what);
   };
   add("peak: ", roofline_text(side.roofline));
+  add("peak of matrix products: ", matrix_peaks_text(side.roofline));
   add("set: ", words(side.environment, "="));
   add("not like for like: ", joined(side.labels));
   add("no power: ", side.power_missing);

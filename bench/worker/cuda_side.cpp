@@ -147,6 +147,8 @@ void cublas_gemm(GemmType type, int m, int n, int k, const void* a, const void* 
   check_cublas(call_gemm(gemm, cublas_handle(), type, m, n, k, a, b, c), "cublasGemmEx");
 }
 
+blas::MatrixLoop matrix_loop(const std::string&, std::uint64_t) { return {}; }
+
 void clblast_sgemm(int, int, int, const float*, const float*, float*) {
   throw Unfit("CLBlast runs on OpenCL");
 }

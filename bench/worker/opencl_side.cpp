@@ -82,6 +82,10 @@ void cublas_hgemm(int, int, int, const void*, const void*, float*) {
   throw Unfit("this baseline is NVIDIA's own cuBLAS");
 }
 
+blas::MatrixLoop matrix_loop(const std::string& type, std::uint64_t ones) {
+  return blas::matrix_loop(type, ones);
+}
+
 void clblast_sgemm(int m, int n, int k, const float* a, const float* b, float* c) {
   const blas::ClblastOutcome outcome = blas::clblast_sgemm(false, false, n, m, k, b, a, c);
   if (outcome == blas::ClblastOutcome::NotInstalled)

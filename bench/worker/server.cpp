@@ -32,6 +32,7 @@ void list_cases(const Message& request, std::vector<Message>& lines) {
   for (const Case& each : plan(choice)) {
     lines.emplace_back(Message{"case"})
         .with("workload", each.workload->name)
+        .with("matrix_type", each.workload->matrix_type(Values(each.values)))
         .with("headline", each.is_headline)
         .with_all("axis.", each.values);
     for (const auto& [variant, problem, launch] : each.entries) {

@@ -2,6 +2,8 @@
 // row-major. Each throws Unfit where its library is missing.
 #pragma once
 
+#include "libraries/blas/tools.h"
+
 #include <functional>
 
 namespace cuport::bench {
@@ -31,5 +33,8 @@ std::function<void()> prepare_cusparse_spmv(const SparseOperands& operands);
 // factors, or int for Int8. Halves are added up as floats.
 enum class GemmType : unsigned char { Float, Double, Half, Bfloat16, Tf32, Int8 };
 void cublas_gemm(GemmType type, int m, int n, int k, const void* a, const void* b, void* c);
+
+// The device's matrix instruction in a loop, as libraries/blas/tools.h describes it.
+blas::MatrixLoop matrix_loop(const std::string& type, std::uint64_t ones);
 
 } // namespace cuport::bench

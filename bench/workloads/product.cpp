@@ -61,7 +61,7 @@ Product<T, Factor> set_up_product(Problem& problem, const Values& values, double
                   .operations = 2 * m * n * k,
                   .bytes = (m * k + k * n) * sizeof(Factor) + m * n * sizeof(T),
                   .arithmetic = is_int                ? "int"
-                                : sizeof(Factor) == 2 ? "tensor"
+                                : sizeof(Factor) == 2 ? matrix_arithmetic("half")
                                 : sizeof(T) == 4      ? "float"
                                                       : "double",
                   .unit = is_int ? "GOPS" : "GFLOPS"};

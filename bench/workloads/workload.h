@@ -44,6 +44,8 @@ struct Workload {
   std::vector<Variant> variants;
   // Throws Unfit if these values cannot be run.
   void (*set_up)(Problem& problem, const Values& values) = nullptr;
+  // One of kMatrixTypes if that roof must be measured for these values, or else empty.
+  std::string (*matrix_type)(const Values& values) = [](const Values&) { return std::string(); };
 };
 
 // Call it once, to initialise a variable of the workload's file.

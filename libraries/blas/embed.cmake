@@ -10,6 +10,7 @@ embed(kTypedTiled kernels typed/elements.cl typed/result.cl async_copy.cl typed/
       typed/instructions.cl typed/staging.cl typed/tiled.cl)
 embed(kTypedVector kernels typed/elements.cl typed/result.cl typed/vector.cl)
 embed(kTypedAround kernels typed/elements.cl typed/result.cl typed/around.cl)
+embed(kTypedPeak kernels typed/elements.cl typed/ptx.cl typed/instructions.cl typed/peak.cl)
 embed(kMoves kernels/routines views.cl moves.cl)
 embed(kElementwise kernels/routines views.cl numbers.cl elementwise.cl)
 embed(kReduce kernels/routines views.cl numbers.cl reduce.cl)

@@ -200,6 +200,17 @@ class Workloads(Toolkit):
         self.assertEqual(outcomes, {("float", "ok"), ("double", "skipped")})
         self.assertIn("the device has no double precision", self.output)
 
+    @unittest.skipUnless(os.environ.get("AMD_VENDORS"), "there is no emulated GPU")
+    def test_matrix_units_have_roofs_of_their_own(self) -> None:
+        self.environment.pop("CUPORT_DEVICE", None)
+        self.environment |= {"OCL_ICD_VENDORS": os.environ["AMD_VENDORS"], "GFX_UNITS": "1"}
+        results = self.bench("gemm --quick --size 16 --type half,double")
+        self.assert_all_ok(results, 2)  # A probe with a wrong result would be among them.
+        peaks = {name for name in results["sides"][1]["roofline"] if "matrix" in name}
+        self.assertEqual(peaks, {"matrix_half_operations", "matrix_double_operations"})
+        for each in results["measurements"]:
+            self.assertGreater(each["derived"]["roofline_share"], 0)
+
     def test_sorting_and_halves(self) -> None:
         self.environment["CUPORT_FORM"] = "portable"
         (self.folder / "a,b.mtx").write_bytes(

@@ -32,6 +32,7 @@ function sideFacts(side) {
         joined([
           peak(roofline.float_operations, "GFLOPS"),
           peak(roofline.double_operations, "in double"),
+          peak(roofline.matrix_half_operations, "in products of halves"),
           peak(roofline.bytes, "GB/s"),
         ]),
       ],

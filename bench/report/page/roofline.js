@@ -41,7 +41,7 @@ function drawWorkloadName(pen, point, {name}, {chartArea}) {
 }
 
 function rooflineFigure(rows, arithmetic) {
-  const unit = arithmetic === "int" ? "GOPS" : "GFLOPS";
+  const unit = arithmetic.includes("int") ? "GOPS" : "GFLOPS";
   const speed = (row) => (row.work.operations * 1e-9) / row.time.median;
   const sides = sidesOf(rows);
   const spots = [
@@ -91,7 +91,12 @@ function rooflineSection() {
   if (closest.length === 0) return null;
   const isDrawn = (row) =>
     row.work.operations > 0 && row.work.bytes > 0 && row.derived.roofline_share;
-  const kinds = ["float", "double", "int"].filter((kind) =>
+  const kinds = distinct([
+    "float",
+    "double",
+    "int",
+    ...allRows.map((row) => row.work?.arithmetic).filter(Boolean),
+  ]).filter((kind) =>
     allRows.some((row) => isDrawn(row) && row.work.arithmetic === kind && row.role !== "ceiling"),
   );
   const shares = [...groupBy(closest, (row) => row.workload)].map(([title, rows]) => ({

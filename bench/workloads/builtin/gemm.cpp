@@ -86,17 +86,22 @@ Check check_of(Problem& problem, const Lines<In>& a, const Lines<In>& b, const L
   };
 }
 
+// Where matrix units multiply floats, they are no faster than plain arithmetic can be.
+std::string matrix_type(const Values& values) {
+  return values.text("type") == "float" ? "" : values.text("type");
+}
+
 template <class In, class Out>
 void set_up_as(Problem& problem, const Values& values, GemmType type, double rounding) {
   using Factor = typename In::Bits;
   using Result = typename Out::Bits;
   const int m = values.number("size", 0), n = values.number("size", 1),
             k = values.number("size", 2);
-  const bool is_plain = type == GemmType::Float || type == GemmType::Double;
+  const std::string units = matrix_type(values);
   problem.work = {.size = std::round(std::cbrt(1.0 * m * n * k)),
                   .operations = 2.0 * m * n * k,
                   .bytes = (1.0 * m + n) * k * sizeof(Factor) + 1.0 * m * n * sizeof(Result),
-                  .arithmetic = is_plain ? values.text("type") : "tensor",
+                  .arithmetic = units.empty() ? "float" : matrix_arithmetic(units),
                   .unit = type == GemmType::Int8 ? "GOPS" : "GFLOPS"};
   const Array<Factor> a = problem.input<Factor>(1.0 * m * k),
                       b = problem.input<Factor>(1.0 * n * k);
@@ -136,6 +141,7 @@ const bool kAdded = add_workload({
     .variants = {{.name = "cublas", .role = Role::Library, .api = "cuda"},
                  {.name = "tuned", .role = Role::Library, .api = "opencl", .versus = "cublas"}},
     .set_up = set_up,
+    .matrix_type = matrix_type,
 });
 
 } // namespace

@@ -35,6 +35,7 @@ const bool kAdded = add_workload({
                  {.name = kRungs[2], .slow_to_build = true},
                  {.name = "cublas", .role = Role::Library, .api = "cuda"}},
     .set_up = set_up,
+    .matrix_type = [](const Values&) { return std::string("half"); },
 });
 
 } // namespace
