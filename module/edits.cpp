@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <system_error>
+#include <utility>
 
 namespace cuport::module {
 namespace {
@@ -101,6 +102,24 @@ const Form* printed_form(const Kernel& kernel, Target target) {
   const auto found = std::find_if(kernel.forms.rbegin(), kernel.forms.rend(),
                                   [&](const Form& form) { return form.target == target; });
   return found == kernel.forms.rend() ? nullptr : &*found;
+}
+
+// What lies between two tokens becomes one space, or one line break, which may end a directive.
+std::string without_comments(std::string_view text) {
+  std::string code, gap = "\n";
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view token = text.substr(at, end_of_token(text, at) - at);
+    at += token.size();
+    const bool is_blank =
+        token.find_first_of(" \t\r") == 0 || token.starts_with("//") || token.starts_with("/*");
+    if (token == "\n" && !code.ends_with('\\'))
+      gap = token;
+    else if (is_blank)
+      gap.resize(1, ' ');
+    else
+      code.append(std::exchange(gap, "")).append(token);
+  }
+  return code;
 }
 
 // So that the driver's messages name the user's file and lines.
@@ -198,6 +217,14 @@ std::string EditedKernels::without_kernels(std::size_t start, std::size_t end) c
       text.replace(kernel.start + at - start, 2, "//");
   }
   return text;
+}
+
+std::string EditedKernels::code_for(const std::string& entry) const {
+  const auto own = std::ranges::find(kernels_, entry, &Definition::entry);
+  if (own == kernels_.end()) return "";
+  return without_comments(without_kernels(0, own->start) +
+                          text_.substr(own->start, own->end - own->start) +
+                          without_kernels(own->end, text_.size()));
 }
 
 bool EditedKernels::apply_to(Kernel& kernel) const {

@@ -27,6 +27,9 @@ public:
 
   const std::string& path() const { return path_; }
   std::vector<std::string> entries() const;
+  // All of the file that bears on this kernel, without comments and indentation. Empty if the file
+  // does not have the kernel.
+  std::string code_for(const std::string& entry) const;
 
   // Whether the file has the kernel; if so, that is now its only form. Throws EditError if the
   // signature has changed.

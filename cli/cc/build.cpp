@@ -142,8 +142,11 @@ private:
     std::optional<Translation> result = translate(source, options, writer.observer());
     if (!result || !report(*result)) return false;
     if (!result->waits) add_reference(request_, {options.attachment}, scratch_, result->module);
-    if (!request_.library.empty())
-      return assemble(library_as_assembly(request_.library, result->module, scratch_), output);
+    if (!request_.library.empty()) {
+      const std::string file = request_.keep ? renamed(path, ".module", request_.keep_folder)
+                                             : scratch_.new_file("module");
+      return assemble(library_as_assembly(request_.library, result->module, file), output);
+    }
 
     const std::optional<host::HostSide> side = writer.finish();
     if (!side) return false;

@@ -1,14 +1,12 @@
-// The object that --cuport-library makes: the kernels of one of cuport's libraries, without host
-// code. libraries/common/work.h launches them.
+// What --cuport-library makes of a source's module.
 #pragma once
 
-#include "cli/cc/system.h"
 #include "module/module.h"
 
 namespace cuport::driver {
 
-// Defines each kernel's symbol as a pair of pointers: to the module, and to the symbol's name.
+// Writes the module into `file`, and returns the assembly of an object that holds it.
 std::string library_as_assembly(const std::string& library, module::Module module,
-                                ScratchFiles& scratch);
+                                const std::string& file);
 
 } // namespace cuport::driver

@@ -25,10 +25,11 @@ function(add_cuda_library name)
     cmake_path(GET source STEM stem)
     cmake_path(GET source PARENT_PATH folder)
     file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.cuh)
-    # The toolkit may go to a processor that has no fused multiply-add.
-    add_custom_command(OUTPUT ${stem}.cu.o
+    # The toolkit may go to a processor that has no fused multiply-add. What -keep leaves is for
+    # `cuport export`.
+    add_custom_command(OUTPUT ${stem}.cu.o ${stem}.cl ${stem}.module
       COMMAND cuport-cc --cuport-library ${name} --cuport-reference -Xcompiler -mno-fma -std=c++17
-              -I${root} -c ${source} -o ${stem}.cu.o
+              -I${root} -keep -c ${source} -o ${stem}.cu.o
       DEPENDS ${source} ${headers} ${inputs} VERBATIM COMMENT "Translating ${name}'s ${stem}.cu")
     list(APPEND objects ${CMAKE_CURRENT_BINARY_DIR}/${stem}.cu.o)
   endforeach()

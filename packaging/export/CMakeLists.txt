@@ -1,27 +1,36 @@
-# share/cuport/export: the sources of the runtime's archive, which `cuport export` hands to the user.
+# share/cuport/export: the sources of the runtime and its libraries, which `cuport export` hands to
+# the user.
 set(destination ${toolkit}/share/cuport/export)
-get_target_property(parts cudart_static SOURCES)
-list(TRANSFORM parts REPLACE "^\\$<TARGET_OBJECTS:(.*)>$" "\\1")
-foreach(part IN LISTS parts)
-  get_target_property(folder ${part} SOURCE_DIR)
-  get_target_property(sources ${part} SOURCES)
-  set(group core)
+set(archives cudart_static cufft_static curand_static cusolver_static cusparse_static nvidia-ml_static)
+
+# Adds GROUP=SOURCE to `grouped` for each source of the target. A library's group is its folder.
+function(list_sources target group)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
   if(folder MATCHES "/libraries/([a-z]+)$")
     set(group ${CMAKE_MATCH_1})
-  elseif(part MATCHES "per_thread")
+  elseif(target MATCHES "per_thread")
     set(group per_thread)
   endif()
   foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder} NORMALIZE)
-    list(APPEND grouped ${group}=${source})
+    if(source MATCHES "^\\$<TARGET_OBJECTS:(.*)>$")
+      list_sources(${CMAKE_MATCH_1} ${group})
+    else()
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder} NORMALIZE)
+      list(APPEND grouped ${group}=${source})
+    endif()
   endforeach()
+  set(grouped ${grouped} PARENT_SCOPE)
+endfunction()
+foreach(archive IN LISTS archives)
+  list_sources(${archive} core)
 endforeach()
 
-# The archive is built again whenever one of its sources or headers changes.
+# An archive is built again whenever one of its sources or headers changes.
 add_custom_command(OUTPUT ${destination}/sources.cmake VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gather_runtime ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
-          ${destination} ${grouped}
-  DEPENDS cudart_static gather_runtime runtime.cmake embed_kernels.cpp)
+          ${destination} ${CUPORT_VKFFT_HEADERS} ${grouped}
+  DEPENDS ${archives} gather_runtime runtime.cmake embed_kernels.cpp)
 add_custom_target(cuport_export_runtime ALL DEPENDS ${destination}/sources.cmake)
 
 # Only an exported project runs it. This has it checked like all other code.

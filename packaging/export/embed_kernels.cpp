@@ -1,6 +1,8 @@
-// A step in the build of an exported project. It writes a source's module as a string literal, with
-// the kernels of the .cl file in it if that has been edited.
+// A step in the build of an exported project. It writes a source's module as a string literal, or a
+// library's as assembly, with those kernels of the .cl file in it that have been edited.
 #include "module/edits.h"
+#include "module/library.h"
+#include "module/library_object.h"
 #include "module/serialize.h"
 #include "support/descriptor.h"
 #include "support/string_literal.h"
@@ -12,17 +14,27 @@
 namespace {
 
 using namespace cuport;
+using module::EditedKernels;
 
-void apply(const module::EditedKernels& edits, module::Module& module) {
+void apply(const EditedKernels& original, const EditedKernels& edits, module::Module& module) {
   for (const std::string& entry : edits.entries())
     if (std::ranges::count(module.kernels, entry, &module::Kernel::entry) == 0)
       throw module::EditError(edits.path() + ": the program has no kernel '" + entry + "'");
   for (module::Kernel& kernel : module.kernels) {
-    if (edits.apply_to(kernel))
-      kernel.notes_waits = false; // Watching takes the global offset, which an edit may count on.
-    else if (kernel.error.empty())
+    if (edits.code_for(kernel.entry) == original.code_for(kernel.entry)) continue;
+    const bool has_other_forms = kernel.forms.size() > 1;
+    if (!edits.apply_to(kernel))
       throw module::EditError(edits.path() + ": kernel '" + kernel.entry + "' is missing");
+    kernel.notes_waits = false; // Watching takes the global offset, which an edit may count on.
+    if (has_other_forms)
+      std::cerr << edits.path() << ": note: an edit bears on kernel '" << kernel.entry
+                << "', so every device runs it as this file has it, and not in a faster form\n";
   }
+}
+
+void write(const std::string& path, const std::string& bytes) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << bytes << std::flush)) throw std::runtime_error("cannot write '" + path + "'");
 }
 
 } // namespace
@@ -32,10 +44,14 @@ int main(int argc, char** argv) try {
     throw std::runtime_error("usage: embed_kernels MODULE ORIGINAL.cl EDITED.cl OUTPUT");
   module::Module module = module::deserialize(support::read_file(argv[1]));
   if (support::read_file(argv[2]) != support::read_file(argv[3]))
-    apply(module::EditedKernels::read(argv[3]), module);
-  std::ofstream output(argv[4]);
-  output << support::bytes_literal(module::serialize(module)) << std::endl;
-  if (!output) throw std::runtime_error(std::string("cannot write '") + argv[4] + "'");
+    apply(EditedKernels::read(argv[2]), EditedKernels::read(argv[3]), module);
+  const std::string output = argv[4], bytes = module::serialize(module);
+  if (module::library_of(module).empty()) {
+    write(output, support::bytes_literal(bytes) + '\n');
+    return 0;
+  }
+  write(output + ".module", bytes);
+  write(output, module::library_assembly(module, output + ".module"));
 } catch (const std::exception& error) {
   std::cerr << "error: " << error.what() << '\n';
   return 1;

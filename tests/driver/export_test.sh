@@ -8,7 +8,7 @@ source "$(dirname "$0")/harness.sh"
 build() {
   local runtime=$BIN/../lib/libcudart_static.a
   [ -z "${WHOLE_EXPORT:-}" ] || runtime=
-  cmake -S "$1" -B "$1/build" "-DCUPORT_RUNTIME=$runtime" -DCMAKE_CXX_COMPILER=g++
+  cmake -S "$1" -B "$1/build" "-DCUPORT_RUNTIME=$runtime" -DCMAKE_CXX_COMPILER=g++ -DCMAKE_BUILD_TYPE=None
   cmake --build "$1/build"
 }
 
@@ -71,6 +71,60 @@ LIST
   build port
   expect 0 '^got 1$' port/build/one
   expect 0 '^got 2$' port/build/two
+}
+
+test_an_edit_costs_only_its_kernel_the_faster_forms() {
+  cat >main.cu <<'SOURCE'
+__device__ int twice(int x) { return x * 20; }
+__global__ void first(int* out) { *out = __shfl_sync(~0u, threadIdx.x, 3) + 1000; }
+__global__ void second(int* out) { *out = __shfl_sync(~0u, twice(*out), 5); }
+int main() {
+  int *out, got = 0;
+  cudaMalloc(&out, sizeof(int));
+  first<<<1, 32>>>(out);
+  second<<<1, 32>>>(out);
+  cudaMemcpy(&got, out, sizeof(int), cudaMemcpyDeviceToHost);
+  printf("%d\n", got);
+}
+SOURCE
+  expect 0 'builds main' cuport export main.cu -o port
+  build port
+  cp port/build/modules/source.1.inc unedited
+  edit() { # Prints the kernels that then run as the file has them.
+    sed -i "$1" port/kernels/main.cl
+    cmake --build port/build 2>&1 | sed -n "s/.*an edit bears on kernel '\(.*\)', so.*/\1/p" | xargs
+  }
+  [ -z "$(edit 's|^__kernel|/* A remark. */ &|')" ] || fail "a comment counts as an edit"
+  cmp unedited port/build/modules/source.1.inc
+  expect 0 '^first$' edit 's/\b1000/2000/'
+  expect 0 '^40060$' port/build/main
+  expect 0 '^first second$' edit 's/\* 20\b/* 30/'
+  expect 0 '^60090$' port/build/main
+}
+
+test_libraries_come_as_source() {
+  cat >main.cu <<'SOURCE'
+#include <curand.h>
+int main() {
+  curandGenerator_t generator;
+  unsigned *numbers, last = 0;
+  cudaMalloc(&numbers, 100 * sizeof last);
+  curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10);
+  const int status = curandGenerate(generator, numbers, 100);
+  cudaMemcpy(&last, numbers + 99, sizeof last, cudaMemcpyDeviceToHost);
+  printf("%u\n", last);
+  return status;
+}
+SOURCE
+  cuport-cc main.cu -lcurand -o direct
+  expect 0 'builds main' cuport export main.cu -lcurand -o 'the port'
+  [ -z "$(find 'the port' -name '*.[ao]' -o -name '*.cu')" ] || fail "it has more than C++ and OpenCL"
+  build 'the port'
+  expect 0 "^$(./direct)\$" 'the port/build/main'
+
+  printf '%s\n' '#include <nvrtc.h>' 'int main() { return nvrtcCompileProgram(0, 0, 0); }' >rtc.cpp
+  expect 2 'rtc.cpp.* NVRTC' cuport export rtc.cpp -lnvrtc -o absent
+  [ ! -e absent ] || fail "a project was written"
 }
 
 test_nothing_is_overwritten_unasked() {

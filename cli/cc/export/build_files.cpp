@@ -136,8 +136,9 @@ cmake -B build && cmake --build build --parallel 4
 | `translated/` | What cuport made of each source, with the forms of its kernels for each vendor |
 | `include/`, `runtime/` | CUDA's headers and runtime, implemented on OpenCL |
 
-After you edit a file in `kernels/`, build again. All kernels of that file then run as it has them,
-on every device. Keep each kernel's name and the types of its parameters.
+After you edit a file in `kernels/`, build again. An edited kernel then runs as the file has it, on
+every device. An edit outside the kernels counts for all of that file. Keep each kernel's name and
+the types of its parameters.
 
 ## Kernels
 )";

@@ -4,7 +4,6 @@
 #include "cli/cc/system.h"
 #include "cli/status.h"
 #include "module/serialize.h"
-#include "support/descriptor.h"
 #include "translator/frontend/dialect_text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -47,6 +46,18 @@ std::string program_of(const ExportUnit& unit, std::set<std::string>& taken) {
   return name;
 }
 
+// NVRTC runs cuport-cc, which the project is to do without.
+void refuse_nvrtc(const ExportUnit& unit) {
+  static const llvm::Regex kCall("(^|[^[:alnum:]_])nvrtcCompileProgram[[:space:]]*\\(");
+  const auto is_nvrtc = [](const std::string& path) { return path.ends_with("/nvrtc.h"); };
+  if (std::ranges::none_of(unit.side.headers, is_nvrtc)) return;
+  for (const host::HostFile& file : unit.side.files)
+    if (!is_nvrtc(file.path) && kCall.match(frontend::code_alone(file.text)))
+      throw UsageError("'" + file.path +
+                       "' compiles CUDA with NVRTC as it runs, which needs cuport-cc; move those "
+                       "kernels into a .cu file to export the program");
+}
+
 void add_kernels(const ExportUnit& unit, const std::string& name, Files& files) {
   files["kernels/" + name + ".cl"] = files["translated/" + name + ".cl"] = unit.translation.opencl;
   files["translated/" + name + ".module"] = module::serialize(unit.translation.module);
@@ -60,6 +71,7 @@ public:
       : folder_(request.output), toolkit_(toolkit), units_(std::move(units)) {}
 
   int write() const {
+    std::ranges::for_each(units_, refuse_nvrtc);
     const Words libraries = used_libraries();
     SourceTree tree(units_, toolkit_);
     Files files;
@@ -101,7 +113,7 @@ private:
     });
   }
 
-  // The headers of libraries/NAME start with cuNAME.
+  // The headers of libraries/NAME start with cuNAME, or with NAME.
   Words used_libraries() const {
     if (!fs::exists(runtime() / "sources.cmake"))
       throw UsageError("the runtime's sources are not in '" + runtime().string() +
@@ -109,7 +121,7 @@ private:
     std::set<std::string> names;
     for (const auto& entry : fs::directory_iterator(runtime() / "libraries"))
       if (const std::string name = entry.path().filename();
-          entry.is_directory() && uses_header("cu" + name))
+          entry.is_directory() && (uses_header("cu" + name) || uses_header(name + ".h")))
         names.insert(name);
     if (names.contains("solver")) names.insert("blas");
     return {names.begin(), names.end()};
@@ -139,15 +151,9 @@ private:
       if (entry.path().filename() != "libraries")
         copy(entry, folder_ / "runtime" / entry.path().filename());
     for (const auto& entry : fs::directory_iterator(runtime() / "libraries"))
-      if (!entry.is_directory() ||
+      if (!entry.is_directory() || entry.path().filename() == "common" ||
           std::ranges::count(libraries, entry.path().filename().string()) > 0)
         copy(entry, folder_ / "runtime/libraries" / entry.path().filename());
-    // Their kernels are written in CUDA, so only cuport-cc could build them from source.
-    for (const std::string& name : libraries)
-      if (const std::string archive = "libcu" + name + "_static.a";
-          support::read_file(runtime() / "sources.cmake").find("cuport_" + name + "_sources") ==
-          std::string::npos)
-        copy(fs::path(toolkit_.library_folder) / archive, folder_ / "runtime" / archive);
   }
 
   const fs::path folder_;
