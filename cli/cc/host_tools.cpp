@@ -32,18 +32,18 @@ Words source_flags(const Request& request, Language language) {
   if (!request.standard.empty() && language != Language::C)
     flags.push_back("-std=" + request.standard);
   for (const std::string& folder : request.include_folders)
-    append(flags, {holds_nvidia_headers(folder) ? "-isystem" : "-I", folder});
+    append(flags, {holds_cuda_headers(folder) ? "-isystem" : "-I", folder});
   for (const std::string& folder : request.system_include_folders)
     append(flags, {"-isystem", folder});
   return flags;
 }
 
-// A folder that is also named after -isystem is searched there, and so NVIDIA's come after
-// cuport's.
-Words nvidia_headers_last(const Request& request) {
+// A folder that is also named after -isystem is searched there, and so another toolkit's come
+// after this one's.
+Words cuda_headers_last(const Request& request) {
   Words flags;
   const auto put_behind = [&](llvm::StringRef folder) {
-    if (holds_nvidia_headers(folder.str())) append(flags, {"-isystem", folder.str()});
+    if (holds_cuda_headers(folder.str())) append(flags, {"-isystem", folder.str()});
   };
   for (llvm::StringRef word : request.host_flags) {
     word.consume_front("-I");
@@ -56,7 +56,7 @@ Words nvidia_headers_last(const Request& request) {
 
 Words host_compiler_with_headers(const Request& request, const std::string& own_headers) {
   Words command = {host_compiler(request), "-isystem", own_headers};
-  append(command, nvidia_headers_last(request));
+  append(command, cuda_headers_last(request));
   return command;
 }
 
@@ -159,7 +159,7 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
   Words flags = system_flags(request, toolkit);
   append(flags, source_flags(request, Language::Cuda));
   append(flags, reading_flags(request.host_flags));
-  append(flags, nvidia_headers_last(request));
+  append(flags, cuda_headers_last(request));
   append(flags, request.cuda_flags);
   return {path,
           toolkit.include_folder,

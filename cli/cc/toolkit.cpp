@@ -28,8 +28,9 @@ Toolkit find_toolkit(const char* program_name) {
   return toolkit;
 }
 
-bool holds_nvidia_headers(const std::string& folder) {
-  return llvm::sys::fs::exists(folder + "/crt/host_config.h");
+bool holds_cuda_headers(const std::string& folder) {
+  return llvm::sys::fs::exists(folder + "/crt/host_config.h") ||
+         llvm::sys::fs::exists(folder + "/cuport/prelude.h");
 }
 
 bool is_cuda_library(const std::string& flag) {

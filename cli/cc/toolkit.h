@@ -18,7 +18,8 @@ struct Toolkit {
 // Throws UsageError if this program was moved away from the rest.
 Toolkit find_toolkit(const char* program_name);
 
-bool holds_nvidia_headers(const std::string& folder);
+// NVIDIA's, or those of any copy of cuport.
+bool holds_cuda_headers(const std::string& folder);
 
 // Whether `flag` is an -l for one of NVIDIA's libraries, and for one that cuport has no stand-in
 // for.

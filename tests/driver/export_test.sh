@@ -62,10 +62,13 @@ test_compile_commands_with_a_header_that_differs() {
     'int main() { int* p; cudaMalloc(&p, 4); KERNEL<<<1, 1>>>(p); return show(p); }' | tee one.cu >two.cu
   printf '%s\n' '#include <cuda_runtime.h>' '#include <cstdio>' 'int show(int* p) { int x;' \
     'cudaMemcpy(&x, p, 4, cudaMemcpyDeviceToHost); return printf("got %d\n", x) < 0; }' >show.cpp
+  # The build may have found another copy of cuport.
+  mkdir -p other/cuport
+  echo '#error the other toolkit' | tee other/cuport/prelude.h >other/cuda_runtime.h
   cat >compile_commands.json <<'LIST'
-[{"directory": ".", "file": "one.cu", "command": "nvcc -DKERNEL=a -DVALUE=1 -c one.cu -o one.o"},
+[{"directory": ".", "file": "one.cu", "command": "nvcc -Iother -DKERNEL=a -DVALUE=1 -c one.cu -o one.o"},
  {"directory": ".", "file": "two.cu", "command": "nvcc -DKERNEL=b -DVALUE=2 -c two.cu -o two.o"},
- {"directory": ".", "file": "show.cpp", "command": "c++ -std=gnu++14 -fPIC -Wall -o show.o -c show.cpp"}]
+ {"directory": ".", "file": "show.cpp", "command": "c++ -I other -std=gnu++14 -fPIC -Wall -o show.o -c show.cpp"}]
 LIST
   expect 0 'builds one, two' cuport export compile_commands.json -o port
   build port

@@ -43,9 +43,7 @@ Words compile_options(const ExportUnit& unit, const SourceTree& tree) {
   // The project has its own CUDA headers, and copies of all that the other folders gave.
   std::erase_if(request.include_folders,
                 [&](const std::string& folder) { return tree.place_of_users(folder).empty(); });
-  std::erase_if(request.system_include_folders, [](const std::string& folder) {
-    return holds_nvidia_headers(folder) || std::filesystem::exists(folder + "/cuport/prelude.h");
-  });
+  std::erase_if(request.system_include_folders, holds_cuda_headers);
   const bool is_cuda = unit.language == Language::Cuda;
   Words flags = is_cuda ? unit.host_side_flags : frontend::nvcc_identity_flags();
   append(flags, users_host_flags(request, unit.language));
