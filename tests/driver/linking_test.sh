@@ -75,7 +75,7 @@ test_faulty_symbols_are_named() {
 
 test_a_refusal_in_another_file_costs_only_its_kernels() {
   write_caller main.cu
-  write_callee wide.cu '(int)((__int128)(long)&answer >> 70)'
+  write_callee wide.cu '({ _Complex int z = 0; __real__ z; })'
   cuport-cc -dc main.cu wide.cu
   expect 0 'wide.cu:1:.*warning.*cuport-type' cuport-cc main.o wide.o
   expect 1 'cuport-type' ./a.out
@@ -85,7 +85,7 @@ test_a_refusal_in_another_file_costs_only_its_kernels() {
 test_a_refusal_on_a_cycle_stops_the_kernels_of_other_files() {
   write_caller main.cu
   write_callee cycle.cu 'wide(1)'
-  sed -i '1i __device__ int answer(int*);\n__device__ int wide(int n) { return (n > 1 ? answer(0) : 0) + (int)((__int128)n << 1); }' cycle.cu
+  sed -i '1i __device__ int answer(int*);\n__device__ int wide(int n) { return (n > 1 ? answer(0) : 0) + ({ _Complex int z = n; __real__ z; }); }' cycle.cu
   cuport-cc -rdc=true main.cu cycle.cu
   expect 0 'cudaErrorLaunchFailure' ./a.out
 }

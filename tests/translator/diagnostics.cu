@@ -3,7 +3,9 @@
 #include <cstdarg>
 
 __device__ int halved(int n) {
-  return n < 2 ? n : halved((__int128)n / 2); // refused: type type '__int128' has no counterpart
+  if (n > 1) return halved(n / 2);
+  _Complex int z = n; // refused: type type '_Complex int' has no counterpart
+  return __real__ z;
 }
 __global__ void recursive(int* out) { *out = halved(*out); }
 
@@ -50,12 +52,21 @@ __global__ void linked_variable(int* out) {
 }
 
 struct Wide {
-  __int128 big;
+  _Complex int big;
   int small;
 };
 __global__ void wide(Wide* pair) {
-  pair->big += 1; // refused: type type '__int128' has no counterpart
+  pair[0].big = pair[1].big; // refused: type type '_Complex int' has no counterpart
 }
+__global__ void wide_switch(__int128* n) {
+  switch (*n) { // refused: type a 'switch' cannot take 128 bits
+  case 1: *n = 0;
+  }
+}
+struct WideBits {
+  __int128 field : 20; // refused: type bit-field 'WideBits::field' has a type of 128 bits
+};
+__global__ void wide_bits(WideBits* bits) { bits->field = 1; }
 __global__ void fine_beside_wide(Wide* pair) { pair[0] = pair[pair->small]; }
 
 struct Precise {
@@ -69,7 +80,8 @@ __global__ void precise(Precise* all) { // refused: type 'long double' is a 'dou
 // A variable whose value cannot be laid out costs the kernels that use it, by any route.
 __device__ long by_table(int n);
 __device__ long endless(int n) {
-  return (__int128)n * n >> 40; // refused: type type '__int128' has no counterpart
+  _Complex int z = n; // refused: type type '_Complex int' has no counterpart
+  return __real__ z;
 }
 __device__ long (*handlers[])(int) = {by_table, endless};
 __device__ long by_table(int n) { return handlers[n] != nullptr; }
@@ -85,5 +97,5 @@ __global__ void unknown_target(float (*function)(float), float* out) {
 }
 
 // No kernel reaches it.
-__device__ int unused(int n) { return (__int128)n >> 1; }
+__device__ int unused(int n) { return __real__ (_Complex int)n; }
 __global__ void fine_plain(int* out) { *out = 1; }

@@ -90,7 +90,7 @@ test_clears_only_unset_values() {
 
 test_refused_variable_is_hidden_from_the_host() {
   cat >"$work/program.cu" <<'EOF'
-__device__ int wide(int n) { return (__int128)n * n >> 3; }
+__device__ int wide(int n) { _Complex int z = n; return __real__ (z * z); }
 __device__ int (*handler)(int) = wide;
 __device__ int plain = 5;
 int main() {

@@ -38,6 +38,7 @@
 #include <cuport/device/cluster.h>
 #include <cuport/device/conversion.h>
 #include <cuport/device/float_intrinsics.h>
+#include <cuport/device/int128.h>
 #include <cuport/device/integer.h>
 #include <cuport/device/launch.h>
 #include <cuport/device/memory.h>

@@ -4,7 +4,7 @@
 template <int kTerm> __global__ void add(int* out) { *out += kTerm; }
 
 // cuport refuses this one, which must not disturb the others.
-__device__ int depth(int n) { return (__int128)n * n >> 2; }
+__device__ int depth(int n) { _Complex int z = n; return __real__ (z * z); }
 __global__ void never_launched(int* out) { *out = depth(*out); }
 
 int main() {

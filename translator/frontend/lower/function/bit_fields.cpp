@@ -7,6 +7,9 @@ FunctionLowering::BitField
 FunctionLowering::bit_field(ir::Expr object, const clang::FieldDecl* field, ir::Block& out) {
   const std::uint64_t first = unit_.context.getFieldOffset(field);
   const unsigned width = field->getBitWidthValue(unit_.context);
+  if (is_int128(field->getType()))
+    refuse(field->getLocation(), "type",
+           "bit-field '" + source_name(field) + "' has a type of 128 bits; use shifts and masks");
   unsigned bits = 8;
   while (bits <= 64 && first % bits + width > bits) bits *= 2;
   if (bits / 8 > ir::alignment_of(object.type))

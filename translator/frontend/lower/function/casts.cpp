@@ -1,4 +1,5 @@
 #include "translator/frontend/lower/function/function_lowering.h"
+#include "translator/frontend/lower/unit/int128.h"
 #include "translator/ir/place.h"
 
 namespace cuport::frontend {
@@ -84,6 +85,10 @@ ir::Expr FunctionLowering::cast_value(const clang::CastExpr* expr) {
   const auto* implicit = dyn_cast<clang::ImplicitCastExpr>(expr);
   const bool written = implicit == nullptr || implicit->isPartOfExplicitCast();
   const auto type = [&] { return types_.of(expr->getType()); };
+  if (is_int128(expr->getType()) != is_int128(operand->getType()) &&
+      expr->getType()->isScalarType() && operand->getType()->isScalarType() &&
+      expr->getCastKind() != clang::CK_LValueToRValueBitCast)
+    return int128::convert(unit_, value(operand), operand->getType(), expr->getType());
   switch (expr->getCastKind()) {
   case clang::CK_LValueToRValue:
   case clang::CK_ConstructorConversion:

@@ -13,6 +13,19 @@ bool belongs_to_cub_or_thrust(const clang::Decl* decl) {
          (outermost->getName() == "cub" || outermost->getName() == "thrust");
 }
 
+// Whether destroying it runs no statement, leaving its bases aside unless `with_bases`.
+bool is_destroyed_silently(const clang::CXXRecordDecl* decl, bool with_bases = true) {
+  if (decl == nullptr || decl->hasTrivialDestructor()) return true;
+  const auto is_silent = [](clang::QualType type) {
+    return is_destroyed_silently(type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl());
+  };
+  return decl->getDestructor()->hasTrivialBody() &&
+         llvm::all_of(decl->fields(),
+                      [&](const auto* each) { return is_silent(each->getType()); }) &&
+         (!with_bases ||
+          llvm::all_of(decl->bases(), [&](const auto& each) { return is_silent(each.getType()); }));
+}
+
 } // namespace
 
 FunctionLowering::FunctionLowering(UnitLowering& unit, const clang::FunctionDecl* decl,
@@ -49,7 +62,11 @@ Callee FunctionLowering::lower() {
     if (returns_object) out.push_back(ir::declare(self_.variable()));
     if (constructor != nullptr) initialize_members(constructor, out);
     if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(decl_)) {
-      unit_.virtual_calls.set_class(self_, destructor->getParent(), out);
+      // Only where a virtual call could tell. Clang does the same, so a destroyed object holds what
+      // it does on the CPU reference.
+      if (!destructor->getParent()->isEffectivelyFinal() &&
+          !is_destroyed_silently(destructor->getParent(), false))
+        unit_.virtual_calls.set_class(self_, destructor->getParent(), out);
       schedule_member_cleanups(destructor->getParent());
     }
     statements(decl_->getBody(), out);

@@ -1,4 +1,5 @@
 #include "translator/frontend/lower/function/function_lowering.h"
+#include "translator/frontend/lower/unit/int128.h"
 #include "translator/ir/place.h"
 
 namespace cuport::frontend {
@@ -25,7 +26,8 @@ ir::Expr FunctionLowering::place(const clang::Expr* expr) {
     const auto* decay = dyn_cast<clang::ImplicitCastExpr>(element->getBase());
     const bool in_array = decay != nullptr && decay->getCastKind() == clang::CK_ArrayToPointerDecay;
     ir::Expr base = in_array ? place(decay->getSubExpr()) : value(element->getBase());
-    ir::Expr position = value(element->getIdx());
+    ir::Expr position =
+        int128::narrowed(unit_, value(element->getIdx()), element->getIdx()->getType());
     // `i[p]` evaluates `i` first.
     ir::Block before;
     if (element->getIdx() == element->getLHS() && element->HasSideEffects(unit_.context))
@@ -101,6 +103,7 @@ ir::Expr FunctionLowering::operator_place(const clang::Expr* expr) {
   }
   if ((one == nullptr && two == nullptr) || expr->refersToBitField()) refuse_construct(expr);
   ir::Expr change = one != nullptr ? unary(one) : assignment(two);
+  if (change.is(ir::ExprKind::Sequence)) return change; // Of 128 bits, and ends with its place.
   // C++ evaluates the right side of an assignment first.
   if (two != nullptr && !change[0].is(ir::ExprKind::Var))
     change[1] = ir::spill(program_, before, std::move(change[1]));

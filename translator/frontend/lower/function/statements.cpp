@@ -215,6 +215,8 @@ void FunctionLowering::for_statement(const clang::Stmt* whole,
 }
 
 void FunctionLowering::switch_statement(const clang::SwitchStmt* stmt, ir::Block& block) {
+  if (is_int128(stmt->getCond()->getType()))
+    refuse(stmt->getCond()->getExprLoc(), "type", "a 'switch' cannot take 128 bits; use 'if'");
   with_prologue(
       stmt, {stmt->getInit(), stmt->getConditionVariableDeclStmt()}, block, [&](ir::Block& out) {
         ir::Stmt choice(StmtKind::Switch, full_value([&] { return value(stmt->getCond()); }));

@@ -1,4 +1,5 @@
 #include "translator/frontend/lower/function/function_lowering.h"
+#include "translator/frontend/lower/unit/int128.h"
 #include "translator/ir/effects.h"
 #include "translator/ir/walk.h"
 
@@ -216,6 +217,15 @@ ir::Expr FunctionLowering::unary(const clang::UnaryOperator* expr) {
     if (operand->refersToBitField())
       return change_bits(operand, up ? Op::Add : Op::Sub, types_.of(operand->getType()),
                          ir::integer(1), expr->isPostfix());
+    if (const clang::QualType type = operand->getType(); is_int128(type)) {
+      ir::Block out;
+      const ir::Expr target = ir::pin(program_, out, place(operand));
+      const ir::Expr old = expr->isPostfix() ? ir::spill(program_, out, target, "old") : target;
+      const ir::Expr one = int128::convert(unit_, ir::integer(1), unit_.context.IntTy, type);
+      const Op op = up ? Op::Add : Op::Sub;
+      store(target, int128::binary(unit_, op, old, type, one, type), out);
+      return ir::sequence(std::move(out), old);
+    }
     const Op before = up ? Op::PreIncrement : Op::PreDecrement;
     const Op after = up ? Op::PostIncrement : Op::PostDecrement;
     return ir::step(expr->isPrefix() ? before : after, place(operand));
@@ -226,8 +236,8 @@ ir::Expr FunctionLowering::unary(const clang::UnaryOperator* expr) {
       return place(operand);
     return expr->getType()->isMemberPointerType() ? folded(expr) : ir::address_of(place(operand));
   case clang::UO_Plus: return value(operand);
-  case clang::UO_Minus: return ir::unary(Op::Negate, value(operand));
-  case clang::UO_Not: return ir::unary(Op::Complement, value(operand));
+  case clang::UO_Minus: return int128::unary(unit_, Op::Negate, value(operand), expr->getType());
+  case clang::UO_Not: return int128::unary(unit_, Op::Complement, value(operand), expr->getType());
   case clang::UO_LNot: return ir::unary(Op::Not, value(operand));
   default: refuse_construct(expr);
   }
@@ -245,7 +255,9 @@ ir::Expr FunctionLowering::binary(const clang::BinaryOperator* expr) {
   if (op == Op::None) refuse_construct(expr);
   ir::Expr left = value(expr->getLHS());
   const auto right = [&] { return value(expr->getRHS()); };
-  return ir::binary(op, std::move(left), ir::is_logical(op) ? conditionally(right) : right());
+  return int128::binary(unit_, op, std::move(left), expr->getLHS()->getType(),
+                        ir::is_logical(op) ? conditionally(right) : right(),
+                        expr->getRHS()->getType());
 }
 
 ir::Expr FunctionLowering::three_way(const clang::BinaryOperator* expr) {
@@ -258,13 +270,15 @@ ir::Expr FunctionLowering::three_way(const clang::BinaryOperator* expr) {
   ir::Block before;
   const ir::Expr left = ir::spill(program_, before, value(expr->getLHS()), "left");
   const ir::Expr right = ir::spill(program_, before, value(expr->getRHS()), "right");
+  const auto holds = [&](Op op) {
+    const clang::QualType operands = expr->getLHS()->getType();
+    return int128::binary(unit_, op, left, operands, right, operands);
+  };
   ir::Expr order = number(category.getGreater());
   if (category.isPartial())
-    order = ir::conditional(ir::binary(Op::Greater, left, right), order,
-                            number(category.getUnordered()));
-  order = ir::conditional(ir::binary(Op::Equal, left, right), number(category.getEqualOrEquiv()),
-                          order);
-  order = ir::conditional(ir::binary(Op::Less, left, right), number(category.getLess()), order);
+    order = ir::conditional(holds(Op::Greater), order, number(category.getUnordered()));
+  order = ir::conditional(holds(Op::Equal), number(category.getEqualOrEquiv()), order);
+  order = ir::conditional(holds(Op::Less), number(category.getLess()), order);
   return ir::sequence(
       std::move(before),
       ir::aggregate(type, ir::list(ir::convert(order, type->record->fields[0].type))));
@@ -273,8 +287,19 @@ ir::Expr FunctionLowering::three_way(const clang::BinaryOperator* expr) {
 ir::Expr FunctionLowering::assignment(const clang::BinaryOperator* expr) {
   const Op op = operator_of(expr->getOpcode());
   ir::Expr source = value(expr->getRHS());
+  const auto* compound = dyn_cast<clang::CompoundAssignOperator>(expr);
+  const clang::QualType type = expr->getLHS()->getType(), given = expr->getRHS()->getType();
+  if (compound != nullptr && (is_int128(type) || is_int128(given))) {
+    const clang::QualType worked = compound->getComputationLHSType();
+    ir::Block out;
+    source = ir::spill(program_, out, std::move(source));
+    const ir::Expr target = ir::pin(program_, out, place(expr->getLHS()));
+    ir::Expr result = int128::binary(unit_, op, int128::convert(unit_, target, type, worked),
+                                     worked, std::move(source), given);
+    store(target, int128::convert(unit_, std::move(result), worked, type), out);
+    return ir::sequence(std::move(out), target);
+  }
   if (expr->getLHS()->refersToBitField()) {
-    const auto* compound = dyn_cast<clang::CompoundAssignOperator>(expr);
     const clang::QualType worked =
         compound != nullptr ? compound->getComputationLHSType() : expr->getType();
     return change_bits(expr->getLHS(), op, types_.of(worked), std::move(source), false);

@@ -185,9 +185,15 @@ ir::Variable* Globals::table(const clang::VarDecl* decl) {
 ir::Expr Globals::constant(const clang::APValue& value, clang::QualType type) {
   const ir::Type* lowered = unit_.types.of(type);
   if (!value.hasValue()) return ir::zero(lowered);
-  if (value.isInt())
-    return ir::integer(static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()),
-                       lowered);
+  if (value.isInt()) {
+    const auto word = [&](unsigned first_bit, const ir::Type* word_type) {
+      const auto bits = value.getInt().extOrTrunc(128).extractBitsAsZExtValue(64, first_bit);
+      return ir::integer(static_cast<std::int64_t>(bits), word_type);
+    };
+    if (lowered->is_integer()) return word(0, lowered);
+    return ir::aggregate(lowered,
+                         ir::list(word(0, ir::uint_type(64)), word(64, ir::uint_type(64))));
+  }
   if (value.isFloat()) {
     llvm::APFloat number = value.getFloat();
     bool inexact = false;

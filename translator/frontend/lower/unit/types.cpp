@@ -71,6 +71,23 @@ bool is_texture_handle(clang::QualType type) {
   return type->isCUDADeviceBuiltinTextureType() || type->isCUDADeviceBuiltinSurfaceType();
 }
 
+bool is_int128(clang::QualType type) {
+  if (const auto* enumeration = type->getAs<clang::EnumType>())
+    type = enumeration->getDecl()->getIntegerType();
+  return !type.isNull() && (type->isSpecificBuiltinType(clang::BuiltinType::Int128) ||
+                            type->isSpecificBuiltinType(clang::BuiltinType::UInt128));
+}
+
+const clang::Decl* part_of_int128(clang::ASTContext& context, llvm::StringRef name) {
+  const clang::Decl* found = context.getTranslationUnitDecl();
+  for (const llvm::StringRef step : std::array<llvm::StringRef, 3>{"__cuport", "wide", name}) {
+    const auto all = cast<clang::DeclContext>(found)->lookup(&context.Idents.get(step));
+    if (all.empty()) throw ir::InternalError("the headers lack '" + step.str() + "'");
+    found = all.front();
+  }
+  return found;
+}
+
 ir::Expr null_member_pointer() { return ir::integer(-1, ir::int_type(64)); }
 
 const ir::Type* TypeLowering::of(clang::QualType type) {
@@ -103,6 +120,7 @@ const ir::Type* TypeLowering::scalar(clang::QualType type) {
   if (type->isVoidType()) return ir::void_type();
   if (type->isBooleanType()) return ir::bool_type();
   if (type->isMemberDataPointerType()) return ir::int_type(64);
+  if (is_int128(type)) return record(cast<clang::RecordDecl>(part_of_int128(context_, "int128")));
   if (type->isBuiltinType() && type->isIntegerType() && context_.getTypeSize(type) <= 64) {
     const auto bits = static_cast<unsigned>(context_.getTypeSize(type));
     return type->isSignedIntegerType() ? ir::int_type(bits) : ir::uint_type(bits);
@@ -113,8 +131,8 @@ const ir::Type* TypeLowering::scalar(clang::QualType type) {
     return ir::float_type(64);
   refuse({}, "type",
          "type '" + type.getAsString(context_.getPrintingPolicy()) +
-             "' has no counterpart in OpenCL C; use integers of up to 64 bits, 'float', 'double' "
-             "or '__half', and arrays of a constant size");
+             "' has no counterpart in OpenCL C; use an integer, 'float', 'double' or '__half', "
+             "and arrays of a constant size");
 }
 
 const ir::Type* TypeLowering::record(const clang::RecordDecl* decl) {

@@ -17,6 +17,11 @@ bool is_passed_by_address(clang::QualType type);
 
 bool is_texture_handle(clang::QualType type);
 
+// An enumeration that is held in one counts too.
+bool is_int128(clang::QualType type);
+// The struct or a function of cuport/device/int128.h.
+const clang::Decl* part_of_int128(clang::ASTContext& context, llvm::StringRef name);
+
 // Refuses a type that the host lays out otherwise, or that leads to one through pointers.
 void check_shared_with_host(clang::QualType type);
 
