@@ -15,3 +15,10 @@ foreach(path IN LISTS own_headers cccl_headers)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${path} ${toolkit}/include/${name} SYMBOLIC)
 endforeach()
+
+# CUDA 13 has moved CCCL's headers to this folder, which builds then name.
+file(MAKE_DIRECTORY ${toolkit}/include/cccl)
+foreach(path IN LISTS cccl_headers)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ../${name} ${toolkit}/include/cccl/${name} SYMBOLIC)
+endforeach()

@@ -145,6 +145,10 @@ void Linker::add(std::string_view bytes) {
   }
 }
 
+void Linker::finish_all() {
+  for (const auto& object : objects_) object->waits = true;
+}
+
 Result Linker::link(const TranslateOptions& options) {
   unite_records(objects_);
   const Resolution resolution = resolve(objects_);

@@ -37,6 +37,9 @@ public:
   // An earlier device link has provided this symbol, so its object waits no more.
   void mark_provided(std::string symbol) { provided_.insert(std::move(symbol)); }
 
+  // Makes the objects so far give a module too if they did not wait, and so have one already.
+  void finish_all();
+
   // Call it once. What affects a kernel's code comes from its object, and not from `options`.
   Result link(const TranslateOptions& options);
 

@@ -24,9 +24,9 @@ bool is_for_compiler(const std::string& word) {
          std::ranges::count(kExtensions, fs::path(word).extension().string()) != 0;
 }
 
-bool is_library(const std::string& word) {
+bool is_loaded_by_program(const std::string& word) {
   const std::string name = fs::path(word).filename();
-  return name.ends_with(".so") || name.find(".so.") != std::string::npos;
+  return name.ends_with(".so") || name.find(".so.") != std::string::npos || is_module_file(name);
 }
 
 // "-arch=sm_80" and "--arch" are both "arch".
@@ -117,7 +117,7 @@ ProgramPair from_sources(const PairRequest& request) {
 ProgramPair from_programs(const PairRequest& request) {
   std::vector<BuiltProgram> natives, ports;
   for (const std::string& word : request.words) {
-    if (is_library(word)) continue;
+    if (is_loaded_by_program(word)) continue;
     BuiltProgram program = inspect_program(word);
     (program.has_runtime || !program.modules.empty() ? ports : natives)
         .push_back(std::move(program));
@@ -125,7 +125,8 @@ ProgramPair from_programs(const PairRequest& request) {
   if (natives.size() + ports.size() > 2)
     throw std::runtime_error("name two programs at most; their arguments go after '--'");
   // A program whose kernels are all in the libraries that it loads has no module of its own.
-  if (ports.empty() && !natives.empty() && std::ranges::any_of(request.words, is_library)) {
+  if (ports.empty() && !natives.empty() &&
+      std::ranges::any_of(request.words, is_loaded_by_program)) {
     ports.push_back(std::move(natives.back()));
     natives.pop_back();
   }
@@ -133,7 +134,7 @@ ProgramPair from_programs(const PairRequest& request) {
     throw std::runtime_error(
         "no program here was built by cuport-cc; name that one too, or the sources");
   for (const std::string& word : request.words)
-    if (is_library(word)) ports.back().add(word);
+    if (is_loaded_by_program(word)) ports.back().add(word);
   if (ports.size() == 2 && ports[0].has_reference == ports[1].has_reference)
     throw std::runtime_error("both programs were built by cuport-cc; one must be nvcc's, or be "
                              "built with --cuport-reference");

@@ -2,7 +2,7 @@
 
 #include "module/encoding.h"
 #include "module/library.h"
-#include "module/serialize.h"
+#include "module/module_file.h"
 #include "support/process.h"
 
 #include <sys/mman.h>
@@ -60,7 +60,25 @@ std::vector<std::string> libraries_of(const std::string& program) {
 
 } // namespace
 
+bool is_module_file(const std::string& path) {
+  return path.ends_with(".ptx") || path.ends_with(".cubin") || path.ends_with(".fatbin");
+}
+
+void BuiltProgram::add_module(module::Module module) {
+  if (const std::string_view library = module::library_of(module); !library.empty()) {
+    libraries.emplace(library);
+  } else {
+    has_own_modules = true;
+    has_reference |= !module.reference.empty();
+  }
+  module.reference.clear();
+  std::string bare = module::serialize(module);
+  if (std::ranges::count(modules, bare) == 0) modules.push_back(std::move(bare));
+}
+
 void BuiltProgram::add(const std::string& file) {
+  if (is_module_file(file))
+    return add_module(module::from_module_file(support::read_file(file).c_str()));
   constexpr std::string_view kMagic = "CUPORTMD";
   const MappedFile mapped(file);
   calls_cublas |= !from(mapped.bytes(), "linked with cuport's cublas").empty();
@@ -71,16 +89,7 @@ void BuiltProgram::add(const std::string& file) {
     if (module::length_of(rest) > rest.size() - module::kHeaderSize) continue;
     const std::string_view image = rest.substr(0, module::kHeaderSize + module::length_of(rest));
     if (!module::is_intact(image)) continue;
-    module::Module module = module::deserialize(image);
-    if (const std::string_view library = module::library_of(module); !library.empty()) {
-      libraries.emplace(library);
-    } else {
-      has_own_modules = true;
-      has_reference |= !module.reference.empty();
-    }
-    module.reference.clear();
-    std::string bare = module::serialize(module);
-    if (std::ranges::count(modules, bare) == 0) modules.push_back(std::move(bare));
+    add_module(module::deserialize(image));
     rest.remove_prefix(image.size() - 1);
   }
 }

@@ -1,6 +1,8 @@
 // What cuport-cc has left in a program or a library: the translated modules.
 #pragma once
 
+#include "module/module.h"
+
 #include <set>
 #include <string>
 #include <vector>
@@ -16,9 +18,12 @@ struct BuiltProgram {
   std::set<std::string> libraries;  // Those whose modules it has, as -l names them.
   bool calls_cublas = false;
 
-  // Adds the modules of a shared library that the program loads by itself.
+  // Adds the modules of a shared library or a module's file that the program loads by itself.
   void add(const std::string& file);
+  void add_module(module::Module module);
 };
+
+bool is_module_file(const std::string& path); // By its name.
 
 // Reads the program, and the shared libraries that it names. Throws std::runtime_error.
 BuiltProgram inspect_program(const std::string& path);

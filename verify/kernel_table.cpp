@@ -55,7 +55,7 @@ void KernelEntry::release_held(std::span<const std::uint64_t> host_written) {
 
 KernelTable::KernelTable(const std::vector<std::string>& modules,
                          const module::EditedKernels* edits)
-    : modules_(read_modules(modules)), matcher_(modules_) {
+    : modules_(read_modules(modules)), matcher_(std::in_place, modules_) {
   if (edits != nullptr) apply(*edits);
 }
 
@@ -83,6 +83,21 @@ KernelReport KernelTable::report_of(const module::Kernel& kernel) const {
   return report;
 }
 
+names::Match KernelTable::find_kernel(const recording::Callee& callee) {
+  if (callee.module.empty()) return matcher_->kernel(callee);
+  if (!loaded_.contains(callee.module)) {
+    // Entries point to kernels, which stay in place when their module is moved.
+    static_assert(std::is_nothrow_move_constructible_v<module::Module>);
+    modules_.push_back(module::deserialize(callee.module));
+    loaded_[callee.module] = modules_.size() - 1;
+    matcher_.emplace(modules_);
+  }
+  const std::size_t place = loaded_[callee.module];
+  names::Match match = names::Matcher(modules().subspan(place, 1)).kernel(callee);
+  match.module = place;
+  return match;
+}
+
 KernelEntry& KernelTable::entry_of(const recording::CalleePointer& callee) {
   KernelEntry*& known = by_callee_[callee];
   if (known != nullptr) return *known;
@@ -92,7 +107,7 @@ KernelEntry& KernelTable::entry_of(const recording::CalleePointer& callee) {
     entry.subject.routine = libraries::find_routine(callee->symbol);
     if (entry.subject.routine == nullptr) entry.report.obstacle = "cuport's cuBLAS lacks it";
   } else if (callee->kind == recording::CalleeKind::Kernel) {
-    const names::Match match = matcher_.kernel(*callee);
+    const names::Match match = find_kernel(*callee);
     entry.report.obstacle = match.problem;
     if (match) {
       const module::Kernel& kernel = modules_[match.module].kernels[match.index];

@@ -34,7 +34,7 @@ public:
   KernelTable(const std::vector<std::string>& modules, const module::EditedKernels* edits);
 
   std::span<const module::Module> modules() const { return modules_; }
-  const names::Matcher& matcher() const { return matcher_; }
+  const names::Matcher& matcher() const { return *matcher_; }
 
   KernelEntry& entry_of(const recording::CalleePointer& callee);
   void conclude(const recording::End& end);
@@ -42,12 +42,14 @@ public:
   std::vector<KernelReport> reports() const;
 
 private:
+  names::Match find_kernel(const recording::Callee& callee);
   void count(const recording::Tally& tally);
   void apply(const module::EditedKernels& edits);
   KernelReport report_of(const module::Kernel& kernel) const;
 
   std::vector<module::Module> modules_;
-  names::Matcher matcher_;
+  std::optional<names::Matcher> matcher_;     // Made again when there is a new module.
+  std::map<std::string, std::size_t> loaded_; // The places of those that callees have brought.
   std::map<const module::Kernel*, module::Kernel> edited_;
   std::deque<KernelEntry> entries_;
   std::map<recording::CalleePointer, KernelEntry*> by_callee_;

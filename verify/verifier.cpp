@@ -1,5 +1,6 @@
 #include "verify/verifier.h"
 
+#include "runtime_shim/include/cuport/device_services.h"
 #include "support/progress.h"
 #include "verify/capture/original_run.h"
 #include "verify/cuda/injection.h"
@@ -7,6 +8,7 @@
 #include "verify/kernel_table.h"
 #include "verify/names/arguments.h"
 #include "verify/recording/file.h"
+#include "verify/replay/heap.h"
 
 #include <algorithm>
 #include <cmath>
@@ -55,6 +57,21 @@ bool is_script(const std::string& path) {
   return start == "#!";
 }
 
+// Real CUDA leaves other words in memory for these. So a match counts, and a difference does not.
+std::string what_only_cuda_knows(const module::Module& module, const module::Kernel& kernel,
+                                 const replay::Result& result) {
+  const auto has_virtual_methods = [](const module::Type& type) {
+    return !type.fields.empty() && type.fields.front().name == module::kClassNumberField;
+  };
+  if (result.may_exchange_functions) return "it is given or stores pointers to functions";
+  if (!result.is_wrong()) return "";
+  if (replay::uses_service(module, kernel, CUPORT_HEAP_SYMBOL))
+    return "it uses addresses in the heap";
+  return std::ranges::any_of(kernel.memory.types, has_virtual_methods)
+             ? "it reaches objects with virtual methods"
+             : "";
+}
+
 } // namespace
 
 struct Verifier::State {
@@ -69,16 +86,28 @@ struct Verifier::State {
 
   replay::Result check(recording::Launch& launch, const replay::Subject& subject,
                        const KernelTable& kernel_table, double seconds_taken) {
-    const bool is_cuda = report.reference.kind == recording::ReferenceKind::Cuda;
-    if (is_cuda && subject.kernel != nullptr)
-      if (auto obstacle = names::adopt_nvcc_arguments(launch.arguments, *subject.kernel))
-        return {std::move(*obstacle)};
-    replay::Result result = replayer.check(launch, subject, kernel_table.modules(),
-                                           kernel_table.matcher(), seconds_taken);
-    if (is_cuda && result.may_exchange_functions)
-      return {"it is given or stores pointers to functions, and real CUDA's mean nothing to the "
-              "translation; use --reference cpu"};
-    return result;
+    if (const auto heap = replay::contended_heap(launch, subject, kernel_table.modules())) {
+      replay::leave_out(launch, *heap);
+      const std::string note =
+          "what '" + subject.kernel->source_name +
+          "' leaves in the heap is not compared, since several threads allocate or free";
+      if (std::ranges::count(report.notes, note) == 0) report.notes.push_back(note);
+    }
+    const auto run = [&] {
+      return replayer.check(launch, subject, kernel_table.modules(), kernel_table.matcher(),
+                            seconds_taken);
+    };
+    if (report.reference.kind != recording::ReferenceKind::Cuda || subject.kernel == nullptr)
+      return run();
+    const module::Module& module = kernel_table.modules()[subject.module];
+    if (replay::uses_service(module, *subject.kernel, CUPORT_LAUNCH_LIST_SYMBOL))
+      return {"it launches kernels, which real CUDA does not let be recorded; use --reference cpu"};
+    if (auto obstacle = names::adopt_nvcc_arguments(launch.arguments, *subject.kernel))
+      return {std::move(*obstacle)};
+    replay::Result result = run();
+    const std::string cause = what_only_cuda_knows(module, *subject.kernel, result);
+    if (cause.empty()) return result;
+    return {cause + ", and real CUDA's mean nothing to the translation; use --reference cpu"};
   }
 
   Report check(recording::Source& source, KernelTable& kernel_table, Activity& activity,

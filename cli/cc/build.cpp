@@ -15,6 +15,7 @@
 #include "translator/frontend/preprocess.h"
 #include "translator/host/writer.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <iostream>
@@ -40,7 +41,9 @@ public:
     case Goal::Dependencies: return status(for_each_source(&Build::preprocess));
     case Goal::Objects: return status(for_each_source(&Build::compile_to_output));
     case Goal::HostSource: return status(for_each_source(&Build::write_host_source));
-    case Goal::ModuleFile: return status(for_each_source(&Build::write_module_file));
+    case Goal::ModuleFile:
+      return status(has_sources() ? for_each_source(&Build::write_module_file)
+                                  : link_module_file());
     case Goal::DeviceLink: return status(device_link());
     case Goal::Archive: return status(archive());
     default: return link_and_run();
@@ -72,6 +75,11 @@ private:
     if (run_program(command_for(draft.path())) != 0) return false;
     draft.keep();
     return true;
+  }
+
+  bool has_sources() const {
+    return std::ranges::any_of(
+        inputs_, [](const Input& input) { return input.language != Language::Binary; });
   }
 
   bool for_each_source(bool (Build::*step)(const Input&)) {
@@ -242,6 +250,7 @@ private:
     set_current_source("cuport-cc");
     link::Linker linker;
     if (!request_.dry_run) add_device_code(request_, objects, linker);
+    if (request_.goal == Goal::ModuleFile) linker.finish_all();
     link::Result result = linker.link(translate_options());
     bool is_fine = report(result.duplicates);
     for (const link::LinkedUnit& unit : result.units) is_fine = report(unit.translation) && is_fine;
@@ -262,6 +271,20 @@ private:
     const std::optional<Words> objects = compile_all(output);
     const auto units = objects ? link_device_code(*objects) : std::nullopt;
     return units && assemble(modules_as_assembly(*units), output);
+  }
+
+  bool link_module_file() {
+    const std::string output = output_or("a_dlink" + request_.module_extension);
+    if (!announce({"link", "-o", output})) return true;
+    auto units = link_device_code(request_.inputs);
+    if (!units) return false;
+    std::erase_if(*units, [](const auto& unit) { return unit.translation.module.kernels.empty(); });
+    if (units->size() != 1)
+      throw UsageError(
+          "a module takes its kernels from one object that was compiled with -dc, but " +
+          std::to_string(units->size()) + " of these have kernels");
+    write_file(output, module::to_module_file(units->front().translation.module));
+    return true;
   }
 
   // Most programs need no object for this.

@@ -17,8 +17,8 @@ namespace cuport::driver {
 namespace {
 
 // The libraries that come only as an archive, whose name ends in _static.
-constexpr std::array kArchives = {"-lcufft",    "-lcurand",    "-lcusolver",
-                                  "-lcusparse", "-lnvidia-ml", "-lnvrtc"};
+constexpr std::array kArchives = {"-lcufft",     "-lcurand", "-lcusolver", "-lcusparse",
+                                  "-lnvidia-ml", "-lnvrtc",  "-lnvJitLink"};
 
 // -ccbin names a compiler, or the folder that holds g++.
 std::string host_compiler(const Request& request) {

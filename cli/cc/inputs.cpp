@@ -54,7 +54,8 @@ void check_count(const std::vector<Input>& inputs, const Request& request) {
                                request.goal == Goal::ModuleFile ||
                                request.goal == Goal::Preprocessed ||
                                request.goal == Goal::Dependencies;
-  if (one_output_each && sources == 0) throw UsageError("none of the files is a source");
+  if (one_output_each && sources == 0 && request.goal != Goal::ModuleFile)
+    throw UsageError("none of the files is a source");
   if (one_output_each && sources > 1 && !request.output.empty())
     throw UsageError("-o names one file, but each source makes its own; leave it out or use -odir");
 }

@@ -138,3 +138,16 @@ nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
   return nvrtcGetPTXSize(program, size);
 }
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* image) { return nvrtcGetPTX(program, image); }
+
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* size) {
+  if (!program) return NVRTC_ERROR_INVALID_PROGRAM;
+  if (!size) return NVRTC_ERROR_INVALID_INPUT;
+  *size = program->compiled ? program->compiled->object.size() : 0;
+  return NVRTC_SUCCESS;
+}
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* object) {
+  if (!program) return NVRTC_ERROR_INVALID_PROGRAM;
+  if (!object) return NVRTC_ERROR_INVALID_INPUT;
+  if (program->compiled) std::ranges::copy(program->compiled->object, object);
+  return NVRTC_SUCCESS;
+}

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 namespace cuport::rtc {
 namespace {
@@ -36,6 +37,10 @@ std::string_view name_of(std::string_view option) {
 bool asks_for_device_default(const std::string& option) {
   return name_of(option) == "default-device" ||
          name_of(option) == "device-as-default-execution-space";
+}
+
+bool asks_for_object(const std::string& option) {
+  return name_of(option) == "dlto" || name_of(option) == "dlink-time-opt";
 }
 
 std::optional<std::string> find_compiler(const fs::path& header) {
@@ -94,10 +99,17 @@ void write_headers(const Source& source, const fs::path& folder) {
   }
 }
 
+Compiled run(support::Command command, const char* goal, const std::string& output) {
+  command.words.insert(command.words.end(), {goal, "-o", output});
+  const auto [status, log] = support::run_for_output(command, true);
+  if (status.ok()) return {NVRTC_SUCCESS, log, support::read_file(output)};
+  return {status.code == 2 ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION, log};
+}
+
 Compiled run_compiler(const std::string& compiler, const Source& source,
                       const std::vector<std::string>& options) {
   const support::TemporaryFolder folder;
-  const std::string path = folder.file("program.cu"), image = folder.file("program.ptx");
+  const std::string path = folder.file("program.cu");
   write_headers(source, folder.file("include"));
   support::write_file(path, text_of(source, std::ranges::any_of(options, asks_for_device_default)));
 
@@ -108,30 +120,51 @@ Compiled run_compiler(const std::string& compiler, const Source& source,
       command.words.push_back(option);
   if (!support::variable("CUPORT_REFERENCE_LIBRARY").empty())
     command.words.emplace_back("--cuport-reference");
-  command.words.insert(command.words.end(), {"-I" + (beside.empty() ? "." : beside.string()),
-                                             "-ptx", path, "-o", image});
-  const auto [status, log] = support::run_for_output(command, true);
-  if (!status.ok())
-    return {status.code == 2 ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION, log};
-
-  Compiled compiled{NVRTC_SUCCESS, log, support::read_file(image)};
+  command.words.insert(command.words.end(),
+                       {"-I" + (beside.empty() ? "." : beside.string()), path});
+  if (std::ranges::any_of(options, asks_for_object)) {
+    if (!source.name_expressions.empty())
+      throw std::runtime_error("name expressions do not work with -dlto; use extern \"C\"");
+    Compiled compiled = run(command, "-dc", folder.file("program.o"));
+    compiled.object = std::exchange(compiled.image, {});
+    return compiled;
+  }
+  Compiled compiled = run(command, "-ptx", folder.file("program.ptx"));
+  if (compiled.result != NVRTC_SUCCESS) return compiled;
   const module::Module module = module::from_module_file(compiled.image.c_str());
   for (std::size_t index = 0; index < source.name_expressions.size(); ++index)
     compiled.lowered_names[source.name_expressions[index]] = lowered_name(module, index);
   return compiled;
 }
 
+template <class Work> Compiled with_compiler(const std::string& header, const Work& work) {
+  try {
+    const std::optional<std::string> compiler = find_compiler(header);
+    if (!compiler) throw std::runtime_error("NVRTC needs cuport-cc, which is not on the PATH");
+    return work(*compiler);
+  } catch (const std::runtime_error& error) {
+    return {NVRTC_ERROR_COMPILATION, "cuport: " + std::string(error.what()) + '\n'};
+  }
+}
+
 } // namespace
 
 Compiled compile(const Source& source, const std::vector<std::string>& options,
                  const std::string& header) {
-  try {
-    const std::optional<std::string> compiler = find_compiler(header);
-    if (!compiler) throw std::runtime_error("NVRTC needs cuport-cc, which is not on the PATH");
-    return run_compiler(*compiler, source, options);
-  } catch (const std::runtime_error& error) {
-    return {NVRTC_ERROR_COMPILATION, "cuport: " + std::string(error.what()) + '\n'};
-  }
+  return with_compiler(
+      header, [&](const std::string& compiler) { return run_compiler(compiler, source, options); });
+}
+
+Compiled link(const std::vector<std::string>& objects, const std::string& header) {
+  return with_compiler(header, [&](const std::string& compiler) {
+    const support::TemporaryFolder folder;
+    support::Command command{{compiler}};
+    for (const std::string& object : objects) {
+      command.words.push_back(folder.file(std::to_string(command.words.size()) + ".o"));
+      support::write_file(command.words.back(), object);
+    }
+    return run(command, "-cubin", folder.file("linked.cubin"));
+  });
 }
 
 } // namespace cuport::rtc

@@ -148,6 +148,7 @@ std::string compile(const std::vector<std::string_view>& bitcode, const ImageSet
   const Processor processor(settings.any_processor);
   processor.adopt(code);
   Unit unit = keep_only_kernels(code);
+  number_classes(code);
   // Host code may copy a function's address from a variable that no kernel names.
   number_functions(code);
   processor.run_passes(code, "globaldce");

@@ -1,6 +1,7 @@
 // Clang's code generator over the device side of a source.
 //
 // It runs only when the parse has ended, because nvcc's dialect is mended in the finished tree.
+#include "module/kernel_number.h"
 #include "reference/compile/compile.h"
 #include "reference/compile/passes.h"
 #include "translator/frontend/clang_session.h"
@@ -9,6 +10,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -130,6 +132,34 @@ void label(clang::CodeGenerator& generator, const frontend::SourceOptions& sourc
   }
 }
 
+// Kernels and classes are known by their names, and by their source if no other can name them.
+void identify(clang::CodeGenerator& generator, const clang::SourceManager& sources) {
+  llvm::Module& code = *generator.GetModule();
+  const std::string file =
+      sources.getBufferName(sources.getLocForStartOfFile(sources.getMainFileID())).str();
+  for (llvm::GlobalVariable& table : code.globals())
+    if (llvm::StringRef name = table.getName(); name.consume_front("_ZTV"))
+      table.addAttribute(kClassAttribute,
+                         (table.hasLocalLinkage() ? file : "") + "_ZTS" + name.str());
+  for (llvm::Function& function : code) {
+    const auto* kernel = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+        generator.GetDeclForMangledName(function.getName()));
+    if (!kernel || !kernel->hasAttr<clang::CUDAGlobalAttr>()) continue;
+    const std::uint64_t number =
+        module::kernel_number(function.getName().str(), kernel->isExternallyVisible() ? "" : file);
+    function.replaceNonMetadataUsesWith(llvm::ConstantExpr::getIntToPtr(
+        Builder(code.getContext()).getInt64(number), function.getType()));
+  }
+}
+
+// No source calls it, so it must be asked for.
+llvm::Function& request_add_launch(clang::CodeGenerator& generator, clang::ASTContext& context) {
+  const auto* function = context.getTranslationUnitDecl()
+                             ->lookup(&context.Idents.get("__cuport_add_launch"))
+                             .find_first<clang::FunctionDecl>();
+  return *llvm::cast<llvm::Function>(generator.GetAddrOfGlobal(function, false));
+}
+
 // Names and linkages as -rdc needs them. Clang exports a static variable that host code names, and
 // keeps an explicit instantiation to itself.
 void prepare_for_linking(clang::CodeGenerator& generator, const std::string& private_prefix) {
@@ -156,6 +186,7 @@ std::string bitcode_of(clang::CompilerInstance& compiler, const Events& events,
   options.OptimizationLevel = 2;
   options.setInlining(clang::CodeGenOptions::NormalInlining);
   options.DisableLifetimeMarkers = true;
+  options.DiscardValueNames = false; // For number_classes.
 
   FirstError error;
   clang::DiagnosticsEngine diagnostics(compiler.getDiagnostics().getDiagnosticIDs(),
@@ -167,11 +198,14 @@ std::string bitcode_of(clang::CompilerInstance& compiler, const Events& events,
       compiler.getPreprocessorOpts(), options, llvm_context));
   generator->Initialize(context);
   for (const auto& event : events) event(*generator);
+  llvm::Function& add_launch = request_add_launch(*generator, context);
   generator->HandleTranslationUnit(context);
   if (!generator->GetModule())
     throw CompileError("Clang cannot generate its code: " + error.text.str().str());
 
   label(*generator, source, settings);
+  identify(*generator, compiler.getSourceManager());
+  write_launches_down(add_launch);
   if (source.relocatable) prepare_for_linking(*generator, frontend::private_prefix(source));
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);

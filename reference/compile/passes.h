@@ -16,6 +16,8 @@ namespace cuport::reference {
 
 // The attribute of a kernel's function. Its value is the symbol that the host registers.
 constexpr llvm::StringLiteral kKernelAttribute = "cuport-kernel";
+// Of a table of virtual methods. Its value names the class among those of all sources.
+constexpr llvm::StringLiteral kClassAttribute = "cuport-class";
 // On volatile accesses in cuport's own headers, which do not count on warps that run in step.
 constexpr llvm::StringLiteral kLibraryAccess = "cuport.library";
 
@@ -52,6 +54,8 @@ struct Unit {
   std::vector<Variable> variables;
 };
 
+void write_launches_down(llvm::Function& add_launch); // In each source, before the link.
+void number_classes(llvm::Module& code);
 void replace_ptx(llvm::Module& code);
 void follow_cuda_arithmetic(llvm::Module& code);
 void poison_private_memory(llvm::Module& code);

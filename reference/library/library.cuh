@@ -16,6 +16,7 @@ extern "C" __device__ cuport_abi::Thread* cuport_reference_self();
 #include "memory.cuh"
 #include "packed.cuh"
 #include "rounding.cuh"
+#include "runtime.cuh"
 #include "textures.cuh"
 #include "threads.cuh"
 

@@ -5,6 +5,7 @@
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/pool.h"
 #include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/streams/events.h"
 #include "runtime_shim/streams/executable_graph.h"
 #include "runtime_shim/streams/stream.h"
@@ -67,7 +68,10 @@ cudaError_t cudaRuntimeGetVersion(int* version) {
   return guarded([&] { deref(version) = CUDART_VERSION; });
 }
 
-cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
+// Programs ask for this one before they use the conditional nodes of CUDA 12.8.
+cudaError_t cudaDriverGetVersion(int* version) {
+  return guarded([&] { deref(version) = 12080; });
+}
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return guarded([&] {
@@ -156,6 +160,8 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return guarded([&] {
     const bool is_fixed = limit == cudaLimitMallocHeapSize && has_heap(current_device());
     require(!is_fixed || value == limit_value(limit));
+    if (limit == cudaLimitPersistingL2CacheSize && value != 0 && observer)
+      observer->label_run("hints for L2");
     limit_value(limit) = value;
   });
 }

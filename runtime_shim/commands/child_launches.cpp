@@ -1,6 +1,7 @@
 #include "runtime_shim/commands/child_launches.h"
 
 #include "runtime_shim/base/lock.h"
+#include "runtime_shim/commands/reference.h"
 #include "runtime_shim/commands/transfer.h"
 #include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/memory/synchronize.h"
@@ -59,9 +60,27 @@ std::list<Child> take_children(LoadedKernel& parent, Queue& queue) {
   return children;
 }
 
-void run_child(Child& child, Device& device, const RunLaunch& run) {
+void run_transfer(const Child& child, Queue& queue) {
+  CuportTransfer transfer{};
+  require(child.arguments.size() == sizeof transfer, cudaErrorLaunchFailure);
+  std::memcpy(&transfer, child.arguments.data(), sizeof transfer);
+  const bool copies = child.launch.kernel == kCuportCopy;
+  if (!find_place(transfer.to) || (copies && !find_place(transfer.from)))
+    throw Error(cudaErrorIllegalAddress, "a kernel asked for a copy or a fill of memory that is "
+                                         "not global memory");
+  const Strided to = {transfer.to, transfer.to_pitch}, from = {transfer.from, transfer.from_pitch};
+  const cudaExtent extent = {transfer.width, transfer.height, 1};
+  if (copies)
+    Copy(to, from, extent, cudaMemcpyDefault, Call::Asynchronous).run(queue);
+  else
+    Fill(to, static_cast<int>(transfer.value), extent, Call::Asynchronous).run(queue);
+}
+
+void run_child(Child& child, Queue& queue, const RunLaunch& run) {
+  if (child.launch.kernel == kCuportCopy || child.launch.kernel == kCuportFill)
+    return run_transfer(child, queue);
   const void* const stub = numbered_stub(*child.parents_unit, child.launch.kernel);
-  const LoadedKernel& kernel = load_kernel(device, stub);
+  const LoadedKernel& kernel = load_with_sizes(queue.device(), stub);
   std::vector<void*> arguments;
   std::size_t offset = 0;
   for (const std::size_t size : kernel.argument_sizes) {
@@ -107,7 +126,7 @@ void run_with_children(LoadedKernel& parent, Queue& queue, const std::function<v
   while (!children.empty()) {
     Child child = std::move(children.front());
     children.pop_front();
-    if (!is_empty(child.launch)) run_child(child, queue.device(), run);
+    if (!is_empty(child.launch)) run_child(child, queue, run);
   }
   // The next parent may be in another stream, and must find the list empty.
   synchronize(queue);

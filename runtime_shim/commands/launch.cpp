@@ -258,9 +258,8 @@ private:
 };
 
 LoadedKernel& launchable(Device& device, const void* stub, const LaunchShape& shape) {
-  LoadedKernel& kernel = load_kernel(device, stub);
+  LoadedKernel& kernel = load_with_sizes(device, stub);
   check_shape(kernel, shape);
-  if (device.capabilities().quirks.runs_cuda) kernel.argument_sizes = sizes_on_reference(kernel);
   return kernel;
 }
 
@@ -272,9 +271,9 @@ Launch::Launch(Device& device, const void* stub, const LaunchShape& shape, void*
 
 void Launch::run(Queue& queue) const {
   if (kernel_.grid_barrier) prepare_grid_barrier(kernel_, *kernel_.grid_barrier, shape_, queue);
-  if (kernel_.device().capabilities().quirks.runs_cuda)
-    return launch_on_reference(kernel_, shape_, arguments(), queue);
   const auto start = [&] {
+    if (kernel_.device().capabilities().quirks.runs_cuda)
+      return launch_on_reference(kernel_, shape_, arguments(), queue);
     const ObservedScope scope(Observer::Of::Kernel, kernel_.kernel().symbol);
     Dispatch(kernel_, shape_, values_, queue).run();
   };

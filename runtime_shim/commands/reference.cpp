@@ -1,10 +1,12 @@
 #include "runtime_shim/commands/reference.h"
 
+#include "module/serialize.h"
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/submission.h"
 #include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/opencl/reference_driver.h"
 #include "runtime_shim/textures/device_state.h"
+#include "support/never_destroyed.h"
 
 #include <cuda_runtime_api.h>
 
@@ -91,16 +93,33 @@ std::vector<reference::VariableFacts> variables_of(Device& device, Unit& unit) {
   return all;
 }
 
+// `cuport verify` finds the other modules in the program's files.
+std::string_view translation_to_record(Unit& unit) {
+  if (unit.is_embedded()) return {};
+  std::string& bytes = support::never_destroyed<std::map<const Unit*, std::string>>()[&unit];
+  if (bytes.empty()) {
+    module::Module bare = unit.module();
+    bare.reference.clear();
+    bytes = module::serialize(bare);
+  }
+  return bytes;
+}
+
 } // namespace
 
-std::vector<std::size_t> sizes_on_reference(LoadedKernel& kernel) {
+LoadedKernel& load_with_sizes(Device& device, const void* stub) {
+  LoadedKernel& kernel = load_kernel(device, stub);
+  if (!device.capabilities().quirks.runs_cuda) return kernel;
   const module::Module& module = kernel.unit().module();
-  const std::vector variables = variables_of(kernel.device(), kernel.unit());
-  const std::span sizes = reference_library()->parameter_sizes({.image = module.reference,
-                                                                .source_file = module.source_file,
-                                                                .symbol = kernel.kernel().symbol,
-                                                                .variables = variables});
-  return {sizes.begin(), sizes.end()};
+  const std::vector variables = variables_of(device, kernel.unit());
+  const std::span sizes =
+      reference_library()->parameter_sizes({.image = module.reference,
+                                            .source_file = module.source_file,
+                                            .symbol = kernel.kernel().symbol,
+                                            .variables = variables,
+                                            .loaded_module = translation_to_record(kernel.unit())});
+  kernel.argument_sizes.assign(sizes.begin(), sizes.end());
+  return kernel;
 }
 
 void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape,
@@ -118,7 +137,7 @@ void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape,
   const cudaError_t error = reference_library()->launch(
       {queue.handle(), queue.log.buffer(queue.device()), module.reference, module.source_file,
        kernel.kernel().symbol, title.c_str(), narrow(shape.grid), narrow(shape.block),
-       shape.dynamic_shared, addresses.data(), variables},
+       shape.dynamic_shared, addresses.data(), variables, translation_to_record(kernel.unit())},
       ProgramMemory());
   require(error == cudaSuccess, error);
   queue.log.written_by(queue.mark());

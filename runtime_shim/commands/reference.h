@@ -7,8 +7,9 @@
 
 namespace cuport::runtime {
 
-// Of the kernel's arguments. The reference also runs kernels that were not translated.
-std::vector<std::size_t> sizes_on_reference(LoadedKernel& kernel);
+// As load_kernel. The reference also runs kernels that were not translated, so there it is asked
+// for the sizes of the arguments.
+LoadedKernel& load_with_sizes(Device& device, const void* stub);
 void launch_on_reference(LoadedKernel& kernel, const LaunchShape& shape,
                          std::span<const std::span<const std::byte>> arguments, Queue& queue);
 int call_on_reference(const reference::RoutineCall& call, Queue& queue);

@@ -96,6 +96,22 @@ CUresult CUPORT_IN_STREAM(cuMemAllocAsync, (CUdeviceptr* pointer, size_t size, C
 CUresult CUPORT_IN_STREAM(cuMemFreeAsync, (CUdeviceptr pointer, CUstream stream));
 CUresult CUPORT_IN_STREAM(cuMemPrefetchAsync, (CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream));
 
+// Virtual memory
+CUresult cuMemGetAllocationGranularity(size_t* granularity, const CUmemAllocationProp* properties, CUmemAllocationGranularity_flags kind);
+CUresult cuMemAddressReserve(CUdeviceptr* start, size_t size, size_t alignment, CUdeviceptr wanted, unsigned long long flags);
+CUresult cuMemAddressFree(CUdeviceptr start, size_t size);
+CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CUmemAllocationProp* properties, unsigned long long flags);
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle);
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties, CUmemGenericAllocationHandle handle);
+CUresult cuMemMap(CUdeviceptr start, size_t size, size_t offset, CUmemGenericAllocationHandle handle, unsigned long long flags);
+CUresult cuMemUnmap(CUdeviceptr start, size_t size);
+CUresult cuMemSetAccess(CUdeviceptr start, size_t size, const CUmemAccessDesc* accesses, size_t count);
+
+// These always fail: neither processes nor devices can share memory.
+CUresult cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType type, unsigned long long flags);
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* shareable, CUmemAllocationHandleType type);
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
+
 // Copies and fills. Each has a second form that ends in Async, and takes a stream last.
 #define CUPORT_TRANSFER(name, ...)                                                                 \
   CUresult CUPORT_IN_STREAM(name, (__VA_ARGS__));                                                  \

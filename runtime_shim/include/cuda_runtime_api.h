@@ -109,9 +109,9 @@ cudaError_t CUPORT_IN_STREAM(cudaStreamAttachMemAsync, (cudaStream_t stream, voi
 
 // Copies and fills
 cudaError_t CUPORT_IN_STREAM(cudaMemcpy, (void* to, const void* from, size_t size, cudaMemcpyKind kind));
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpyAsync, (void* to, const void* from, size_t size, cudaMemcpyKind kind, CUPORT_STREAM));
+CUPORT_ON_DEVICE_BY(__cuport_device_copy) cudaError_t CUPORT_IN_STREAM(cudaMemcpyAsync, (void* to, const void* from, size_t size, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpy2D, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind));
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpy2DAsync, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind, CUPORT_STREAM));
+CUPORT_ON_DEVICE_BY(__cuport_device_copy_rows) cudaError_t CUPORT_IN_STREAM(cudaMemcpy2DAsync, (void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpy3D, (const cudaMemcpy3DParms* copy));
 CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemcpy3DAsync, (const cudaMemcpy3DParms* copy, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyPeer, (void* to, int to_device, const void* from, int from_device, size_t size));
@@ -123,9 +123,9 @@ cudaError_t CUPORT_IN_STREAM(cudaMemcpyToSymbolAsync, (const void* symbol, const
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyFromSymbol, (void* to, const void* symbol, size_t size, size_t offset CUPORT_DEFAULT(0), cudaMemcpyKind kind CUPORT_DEFAULT(cudaMemcpyDeviceToHost)));
 cudaError_t CUPORT_IN_STREAM(cudaMemcpyFromSymbolAsync, (void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemset, (void* to, int value, size_t size));
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemsetAsync, (void* to, int value, size_t size, CUPORT_STREAM));
+CUPORT_ON_DEVICE_BY(__cuport_device_fill) cudaError_t CUPORT_IN_STREAM(cudaMemsetAsync, (void* to, int value, size_t size, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemset2D, (void* to, size_t pitch, int value, size_t width, size_t height));
-CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemset2DAsync, (void* to, size_t pitch, int value, size_t width, size_t height, CUPORT_STREAM));
+CUPORT_ON_DEVICE_BY(__cuport_device_fill_rows) cudaError_t CUPORT_IN_STREAM(cudaMemset2DAsync, (void* to, size_t pitch, int value, size_t width, size_t height, CUPORT_STREAM));
 cudaError_t CUPORT_IN_STREAM(cudaMemset3D, (cudaPitchedPtr to, int value, cudaExtent extent));
 CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaMemset3DAsync, (cudaPitchedPtr to, int value, cudaExtent extent, CUPORT_STREAM));
 
@@ -169,6 +169,13 @@ CUPORT_ALSO_ON_DEVICE cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorW
 // What the compiler makes of `kernel<<<...>>>` and of a __managed__ variable in host code
 __host__ __device__ unsigned CUPORT_IN_STREAM(__cudaPushCallConfiguration, (dim3 grid, dim3 block, size_t shared_bytes CUPORT_DEFAULT(0), CUPORT_STREAM));
 void* __cuportManagedAddress(void* shadow);
+
+// These always fail: processes cannot share a device's memory or events.
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* pointer);
+cudaError_t cudaIpcOpenMemHandle(void** pointer, cudaIpcMemHandle_t handle, unsigned flags);
+cudaError_t cudaIpcCloseMemHandle(void* pointer);
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t* handle, cudaEvent_t event);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t* event, cudaIpcEventHandle_t handle);
 
 // clang-format on
 

@@ -1,6 +1,7 @@
 // Compiles CUDA source while a program runs, by running cuport-cc. Valid C and C++.
 //
-// The "PTX" and the "cubin" are both cuport's own module, which cuModuleLoadData takes.
+// The "PTX" and the "cubin" are both cuport's own module, which cuModuleLoadData takes. The "LTO
+// IR" is an object file, which nvJitLink takes.
 #ifndef __NVRTC_H__
 #define __NVRTC_H__
 
@@ -40,6 +41,8 @@ nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t* size);
 nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* image);
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size);
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* image);
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* size);
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* object);
 nvrtcResult __cuportCompileProgram(nvrtcProgram program, int count, const char* const* options, const char* header);
 
 // clang-format on

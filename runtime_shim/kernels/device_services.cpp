@@ -49,7 +49,12 @@ AllocationPointer make_launch_list(Device& device) {
 } // namespace
 
 std::optional<std::size_t> service_variable(const KernelName& name, std::string_view symbol) {
-  if (name.kernel->forms.empty()) return std::nullopt;
+  // Only the CPU reference runs a kernel that was not translated, which may reach any of them.
+  if (name.kernel->forms.empty()) {
+    const std::vector<module::Variable>& all = name.unit->module().variables;
+    const auto found = std::ranges::find(all, symbol, &module::Variable::symbol);
+    return found == all.end() ? std::nullopt : std::optional<std::size_t>(found - all.begin());
+  }
   for (const module::Parameter& parameter : name.kernel->forms.front().parameters)
     if (parameter.kind == module::ParameterKind::Variable &&
         name.unit->module().variables[parameter.index].symbol == symbol)

@@ -31,7 +31,7 @@ std::pair<int, int> resident_threads_and_blocks(const Capabilities& device) {
 }
 
 void describe_execution(const Capabilities& device, cudaDeviceProp& p) {
-  const auto architecture = static_cast<int>(program_architecture());
+  const auto architecture = static_cast<int>(program_architecture(device.nvidia_architecture * 10));
   p.major = architecture / 100;
   p.minor = architecture / 10 % 10;
   p.multiProcessorCount = clamped(device.compute_units);
@@ -59,6 +59,9 @@ void describe_memory(const Capabilities& device, cudaDeviceProp& p) {
   p.sharedMemPerMultiprocessor = p.sharedMemPerBlockOptin + p.reservedSharedMemPerBlock;
   p.ECCEnabled = device.error_correction;
   p.l2CacheSize = clamped(l2_bytes_of(device));
+  // The calls that these limit are hints, and change nothing.
+  p.persistingL2CacheMaxSize = p.l2CacheSize;
+  p.accessPolicyMaxWindowSize = INT_MAX;
   p.globalL1CacheSupported = p.localL1CacheSupported = device.cache_bytes != 0;
   p.integrated = device.unified_memory;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.managedMemory = 1;
@@ -137,6 +140,7 @@ int attribute_of(const Capabilities& device, int attribute) {
   case cudaDevAttr##name: return clamped(p.field);
 #include "runtime_shim/kernels/device_attributes.inc"
 #undef ATTRIBUTE
+  case cudaDevAttrMemoryPoolSupportedHandleTypes: return 0;
   default: throw Error(cudaErrorInvalidValue);
   }
 }

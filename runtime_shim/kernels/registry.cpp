@@ -181,11 +181,12 @@ VariableName definition_of(Unit& unit, std::size_t index) {
                                       : find_variable(shadow->second);
 }
 
-unsigned program_architecture() {
+unsigned program_architecture(unsigned native) {
   unsigned highest = 0;
   for (Unit& unit : support::never_destroyed<Registry>().units)
     if (unit.is_embedded()) highest = std::max(highest, unit.module().architecture);
-  return highest != 0 ? highest : module::kDefaultArchitecture;
+  if (highest != 0) return highest;
+  return native != 0 ? native : module::kDefaultArchitecture;
 }
 
 } // namespace cuport::runtime

@@ -66,7 +66,8 @@ bool is_registered_variable(const void* shadow);
 // This is the definition that counts.
 VariableName definition_of(Unit& unit, std::size_t index);
 
-// The value of __CUDA_ARCH__ that the program was compiled with.
-unsigned program_architecture();
+// The value of __CUDA_ARCH__ that the program was compiled with. For a program with no kernels of
+// its own it is `native`, unless that is 0.
+unsigned program_architecture(unsigned native);
 
 } // namespace cuport::runtime

@@ -49,7 +49,7 @@ Whole first_sample() {
 }
 
 // What samples/version2.rec holds.
-Whole sample() {
+Whole second_sample() {
   Whole whole = first_sample();
   whole.launches[0].printed = {{Variation::Repeat, {"a\n", "b"}}, {Variation::Poison, {"c"}}};
   whole.launches[0].watch = {
@@ -58,6 +58,15 @@ Whole sample() {
       {{0x1004, 4, 9, true}}};
   whole.launches[0].exposed = {0x1000};
   whole.end.host_written = {0x1000, 0x2000};
+  return whole;
+}
+
+// What samples/version3.rec holds.
+Whole sample() {
+  Whole whole = second_sample();
+  auto kernel = std::make_shared<Callee>(*whole.launches[0].callee);
+  kernel->module = "a loaded module";
+  whole.launches[0].callee = whole.end.tallies[0].callee = kernel;
   return whole;
 }
 
@@ -95,7 +104,11 @@ TEST(Recording, ReadsVersion1) {
   expect_sample(read_all(*open_file(SAMPLES "/version1.rec")), first_sample());
 }
 
-TEST(Recording, ReadsVersion2) { expect_sample(read_all(*open_file(SAMPLES "/version2.rec"))); }
+TEST(Recording, ReadsVersion2) {
+  expect_sample(read_all(*open_file(SAMPLES "/version2.rec")), second_sample());
+}
+
+TEST(Recording, ReadsVersion3) { expect_sample(read_all(*open_file(SAMPLES "/version3.rec"))); }
 
 TEST(Recording, NoticesAnyChangedByteAndAnyCut) {
   const std::string good = stored(sample());
@@ -116,7 +129,7 @@ TEST(Recording, SaysWhatIsWrong) {
   };
   expect_error("", "is empty");
   expect_error("#include <stdio.h>", "was not made by 'cuport verify --record'");
-  expect_error(std::string(good).replace(8, 1, "\3"), "has format 3");
+  expect_error(std::string(good).replace(8, 1, "\4"), "has format 4");
   expect_error(good.substr(0, 500), "cut short after 500 bytes");
   expect_error(std::string(good).erase(300, 1), "is damaged");
   EXPECT_THROW(open_file("/no/such.rec"), std::system_error);

@@ -298,6 +298,25 @@ SOURCE
   expect 3 "NVIDIA's machine code" ./a.out a.out
   echo '.version 8.0' >foreign.ptx
   expect 3 "NVIDIA's PTX" ./a.out foreign.ptx
+
+  echo '__global__ void other() {}' >other.cu
+  cuport-cc -dc kernel.cu other.cu
+  cuport-cc -cubin kernel.o -o linked.cubin
+  expect 0 'answer 42' ./a.out linked.cubin
+  expect 2 '2 of these have kernels' cuport-cc -cubin kernel.o other.o
+}
+
+test_a_program_may_have_the_drivers_names_and_calls_of_ipc() {
+  cat >own.c <<'SOURCE'
+#include <cuda_runtime.h>
+int (*cuInit)(unsigned);
+int main() {
+  cudaIpcMemHandle_t handle;
+  return cuInit || cudaIpcGetMemHandle(&handle, 0) != cudaErrorNotSupported;
+}
+SOURCE
+  cuport-cc own.c -lcuda
+  expect 0 'cudaIpcGetMemHandle is not supported' ./a.out
 }
 
 test_wrong_usage() {

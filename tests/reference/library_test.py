@@ -51,8 +51,7 @@ class Library(unittest.TestCase):
         self.assertLessEqual({"sinf", "__shfl_sync", "half_fma", "store"}, names)
         # Clang generates the code of its own built-ins, so only those go without.
         missing = {title.partition(":")[0] for title, found in has_body.items() if not found}
-        # So do the runtime's calls, which serve kernels that launch others.
-        others = {name for name in missing if not name.startswith(("__cuport_builtin_", "cuda"))}
+        others = {name for name in missing if not name.startswith("__cuport_builtin_")}
         self.assertEqual(others, {"__syncthreads"})
 
 

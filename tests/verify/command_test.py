@@ -14,7 +14,7 @@ SMALL = """
 #include <cstdio>
 __global__ void fill(int* out, int first) { out[threadIdx.x] = first + VALUE; }
 #ifdef LOST
-__device__ int widened(int n) { return (__int128)n * n >> 2; }
+__device__ int widened(int n) { _Complex int z = n; return __real__ (z * z); }
 __global__ void lost(int* out) { *out = widened(*out); }
 #endif
 int main(int argc, char**) {
@@ -26,6 +26,17 @@ int main(int argc, char**) {
 #endif
   cudaMemcpy(&value, out, sizeof value, cudaMemcpyDeviceToHost);
   printf("%d\\n", value);
+}
+"""
+
+PARENT = """
+__global__ void child(int* out, int value) { *out = value; }
+__global__ void parent(int* out) { child<<<1, 1>>>(out, 1234); }
+int main() {
+  int* out;
+  cudaMalloc(&out, sizeof(int));
+  parent<<<1, 1>>>(out);
+  return cudaDeviceSynchronize();
 }
 """
 
@@ -56,6 +67,14 @@ class Command(VerifyTest):
         self.assertIn("not translated", kernels["lost"]["obstacle"])
         idle = self.verify(0, source, "-DVALUE=2", "-DLOST=1", "--reference", "cpu").stdout
         self.assertIn("never launched, and not translated either: lost", idle)
+
+    def test_a_parent_is_checked_by_the_launches_that_it_makes(self) -> None:
+        source, edited = self.folder / "parent.cu", self.folder / "parent.cl"
+        source.write_text(PARENT)
+        run(CUPORT, "translate", source, "-o", edited)
+        edited.write_text(edited.read_text().replace("1234", "1235"))
+        kernels = self.kernels(1, source, "--reference", "cpu", "--kernels", edited)
+        self.assert_statuses(kernels, "match", parent="differs")
 
     def test_a_recording_needs_nothing_else(self) -> None:
         file = self.folder / "steps"

@@ -235,8 +235,7 @@ bool needs_link(const ir::Unit& unit) {
 std::string store(const Object& object) {
   module::Module module = object.module;
   module.variables = object.unit.variables;
-  const std::vector<ir::Kernel> none;
-  const std::vector<ir::Kernel>& kernels = object.waits ? object.unit.kernels : none;
+  const std::vector<ir::Kernel>& kernels = object.unit.kernels;
   for (const ir::Kernel& kernel : kernels) module.kernels.push_back(kernel.description);
   const std::string described = module::serialize(module);
   const auto least_lowering = static_cast<unsigned>(object.least_lowering);

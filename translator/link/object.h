@@ -2,7 +2,7 @@
 //
 // Address spaces and barriers are inferred over a whole kernel, so a kernel that reaches another
 // file's code cannot be translated before the link. Under -rdc an object therefore keeps the
-// frontend's IR: of the functions that other files may call, and of its kernels if any must wait.
+// frontend's IR: of the functions that other files may call, and of its kernels.
 // docs/contributing/stored-formats.md gives the format.
 #pragma once
 
@@ -22,7 +22,7 @@ struct Object {
   module::Module module; // Without the kernels and variables, which the unit has.
   bool contract = true;
   module::Lowering least_lowering = module::Lowering::AsWritten;
-  bool waits = false;     // Its module is made by the link. Otherwise its kernels are not stored.
+  bool waits = false;     // Its module is made by the link. Otherwise the object holds it too.
   std::string attachment; // The CPU reference's code, if that was asked for.
 
   // What reading has made.

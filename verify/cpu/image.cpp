@@ -50,7 +50,8 @@ Image& Image::of(const KernelCall& call) {
   return images.try_emplace(call.image.data(), call).first->second;
 }
 
-Image::Image(const KernelCall& call) : source_file_(call.source_file) {
+Image::Image(const KernelCall& call)
+    : source_file_(call.source_file), loaded_module_(call.loaded_module) {
   load(call.image);
   if (!contents_) return;
   for (const auto& own : std::span(contents_->variables, contents_->variable_count)) {
@@ -93,8 +94,8 @@ const LoadedKernel& Image::kernel(std::string_view symbol) {
   const auto [entry, is_new] = kernels_.try_emplace(symbol);
   LoadedKernel& kernel = entry->second;
   if (!is_new) return kernel;
-  kernel.callee = std::make_shared<recording::Callee>(
-      recording::Callee{recording::CalleeKind::Kernel, std::string(symbol), source_file_});
+  kernel.callee = std::make_shared<recording::Callee>(recording::Callee{
+      recording::CalleeKind::Kernel, std::string(symbol), source_file_, {}, loaded_module_});
   kernel.refusal = contents_ ? "Clang generated no code for it" : refusal_;
   if (!contents_) return kernel;
   for (const cuport_abi::Kernel& code : std::span(contents_->kernels, contents_->kernel_count)) {

@@ -40,7 +40,7 @@ public:
 private:
   void load(std::string_view bytes);
 
-  std::string source_file_, refusal_, wrongly_initialised_;
+  std::string source_file_, loaded_module_, refusal_, wrongly_initialised_;
   const cuport_abi::Image* contents_ = nullptr;
   std::vector<recording::Allocation> constants_;
   std::vector<std::size_t> positions_; // Of its variables, among the module's.

@@ -19,7 +19,7 @@ namespace cuport::recording::format {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "CUPORTRC";
-constexpr std::uint32_t kVersion = 2;
+constexpr std::uint32_t kVersion = 3;
 constexpr std::uint32_t kLargestPayload = 256 << 20;
 
 enum class Kind : std::uint64_t { Header = 1, Callee, Chunk, Forget, Launch, End, Status };
@@ -93,6 +93,9 @@ CUPORT_ADDED_IN_2(Launch, x.printed, x.watch, x.exposed)
 CUPORT_ADDED_IN_2(End, x.host_written)
 CUPORT_ADDED_IN_2(Status, x.seconds, x.seconds_left, x.host_written)
 #undef CUPORT_ADDED_IN_2
+
+inline auto added_in_3(AnyRecord /*record*/) { return std::tie(); }
+auto added_in_3(support::Is<Callee> auto& x) { return std::tie(x.module); }
 
 // The last value of each type of one byte that cannot take them all.
 constexpr bool last(bool) { return true; }

@@ -78,6 +78,7 @@ public:
       const auto get_all = [&](auto&... member) { (get(member), ...); };
       std::apply(get_all, format::members(value));
       if (reader_.version_ >= 2) std::apply(get_all, format::added_in_2(value));
+      if (reader_.version_ >= 3) std::apply(get_all, format::added_in_3(value));
     }
   }
   void get(ChunkPointer& chunk) {

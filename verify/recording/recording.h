@@ -44,6 +44,8 @@ struct Callee {
   // These two tell apart static kernels of one name. Either is empty where it is not known.
   std::string file;                    // The source that was compiled, not a header of it.
   std::vector<std::string> neighbours; // The symbols of all kernels in that source.
+  // The translation, as in Header, if the program has loaded its module while it ran.
+  std::string module;
 
   bool operator==(const Callee&) const = default;
 };

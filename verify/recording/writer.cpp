@@ -27,7 +27,8 @@ public:
         for (const auto& element : value) put(element);
     } else {
       std::apply([&](const auto&... member) { (put(member), ...); },
-                 std::tuple_cat(format::members(value), format::added_in_2(value)));
+                 std::tuple_cat(format::members(value), format::added_in_2(value),
+                                format::added_in_3(value)));
     }
   }
   void put(const ChunkPointer& chunk) { put(chunks_.number_of(*chunk)); }

@@ -1,6 +1,5 @@
 #include "verify/replay/plan.h"
 
-#include "runtime_shim/include/cuport/device_services.h"
 #include "verify/replay/builds.h"
 
 #include <cublas_api.h>
@@ -96,10 +95,6 @@ void check_arguments(const Launch& launch, const Subject& subject) {
         "programs from the same sources, with the same flags");
 }
 
-bool has_virtual_methods(const module::Type& type) {
-  return !type.fields.empty() && type.fields.front().name == module::kClassNumberField;
-}
-
 class Planner {
 public:
   Planner(const Launch& launch, const Subject& subject, std::span<const module::Module> modules,
@@ -111,12 +106,6 @@ public:
     check_arguments(launch_, subject_);
     const module::Kernel* kernel = subject_.kernel;
     MemoryUse memory = kernel != nullptr ? kernel->memory : memory_of(*subject_.routine, launch_);
-    if (std::ranges::any_of(memory.types, has_virtual_methods))
-      throw LaunchMismatch("it reaches objects with virtual methods, whose classes the original "
-                           "marks in another way");
-    for (const module::VariableUse& use : memory.variables)
-      if (modules_[subject_.module].variables[use.variable].symbol == CUPORT_HEAP_SYMBOL)
-        throw LaunchMismatch("it uses the heap, whose addresses differ from run to run");
     plan_.place.family = subject_.module;
     plan_.rule.accumulates = memory.accumulates;
     plan_.rule.is_coarse = kernel == nullptr && is_coarse(*subject_.routine, launch_);

@@ -5,6 +5,7 @@
 #include "verify/recording/time_limit.h"
 #include "verify/replay/builds.h"
 #include "verify/replay/function_numbers.h"
+#include "verify/replay/heap.h"
 #include "verify/replay/neighbours.h"
 #include "verify/replay/printed.h"
 #include "verify/replay/relocation.h"
@@ -214,6 +215,8 @@ private:
       has_strayed |= strays.bytes != 0;
       if (strays.bytes != 0 && overruns != nullptr) overruns->push_back(overrun_of(block, strays));
     }
+    if (const auto heap = contended_heap(launch_, subject_, modules_))
+      state[*heap] = launch_.regions[*heap].before;
     // What went past the guards may have hit anything.
     if (has_strayed) dismiss_worker();
     return state;

@@ -19,6 +19,10 @@ CUPORT_FORWARD(cuDeviceGetPCIBusId, (char* text, int length, CUdevice device),
 CUPORT_FORWARD(cuDeviceCanAccessPeer, (int* can_access, CUdevice device, CUdevice peer),
                cudaDeviceCanAccessPeer(can_access, device, peer))
 
+CUresult cuCtxEnablePeerAccess(CUcontext /*peer*/, unsigned /*flags*/) {
+  return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+}
+
 CUresult cuInit(unsigned flags) {
   int count = 0;
   return flags == 0 ? cuDeviceGetCount(&count) : CUDA_ERROR_INVALID_VALUE;
@@ -45,10 +49,13 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return driver_call([&] {
     const Capabilities& found = capabilities_of(device);
-    const bool is_absent = attribute == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED ||
-                           (attribute >= CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED &&
-                            attribute <= CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED);
-    deref(value) = is_absent ? 0 : attribute_of(found, attribute);
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: deref(value) = 1; break;
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED: deref(value) = 0; break;
+    default: deref(value) = attribute_of(found, attribute);
+    }
   });
 }
 

@@ -69,7 +69,11 @@ void add_to_link(CUlinkState state, const void* image) {
 }
 
 template <class T> const T& by_symbol(const std::vector<T>& all, const char* name) {
-  const auto found = std::ranges::find(all, std::string_view(&deref(name)), &T::symbol);
+  const std::string plain = &deref(name);
+  auto found = std::ranges::find(all, plain, &T::symbol);
+  // NVIDIA's compilers leave the name of a static variable as it is written, where Clang marks it.
+  if (found == all.end())
+    found = std::ranges::find(all, "_ZL" + std::to_string(plain.size()) + plain, &T::symbol);
   require(found != all.end(), cudaErrorSymbolNotFound);
   return *found;
 }

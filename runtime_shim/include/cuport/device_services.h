@@ -39,3 +39,14 @@ struct CuportLaunch {
   unsigned shared_bytes, argument_bytes;
   unsigned is_tail, padding;
 };
+
+// A copy or a fill is written down as a launch of one of these, with a CuportTransfer for its
+// arguments. The numbers of kernels are odd.
+enum { kCuportCopy = 2, kCuportFill = 4 };
+
+struct CuportTransfer {
+  void* to;
+  const void* from; // Null for a fill.
+  unsigned long long to_pitch, from_pitch, width, height;
+  long long value, padding;
+};

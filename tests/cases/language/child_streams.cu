@@ -1,6 +1,4 @@
 // flags: -rdc=true
-// no reference: it cannot launch from a kernel
-// verify: 2 the CPU reference cannot run it
 // Children run in their streams' order, with their own children, and the tail launch after them all.
 #include "../check.h"
 

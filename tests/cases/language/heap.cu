@@ -1,4 +1,3 @@
-// verify: 2 it uses the heap
 // Kernels allocate, keep and free memory, up to cudaLimitMallocHeapSize.
 #include "../check.h"
 

@@ -1,4 +1,3 @@
-// verify: 2 objects with virtual methods
 // Objects made with new in one kernel are used through virtual, recursive calls in the next.
 #include "../check.h"
 
@@ -22,7 +21,7 @@ __device__ Node *grow(int depth, int weight) {
   if (depth == 0) return new Leaf(weight);
   return new Sum(grow(depth - 1, weight), grow(depth - 1, weight + 1));
 }
-__global__ void plant(Node **trees) { trees[threadIdx.x] = grow(threadIdx.x % 5, threadIdx.x); }
+__global__ void plant(Node **trees, int depth) { trees[threadIdx.x] = grow(depth + threadIdx.x % 5, threadIdx.x); }
 __global__ void harvest(Node **trees, int *out) {
   out[threadIdx.x] = trees[threadIdx.x]->value(3);
   delete trees[threadIdx.x];
@@ -36,9 +35,13 @@ int main() {
   CUDA_OK(cudaDeviceSetLimit(cudaLimitStackSize, 8192));
   Node **trees = device_array<Node *>(40);
   int *out = device_array<int>(40);
-  plant<<<1, 40>>>(trees);
+  plant<<<1, 40>>>(trees, 0);
   harvest<<<1, 40>>>(trees, out);
   const auto got = download(out, 40);
   for (int i = 0; i < 40; ++i) CHECK_EQ(got[i], expected(i % 5, i, 3));
+  // With one thread, `cuport verify` compares the heap too.
+  plant<<<1, 1>>>(trees, 3);
+  harvest<<<1, 1>>>(trees, out);
+  CHECK_EQ(download(out, 1)[0], expected(3, 0, 3));
   puts("PASS");
 }

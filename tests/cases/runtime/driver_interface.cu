@@ -1,6 +1,5 @@
 // flags: -lnvrtc -lcuda
 // The driver API loads a module twice, with separate variables, and mixes with the runtime API.
-// verify: 2 the ported program has no kernel
 #include "../check.h"
 #include <cstring>
 #include <cuda.h>

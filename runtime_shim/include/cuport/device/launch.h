@@ -50,6 +50,40 @@ __device__ inline cudaError_t __cuport_device_free(void* pointer) {
   return cudaSuccess;
 }
 
+// Copies and fills wait their turn among the kernel's children.
+__device__ inline cudaError_t __cuport_add_transfer(unsigned long long kind,
+                                                    CuportTransfer transfer, cudaStream_t stream) {
+  if (transfer.width == 0 || transfer.height == 0) return cudaSuccess;
+  if (transfer.width > transfer.to_pitch || transfer.width > transfer.from_pitch)
+    return cudaErrorInvalidPitchValue;
+  *(CuportTransfer*)__cuport_add_launch(kind, dim3(), dim3(), 0, stream, sizeof transfer) =
+      transfer;
+  return cudaSuccess;
+}
+__device__ inline cudaError_t __cuport_device_copy_rows(void* to, size_t to_pitch, const void* from,
+                                                        size_t from_pitch, size_t width,
+                                                        size_t height, cudaMemcpyKind kind,
+                                                        cudaStream_t stream) {
+  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+    return cudaErrorInvalidMemcpyDirection;
+  return __cuport_add_transfer(kCuportCopy, {to, from, to_pitch, from_pitch, width, height, 0, 0},
+                               stream);
+}
+__device__ inline cudaError_t __cuport_device_fill_rows(void* to, size_t pitch, int value,
+                                                        size_t width, size_t height,
+                                                        cudaStream_t stream) {
+  return __cuport_add_transfer(kCuportFill, {to, nullptr, pitch, pitch, width, height, value, 0},
+                               stream);
+}
+__device__ inline cudaError_t __cuport_device_copy(void* to, const void* from, size_t bytes,
+                                                   cudaMemcpyKind kind, cudaStream_t stream) {
+  return __cuport_device_copy_rows(to, bytes, from, bytes, bytes, 1, kind, stream);
+}
+__device__ inline cudaError_t __cuport_device_fill(void* to, int value, size_t bytes,
+                                                   cudaStream_t stream) {
+  return __cuport_device_fill_rows(to, bytes, value, bytes, 1, stream);
+}
+
 // A kernel never starts before the one ahead of it in its stream has ended, so neither has work to
 // do.
 __device__ inline void cudaGridDependencySynchronize() {}

@@ -20,6 +20,12 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
 cudaError_t CUPORT_IN_STREAM(cudaMallocFromPoolAsync, (void** pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream));
 
+// These always fail: processes cannot share a pool.
+cudaError_t cudaMemPoolExportToShareableHandle(void* shareable, cudaMemPool_t pool, cudaMemAllocationHandleType type, unsigned flags);
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t* pool, void* shareable, cudaMemAllocationHandleType type, unsigned flags);
+cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData* data, void* pointer);
+cudaError_t cudaMemPoolImportPointer(void** pointer, cudaMemPool_t pool, cudaMemPoolPtrExportData* data);
+
 // clang-format on
 #ifdef __cplusplus
 }

@@ -25,6 +25,10 @@ typedef struct cudaMemPoolProps {
   size_t maxSize; // 0 sets no limit.
 } cudaMemPoolProps;
 
+typedef struct cudaMemPoolPtrExportData {
+  unsigned char reserved[64];
+} cudaMemPoolPtrExportData;
+
 typedef enum cudaMemPoolAttr {
   cudaMemPoolReuseFollowEventDependencies = 1,
   cudaMemPoolReuseAllowOpportunistic,

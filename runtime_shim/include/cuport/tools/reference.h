@@ -15,7 +15,7 @@
 
 namespace cuport::reference {
 
-constexpr unsigned kInterfaceVersion = 3;
+constexpr unsigned kInterfaceVersion = 4;
 constexpr const char* kEntryPoint = "cuport_reference_library"; // Library*(unsigned version)
 constexpr const char* kPlatformName = "cuport reference";
 
@@ -91,6 +91,7 @@ struct KernelCall {
   std::size_t dynamic_shared = 0;
   const void* const* arguments = nullptr;
   std::span<const VariableFacts> variables;
+  std::string_view loaded_module; // Serialised, if the program has loaded it while it runs.
 };
 
 struct RoutineCall {

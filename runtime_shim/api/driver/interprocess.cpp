@@ -1,0 +1,41 @@
+// OpenCL cannot share a device's memory or events between processes. Programs often have such calls
+// on paths that they seldom take, so the calls exist, and fail with a message.
+#include "runtime_shim/api/driver/result.h"
+
+using namespace cuport::api;
+using namespace cuport::runtime;
+
+namespace {
+
+cudaError_t refuse(const char* call) {
+  return guarded([&] {
+    throw Error(cudaErrorNotSupported, std::string(call) +
+                                           " is not supported, since processes cannot share a "
+                                           "device's memory or events; pass the data through the "
+                                           "host's shared memory");
+  });
+}
+
+} // namespace
+
+#define REFUSED(name, ...)                                                                         \
+  cudaError_t name(__VA_ARGS__) { return refuse(#name); }
+
+REFUSED(cudaIpcGetMemHandle, cudaIpcMemHandle_t*, void*)
+REFUSED(cudaIpcOpenMemHandle, void**, cudaIpcMemHandle_t, unsigned)
+REFUSED(cudaIpcCloseMemHandle, void*)
+REFUSED(cudaIpcGetEventHandle, cudaIpcEventHandle_t*, cudaEvent_t)
+REFUSED(cudaIpcOpenEventHandle, cudaEvent_t*, cudaIpcEventHandle_t)
+REFUSED(cudaMemPoolExportToShareableHandle, void*, cudaMemPool_t, cudaMemAllocationHandleType,
+        unsigned)
+REFUSED(cudaMemPoolImportFromShareableHandle, cudaMemPool_t*, void*, cudaMemAllocationHandleType,
+        unsigned)
+REFUSED(cudaMemPoolExportPointer, cudaMemPoolPtrExportData*, void*)
+REFUSED(cudaMemPoolImportPointer, void**, cudaMemPool_t, cudaMemPoolPtrExportData*)
+
+CUPORT_FORWARD(cuMemExportToShareableHandle,
+               (void*, CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long),
+               refuse("cuMemExportToShareableHandle"))
+CUPORT_FORWARD(cuMemImportFromShareableHandle,
+               (CUmemGenericAllocationHandle*, void*, CUmemAllocationHandleType),
+               refuse("cuMemImportFromShareableHandle"))
