@@ -3,6 +3,7 @@
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/ptx_text.h"
+#include "runtime_shim/device/sm_90a.h"
 
 #include <algorithm>
 #include <chrono>
@@ -42,15 +43,18 @@ std::string binary_of(cl_program program) {
 }
 
 // None if the driver no longer takes the binary.
-ClProgram from_binary(const Device& device, const std::string& binary, const std::string& options) {
-  const cl_device_id id = device.capabilities().id;
+ClProgram from_binary(cl_context context, cl_device_id id, const std::string& binary,
+                      const std::string& options) {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  ClProgram program(
-      clCreateProgramWithBinary(device.context(), 1, &id, &size, &bytes, nullptr, nullptr));
+  ClProgram program(clCreateProgramWithBinary(context, 1, &id, &size, &bytes, nullptr, nullptr));
   if (!program || clBuildProgram(program.get(), 1, &id, options.c_str(), nullptr, nullptr))
     return {};
   return program;
+}
+
+ClProgram from_binary(const Device& device, const std::string& binary, const std::string& options) {
+  return from_binary(device.context(), device.capabilities().id, binary, options);
 }
 
 BuiltProgram from_source(const Device& device, std::string_view source,
@@ -123,6 +127,12 @@ RegisterUse registers_in(const std::string& log) {
   return {greatest_before(log, " registers"), greatest_before(log, " bytes spill stores")};
 }
 
+ClProgram rebuilt_for_sm_90a(cl_context context, cl_device_id device, cl_program built) {
+  ClProgram program = from_binary(context, device, uncovered_for_sm_90a(binary_of(built)), "");
+  if (!program) throw Error(cudaErrorNoKernelImageForDevice, "the driver refused PTX for sm_90a");
+  return program;
+}
+
 BuiltProgram build_program(const Device& device, std::string_view source,
                            const std::string& options) {
   const Unlocked unlocked(Unlocked::For::Build);
@@ -144,7 +154,9 @@ BuiltProgram build_program(const Device& device, std::string_view source,
   }
 
   BuiltProgram built = from_source(device, source, whole);
-  if (capabilities.quirks.register_options && built.registers.count == 0)
+  if (options.find(kSm90aOption) != options.npos)
+    built = {rebuilt_for_sm_90a(device.context(), capabilities.id, built.program.get())};
+  else if (capabilities.quirks.register_options && built.registers.count == 0)
     built.registers = registers_of(device, source, whole);
   CachedProgram entry{binary_of(built.program.get()), built.registers};
   if (adds_flushes) flush_everywhere(device, whole, entry, built);

@@ -22,6 +22,10 @@ std::string cache_key(const Capabilities& device, std::string_view source,
 // What NVIDIA's compiler says of registers.
 RegisterUse registers_in(const std::string& log);
 
+// The second build that sm_90a.h describes, which build_program makes itself. Throws
+// cudaErrorNoKernelImageForDevice.
+ClProgram rebuilt_for_sm_90a(cl_context context, cl_device_id device, cl_program built);
+
 // Adds -w and the vendor's macro to the options. Gives the lock up, so hold a ResourceLock.
 // Throws cudaErrorNoKernelImageForDevice with the build log.
 BuiltProgram build_program(const Device& device, std::string_view source,

@@ -4,6 +4,7 @@
 #include "runtime_shim/device/device_list.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/device/ptx_text.h"
+#include "runtime_shim/device/sm_90a.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/specializer.h"
 #include "runtime_shim/kernels/trial.h"
@@ -131,6 +132,14 @@ TEST(PtxText, AllArithmeticOnFloatsFlushes) {
 TEST(PtxText, EachKernelGetsTheLimit) {
   EXPECT_EQ(with_register_limit(".func f()\n{\n}\n.entry a()\n{\n}\n.entry b()\n{\n}\n", 32),
             ".func f()\n{\n}\n.entry a()\n.maxnreg 32\n{\n}\n.entry b()\n.maxnreg 32\n{\n}\n");
+}
+
+TEST(PtxText, WhatOnlySm90aHasIsUncovered) {
+  EXPECT_EQ(uncovered_for_sm_90a("\n.target sm_90, x\n.entry a()\n{\n}\n.entry b()\n{\n"
+                                 "//sm_90a-head .maxnreg 168\n//sm_90a wgmma;\n// other\n}\n"),
+            "\n.target sm_90a, x\n.entry a()\n{\n}\n.entry b()\n.maxnreg 168\n{\n"
+            "\n         wgmma;\n// other\n}\n");
+  EXPECT_THROW(uncovered_for_sm_90a("\n.target sm_89\n"), Error);
 }
 
 class Specializing : public testing::Test {
