@@ -19,8 +19,7 @@ constexpr Tiling kAsync[] = {{128, 256, 64, 64, 64, 4}, {128, 128, 64, 64, 64, 4
                              {128, 64, 64, 32, 64, 4},  {64, 64, 32, 32, 128, 3},
                              {64, 16, 16, 16, 128, 4},  {16, 64, 16, 16, 128, 4},
                              {32, 32, 16, 16, 128, 4}};
-constexpr Tiling kAsyncDoubles[] = {
-    {128, 64, 32, 32, 128, 3}, {64, 64, 32, 32, 128, 3}, {32, 32, 16, 16, 128, 4}};
+constexpr Tiling kAsyncDoubles[] = {{64, 64, 32, 32, 128, 3}, {32, 32, 16, 16, 128, 4}};
 // AMD's compute units have 64 KiB for all their groups, so one stage lets more of them overlap.
 constexpr Tiling kThroughRegisters[] = {{128, 128, 64, 64, 64, 1}, {128, 64, 64, 32, 64, 1},
                                         {64, 64, 32, 32, 128, 1},  {64, 16, 16, 16, 128, 1},

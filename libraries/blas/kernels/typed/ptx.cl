@@ -46,11 +46,12 @@ INLINE uint round_to_tf32(uint bits) {
 #define WORD(bits) "r"(bits)
 #endif
 
+// Without `volatile` the compiler moves products across the barrier whose wait they are to hide.
 INLINE void mma_16x8x8(Sum c[4], Word a0, Word a1, Word a2, Word a3, Word b0, Word b1) {
-  __asm__("mma.sync.aligned." MMA_16X8X8
-          " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-          : SUM(c[0]), SUM(c[1]), SUM(c[2]), SUM(c[3])
-          : WORD(a0), WORD(a1), WORD(a2), WORD(a3), WORD(b0), WORD(b1));
+  __asm__ volatile("mma.sync.aligned." MMA_16X8X8
+                   " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : SUM(c[0]), SUM(c[1]), SUM(c[2]), SUM(c[3])
+                   : WORD(a0), WORD(a1), WORD(a2), WORD(a3), WORD(b0), WORD(b1));
 }
 
 #ifdef MMA_16X8X4

@@ -139,8 +139,10 @@ multiply(const Product p, __global const Element* restrict a, __global const Ele
   const Memory memory = MEMORY;
   _Pragma("unroll 1") for (int round = 0; round < BLOCKS_N; ++round) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED for (int j = 0; j < BLOCKS_N; ++j)
-      if (j == round) lay_out(sums[j], slab);
+    lay_out(sums[0], slab);
+    // An index that depended on the round would put all the sums in memory.
+    UNROLLED for (int j = 1; j < BLOCKS_N; ++j)
+      UNROLLED for (int i = 0; i < BLOCKS_M; ++i) sums[j - 1][i] = sums[j][i];
     barrier(CLK_LOCAL_MEM_FENCE);
     _Pragma("unroll 1") for (int turn = 0; turn < WARPS_N * 4 * TILE_M / GROUP_SIZE; ++turn) {
       const uint index = turn * GROUP_SIZE + get_local_id(0);
