@@ -11,6 +11,10 @@ embed(kTypedTiled kernels typed/elements.cl typed/result.cl async_copy.cl typed/
 embed(kTypedVector kernels typed/elements.cl typed/result.cl typed/vector.cl)
 embed(kTypedAround kernels typed/elements.cl typed/result.cl typed/around.cl)
 embed(kTypedPeak kernels typed/elements.cl typed/ptx.cl typed/instructions.cl typed/peak.cl)
+embed(kWgmma kernels typed/elements.cl typed/result.cl wgmma/source.cl wgmma/ptx.cl wgmma/stages.cl
+      wgmma/slabs.cl wgmma/split.cl wgmma/multiply.cl)
+embed(kWgmmaPack kernels typed/elements.cl wgmma/source.cl wgmma/pack.cl)
+embed(kWgmmaSplitPack kernels typed/elements.cl wgmma/source.cl wgmma/split_pack.cl)
 embed(kMoves kernels/routines views.cl moves.cl)
 embed(kElementwise kernels/routines views.cl numbers.cl elementwise.cl)
 embed(kReduce kernels/routines views.cl numbers.cl reduce.cl)

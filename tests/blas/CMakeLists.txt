@@ -33,8 +33,8 @@ add_test(NAME blas/large COMMAND cublas_test --gtest_filter=Large.*:Stream.*)
 add_test(NAME blas/turing
          COMMAND cublas_test --gtest_filter=Turing.*:Level3/1.*General*:Level3/1.*Batches*)
 add_test(NAME blas/legacy COMMAND cublas_legacy_test)
-set(typed --gtest_filter=Typed.*:SelfCheck.*:Tuner.*)
-add_test(NAME blas/sgemm COMMAND sgemm_test --gtest_filter=-Typed.*:SelfCheck.*:Tuner.*)
+set(typed --gtest_filter=Typed.*:Wgmma*:SelfCheck.*:Tuner.*)
+add_test(NAME blas/sgemm COMMAND sgemm_test --gtest_filter=-Typed.*:Wgmma*:SelfCheck.*:Tuner.*)
 add_test(NAME blas/typed COMMAND sgemm_test ${typed})
 if(CUPORT_INTEL_VENDORS)
   add_test(NAME blas/typed/intel COMMAND ${CMAKE_COMMAND} -E env

@@ -232,9 +232,20 @@ protected:
                    batch, 1);
   }
   static testing::AssertionResult is_right(const Case& given) {
-    return agrees(given, run(given, [](const Problem& problem) {
-                    EXPECT_TRUE(multiply_split(queue(), problem));
-                  }));
+    testing::AssertionResult result = agrees(given, run(given, [](const Problem& problem) {
+                                               EXPECT_TRUE(multiply_split(queue(), problem));
+                                             }));
+    if (!has_wgmma(Type::Float, queue().device())) return result;
+    for (const KernelConfig& config : {wgmma_config(128, 128), wgmma_config(64, 64, 3)}) {
+      if (!result) break;
+      const auto multiply = [&](const Problem& problem) {
+        EXPECT_TRUE(WgmmaPlan(config, problem.signature(), queue().device()).run(queue(), problem));
+      };
+      const std::vector<float> found = run(given, multiply), again = run(given, multiply);
+      EXPECT_EQ(std::memcmp(found.data(), again.data(), found.size() * sizeof(float)), 0);
+      result = agrees(given, found) << " on " << to_text(Method{config});
+    }
+    return result;
   }
 };
 
@@ -257,6 +268,19 @@ TEST_F(SplitOnTensorCores, KeepsWideExponents) {
     }
     EXPECT_TRUE(is_right(given));
   }
+}
+
+// Each element of C is one element of A, however small that is beside the rest of its row.
+TEST_F(SplitOnTensorCores, KeepsWhatTheIdentityPicksOut) {
+  Case given = large_case(0);
+  const Shape& shape = given.problem.shape;
+  given.problem.beta = 0;
+  for (int p = 0; p < shape.k; ++p) {
+    for (int i = 0; i < shape.m; ++i)
+      given.at_a(i, p) = std::ldexp(given.at_a(i, p), i < 600 ? -(p % (1 + i / 10)) : i - 700);
+    for (int j = 0; j < shape.n; ++j) given.at_b(p, j) = j % shape.k == p;
+  }
+  EXPECT_TRUE(is_right(given));
 }
 
 TEST_F(SplitOnTensorCores, KeepsInfinitiesNanAndZeros) {

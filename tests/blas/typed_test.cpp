@@ -223,6 +223,157 @@ INSTANTIATE_TEST_SUITE_P(, Typed,
                                          Type::Tf32, Type::Int8),
                          [](const auto& info) { return std::string(name_of(info.param)); });
 
+// On floats, these kernels are the split method.
+class Wgmma : public Typed {
+protected:
+  void SetUp() override {
+    if (!has_wgmma(GetParam(), device)) GTEST_SKIP() << device.name << " has no wgmma";
+  }
+
+  KernelConfig random_config(int slices) const {
+    while (true) {
+      const KernelConfig config = wgmma_config(64 * between(1, 4), 64 * between(1, 2), slices);
+      if (fits_wgmma(config, GetParam(), device)) return config;
+    }
+  }
+
+  // Small products are over the limit on scratch, so the test brings its own.
+  void multiply(const KernelConfig& config, const Problem& problem) const {
+    WgmmaPlan plan(config, problem.signature(), device);
+    plan.enqueue(queue(), problem, queue().scratch(plan.scratch_bytes()));
+  }
+
+  void expect_right(int unit, int slices) const {
+    const Shape kind = random_kind(256);
+    const KernelConfig config = random_config(slices);
+    SCOPED_TRACE(to_text(Method{config}));
+    for (int count = 0; count < 6; ++count) {
+      const Case given = random_case(kind, unit);
+      multiply(config, given.problem);
+      ASSERT_TRUE(given.is_right());
+    }
+  }
+};
+
+TEST_P(Wgmma, ReadsAlignedOperands) { expect_right(per_vector(GetParam()), 1); }
+TEST_P(Wgmma, PacksOthers) { expect_right(1, 1); }
+TEST_P(Wgmma, DividesK) { expect_right(between(0, 1) ? 1 : per_vector(GetParam()), between(2, 9)); }
+
+TEST_P(Wgmma, TakesManyTilesInEachBlock) {
+  Shape shape = random_kind(16);
+  shape.m = 16;
+  shape.k = 304;
+  const Case given(shape, 700, per_vector(shape.type));
+  multiply(random_config(1), given.problem);
+  EXPECT_TRUE(given.is_right());
+}
+
+// The epilogue is held to that of the plain kernels, which the tests of cuBLASLt check.
+TEST_P(Wgmma, AppliesEpilogues) {
+  const Type type = GetParam(), output = size_of(type) == 2 ? type : Type::Float;
+  const Shape shape = {144, 80, 272, true, false, type};
+  for (const Activation activation : {Activation::Relu, Activation::Gelu, Activation::GeluSlope}) {
+    if (type == Type::Int8 && activation != Activation::Relu) break;
+    const Case given(shape, 2, per_vector(type));
+    const Matrices c(output, shape.m, shape.n, 2, 1, true), bias(output, shape.m, 1, 1, 1, false);
+    const Matrices scales(Type::Float, 2, 1, 1, 1, false);
+    std::vector<std::vector<double>> results;
+    const std::mt19937 before = generator;
+    for (const bool is_plain : {true, false}) {
+      generator = before;
+      const Matrices d(output, shape.m, shape.n, 2, between(0, 1) ? 4 : 1, false);
+      const Matrices auxiliary(output, shape.m, shape.n, 2, 1, false);
+      Problem problem = given.problem;
+      problem.c = d.operand;
+      problem.output = output;
+      problem.epilogue = {c.operand, bias.operand, output, activation, auxiliary.operand};
+      problem.epilogue.bias.ld = 0;
+      problem.scales = {scales.operand, {scales.operand.memory, scales.operand.offset + 1}};
+      if (is_plain)
+        TypedPlan({typed_methods({shape}, true, device).front().kernel}, problem.signature(),
+                  device)
+            .run(queue(), problem);
+      else
+        multiply(random_config(between(1, 2)), problem);
+      results.push_back(d.download());
+      std::ranges::copy(auxiliary.download(), std::back_inserter(results.back()));
+    }
+    const double rounding = type == Type::Tf32 ? 0x1p-7 : 2 * rounding_of(output) + 1e-5;
+    EXPECT_TRUE(std::ranges::equal(results[0], results[1],
+                                   [&](double plain, double found) {
+                                     return std::isnan(plain)
+                                                ? std::isnan(found)
+                                                : std::abs(found - plain) <=
+                                                      rounding * (1 + std::abs(plain));
+                                   }))
+        << "activation " << static_cast<int>(activation);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Wgmma,
+                         testing::Values(Type::Float, Type::Half, Type::Bfloat16, Type::Tf32,
+                                         Type::Int8),
+                         [](const auto& info) { return std::string(name_of(info.param)); });
+
+runtime::Capabilities as_h100(runtime::Capabilities device) {
+  device.nvidia_architecture = 90;
+  device.amd_processor.clear();
+  device.compute_units = 132;
+  return device;
+}
+
+TEST(WgmmaChoice, IsTakenForLargeProductsAndKeepsToTheLimitOnScratch) {
+  const runtime::Capabilities h100 = as_h100(queue().device());
+  for (const Type type : {Type::Float, Type::Half, Type::Tf32, Type::Int8}) {
+    const Signature large = {{4096, 4096, 4096, false, false, type}, 1, true, true, true};
+    EXPECT_EQ(default_methods(large, false, h100).front().kernel.wgmma, type != Type::Float);
+    EXPECT_FALSE(default_methods(large, true, h100).front().kernel.wgmma);
+    for (int count = 0; count < 40; ++count) {
+      const auto side = [] { return between(2, 1 << between(2, 13)); };
+      const Signature call = {{side(), side(), side(), count % 2 == 1, false, type}, between(1, 3)};
+      for (const KernelConfig& config : wgmma_configs(call, h100)) {
+        EXPECT_TRUE(is_valid(Method{config}, call.shape));
+        EXPECT_LE(WgmmaPlan(config, call, h100).scratch_bytes(),
+                  call.scratch_limit() * size_of(type));
+      }
+    }
+  }
+}
+
+bool has_mma_sync() { return queue().device().nvidia_architecture == 90; }
+
+// Refuses the second build, as a driver might that no longer gives PTX. It also keeps all PTX from
+// other drivers, as PoCL aborts on it.
+class QueueWithoutSm90a : public BareQueue {
+public:
+  using BareQueue::BareQueue;
+  cl_kernel kernel(const Program& program, const char* entry) override {
+    const auto has = [&](const char* option) {
+      return program.options.find(option) != std::string::npos;
+    };
+    if (has("SM_90A") || (has("INSTRUCTION=1") && !has_mma_sync()))
+      throw runtime::Error(cudaErrorNoKernelImageForDevice, "no such target");
+    return BareQueue::kernel(program, entry);
+  }
+};
+
+TEST(SelfCheck, LeavesWgmmaToTheOtherKernels) {
+  QueueWithoutSm90a refusing(as_h100(queue().device()));
+  const Shape shape = {64, 64, 64, true, false, Type::Half};
+  Gemm gemm(refusing.device(), {{shape, {wgmma_config(64, 64)}}}, Mode::Fp32);
+  const auto a = refusing.upload(std::vector(2048, std::bit_cast<float>(0x40004000))); // Twos.
+  const auto c = refusing.upload(std::vector(4096, 0.0F));
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(
+      gemm.run(
+          refusing,
+          {.shape = shape, .a = {a.get(), 0, 64}, .b = {a.get(), 0, 64}, .c = {c.get(), 0, 64}}),
+      has_mma_sync() ? Means::MatrixUnits : Means::Scalar);
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("(no such target); mma.sync takes"),
+            std::string::npos);
+  EXPECT_EQ(refusing.download(c.get(), 4096), std::vector(4096, 256.0F));
+}
+
 TEST(Tuner, OffersSgemmBothFamiliesAndClblast) {
   if (!has_matrix_units(Type::Float, queue().device()))
     GTEST_SKIP() << "floats have no matrix units";

@@ -1,8 +1,9 @@
-// A method of either family, applied to one signature.
+// A method of any family, applied to one signature.
 #pragma once
 
 #include "libraries/blas/sgemm/plan.h"
 #include "libraries/blas/typed/plan.h"
+#include "libraries/blas/wgmma/plan.h"
 
 #include <variant>
 
@@ -12,7 +13,7 @@ namespace cuport::blas {
 bool is_valid(const Method& method, const Shape& shape);
 bool fits(const KernelConfig& valid_config, Type type, const runtime::Capabilities& device);
 
-// sgemm/plan.h and typed/plan.h describe the members.
+// sgemm/plan.h, typed/plan.h and wgmma/plan.h describe the members.
 class AnyPlan {
 public:
   AnyPlan(const Method& method, const Signature& signature, const runtime::Capabilities& device);
@@ -25,9 +26,14 @@ public:
 
   // Null unless it is of that family.
   const TypedPlan* typed() const { return std::get_if<TypedPlan>(&plan_); }
+  const WgmmaPlan* wgmma() const { return std::get_if<WgmmaPlan>(&plan_); }
 
 private:
-  std::variant<Plan, TypedPlan> plan_;
+  std::variant<Plan, TypedPlan, WgmmaPlan> plan_;
 };
+
+// Those of typed/defaults.h and those on wgmma, with the one that should be fastest first.
+std::vector<Method> default_methods(const Signature& call, bool portable,
+                                    const runtime::Capabilities& device);
 
 } // namespace cuport::blas

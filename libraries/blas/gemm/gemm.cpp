@@ -14,6 +14,8 @@ namespace cuport::blas {
 namespace {
 
 constexpr std::size_t kChoicesKept = 4096;
+// With less k, FP32 rounds so few times that it is more accurate than the split method.
+constexpr int kShortestSplit = 96;
 
 CLBlastTranspose transpose(bool wanted) {
   return wanted ? CLBlastTransposeYes : CLBlastTransposeNo;
@@ -114,49 +116,82 @@ Gemm::Gemm(const runtime::Capabilities& device, const std::vector<Rule>& tuned, 
   }
 }
 
-bool Gemm::is_trusted(Queue& queue, const TypedPlan& plan) {
-  const std::string& options = plan.program().options;
-  if (const auto known = trusted_.find(options); known != trusted_.end()) return known->second;
-  const std::string failure = self_check(queue, plan);
+bool Gemm::is_trusted(const Queue& queue, const Program& program, Type type, const char* stand_in,
+                      const auto& check) {
+  if (const auto known = trusted_.find(program.options); known != trusted_.end())
+    return known->second;
+  const std::string failure = check();
   if (!failure.empty())
-    runtime::report("warning: a kernel for " + std::string(name_of(plan.signature().shape.type)) +
+    runtime::report("warning: a kernel for " + std::string(name_of(type)) +
                     " on the matrix units of " + queue.device().name + " failed its self-check (" +
-                    failure + "); plain arithmetic takes its place");
-  return trusted_[options] = failure.empty();
+                    failure + "); " + stand_in + " takes its place");
+  return trusted_[program.options] = failure.empty();
 }
 
-Gemm::Choice Gemm::choose(Queue& queue, const Signature& signature, bool with_scratch) {
-  const auto choice_of = [&](bool portable) {
-    const Method best = rules_.choose(signature, portable);
+// Checking with the call's own type of result saves a build, unless the sums would not fit in it.
+bool Gemm::is_usable(Queue& queue, const WgmmaPlan& plan, const Problem& problem) {
+  const Type type = problem.shape.type, output = problem.output_type();
+  return plan.is_within_limit() && is_trusted(queue, plan.program(), type, "mma.sync", [&] {
+           return self_check(queue, plan, size_of(output) == 2 ? output : sum_type(type));
+         });
+}
+
+Gemm::Choice Gemm::choose(Queue& queue, const Problem& problem, bool with_scratch) {
+  const Signature signature = problem.signature();
+  const auto choice_of = [&](const Method& best) {
     const Method method = with_scratch ? best : without_scratch(best);
     return Choice{method, AnyPlan(method, signature, queue.device())};
   };
-  Choice choice = choice_of(mode_ == Mode::Portable);
-  if (choice.method.kernel.matrix && !is_trusted(queue, *choice.plan.typed()))
-    return choice_of(true);
+  Choice choice = choice_of(rules_.choose(signature, mode_ == Mode::Portable));
+  if (const WgmmaPlan* plan = choice.plan.wgmma()) {
+    if (with_scratch && is_usable(queue, *plan, problem)) return choice;
+    choice = choice_of(typed_methods(signature, false, queue.device()).front());
+  }
+  const TypedPlan* const plan = choice.plan.typed();
+  if (choice.method.kernel.matrix &&
+      !is_trusted(queue, plan->program(), signature.shape.type, "plain arithmetic",
+                  [&] { return self_check(queue, *plan); }))
+    return choice_of(rules_.choose(signature, true));
   return choice;
 }
 
-Gemm::Choice& Gemm::choice_for(Queue& queue, const Signature& signature, bool with_scratch) {
-  const std::pair key(signature, with_scratch);
+Gemm::Choice& Gemm::choice_for(Queue& queue, const Problem& problem, bool with_scratch) {
+  const std::pair key(problem.signature(), with_scratch);
   if (const auto known = choices_.find(key); known != choices_.end()) return known->second;
   if (choices_.size() >= kChoicesKept) choices_.clear();
-  return choices_.emplace(key, choose(queue, signature, with_scratch)).first->second;
+  return choices_.emplace(key, choose(queue, problem, with_scratch)).first->second;
+}
+
+Gemm::Split Gemm::choose_split(Queue& queue, const Problem& problem, const AnyPlan& in_fp32) {
+  const runtime::Capabilities& device = queue.device();
+  const Signature signature = problem.signature();
+  const Split on_mma = {.is_on_mma = is_worth_splitting(problem.shape, device)};
+  if (!has_wgmma(Type::Float, device)) return on_mma;
+  const std::vector<KernelConfig> configs = wgmma_configs(signature, device);
+  if (configs.empty() || problem.shape.k < kShortestSplit) return {};
+  const WgmmaPlan plan(configs.front(), signature, device);
+  if (plan.estimate(device) >= in_fp32.estimate(device)) return {};
+  return is_usable(queue, plan, problem) ? Split{plan} : on_mma;
+}
+
+bool Gemm::run_split(Queue& queue, const Problem& problem) {
+  Choice& choice = choice_for(queue, problem, true);
+  if (!choice.split) choice.split = choose_split(queue, problem, choice.plan);
+  if (choice.split->on_wgmma) return choice.split->on_wgmma->run(queue, problem);
+  return choice.split->is_on_mma && around_bare_product(queue, problem, multiply_split);
 }
 
 Means Gemm::run(Queue& queue, const Problem& problem, bool pedantic) {
   const runtime::Capabilities& device = queue.device();
-  if (problem.shape.type == Type::Tf32 &&
-      (!choice_for(queue, problem.signature(), true).method.kernel.matrix)) {
+  if (problem.shape.type == Type::Tf32 && !choice_for(queue, problem, true).method.kernel.matrix) {
     Problem exact = problem;
     exact.shape.type = Type::Float;
     return run(queue, exact, pedantic);
   }
-  const bool splits = mode_ == Mode::Split && !pedantic && problem.shape.is_sgemm() &&
-                      is_worth_splitting(problem.shape, device);
-  if (splits && around_bare_product(queue, problem, multiply_split)) return Means::Split;
+  if (mode_ == Mode::Split && !pedantic && problem.shape.is_sgemm() && run_split(queue, problem))
+    return Means::Split;
   for (const bool with_scratch : {true, false}) {
-    Choice& choice = choice_for(queue, problem.signature(), with_scratch);
+    Choice& choice = choice_for(queue, problem, with_scratch);
     const auto by_clblast = [](Queue& on, const Problem& bare) {
       return multiply_with_clblast(on, bare);
     };
@@ -164,8 +199,8 @@ Means Gemm::run(Queue& queue, const Problem& problem, bool pedantic) {
         around_bare_product(queue, problem, by_clblast))
       return Means::Clblast;
     const auto by_plan = [&](Queue& on, const Problem& bare) { return choice.plan.run(on, bare); };
-    if (choice.plan.typed() ? by_plan(queue, problem)
-                            : around_bare_product(queue, problem, by_plan))
+    if (choice.method.kernel.is_typed() ? by_plan(queue, problem)
+                                        : around_bare_product(queue, problem, by_plan))
       return choice.method.kernel.matrix ? Means::MatrixUnits : Means::Scalar;
   }
   // There is no room for a temporary, and this needs none.

@@ -31,13 +31,23 @@ public:
   Means run(Queue& queue, const Problem& problem, bool pedantic = false);
 
 private:
+  // Neither, where FP32 is better.
+  struct Split {
+    std::optional<WgmmaPlan> on_wgmma;
+    bool is_on_mma = false;
+  };
   struct Choice {
     Method method;
     AnyPlan plan;
+    std::optional<Split> split; // Once a call has wanted it.
   };
-  Choice choose(Queue& queue, const Signature& signature, bool with_scratch);
-  Choice& choice_for(Queue& queue, const Signature& signature, bool with_scratch);
-  bool is_trusted(Queue& queue, const TypedPlan& plan);
+  Choice choose(Queue& queue, const Problem& problem, bool with_scratch);
+  Choice& choice_for(Queue& queue, const Problem& problem, bool with_scratch);
+  Split choose_split(Queue& queue, const Problem& problem, const AnyPlan& in_fp32);
+  bool run_split(Queue& queue, const Problem& problem);
+  bool is_trusted(const Queue& queue, const Program& program, Type type, const char* stand_in,
+                  const auto& check);
+  bool is_usable(Queue& queue, const WgmmaPlan& plan, const Problem& problem);
 
   RuleBook rules_;
   Mode mode_;

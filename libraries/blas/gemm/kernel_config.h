@@ -7,6 +7,8 @@
 // The typed family (kernels/typed/) multiplies any type. Its `matrix` and `plain` forms read the
 // tile, the stages and `async`, and take the item for a warp's part of C. Its `vector` form is for
 // a B of one column. It has `slices` rows of `lanes_m` work-items, with `tile_k` loads under way.
+// With `wgmma`, the `matrix` form is that of kernels/wgmma/. It reads tile_m, tile_n and the
+// stages, and divides k among `slices` blocks.
 #pragma once
 
 #include "libraries/blas/gemm/problem.h"
@@ -30,6 +32,7 @@ struct KernelConfig {
   int fetch_step = 0; // The step of a stage at which the next loads start.
   int registers = 0;  // A limit for each item, where the driver takes one. 0 for none.
   int matrix = 0, plain = 0, vector = 0; // At most one is 1.
+  int wgmma = 0;
 
   bool operator==(const KernelConfig&) const = default;
   auto operator<=>(const KernelConfig&) const = default;

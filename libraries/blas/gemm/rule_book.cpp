@@ -3,7 +3,6 @@
 #include "libraries/blas/embedded.h"
 #include "libraries/blas/gemm/any_plan.h"
 #include "libraries/blas/gemm/tuning_file.h"
-#include "libraries/blas/typed/defaults.h"
 
 #include <algorithm>
 #include <cmath>
@@ -83,7 +82,7 @@ Method RuleBook::choose(const Signature& call, bool portable) const {
   const auto nearest = std::ranges::min_element(entries_, {}, away);
   if (has_typed_default(call.shape, portable, device_) &&
       (nearest == entries_.end() || away(*nearest) > kTypedReach))
-    return typed_methods(call, portable, device_).front();
+    return default_methods(call, portable, device_).front();
   if (nearest == entries_.end() || away(*nearest) == kUnusable)
     return {.kernel = {.direct = 1, .tile_m = 16, .tile_n = 4}}; // Runs on anything.
   const Rule& first = nearest->rule;
@@ -112,7 +111,7 @@ std::vector<Method> RuleBook::ranked(const Signature& call, bool portable) const
     by_distance.emplace(distance(call, portable, entry), entry.rule.method);
   by_distance.erase(kUnusable);
   if (has_typed_default(call.shape, portable, device_))
-    for (const Method& method : typed_methods(call, portable, device_))
+    for (const Method& method : default_methods(call, portable, device_))
       by_distance.emplace(kTypedReach, method);
   std::vector<Method> methods;
   for (const auto& [away, method] : by_distance) methods.push_back(method);

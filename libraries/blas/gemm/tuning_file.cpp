@@ -29,23 +29,15 @@ using Fields = std::vector<std::pair<std::string_view, std::vector<int*>>>;
 
 Fields fields_of(Method& method) {
   KernelConfig& kernel = method.kernel;
-  return {{"direct", {&kernel.direct}},
-          {"matrix", {&kernel.matrix}},
-          {"plain", {&kernel.plain}},
-          {"vector", {&kernel.vector}},
-          {"tile", {&kernel.tile_m, &kernel.tile_n}},
-          {"depth", {&kernel.tile_k}},
-          {"item", {&kernel.item_m, &kernel.item_n}},
-          {"lanes", {&kernel.lanes_m}},
-          {"slices", {&kernel.slices}},
-          {"stages", {&kernel.stages}},
-          {"async", {&kernel.async}},
-          {"order", {&kernel.order}},
-          {"fetch", {&kernel.fetch_step}},
-          {"registers", {&kernel.registers}},
-          {"pack", {&method.pack_a, &method.pack_b}},
-          {"fill", {&method.fill}},
-          {"clblast", {&method.clblast}}};
+  return {{"direct", {&kernel.direct}},       {"matrix", {&kernel.matrix}},
+          {"plain", {&kernel.plain}},         {"vector", {&kernel.vector}},
+          {"wgmma", {&kernel.wgmma}},         {"tile", {&kernel.tile_m, &kernel.tile_n}},
+          {"depth", {&kernel.tile_k}},        {"item", {&kernel.item_m, &kernel.item_n}},
+          {"lanes", {&kernel.lanes_m}},       {"slices", {&kernel.slices}},
+          {"stages", {&kernel.stages}},       {"async", {&kernel.async}},
+          {"order", {&kernel.order}},         {"fetch", {&kernel.fetch_step}},
+          {"registers", {&kernel.registers}}, {"pack", {&method.pack_a, &method.pack_b}},
+          {"fill", {&method.fill}},           {"clblast", {&method.clblast}}};
 }
 
 // Removes and returns what comes before the first separator.

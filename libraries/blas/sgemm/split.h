@@ -1,5 +1,5 @@
-// FP32-accurate products on tensor cores, for CUPORT_SGEMM=split. kernels/split_pack.cl and
-// kernels/split_multiply.cl explain the method.
+// FP32-accurate products on mma.sync, for CUPORT_SGEMM=split on devices without wgmma.
+// kernels/split_pack.cl and kernels/split_multiply.cl explain the method.
 #pragma once
 
 #include "libraries/blas/gemm/problem.h"

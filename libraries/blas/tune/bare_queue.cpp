@@ -1,5 +1,7 @@
 #include "libraries/blas/tune/bare_queue.h"
 
+#include "runtime_shim/interop/sm_90a.h"
+
 namespace cuport::blas {
 
 using runtime::check;
@@ -35,6 +37,13 @@ void BareQueue::build(const Program& program) {
     built.log.resize(size);
     clGetProgramBuildInfo(made, device_.id, CL_PROGRAM_BUILD_LOG, size, built.log.data(), nullptr);
     built.program = {};
+  } else if (options.find(runtime::kSm90aOption) != options.npos) {
+    const runtime::ClProgram covered = std::exchange(built.program, {});
+    try {
+      built.program = runtime::rebuilt_for_sm_90a(context_.get(), device_.id, covered.get());
+    } catch (const runtime::Error& error) {
+      built.log = error.what();
+    }
   }
   programs_.emplace(Key{text, program.options}, std::move(built));
 }

@@ -83,6 +83,15 @@ void change_typed(KernelConfig& kernel, std::mt19937& random) {
   }
 }
 
+void change_wgmma(KernelConfig& kernel, std::mt19937& random) {
+  switch (random() % 3) {
+  case 0: kernel.tile_m = pick(random, {64, 128, 192, 256}); break;
+  case 1: double_or_halve(kernel.tile_n, random); break;
+  default: kernel.slices += pick(random, {-2, -1, 1, 2}); break;
+  }
+  kernel = wgmma_config(kernel.tile_m, kernel.tile_n, kernel.slices);
+}
+
 void change_vector(KernelConfig& kernel, std::mt19937& random) {
   double_or_halve(*pick(random, {&kernel.lanes_m, &kernel.slices, &kernel.tile_k}), random);
 }
@@ -134,6 +143,7 @@ std::vector<Shape> standard_shapes(const Shape& kind, const runtime::Capabilitie
 bool is_buildable(const Method& method, const Shape& shape, const runtime::Capabilities& device) {
   const KernelConfig& kernel = method.kernel;
   if (!is_valid(method, shape) || !fits(kernel, shape.type, device)) return false;
+  if (kernel.wgmma) return true;
   if (kernel.is_typed()) return is_buildable_typed(kernel, shape.type, device);
   if (kernel.direct) return true;
   const int sums = kernel.item_m * kernel.item_n;
@@ -167,6 +177,7 @@ Method mutate(Method method, std::mt19937& random) {
   }
   for (int changes = pick(random, {1, 1, 2, 2, 3}); changes > 0; --changes)
     (kernel.vector       ? change_vector
+     : kernel.wgmma      ? change_wgmma
      : kernel.is_typed() ? change_typed
                          : change_tiled)(kernel, random);
   return method;

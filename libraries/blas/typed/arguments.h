@@ -33,6 +33,21 @@ struct Parts {
   Index offset = 0; // In sums.
 };
 
+// With no tiles yet.
+TypedProduct typed_product(const Problem& problem, const Parts& parts);
+
+// Adds the memory that result.cl reads and writes. Some drivers refuse a null buffer.
+template <class... First>
+void launch_with_memory(const Queue& queue, cl_kernel kernel, Index groups, std::size_t group_size,
+                        const Problem& problem, const Parts& parts, const First&... first) {
+  const auto or_d = [&](cl_mem memory) { return memory ? memory : problem.c.memory; };
+  const Epilogue& epilogue = problem.epilogue;
+  const Scales& scales = problem.scales;
+  queue.launch(kernel, groups, group_size, first..., or_d(epilogue.addend.memory), problem.c.memory,
+               or_d(epilogue.bias.memory), or_d(epilogue.auxiliary.memory), or_d(parts.memory),
+               or_d(scales.alpha.memory), or_d(scales.beta.memory));
+}
+
 // Enqueues the kernel `multiply` of the member's program.
 void launch_typed(const Queue& queue, cl_kernel multiply, const TypedKernel& member,
                   const Problem& problem, const Parts& parts);

@@ -28,7 +28,7 @@ public:
   cl_context context() const override { return main_.context(); }
   cl_command_queue handle() const override { return queue_.get(); }
   cl_kernel kernel(const Program& /*program*/, const char* /*entry*/) override { return nullptr; }
-  cl_mem scratch(std::size_t /*bytes*/) override { return nullptr; }
+  cl_mem scratch(std::size_t bytes) override { return (scratch_ = upload(Bytes(bytes))).get(); }
 
   runtime::ClMemory upload(Bytes bytes) const {
     cl_int status = CL_SUCCESS;
@@ -41,6 +41,7 @@ public:
 private:
   Queue& main_;
   runtime::ClQueue queue_;
+  runtime::ClMemory scratch_;
   runtime::Unobserved unobserved_;
 };
 
@@ -90,38 +91,72 @@ std::vector<int> product_on_host(const Shape& shape, const std::vector<int>& a,
   return c;
 }
 
-bool multiplies_rightly(Queue& main, cl_kernel kernel, const TypedPlan& plan) {
-  const SideQueue queue(main);
-  const Shape shape = shape_for(plan);
+// Of whole matrices, in memory that is still to come.
+Problem problem_of(const Shape& shape, Type output) {
+  return {.shape = shape,
+          .a = {nullptr, 0, shape.rows_of_a()},
+          .b = {nullptr, 0, shape.rows_of_b()},
+          .c = {nullptr, 0, shape.m},
+          .output = output};
+}
+
+bool multiplies_rightly(Queue& main, Problem problem, const auto& multiply) {
+  SideQueue queue(main);
+  const Shape& shape = problem.shape;
   std::minstd_rand random;
   std::vector<int> a(Index{shape.m} * shape.k), b(Index{shape.k} * shape.n);
   for (std::vector<int>* numbers : {&a, &b})
     for (int& number : *numbers) number = static_cast<int>(random() % 15) - 7;
-  const Bytes expected = encoded(product_on_host(shape, a, b), sum_type(shape.type));
+  // The split method needs its low halves for these. No two of them meet.
+  for (int p = 0; shape.type == Type::Float && p + 1 < shape.k; p += 7) {
+    a[shape.transpose_a ? p : p * shape.m] = 4097;
+    b[shape.transpose_b ? (p + 1) * shape.n : p + 1] = 4097;
+  }
+  const Bytes expected = encoded(product_on_host(shape, a, b), problem.output_type());
   Bytes found(expected.size(), std::byte{0x55});
   const runtime::ClMemory on_a = queue.upload(encoded(a, shape.type));
   const runtime::ClMemory on_b = queue.upload(encoded(b, shape.type)), on_c = queue.upload(found);
-  const Problem problem = {.shape = shape,
-                           .a = {on_a.get(), 0, shape.rows_of_a()},
-                           .b = {on_b.get(), 0, shape.rows_of_b()},
-                           .c = {on_c.get(), 0, shape.m}};
-  launch_typed(queue, kernel, plan.member(), problem, {});
+  problem.a.memory = on_a.get();
+  problem.b.memory = on_b.get();
+  problem.c.memory = on_c.get();
+  multiply(queue, problem);
   runtime::check(clEnqueueReadBuffer(queue.handle(), on_c.get(), CL_TRUE, 0, found.size(),
                                      found.data(), 0, nullptr, nullptr),
                  "read a result");
   return found == expected;
 }
 
-} // namespace
-
-std::string self_check(Queue& queue, const TypedPlan& plan) {
+std::string failure_of(const auto& passes) {
   try {
-    cl_kernel kernel = queue.kernel(plan.program(), "multiply");
-    return multiplies_rightly(queue, kernel, plan) ? "" : "its result was wrong";
+    return passes() ? "" : "its result was wrong";
   } catch (const runtime::Error& error) {
     const std::string_view what = error.what();
     return what.empty() ? "it could not run" : std::string(what.substr(0, what.find('\n')));
   }
+}
+
+} // namespace
+
+std::string self_check(Queue& queue, const TypedPlan& plan) {
+  return failure_of([&] {
+    cl_kernel kernel = queue.kernel(plan.program(), "multiply");
+    const Shape shape = shape_for(plan);
+    return multiplies_rightly(queue, problem_of(shape, sum_type(shape.type)),
+                              [&](Queue& side, const Problem& problem) {
+                                launch_typed(side, kernel, plan.member(), problem, {});
+                              });
+  });
+}
+
+std::string self_check(Queue& queue, const WgmmaPlan& plan, Type output) {
+  return failure_of([&] {
+    WgmmaPlan small = plan.in_miniature(queue.device());
+    const Problem problem = problem_of(small.signature().shape, output);
+    small.build(queue, problem);
+    return multiplies_rightly(queue, problem, [&](Queue& side, const Problem& given) {
+      small.enqueue(side, given, side.scratch(small.scratch_bytes()));
+    });
+  });
 }
 
 } // namespace cuport::blas

@@ -6,11 +6,14 @@
 #pragma once
 
 #include "libraries/blas/typed/plan.h"
+#include "libraries/blas/wgmma/plan.h"
 
 namespace cuport::blas {
 
 // Empty if it passed, and otherwise what went wrong. It uses a queue of its own, so it neither
 // waits for the program's work nor counts as part of it.
 std::string self_check(Queue& queue, const TypedPlan& plan);
+// These kernels have a build for each epilogue, and it tries that of the bare product.
+std::string self_check(Queue& queue, const WgmmaPlan& plan, Type output);
 
 } // namespace cuport::blas

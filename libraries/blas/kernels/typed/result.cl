@@ -72,6 +72,18 @@ INLINE Real load_real(__global const void* matrix, int type, long at) {
 }
 
 INLINE ushort4 narrowed(float4 values, int type) {
+#ifdef CUPORT_SM_90A
+#define NARROW_PAIRS(to)                                                                           \
+  __asm__("cvt.rn." to ".f32 %0, %3, %2; cvt.rn." to ".f32 %1, %5, %4;"                            \
+          : "=&r"(first), "=r"(second)                                                             \
+          : "f"(values.x), "f"(values.y), "f"(values.z), "f"(values.w))
+  uint first, second;
+  if (type == HALF)
+    NARROW_PAIRS("f16x2");
+  else
+    NARROW_PAIRS("bf16x2");
+  return as_ushort4((uint2)(first, second));
+#else
   if (type == HALF) {
     ushort4 halves;
     vstore_half4_rte(values, 0, (half*)&halves);
@@ -79,7 +91,13 @@ INLINE ushort4 narrowed(float4 values, int type) {
   }
   const uint4 bits = as_uint4(values), rounded = bits + 0x7fffu + (bits >> 16 & 1u);
   return convert_ushort4(select(rounded >> 16, (uint4)0x7fffu, isnan(values)));
+#endif
 }
+#endif
+
+// The four rows that a work-item finishes are this far apart.
+#ifndef ROW_GAP
+#define ROW_GAP 1
 #endif
 
 // Rows past `count` repeat the last, so that nothing outside the matrix is read.
@@ -90,7 +108,7 @@ INLINE ushort4 narrowed(float4 values, int type) {
 INLINE Real4 load_four(__global const void* matrix, int type, Steps steps, Place place, int count) {
   const long at = index_of(steps, place);
 #define LOAD_REAL(index) load_real(matrix, type, index)
-  return (Real4)FOUR_ROWS(LOAD_REAL, at, steps.row_step, count);
+  return (Real4)FOUR_ROWS(LOAD_REAL, at, ROW_GAP * steps.row_step, count);
 }
 
 #define STORE_ROWS(T, matrix, at, step, count, is_wide, given)                                     \
@@ -109,7 +127,7 @@ INLINE Real4 load_four(__global const void* matrix, int type, Steps steps, Place
 
 INLINE void store_four(__global void* matrix, int type, Steps steps, Place place, int count,
                        bool is_wide, Real4 values) {
-  const long at = index_of(steps, place), step = steps.row_step;
+  const long at = index_of(steps, place), step = ROW_GAP * steps.row_step;
 #if TYPE == DOUBLE
   STORE_ROWS(double, matrix, at, step, count, is_wide, values);
 #else
@@ -147,27 +165,34 @@ INLINE Real4 activated(const Product p, Memory memory, Place place, int count, R
   return values * (gate + x * gate * (1 - gate) * (GELU_LINEAR + 3 * GELU_CUBIC * x * x));
 }
 
-#if TYPE == INT8
-INLINE void finish_integers(const Product p, Memory memory, Place place, int count, int4 sums) {
-  const uint alpha = p.alpha_type < 0 ? p.alpha : ((__global const uint*)memory.alpha)[p.alpha];
-  const uint beta = p.beta_type < 0 ? p.beta : ((__global const uint*)memory.beta)[p.beta];
-  uint4 values = alpha * as_uint4(sums);
-  const long at = index_of(p.c, place);
-#define LOAD_INTEGER(index) ((__global const uint*)memory.c)[index]
-  if (beta != 0) values += beta * (uint4)FOUR_ROWS(LOAD_INTEGER, at, p.c.row_step, count);
-  STORE_ROWS(uint, memory.d, index_of(p.d, place), p.d.row_step, count, p.is_wide_d, values);
-}
-#endif
-
 INLINE Real scale_of(__global const void* memory, int type, ulong given) {
   return type < 0 ? AS_REAL(given) : load_real(memory, type, given);
 }
 
-// Finishes `count` rows, one to four, from `place` down. A term whose factor is zero is left out.
-INLINE void finish_four(const Product p, Memory memory, Place place, int count, Sum4 sums) {
+INLINE uint integer_scale_of(__global const void* memory, int type, ulong given) {
+  return type < 0 ? given : ((__global const uint*)memory)[given];
+}
+
+// A term whose factor is zero is left out.
+INLINE bool reads_c(const Product p, Memory memory) {
+  if (TYPE == INT8 && p.output_type == INT32)
+    return integer_scale_of(memory.beta, p.beta_type, p.beta) != 0;
+  return scale_of(memory.beta, p.beta_type, p.beta) != 0;
+}
+
+// Integers of 32 bits come as the bits of floats.
+INLINE Real4 load_c(const Product p, Memory memory, Place place, int count) {
+  return load_four(memory.c, p.output_type, p.c, place, count);
+}
+
+// Finishes `count` rows, one to four, from `place` down. `c` is from load_c, if C is read at all.
+INLINE void finish_with(const Product p, Memory memory, Place place, int count, Sum4 sums,
+                        Real4 c) {
 #if TYPE == INT8
   if (p.output_type == INT32) {
-    finish_integers(p, memory, place, count, sums);
+    const uint4 values = integer_scale_of(memory.alpha, p.alpha_type, p.alpha) * as_uint4(sums) +
+                         integer_scale_of(memory.beta, p.beta_type, p.beta) * as_uint4(c);
+    store_four(memory.d, FLOAT, p.d, place, count, p.is_wide_d, as_float4(values));
     return;
   }
 #endif
@@ -175,10 +200,16 @@ INLINE void finish_four(const Product p, Memory memory, Place place, int count, 
   const Real beta = scale_of(memory.beta, p.beta_type, p.beta);
   Real4 values = 0;
   if (alpha != 0 && p.parts != 0) values = alpha * TO_REAL4(sums);
-  if (beta != 0) values += beta * load_four(memory.c, p.output_type, p.c, place, count);
+  if (beta != 0) values += beta * c;
   if (p.has_bias) values += load_four(memory.bias, p.bias_type, p.bias, place, count);
   if (p.activation != 0) values = activated(p, memory, place, count, values);
   store_four(memory.d, p.output_type, p.d, place, count, p.is_wide_d, values);
+}
+
+INLINE void finish_four(const Product p, Memory memory, Place place, int count, Sum4 sums) {
+  Real4 c = 0;
+  if (reads_c(p, memory)) c = load_c(p, memory, place, count);
+  finish_with(p, memory, place, count, sums, c);
 }
 
 // Each part's sums are a batch of matrices by columns, whose rows are padded to a multiple of four.
@@ -203,16 +234,26 @@ typedef struct {
   int part, k_begin, k;
 } Task;
 
-// Tiles are numbered in bands of eight columns, so that groups which run together share operands.
-INLINE Task task_of(const Product p, int tile_m, int tile_n) {
-  const uint tiles_m = p.tiles_m, tiles = tiles_m * p.tiles_n, group = get_group_id(0);
-  const uint tile = group % tiles, batch = group / tiles % p.batch, part = group / tiles / p.batch;
-  const uint band = tile / (8 * tiles_m), in_band = tile % (8 * tiles_m);
-  const uint width = min(8u, p.tiles_n - 8 * band);
+// Tiles are numbered in bands of this many columns, so that groups which run together share
+// operands.
+#ifndef BAND
+#define BAND 8
+#endif
+
+// Tasks are numbered by tile, then through the batch, and then by part.
+INLINE Task task_at(const Product p, uint index, int tile_m, int tile_n) {
+  const uint tiles_m = p.tiles_m, tiles = tiles_m * p.tiles_n;
+  const uint tile = index % tiles, batch = index / tiles % p.batch, part = index / tiles / p.batch;
+  const uint band = tile / (BAND * tiles_m), in_band = tile % (BAND * tiles_m);
+  const uint width = min((uint)BAND, p.tiles_n - BAND * band);
   const int k_begin = part * p.part_k;
-  const Task task = {{batch, in_band / width * tile_m, (8 * band + in_band % width) * tile_n},
+  const Task task = {{batch, in_band / width * tile_m, (BAND * band + in_band % width) * tile_n},
                      part,
                      k_begin,
                      min(p.k - k_begin, p.part_k)};
   return task;
+}
+
+INLINE Task task_of(const Product p, int tile_m, int tile_n) {
+  return task_at(p, get_group_id(0), tile_m, tile_n);
 }
