@@ -50,7 +50,8 @@ if(CUPORT_AMD_VENDORS)
 endif()
 add_test(NAME blas/tune COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tune_command.sh $<TARGET_FILE:cuport>
          $<TARGET_FILE:sgemm_program>)
-add_test(NAME blas/benchmark COMMAND sgemm_program 37x21x50:TN)
+add_test(NAME blas/benchmark COMMAND sgemm_program 37x21x50:TN 37x21x50:TN:3 40x1x30:TN:sgemv
+         40x1x30:NN:dgemv)
 
 # The kernels run once on small operands, so PoCL need not optimise them: that takes five times as
 # long. tests/cases/blas runs them as users do.

@@ -46,7 +46,7 @@ microbenchmarks() {
 test_benchmark_of_forms() {
   expect 0 '^ +shuffles ' microbenchmarks --only '*form=resumable' --axis size=8
   grep -q 'CUPORT_FORM=portable' output || fail "the forced form has no label"
-  expect 0 '^random shape=' cuport suite "$root/bench/microbenchmarks/sgemm.toml" --list
+  expect 0 '^random seed=' cuport suite "$root/bench/microbenchmarks/sgemm.toml" --list
 }
 
 test_benchmarks_check_their_results() {
