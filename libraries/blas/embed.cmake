@@ -1,14 +1,15 @@
 # Writes embedded.cpp, which defines what embedded.h declares.
 include(${PROJECT_SOURCE_DIR}/scripts/embed.cmake)
 
-embed(kTiled kernels sgemm_layout.cl sgemm_task.cl async_copy.cl sgemm_tiled.cl sgemm_sum.cl)
+embed(kTiled kernels sgemm_layout.cl sgemm_task.cl async_copy.cl last_group.cl sgemm_last.cl
+      sgemm_tiled.cl sgemm_sum.cl)
 embed(kDirect kernels sgemm_layout.cl sgemm_task.cl sgemm_direct.cl sgemm_sum.cl)
 embed(kPack kernels sgemm_layout.cl sgemm_pack.cl)
 embed(kSplitPack kernels sgemm_layout.cl split_pack.cl)
 embed(kSplitMultiply kernels sgemm_layout.cl sgemm_task.cl async_copy.cl split_multiply.cl)
 embed(kTypedTiled kernels typed/elements.cl typed/result.cl async_copy.cl typed/ptx.cl
       typed/instructions.cl typed/staging.cl typed/tiled.cl)
-embed(kTypedVector kernels typed/elements.cl typed/result.cl typed/vector.cl)
+embed(kTypedVector kernels typed/elements.cl typed/result.cl last_group.cl typed/vector.cl)
 embed(kTypedAround kernels typed/elements.cl typed/result.cl typed/around.cl)
 embed(kTypedPeak kernels typed/elements.cl typed/ptx.cl typed/instructions.cl typed/peak.cl)
 embed(kWgmma kernels typed/elements.cl typed/result.cl wgmma/source.cl wgmma/ptx.cl wgmma/stages.cl

@@ -28,6 +28,19 @@ inline void define(std::string& options, const std::string& name, Index value) {
 
 using Temporary = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
 
+constexpr Index kCounters = 4096;
+
+// Memory for Queue::counters(), or none.
+inline runtime::ClMemory make_counters(cl_context context, cl_command_queue queue) {
+  const cl_int zero = 0;
+  const std::size_t bytes = kCounters * sizeof zero;
+  runtime::ClMemory memory(clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr));
+  if (!memory || clEnqueueFillBuffer(queue, memory.get(), &zero, sizeof zero, 0, bytes, 0, nullptr,
+                                     nullptr) != CL_SUCCESS)
+    return {};
+  return memory;
+}
+
 class Queue {
 public:
   Queue() = default;
@@ -44,6 +57,8 @@ public:
   virtual cl_mem scratch(std::size_t bytes) = 0;
   // The same, but apart from the scratch. It may be let go as soon as its commands are enqueued.
   virtual Temporary temporary(std::size_t /*bytes*/) { return nullptr; }
+  // kCounters ints that are zero, and that each kernel must leave so. Null if there is no room.
+  virtual cl_mem counters() { return nullptr; }
   // These surround a call that builds kernels by other means.
   virtual void begin_build() {}
   virtual void end_build() {}

@@ -2,6 +2,7 @@
 // repetition that --gtest_repeat asks for draws new ones.
 #include "libraries/blas/gemm/gemm.h"
 #include "libraries/blas/gemm/tuning_file.h"
+#include "libraries/blas/sgemm/measured.h"
 #include "libraries/blas/sgemm/split.h"
 #include "libraries/blas/tune/bare_queue.h"
 #include "libraries/blas/tune/candidates.h"
@@ -60,9 +61,9 @@ std::vector<float> lay_out(Operand& operand, int rows, int columns, int batch, i
 }
 
 // With a unit of 4, every operand allows aligned vectors if the shape does.
-Case case_of(const Shape& shape, int batch, int unit) {
+Case case_of(const Shape& shape, int batch, int unit, double beta = between(0, 1) ? 0 : 0.75) {
   const auto& [m, n, k, flip_a, flip_b, type, is_gemv] = shape;
-  Case made = {{shape, batch, between(0, 1) ? 1 : -1.5F, between(0, 1) ? 0 : 0.75F}};
+  Case made = {{shape, batch, between(0, 1) ? 1 : -1.5F, beta}};
   made.a = lay_out(made.problem.a, flip_a ? k : m, flip_a ? m : k, batch, unit, true);
   made.b = lay_out(made.problem.b, flip_b ? n : k, flip_b ? k : n, batch, unit, true);
   made.c = lay_out(made.problem.c, m, n, batch, unit, false);
@@ -169,6 +170,44 @@ TEST(Sgemm, RandomMembersOfTheFamilyAreRight) {
                  12);
   }
 }
+
+// Some tiles are whole, the last part is short, and the counters must serve a second launch.
+void expect_right_when_counted(const KernelConfig& kernel, int unit, bool packs) {
+  SCOPED_TRACE(to_text(Method{kernel}));
+  const Shape shape = {2 * kernel.tile_m - unit, 2 * kernel.tile_n - unit, 9 * kernel.tile_k + unit,
+                       between(0, 1) == 1, between(0, 1) == 1};
+  for (const double beta : {0.0, 0.75}) {
+    const Case given = case_of(shape, 2, unit, beta);
+    const Schedule schedule = {packs, packs, 5, Index{2} * kernel.tile_k, kernel.counts != 0};
+    Plan plan({given.problem.signature(), kernel, schedule}, queue().device());
+    const auto multiply = [&](const Problem& problem) { EXPECT_TRUE(plan.run(queue(), problem)); };
+    const std::vector<float> first = run(given, multiply), second = run(given, multiply);
+    EXPECT_TRUE(agrees(given, first));
+    EXPECT_EQ(std::memcmp(first.data(), second.data(), first.size() * sizeof(float)), 0);
+  }
+}
+
+TEST(Sgemm, TheLastGroupAddsTheParts) {
+  if (!can_count(queue().device())) GTEST_SKIP() << queue().device().name << " cannot count groups";
+  expect_right_when_counted({.tile_m = 32, .tile_n = 32, .counts = 1}, 4, false);
+  expect_right_when_counted({.tile_m = 32, .tile_n = 48, .item_n = 12, .slices = 2, .counts = 1}, 1,
+                            false);
+}
+
+// In shares that can run side by side, as each kernel takes a second to build.
+class MeasuredKernels : public testing::TestWithParam<std::size_t> {};
+constexpr std::size_t kShares = 8;
+
+TEST_P(MeasuredKernels, AreRight) {
+  const std::span<const MeasuredKernel> kernels = measured_kernels(queue().device());
+  if (kernels.empty()) GTEST_SKIP() << "none were measured for " << queue().device().name;
+  for (std::size_t i = GetParam(); i < kernels.size(); i += kShares) {
+    expect_right_when_counted(kernels[i].config, 4, i % 2 == 1);
+    expect_right_when_counted(kernels[i].config, 1, false);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, MeasuredKernels, testing::Range<std::size_t>(0, kShares));
 
 TEST(Sgemm, NeedsNoScratch) {
   const Shape shape = {40, 40, 3000};

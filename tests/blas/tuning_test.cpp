@@ -3,11 +3,13 @@
 #include "libraries/blas/gemm/any_plan.h"
 #include "libraries/blas/gemm/rule_book.h"
 #include "libraries/blas/gemm/tuning_file.h"
+#include "libraries/blas/sgemm/measured.h"
 #include "libraries/blas/tune/search.h"
 #include "support/temporary_folder.h"
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <fstream>
 #include <sstream>
 
@@ -110,10 +112,19 @@ runtime::Capabilities gpu(unsigned nvidia_architecture, std::uint64_t local_kib)
   return device;
 }
 
+runtime::Capabilities h100() {
+  runtime::Capabilities device = gpu(90, 227);
+  device.compute_units = 132;
+  device.clock_mhz = 1980;
+  device.max_group_size = 1024;
+  return device;
+}
+
 TEST(Rules, ThoseShippedFitTheirDevices) {
-  runtime::Capabilities h100 = gpu(90, 227);
-  h100.max_group_size = 1024;
-  for (const auto& [text, device] : {std::pair{embedded::kTuningH100, h100},
+  for (const MeasuredKernel& kernel : measured_kernels(h100()))
+    EXPECT_TRUE(is_valid({kernel.config}, {}) && fits(kernel.config, Type::Float, h100()))
+        << to_text(Method{kernel.config});
+  for (const auto& [text, device] : {std::pair{embedded::kTuningH100, h100()},
                                      {embedded::kTuningNvidia, gpu(80, 48)},
                                      {embedded::kTuningGpu, gpu(0, 32)},
                                      {embedded::kTuningCpu, gpu(0, 0)}}) {
@@ -144,6 +155,57 @@ TEST(Rules, OneThatFitsTheCallBeatsANearerOne) {
                       {{{1280, 768, 512}, wide, 1000}, {{1920, 1024, 512}, narrow, 900}});
   EXPECT_TRUE(book.choose({{1272, 760, 512}, 1, true, true, true}, false) == wide);
   EXPECT_TRUE(book.choose({{1344, 768, 512}, 1, true, true, true}, false) == narrow);
+}
+
+Signature call_of(const Shape& shape, int batch = 1) {
+  return {shape, batch, shape.rows_of_a() % 4 == 0, shape.rows_of_b() % 4 == 0, shape.m % 4 == 0};
+}
+
+// The multiply-adds of the product, over those that the device has room for while it runs.
+double share_in_use(const Job& job, const runtime::Capabilities& device) {
+  const auto& [m, n, k, flip_a, flip_b, type, is_gemv] = job.call.shape;
+  const Index units = device.compute_units, shared = job.schedule.shared_tiles;
+  const Index steps = divide_up(job.tiles() - shared, units) * k +
+                      (shared * job.parts() >= units ? shared * k / units : job.schedule.part_k);
+  return 1.0 * m * n * k * job.call.batch / static_cast<double>(units * steps * job.tile_floats());
+}
+
+TEST(Model, KeepsTheDeviceBusyOnAnyShape) {
+  std::mt19937 random(5);
+  const auto side = [&] { return static_cast<int>(700 * std::exp2(random() % 350 / 100.0)); };
+  for (const runtime::Capabilities& device : {h100(), gpu(86, 99), gpu(0, 64)}) {
+    const RuleBook book(device, {});
+    for (int count = 0; count < 200; ++count) {
+      const Signature call = call_of({side(), side(), side(), count % 2 == 0, count % 4 < 2});
+      const Plan plan(book.choose(call, false), call, device);
+      EXPECT_GT(share_in_use(plan.job(), device), 0.75) << to_text(call.shape);
+      EXPECT_LE(plan.scratch_bytes(), call.scratch_limit() * sizeof(float));
+    }
+  }
+}
+
+TEST(Model, HasAMethodWithinTheLimitForAnyCall) {
+  std::mt19937 random(6);
+  const auto size = [&](int bits) {
+    return static_cast<int>(1 + random() % (2U << random() % bits));
+  };
+  const RuleBook book(h100(), {});
+  for (int count = 0; count < 1000; ++count) {
+    const Signature call = call_of({size(14), size(14), size(20), count % 2 == 0, count % 4 < 2},
+                                   count % 3 == 0 ? size(8) : 1);
+    const Plan plan(book.choose(call, false), call, h100());
+    ASSERT_LE(plan.scratch_bytes(), call.scratch_limit() * sizeof(float)) << to_text(call.shape);
+    ASSERT_GT(plan.estimate(h100()), 0) << to_text(call.shape);
+    ASSERT_TRUE(book.choose(call, true).kernel.is_portable());
+  }
+}
+
+TEST(Model, GivesWayToARuleOnlyOnItsOwnShape) {
+  const Rule rule = {{1024, 1024, 1024}, {}, 1000};
+  const RuleBook book(h100(), {rule});
+  EXPECT_TRUE(book.choose(call_of(rule.shape), false) == rule.method);
+  EXPECT_FALSE(book.choose(call_of({1024, 1032, 1024}), false) == rule.method);
+  EXPECT_FALSE(book.choose(call_of(rule.shape, 2), false) == rule.method);
 }
 
 TEST(Trial, NoticesOneWrongElement) {

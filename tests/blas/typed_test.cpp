@@ -187,6 +187,26 @@ TEST_P(Typed, MultipliesByVectors) {
   expect_right(random_kind(1), between(0, 1) ? 1 : per_vector(GetParam()));
 }
 
+TEST_P(Typed, TheLastGroupAddsAVectorsParts) {
+  if (!can_count(device)) GTEST_SKIP() << device.name << " cannot count groups";
+  const Method method = {
+      .kernel = {.tile_k = 2, .lanes_m = 4, .slices = 2, .vector = 1, .counts = 1}, .fill = 16};
+  // More parts than a group has ways to read them, on a device of any size.
+  runtime::Capabilities larger = device;
+  larger.compute_units = 16;
+  Shape shape = random_kind(1);
+  const int unit = between(0, 1) ? 1 : per_vector(shape.type);
+  for (const int rows : {unit == 1 ? 13 : 16, unit == 1 ? 7 : 48}) {
+    shape.m = rows;
+    shape.k = 1600 + unit;
+    const Case given(shape, 2, unit);
+    TypedPlan plan(method, given.problem.signature(), larger);
+    ASSERT_GT(plan.scratch_bytes(), 0);
+    ASSERT_TRUE(plan.run(queue(), given.problem));
+    ASSERT_TRUE(given.is_right());
+  }
+}
+
 // Operands are padded and k is divided where there is room, and the result is right without.
 TEST_P(Typed, TakesTheMatrixUnitsAndNeedsNoScratch) {
   const Shape shape = {37, 29, 701, true, false, GetParam()};

@@ -28,6 +28,23 @@ struct StreamQueue::Spares {
   std::list<Buffer> newest_first;
 };
 
+// Kernels in different queues may run at once, so each queue has its own.
+cl_mem StreamQueue::counters() {
+  struct Counters {
+    runtime::ClQueue queue;
+    runtime::ClMemory memory;
+  };
+  constexpr std::size_t kQueuesKept = 64;
+  auto& newest_first = work_.state<std::list<Counters>>();
+  for (const Counters& counters : newest_first)
+    if (counters.queue.get() == handle()) return counters.memory.get();
+  const runtime::ClMemory memory = make_counters(context(), handle());
+  if (!memory) return nullptr;
+  if (newest_first.size() == kQueuesKept) newest_first.pop_back();
+  newest_first.push_front({runtime::ClQueue::share(handle()), memory});
+  return memory.get();
+}
+
 StreamQueue::~StreamQueue() {
   if (spares_) spares_->trim();
 }

@@ -27,6 +27,7 @@ public:
     return work_.scratch(bytes).value_or(interop::BufferView()).memory;
   }
   Temporary temporary(std::size_t bytes) override;
+  cl_mem counters() override;
   void begin_build() override { work_.begin_build(); }
   void end_build() override { work_.end_build(); }
 

@@ -21,6 +21,7 @@ bool is_valid(const Method& method, const Shape& shape) {
 bool fits(const KernelConfig& config, Type type, const runtime::Capabilities& device) {
   // On floats, wgmma is the split method, which no rule may choose.
   if (config.wgmma) return type != Type::Float && fits_wgmma(config, type, device);
+  if (config.counts && !can_count(device)) return false;
   return config.is_typed() ? fits_typed(config, type, device) : fits_sgemm(config, device);
 }
 

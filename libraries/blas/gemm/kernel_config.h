@@ -33,13 +33,22 @@ struct KernelConfig {
   int registers = 0;  // A limit for each item, where the driver takes one. 0 for none.
   int matrix = 0, plain = 0, vector = 0; // At most one is 1.
   int wgmma = 0;
+  int counts = 0; // The last work-group to finish a shared tile can add its parts.
+  int spread = 0; // With `async`: the loads are spread over the steps from `fetch_step` on.
 
   bool operator==(const KernelConfig&) const = default;
   auto operator<=>(const KernelConfig&) const = default;
 
   bool is_typed() const { return matrix != 0 || plain != 0 || vector != 0; }
-  bool is_portable() const { return async == 0 && matrix == 0; } // Plain OpenCL C 1.2.
+  bool is_portable() const {
+    return async == 0 && matrix == 0 && counts == 0;
+  } // Plain OpenCL C 1.2.
 };
+
+// Whether kernels/last_group.cl can order the stores of work-groups there.
+inline bool can_count(const runtime::Capabilities& device) {
+  return device.nvidia_architecture >= 70 || device.is_cpu;
+}
 
 inline bool is_power_of_two(int value, int least, int most) {
   return value >= least && value <= most && std::has_single_bit(static_cast<unsigned>(value));

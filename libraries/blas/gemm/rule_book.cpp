@@ -3,6 +3,7 @@
 #include "libraries/blas/embedded.h"
 #include "libraries/blas/gemm/any_plan.h"
 #include "libraries/blas/gemm/tuning_file.h"
+#include "libraries/blas/sgemm/choice.h"
 
 #include <algorithm>
 #include <cmath>
@@ -77,7 +78,33 @@ double RuleBook::predict(const Signature& call, const Rule& rule) const {
          AnyPlan(rule.method, {shape, 1, wide, wide, wide}, device_).estimate(device_);
 }
 
+std::vector<Method> RuleBook::measured_for(const Signature& call, bool portable) const {
+  if (portable || !call.shape.is_sgemm()) return {};
+  return measured_methods(call, device_);
+}
+
+// With no timings to go by, the model chooses among all the rules that came with this one.
+Method RuleBook::fastest_beside(const Entry& nearest, const Signature& call, bool portable) const {
+  std::vector<Method> methods;
+  for (const Entry& entry : entries_) {
+    if (entry.handicap != nearest.handicap || distance(call, portable, entry) == kUnusable)
+      continue;
+    for (const int pack : {0, 1})
+      methods.push_back({entry.rule.method.kernel, pack, pack, entry.rule.method.fill});
+  }
+  return fastest(methods, call, device_);
+}
+
 Method RuleBook::choose(const Signature& call, bool portable) const {
+  // The model knows these kernels better than a rule for another shape does.
+  const auto is_exact = [&](const Entry& entry) {
+    return entry.rule.shape == call.shape && call.batch == 1 && !entry.rule.portable &&
+           entry.handicap == 0;
+  };
+  if (const std::vector<Method> measured = measured_for(call, portable); !measured.empty()) {
+    const auto exact = std::ranges::find_if(entries_, is_exact);
+    return exact != entries_.end() ? exact->rule.method : fastest(measured, call, device_);
+  }
   const auto away = [&](const Entry& entry) { return distance(call, portable, entry); };
   const auto nearest = std::ranges::min_element(entries_, {}, away);
   if (has_typed_default(call.shape, portable, device_) &&
@@ -86,6 +113,8 @@ Method RuleBook::choose(const Signature& call, bool portable) const {
   if (nearest == entries_.end() || away(*nearest) == kUnusable)
     return {.kernel = {.direct = 1, .tile_m = 16, .tile_n = 4}}; // Runs on anything.
   const Rule& first = nearest->rule;
+  if (first.gflops <= 0 && nearest->handicap > 0 && !device_.is_cpu)
+    return fastest_beside(*nearest, call, portable);
   if (first.gflops <= 0 || first.method.clblast || (first.shape == call.shape && call.batch == 1))
     return first.method;
 
@@ -113,7 +142,10 @@ std::vector<Method> RuleBook::ranked(const Signature& call, bool portable) const
   if (has_typed_default(call.shape, portable, device_))
     for (const Method& method : default_methods(call, portable, device_))
       by_distance.emplace(kTypedReach, method);
-  std::vector<Method> methods;
+  std::vector<Method> methods = measured_for(call, portable);
+  std::ranges::stable_sort(methods, {}, [&](const Method& method) {
+    return Plan(method, call, device_).estimate(device_);
+  });
   for (const auto& [away, method] : by_distance) methods.push_back(method);
   return methods;
 }

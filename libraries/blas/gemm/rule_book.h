@@ -12,10 +12,12 @@ public:
   // out.
   RuleBook(const runtime::Capabilities& device, const std::vector<Rule>& tuned);
 
-  // The nearest rule's, or that of one nearby which should be faster on this call. With `portable`,
-  // only among methods in plain OpenCL C. Where no rule is near, the typed family has defaults.
+  // Where SGEMM's kernels were measured, that of a rule for this very shape, or else the model's
+  // choice. Elsewhere the nearest rule's, or that of one which should be faster on this call. With
+  // `portable`, only among methods in plain OpenCL C. Where no rule is near, the typed family has
+  // defaults.
   Method choose(const Signature& call, bool portable) const;
-  // Every such method, nearest first.
+  // Every such method, the most promising first.
   std::vector<Method> ranked(const Signature& call, bool portable) const;
 
 private:
@@ -25,6 +27,8 @@ private:
   };
   static double distance(const Signature& call, bool portable, const Entry& entry);
   double predict(const Signature& call, const Rule& rule) const;
+  std::vector<Method> measured_for(const Signature& call, bool portable) const;
+  Method fastest_beside(const Entry& nearest, const Signature& call, bool portable) const;
 
   runtime::Capabilities device_;
   std::vector<Entry> entries_;

@@ -36,7 +36,8 @@ Fields fields_of(Method& method) {
           {"lanes", {&kernel.lanes_m}},       {"slices", {&kernel.slices}},
           {"stages", {&kernel.stages}},       {"async", {&kernel.async}},
           {"order", {&kernel.order}},         {"fetch", {&kernel.fetch_step}},
-          {"registers", {&kernel.registers}}, {"pack", {&method.pack_a, &method.pack_b}},
+          {"registers", {&kernel.registers}}, {"counts", {&kernel.counts}},
+          {"spread", {&kernel.spread}},       {"pack", {&method.pack_a, &method.pack_b}},
           {"fill", {&method.fill}},           {"clblast", {&method.clblast}}};
 }
 

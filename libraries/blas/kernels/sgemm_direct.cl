@@ -21,7 +21,7 @@ INLINE float16 sixteen_rows(__global const float* a, int ld, int rows, int x, in
 
 __attribute__((reqd_work_group_size(1, 1, 1))) __kernel void
 sgemm(const Product p, __global const float* restrict a, __global const float* restrict b,
-      __global float* c, __global float* parts) {
+      __global float* c, __global float* parts, __global int* counters) {
   const Task task = task_of(get_group_id(0), p, c, parts);
   const Corner corner = task.corner;
   a = lines_at(a + p.a_offset + corner.batch * p.a_stride, A_LAYOUT, p.lda, p.k, TILE_M, corner.m,

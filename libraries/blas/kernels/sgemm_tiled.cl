@@ -6,6 +6,8 @@
 #define SLICE_ITEMS (GROUP_SIZE / SLICES)
 #define LANES_N (32 / LANES_M)
 #define STEPS (TILE_K / SLICES)
+// Copies that start all at once hold up the reads of fragments, which share their queue.
+#define FETCH_STEPS (SPREAD ? STEPS - 1 - FETCH_STEP : 1)
 #define STAGE_SIZE (TILE_K * (A_PITCH + B_PITCH))
 #define SLICE_SUMS ((SLICES - 1) * TILE_M * TILE_N)
 #define SLAB_SIZE (SLICE_ITEMS * ITEM_M) // One column of every work-item's sums.
@@ -46,7 +48,7 @@ INLINE Loader loader_of(int layout, int tile, int pitch, int width, int lanes, i
 // Where one load lies from the item's first: in lines, in k, in global and in local memory.
 typedef struct {
   int x, p;
-  long global_offset;
+  int row, along;
   int local_offset;
   bool in_stage; // A small stage has fewer rows than the work-group.
 } Load;
@@ -59,7 +61,8 @@ INLINE Load load_of(const Loader loader, int index) {
   Load load;
   load.x = across ? row : along;
   load.p = across ? along : row;
-  load.global_offset = along + (long)row * loader.ld;
+  load.row = row;
+  load.along = along;
   load.local_offset = load.p * loader.pitch + load.x;
   load.in_stage = row + GROUP_SIZE / loader.lanes <= row_count ||
                   row + (across ? loader.x : loader.p) < row_count;
@@ -78,22 +81,34 @@ INLINE void advance(Loader* loader) {
 }
 
 #if ASYNC
-INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, bool wanted) {
-  const uint to = local_address(stage + loader->to);
-  FOR_EACH_LOAD(i, *loader) {
-    const Load load = load_of(*loader, i);
-    if (load.in_stage)
-      start_copy(to + 4 * load.local_offset, loader->from + load.global_offset, loader->width,
-                 wanted, is_valid(*loader, load, skip));
+// In one instruction, where the compiler would take up to four.
+INLINE __global const float* row_at(const Loader loader, int row) {
+  if (row == 0 || loader.layout == PACKED) return loader.from + row * loader.tile;
+  ulong address;
+  __asm__("mad.wide.s32 %0, %1, %2, %3;"
+          : "=l"(address)
+          : "r"(loader.ld), "r"(4 * row), "l"(loader.from));
+  return (__global const float*)address;
+}
+
+// Starts the loads from number `first` up to `end`. A stage that is not wanted is filled with
+// zeros, because a copy that may be skipped needs an instruction more for its address.
+INLINE void fetch(Loader loader, __local float* stage, int skip, bool wanted, int first, int end) {
+  const uint to = local_address(stage + loader.to);
+  if (!wanted) loader.lines = 0;
+  FOR_EACH_LOAD(i, loader) {
+    const Load load = load_of(loader, i);
+    if (i >= first && i < end && load.in_stage)
+      start_copy(to + 4 * load.local_offset, row_at(loader, load.row) + load.along, loader.width,
+                 true, (loader.layout != PACKED || wanted) && is_valid(loader, load, skip));
   }
-  advance(loader);
 }
 #else
 // Loads wait in `held` while the previous stage is multiplied.
-INLINE void fetch(Loader* loader, __local float* stage, float* held, int skip, bool wanted) {
+INLINE void fetch(Loader* loader, float* held, int skip, bool wanted) {
   FOR_EACH_LOAD(i, *loader) {
     const Load load = load_of(*loader, i);
-    __global const float* from = loader->from + load.global_offset;
+    __global const float* from = loader->from + (long)load.row * loader->ld + load.along;
     if (!(wanted && load.in_stage && is_valid(*loader, load, skip))) continue;
     if (loader->width == 1) {
       held[i] = *from;
@@ -128,12 +143,21 @@ typedef struct {
   float *a_held, *b_held;
 } Feed;
 
-// Starts to fill `stage` with the next TILE_K values of k.
-INLINE void start_stage(Feed* feed, __local float* stage, int skip, bool wanted) {
-  fetch(&feed->a, stage, feed->a_held, skip, wanted);
-  fetch(&feed->b, stage, feed->b_held, skip, wanted);
+// Starts to fill `stage` with the next TILE_K values of k. That takes `turns` calls, from 0 on.
+INLINE void start_stage(Feed* feed, __local float* stage, int skip, bool wanted, int turn,
+                        int turns) {
 #if ASYNC
+  const int of_a = A_ROWS * A_RUNS, loads = of_a + B_ROWS * B_RUNS;
+  const int each = (loads - 1) / turns + 1, first = turn * each;
+  fetch(feed->a, stage, skip, wanted, first, first + each);
+  fetch(feed->b, stage, skip, wanted, first - of_a, first + each - of_a);
+  if (turn < turns - 1) return;
+  advance(&feed->a);
+  advance(&feed->b);
   commit_copies();
+#else
+  fetch(&feed->a, feed->a_held, skip, wanted);
+  fetch(&feed->b, feed->b_held, skip, wanted);
 #endif
 }
 
@@ -196,9 +220,9 @@ INLINE void multiply(float sums[ITEM_N][ITEM_M], const Fragments* from) {
 // Each step multiplies one pair of fragments while the next pair is read.
 INLINE void accumulate(float sums[ITEM_N][ITEM_M], Feed* feed, __local float* buffers,
                        const Place place, int stages, int skip) {
-  start_stage(feed, buffers, skip, true);
+  start_stage(feed, buffers, skip, true, 0, 1);
   UNROLLED for (int s = 1; s < STAGES - 1; ++s)
-    start_stage(feed, buffers + s * STAGE_SIZE, 0, s < stages);
+    start_stage(feed, buffers + s * STAGE_SIZE, 0, s < stages, 0, 1);
   finish_stage(feed, buffers);
 
   Fragments fragments[2];
@@ -207,7 +231,8 @@ INLINE void accumulate(float sums[ITEM_N][ITEM_M], Feed* feed, __local float* bu
   _Pragma("unroll 1") for (int left = stages; left > 0; --left) {
     UNROLLED for (int step = 0; step < STEPS - 1; ++step) {
       read_fragments(&fragments[(step + 1) % 2], buffers + current, place, step + 1);
-      if (step == FETCH_STEP) start_stage(feed, buffers + spare, 0, left >= STAGES);
+      if (step >= FETCH_STEP && step < FETCH_STEP + FETCH_STEPS)
+        start_stage(feed, buffers + spare, 0, left >= STAGES, step - FETCH_STEP, FETCH_STEPS);
       multiply(sums, &fragments[step % 2]);
     }
     spare = current;
@@ -221,59 +246,87 @@ INLINE void accumulate(float sums[ITEM_N][ITEM_M], Feed* feed, __local float* bu
 #endif
 }
 
+INLINE float4 four_sums(const float* sums) { return (float4)(sums[0], sums[1], sums[2], sums[3]); }
+
+// Sums go to local memory in this order, to steer NVIDIA's allocation of registers. A vector lies
+// in four registers in a row, and odd and even registers are in different banks. With neighbours
+// swapped, a sum is never in the bank of its element of A, and both can be read in one cycle.
+INLINE float4 swapped(float4 four) { return four.yxwz; }
+
 // Adds the sums of the other slices to those of slice 0.
-INLINE void join_slices(float sums[ITEM_N][ITEM_M], __local float* buffers, int slice) {
-  __local float* mine = buffers + get_local_id(0) % SLICE_ITEMS;
+INLINE void join_slices(float sums[ITEM_N][ITEM_M], __local float4* buffers, int slice) {
+  __local float4* mine = buffers + get_local_id(0) % SLICE_ITEMS;
+  const int slice_size = TILE_M * TILE_N / 4;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (slice > 0) {
-    UNROLLED for (int e = 0; e < ITEM_M * ITEM_N; ++e)
-      mine[(slice - 1) * TILE_M * TILE_N + e * SLICE_ITEMS] = sums[e / ITEM_M][e % ITEM_M];
+    UNROLLED for (int e = 0; e < ITEM_M * ITEM_N; e += 4)
+      mine[(slice - 1) * slice_size + e / 4 * SLICE_ITEMS] =
+          swapped(four_sums(&sums[e / ITEM_M][e % ITEM_M]));
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (int other = 0; slice == 0 && other < SLICES - 1; ++other) {
-    UNROLLED for (int e = 0; e < ITEM_M * ITEM_N; ++e)
-      sums[e / ITEM_M][e % ITEM_M] += mine[other * TILE_M * TILE_N + e * SLICE_ITEMS];
+    UNROLLED for (int e = 0; e < ITEM_M * ITEM_N; e += 4) {
+      const float4 more = swapped(mine[other * slice_size + e / 4 * SLICE_ITEMS]);
+      float* const four = &sums[e / ITEM_M][e % ITEM_M];
+      four[0] += more.x, four[1] += more.y, four[2] += more.z, four[3] += more.w;
+    }
   }
 }
 
 // Of a work-item's column j, from its first.
 INLINE int column_offset(int j) { return j / 4 * 4 * LANES_N + j % 4; }
 
-INLINE float4 four_sums(const float* sums) { return (float4)(sums[0], sums[1], sums[2], sums[3]); }
-
-#if WIDE_C
-INLINE void store_sums(const Task task, float sums[ITEM_N][ITEM_M], __local float* slab,
-                       const Place place) {
-  if (place.slice > 0) return;
-  UNROLLED for (int j = 0; j < ITEM_N; ++j) {
-    UNROLLED for (int i = 0; i < ITEM_M; i += 4)
-      store_four(task, place.row + i * LANES_M, place.column + column_offset(j),
-                 four_sums(&sums[j][i]));
+INLINE void store_wide(const Task task, float sums[ITEM_N][ITEM_M], const Place place) {
+  UNROLLED for (int first = 0; first < ITEM_N; first += 2) {
+    float4 old[2][ITEM_M / 4];
+    UNROLLED for (int j = first; j < first + 2; ++j)
+      UNROLLED for (int i = 0; i < ITEM_M; i += 4)
+        old[j % 2][i / 4] =
+            old_four(task, place.row + i * LANES_M, place.column + column_offset(j));
+    UNROLLED for (int j = first; j < first + 2; ++j)
+      UNROLLED for (int i = 0; i < ITEM_M; i += 4)
+        replace_four(task, place.row + i * LANES_M, place.column + column_offset(j),
+                     old[j % 2][i / 4], four_sums(&sums[j][i]));
   }
 }
-#else
+
+#define WARP_COLUMNS (LANES_N * ITEM_N)
+#define SLAB_TURNS ((SLAB_SIZE - 1) / GROUP_SIZE + 1)
+
+// The tile's column for element `e` of the slab that holds each work-item's column j.
+INLINE int slab_column(uint e, int j) {
+  const uint owner = e / TILE_M;
+  if (SLAB_SIZE % GROUP_SIZE != 0 && e >= SLAB_SIZE) return INT_MAX;
+  return owner / LANES_N * WARP_COLUMNS + owner % LANES_N * 4 + column_offset(j);
+}
+
 // Stored one by one from its own registers, each work-item's runs would touch every cache line
 // four times. Through local memory, neighbouring items store neighbouring elements.
-INLINE void store_sums(const Task task, float sums[ITEM_N][ITEM_M], __local float* slab,
-                       const Place place) {
-  const uint warp_columns = LANES_N * ITEM_N;
-  const uint mine = place.column / warp_columns * LANES_N + place.column % warp_columns / 4;
+INLINE void store_narrow(const Task task, float sums[ITEM_N][ITEM_M], __local float* slab,
+                         const Place place) {
+  const uint item = get_local_id(0), column = place.column;
+  const uint mine = column / WARP_COLUMNS * LANES_N + column % WARP_COLUMNS / 4;
   UNROLLED for (int j = 0; j < ITEM_N; ++j) {
+    float old[SLAB_TURNS];
+    UNROLLED for (int turn = 0; turn < SLAB_TURNS; ++turn) {
+      const uint e = turn * GROUP_SIZE + item;
+      old[turn] = old_one(task, e % TILE_M, slab_column(e, j));
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (int i = 0; i < ITEM_M; i += 4) {
       if (place.slice == 0)
-        *(__local float4*)(slab + mine * TILE_M + place.row + i * LANES_M) = four_sums(&sums[j][i]);
+        *(__local float4*)(slab + mine * TILE_M + place.row + i * LANES_M) =
+            swapped(four_sums(&sums[j][i]));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED for (int first = 0; first < SLAB_SIZE; first += GROUP_SIZE) {
-      const uint e = first + (uint)get_local_id(0), owner = e / TILE_M;
-      const int column = owner / LANES_N * warp_columns + owner % LANES_N * 4 + column_offset(j);
-      if (first + GROUP_SIZE <= SLAB_SIZE || e < SLAB_SIZE)
-        store_one(task, e % TILE_M, column, slab[e]);
+    UNROLLED for (int turn = 0; turn < SLAB_TURNS; ++turn) {
+      const uint e = turn * GROUP_SIZE + item;
+      replace_one(
+          task, e % TILE_M, slab_column(e, j), old[turn],
+          slab[SLAB_SIZE % GROUP_SIZE ? (e ^ 1) % SLAB_SIZE : turn * GROUP_SIZE + (item ^ 1)]);
     }
   }
 }
-#endif
 
 // NVIDIA's compiler ignores a limit on registers beside a required work-group size.
 #if REGISTERS == 0
@@ -281,7 +334,7 @@ __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #endif
 __kernel void
 sgemm(const Product p, __global const float* restrict a, __global const float* restrict b,
-      __global float* c, __global float* parts) {
+      __global float* c, __global float* parts, __global int* counters) {
   __local float4 storage[LOCAL_SIZE / 4];
   __local float* buffers = (__local float*)storage;
   const Task task = task_of(get_group_id(0), p, c, parts);
@@ -309,7 +362,13 @@ sgemm(const Product p, __global const float* restrict a, __global const float* r
   float sums[ITEM_N][ITEM_M] = {{0}};
   accumulate(sums, &feed, buffers, place, stages, skip);
 #if SLICES > 1
-  join_slices(sums, buffers, place.slice);
+  join_slices(sums, storage, place.slice);
 #endif
-  store_sums(task, sums, buffers, place);
+  if (!task.is_wide)
+    store_narrow(task, sums, buffers, place);
+  else if (place.slice == 0)
+    store_wide(task, sums, place);
+#if COUNTS
+  add_parts_if_last(p, c, parts, counters, (__local int*)storage);
+#endif
 }

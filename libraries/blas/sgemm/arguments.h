@@ -14,6 +14,7 @@ struct Product {
   cl_int tiles_m, tiles_n;
   cl_int whole_tiles, shared_tiles, part_k;
   cl_float alpha, beta;
+  cl_int is_wide_c, is_counted;
 };
 
 // kernels/sgemm_layout.cl
@@ -22,14 +23,6 @@ struct Lines {
   cl_int extent, k, ld;
   cl_int first_line, first_band;
 };
-
-inline Layout layout_of_a(const Shape& shape) {
-  return shape.transpose_a ? Layout::Across : Layout::Along;
-}
-
-inline Layout layout_of_b(const Shape& shape) {
-  return shape.transpose_b ? Layout::Along : Layout::Across;
-}
 
 // With the operands as they are given, and a work-group for each tile.
 inline Product product_of(const Problem& problem, int tile_m, int tile_n) {
@@ -55,7 +48,8 @@ inline Product product_of(const Problem& problem, int tile_m, int tile_n) {
           0,
           shape.k,
           static_cast<float>(alpha),
-          static_cast<float>(beta)};
+          static_cast<float>(beta),
+          problem.signature().wide_c};
 }
 
 } // namespace cuport::blas

@@ -61,6 +61,7 @@ bool is_valid_sgemm(const KernelConfig& c) {
   return is_multiple(c.tile_m, c.item_m * c.lanes_m, 256) &&
          is_multiple(c.tile_n, c.item_n * (32 / c.lanes_m), 256) && c.tile_k >= 4 && steps <= 32 &&
          c.item_m * c.item_n <= 192 && group_size_of(c) <= 512 && within(c.async, 0, 1) &&
+         within(c.counts, 0, 1) && within(c.spread, 0, c.async) &&
          within(c.stages, 2, c.async ? 6 : 2) && within(c.order, 0, 3) &&
          within(c.fetch_step, 0, steps - 2) && (c.registers == 0 || within(c.registers, 32, 255));
 }
@@ -73,8 +74,8 @@ bool fits_sgemm(const KernelConfig& config, const runtime::Capabilities& device)
          static_cast<std::uint64_t>(local_bytes_of(config)) <= local_limit;
 }
 
-Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_c,
-                      bool only_flagged) {
+Program sgemm_program(const KernelConfig& config, Access a, Access b,
+                      const runtime::Capabilities& device, bool only_flagged) {
   std::string options;
   define(options, "TILE_M", config.tile_m);
   define(options, "TILE_N", config.tile_n);
@@ -82,7 +83,8 @@ Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_
   define(options, "B_LAYOUT", static_cast<int>(b.layout));
   if (config.direct) return {embedded::kDirect, options};
 
-  define(options, "WIDE_C", wide_c);
+  define(options, "COUNTS", config.counts);
+  define(options, "PTX", config.counts && device.nvidia_architecture != 0);
   define(options, "TILE_K", config.tile_k);
   define(options, "ITEM_M", config.item_m);
   define(options, "ITEM_N", config.item_n);
@@ -92,6 +94,7 @@ Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_
   define(options, "ASYNC", config.async);
   define(options, "ORDER", config.order);
   define(options, "FETCH_STEP", config.fetch_step);
+  define(options, "SPREAD", config.spread);
   define(options, "REGISTERS", config.registers);
   define(options, "GROUP_SIZE", group_size_of(config));
   define(options, "ONLY_FLAGGED", only_flagged);

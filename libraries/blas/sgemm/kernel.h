@@ -15,6 +15,14 @@ bool fits_sgemm(const KernelConfig& valid_config, const runtime::Capabilities& d
 // As kernels/sgemm_layout.cl defines them.
 enum class Layout : std::uint8_t { Along, Across, Packed };
 
+inline Layout layout_of_a(const Shape& shape) {
+  return shape.transpose_a ? Layout::Across : Layout::Along;
+}
+
+inline Layout layout_of_b(const Shape& shape) {
+  return shape.transpose_b ? Layout::Along : Layout::Across;
+}
+
 // How a kernel reads one operand.
 struct Access {
   Layout layout = Layout::Along;
@@ -22,7 +30,7 @@ struct Access {
 };
 
 // Holds the kernels `sgemm` and `sum_parts`.
-Program sgemm_program(const KernelConfig& config, Access a, Access b, bool wide_c,
-                      bool only_flagged = false);
+Program sgemm_program(const KernelConfig& config, Access a, Access b,
+                      const runtime::Capabilities& device, bool only_flagged = false);
 
 } // namespace cuport::blas

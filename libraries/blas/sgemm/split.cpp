@@ -77,10 +77,10 @@ void multiply_one(Queue& queue, const Problem& problem, cl_mem scratch) {
   const Signature signature = problem.signature();
   const Program fallback =
       sgemm_program(kFallback, {layout_of_a(problem.shape), signature.wide_a},
-                    {layout_of_b(problem.shape), signature.wide_b}, signature.wide_c, true);
+                    {layout_of_b(problem.shape), signature.wide_b}, queue.device(), true);
   const Product whole = product_of(problem, kFallback.tile_m, kFallback.tile_n);
   queue.launch(queue.kernel(fallback, "sgemm"), whole.whole_tiles, group_size_of(kFallback), whole,
-               problem.a.memory, problem.b.memory, problem.c.memory, scratch);
+               problem.a.memory, problem.b.memory, problem.c.memory, scratch, scratch);
 }
 
 } // namespace

@@ -73,6 +73,11 @@ cl_mem BareQueue::scratch(std::size_t bytes) {
   return scratch_.get();
 }
 
+cl_mem BareQueue::counters() {
+  if (!counters_) counters_ = make_counters(context(), handle());
+  return counters_.get();
+}
+
 runtime::ClMemory BareQueue::allocate(std::size_t bytes) const {
   cl_int status = CL_SUCCESS;
   runtime::ClMemory memory(

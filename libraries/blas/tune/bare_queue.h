@@ -21,6 +21,7 @@ public:
   cl_command_queue handle() const override { return queue_.get(); }
   cl_kernel kernel(const Program& program, const char* entry) override;
   cl_mem scratch(std::size_t bytes) override;
+  cl_mem counters() override;
 
   bool is_built(const Program& program) const {
     return programs_.contains({program.source.data(), program.options});
@@ -48,7 +49,7 @@ private:
   runtime::ClContext context_;
   runtime::ClQueue queue_;
   std::map<Key, Built> programs_;
-  runtime::ClMemory scratch_;
+  runtime::ClMemory scratch_, counters_;
   std::size_t scratch_bytes_ = 0, scratch_limit_ = std::numeric_limits<std::size_t>::max();
 };
 

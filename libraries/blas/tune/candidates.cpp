@@ -54,7 +54,7 @@ void change_item(int& item, int& tile, std::mt19937& random) {
 }
 
 void change_tiled(KernelConfig& kernel, std::mt19937& random) {
-  switch (random() % 14) {
+  switch (random() % 15) {
   case 0: double_or_halve(kernel.tile_m, random); break;
   case 1: double_or_halve(kernel.tile_n, random); break;
   case 2: double_or_halve(kernel.tile_k, random); break;
@@ -64,9 +64,13 @@ void change_tiled(KernelConfig& kernel, std::mt19937& random) {
   case 6: double_or_halve(kernel.slices, random); break;
   case 7: kernel.tile_k *= 2, kernel.slices *= 2; break;
   case 8: kernel.stages = pick(random, {2, 3, 4, 5}); break;
-  case 9: kernel.async = !kernel.async, kernel.stages = kernel.async ? 3 : 2; break;
+  case 9:
+    kernel.async = !kernel.async, kernel.stages = kernel.async ? 3 : 2,
+    kernel.spread = kernel.async;
+    break;
   case 10: kernel.registers = pick(random, {0, 0, 96, 128, 168, 255}); break;
   case 11: kernel.order = pick(random, {0, 1, 2, 3}); break;
+  case 12: kernel.spread = kernel.async && !kernel.spread; break;
   default: kernel.fetch_step = pick(random, {0, 1, 2, 3, 4, 6}); break;
   }
 }

@@ -53,8 +53,11 @@ void launch_typed(const Queue& queue, cl_kernel multiply, const TypedKernel& mem
   product.tiles_m = static_cast<cl_int>(divide_up(problem.shape.m, member.tile_m()));
   product.tiles_n = static_cast<cl_int>(divide_up(problem.shape.n, member.tile_n()));
   const Index groups = Index{product.tiles_m} * product.tiles_n * problem.batch * parts.count;
-  launch_with_memory(queue, multiply, groups, member.group_size(), problem, parts, product,
-                     problem.a.memory, problem.b.memory);
+  const auto launch = [&](const auto&... more) {
+    launch_with_memory(queue, multiply, groups, member.group_size(), problem, parts, product,
+                       problem.a.memory, problem.b.memory, more...);
+  };
+  member.config().vector ? launch(parts.counters ? parts.counters : problem.c.memory) : launch();
 }
 
 void launch_finish(const Queue& queue, cl_kernel finish, const Problem& problem,

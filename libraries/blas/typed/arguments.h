@@ -30,7 +30,8 @@ struct TypedProduct {
 struct Parts {
   Index count = 1, k = 0;
   cl_mem memory = nullptr;
-  Index offset = 0; // In sums.
+  Index offset = 0;          // In sums.
+  cl_mem counters = nullptr; // For a kernel that counts.
 };
 
 // With no tiles yet.

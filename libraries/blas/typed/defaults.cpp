@@ -1,6 +1,7 @@
 #include "libraries/blas/typed/defaults.h"
 
 #include "libraries/blas/typed/plan.h"
+#include "libraries/blas/typed/vector_method.h"
 
 #include <algorithm>
 #include <map>
@@ -65,25 +66,12 @@ std::vector<KernelConfig> tiled_configs(Type type, bool on_matrix_units,
   return configs;
 }
 
-// As many work-items stand side by side as the stored columns of A can keep busy.
-KernelConfig vector_config(const Signature& call, const runtime::Capabilities& device) {
-  const Shape& shape = call.shape;
-  const int group = static_cast<int>(
-      std::bit_floor(std::min<std::size_t>(device.is_cpu ? 16 : 256, device.max_group_size)));
-  const Index loads = divide_up(shape.rows_of_a(), call.wide_a ? per_vector(shape.type) : 1);
-  int lanes = 8;
-  if (!device.is_cpu && loads > 8) lanes = 32;
-  if (!device.is_cpu && shape.transpose_a && loads >= 1024) lanes = 256;
-  lanes = std::min(lanes, group);
-  return {.tile_k = 4, .lanes_m = lanes, .slices = group / lanes, .vector = 1};
-}
-
 } // namespace
 
 std::vector<Method> typed_methods(const Signature& call, bool portable,
                                   const runtime::Capabilities& device) {
   const Shape& shape = call.shape;
-  if (shape.n == 1) return {{.kernel = vector_config(call, device), .fill = 8}};
+  if (shape.n == 1) return {vector_method(call, portable, device)};
   const bool on_matrix_units = !portable && has_matrix_units(shape.type, device);
   // CLBlast comes with parameters that were measured on many devices, and ours were not.
   const bool clblast = shape.type == Type::Double && !on_matrix_units && !portable;

@@ -8,8 +8,11 @@ namespace cuport::blas {
 
 bool is_valid_typed(const KernelConfig& c) {
   if (c.vector) {
-    const KernelConfig bare = {
-        .tile_k = c.tile_k, .lanes_m = c.lanes_m, .slices = c.slices, .vector = 1};
+    const KernelConfig bare = {.tile_k = c.tile_k,
+                               .lanes_m = c.lanes_m,
+                               .slices = c.slices,
+                               .vector = 1,
+                               .counts = c.counts == 1};
     return c == bare && is_power_of_two(c.lanes_m, 1, 512) && is_power_of_two(c.slices, 1, 512) &&
            c.lanes_m * c.slices <= 512 && is_power_of_two(c.tile_k, 1, 16);
   }
@@ -62,6 +65,7 @@ TypedKernel::TypedKernel(const KernelConfig& config, const Signature& call,
     config_.stages = 2;
   }
   unroll_ = config.tile_k;
+  is_nvidia_ = device.nvidia_architecture != 0;
 }
 
 // The padding at the end of each row puts the words of one fragment in different banks.
@@ -85,7 +89,7 @@ int TypedKernel::group_size() const {
 
 Index TypedKernel::local_bytes() const {
   const Index sum = size_of(sum_type(type_));
-  if (config_.vector) return sum * group_size() * per_vector(type_);
+  if (config_.vector) return sum * (group_size() * per_vector(type_) + config_.counts);
   const Index slab = sum * (tile_n() / config_.item_n) * 16 * (tile_m() + 4);
   return std::max(Index{16} * config_.stages * (a_.vectors + b_.vectors), slab);
 }
@@ -105,6 +109,8 @@ Program TypedKernel::program() const {
     define(options, "LANES", config_.lanes_m);
     define(options, "SLICES", config_.slices);
     define(options, "UNROLL", unroll_);
+    define(options, "COUNTS", config_.counts);
+    define(options, "PTX", config_.counts && is_nvidia_);
     return {embedded::kTypedVector, options};
   }
   define(options, "INSTRUCTION", instruction_.kind);

@@ -17,6 +17,7 @@ public:
   TypedKernel(const KernelConfig& config, const Signature& call,
               const runtime::Capabilities& device);
 
+  const KernelConfig& config() const { return config_; }
   const Instruction& instruction() const { return instruction_; }
   // A work-group's part of D, and the k that it takes at a time.
   int tile_m() const { return config_.tile_m; }
@@ -40,6 +41,7 @@ private:
   Instruction instruction_;
   Staging a_, b_;
   int unroll_ = 1; // The vector design's.
+  bool is_nvidia_ = false;
 };
 
 // Holds the kernels `pad` and `finish`.

@@ -25,7 +25,10 @@ TypedPlan::TypedPlan(const Method& method, const Signature& signature,
   if (per_matrix > INT_MAX / 8 / signature.batch)
     throw runtime::Error(cudaErrorNotSupported, "this product has too many tiles for one call");
   tiles_ = per_matrix * signature.batch;
-  if (method.fill > 0) plan_parts(method.fill, device);
+  if (method.fill > 0 && method.kernel.vector)
+    plan_vector_parts(method.fill, device);
+  else if (method.fill > 0)
+    plan_parts(method.fill, device);
 }
 
 bool TypedPlan::has_room(Index bytes) const {
@@ -100,6 +103,19 @@ void TypedPlan::plan_parts(int fill, const runtime::Capabilities& device) {
   if (parts_.count > 1) scratch_bytes_ += parts_.count * part_bytes;
 }
 
+// The vector design only streams A, so it takes as many parts as fill the device.
+void TypedPlan::plan_vector_parts(int fill, const runtime::Capabilities& device) {
+  const Shape& shape = read_.shape;
+  const Index wanted = Index{device.compute_units} * fill / tiles_;
+  if (wanted < 2 || tiles_ > kCounters) return;
+  const Index part_k = round_up(divide_up(shape.k, wanted), member_.tile_k());
+  const Index count = divide_up(shape.k, part_k);
+  const Index bytes = count * round_up(shape.m, 4) * read_.batch * size_of(sum_type(shape.type));
+  if (count == 1 || !has_room(bytes)) return;
+  parts_ = {count, part_k};
+  scratch_bytes_ = bytes;
+}
+
 bool TypedPlan::same_work(const TypedPlan& other) const {
   return program_.options == other.program_.options && parts_.k == other.parts_.k;
 }
@@ -125,17 +141,22 @@ bool TypedPlan::run(Queue& queue, const Problem& problem) {
     parts.memory = queue.scratch(scratch_bytes_);
     if (!parts.memory) return false;
   }
+  const bool is_counted = parts.count > 1 && member_.config().counts;
+  if (is_counted) {
+    parts.counters = queue.counters();
+    if (!parts.counters) return false;
+  }
   if (!multiply_) {
     const Program around = around_program(read_.shape.type);
     if (pad_a_.offset >= 0 || pad_b_.offset >= 0) pad_ = queue.kernel(around, "pad");
-    if (parts.count > 1) finish_ = queue.kernel(around, "finish");
+    if (parts.count > 1 && !is_counted) finish_ = queue.kernel(around, "finish");
     multiply_ = queue.kernel(program_, "multiply");
   }
   Problem padded = problem;
   pad(queue, pad_a_, padded.a, parts.memory);
   pad(queue, pad_b_, padded.b, parts.memory);
   launch_typed(queue, multiply_, member_, padded, parts);
-  if (parts.count > 1) launch_finish(queue, finish_, problem, parts);
+  if (finish_) launch_finish(queue, finish_, problem, parts);
   return true;
 }
 

@@ -34,6 +34,7 @@ private:
   Signature plan_padding(const Method& method, Signature signature);
   double time_with(Index part_k, const runtime::Capabilities& device) const;
   void plan_parts(int fill, const runtime::Capabilities& device);
+  void plan_vector_parts(int fill, const runtime::Capabilities& device);
   void pad(const Queue& queue, const Padding& padding, Operand& operand, cl_mem scratch) const;
 
   Signature given_;

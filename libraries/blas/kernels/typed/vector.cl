@@ -1,6 +1,7 @@
 // A product whose B is one column, which is bound by the time to read A. The work-items stand in
 // SLICES rows of LANES, side by side in memory, and each has UNROLL loads under way. Those that
-// share a row of the result add their sums in local memory, in a fixed order.
+// share a row of the result add their sums in local memory, in a fixed order. With COUNTS, so does
+// the last of the work-groups that share those rows.
 
 #define GROUP_SIZE (LANES * SLICES)
 #define WIDTH (A_WIDE ? PER_VECTOR : 1)
@@ -35,9 +36,50 @@ INLINE void add_terms(Values* sums, __global const Element* a, long lda, __globa
 #endif
 }
 
+// Leaves each row's sum in the first of its WAYS.
+INLINE void join_ways(__local Sum* shared) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int left = WAYS / 2 * ROWS; left >= ROWS; left /= 2) {
+    for (int i = get_local_id(0); i < left; i += GROUP_SIZE)
+      shared[i] = PLUS(shared[i], shared[i + left], );
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+
+// `is_whole` says that the sums are over all the parts.
+INLINE void deliver_rows(const Product p, Memory memory, Task task, __local const Sum* shared,
+                         bool is_whole) {
+  const int most = min(ROWS, 4);
+  for (int first = 4 * get_local_id(0); first < ROWS; first += 4 * GROUP_SIZE) {
+    const Place place = {task.corner.batch, task.corner.row + first, 0};
+#define LOAD_SHARED(index) shared[index]
+    const Sum4 sums = (Sum4)FOUR_ROWS(LOAD_SHARED, first, 1, most);
+    if (!is_whole)
+      deliver(p, memory, task.part, place, most, sums);
+    else if (place.row < p.m)
+      finish_four(p, memory, place, min(most, p.m - place.row), sums);
+  }
+}
+
+// Each way takes every WAYSth part of its row. Rows past the last repeat it.
+INLINE void gather_parts(const Product p, Memory memory, Task task, __local Sum* shared) {
+  Sum sums[WAYS * ROWS / GROUP_SIZE] = {0};
+  for (int first = 0; first < p.parts; first += WAYS) {
+    UNROLLED for (int i = 0; i < WAYS * ROWS / GROUP_SIZE; ++i) {
+      const uint at = i * GROUP_SIZE + get_local_id(0);
+      const int part = first + at / ROWS, row = min((int)(at % ROWS), p.m - 1 - task.corner.row);
+      const Place place = {task.corner.batch, task.corner.row + row, 0};
+      const Sum term = *part_at(p, memory, min(part, p.parts - 1), place);
+      sums[i] = PLUS(sums[i], (part < p.parts ? term : 0), );
+    }
+  }
+  UNROLLED for (int i = 0; i < WAYS * ROWS / GROUP_SIZE; ++i)
+    shared[i * GROUP_SIZE + get_local_id(0)] = sums[i];
+}
+
 __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) __kernel void
 multiply(const Product p, __global const Element* restrict a, __global const Element* restrict b,
-         MEMORY_PARAMETERS) {
+         __global int* counters, MEMORY_PARAMETERS) {
   __local Sum shared[WAYS * ROWS];
   const Task task = task_of(p, ROWS, 1);
   const int item = get_local_id(0), lane = item % LANES, slice = item / LANES;
@@ -52,22 +94,29 @@ multiply(const Product p, __global const Element* restrict a, __global const Ele
   long at = task.k_begin + way * run;
   for (; at + (UNROLL - 1) * leap < end; at += UNROLL * leap)
     UNROLLED for (int i = 0; i < UNROLL; ++i) add_terms(&sums, a, p.lda, b, step, at + i * leap);
-  for (; at < end; at += leap) add_terms(&sums, a, p.lda, b, step, at);
+  // The loads that are left must be under way together too, so those past the end repeat the first.
+  if (at < end) {
+    UNROLLED for (int i = 0; i < UNROLL - 1; ++i) {
+      const bool exists = at + i * leap < end;
+      Values more = sums;
+      add_terms(&more, a, p.lda, b, step, exists ? at + i * leap : at);
+      UNROLLED for (int j = 0; j < WIDTH; ++j) sums.at[j] = exists ? more.at[j] : sums.at[j];
+    }
+  }
 
   UNROLLED for (int i = 1; i < (A_ACROSS ? WIDTH : 0); ++i)
     sums.at[0] = PLUS(sums.at[0], sums.at[i], );
   UNROLLED for (int i = 0; i < (A_ACROSS ? 1 : WIDTH); ++i)
     shared[way * ROWS + row + i] = sums.at[i];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int left = WAYS / 2 * ROWS; left >= ROWS; left /= 2) {
-    for (int i = item; i < left; i += GROUP_SIZE) shared[i] = PLUS(shared[i], shared[i + left], );
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
+  join_ways(shared);
   const Memory memory = MEMORY;
-  const int most = min(ROWS, 4);
-  for (int first = 4 * item; first < ROWS; first += 4 * GROUP_SIZE) {
-    const Place place = {task.corner.batch, task.corner.row + first, 0};
-#define LOAD_SHARED(index) shared[index]
-    deliver(p, memory, task.part, place, most, (Sum4)FOUR_ROWS(LOAD_SHARED, first, 1, most));
-  }
+  deliver_rows(p, memory, task, shared, false);
+#if COUNTS
+  __local int flag;
+  counters += task.corner.batch * p.tiles_m + task.corner.row / ROWS;
+  if (p.parts == 1 || !is_last_of(p.parts, counters, &flag)) return;
+  gather_parts(p, memory, task, shared);
+  join_ways(shared);
+  deliver_rows(p, memory, task, shared, true);
+#endif
 }
