@@ -79,6 +79,17 @@ CUresult CUPORT_IN_STREAM(cuLaunchKernel, (CUPORT_LAUNCH_SHAPE, void** arguments
 CUresult CUPORT_IN_STREAM(cuLaunchCooperativeKernel, (CUPORT_LAUNCH_SHAPE, void** arguments));
 CUresult CUPORT_IN_STREAM(cuLaunchHostFunc, (CUstream stream, CUhostFn function, void* data));
 
+// The oldest way to launch
+CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z);
+CUresult cuFuncSetSharedSize(CUfunction function, unsigned bytes);
+CUresult cuParamSetSize(CUfunction function, unsigned bytes);
+CUresult cuParamSetv(CUfunction function, int offset, void* value, unsigned bytes);
+CUresult cuParamSeti(CUfunction function, int offset, unsigned value);
+CUresult cuParamSetf(CUfunction function, int offset, float value);
+CUresult cuLaunch(CUfunction function);
+CUresult cuLaunchGrid(CUfunction function, int width, int height);
+CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream);
+
 // Allocation
 CUresult cuMemGetInfo(size_t* free_bytes, size_t* total_bytes);
 CUresult cuMemAlloc(CUdeviceptr* pointer, size_t size);

@@ -82,6 +82,11 @@ int main() {
   void *arguments[] = {&values};
   CUDA_OK(cuLaunchKernel(change, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments, nullptr));
   CHECK_ALL(download(values, 4), (std::vector<int>{34, 34, 31, 10}));
+  CUDA_OK(cuParamSetv(change, 0, &values, sizeof values));
+  CUDA_OK(cuParamSetSize(change, sizeof values));
+  CUDA_OK(cuFuncSetBlockShape(change, 2, 1, 1));
+  CUDA_OK(cuLaunchGrid(change, 1, 1));
+  CHECK_ALL(download(values, 4), (std::vector<int>{103, 103, 31, 10}));
   CUDA_OK(cuMemUnmap(range, 2 * page));
   CUDA_OK(cuMemAddressFree(range, 2 * page));
   puts("PASS");
