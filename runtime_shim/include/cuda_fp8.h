@@ -19,22 +19,22 @@ extern "C++" {
 
 #define CUPORT_FP8 __host__ __device__ inline
 
-// `exact` is the value of x as a double.
+// `exact` gives a number's value as a float or a double.
 #define CUPORT_TO_FP8(name, One, Two, exact)                                                       \
-  CUPORT_FP8 __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(One x, __nv_saturation_t saturation,      \
-                                                         __nv_fp8_interpretation_t kind) {         \
-    return __cuport::round_to_byte(kind == __NV_E4M3 ? 3 : 2, saturation == __NV_SATFINITE,        \
-                                   exact);                                                         \
-  }                                                                                                \
   CUPORT_FP8 __nv_fp8x2_storage_t __nv_cvt_##name##2_to_fp8x2(Two x, __nv_saturation_t saturation, \
                                                               __nv_fp8_interpretation_t kind) {    \
-    return __nv_cvt_##name##_to_fp8(One{x.y}, saturation, kind) << 8 |                             \
-           __nv_cvt_##name##_to_fp8(One{x.x}, saturation, kind);                                   \
+    return __cuport::round_to_bytes(kind == __NV_E4M3 ? 3 : 2, saturation == __NV_SATFINITE,       \
+                                    exact(One{x.x}), exact(One{x.y}));                             \
+  }                                                                                                \
+  CUPORT_FP8 __nv_fp8_storage_t __nv_cvt_##name##_to_fp8(One x, __nv_saturation_t saturation,      \
+                                                         __nv_fp8_interpretation_t kind) {         \
+    return __cuport::round_to_bytes(kind == __NV_E4M3 ? 3 : 2, saturation == __NV_SATFINITE,       \
+                                    exact(x), exact(x));                                           \
   }
-CUPORT_TO_FP8(double, double, double2, x)
-CUPORT_TO_FP8(float, float, float2, x)
-CUPORT_TO_FP8(halfraw, __half_raw, __half2_raw, __half2float(x))
-CUPORT_TO_FP8(bfloat16raw, __nv_bfloat16_raw, __nv_bfloat162_raw, __bfloat162float(x))
+CUPORT_TO_FP8(double, double, double2, double)
+CUPORT_TO_FP8(float, float, float2, float)
+CUPORT_TO_FP8(halfraw, __half_raw, __half2_raw, __half2float)
+CUPORT_TO_FP8(bfloat16raw, __nv_bfloat16_raw, __nv_bfloat162_raw, __bfloat162float)
 #undef CUPORT_TO_FP8
 
 CUPORT_FP8 __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x,
@@ -57,6 +57,10 @@ template <__nv_fp8_interpretation_t kKind> struct Fp8 {
   Fp8() = default;
   __host__ __device__ explicit Fp8(double value)
       : __x(__nv_cvt_double_to_fp8(value, __NV_SATFINITE, kKind)) {}
+  __host__ __device__ explicit Fp8(float value)
+      : __x(__nv_cvt_float_to_fp8(value, __NV_SATFINITE, kKind)) {}
+  template <class Integer, class = decltype(Integer() % 1)>
+  __host__ __device__ explicit Fp8(Integer value) : Fp8((float)value) {}
   __host__ __device__ explicit Fp8(__half value) : Fp8(__half2float(value)) {}
   __host__ __device__ explicit Fp8(__nv_bfloat16 value) : Fp8(__bfloat162float(value)) {}
 
@@ -83,7 +87,8 @@ template <__nv_fp8_interpretation_t kKind> struct Fp8x2 {
   Fp8x2() = default;
   __host__ __device__ explicit Fp8x2(double2 pair)
       : __x(__nv_cvt_double2_to_fp8x2(pair, __NV_SATFINITE, kKind)) {}
-  __host__ __device__ explicit Fp8x2(float2 pair) : Fp8x2(make_double2(pair.x, pair.y)) {}
+  __host__ __device__ explicit Fp8x2(float2 pair)
+      : __x(__nv_cvt_float2_to_fp8x2(pair, __NV_SATFINITE, kKind)) {}
   __host__ __device__ explicit Fp8x2(__half2 pair) : Fp8x2(__half22float2(pair)) {}
   __host__ __device__ explicit Fp8x2(__nv_bfloat162 pair) : Fp8x2(__bfloat1622float2(pair)) {}
 

@@ -77,12 +77,20 @@ __device__ inline double curand_uniform_double(curandStatePhilox4_32_10* state) 
   return __cuport::unit_double(curand(state));
 }
 
-// The method of Box and Muller.
-CUPORT_RANDOM float2 curand_normal2(CUPORT_STATE) {
-  const float radius = sqrtf(-2 * logf(curand_uniform(state)));
-  constexpr float kStep = 6.2831855f * __cuport::kWordStep;
-  const float angle = curand(state) * kStep + kStep / 2;
+namespace __cuport {
+
+__device__ inline float2 box_muller(unsigned first, unsigned second) {
+  const float radius = sqrtf(-2 * logf(unit_float(first)));
+  constexpr float kStep = 6.2831855f * kWordStep;
+  const float angle = second * kStep + kStep / 2;
   return make_float2(radius * __sinf(angle), radius * __cosf(angle));
+}
+
+} // namespace __cuport
+
+CUPORT_RANDOM float2 curand_normal2(CUPORT_STATE) {
+  const unsigned first = curand(state);
+  return __cuport::box_muller(first, curand(state));
 }
 CUPORT_RANDOM double2 curand_normal2_double(CUPORT_STATE) {
   const double radius = sqrt(-2 * log(__cuport::uniform_53_bits(state)));
@@ -108,17 +116,21 @@ CUPORT_NORMAL(float, )
 CUPORT_NORMAL(double, _double)
 
 __device__ inline uint4 curand4(curandStatePhilox4_32_10* state) {
-  return uint4{curand(state), curand(state), curand(state), curand(state)};
+  return state->generator.next_four();
 }
 __device__ inline float4 curand_uniform4(curandStatePhilox4_32_10* state) {
-  return float4{curand_uniform(state), curand_uniform(state), curand_uniform(state),
-                curand_uniform(state)};
+  using __cuport::unit_float;
+  const uint4 words = curand4(state);
+  return float4{unit_float(words.x), unit_float(words.y), unit_float(words.z), unit_float(words.w)};
 }
 __device__ inline double2 curand_uniform2_double(curandStatePhilox4_32_10* state) {
-  return double2{__cuport::uniform_53_bits(state), __cuport::uniform_53_bits(state)};
+  const uint4 words = curand4(state);
+  return double2{__cuport::unit_double(words.x, words.y), __cuport::unit_double(words.z, words.w)};
 }
 __device__ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
-  const float2 first = curand_normal2(state), second = curand_normal2(state);
+  const uint4 words = curand4(state);
+  const float2 first = __cuport::box_muller(words.x, words.y);
+  const float2 second = __cuport::box_muller(words.z, words.w);
   return make_float4(first.x, first.y, second.x, second.y);
 }
 

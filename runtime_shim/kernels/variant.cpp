@@ -44,6 +44,15 @@ unsigned least_waves(const module::Kernel& kernel, const Capabilities& device) {
   return has_large_file && !kernel.max_threads_per_block ? 2 : 0;
 }
 
+std::string with_nvidia_math(const std::string& source) {
+  static constexpr const char* kMath =
+#include "runtime_shim/opencl/nvidia_math.inc"
+      ;
+  constexpr std::array kCalls{"sin(", "cos(", "pow(", "atan(", "atan2(", "erfc(", "hypot("};
+  const auto is_made = [&](const char* call) { return source.find(call) != std::string::npos; };
+  return std::ranges::any_of(kCalls, is_made) ? kMath + source : source;
+}
+
 } // namespace
 
 std::size_t blocks_by_registers(std::size_t registers, std::size_t threads) {
@@ -87,7 +96,8 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
   if (count_of(variant.specialization.grid)) build.group_counts = variant.specialization.grid;
   if (form.target == module::Target::SubGroups)
     build.sub_group_attribute = sub_group_attribute(device);
-  return module::whole_source(kernel.entry, form, build);
+  const std::string source = module::whole_source(kernel.entry, form, build);
+  return device.nvidia_architecture != 0 ? with_nvidia_math(source) : source;
 }
 
 std::string options_of(const Variant& variant, const module::Kernel& kernel,

@@ -19,7 +19,8 @@ target_compile_options(property_strict_device PRIVATE -fno-omit-frame-pointer -f
 set_target_properties(property_strict_device PROPERTIES ENABLE_EXPORTS ON)
 
 foreach(name IN ITEMS diagnostics cheapest_forms whole_warps readable_output dump_after_one_pass
-                      several_results several_results_in_ptx
+                      several_results several_results_in_ptx nvidias_math_is_accurate
+                      struct_with_an_array_is_read_in_place
                       printed_file_stands_alone clears_only_unset_values
                       refused_variable_is_hidden_from_the_host wait_for_failed_thread)
   add_test(NAME translator/${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator_test.sh ${name})

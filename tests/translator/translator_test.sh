@@ -75,6 +75,28 @@ test_printed_file_stands_alone() {
   CUPORT_KERNELS=$work/renamed.cl "$work/program"
 }
 
+# With any driver, and held to CUDA's bounds.
+test_nvidias_math_is_accurate() {
+  local program=../cases/library/math_sweep.cu
+  translate $program
+  { sed '1d;$d' ../../runtime_shim/opencl/nvidia_math.inc && cat "$work/out.cl"; } >"$work/own.cl"
+  "$BIN/cuport-cc" -O2 $program -o "$work/program"
+  CUPORT_KERNELS=$work/own.cl "$work/program"
+}
+
+test_struct_with_an_array_is_read_in_place() {
+  cat >"$work/program.cu" <<'EOF'
+struct Table { float* rows[40]; };
+__device__ float first(const Table& table, int row) { return *table.rows[row]; }
+__global__ void reads(Table table, float* out) { *out = first(table, threadIdx.x); }
+__global__ void changes(Table own, float* out) { *++own.rows[threadIdx.x] = *out; }
+EOF
+  translate "$work/program.cu"
+  cat "$work/out.cl"
+  grep -q 'Table[a-z_]*\* table = ' "$work/out.cl" || fail "a struct that is only read was copied"
+  grep -q 'Table own = ' "$work/out.cl" || fail "a struct that is changed was not copied"
+}
+
 # Only what may be unset is cleared, and a large array never.
 test_clears_only_unset_values() {
   translate unset.cu

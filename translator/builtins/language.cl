@@ -165,6 +165,15 @@ void may_be_unset(void* variable) {
 #endif
 }
 
+//@ clear_unset
+// NVIDIA's compiler needs no value here, and keeps two structs in memory if both are cleared and
+// one is then assigned to the other.
+#ifdef __NV_CL_C_VERSION
+#define clear_unset(variable) ((void)0)
+#else
+#define clear_unset(variable) ((void)(*(variable) = (__typeof__(*(variable))){0}))
+#endif
+
 //@ keep_private
 void keep_private(const volatile void* variable) { volatile ulong escaped = (ulong)variable; }
 

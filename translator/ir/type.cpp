@@ -86,13 +86,12 @@ const Type* without_arrays(const Type* type) {
   return type;
 }
 
-bool holds_pointers(const Type* type) {
-  type = without_arrays(type);
-  if (!type->is(TypeKind::Record)) {
-    return type->is_pointer();
-  }
-  return std::ranges::any_of(type->record->fields,
-                             [](const Field& field) { return holds_pointers(field.type); });
+bool holds_kind(const Type* type, TypeKind kind) {
+  if (type->is(kind)) return true;
+  if (type->is(TypeKind::Array)) return holds_kind(type->element, kind);
+  return type->is(TypeKind::Record) &&
+         std::ranges::any_of(type->record->fields,
+                             [&](const Field& field) { return holds_kind(field.type, kind); });
 }
 
 const Type* promoted(const Type* type) {

@@ -112,8 +112,9 @@ const Type* part_type(const Type* whole, std::uint64_t part);
 // The innermost element of an array; any other type as it is.
 const Type* without_arrays(const Type* type);
 
-// A value of this type is a pointer, or has one among its elements and fields.
-bool holds_pointers(const Type* type);
+// A value of this type is of that kind, or has such a one among its elements and fields.
+bool holds_kind(const Type* type, TypeKind kind);
+inline bool holds_pointers(const Type* type) { return holds_kind(type, TypeKind::Pointer); }
 
 // C's integer promotion, and its usual arithmetic conversions.
 const Type* promoted(const Type* type);

@@ -32,6 +32,19 @@ const Type* passable(Program& program, const Type* type) {
   return differs ? record_type(program.add(std::move(twin))) : type;
 }
 
+// A copy that is indexed at run time would have to be made in each thread's memory.
+// Returns the declaration of the pointer that takes the parameter's place.
+Stmt read_in_place(Program& program, Block& body, const Variable* parameter, Variable* argument) {
+  const Type* type = pointer_to(parameter->type, {.space = Space::Private});
+  Variable* pointer = program.add_local(parameter->name, type);
+  rewrite(body, [&](Expr& expr) {
+    if (expr.is(ExprKind::Var) && expr.variable() == parameter) expr = deref(var(pointer));
+    if (expr.is(ExprKind::AddressOf) && expr[0].is(ExprKind::Deref))
+      expr = convert(address_of(std::move(expr[0])), expr.type);
+  });
+  return declare(pointer, cast(address_of(var(argument)), type));
+}
+
 } // namespace
 
 std::vector<module::Parameter> describe_parameters(Function* kernel, bool loads_pointers) {
@@ -75,7 +88,10 @@ void legalize_parameters(Program& program, Function& kernel) {
     if (type->record != nullptr && passed != type)
       value = deref(cast(address_of(std::move(value)),
                          pointer_to(type, {.space = Space::Private, .may_alias = true})));
-    front.push_back(declare(parameter, std::move(value)));
+    if (!needs_copy && holds_kind(type, TypeKind::Array))
+      front.push_back(read_in_place(program, kernel.body, parameter, argument));
+    else
+      front.push_back(declare(parameter, std::move(value)));
     parameter = argument;
   }
   append(front, std::move(kernel.body));

@@ -12,7 +12,7 @@ std::vector<module::Parameter> describe_parameters(ir::Function* kernel, bool lo
 
 // OpenCL refuses a bool, a pointer to a pointer, and a struct with a bool or a pointer in it.
 // Each such parameter arrives as the same bytes under another type, and is copied to a variable.
-// So is a struct that the kernel changes.
+// So is a struct that the kernel changes. One that holds an array and is only read stays in place.
 void legalize_parameters(ir::Program& program, ir::Function& kernel);
 
 } // namespace cuport::passes

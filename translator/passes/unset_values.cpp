@@ -113,19 +113,30 @@ private:
     block = std::move(out);
   }
 
+  // The support function that settles a variable, or null if an initial value does.
+  const char* remedy_for(const Variable& variable) const {
+    if (large_.contains(&variable)) return "may_be_unset";
+    const bool is_struct = variable.type->record != nullptr;
+    const bool may_cost =
+        is_struct && variable.is_addressed && !variable.is_volatile &&
+        (holds_kind(variable.type, TypeKind::Array) || holds_kind(variable.type, TypeKind::Vector));
+    return may_cost ? "clear_unset" : nullptr;
+  }
+
   void declaration(Stmt stmt, bool is_jumped_past, Block& out) {
     Variable* variable = stmt.variable;
     Expr own_value = std::exchange(stmt.expr, {});
     variable->is_const = false;
-    if (!large_.contains(variable)) stmt.expr = zero(variable->type);
+    const char* remedy = remedy_for(*variable);
+    if (remedy == nullptr) stmt.expr = zero(variable->type);
     // Its sizes may name constants that are declared later.
     if (is_jumped_past) variable->extents.clear();
     if (!is_jumped_past || moved_.insert(variable).second) {
       Block& to = is_jumped_past ? front_ : out;
       to.push_back(std::move(stmt));
-      if (large_.contains(variable))
+      if (remedy != nullptr)
         to.push_back(evaluate(
-            builtin("may_be_unset", void_type(), list(address_of(var(variable))), Effect::Writes)));
+            builtin(remedy, void_type(), list(address_of(var(variable))), Effect::Writes)));
     }
     if (own_value) fill(program_, out, var(variable), std::move(own_value));
   }

@@ -1,4 +1,4 @@
-// flags: --extended-lambda
+// flags: --extended-lambda -DNDEBUG
 // Lambdas deep inside the template arguments of kernels, which GCC and Clang mangle differently.
 #include <thrust/execution_policy.h>
 #include <thrust/device_vector.h>

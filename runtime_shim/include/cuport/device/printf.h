@@ -149,9 +149,10 @@ template <class... Arguments> __device__ int printf(const char* format, Argument
   return __cuport::log_message(kCuportLogOutput, format, arguments...);
 }
 
-// What the C library's assert macro calls.
+// What the C library's assert macro calls. The attribute keeps it apart from a declaration for both
+// host and device, which libcu++ makes under NDEBUG.
 __device__ inline void __assert_fail(const char* condition, const char* file, unsigned line,
-                                     const char* function) {
+                                     const char* function) __attribute__((enable_if(true, ""))) {
   __cuport::log_message(kCuportLogError,
                         "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
                         file, line, function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,

@@ -17,33 +17,52 @@ struct Philox {
     refill();
   }
   __host__ __device__ unsigned next() {
-    const unsigned number = used == 0   ? block.x
-                            : used == 1 ? block.y
-                            : used == 2 ? block.z
-                                        : block.w;
-    skip(1);
+    const unsigned number = window(block, block).x;
+    if (++used == 4) {
+      used = 0;
+      advance(1);
+    }
     return number;
+  }
+  __host__ __device__ uint4 next_four() {
+    const uint4 old = block;
+    advance(1);
+    return window(old, block);
   }
   __host__ __device__ void skip(unsigned long long count) {
     const unsigned long long blocks = count / 4 + (used + count % 4) / 4;
     used = (used + count) % 4;
-    if (blocks == 0) return;
-    position += blocks;
-    sequence += position < blocks;
-    refill();
+    if (blocks != 0) advance(blocks);
   }
   __host__ __device__ void skip_sequences(unsigned long long count) {
     sequence += count;
     refill();
   }
 
-  __host__ __device__ void refill() {
-    block = make_uint4(position, position >> 32, sequence, sequence >> 32);
-    for (unsigned round = 0; round < 10; ++round) {
-      const unsigned long long low = 0xD2511F53ULL * block.x, high = 0xCD9E8D57ULL * block.z;
-      block = make_uint4(high >> 32 ^ block.y ^ (key + round * 0x9E3779B9), high,
-                         low >> 32 ^ block.w ^ ((key >> 32) + round * 0xBB67AE85), low);
+  // The four numbers of two blocks that follow the used ones.
+  __host__ __device__ uint4 window(uint4 first, uint4 second) const {
+    if (used & 2) {
+      first = make_uint4(first.z, first.w, second.x, second.y);
+      second.x = second.z;
     }
+    if (used & 1) first = make_uint4(first.y, first.z, first.w, second.x);
+    return first;
+  }
+  __host__ __device__ void advance(unsigned long long blocks) {
+    position += blocks;
+    sequence += position < blocks;
+    refill();
+  }
+  __host__ __device__ void refill() {
+    uint4 words = make_uint4(position, position >> 32, sequence, sequence >> 32);
+    for (unsigned round = 0; round < 10; ++round) {
+      const unsigned long long low = 0xD2511F53ULL * words.x, high = 0xCD9E8D57ULL * words.z;
+      const unsigned key_low = (unsigned)key + round * 0x9E3779B9;
+      const unsigned key_high = (unsigned)(key >> 32) + round * 0xBB67AE85;
+      words = make_uint4((unsigned)(high >> 32) ^ words.y ^ key_low, high,
+                         (unsigned)(low >> 32) ^ words.w ^ key_high, low);
+    }
+    block = words;
   }
 };
 

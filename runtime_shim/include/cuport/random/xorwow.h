@@ -8,14 +8,8 @@
 
 namespace __cuport {
 
-// A register, or the coefficients of a polynomial, lowest first.
 struct Bits160 {
   unsigned words[5];
-
-  __host__ __device__ bool bit(int index) const { return words[index / 32] >> index % 32 & 1; }
-  __host__ __device__ void add(const Bits160& other) {
-    for (int i = 0; i < 5; ++i) words[i] ^= other.words[i];
-  }
 };
 
 __host__ __device__ inline void xorshift_step(Bits160& v) {
@@ -24,35 +18,24 @@ __host__ __device__ inline void xorshift_step(Bits160& v) {
   v.words[4] ^= v.words[4] << 4 ^ first ^ first << 1;
 }
 
-__host__ __device__ inline Bits160 xorshift_product(const Bits160& a, const Bits160& b) {
-  // The characteristic polynomial, without its term x^160.
-  const Bits160 modulus = {{0x00060001, 0x08610030, 0x00062121, 0x0F3C0035, 0x00000F0E}};
-  Bits160 product = {};
+// Makes `count` jumps of 2^`power` steps.
+__host__ __device__ inline void xorshift_jump(Bits160& v, int power, unsigned long long count) {
+  static constexpr unsigned kJumps[131][5] = {
+#include <cuport/random/xorwow_jumps.inc>
+  };
+  for (; count != 0; count /= 2, ++power) {
+    if (count % 2 == 0) continue;
+    Bits160 sum = {};
 #pragma unroll 1
-  for (int index = 159; index >= 0; --index) {
-    const bool overflows = product.bit(159);
-    for (int i = 4; i > 0; --i)
-      product.words[i] = product.words[i] << 1 | product.words[i - 1] >> 31;
-    product.words[0] <<= 1;
-    if (overflows) product.add(modulus);
-    if (b.bit(index)) product.add(a);
-  }
-  return product;
-}
-
-// Makes `count` jumps, of which `jump` is the polynomial of one.
-__host__ __device__ inline void xorshift_jump(Bits160& v, Bits160 jump, unsigned long long count) {
-  for (; count != 0; count /= 2) {
-    if (count % 2 != 0) {
-      Bits160 sum = {};
-#pragma unroll 1
-      for (int index = 0; index < 160; ++index) {
-        if (jump.bit(index)) sum.add(v);
+    for (int word = 0; word < 5; ++word) {
+      const unsigned terms = kJumps[power][word];
+      for (int term = 0; term < 32; ++term) {
+        const unsigned mask = -(terms >> term & 1);
+        for (int i = 0; i < 5; ++i) sum.words[i] ^= v.words[i] & mask;
         xorshift_step(v);
       }
-      v = sum;
     }
-    if (count > 1) jump = xorshift_product(jump, jump);
+    v = sum;
   }
 }
 
@@ -74,13 +57,11 @@ struct Xorwow {
     return v.words[4] + weyl;
   }
   __host__ __device__ void skip(unsigned long long count) {
-    xorshift_jump(v, {{2}}, count);
+    xorshift_jump(v, 0, count);
     weyl += kWeylStep * (unsigned)count;
   }
   // Sequences lie 2^67 numbers apart.
-  __host__ __device__ void skip_sequences(unsigned long long count) {
-    xorshift_jump(v, {{0x26294934, 0x77BBC248, 0x1A87DAD0, 0x930052D4, 0x947E6DD2}}, count);
-  }
+  __host__ __device__ void skip_sequences(unsigned long long count) { xorshift_jump(v, 67, count); }
 };
 
 } // namespace __cuport
