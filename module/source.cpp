@@ -129,7 +129,11 @@ void apply(const BuildParameters& build, Form& form) {
   for (const std::uint32_t index : build.as_distances) pass_as_distance(form, index);
   if (build.packs_values) pack_values(form);
   if (build.static_dynamic_bytes) make_shared_static(form, build.static_dynamic_bytes);
-  if (build.aligns_shared) align_shared(form);
+  if (!build.aligns_memory) return;
+  align_shared(form);
+  // Each has an allocation of its own.
+  for (std::uint32_t index = 0; index < form.parameters.size(); ++index)
+    if (form.parameters[index].kind == ParameterKind::ConstantVariable) assume_aligned(form, index);
 }
 
 } // namespace

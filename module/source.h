@@ -34,7 +34,8 @@ struct BuildParameters {
   bool packs_values = false; // No parameter asks for an alignment of more than 8 bytes.
   // Not zero if dynamic shared memory is a static array of this size, and no parameter.
   std::size_t static_dynamic_bytes = 0;
-  bool aligns_shared = false; // Dynamic shared memory is declared with an alignment of 16 bytes.
+  // The compiler is told that dynamic shared memory and __constant__ variables are aligned.
+  bool aligns_memory = false;
 };
 
 // The preamble, then the kernel under the name `entry`.

@@ -97,6 +97,14 @@ TEST(Variant, ALimitOnRegistersReplacesTheRequiredGroupSize) {
   EXPECT_FALSE(requires_size(128));
 }
 
+TEST(Variant, ConstantMemoryIsAlignedForNvidiasCompiler) {
+  const module::Module module =
+      module_of({trailing(module::ParameterKind::ConstantVariable, "__constant int*", "taps")}, "");
+  const std::string source = source_of({.form = module.kernels[0].forms.data()}, module.kernels[0],
+                                       {}, {.nvidia_architecture = 90});
+  EXPECT_NE(source.find("__builtin_assume(((ulong)taps & 15) == 0);"), std::string::npos);
+}
+
 TEST(Variant, DynamicSharedMemoryIsAlignedForNvidiasCompiler) {
   const module::Module module =
       module_of({trailing(module::ParameterKind::DynamicShared, "__local double*", "tile")}, "");

@@ -69,6 +69,8 @@ constexpr Repair kRepairs[] = {
     {diag::err_bad_reinterpret_cast_small_int, Look::Ahead, "^\\([^();]*(\\))", ")(unsigned long)"},
     {diag::err_typecheck_ordered_comparison_of_pointer_and_zero, Look::Ahead,
      "^[<>]=?[ \t]*(0|NULL)", "(void*)0"},
+    // An operand of asm, with no comma before it.
+    {diag::err_expected, Look::Ahead, R"(^("..?") *\()", R"(, \1)"},
 };
 
 // Whether the name is _Pragma, or a macro that holds nothing but one use of such a name.
