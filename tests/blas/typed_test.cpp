@@ -253,7 +253,7 @@ protected:
   KernelConfig random_config(int slices) const {
     while (true) {
       const KernelConfig config = wgmma_config(64 * between(1, 4), 64 * between(1, 2), slices);
-      if (fits_wgmma(config, GetParam(), device)) return config;
+      if (is_valid_wgmma(config) && fits_wgmma(config, GetParam(), device)) return config;
     }
   }
 

@@ -23,6 +23,8 @@ KernelConfig wgmma_config(int tile_m, int tile_n, int slices) {
 bool is_valid_wgmma(const KernelConfig& c) {
   if (c.tile_m < 64 || c.tile_m > 256 || c.tile_m % 64 != 0 || !is_power_of_two(c.tile_n, 64, 128))
     return false;
+  // Two blocks on a compute unit start with too few registers for the widest instruction.
+  if (c.tile_m == 256 && resident_blocks(c) == 2) return false;
   KernelConfig bare = wgmma_config(c.tile_m, c.tile_n, c.slices);
   bare.stages = std::min(c.stages, bare.stages);
   return c == bare && c.stages >= 2 && c.slices >= 1 && c.slices <= kMostSlices;
