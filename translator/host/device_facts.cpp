@@ -131,9 +131,7 @@ unsigned lambda_number(const clang::SourceManager& sources, clang::SourceLocatio
 }
 
 std::string template_label(const clang::FunctionDecl& pattern) {
-  const clang::SourceManager& sources = pattern.getASTContext().getSourceManager();
-  return std::to_string(sources.getExpansionLineNumber(pattern.getLocation())) + "." +
-         llvm::utohexstr(llvm::djbHash(pattern.getType().getAsString()));
+  return llvm::utohexstr(llvm::djbHash(pattern.getType().getAsString()));
 }
 
 DeviceFacts::LambdaName DeviceFacts::name_of(const clang::CXXRecordDecl& closure) {

@@ -30,7 +30,8 @@ std::vector<Capture> implicit_captures(const clang::CXXRecordDecl& closure);
 // It depends only on where the lambda is written, so every reading of the source agrees on it.
 unsigned lambda_number(const clang::SourceManager& sources, clang::SourceLocation lambda);
 
-// Tells apart the templates that share a name.
+// Tells apart the templates that share a name. It does not depend on where one is written, because
+// Thrust gives the host a definition of its own, under `#else`.
 std::string template_label(const clang::FunctionDecl& pattern);
 
 struct DeviceFacts {

@@ -111,6 +111,17 @@ public:
     return true;
   }
 
+  // GCC refuses `struct ::space::Name {`, which nvcc never shows it.
+  bool VisitTagDecl(const clang::TagDecl* tag) {
+    if (!tag->isThisDeclarationADefinition() || !tag->getQualifier()) return true;
+    const clang::SourceLocation start = tag->getQualifierLoc().getBeginLoc();
+    if (!reading_.has(start)) return true;
+    if (const std::size_t at = reading_.index(start);
+        reading_.tokens[at].is(clang::tok::coloncolon))
+      rewrites_.push_back({at, {{Change::Kind::Replace, {at, at}, " "}}});
+    return true;
+  }
+
   // Nothing outside its function can name such a variable.
   bool VisitDeclStmt(const clang::DeclStmt* statement) {
     for (const clang::Decl* decl : statement->decls()) {

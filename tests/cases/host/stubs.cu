@@ -51,6 +51,24 @@ struct Owner {
   int value = 5;
 };
 
+// As in Thrust, the host has a definition of its own.
+#ifdef __CUDA_ARCH__
+template <class Agent, class... T> __global__ void agent(T... values) { Agent::run(values...); }
+#else
+template <class, class... T> __global__ void agent(T...) {}
+#endif
+
+namespace library {
+template <int> struct Store;
+} // namespace library
+#define LIBRARY ::library
+template <> struct ::library::Store<1> {
+  __device__ static void run(int* out) { *out = 21; }
+};
+template <> struct LIBRARY::Store<2> {
+  __device__ static void run(int* out) { *out = 22; }
+};
+
 __global__ void overloaded(int* out, int) { *out = 1; }
 __global__ void overloaded(int* out, float) { *out = 2; }
 
@@ -77,7 +95,7 @@ int main() {
   CHECK_EQ(result(Hidden()), 41);
   CHECK_EQ(Owner().run(), 6);
 
-  int* out = device_array<int>(7);
+  int* out = device_array<int>(9);
   LAUNCH(eleven, out);
   LAUNCH(twelve, out + 1);
   fold<Mode::Add, -1><<<1, 1>>>(out + 2, 3, char(4));
@@ -85,6 +103,8 @@ int main() {
   overloaded<<<1, 1>>>(out + 4, 0);
   overloaded<<<1, 1>>>(out + 5, 0.0f);
   restricted<<<1, 1>>>(out + 6, out, 2);
-  CHECK_ALL(download(out, 7), std::vector<int>({11, 12, 6, 24, 1, 2, 13}));
+  agent<library::Store<1>><<<1, 1>>>(out + 7);
+  agent<library::Store<2>><<<1, 1>>>(out + 8);
+  CHECK_ALL(download(out, 9), std::vector<int>({11, 12, 6, 24, 1, 2, 13, 21, 22}));
   puts("PASS");
 }
