@@ -11,4 +11,24 @@ __global__ void either_space(int* out, bool which) {
   *chosen = 1;
 }
 
+// The cast from a base to its derived class does not mix up the spaces of the fields.
+template <class Derived> struct Facade {
+  __device__ int read() const { return static_cast<const Derived*>(this)->get(); }
+};
+struct Both;
+struct Adaptor : Facade<Both> {
+  const int* far;
+};
+struct Both : Adaptor {
+  const int* near;
+  __device__ int get() const { return *far + *near; }
+};
+__global__ void downcast(int* out) {
+  __shared__ int cell;
+  Both both;
+  both.far = out;
+  both.near = &cell;
+  *out = both.read();
+}
+
 __global__ void keeps_numbers(int x) { x += 1; }

@@ -18,6 +18,17 @@ bool needs_no_alias(const Type* from, const Type* to) {
          (from->is(TypeKind::Int) && to->is(TypeKind::Int) && from->bits == to->bits);
 }
 
+// From a base class that is empty, or that holds all the pointers, to a class that derives from it.
+// Templates such as Thrust's iterators do that at every step.
+bool is_downcast(const Type* from, const Type* to) {
+  if (from->record == nullptr || to->record == nullptr || !holds_pointers(to)) return false;
+  if (from->record->fields.empty()) return true;
+  const std::vector<Field>& fields = to->record->fields;
+  return std::none_of(fields.begin() + 1, fields.end(),
+                      [](const Field& field) { return holds_pointers(field.type); }) &&
+         (fields[0].type == from || is_downcast(from, fields[0].type));
+}
+
 bool is_in_union(const Expr& place) {
   if (place.is(ExprKind::Index)) return place[0].is(ExprKind::Decay) && is_in_union(place[0][0]);
   if (!place.is(ExprKind::Member)) return false;
@@ -238,7 +249,13 @@ Flows::Node Flows::cast(const Expr& expr) {
   }
   const Node result = nodes[&expr] = fresh(expr.type);
   if (from->is_pointer()) {
-    flow(source, result, from);
+    if (is_downcast(from->element, expr.type->element)) {
+      graph.connect(source, result);
+      graph.use_as(graph.contents(result), expr.type->element);
+      graph.enclose(graph.contents(source), graph.contents(result));
+    } else {
+      flow(source, result, from);
+    }
     if (!needs_no_alias(from->element, expr.type->element)) graph.note(result, kPunned | kRecast);
     return result;
   }

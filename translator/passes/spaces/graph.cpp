@@ -1,5 +1,6 @@
 #include "translator/passes/spaces/graph.h"
 
+#include <set>
 #include <utility>
 
 namespace cuport::passes {
@@ -67,6 +68,7 @@ void FlowGraph::merge(Node left, Node right) {
     const Node b = find(pending.back().second);
     pending.pop_back();
     if (a == b) continue;
+    ++merges_;
     const Node kept = std::min(a, b);
     Data& into = nodes_[kept];
     Data gone = std::exchange(nodes_[std::max(a, b)], {kept});
@@ -90,6 +92,32 @@ void FlowGraph::merge(Node left, Node right) {
   }
 }
 
+// Merges `whole` with each record of its type that holds `base`, and says whether there is one.
+bool FlowGraph::join_enclosing(Node base, Node whole) {
+  const ir::Record* wanted = at(whole).record;
+  std::vector<Node> around = {find(base)};
+  std::set<Node> seen = {around[0]};
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+  for (std::size_t i = 0; i < around.size(); ++i)
+    for (const Node owner : at(around[i]).owners)
+      if (seen.insert(find(owner)).second) around.push_back(find(owner));
+  std::erase_if(around, [&](Node node) { return wanted == nullptr || at(node).record != wanted; });
+  for (const Node node : around) merge(node, whole);
+  return !around.empty();
+}
+
+// One downcast may show what lies around the base of the next, so those that find nothing wait
+// until no other makes progress.
+void FlowGraph::settle_downcasts() {
+  for (bool gives_up = false;;) {
+    const std::size_t before = merges_;
+    for (const auto& [base, whole] : downcasts_)
+      if (!join_enclosing(base, whole) && gives_up) merge(base, whole);
+    if (gives_up && merges_ == before) return downcasts_.clear();
+    gives_up = merges_ == before;
+  }
+}
+
 void FlowGraph::spread() {
   for (bool changed = true; changed;) {
     changed = false;
@@ -105,6 +133,7 @@ void FlowGraph::spread() {
 }
 
 void FlowGraph::solve() {
+  settle_downcasts();
   spread();
   // Zero is a valid address in local and private memory, so only a global pointer can say "null".
   for (Data& data : nodes_)

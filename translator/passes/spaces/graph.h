@@ -53,6 +53,8 @@ public:
 
   void connect(Node from, Node to) { edges_.emplace_back(from, to); }
   void merge(Node left, Node right);
+  // Says that `whole` is the record around `base`, or else the same memory under another type.
+  void enclose(Node base, Node whole) { downcasts_.emplace_back(base, whole); }
   void solve();
 
 private:
@@ -70,10 +72,13 @@ private:
 
   Data& at(Node node) { return nodes_[find(node)]; }
   Node part(Node node, unsigned key);
+  bool join_enclosing(Node base, Node whole);
+  void settle_downcasts();
   void spread();
 
   std::deque<Data> nodes_;
-  std::vector<std::pair<Node, Node>> edges_;
+  std::vector<std::pair<Node, Node>> edges_, downcasts_;
+  std::size_t merges_ = 0;
 };
 
 } // namespace cuport::passes
