@@ -32,7 +32,10 @@ std::string renamed(const std::string& source, const char* extension, const std:
 class Build {
 public:
   Build(const Request& request, const Toolkit& toolkit)
-      : request_(request), toolkit_(toolkit), inputs_(checked_inputs(request)) {}
+      : request_(request), toolkit_(toolkit), inputs_(checked_inputs(request)) {
+    for (const Input& input : inputs_)
+      if (input.language == Language::Cuda) raise_standard_for_cccl(request_, toolkit, input.path);
+  }
 
   int run() {
     switch (request_.goal) {
@@ -331,7 +334,7 @@ private:
     return kSuccess;
   }
 
-  const Request& request_;
+  Request request_;
   const Toolkit& toolkit_;
   std::vector<Input> inputs_;
   ScratchFiles scratch_;

@@ -5,6 +5,7 @@
 #include "support/environment.h"
 #include "translator/frontend/clang_flags.h"
 #include "translator/frontend/identity.h"
+#include "translator/frontend/preprocess.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -167,6 +168,12 @@ frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolk
           chosen_architecture(request),
           request.fast_math,
           request.relocatable};
+}
+
+void raise_standard_for_cccl(Request& request, const Toolkit& toolkit, const std::string& path) {
+  const bool is_old = request.standard.ends_with("++11") || request.standard.ends_with("++14");
+  if (is_old && !request.dry_run && frontend::includes_cccl(cuda_source(request, toolkit, path)))
+    request.standard.replace(request.standard.size() - 2, 2, "17");
 }
 
 Words users_host_flags(const Request& request, Language language) {

@@ -12,6 +12,10 @@ TranslateOptions translate_options(const Request& request, const Toolkit& toolki
 frontend::SourceOptions cuda_source(const Request& request, const Toolkit& toolkit,
                                     const std::string& path);
 
+// Thrust, CUB and libcu++ need C++17, but many builds that use them still ask for an older
+// standard. This raises it if the CUDA source at `path` includes them.
+void raise_standard_for_cccl(Request& request, const Toolkit& toolkit, const std::string& path);
+
 // What the request asks of the host compiler for a source in this language.
 Words users_host_flags(const Request& request, Language language);
 

@@ -57,4 +57,16 @@ bool preprocess_host(const SourceOptions& source, const std::vector<std::string>
   return run_pass(source, pass);
 }
 
+bool includes_cccl(const SourceOptions& source) {
+  bool found = false;
+  Pass pass{.action_flags = {"-fsyntax-only", "-DCCCL_IGNORE_DEPRECATED_CPP_DIALECT"},
+            .make_action = make_preprocessor,
+            .is_silent = true};
+  pass.use = [&](clang::CompilerInstance& compiler, clang::FrontendAction&) {
+    found = compiler.getPreprocessor().isMacroDefined("CCCL_VERSION");
+  };
+  run_pass(source, pass);
+  return found;
+}
+
 } // namespace cuport::frontend

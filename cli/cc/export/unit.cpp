@@ -79,6 +79,7 @@ void tell(const Translation& translation, const Request& request) {
 }
 
 bool read_cuda_source(ExportUnit& unit, const Toolkit& toolkit) {
+  raise_standard_for_cccl(unit.request, toolkit, unit.source.path);
   const frontend::SourceOptions source = cuda_source(unit.request, toolkit, unit.source.path);
   TranslateOptions options = translate_options(unit.request, toolkit);
   options.attachment = reference_code(unit.request, toolkit, source);

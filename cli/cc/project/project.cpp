@@ -53,8 +53,9 @@ void report(const Translation& translation, const Request& request) {
 std::optional<Answer> translate_source(const ProjectSource& source, const Request& common,
                                        const Toolkit& toolkit) {
   fs::current_path(source.folder);
-  const Request request = add_recorded_flags(common, source.flags);
+  Request request = add_recorded_flags(common, source.flags);
   check_source(source.path);
+  raise_standard_for_cccl(request, toolkit, source.path);
   const std::optional<Translation> result =
       translate(cuda_source(request, toolkit, source.path), translate_options(request, toolkit));
   if (!result) return std::nullopt;
