@@ -49,3 +49,13 @@ foreach(source IN LISTS cases)
   # These find the plain kernels in the cache.
   set_tests_properties(${case}/specialized ${case}/verify PROPERTIES DEPENDS ${case}/run)
 endforeach()
+
+# Matrix units that place their results elsewhere must be noticed, and left unused.
+if(CUPORT_AMD_VENDORS)
+  add_test(NAME amd/misplaced_matrices
+    COMMAND ${CMAKE_CURRENT_BINARY_DIR}/cases/ptx/matrix_shapes/program)
+  set_tests_properties(amd/misplaced_matrices PROPERTIES
+    ENVIRONMENT "${environment};OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS};GFX_MISPLACE=1"
+    PASS_REGULAR_EXPRESSION "failed the self-check.*PASS"
+    FIXTURES_REQUIRED cases/ptx/matrix_shapes TIMEOUT 600)
+endif()

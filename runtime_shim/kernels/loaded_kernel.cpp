@@ -68,6 +68,11 @@ void require_sub_group_size(Device& device, cl_kernel kernel, const Shape& group
     throw Error(cudaErrorNoKernelImageForDevice, "the driver chose sub-groups of another size");
 }
 
+bool distrusts_matrix_units(Device& device, const module::Form& form) {
+  return form.target == module::Target::Amd && form.matrix_architecture != 0 &&
+         !matrix_units_agree(device);
+}
+
 bool has_matrix_units(const Capabilities& device, const module::Form& form, bool fills_waves) {
   if (form.target == module::Target::Nvidia)
     return device.nvidia_architecture >= form.matrix_architecture;
@@ -115,6 +120,8 @@ const std::vector<const module::Form*>& LoadedKernel::forms() {
     if ((!needs_images || device_.capabilities().images) && suits(device_, form.target))
       suited.push_back(&form);
   }
+  // The check builds too, which it may not do later, under the lock of this kernel's own build.
+  for (const module::Form* form : suited) distrusts_matrix_units(device_, *form);
   if (forms_.empty()) forms_ = std::move(suited); // Another thread may have been first.
   if (forms_.empty())
     throw Error(cudaErrorNoKernelImageForDevice,
@@ -199,11 +206,19 @@ void LoadedKernel::compile(BuiltVariant& built) {
   const Variant& variant = built.variant;
   const Capabilities& capabilities = device_.capabilities();
   const bool uses_sub_groups = variant.form->target == module::Target::SubGroups;
-  std::string options = options_of(variant, kernel(), unit().module().settings, capabilities);
-  if (uses_sub_groups) options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
-
-  const BuiltProgram program = build_program(
-      device_, source_of(variant, kernel(), unit().module().settings, capabilities), options);
+  const auto build_as = [&](const Variant& chosen) {
+    const module::BuildSettings& settings = unit().module().settings;
+    std::string options = options_of(chosen, kernel(), settings, capabilities);
+    if (uses_sub_groups) options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
+    if (distrusts_matrix_units(device_, *chosen.form)) options += " -DCUPORT_NO_MATRIX_UNITS";
+    return build_program(device_, source_of(chosen, kernel(), settings, capabilities), options);
+  };
+  BuiltProgram program = build_as(variant);
+  if (program.registers.count > registers_within_bounds(kernel())) {
+    Variant bounded = variant;
+    bounded.register_limit = registers_within_bounds(kernel());
+    program = build_as(bounded);
+  }
   built.program = program.program;
   built.registers = program.registers;
   built.kernel = make_kernel(built.program, kernel().entry.c_str());
@@ -270,7 +285,8 @@ void check_shape(const LoadedKernel& kernel, const LaunchShape& shape) {
 const char* emulation_label(const LoadedKernel& kernel, const module::Form& form,
                             bool fills_waves) {
   if (form.matrix_architecture != 0 &&
-      !has_matrix_units(kernel.device().capabilities(), form, fills_waves))
+      (!has_matrix_units(kernel.device().capabilities(), form, fills_waves) ||
+       distrusts_matrix_units(kernel.device(), form)))
     return "emulated tensor cores";
   if (form.lowering == module::Lowering::Resumable) return "resumable kernel";
   if (form.lowering != module::Lowering::ActiveFlag) return nullptr;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace cuport::runtime {
 namespace {
@@ -40,19 +41,85 @@ constexpr std::string_view kSubGroupProbe = R"(
   const uint votes = lane < 32 ? ballot.x : ballot.y;
 )";
 
-unsigned measured_width(const Device& device, Target target, const std::string& attribute,
-                        const std::string& options) {
-  std::array<LaneReport, kProbeItems> reports{};
+// Multiplies small whole numbers with each instruction that translator/builtins/warp_amd_matrix.cl
+// uses. A lane has some values of k for one line of each factor, and gets a part of that column.
+constexpr std::string_view kMatrixProbe = R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+int left(int row, int k) { return (row * (k + 1) + 3 * k) % 17 - 8; }
+int right(int k, int column) { return (column * (2 * k + 3) + k * k) % 17 - 8; }
+#define BFLOAT(value) (as_uint((float)(value)) >> 16)
+#define TRY(Element, convert, Factor, depth, Sum, count, row, product) {  \
+  union { Element each[sizeof(Factor) / sizeof(Element)]; Factor all; } a, b; \
+  const int held = sizeof(Factor) / sizeof(Element);                      \
+  for (int i = 0; i < held; ++i) {                                        \
+    a.each[i] = convert(left(line, (part * held + i) % depth));           \
+    b.each[i] = convert(right((part * held + i) % depth, line));          \
+  }                                                                       \
+  const Sum##count zero = 0;                                              \
+  union { Sum##count all; Sum each[count]; } d = {product};               \
+  for (int i = 0; i < count; ++i) {                                       \
+    int sum = 0;                                                          \
+    for (int k = 0; k < depth; ++k) sum += left(row, k) * right(k, line); \
+    agrees &= d.each[i] == sum;                                           \
+  }                                                                       \
+}
+#define MFMA(Element, convert, Factor, depth, Sum, row, name) \
+  TRY(Element, convert, Factor, depth, Sum, 4, row, __builtin_amdgcn_mfma_##name(a.all, b.all, zero, 0, 0, 0))
+#define WMMA(Element, convert, Factor, Sum, product) \
+  TRY(Element, convert, Factor, 16, Sum, 8, 2 * i + part % 2, __builtin_amdgcn_wmma_##product)
+__kernel void probe(__global uint* reports) {
+  const int line = get_local_id(0) % 16, part = get_local_id(0) / 16;
+  uint agrees = 1;
+#if defined(__gfx90a__) || defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__)
+  MFMA(half, (float), half4, 16, float, 4 * part + i, f32_16x16x16f16)
+  MFMA(short, BFLOAT, short4, 16, float, 4 * part + i, f32_16x16x16bf16_1k)
+  MFMA(float, , float, 4, float, 4 * part + i, f32_16x16x4f32)
+  MFMA(double, , double, 4, double, part + 4 * i, f64_16x16x4f64)
+#ifdef __gfx90a__
+  MFMA(char, , int, 16, int, 4 * part + i, i32_16x16x16i8)
+#else
+  MFMA(char, , long, 32, int, 4 * part + i, i32_16x16x32_i8)
+#endif
+#elif defined(__GFX11__) && __has_builtin(__builtin_amdgcn_wmma_f32_16x16x16_f16_w32)
+  WMMA(half, (float), half16, float, f32_16x16x16_f16_w32(a.all, b.all, zero))
+  WMMA(short, BFLOAT, short16, float, f32_16x16x16_bf16_w32(a.all, b.all, zero))
+  WMMA(char, , int4, int, i32_16x16x16_iu8_w32(true, a.all, true, b.all, zero, false))
+#endif
+  reports[get_local_id(0)] = agrees;
+}
+)";
+
+// Runs one work-group with an item for each report. They stay as they are if it cannot be run.
+template <class Report, std::size_t kItems>
+void run_probe(const Device& device, std::string_view source, const std::string& options,
+               std::array<Report, kItems>& reports) {
   try {
-    const ClKernel probe = make_kernel(
-        build_program(device, lane_probe_source(target, attribute), options).program, "probe");
+    const ClKernel probe = make_kernel(build_program(device, source, options).program, "probe");
     const ClMemory buffer = make_buffer(device, sizeof reports);
     set_argument(probe.get(), 0, buffer.get());
-    run_group_now(device, probe.get(), kProbeItems);
+    run_group_now(device, probe.get(), kItems);
     read_now(device, buffer.get(), 0, sizeof reports, reports.data());
   } catch (const Error& error) {
     trace(error.what());
   }
+}
+
+bool checked_matrix_units(const Device& device) {
+  std::array<std::uint32_t, 64> reports{};
+  run_probe(device, kMatrixProbe, "", reports);
+  const bool agree = std::ranges::count(reports, 1) == std::ssize(reports);
+  if (agree)
+    trace("the matrix units passed the self-check");
+  else
+    report("the matrix units of " + device.capabilities().name +
+           " failed the self-check; emulating tensor cores");
+  return agree;
+}
+
+unsigned measured_width(const Device& device, Target target, const std::string& attribute,
+                        const std::string& options) {
+  std::array<LaneReport, kProbeItems> reports{};
+  run_probe(device, lane_probe_source(target, attribute), options, reports);
   const unsigned width = width_shown_by(reports);
   trace(std::string(module::name_of(target)) + " forms " + (width ? "passed" : "failed") +
         " the self-check" + (width ? ", with " + std::to_string(width) + " lanes" : ""));
@@ -82,6 +149,10 @@ unsigned checked_sub_group_size(const Device& device) {
   return 0;
 }
 
+struct MatrixUnits {
+  std::optional<bool> agree;
+};
+
 struct Widths {
   std::map<Target, unsigned> checked;
 };
@@ -106,6 +177,14 @@ bool suits(Device& device, Target target) {
   if (target == Target::Nvidia) return vendor == Vendor::Nvidia;
   if (target == Target::Amd && vendor != Vendor::Amd) return false;
   return width_of(device, target) != 0;
+}
+
+bool matrix_units_agree(Device& device) {
+  std::optional<bool>& agree = device.state<MatrixUnits>().agree;
+  if (agree) return *agree;
+  const ResourceLock lock(&agree);
+  if (!agree) agree = checked_matrix_units(device);
+  return *agree;
 }
 
 WarpPlacement placement_of(Device& device, const module::Form& form,

@@ -14,6 +14,10 @@ namespace cuport::runtime {
 
 bool suits(Device& device, module::Target target);
 
+// Whether AMD's matrix instructions deal out their elements to the lanes as the support code
+// expects. True for a processor that has none.
+bool matrix_units_agree(Device& device);
+
 // How a block's warps must lie in AMD's wavefronts, for a form that suits the device.
 enum class WarpPlacement : std::uint8_t { Packed, Spread, Impossible };
 WarpPlacement placement_of(Device& device, const module::Form& form,

@@ -23,8 +23,7 @@ std::size_t register_limit(const Variant& variant, const module::Kernel& kernel,
                            const module::BuildSettings& settings, const Capabilities& device) {
   std::size_t limit = settings.max_registers ? settings.max_registers : kMostRegisters;
   if (kernel.max_threads_per_block)
-    limit =
-        registers_for(kernel.max_threads_per_block, std::max(kernel.min_blocks_per_processor, 1U));
+    limit = kernel.min_blocks_per_processor ? registers_within_bounds(kernel) : kMostRegisters;
   if (variant.register_limit) limit = std::min<std::size_t>(limit, variant.register_limit);
   if (!device.quirks.register_options || limit >= kMostRegisters) return 0;
   const std::size_t threads = count_of(variant.block);
@@ -54,6 +53,11 @@ std::string with_nvidia_math(const std::string& source) {
 }
 
 } // namespace
+
+unsigned registers_within_bounds(const module::Kernel& kernel) {
+  if (!kernel.max_threads_per_block) return kMostRegisters;
+  return registers_for(kernel.max_threads_per_block, std::max(kernel.min_blocks_per_processor, 1U));
+}
 
 std::size_t blocks_by_registers(std::size_t registers, std::size_t threads) {
   return kQuarterRegisters / ((registers + 7) / 8 * 8) * 4 / ((threads + 31) / 32);

@@ -55,6 +55,11 @@ inline bool is_watched(const module::Kernel& kernel, const Capabilities& device)
 // The work-group that runs a block.
 Shape group_of(const Variant& variant, const Shape& block);
 
+// The most registers with which __launch_bounds__ holds on NVIDIA. Unless the bounds ask for a
+// number of blocks, `options_of` leaves this limit out, and only a build that passes it is made
+// again.
+unsigned registers_within_bounds(const module::Kernel& kernel);
+
 // How many blocks an NVIDIA processor has the registers for.
 std::size_t blocks_by_registers(std::size_t registers, std::size_t threads);
 

@@ -74,6 +74,9 @@ TEST(Variant, LaunchBoundsLimitRegisters) {
   EXPECT_EQ(options(), " -cl-nv-maxrregcount=128");
   kernel.min_blocks_per_processor = 0;
   EXPECT_EQ(options(), "");
+  kernel.max_threads_per_block = 1024;
+  EXPECT_EQ(options(), "");
+  EXPECT_EQ(registers_within_bounds(kernel), 64U);
 }
 
 TEST(Variant, RegistersAreCutOnlyALittleAndOnlyWhenFewThreadsAreResident) {

@@ -6,8 +6,11 @@
 // before and after. B is their first factor, which leaves a row's results in one lane.
 
 //@ MATRIX_UNITS
-// One bit for each kind, as in translator/ptx/matrix_units.h.
-#if defined(__gfx90a__)
+// One bit for each kind, as in translator/ptx/matrix_units.h. The runtime turns them off if they fail
+// its self-check.
+#if defined(CUPORT_NO_MATRIX_UNITS)
+#define MATRIX_UNITS 0
+#elif defined(__gfx90a__)
 #define MATRIX_UNITS 1
 #elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__)
 #define MATRIX_UNITS 2

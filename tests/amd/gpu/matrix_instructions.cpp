@@ -4,6 +4,7 @@
 // Only the forms of one square block are here, and none of the modifiers that pass lanes around.
 // The places of the elements are those of the chapters on matrix arithmetic in AMD's descriptions
 // of the instruction sets.
+#include "support/environment.h"
 #include "tests/amd/gpu/instructions.h"
 #include "tests/amd/gpu/operands.h"
 
@@ -74,7 +75,8 @@ struct MatrixProduct {
   // Rows of D are dealt out to the sets of lanes one at a time, or else four at a time.
   int row_of(const Wave& wave, int lane, int index) const {
     const int run = is_wmma || sum->bits == 64 ? 1 : 4, sets = wave.lanes / order;
-    return (index / run * sets + lane / order) * run + index % run;
+    static const bool kIsMisplaced = cuport::support::variable("GFX_MISPLACE") == "1";
+    return ((index / run * sets + lane / order) * run + index % run) ^ (kIsMisplaced ? 1 : 0);
   }
 
   u64 added(f64 total, const f64* row, const f64* column) const {
