@@ -14,17 +14,25 @@ inline void print_result(const char* name, bool right, double milliseconds) {
   std::printf("%-20s %12.6f ms\n", name, milliseconds);
 }
 
-// The median of a few runs by the host's clock, after one to warm up. `work` waits for the device.
-template <class Work> double host_milliseconds(int runs, Work work) {
+// The median of a few runs by the host's clock, after one to warm up. `work` waits for the device,
+// and so does `prepare`, which runs before it each time and is not timed.
+template <class Prepare, class Work>
+double host_milliseconds(int runs, Prepare prepare, Work work) {
+  prepare();
   work();
   std::vector<double> times;
   for (int run = 0; run < runs; ++run) {
+    prepare();
     const auto start = std::chrono::steady_clock::now();
     work();
     const auto stop = std::chrono::steady_clock::now();
     times.push_back(std::chrono::duration<double, std::milli>(stop - start).count());
   }
   return median(times);
+}
+
+template <class Work> double host_milliseconds(int runs, Work work) {
+  return host_milliseconds(runs, [] {}, work);
 }
 
 // The program's one argument: a size, from `least` up to the default `most`.
