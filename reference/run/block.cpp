@@ -227,7 +227,7 @@ void Block::named_barrier(Thread& thread, unsigned name, unsigned expected, bool
   const unsigned phase = barrier.phase;
   has_progressed_ = true;
   barrier.arrived += &thread == &threads_.back() ? 32 - thread.rank % 32 : 1;
-  if (barrier.arrived >= expected) {
+  if (barrier.arrived >= (expected != 0 ? expected : threads_.size())) {
     barrier = {.phase = phase + 1};
     if (is_observed()) observer_->pass_barrier(accessor(threads_[0]));
   }

@@ -102,6 +102,24 @@ test_older_standards() {
   for standard in c++11 c++14 c++20; do
     cuport-cc "-std=$standard" -include cuda_fp16.h -c program.cu -Xcompiler -Wall,-Wextra,-Werror
   done
+  echo 'static_assert(__cplusplus == 201402, "");' >plain.cu
+  cuport-cc -std=c++14 -c plain.cu
+  [ -e "$toolkit/include/cuda/std/version" ] || return 0
+  printf '#include <cuda/std/version>\nstatic_assert(__cplusplus == 201703);\n' >modern.cu
+  cuport-cc -std=c++11 -c modern.cu
+}
+
+test_arrival_at_barrier_0() {
+  cat >arrive.cu <<'SOURCE'
+__global__ void arrive(unsigned barrier) { asm volatile("bar.arrive %0, 32;" ::"r"(barrier)); }
+int main(int argc, char**) {
+  arrive<<<1, 32>>>(argc - 1);
+  return cudaDeviceSynchronize() == cudaSuccess ? 0 : 3;
+}
+SOURCE
+  cuport-cc arrive.cu
+  ./a.out barrier_1
+  CUPORT_FORM=portable expect 3 "'bar.arrive' names barrier 0" ./a.out
 }
 
 test_preprocessing() {

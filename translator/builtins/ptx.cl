@@ -130,6 +130,16 @@ double flush_double(double x) { return fabs(x) < DBL_MIN ? copysign(0.0, x) : x;
 //| bfloat16 | 0x7F80
 ushort flush_${format}(ushort bits) { return bits & ${exponent} ? bits : bits & 0x8000; }
 
+//@ float_to_flushed_${format}
+//| format   | least
+//| half     | 0x400
+//| bfloat16 | 0x80
+// Twice the value rounds as if exponents had no lower limit.
+ushort float_to_flushed_${format}(float x) {
+  const ushort twice = float_to_${format}(2 * x);
+  return (twice & 0x7FFF) < 2 * ${least} ? twice & 0x8000 : float_to_${format}(x);
+}
+
 //@ odd_float_of_${T}
 //| T
 //| int
@@ -217,8 +227,9 @@ void clear_named_barriers(__local uint* counters) {
 
 //@ named_barrier_arrive
 // The counter holds the arrivals in its low half, and the phase above them. Returns that phase.
-// As in the hardware, a warp counts as 32 threads.
+// As in the hardware, a warp counts as 32 threads, and a count of 0 stands for the whole block.
 uint named_barrier_arrive(volatile __local uint* counter, uint expected) {
+  if (expected == 0) expected = (threads_in_block() + 31) / 32 * 32;
   const bool is_last = thread_in_block() == threads_in_block() - 1;
   const uint weight = is_last ? 32 - lane_in_warp() : 1;
   fence_block();

@@ -26,11 +26,19 @@ void move(const PtxStep& step) {
                                              llvm::maskTrailingOnes<std::uint64_t>(each)));
 }
 
+// NVIDIA's devices follow neither the manual nor any simple rule for these video instructions.
+bool is_erratic(const PtxStep& step) {
+  const bool merges = ptx::is_among(step->name, "vadd vsub vabsdiff vmin vmax vshl vshr") &&
+                      !step->operand(0).selector.empty();
+  return (merges && step->has("sat")) ||
+         (step->name.starts_with("vsh") && !step->choice("min max").empty());
+}
+
 void compute(const PtxStep& step, const char* modifiers) {
   step.allow(modifiers);
   const std::size_t types =
       step->name.starts_with('v') || ptx::is_among(step->name, "cvt slct set dp4a dp2a") ? 2 : 1;
-  if (step->types.size() < types) throw step->unknown();
+  if (step->types.size() < types || is_erratic(step)) throw step->unknown();
   std::string text = step->opcode;
   if (step->name.starts_with('v'))
     for (std::size_t i = 0; i < 3; ++i) text += "," + step->operand(i).selector;

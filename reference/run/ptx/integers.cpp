@@ -140,7 +140,8 @@ Word scan_bits(const Instruction& instruction, const Sources& from) {
 Word bit_field(const Instruction& instruction, const Sources& from) {
   const Format& type = instruction.type();
   const auto amount = [&](Word operand) {
-    return low_bits(operand, instruction.has("wrap") ? 5 : instruction.has("clamp") ? 32 : 8);
+    const bool is_whole = instruction.has("clamp") || type.bits == 64;
+    return low_bits(operand, instruction.has("wrap") ? 5 : is_whole ? 32 : 8);
   };
   Word result = 0;
   for (Word i = 0; i < type.bits; ++i) {

@@ -8,11 +8,16 @@
 namespace cuport::reference::ptx {
 namespace {
 
+bool flushes(const Instruction& instruction, const Format& type) {
+  if (!instruction.has("ftz")) return false;
+  if (!instruction.is("cvt")) return type.bits != 64 || instruction.has("approx");
+  // In a conversion it is only about floats, and one to a half ignores it.
+  return type.bits == 32 && instruction.type().exponent_bits != 5;
+}
+
 Real source(const Instruction& instruction, const Format& type, Word bits) {
   if (!type.is_real()) return static_cast<Real>(type.integer(bits));
-  // In a conversion, .ftz is only about floats.
-  const bool flushes = instruction.has("ftz") && (!instruction.is("cvt") || type.bits == 32);
-  return type.real(flushes ? type.flushed(bits) : bits);
+  return type.real(flushes(instruction, type) ? type.flushed(bits) : bits);
 }
 
 Word result(const Instruction& instruction, Real value) {
@@ -20,8 +25,12 @@ Word result(const Instruction& instruction, Real value) {
   if (instruction.has("sat")) value = value > 0 ? std::min<Real>(value, 1) : 0;
   if (instruction.has("relu") && value <= 0) value = 0;
   const Word bits = type.rounded(value, instruction.direction, instruction.has("satfinite"));
-  const bool flushes = instruction.has("ftz") && (!instruction.is("cvt") || type.bits == 32);
-  return flushes ? type.flushed(bits) : bits;
+  if (!flushes(instruction, type)) return bits;
+  if (instruction.is("cvt")) return type.flushed(bits);
+  // Arithmetic rounds as if exponents had no lower limit, which is how twice the value rounds.
+  const Real unbounded = type.real(type.rounded(2 * value, instruction.direction)) / 2;
+  const Word least = Word{1} << type.fraction_bits;
+  return std::abs(unbounded) < type.real(least) ? type.rounded(value * 0) : bits;
 }
 
 // Real has 11 bits more than a double. With an odd last bit for whatever is lost beyond them,

@@ -23,11 +23,6 @@ Format sized(Format type, unsigned bits) {
   return type;
 }
 
-// vset has no type for its result.
-Format result_type(const Instruction& instruction) {
-  return instruction.types.size() == 3 ? instruction.type() : Format("u32");
-}
-
 const Format& source_type(const Instruction& instruction, std::size_t source) {
   return instruction.type(instruction.types.size() - 2 + source);
 }
@@ -51,12 +46,19 @@ Word video(const Instruction& instruction, const Sources& from) {
   Exact value = video_value(
       instruction, sized(source_type(instruction, 0), bits(1)).integer(from.a >> start(1)),
       sized(source_type(instruction, 1), bits(2)).integer(from.b >> start(2)));
-  if (instruction.has("sat")) value = sized(result_type(instruction), bits(0)).saturated(value);
-  const Exact other = result_type(instruction).integer(from.c);
+  // From here on, this is what an H100 does, which is not always what the manual says.
+  const Format& type = instruction.type();
+  if (instruction.has("sat") && (value < 0 || type.is_signed || instruction.is("vshl")))
+    value = type.saturated(value);
+  const Exact other = type.integer(from.c);
   if (instruction.has("add")) value += other;
-  if (instruction.has("min")) value = std::min(value, other);
-  if (instruction.has("max")) value = std::max(value, other);
-  return merged(from.c, value, start(0), bits(0));
+  if (instruction.has("min") || instruction.has("max")) {
+    if (instruction.is("vadd") || instruction.is("vsub"))
+      value = Format("s32").integer(static_cast<Word>(value));
+    const bool is_less = value < other && (type.is_signed || value >= 0);
+    if (is_less != instruction.has("min")) value = other;
+  }
+  return merged(from.c, instruction.selectors[0] == "h1" ? value >> 16 : value, start(0), bits(0));
 }
 
 Word packed_video(const Instruction& instruction, const Sources& from) {
@@ -73,7 +75,7 @@ Word packed_video(const Instruction& instruction, const Sources& from) {
   for (unsigned lane = 0; lane < lanes; ++lane) {
     if (!mask.empty() && mask.find(static_cast<char>('0' + lane)) == std::string::npos) continue;
     Exact value = video_value(instruction, part(0, lane), part(1, lane));
-    if (instruction.has("sat")) value = sized(result_type(instruction), bits).saturated(value);
+    if (instruction.has("sat")) value = sized(instruction.type(), bits).saturated(value);
     all = instruction.has("add") ? all + static_cast<Word>(value)
                                  : merged(all, value, lane * bits, bits);
   }

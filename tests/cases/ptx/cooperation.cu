@@ -36,6 +36,14 @@ __global__ void named(unsigned *out) {
   }
 }
 
+// A count of 0 stands for the whole block.
+__global__ void uncounted(unsigned *out, unsigned count) {
+  __shared__ unsigned slot[96];
+  slot[threadIdx.x] = 2 * threadIdx.x;
+  asm volatile("bar.sync 3, %0;" ::"r"(count) : "memory");
+  out[threadIdx.x] = slot[95 - threadIdx.x];
+}
+
 // The first phase waits for a bulk copy, and the second for the threads' own stores.
 __global__ void phases(const unsigned *in, unsigned *out) {
   __shared__ alignas(16) unsigned copied[64], doubled[64];
@@ -75,6 +83,10 @@ int main() {
   named<<<1, 96>>>(out);
   want.clear();
   for (unsigned i = 0; i < 96; ++i) want.push_back(i / 32 * 100 + 31 - i % 32);
+  CHECK_ALL(download(out, 96), want);
+
+  uncounted<<<1, 96>>>(out, 0);
+  for (unsigned i = 0; i < 96; ++i) want[i] = 2 * (95 - i);
   CHECK_ALL(download(out, 96), want);
 
   const auto in = sample<unsigned>(64, 1, 999);

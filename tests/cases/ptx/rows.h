@@ -1,18 +1,21 @@
 // Runs PTX instructions on edge and random operands, and compares a checksum of each one's results.
 //
-// A checksum is one on which the translation and the CPU reference agree, whose meanings were
-// written apart. With an argument, the program prints every result of the rows that contain that
-// text, so that a build by nvcc can be compared with one by cuport.
+// The checksums are those of an H100 under nvcc 13.0, so a change to the operands needs such a card.
+// With an argument, the program prints every result of the rows that contain that text, so that a
+// build by nvcc can be compared with one by cuport.
 #pragma once
 #include "../check.h"
+#include <algorithm>
 #include <cstring>
 #include <string>
 
 using Word = unsigned long long;
 
-// The kinds of operand. `_` is one that is not used, and those with two letters are pairs.
-enum Kind { _, i16, i32, i64, small, f16, f16x2, bf16, bf16x2, f32, f64, kKinds };
+// The kinds of operand. `_` is one that is not used, and those with two letters are pairs. A
+// `cell` is the address of eight bytes of global memory that the thread has to itself.
+enum Kind { _, cell, i16, i32, i64, small, f16, f16x2, bf16, bf16x2, f32, f64, kKinds };
 #define REGISTER__ "r"
+#define REGISTER_cell "l"
 #define REGISTER_i16 "h"
 #define REGISTER_i32 "r"
 #define REGISTER_i64 "l"
@@ -29,10 +32,11 @@ template <> struct Held<i16> { using Type = unsigned short; };
 template <> struct Held<f16> : Held<i16> {};
 template <> struct Held<bf16> : Held<i16> {};
 template <> struct Held<i64> { using Type = Word; };
+template <> struct Held<cell> : Held<i64> {};
 template <> struct Held<f32> { using Type = float; };
 template <> struct Held<f64> { using Type = double; };
 
-constexpr int kEdges = 24, kTrials = 1024, kSources = 4;
+constexpr int kEdges = 24, kTrials = 1280, kSources = 4;
 
 // Devices differ in which NaN they give.
 template <Kind kind> __device__ Word with_one_nan(Word bits) {
@@ -50,14 +54,16 @@ __device__ inline Word bits_of(double value) { return __double_as_longlong(value
 template <class T> __device__ Word bits_of(T value) { return value; }
 
 struct Rows {
-  const Word *operands; // By kind, source and trial.
-  Word *results;        // By row and trial.
+  Word *operands; // By kind, source and trial.
+  Word *results;  // By row and trial.
   int trial;
   const char *shown;
   int count = 0, failures = 0;
 
   template <Kind kind> __device__ typename Held<kind>::Type source(int index) const {
-    return *(const typename Held<kind>::Type *)&operands[(kind * kSources + index) * kTrials + trial];
+    Word *operand = &operands[(kind * kSources + index) * kTrials + trial];
+    if constexpr (kind == cell) return (Word)operand;
+    else return *(const typename Held<kind>::Type *)operand;
   }
   __device__ void keep(Word value) { results[count++ * kTrials + trial] = value; }
   void check(const char *text, std::initializer_list<Kind> sources, unsigned wanted);
@@ -68,7 +74,7 @@ struct Rows {
 #define ROW_OF_FOUR(text, D, A, B, C, E, ...)                                                      \
   {                                                                                                \
     Held<D>::Type d;                                                                               \
-    asm(text : "=" REGISTER_##D(d) : REGISTER_##A(rows.source<A>(0)), REGISTER_##B(rows.source<B>(1)), \
+    asm volatile(text : "=" REGISTER_##D(d) : REGISTER_##A(rows.source<A>(0)), REGISTER_##B(rows.source<B>(1)), \
                REGISTER_##C(rows.source<C>(2)), REGISTER_##E(rows.source<E>(3)));                  \
     rows.keep(with_one_nan<D>(bits_of(d)));                                                        \
   }
@@ -79,7 +85,7 @@ struct Rows {
 // The program's own list of ROWs.
 __host__ __device__ void list(Rows &rows);
 
-__global__ void run_rows(const Word *operands, Word *results) {
+__global__ void run_rows(Word *operands, Word *results) {
   Rows rows{operands, results, int(blockIdx.x * blockDim.x + threadIdx.x)};
   list(rows);
 }
@@ -90,12 +96,26 @@ inline Word scrambled(Word x) {
   return x ^ x >> 32;
 }
 
+// The magnitude of a number that is at or just beside a power of two where some format ends.
+inline Word near_a_limit(Word random, int exponent_bits, int fraction_bits) {
+  const int powers[] = {0, 0, 0, 0, 0, 1, -1, -6, -9, -14, -14, -24, -25, -126, -126, -126, -133,
+                        -149, -150, -1022, 7, 8, 9, 15, 16, 16, 31, 32, 63, 64, 126, 128};
+  const int bias = (1 << (exponent_bits - 1)) - 1;
+  const Word power = Word(std::clamp(powers[random % 32] + bias, 1, 2 * bias + 1)) << fraction_bits;
+  const int distances[] = {fraction_bits, fraction_bits, 4, 8, 9, 11, 12, 24, 25, 26};
+  const Word step = Word(1) << std::max(fraction_bits - distances[(random >> 8) % 10], 0);
+  const Word bits = power + ((random >> 16) % 5 - 3) * step + ((random >> 24) % 4 == 0 ? (random >> 32) % 3 - 1 : 0);
+  return std::min(bits, Word(2 * bias + 1) << fraction_bits);
+}
+
 inline Word real_operand(int edge, Word random, int exponent_bits, int fraction_bits) {
   const Word unit = Word(1) << fraction_bits, one = ((Word(1) << (exponent_bits - 1)) - 1) * unit;
   const Word infinity = 2 * one + unit, sign = infinity + unit;
-  const Word edges[] = {0, 1, unit - 1, unit, one - unit, one, one + 1, one + unit + unit / 4,
+  const Word edges[] = {0, 1, unit - 1, unit, one - 1, one, one + 1, one + unit + unit / 4,
                         one + 15 * unit, infinity - 1, infinity, infinity + unit / 2};
   if (edge >= 0) return edges[edge / 2] | (edge % 2 ? sign : 0);
+  if (scrambled(random) >> 63)
+    return near_a_limit(random, exponent_bits, fraction_bits) | (scrambled(random) & 1 ? sign : 0);
   // Mostly numbers of like size, with ties among them.
   const Word fraction = random & (unit - 1) & ~Word(0) << (random >> 52 & 1) * (random >> 53) % fraction_bits;
   const int spread = (random >> 60) < 10 || exponent_bits == 5 ? 14 : 70;

@@ -32,6 +32,10 @@ void named_barrier(Step& step, const Row& /*row*/) {
                                         ir::BuiltinId::NamedBarriers);
   ir::Block portable;
   ir::Program& program = step.surroundings.program;
+  if (step->has("arrive") && !step.read(0).value)
+    portable.push_back(ir::when(
+        formula("($0 % 16 == 0)", ir::bool_type(), name),
+        ir::list(ir::evaluate(step.surroundings.call("__cuport_arrive_at_barrier_0", {})))));
   const ir::Expr counter = ir::spill(
       program, portable,
       shared_pointer(ir::binary(ir::Op::Add, counters, formula("($0 % 16 * 4)", name.type, name)),

@@ -17,7 +17,7 @@ public:
       value = from_format_.empty() ? from_.substr(0, 4) + "_to_float(" + value + ")"
                                    : from_format_ + "_to_float(" + value + ")";
       type = ir::float_type();
-    } else if (from_ == "f32" && step_->has("ftz")) {
+    } else if (from_ == "f32" && to_ != "f16" && step_->has("ftz")) {
       value = "flush_subnormal(" + value + ")";
     }
     if (const std::string whole = step_->choice("rni rzi rmi rpi"); !whole.empty())

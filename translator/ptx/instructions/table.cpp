@@ -77,16 +77,17 @@ std::string narrow_body(const Step& step, const Row& row, std::size_t sources) {
                std::to_string(i) + "] >> shift));\n";
   }
   return body + "};\nuint d = 0;\nfor (int shift = 0; shift < " +
-         std::to_string(bits_of(step->type())) + "; shift += 16) {\n" + widened + "  d |= (uint)" +
-         flush + "(float_to_" + format + "(" + value + ")) << shift;\n}\nreturn d;";
+         std::to_string(bits_of(step->type())) + "; shift += 16) {\n" + widened +
+         "  d |= (uint)float_to_" + (flush.empty() ? "" : "flushed_") + format + "(" + value +
+         ") << shift;\n}\nreturn d;";
 }
 
 std::string body_of(const Step& step, const Row& row, const Helper& helper) {
   if (!narrow_format(step->type()).empty()) return narrow_body(step, row, helper.parameters.size());
   std::string value = filled_in(row.meaning, step, step.type());
-  if (!helper.result->is(ir::TypeKind::Float) && !step->has("ftz")) return value;
   if (helper.result->is(ir::TypeKind::Float)) value = finished(value, step, helper.result);
-  if (!step->has("ftz")) return value;
+  // Of the instructions on doubles, only the approximations heed it.
+  if (!step->has("ftz") || (step->type() == "f64" && !step->has("approx"))) return value;
   const auto flush = [](const ir::Type* type) {
     return type == ir::float_type() ? "flush_subnormal" : "flush_double";
   };
@@ -96,7 +97,16 @@ std::string body_of(const Step& step, const Row& row, const Helper& helper) {
     const std::string name(1, static_cast<char>('a' + i));
     if (type->is(ir::TypeKind::Float)) body += name + " = " + flush(type) + "(" + name + ");\n";
   }
-  return body + "return " + flush(helper.result) + "(" + value + ");";
+  if (!is_among(step->name, "mul fma mad div rcp") || !step->choice("approx full").empty())
+    return body + "return " + flush(helper.result) + "(" + value + ");";
+  // The hardware rounds as if exponents had no lower limit, and then flushes. That matters only for
+  // what would round up to the least normal number, and twice the result shows it.
+  const std::string doubling = step->name == "rcp"             ? "a /= 2;"
+                               : helper.parameters.size() == 3 ? "a *= 2, c *= 2;"
+                                                               : "a *= 2;";
+  return body + "const float d = " + value +
+         ";\nif (fabs(d) != FLT_MIN) return flush_subnormal(d);\n" + doubling + "\nreturn fabs(" +
+         value + ") < 2 * FLT_MIN ? copysign(0.0f, d) : d;";
 }
 
 } // namespace

@@ -74,10 +74,18 @@ std::string part_value(const char* source, bool is_signed, Part part) {
          std::to_string(part.shift) + ")";
 }
 
+// Cards since sm_70 have no such instructions, and what NVIDIA's assembler puts in their place
+// departs from the manual. This follows an H100, and leaves out the forms that are erratic there.
 void scalar_video(Step& step, const Row& /*row*/) {
   const std::size_t first = step->types.size() - 2;
-  const bool is_signed = first == 1 && step.type()->is_signed;
+  const bool is_signed = step.type()->is_signed, shifts = step->name.starts_with("vsh");
   const Part target = part_of(step, 0);
+  const std::string second = step->choice("add min max");
+  const bool compares = is_among(second, "min max");
+  if ((second.empty() && target.bits == 32) != (step->operands.size() == 3) ||
+      (step->has("sat") && target.bits != 32) || (shifts && compares))
+    throw step->unknown();
+
   std::string count = part_value("b", step.type(first + 1)->is_signed, part_of(step, 2));
   if (step->has("clamp")) count = "min((uint)" + count + ", 32u)";
   if (step->has("wrap")) count += " % 32";
@@ -85,12 +93,14 @@ void scalar_video(Step& step, const Row& /*row*/) {
       "const long x = " + part_value("a", step.type(first)->is_signed, part_of(step, 1)) +
       ", y = " + count + ";\nlong d = " + video_operation(step) + ";\n";
   if (step->has("sat"))
-    body += "d = convert_" + part_type_name(is_signed, target.bits) + "_sat(d);\n";
-  const std::string second = step->choice("add min max"),
-                    c = is_signed ? "(long)(int)c" : "(long)c";
-  if ((second.empty() && target.bits == 32) != (step->operands.size() == 3)) throw step->unknown();
-  if (!second.empty())
-    body += second == "add" ? "d += c;\n" : "d = " + second + "(d, " + c + ");\n";
+    body += is_signed ? "d = convert_int_sat(d);\n"
+            : shifts  ? "d = convert_uint_sat(d);\n"
+                      : "d = max(d, 0L);\n";
+  if (compares && is_among(step->name, "vadd vsub")) body += "d = (int)d;\n";
+  if (compares)
+    body += "d = " + second + (is_signed ? "(d, (long)(int)c);\n" : "((ulong)d, (ulong)c);\n");
+  if (second == "add") body += "d += c;\n";
+  if (step->operand(0).selector == "h1") body += "d >>= 16;\n";
   finish_video(step, body + (target.bits == 32 ? "return d;"
                                                : "return insert_field_uint(d, c, " +
                                                      std::to_string(target.shift) + ", " +

@@ -159,6 +159,15 @@ __device__ inline void __assert_fail(const char* condition, const char* file, un
                         threadIdx.y, threadIdx.z, condition);
   __cuport::fail(kCuportAssertFailed);
 }
+
+// What inline PTX calls on other devices than NVIDIA's, where __syncthreads would not see an
+// arrival.
+__device__ inline void __cuport_arrive_at_barrier_0() {
+  __cuport::log_message(kCuportLogError,
+                        "cuport: 'bar.arrive' names barrier 0, which only NVIDIA's devices allow; "
+                        "use one from 1 to 15\n");
+  __cuport::fail(kCuportTrapped);
+}
 #endif
 
 __device__ inline void __trap() { __cuport::fail(kCuportTrapped); }
