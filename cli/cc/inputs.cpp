@@ -89,11 +89,14 @@ std::vector<Input> checked_inputs(const Request& request) {
   if (request.inputs.empty()) throw UsageError("no input files; see --help");
   std::vector<Input> inputs;
   for (const std::string& path : request.inputs) {
-    check_file(path);
-    if (std::error_code ignored; fs::equivalent(path, request.output, ignored))
+    // Scripts learn the steps of a build from a dry run on a name that they have made up.
+    std::error_code ignored;
+    const bool is_made_up = request.dry_run && !fs::exists(path, ignored);
+    if (!is_made_up) check_file(path);
+    if (fs::equivalent(path, request.output, ignored))
       throw UsageError("the output would overwrite the input '" + path + "'");
     inputs.push_back({path, language_of(path, request)});
-    if (inputs.back().language != Language::Binary) check_source(path);
+    if (!is_made_up && inputs.back().language != Language::Binary) check_source(path);
   }
   check_count(inputs, request);
   check_outputs(request);

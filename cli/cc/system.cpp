@@ -49,12 +49,16 @@ std::string first_line_from(const Words& command) {
 }
 
 // As nvcc does, this quotes every -L: CMake finds the link by looking for the LIBRARIES line in it.
+// It quotes objects and outputs too, since scripts find the libraries by cutting those out.
 std::string display(const Words& command) {
   std::string text;
   llvm::raw_string_ostream stream(text);
+  bool is_output = false;
   for (const std::string& word : command) {
     if (!text.empty()) stream << ' ';
-    llvm::sys::printArg(stream, word, /*Quote=*/word.starts_with("-L"));
+    llvm::sys::printArg(stream, word,
+                        /*Quote=*/is_output || word.starts_with("-L") || word.ends_with(".o"));
+    is_output = word == "-o";
   }
   return text;
 }

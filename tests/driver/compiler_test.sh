@@ -40,6 +40,13 @@ test_make() {
   make NVCC=cuport-cc
   expect 0 '^sum 63$' ./program
   expect 0 'scale.cu' make NVCC=cuport-cc --dry-run --what-if=include/steps.h
+
+  # Some builds link with the host compiler, and take their libraries from a dry run.
+  write_program answer.cu
+  cuport-cc -c answer.cu
+  cuport-cc -dryrun missing.cu 2>&1 | sed -n '$ { s/.*-o "a.out"//; s/"[^"]*\.o"//g; p }' |
+    xargs g++ answer.o -o answer
+  expect 0 '^answer 42$' ./answer
 }
 
 test_cmake() {
