@@ -4,6 +4,7 @@
 #include "runtime_shim/commands/library_call.h"
 #include "runtime_shim/commands/reference.h"
 #include "runtime_shim/device/program.h"
+#include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/memory/copy_kernel.h"
 #include "runtime_shim/memory/staging.h"
 #include "runtime_shim/memory/submission.h"
@@ -103,6 +104,8 @@ const Capabilities& capabilities() {
   return capabilities_of(current_ordinal());
 }
 
+bool builds_ahead() { return loads_eagerly(capabilities()); }
+
 int run(cudaStream_t handle, const reference::RoutineCall& call,
         std::span<const void* const> pointers, std::function<void(cudaStream_t)> body) {
   const Lock lock;
@@ -182,6 +185,11 @@ cl_kernel Work::kernel(std::string_view source, const std::string& options, cons
   if (kernel == kernels.end())
     kernel = kernels.emplace(entry, make_kernel(found->second.program, entry)).first;
   return kernel->second.get();
+}
+
+void Work::note_only_kernels() {
+  if (capabilities().quirks.starts_unflushed && progress_->copies.empty())
+    progress_->submission.skip_flush();
 }
 
 bool Work::has_addresses() const { return queue_->device().addressing() != Addressing::Buffers; }

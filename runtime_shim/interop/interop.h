@@ -30,6 +30,8 @@ namespace cuport::interop {
 
 // The calling thread's current device.
 const runtime::Capabilities& capabilities();
+// Whether kernels for that device are built before a program's clocks can see it.
+bool builds_ahead();
 
 // Runs one routine of a library as a command of the stream. The body owns its arguments, and puts
 // its work in the stream that it is given. The command keeps the memory behind `pointers` alive.
@@ -79,6 +81,9 @@ public:
   // the options. The device owns the kernel, and the lock makes setting its arguments safe. Each
   // call hashes the source. Throws cudaErrorNoKernelImageForDevice with the build log.
   cl_kernel kernel(std::string_view source, const std::string& options, const char* entry);
+
+  // Says, at its end, that it has enqueued only kernels, which some drivers start without a flush.
+  void note_only_kernels();
 
   // Whether kernels can follow pointers that are stored in memory.
   bool has_addresses() const;

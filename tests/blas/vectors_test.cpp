@@ -44,6 +44,18 @@ TYPED_TEST(Level1, ReducesVectors) {
   }
 }
 
+TYPED_TEST(Level1, DenseVectorsMayStartAndEndAnywhere) {
+  for (const int n : {1, 3, 4, 1027, 4999})
+    for (const int start : {0, 1, 2, 4}) {
+      const At x = {4}, y = {5008 + start};
+      TypeParam found = 0;
+      this->on_device(CUBLAS(dot), n, x, 1, y, 1, &found);
+      const TypeParam wanted = this->on_host(CBLAS(dot), n, x, 1, y, 1);
+      EXPECT_NEAR(found, wanted, this->tolerance(n));
+      EXPECT_SAME_VECTORS(axpy, n, kAlpha, x, 1, y, 1);
+    }
+}
+
 TYPED_TEST(Level1, NormNeitherOverflowsNorUnderflows) {
   using Limits = std::numeric_limits<TypeParam>;
   for (const TypeParam size : {Limits::max() / 8, Limits::min() * 8}) {

@@ -223,18 +223,21 @@ View Call::temporary(int type, Index rows, Index columns, Index batch) {
   return view;
 }
 
-void Call::fetch(void* to, cl_mem from, std::size_t bytes) {
+void Call::fetch_results(void* to, std::size_t bytes) {
   // Not straight into `to`, which may be managed memory that the device still holds.
   std::vector<std::byte> value(bytes);
-  runtime::ClEvent read;
-  runtime::check(clEnqueueReadBuffer(queue().handle(), from, CL_FALSE, 0, bytes, value.data(), 0,
-                                     nullptr, read.receive()),
-                 "read a result");
+  const auto from = runtime::ClMemory::share(queue().results());
+  const auto handle = runtime::ClQueue::share(queue().handle());
   queue_.reset();
-  const cudaError_t status = cudaStreamSynchronize(context_.stream);
-  cl_event event = read.get();
-  clWaitForEvents(1, &event); // Even after an error, the read must not outlive `value`.
-  check_cuda(status);
+  cl_int status = CL_SUCCESS;
+  {
+    // Drivers take longer over a read and a wait than over a read that blocks.
+    const runtime::Unlocked unlocked;
+    status = clEnqueueReadBuffer(handle.get(), from.get(), CL_TRUE, 0, bytes, value.data(), 0,
+                                 nullptr, nullptr);
+  }
+  check_cuda(cudaStreamSynchronize(context_.stream));
+  runtime::check(status, "read a result");
   std::memcpy(to, value.data(), bytes);
 }
 

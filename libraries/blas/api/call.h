@@ -96,7 +96,7 @@ public:
   View temporary(int type, Index rows, Index columns, Index batch);
 
   // These wait for the stream, after which no View is good: managed memory is the host's again.
-  void fetch(void* to, cl_mem from, std::size_t bytes);
+  void fetch_results(void* to, std::size_t bytes); // From the start of StreamQueue::results().
   void fetch(void* to, const void* from, std::size_t bytes);
 
 private:

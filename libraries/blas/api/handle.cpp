@@ -1,5 +1,5 @@
 // Handles, their settings, and the names of statuses.
-#include "libraries/blas/api/call.h"
+#include "libraries/blas/api/dense_vectors.h"
 #include "support/never_destroyed.h"
 
 #include <map>
@@ -71,7 +71,8 @@ using namespace cuport::blas;
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
   return guarded(__func__, [&] {
     expect(handle != nullptr, "the pointer to the handle is null");
-    const StreamQueue starts_the_device(nullptr);
+    StreamQueue queue(nullptr); // Starts the device.
+    if (cuport::interop::builds_ahead()) build_dense_vector_kernels(queue);
     auto context = std::make_unique<cublasContext>();
     *handle = context.get();
     contexts()[*handle] = std::move(context);

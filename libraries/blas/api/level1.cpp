@@ -1,4 +1,5 @@
 // Level 1: vectors. A length of zero or less is no error here, and an increment may be zero.
+#include "libraries/blas/api/dense_vectors.h"
 #include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
 
@@ -17,21 +18,25 @@ void reduce(Call& call, Reduction operation, const View& x, const View& y, Point
   StreamQueue& queue = call.queue();
   const runtime::Capabilities& device = queue.device();
   const Index size = device.is_cpu ? 8 : group_size_on(call);
-  const Index groups = std::min(divide_up(x.rows, 1024), Index{8} * device.compute_units);
+  constexpr Index kLargestPartial = 3 * sizeof(double);
+  constexpr Index kMostGroups = StreamQueue::kBytesOfResults / kLargestPartial - 2;
+  Index groups = std::min({divide_up(x.rows, 1024), Index{8} * device.compute_units, kMostGroups});
   Program program = program_for(call, embedded::kReduce, x.type);
   define(program.options, "OPERATION", static_cast<int>(operation));
-  constexpr Index kLargestPartial = 3 * sizeof(double);
-  cl_mem scratch = queue.scratch(kLargestPartial * (2 + groups));
+  cl_mem scratch = on_host ? queue.results() : queue.scratch(kLargestPartial * (2 + groups));
   runtime::require(scratch != nullptr, cudaErrorMemoryAllocation);
   if (on_host) to.memory = scratch;
-  if (groups > 0) {
+  if (operation == Reduction::Dot && are_dense_vectors(call, x, y)) {
+    groups = start_dense_dot(call, x, y, groups, scratch);
+    if (on_host) return finish_dense_dot(call, x.type, groups, on_host);
+  } else if (groups > 0) {
     const cl_long run = device.is_cpu ? divide_up(x.rows, groups * size) : 1;
     launch(call, queue.kernel(program, "reduce_vector"), groups, size, x, x.rows, run, x, y,
            scratch);
   }
   launch(call, queue.kernel(program, "reduce_partials"), 1, size, to, static_cast<cl_int>(groups),
          scratch, to);
-  if (on_host) call.fetch(on_host, scratch, result.element_size());
+  if (on_host) call.fetch_results(on_host, result.element_size());
 }
 
 // Routines of one vector take an increment that is not positive for an empty one.
@@ -81,6 +86,7 @@ void axpy(Call& call, Index n, Pointer alpha, Pointer x, Index incx, Pointer y, 
   const Scalar factor = call.scalar(alpha);
   if (factor.is(0)) return;
   const View from = call.vector(x, n, incx), to = call.vector(y, n, incy);
+  if (are_dense_vectors(call, from, to)) return dense_axpy(call, factor, from, to);
   combine(call, factor, from, 1, to, to);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
+#include <thread>
 
 namespace cuport::blas {
 
@@ -47,6 +49,15 @@ cl_mem StreamQueue::counters() {
 
 StreamQueue::~StreamQueue() {
   if (spares_) spares_->trim();
+}
+
+cl_mem StreamQueue::results() {
+  struct OfThreads : std::map<std::thread::id, runtime::ClMemory> {};
+  runtime::ClMemory& own = work_.state<OfThreads>()[std::this_thread::get_id()];
+  if (!own)
+    own = runtime::ClMemory(
+        clCreateBuffer(context(), CL_MEM_READ_WRITE, kBytesOfResults, nullptr, nullptr));
+  return own.get();
 }
 
 Temporary StreamQueue::temporary(std::size_t bytes) {

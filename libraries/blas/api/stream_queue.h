@@ -31,6 +31,11 @@ public:
   void begin_build() override { work_.begin_build(); }
   void end_build() override { work_.end_build(); }
 
+  // Room for what a reduction hands to the host. It is the calling thread's own, so it stays as it
+  // is while that waits.
+  static constexpr std::size_t kBytesOfResults = 32 << 10;
+  cl_mem results();
+
   interop::Work& work() { return work_; }
 
   // Throws unless all `count` elements of that size lie in one allocation.
