@@ -6,12 +6,14 @@
 #define CUPORT_BOTH_SIDES __host__ __device__ inline
 
 // Makes a kernel's template into kernels that host code can name.
-#define CUPORT_INSTANCE(kernel, T) template __global__ decltype(kernel<T>) kernel<T>;
-#define CUPORT_EACH_NUMBER(kernel)                                                                 \
-  CUPORT_INSTANCE(kernel, float)                                                                   \
-  CUPORT_INSTANCE(kernel, double)                                                                  \
-  CUPORT_INSTANCE(kernel, Complex<float>)                                                          \
-  CUPORT_INSTANCE(kernel, Complex<double>)
+#define CUPORT_INSTANCE(kernel, ...)                                                               \
+  template __global__ decltype(kernel<__VA_ARGS__>) kernel<__VA_ARGS__>;
+#define CUPORT_FOR_NUMBERS(X, kernel)                                                              \
+  X(kernel, float) X(kernel, double) X(kernel, Complex<float>) X(kernel, Complex<double>)
+#define CUPORT_EACH_NUMBER(kernel) CUPORT_FOR_NUMBERS(CUPORT_INSTANCE, kernel)
+#define CUPORT_BOTH_FLAGS(kernel, T)                                                               \
+  CUPORT_INSTANCE(kernel, T, false) CUPORT_INSTANCE(kernel, T, true)
+#define CUPORT_EACH_NUMBER_WITH_FLAG(kernel) CUPORT_FOR_NUMBERS(CUPORT_BOTH_FLAGS, kernel)
 
 namespace cuport {
 

@@ -4,6 +4,7 @@
 #include "runtime_shim/include/cuport/tools/registration.h"
 #include "support/never_destroyed.h"
 
+#include <algorithm>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -127,14 +128,14 @@ Session::Session() {
 
 Work::Work(Session& session, const char* routine, Mode mode, const char* label)
     : session_(session), lock_(session.mutex_), mode_(mode),
-      scratch_(session.scratch_[{session.stream, owner_of(session.stream)}]),
+      memories_(session.memories_[{session.stream, owner_of(session.stream)}]),
       is_timed_(mode == Mode::Real && __cuportBeginRoutine(routine, label)) {}
 
 Work::~Work() {
   for (DeviceMemory& memory : captured_scratch_) memory.free_in(session_.stream);
   // Allocating takes longer than many a routine, but the program must not run short either.
   std::size_t room = std::size_t{256} << 20;
-  for (DeviceMemory& memory : scratch_) {
+  for (DeviceMemory& memory : memories_.scratch) {
     if (memory.bytes() > room) memory.free_in(session_.stream);
     room -= memory.bytes();
   }
@@ -148,10 +149,9 @@ unsigned Work::blocks_for(long threads) {
 }
 
 void Work::launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments) {
-  if (grid.x == 0 || grid.y == 0 || grid.z == 0) return;
+  if (!is_rehearsal() && (grid.x == 0 || grid.y == 0 || grid.z == 0)) return;
   support::never_destroyed<Registrations>().add(*stub);
-  cudaFuncAttributes attributes; // Only a kernel that is built has them.
-  check_cuda(is_rehearsal() ? cudaFuncGetAttributes(&attributes, stub)
+  check_cuda(is_rehearsal() ? __cuportBuildForLaunch(stub, block, arguments)
                             : cudaLaunchKernel(stub, grid, block, arguments, 0, session_.stream));
 }
 
@@ -164,7 +164,7 @@ bool Work::is_captured() const {
 void* Work::scratch_bytes(std::size_t bytes) {
   const bool is_for_graph = is_captured();
   if (is_for_graph && is_rehearsal()) return nullptr;
-  std::vector<DeviceMemory>& pieces = is_for_graph ? captured_scratch_ : scratch_;
+  std::vector<DeviceMemory>& pieces = is_for_graph ? captured_scratch_ : memories_.scratch;
   if (used_ == pieces.size()) pieces.emplace_back();
   DeviceMemory& memory = pieces[used_++];
   if (memory.bytes() <= bytes) {
@@ -173,6 +173,30 @@ void* Work::scratch_bytes(std::size_t bytes) {
     memory = is_for_graph ? DeviceMemory(rounded, session_.stream) : DeviceMemory(rounded);
   }
   return memory.as<void>();
+}
+
+Work::Kept Work::keep(const std::array<long, 4>& key, std::size_t bytes) {
+  constexpr std::size_t kMostKept = 64;
+  Kept result = {nullptr, 0};
+  if (is_captured()) {
+    result.memory = scratch_bytes(bytes);
+  } else {
+    auto& all = memories_.kept;
+    const auto found = std::ranges::find_if(
+        all, [&](const auto& each) { return each.key == key && each.memory.bytes() == bytes; });
+    if (found != all.end())
+      all.splice(all.begin(), all, found);
+    else
+      all.push_front({key, DeviceMemory(bytes)});
+    if (all.size() > kMostKept) {
+      all.back().memory.free_in(session_.stream);
+      all.pop_back();
+    }
+    result = {all.front().memory.as<void>(), all.front().uses};
+    all.front().uses += !is_rehearsal();
+  }
+  if (result.uses == 0) clear(result.memory, bytes);
+  return result;
 }
 
 void Work::clear(void* memory, std::size_t bytes) {

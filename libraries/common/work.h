@@ -17,6 +17,8 @@
 #include <cuda_runtime_api.h>
 #include <library_types.h>
 
+#include <array>
+#include <list>
 #include <map>
 #include <mutex>
 #include <stdexcept>
@@ -108,9 +110,20 @@ public:
 private:
   friend class Work;
 
+  struct Memories {
+    struct Keepsake {
+      std::array<long, 4> key;
+      DeviceMemory memory;
+      long uses = 0;
+    };
+
+    std::vector<DeviceMemory> scratch;
+    std::list<Keepsake> kept; // The one that was used last comes first.
+  };
+
   std::mutex mutex_;
-  // Each stream has its own scratch memory, which its order makes safe to use again at once.
-  std::map<std::pair<cudaStream_t, std::thread::id>, std::vector<DeviceMemory>> scratch_;
+  // Each stream has its own, which its order makes safe to use again at once.
+  std::map<std::pair<cudaStream_t, std::thread::id>, Memories> memories_;
 };
 
 // What a kernel's symbol leads to. cli/cc/library_kernels.cpp writes these.
@@ -135,7 +148,7 @@ public:
   const Session& session() const { return session_; }
   bool is_rehearsal() const { return mode_ == Mode::Rehearsal; }
 
-  // Does nothing if the grid is empty.
+  // Runs nothing if the grid is empty. A rehearsal builds for the pointers that are null.
   template <class... Parameters>
   void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block,
               std::type_identity_t<Parameters>... arguments) {
@@ -166,12 +179,20 @@ public:
     std::size_t used_;
   };
 
+  // Memory that earlier calls with this key and size have had, so many times. It is zero if none
+  // has, or if it has been let go since. A graph always gets new memory.
+  struct Kept {
+    void* memory;
+    long uses;
+  };
+  Kept keep(const std::array<long, 4>& key, std::size_t bytes);
+
   void clear(void* memory, std::size_t bytes);
   void copy(void* to, const void* from, std::size_t bytes); // Host memory is read at once.
   template <class T> std::vector<T> download(const T* from, long count) { // Waits.
     std::vector<T> values(count);
     copy(values.data(), from, count * sizeof(T));
-    wait();
+    if (!is_rehearsal()) wait();
     return values;
   }
   template <class T> DeviceMemory upload(const std::vector<T>& values) {
@@ -189,7 +210,7 @@ private:
   Session& session_;
   const std::lock_guard<std::mutex> lock_;
   const Mode mode_;
-  std::vector<DeviceMemory>& scratch_;
+  Session::Memories& memories_;
   // A graph may run at any time and in any stream, so it allocates and frees scratch of its own.
   std::vector<DeviceMemory> captured_scratch_;
   std::size_t used_ = 0;

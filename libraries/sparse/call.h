@@ -6,9 +6,12 @@
 
 #include <cusparse.h>
 
+#include <set>
+
 struct cusparseContext {
   cuport::libraries::Session session;
   cusparsePointerMode_t pointer_mode = CUSPARSE_POINTER_MODE_HOST;
+  std::set<cudaDataType> rehearsed_products; // SpGEMM has too many stages to rehearse each time.
 };
 
 // X(letter, the type in the interface, its cudaDataType)
@@ -53,11 +56,10 @@ public:
 
   template <class T> Scalar<T> scalar(const void* pointer) const {
     Scalar<T> scalar;
-    if (is_rehearsal()) return scalar;
-    expect(pointer != nullptr, "a pointer to a scalar is null");
+    expect(pointer || is_rehearsal(), "a pointer to a scalar is null");
     if (scalars_on_device_)
       scalar.at = static_cast<const T*>(pointer);
-    else
+    else if (pointer)
       __builtin_memcpy(&scalar.value, pointer, sizeof(T));
     return scalar;
   }

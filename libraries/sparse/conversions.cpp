@@ -174,7 +174,6 @@ cusparseStatus_t cusparseDenseToSparse_analysis(CUPORT_TO_SPARSE, void* /*buffer
   return run(__func__, handle, [&](Call& call) {
     const int count = nonzeros_for(call, a, b, algorithm).total();
     b->view.count = count;
-    b->preprocessed_with = nullptr;
   });
 }
 

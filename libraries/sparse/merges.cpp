@@ -23,9 +23,8 @@ namespace {
 class SparseProduct {
 public:
   SparseProduct(Call& call, CUPORT_SPGEMM)
-      : call_(call), a_(given(a).view), b_(given(b).view), c_(given(c)), state_(given(state)),
-        alpha_(alpha), beta_(beta) {
-    given(handle);
+      : call_(call), handle_(given(handle)), a_(given(a).view), b_(given(b).view), c_(given(c)),
+        state_(given(state)), alpha_(alpha), beta_(beta) {
     up_to(algorithm, CUSPARSE_SPGEMM_ALG3);
     supports(value_of(op_a) == CUSPARSE_OPERATION_NON_TRANSPOSE &&
                  value_of(op_b) == CUSPARSE_OPERATION_NON_TRANSPOSE,
@@ -45,14 +44,24 @@ public:
     call_.launch_each(count_products, a_.count, a_places_.columns, a_.count, b_rows_.offsets,
                       starts_);
     scan(call_, starts_, a_.count);
-    state_.products = total_of(call_, starts_, a_.count);
+    products_ = total_of(call_, starts_, a_.count);
+    if (!call_.is_rehearsal()) state_.products = products_;
   }
 
   void compute() {
     count();
     with_number(a_.type, [&]<class T>(T) { state_.result = sum_products<T>(); });
     c_.view.count = state_.result->count;
-    c_.preprocessed_with = nullptr;
+  }
+
+  // A rehearsal finds no products, and builds the kernels of all the stages.
+  void rehearse_once() {
+    if (!handle_.rehearsed_products.insert(a_.type).second) return;
+    count();
+    with_number(a_.type, [&]<class T>(T) {
+      sum_products<T>();
+      copy_values(call_.scratch<T>(1), call_.scratch<T>(1), 0);
+    });
   }
 
   void copy() {
@@ -61,18 +70,21 @@ public:
     expect(result && result->rows == c.rows && result->count == c.count && result->type == c.type,
            "cusparseSpGEMM_compute has not been called for these matrices");
     c.check_arrays(call_);
-    with_number(c.type, [&]<class T>(T) {
-      const Scalar<T> alpha = call_.scalar<T>(alpha_), beta = call_.scalar<T>(beta_);
-      call_.launch_each(combine<T>, c.count, result->values.as<T>(), {1, 0}, c.as<T>(), {1, 0},
-                        c.count, 1, alpha.value, alpha.at, beta.value, beta.at);
-    });
+    with_number(c.type,
+                [&]<class T>(T) { copy_values(result->values.as<T>(), c.as<T>(), c.count); });
     if (c.major.data) store(call_, result->offsets.as<int>(), nullptr, c.major, c.rows + 1L);
     store(call_, result->columns.as<int>(), nullptr, c.minor, c.count);
   }
 
 private:
+  template <class T> void copy_values(const T* from, T* to, int count) {
+    const Scalar<T> alpha = call_.scalar<T>(alpha_), beta = call_.scalar<T>(beta_);
+    call_.launch_each(combine<T>, count, from, {1, 0}, to, {1, 0}, count, 1, alpha.value, alpha.at,
+                      beta.value, beta.at);
+  }
+
   template <class T> cusparseSpGEMMDescr::Result sum_products() {
-    const int products = static_cast<int>(state_.products);
+    const int products = products_;
     int* const rows = call_.scratch<int>(products);
     int* const columns = call_.scratch<int>(products + 1L);
     T* const values = call_.scratch<T>(products);
@@ -90,8 +102,8 @@ private:
                                           sums,
                                           a_.type,
                                           DeviceMemory((a_.rows + 1L) * sizeof(int)),
-                                          DeviceMemory(sums * sizeof(int)),
-                                          DeviceMemory(sums * sizeof(T))};
+                                          DeviceMemory((sums + 1L) * sizeof(int)),
+                                          DeviceMemory((sums + 1L) * sizeof(T))};
     call_.launch_each(sum_runs<T>, products, sorted.rows, sorted.columns, sorted.order, values,
                       places, products, rows, result.columns.as<int>(), result.values.as<T>());
     call_.launch_each(compress_lines, a_.rows + 1L, rows, {}, sums, result.offsets.as<int>(), {},
@@ -100,6 +112,7 @@ private:
   }
 
   Call& call_;
+  cusparseContext& handle_;
   const Sparse a_, b_;
   cusparseSpMatDescr& c_;
   cusparseSpGEMMDescr& state_;
@@ -107,6 +120,7 @@ private:
   Places a_places_{};
   Rows b_rows_{};
   int* starts_ = nullptr;
+  int products_ = 0;
 };
 
 // Without columns, `c` gets the lengths of its rows in place of offsets.
@@ -148,7 +162,8 @@ cusparseStatus_t cusparseSpGEMM_createDescr(cusparseSpGEMMDescr_t* state) {
 cusparseStatus_t cusparseSpGEMM_destroyDescr(cusparseSpGEMMDescr_t state) { return destroy(state); }
 
 cusparseStatus_t cusparseSpGEMM_workEstimation(CUPORT_SPGEMM, size_t* bytes, void* buffer) {
-  if (!buffer) return rehearse(__func__, handle, bytes, [&](Call& call) { SPARSE_PRODUCT; });
+  if (!buffer)
+    return rehearse(__func__, handle, bytes, [&](Call& call) { SPARSE_PRODUCT.rehearse_once(); });
   return run(__func__, handle, [&](Call& call) { SPARSE_PRODUCT.count(); });
 }
 

@@ -103,7 +103,6 @@ cusparseStatus_t set_pointers(const char* routine, cusparseSpMatDescr_t a, cuspa
     view.minor = indices_from(minor, view.minor.coding);
     view.values = values_from(values, view.type);
     a->view = view;
-    a->preprocessed_with = nullptr;
   });
 }
 

@@ -37,6 +37,9 @@ struct Dense {
   Dense transposed() const;
   Dense with(cusparseOperation_t operation) const;
   template <class T> T* as() const { return static_cast<T*>(values); }
+  template <class T> T* column(long j) const {
+    return values ? as<T>() + j * steps.column : nullptr;
+  }
 };
 
 // These two check what they are given.
@@ -71,9 +74,6 @@ struct cusparseSpMatDescr {
   cusparseDiagType_t diagonal = CUSPARSE_DIAG_TYPE_NON_UNIT;
   int batches = 1;
   int64_t major_stride = 0, entries_stride = 0;
-  // What cusparseSpMV_preprocess has found. It holds for the calls that give the same buffer.
-  mutable cuport::libraries::DeviceMemory cut_rows;
-  mutable const void* preprocessed_with = nullptr;
 };
 
 struct cusparseDnMatDescr {

@@ -12,25 +12,90 @@ int parts_of(const Sparse& a, int part) {
 }
 
 void cut(Work& work, const Sparse& a, int part, int* cut_rows) {
-  const int cuts = parts_of(a, part) + 1;
-  work.launch_each(cut_path, cuts, a.major.data, a.major.coding, a.rows, part, cuts, cut_rows);
+  const int cuts = parts_of(a, part) + 1, stretch = std::clamp(a.rows / cuts, 1, 32);
+  work.launch_each(cut_path, divided_up(a.rows, stretch), a.major.data, a.major.coding, a.rows,
+                   stretch, part, cuts, cut_rows);
 }
 
-// `known_cuts` may be null.
+Csr csr_in(const Sparse& a) {
+  return {a.major.coding, a.minor.coding, a.rows, a.count, a.conjugates};
+}
+
+// How many of n columns a launch takes, if each needs so many bytes of scratch memory. It is all of
+// them, or a multiple of `unit`.
+int columns_at_once(int n, int unit, long bytes_of_column) {
+  const long units = std::clamp((256L << 10) / (unit * bytes_of_column), 1L, 4096L);
+  return static_cast<int>(std::min<long>(n, units * unit));
+}
+
+template <class T> struct Tiles {
+  T* meetings;
+  int* cut_rows;
+};
+
+// A launch costs a tenth of a large product, so the cuts of csr_product are kept for the next call,
+// and only now and then found anew in case the matrix has changed.
+template <class T> Tiles<T> kept_tiles(Work& work, const Sparse& a, int columns) {
+  constexpr long kUsesOfCuts = 64;
+  const long tiles = parts_of(a, kPart<T>);
+  const Work::Kept kept =
+      work.keep({reinterpret_cast<long>(a.major.data), a.rows, a.count, sizeof(T)},
+                tiles * columns * sizeof(T) + (tiles + 1) * sizeof(int));
+  T* const meetings = static_cast<T*>(kept.memory);
+  int* const cut_rows = meetings ? reinterpret_cast<int*>(meetings + tiles * columns) : nullptr;
+  if (kept.uses % kUsesOfCuts == 0) cut(work, a, kPart<T>, cut_rows);
+  return {meetings, cut_rows};
+}
+
+// `a` is CSR, and the columns of `b` are dense.
 template <class T>
-void multiply_rows(Work& work, const Sparse& a, int* known_cuts, const T* x, T* y, Scalar<T> alpha,
+void multiply_columns(Work& work, const Sparse& a, const Dense& b, const Dense& c, Scalar<T> alpha,
+                      Scalar<T> beta) {
+  const int tiles = parts_of(a, kPart<T>);
+  const int most = columns_at_once(c.columns, kColumnsOfBlock, tiles * long{sizeof(T)});
+  const auto [meetings, cut_rows] = kept_tiles<T>(work, a, most);
+  for (long first = 0; first < c.columns; first += most) {
+    const int n = static_cast<int>(std::min<long>(most, c.columns - first));
+    work.launch(c.columns == 1 ? csr_product<T, true> : csr_product<T, false>,
+                dim3(tiles, divided_up(n, kColumnsOfBlock)), kThreads, csr_in(a), a.major.data,
+                a.minor.data, a.as<T>(), cut_rows, meetings, b.column<T>(first), c.column<T>(first),
+                {b.steps, c.steps, n}, alpha.value, alpha.at, beta.value, beta.at);
+  }
+}
+
+template <class T> bool has_packed_rows(const Dense& matrix) {
+  return matrix.steps.column == 1 && matrix.steps.row % kPacked<T> == 0 &&
+         matrix.columns % kPacked<T> == 0 &&
+         reinterpret_cast<std::uintptr_t>(matrix.values) % (kPacked<T> * sizeof(T)) == 0;
+}
+
+// `a` is plain CSR, and the rows of `b` are dense.
+template <class T>
+void multiply_rows(Work& work, const Sparse& a, const Dense& b, const Dense& c, Scalar<T> alpha,
                    Scalar<T> beta) {
-  const int tiles = parts_of(a, kTile<T>);
-  // A search holds up its block, which costs less than a launch only while all blocks run at once.
-  const bool finds_cuts = !known_cuts && tiles <= 4 * work.session().processors;
-  T* const carries = work.scratch<T>(tiles);
-  int* const cut_rows = known_cuts ? known_cuts : work.scratch<int>(tiles + 1);
-  if (!known_cuts && !finds_cuts) cut(work, a, kTile<T>, cut_rows);
-  work.launch(csr_product<T>, tiles, kThreads, a.major.data, a.major.coding, a.minor.data,
-              a.minor.coding, a.as<T>(), a.rows, a.count, a.conjugates, cut_rows, finds_cuts, x, y,
-              carries, alpha.value, alpha.at, beta.value, beta.at);
-  work.launch_each(add_carries<T>, tiles - 1, a.major.data, a.major.coding, a.rows, cut_rows,
-                   kTile<T>, tiles - 1, carries, y, {1, 0}, 1, alpha.value, alpha.at);
+  const bool is_packed = has_packed_rows<T>(b) && has_packed_rows<T>(c);
+  const int width = is_packed ? kPacked<T> : 1;
+  const int lane_bits = std::min<int>(std::bit_width(c.columns / width - 1U), is_packed ? 4 : 5);
+  const int of_block = width << lane_bits;
+  // A small product is cut finer, to fill the device.
+  const long wanted = divided_up(4L * work.session().processors, divided_up(c.columns, of_block));
+  const long each = (long{a.rows} + a.count) / wanted / kThreads * kThreads;
+  const int part = static_cast<int>(std::clamp<long>(each, kThreads, kLongestPart));
+  const int parts = parts_of(a, part);
+  const int most = columns_at_once(c.columns, of_block, parts * long{sizeof(T)});
+  int* const cut_rows = work.scratch<int>(parts + 1);
+  T* const carries = work.scratch<T>(long{parts} * most);
+  cut(work, a, part, cut_rows);
+  for (long first = 0; first < c.columns; first += most) {
+    const int n = static_cast<int>(std::min<long>(most, c.columns - first));
+    work.launch(is_packed ? csr_dense_product<T, true> : csr_dense_product<T, false>,
+                dim3(parts, divided_up(n, of_block)), kThreads, csr_in(a), a.major.data,
+                a.minor.data, a.as<T>(), cut_rows, part, lane_bits, carries, b.column<T>(first),
+                c.column<T>(first), {b.steps, c.steps, n}, alpha.value, alpha.at, beta.value,
+                beta.at);
+    work.launch_each(add_carries<T>, (parts - 1L) * n, a.major.data, a.rows, cut_rows, part,
+                     parts - 1, carries, c.column<T>(first), c.steps, n, alpha.value, alpha.at);
+  }
 }
 
 template <class T>
@@ -57,37 +122,18 @@ template <class T> Sparse as_plain_csr(Work& work, Sparse a) {
 }
 
 // Lanes that share an entry read neighbouring elements, at least a memory sector's worth.
-int lanes_for(int elements) {
+int lane_bits_for(int elements) {
   const unsigned wanted = std::max<long>(std::min(elements, 8), divided_up(elements, 4));
-  return static_cast<int>(std::min(std::bit_ceil(wanted), 32U));
+  return std::countr_zero(std::min(std::bit_ceil(wanted), 32U));
 }
 
-// `a` is plain CSR.
 template <class T>
 void multiply_matrix(Work& work, const Sparse& a, Dense b, const Dense& c, Scalar<T> alpha,
                      Scalar<T> beta) {
-  const int n = c.columns, lanes = lanes_for(n);
-  // Where rows of B are used many times over, making them dense pays.
-  if (b.conjugates || (b.steps.column != 1 && n > 1 && a.count > b.rows))
-    b = copied_by_rows(work, b);
-  if (n == 1 && b.steps.row == 1 && c.steps.row == 1)
-    return multiply_rows(work, a, nullptr, b.as<T>(), c.as<T>(), alpha, beta);
-
-  const long column_blocks = divided_up(n, long{lanes} * kColumnsOfLane);
-  supports(column_blocks <= 65535, "the dense matrices have too many columns");
-  // Enough parts to fill the device a few times over, and no more, since each has a row of carries.
-  const long enough = divided_up(8192L * work.session().processors, lanes * column_blocks);
-  const int part = static_cast<int>(std::clamp((long{a.rows} + a.count) / enough, 32L, 1L << 30));
-  const int parts = parts_of(a, part);
-  int* const cut_rows = work.scratch<int>(parts + 1);
-  T* const carries = work.scratch<T>(long{parts} * n);
-  cut(work, a, part, cut_rows);
-  work.launch(csr_dense_product<T>, dim3(divided_up(long{parts} * lanes, kThreads), column_blocks),
-              kThreads, a.major.data, a.minor.data, a.as<T>(), a.rows, a.count, a.conjugates,
-              cut_rows, part, parts, lanes, b.as<T>(), b.steps, c.as<T>(), c.steps, n, carries,
-              alpha.value, alpha.at, beta.value, beta.at);
-  work.launch_each(add_carries<T>, (parts - 1L) * n, a.major.data, {}, a.rows, cut_rows, part,
-                   parts - 1, carries, c.as<T>(), c.steps, n, alpha.value, alpha.at);
+  if (b.conjugates) b = copied_by_rows(work, b);
+  if (b.steps.row != 1) return multiply_rows(work, as_plain_csr<T>(work, a), b, c, alpha, beta);
+  multiply_columns(work, a.format == CUSPARSE_FORMAT_CSR ? a : as_plain_csr<T>(work, a), b, c,
+                   alpha, beta);
 }
 
 template <class A, class B, class C> void check_shapes(const A& a, const B& b, const C& c) {
@@ -111,30 +157,20 @@ struct VectorProduct {
   void preprocess(Call& call) const {
     const Sparse matrix = check(call);
     if (matrix.format != CUSPARSE_FORMAT_CSR || matrix.count == 0) return;
-    with_number(type, [&]<class T>(T) {
-      a->cut_rows = DeviceMemory((parts_of(matrix, kTile<T>) + 1) * sizeof(int));
-      cut(call, matrix, kTile<T>, a->cut_rows.as<int>());
-      a->preprocessed_with = buffer;
-    });
+    with_number(type, [&]<class T>(T) { kept_tiles<T>(call, matrix, 1); });
   }
 
   void operator()(Call& call) const {
     const Sparse matrix = check(call);
     with_number(type, [&]<class T>(T) {
       const Scalar<T> factor = call.scalar<T>(alpha), kept = call.scalar<T>(beta);
-      const T* const in = x->view.as<T>();
-      T* const out = y->view.as<T>();
       if (matrix.count == 0) return scale(call, y->view, kept);
-      if (matrix.format == CUSPARSE_FORMAT_CSR) {
-        int* const cuts =
-            buffer && buffer == a->preprocessed_with ? a->cut_rows.as<int>() : nullptr;
-        return multiply_rows(call, matrix, cuts, in, out, factor, kept);
-      }
-      // These two promise the same bits in every run, which atomic additions do not give.
-      if (algorithm == CUSPARSE_SPMV_CSR_ALG2 || algorithm == CUSPARSE_SPMV_COO_ALG2)
-        return multiply_rows(call, as_plain_csr<T>(call, matrix), nullptr, in, out, factor, kept);
+      // The two algorithms promise the same bits in every run, which atomic additions do not give.
+      if (matrix.format == CUSPARSE_FORMAT_CSR || algorithm == CUSPARSE_SPMV_CSR_ALG2 ||
+          algorithm == CUSPARSE_SPMV_COO_ALG2)
+        return multiply_matrix(call, matrix, x->view, y->view, factor, kept);
       scale(call, y->view, kept);
-      add_entries(call, matrix, in, out, factor);
+      add_entries(call, matrix, x->view.as<T>(), y->view.as<T>(), factor);
     });
   }
 
@@ -146,7 +182,6 @@ struct VectorProduct {
   cusparseDnVecDescr_t y;
   cudaDataType type;
   cusparseSpMVAlg_t algorithm;
-  const void* buffer;
 };
 
 struct MatrixProduct {
@@ -164,8 +199,8 @@ struct MatrixProduct {
         if (a->view.count == 0)
           scale(call, c->batch(i), kept);
         else
-          multiply_matrix(call, as_plain_csr<T>(call, a->batch(i).with(op_a)),
-                          b->batch(i).with(op_b), c->batch(i), factor, kept);
+          multiply_matrix(call, a->batch(i).with(op_a), b->batch(i).with(op_b), c->batch(i), factor,
+                          kept);
       }
     });
   }
@@ -200,9 +235,9 @@ struct SampledProduct {
         const Dense left = with_dense_rows(a->batch(i).with(op_a));
         const Dense right = with_dense_rows(b->batch(i).with(op_b).transposed()).transposed();
         const Places places = places_of(call, result);
-        const int lanes = lanes_for(left.columns);
-        call.launch_each(sampled_product<T>, long{result.count} * lanes, places.rows,
-                         places.columns, result.as<T>(), result.count, lanes, left.as<T>(),
+        const int lane_bits = lane_bits_for(left.columns);
+        call.launch_each(sampled_product<T>, long{result.count} << lane_bits, places.rows,
+                         places.columns, result.as<T>(), result.count, lane_bits, left.as<T>(),
                          left.steps, right.as<T>(), right.steps, left.columns, factor.value,
                          factor.at, kept.value, kept.at);
       }
@@ -225,17 +260,17 @@ using namespace cuport::sparse;
 
 cusparseStatus_t cusparseSpMV_bufferSize(CUPORT_SPMV, size_t* bytes) {
   return rehearse(__func__, handle, bytes,
-                  VectorProduct{op_a, alpha, a, x, beta, y, type, algorithm, nullptr});
+                  VectorProduct{op_a, alpha, a, x, beta, y, type, algorithm});
 }
 
-cusparseStatus_t cusparseSpMV_preprocess(CUPORT_SPMV, void* buffer) {
+cusparseStatus_t cusparseSpMV_preprocess(CUPORT_SPMV, void* /*buffer*/) {
   return run(__func__, handle, [&](Call& call) {
-    VectorProduct{op_a, alpha, a, x, beta, y, type, algorithm, buffer}.preprocess(call);
+    VectorProduct{op_a, alpha, a, x, beta, y, type, algorithm}.preprocess(call);
   });
 }
 
-cusparseStatus_t cusparseSpMV(CUPORT_SPMV, void* buffer) {
-  return run(__func__, handle, VectorProduct{op_a, alpha, a, x, beta, y, type, algorithm, buffer});
+cusparseStatus_t cusparseSpMV(CUPORT_SPMV, void* /*buffer*/) {
+  return run(__func__, handle, VectorProduct{op_a, alpha, a, x, beta, y, type, algorithm});
 }
 
 // These two have nothing to keep from one call to the next.

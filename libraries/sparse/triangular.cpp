@@ -95,8 +95,11 @@ template <class Descriptor> struct System {
 
   void build_kernel(Call& call) const {
     with_number(check().type, [&]<class T>(T) {
-      call.launch(solve_levels<T>, 1, 1, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {},
-                  {});
+      const int* const indices = call.scratch<int>(1);
+      T* const values = call.scratch<T>(1);
+      call.launch(solve_levels<T>, 1, 1, indices, 0, 0, indices, indices, indices, values,
+                  a->diagonal == CUSPARSE_DIAG_TYPE_UNIT ? nullptr : values, values, {}, values, {},
+                  0, {}, call.scalar<T>(alpha).at);
     });
   }
 

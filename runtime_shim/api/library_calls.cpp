@@ -1,6 +1,7 @@
 #include "runtime_shim/include/cuport/tools/library_calls.h"
 
 #include "runtime_shim/api/entry.h"
+#include "runtime_shim/commands/launch.h"
 #include "runtime_shim/interop/interop.h"
 #include "runtime_shim/opencl/observer.h"
 
@@ -18,6 +19,11 @@ bool __cuportBeginRoutine(const char* symbol, const char* label) {
 }
 
 void __cuportEndRoutine() { observer->close(); }
+
+cudaError_t __cuportBuildForLaunch(const void* kernel, dim3 block, void** arguments) {
+  return guarded(
+      [&] { Launch(current_device(), kernel, shape_of(1, block, 0), arguments).build(); });
+}
 
 unsigned __cuportVendor() {
   Vendor vendor = Vendor::Other;

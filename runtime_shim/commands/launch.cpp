@@ -316,8 +316,9 @@ void Launch::build() const {
   if (kernel_.device().capabilities().quirks.runs_cuda) return;
   std::optional<BuildPause> pause;
   if (!kernel_.has_chosen_forms()) pause.emplace(*legacy_queue(kernel_.device()));
-  const Variant variant =
+  Variant variant =
       kernel_.plain_variant(*kernel_.forms().front(), shape_.block, shape_.dynamic_shared);
+  variant.unchecked = values_.stray_pointers(kernel_.device(), *variant.form);
   if (kernel_.find(variant)) return;
   if (!pause) pause.emplace(*legacy_queue(kernel_.device()));
   kernel_.build(variant);

@@ -31,6 +31,11 @@ void* base_address(Device& device) {
   return base.address;
 }
 
+bool checks_pointers(const Device& device) {
+  return device.capabilities().quirks.checks_pointer_arguments &&
+         device.addressing() != Addressing::Buffers;
+}
+
 } // namespace
 
 ArgumentValues::ArgumentValues(const LoadedKernel& kernel, void* const* values) {
@@ -48,6 +53,17 @@ ArgumentValues::ArgumentValues(const LoadedKernel& kernel, void* const* values) 
     std::memcpy(static_cast<void*>(&pointer), value, sizeof pointer);
     places.push_back(place_of(pointer));
   }
+}
+
+std::vector<std::uint32_t> ArgumentValues::stray_pointers(const Device& device,
+                                                          const module::Form& form) const {
+  std::vector<std::uint32_t> stray;
+  if (!checks_pointers(device)) return stray;
+  const Place* place = places.data();
+  for (std::uint32_t index = 0; index < form.parameters.size(); ++index)
+    if (form.parameters[index].kind == ParameterKind::Pointer && !place++->holds(1))
+      stray.push_back(index);
+  return stray;
 }
 
 std::uint64_t Arguments::texture_handle(std::size_t index) const {
@@ -161,10 +177,7 @@ std::vector<std::uint32_t> Arguments::rebased_pointers(const Variant& variant) c
 
 std::vector<std::uint32_t> Arguments::refused_pointers() const {
   std::vector<std::uint32_t> refused;
-  const Device& device = queue_.device();
-  if (!device.capabilities().quirks.checks_pointer_arguments ||
-      device.addressing() == Addressing::Buffers)
-    return refused;
+  if (!checks_pointers(queue_.device())) return refused;
   for (std::uint32_t index = 0; index < resolved_.size(); ++index) {
     const Place& place = resolved_[index].place;
     const ParameterKind kind = form_->parameters[index].kind;

@@ -15,6 +15,9 @@ struct ArgumentValues {
   // `values` points to each of them.
   ArgumentValues(const LoadedKernel& kernel, void* const* values);
 
+  // Those that the driver will refuse whatever happens before the launch, such as null ones.
+  std::vector<std::uint32_t> stray_pointers(const Device& device, const module::Form& form) const;
+
   boost::container::small_vector<std::byte, 4096> bytes;
   boost::container::small_vector<Place, 32> places; // One for each pointer.
 };

@@ -89,20 +89,19 @@ struct SparseMatrix {
 };
 
 struct DenseMatrix {
-  static constexpr int kGap = 3;
-
-  DenseMatrix(const Type& type, const Matrix& dense, bool by_rows)
-      : by_rows(by_rows), values(type, dense.with(by_rows).padded(kGap)) {
+  DenseMatrix(const Type& type, const Matrix& dense, bool by_rows, int gap = 3)
+      : by_rows(by_rows), gap(gap), values(type, dense.with(by_rows).padded(gap)) {
     EXPECT_OK(cusparseCreateDnMat(&handle, dense.rows, dense.columns,
-                                  (by_rows ? dense.columns : dense.rows) + kGap, values.get(),
+                                  (by_rows ? dense.columns : dense.rows) + gap, values.get(),
                                   type.code, by_rows ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL));
     owner.reset(handle, cusparseDestroyDnMat);
   }
   void expect(const Matrix& wanted, double tolerance = 0) const {
-    EXPECT_TRUE(are_close(values.numbers(), wanted.with(by_rows).padded(kGap), tolerance));
+    EXPECT_TRUE(are_close(values.numbers(), wanted.with(by_rows).padded(gap), tolerance));
   }
 
   bool by_rows;
+  int gap;
   Array values;
   cusparseDnMatDescr_t handle = nullptr;
   std::shared_ptr<void> owner;
@@ -194,6 +193,45 @@ TEST_P(Sparse, MultipliesVectors) {
         check_vector_product(a, format, op, CUSPARSE_SPMV_ALG_DEFAULT);
   check_vector_product(uneven(90, 700), CUSPARSE_FORMAT_COO, kPlain, CUSPARSE_SPMV_COO_ALG2);
   check_vector_product(uneven(90, 700), kCsr, kOperations[2], CUSPARSE_SPMV_CSR_ALG2);
+}
+
+TEST_P(Sparse, MultipliesAMatrixWhoseRowsChangeBetweenCalls) {
+  constexpr int kRows = 90, kColumns = 700;
+  Matrix a(kRows, kColumns), mirrored = a;
+  for (int i = 0; i < kRows; ++i)
+    for (int j = 0; j < i * i / 12; ++j) mirrored(kRows - 1 - i, j) = a(i, j) = number();
+  new_scalars(false);
+  const Matrix x = matrix(kColumns, 1), y = matrix(kRows, 1);
+  const SparseMatrix sparse(type_, a);
+  const DenseVector in(type_, x), out(type_, y);
+  for (const Matrix& each : {a, mirrored, a}) {
+    const SparseMatrix content(type_, each);
+    const std::size_t count = content.host.count();
+    ASSERT_OK(cudaMemcpy(sparse.major.get(), content.major.get(), (kRows + 1) * sizeof(int),
+                         cudaMemcpyDefault));
+    ASSERT_OK(cudaMemcpy(sparse.minor.get(), content.minor.get(), count * sizeof(int),
+                         cudaMemcpyDefault));
+    ASSERT_OK(cudaMemcpy(sparse.values.get(), content.values.get(), count * type_.size(),
+                         cudaMemcpyDefault));
+    ASSERT_OK(cusparseSpMV(handle_, kPlain, alpha(), sparse.handle, in.handle, beta(), out.handle,
+                           type_.code, CUSPARSE_SPMV_ALG_DEFAULT, buffer_.get()));
+    EXPECT_TRUE(are_close(out.numbers(), product(alpha_, each, x, 0, y).values, 0));
+  }
+}
+
+TEST_P(Sparse, MultipliesLongAndEmptyRowsByMatrices) {
+  for (const Matrix& a : {uneven(6, 5000), uneven(4000, 3, 4)})
+    for (const int gap : {0, 3})
+      for (const bool by_rows : {false, true}) {
+        new_scalars(gap == 0);
+        const int n = gap == 0 ? 72 : 5;
+        const Matrix b = matrix(a.columns, n), c = matrix(a.rows, n);
+        const SparseMatrix sparse(type_, a, stored(kCsr));
+        const DenseMatrix in(type_, b, by_rows, gap), out(type_, c, by_rows, gap);
+        ASSERT_OK(cusparseSpMM(handle_, kPlain, kPlain, alpha(), sparse.handle, in.handle, beta(),
+                               out.handle, type_.code, CUSPARSE_SPMM_ALG_DEFAULT, buffer_.get()));
+        out.expect(product(alpha_, a, b, beta_, c));
+      }
 }
 
 TEST_P(Sparse, IsCapturedInAGraph) {

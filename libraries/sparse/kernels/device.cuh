@@ -1,5 +1,5 @@
-// What several files of kernels use. They meet only at barriers of the whole block, and use no
-// warp operation, so that one form of each runs as written on every device.
+// What several files of kernels use. Their threads wait only at barriers of the whole block, and
+// use no warp operation, so that one form of each runs as written on every device.
 #pragma once
 
 #include "libraries/sparse/kernels/kernels.h"

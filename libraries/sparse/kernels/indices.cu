@@ -136,10 +136,26 @@ __global__ void place_by_digit(const int* keys, const int* payload, int count, i
   }
 }
 
-__global__ void cut_path(const int* offsets, Coding coding, int rows, int part, int cuts,
-                         int* cut_rows) {
-  const long cut = thread_number();
-  if (cut < cuts) cut_rows[cut] = last_within(offsets, coding, rows, cut * part, 1);
+// A search of all the rows would wait for memory some twenty times, and this waits about twice.
+__global__ void cut_path(const int* offsets, Coding coding, int rows, int stretch, int part,
+                         int cuts, int* cut_rows) {
+  if (thread_number() * stretch >= rows) return;
+  int row = thread_number() * stretch;
+  const int end = min((long)row + stretch, (long)rows);
+  // The first cut that does not lie before the row.
+  const auto cut_from = [&](int later) {
+    const unsigned start = (unsigned)index_at(offsets, coding, later) + later;
+    return later == 0 ? 0 : (int)min((start - 1) / part + 1, (unsigned)cuts);
+  };
+  int cut = cut_from(row);
+  for (const int end_cut = cut_from(end); cut < end_cut;) {
+    row += last_within(offsets + ((long)row << coding.shift), coding, end - 1 - row,
+                       (long)cut * part - row, 1);
+    const int next = cut_from(row + 1);
+    do cut_rows[cut] = row;
+    while (++cut < next);
+  }
+  for (; end == rows && cut < cuts; ++cut) cut_rows[cut] = rows;
 }
 
 } // namespace cuport::sparse

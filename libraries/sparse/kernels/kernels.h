@@ -12,10 +12,15 @@ namespace cuport::sparse {
 
 constexpr int kThreads = 256;
 // Each thread of a tile has a run of items. An odd length keeps the runs in different banks.
-template <class T> constexpr int kRun = sizeof(T) > 8 ? 3 : 7;
+template <class T> constexpr int kRun = sizeof(T) == 4 ? 7 : sizeof(T) == 8 ? 5 : 3;
 template <class T> constexpr int kTile = kThreads * kRun<T>;
+// A tile of csr_product reaches back so many entries, so that short rows are never divided.
+constexpr int kOverlap = 64;
+template <class T> constexpr int kPart = kTile<T> - kOverlap;
+constexpr int kColumnsOfBlock = 4;
+constexpr int kLongestPart = 5 * kThreads; // Of csr_dense_product.
+template <class T> constexpr int kPacked = 16 / sizeof(T);
 constexpr int kDigitBits = 4, kDigits = 1 << kDigitBits;
-constexpr int kColumnsOfLane = 4;
 constexpr int kChunk = 32; // Elements of a dense line that one thread searches.
 constexpr int kSaturated = 0x7FFFFFFF;
 
@@ -28,6 +33,19 @@ struct Coding {
 // The distances between the elements of a dense matrix.
 struct Steps {
   long row, column;
+};
+
+// All of a CSR matrix but its arrays.
+struct Csr {
+  Coding offsets, columns;
+  int rows, count;
+  int conjugates;
+};
+
+// The dense matrix that a product reads, and its result.
+struct DenseOperands {
+  Steps in, out;
+  int columns;
 };
 
 // indices.cu
@@ -49,40 +67,46 @@ __global__ void count_digits(const int* keys, int count, int shift, int* counts)
 __global__ void place_by_digit(const int* keys, const int* payload, int count, int shift,
                                const int* starts, int* sorted_keys, int* sorted_payload);
 // The *path* of a matrix takes a step for each entry and for each row's end, so equal parts of it
-// are equal work however uneven the rows are. One thread for each cut: the row that it lies in.
-__global__ void cut_path(const int* offsets, Coding coding, int rows, int part, int cuts,
-                         int* cut_rows);
+// are equal work however uneven the rows are. One thread for each `stretch` of rows: the row that
+// each cut lies in.
+__global__ void cut_path(const int* offsets, Coding coding, int rows, int stretch, int part,
+                         int cuts, int* cut_rows);
 
 // products.cu
 
-// One block for each kTile<T> of the path. The rows that end in the tile are stored, and what it
-// has of the next is its carry. With `finds_cuts`, it fills cut_rows itself.
-template <class T>
-__global__ void csr_product(const int* offsets, Coding offset_coding, const int* columns,
-                            Coding column_coding, const T* values, int rows, int count,
-                            bool conjugates, int* cut_rows, bool finds_cuts, const T* x, T* y,
-                            T* carries, T alpha, const T* alpha_at, T beta, const T* beta_at);
-// The same for n columns. Each `lanes` threads share a part, and kColumnsOfLane * lanes columns.
-template <class T>
-__global__ void csr_dense_product(const int* offsets, const int* columns, const T* values, int rows,
-                                  int count, bool conjugates, const int* cut_rows, int part,
-                                  int parts, int lanes, const T* b, Steps b_steps, T* c,
-                                  Steps c_steps, int n, T* carries, T alpha, const T* alpha_at,
-                                  T beta, const T* beta_at);
-// One thread for each part and column.
-template <class T>
-__global__ void add_carries(const int* offsets, Coding coding, int rows, const int* cut_rows,
-                            int part, int parts, const T* carries, T* c, Steps c_steps, int n,
-                            T alpha, const T* alpha_at);
+// For dense columns. One block for each kPart<T> of the path, and each kColumnsOfBlock. The cuts
+// may be those of another matrix of the same sizes, which only costs time. There is one of the
+// `meetings` for each part and column, and they are zero before and after.
+template <class T, bool kIsVector>
+__global__ void csr_product(Csr a, const int* offsets, const int* columns, const T* values,
+                            const int* cut_rows, T* meetings, const T* x, T* y, DenseOperands dense,
+                            T alpha, const T* alpha_at, T beta, const T* beta_at);
 // One block for each kTile<T> entries, in any order: y += alpha A x, by atomic additions.
 template <class T>
 __global__ void coo_product(const int* rows, Coding row_coding, const int* columns,
                             Coding column_coding, const T* values, int count, bool conjugates,
                             const T* x, T* y, T alpha, const T* alpha_at);
-// `lanes` threads for each entry: alpha times that entry of A B, plus beta times its value.
+
+// matrix_products.cu
+
+// For dense rows. One block for each part of the path, which is a multiple of kThreads. A group of
+// 2^lane_bits threads has a piece of that, and each thread a column, or kPacked<T> of them if the
+// rows are aligned. The rows that end in the part are stored, and what it has of the next is its
+// carry.
+template <class T, bool kIsPacked>
+__global__ void csr_dense_product(Csr a, const int* offsets, const int* columns, const T* values,
+                                  const int* cut_rows, int part, int lane_bits, T* carries,
+                                  const T* b, T* c, DenseOperands dense, T alpha, const T* alpha_at,
+                                  T beta, const T* beta_at);
+// One thread for each part and column.
+template <class T>
+__global__ void add_carries(const int* offsets, int rows, const int* cut_rows, int part, int parts,
+                            const T* carries, T* c, Steps c_steps, int n, T alpha,
+                            const T* alpha_at);
+// 2^lane_bits threads for each entry: alpha times that entry of A B, plus beta times its value.
 template <class T>
 __global__ void sampled_product(const int* rows, const int* columns, T* values, int count,
-                                int lanes, const T* a, Steps a_steps, const T* b, Steps b_steps,
+                                int lane_bits, const T* a, Steps a_steps, const T* b, Steps b_steps,
                                 int k, T alpha, const T* alpha_at, T beta, const T* beta_at);
 
 // moves.cu

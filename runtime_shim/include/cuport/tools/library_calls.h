@@ -13,6 +13,9 @@ extern "C" {
 bool __cuportBeginRoutine(const char* symbol, const char* label);
 void __cuportEndRoutine();
 
+// Builds what a launch with such a block and such arguments is likely to need, and runs nothing.
+cudaError_t __cuportBuildForLaunch(const void* kernel, dim3 block, void** arguments);
+
 // The PCI number of the current device's maker if that is a GPU's, and otherwise 0.
 unsigned __cuportVendor();
 
