@@ -38,6 +38,8 @@ PUBLIC = {
     "libraries": (
         "libraries/entry.h",
         "libraries/lt_matmul.h",
+        "libraries/recorded_calls.h",
+        "libraries/fft/request.h",
         "libraries/routines.h",
         "libraries/blas/tools.h",
     ),

@@ -68,7 +68,7 @@ void BuiltProgram::add_module(module::Module module) {
   if (const std::string_view library = module::library_of(module); !library.empty()) {
     libraries.emplace(library);
   } else {
-    has_own_modules = true;
+    has_own_modules |= !module.kernels.empty();
     has_reference |= !module.reference.empty();
   }
   module.reference.clear();

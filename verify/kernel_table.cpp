@@ -105,7 +105,7 @@ KernelEntry& KernelTable::entry_of(const recording::CalleePointer& callee) {
   if (callee->kind == recording::CalleeKind::Blas) {
     entry.report.is_routine = true;
     entry.subject.routine = libraries::find_routine(callee->symbol);
-    if (entry.subject.routine == nullptr) entry.report.obstacle = "cuport's cuBLAS lacks it";
+    if (entry.subject.routine == nullptr) entry.report.obstacle = "cuport's library lacks it";
   } else if (callee->kind == recording::CalleeKind::Kernel) {
     const names::Match match = find_kernel(*callee);
     entry.report.obstacle = match.problem;

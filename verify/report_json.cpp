@@ -9,6 +9,11 @@
 namespace cuport::verify {
 namespace {
 
+// The lower-case letters that a routine's name starts with.
+std::string library_of(const std::string& routine) {
+  return routine.substr(0, routine.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+}
+
 using Json = nlohmann::ordered_json;
 
 // JSON has no NaN or infinity, so those stay words, as addresses do.
@@ -85,9 +90,7 @@ Json kernel_json(const KernelReport& kernel) {
   return {
       {"name", kernel.name},
       {"symbol", kernel.symbol},
-      {"kind", !kernel.is_routine                   ? "kernel"
-               : kernel.symbol.starts_with("cufft") ? "cufft"
-                                                    : "cublas"},
+      {"kind", kernel.is_routine ? library_of(kernel.symbol) : "kernel"},
       {"file", or_null(kernel.file)},
       {"line", kernel.file.empty() ? Json() : Json(kernel.line)},
       {"edited", kernel.is_edited},

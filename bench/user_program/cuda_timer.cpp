@@ -1,7 +1,7 @@
 // The CUDA side of a timed program: NVIDIA's driver loads this into the original, where it adds up
 // CUPTI's activity records as runtime_shim/queue/timing.h adds up OpenCL's events.
 //
-// A record names the call that caused it. Calls made inside a cuBLAS routine are noted as they
+// A record names the call that caused it. Calls made inside a library's routine are noted as they
 // happen, so that their kernels and copies count for the routine.
 #include "runtime_shim/include/cuport/tools/timing_log.h"
 #include "support/environment.h"
@@ -187,7 +187,7 @@ void start() {
 
 int watch_routine(const libraries::Routine& routine, const void* const* /*arguments*/,
                   const std::function<std::optional<recording::BlasState>()>& /*state*/,
-                  const std::function<int()>& call) {
+                  const std::function<int()>& call, const FindMarks& /*marks*/) {
   if (present_routine) return call();
   {
     const std::lock_guard guard(state().mutex);

@@ -172,6 +172,8 @@ template <class Result> Result nothing(...) { return {}; }
 namespace cuport::fft {
 namespace {
 
+constexpr unsigned kNvidia = 0x10DE;
+
 // Numbers in the sources must have decimal points.
 class PlainLocale {
 public:
@@ -209,9 +211,9 @@ void check(VkFFTResult result) {
     throw std::runtime_error("VkFFT failed with its error " + std::to_string(result));
 }
 
-} // namespace
-
-std::optional<Recipe> generate(const Shape& shape, const Hardware& hardware) {
+// With a `register_boost` of 0, VkFFT chooses how much of a transform lies in registers.
+std::optional<Recipe> generate_for(const Shape& shape, const Hardware& hardware,
+                                   int register_boost) {
   const PlainLocale locale;
   const auto application = std::make_unique<VkFFTApplication>();
   Notebook notes;
@@ -223,6 +225,7 @@ std::optional<Recipe> generate(const Shape& shape, const Hardware& hardware) {
   cl_command_queue queue = nullptr;
   auto complex_data = notes.add<cl_mem>(kComplexData), real_data = notes.add<cl_mem>(kRealData);
   VkFFTConfiguration settings = configuration_of(shape);
+  settings.registerBoost = register_boost;
   settings.device = &device;
   settings.context = &context;
   settings.buffer = &complex_data;
@@ -246,6 +249,26 @@ std::optional<Recipe> generate(const Shape& shape, const Hardware& hardware) {
   notes.steps = &notes.recipe.inverse;
   if (shape.has_inverse) check(VkFFTAppend(application.get(), 1, &launch));
   return std::move(notes.recipe);
+}
+
+std::size_t passes_of(const Recipe& recipe) {
+  return std::max(recipe.forward.size(), recipe.inverse.size());
+}
+
+} // namespace
+
+// More shared memory slows each pass over the data, so it pays only where it saves one. With more
+// than this, a pass of a long transform reads too few neighbours together.
+std::optional<Recipe> generate(const Shape& shape, const Hardware& hardware) {
+  constexpr std::size_t kMostShared = 100 << 10;
+  std::optional<Recipe> usual = generate_for(shape, hardware, 0);
+  if (!usual || passes_of(*usual) <= shape.sizes.size() || hardware.vendor != kNvidia ||
+      hardware.most_shared_bytes < kMostShared)
+    return usual;
+  Hardware roomy = hardware;
+  roomy.shared_bytes = kMostShared;
+  std::optional<Recipe> other = generate_for(shape, roomy, 1);
+  return other && passes_of(*other) < passes_of(*usual) ? other : usual;
 }
 
 } // namespace cuport::fft

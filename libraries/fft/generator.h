@@ -14,6 +14,7 @@ namespace cuport::fft {
 struct Hardware {
   unsigned vendor = 0; // As PCI numbers them.
   std::size_t largest_block = 0, shared_bytes = 0;
+  std::size_t most_shared_bytes = 0; // With fewer blocks resident.
 };
 
 // A batch of transforms whose complex side is dense.

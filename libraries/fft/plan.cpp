@@ -20,7 +20,8 @@ Hardware current_hardware() {
     return static_cast<std::size_t>(value);
   };
   return {__cuportVendor(), attribute(cudaDevAttrMaxThreadsPerBlock),
-          attribute(cudaDevAttrMaxSharedMemoryPerBlock)};
+          attribute(cudaDevAttrMaxSharedMemoryPerBlock),
+          attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
 }
 
 // A layout whose real rows are not padded is hardly ever meant for use in place.
@@ -38,15 +39,6 @@ std::size_t work_bytes_of(const std::list<Route>& routes) {
   for (const Route& route : routes) bytes = std::max(bytes, route.work_bytes());
   return bytes;
 }
-
-const char* routine_of(const Problem& problem) {
-  constexpr const char* kNames[][2] = {{"cufftExecC2C", "cufftExecZ2Z"},
-                                       {"cufftExecR2C", "cufftExecD2Z"},
-                                       {"cufftExecC2R", "cufftExecZ2D"}};
-  return kNames[static_cast<int>(problem.kind)][problem.is_double];
-}
-
-std::size_t complex_size(const Problem& problem) { return problem.is_double ? 16 : 8; }
 
 void check_array(const void* array, const Problem& problem) {
   expect(array != nullptr, "an array is null");
@@ -96,14 +88,7 @@ void Plan::execute(const void* in, void* out, int direction) {
   const Problem& wanted = in == out ? request_->in_place : request_->apart;
   const char* const routine = routine_of(wanted);
   if (__cuportIsReference()) {
-    const Call call = {static_cast<int>(wanted.kind),
-                       wanted.is_double,
-                       direction,
-                       wanted.sizes,
-                       wanted.in,
-                       wanted.out,
-                       in,
-                       out};
+    const Call call = call_of(wanted, in, out, direction);
     const int status = __cuportTransformOnReference(routine, &call, stream);
     return refuse_unless(status == 0, CUFFT_EXEC_FAILED);
   }
@@ -123,9 +108,7 @@ int replay(const Call& call) {
     plan.make({problem, problem});
     DeviceMemory copy;
     if (problem.kind == Problem::Kind::ComplexToReal) {
-      long elements = 1 + (spectrum_row(problem) - 1) * problem.in[3];
-      for (int axis = 0; axis < 3; ++axis) elements += (problem.sizes[axis] - 1) * problem.in[axis];
-      copy = DeviceMemory(elements * complex_size(problem));
+      copy = DeviceMemory(input_bytes(problem));
       check_cuda(cudaMemcpy(copy.as<void>(), call.in, copy.bytes(), cudaMemcpyDefault));
     }
     plan.execute(copy.bytes() != 0 ? copy.as<void>() : call.in, call.out, call.direction);

@@ -3,16 +3,9 @@
 
 #include "libraries/fft/route.h"
 
-#include <cufft.h>
-
 #include <list>
 
 namespace cuport::fft {
-
-// Real rows are padded in place, and a plan is made before it is known where it will run.
-struct Request {
-  Problem apart, in_place;
-};
 
 class Plan {
 public:
@@ -42,9 +35,5 @@ private:
 
 constexpr Statuses kStatuses = {CUFFT_SETUP_FAILED,  CUFFT_ALLOC_FAILED, CUFFT_INVALID_VALUE,
                                 CUFFT_NOT_SUPPORTED, CUFFT_EXEC_FAILED,  CUFFT_INTERNAL_ERROR};
-
-inline void refuse_unless(bool holds, cufftResult status) {
-  if (!holds) throw Refusal{status};
-}
 
 } // namespace cuport::fft

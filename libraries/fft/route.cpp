@@ -56,14 +56,6 @@ Layout layout_of(const Problem& problem, const Steps& steps, Kind real_for) {
 
 } // namespace
 
-Steps dense_steps(const std::array<long, 4>& sizes, long row) {
-  return {sizes[1] * sizes[2] * row, sizes[2] * row, row, 1};
-}
-
-long spectrum_row(const Problem& problem) {
-  return problem.kind == Kind::Complex ? problem.sizes[3] : problem.sizes[3] / 2 + 1;
-}
-
 Route::Route(const Problem& problem, bool is_in_place, const Hardware& hardware)
     : problem_(problem) {
   std::optional<Recipe> recipe;

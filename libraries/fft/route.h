@@ -2,16 +2,10 @@
 // layout. Any other problem is *staged*: it becomes a dense complex one in the work area.
 #pragma once
 
+#include "libraries/fft/request.h"
 #include "libraries/fft/transform.h"
 
-#include <cuport/tools/fft_call.h>
-
 namespace cuport::fft {
-
-// The steps of an array that has these sizes and no gaps but at the end of each row.
-Steps dense_steps(const std::array<long, 4>& sizes, long row);
-// The complex numbers in a row of the spectrum.
-long spectrum_row(const Problem& problem);
 
 class Route {
 public:

@@ -144,6 +144,9 @@ TEST_P(Fourier, HasEveryKindOfSize) {
   check({2, 2, 3}, 33000, Layout::Basic, CUFFT_INVERSE);
   vendor = type_.is_complex ? kAmd : kNvidia;
   check({1 << 15}, 1, Layout::Basic, CUFFT_FORWARD);
+  vendor = kNvidia; // One pass, with more shared memory than usual.
+
+  check({type_.is_double ? 4000 : 8000}, 2, Layout::Basic, CUFFT_FORWARD);
 }
 
 // Each size has kernels of its own, so these take minutes.

@@ -18,6 +18,13 @@ class H100(VerifyTest):
         )
         self.assertIn("--reference cpu", kernels["call"]["obstacle"])
 
+    def test_the_libraries_agree_with_nvidias(self) -> None:
+        kernels = self.kernels(0, "--replay", SOURCES / "samples/h100-libraries.rec")
+        self.assertEqual(len(kernels), 13)
+        self.assert_statuses(kernels, "match")
+        kinds = {each["kind"] for each in kernels.values()}
+        self.assertEqual(kinds, {"cufft", "cusolver", "cusparse"})
+
     def test_todays_filter_gives_the_hardwares_bits(self) -> None:
         words = ("--only", "resample", "--rtol", "0", "--kernels", self.edit("real_cuda"))
         self.assertEqual(self.kernels(0, *RECORDING, *words)["resample"]["checked"], 5)

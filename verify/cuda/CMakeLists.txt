@@ -19,7 +19,8 @@ add_library(cuport_cupti_headers INTERFACE)
 target_include_directories(cuport_cupti_headers
   SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS} ${CUPORT_CUPTI_HEADERS})
 
-add_library(cuport_cuda_routines OBJECT cublas.cpp)
+add_library(cuport_cuda_routines OBJECT cublas.cpp cufft.cpp cusolver.cpp cusparse.cpp)
+set_target_properties(cuport_cuda_routines PROPERTIES UNITY_BUILD ON)
 target_include_directories(cuport_cuda_routines PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(cuport_cuda_routines PRIVATE cuport_recording_writer)
 

@@ -2,8 +2,8 @@
 //
 // NVIDIA's driver loads the library that CUDA_INJECTION64_PATH names as it starts up, and calls its
 // InitializeInjection. The library then follows the program through CUPTI. It is preloaded too, so
-// that it can stand in front of cuBLAS's routines. This side, which starts the program, needs no
-// CUDA Toolkit.
+// that it can stand in front of the libraries' routines. This side, which starts the program, needs
+// no CUDA Toolkit.
 #pragma once
 
 #include "support/process.h"

@@ -6,8 +6,12 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <link.h>
 
 #include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 
 namespace cuport::cuda {
@@ -27,7 +31,28 @@ void* find(const SharedLibrary& library, const char* name, const char* owner) {
                            "'; cuport needs CUDA 12.4 or later");
 }
 
+// RTLD_NEXT does not see a library that came with a plug-in.
+SharedLibrary loaded_library(const char* name) {
+  const auto look = [](dl_phdr_info* object, std::size_t, void* sought) {
+    const char*& path = *static_cast<const char**>(sought);
+    if (!std::strstr(object->dlpi_name, path)) return 0;
+    path = object->dlpi_name;
+    return 1;
+  };
+  if (!dl_iterate_phdr(look, static_cast<void*>(&name))) return {};
+  return SharedLibrary(name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
 } // namespace
+
+void* real_routine(const char* symbol) {
+  if (void* address = SharedLibrary::next().find(symbol)) return address;
+  for (const char* name :
+       {"libcublas.so", "libcublasLt.so", "libcufft.so", "libcusolver.so", "libcusparse.so"})
+    if (void* address = loaded_library(name).find(symbol)) return address;
+  std::fprintf(stderr, "cuport: the program calls '%s', but has not loaded its library\n", symbol);
+  std::abort();
+}
 
 void* driver_symbol(const char* name) {
   static const SharedLibrary library = load("libcuda.so.1");

@@ -12,6 +12,9 @@ namespace cuport::cuda {
 void* driver_symbol(const char* name);
 void* cupti_symbol(const char* name);
 
+// The routine of NVIDIA's that one of ours stands before. Stops the program if there is none.
+void* real_routine(const char* symbol);
+
 // The base name of the program or library that holds this address, or empty.
 std::string object_name_at(const void* address);
 

@@ -9,7 +9,7 @@ namespace cuport::cuda {
 
 int watch_routine(const libraries::Routine& routine, const void* const* arguments,
                   const std::function<std::optional<recording::BlasState>()>& state,
-                  const std::function<int()>& call) {
+                  const std::function<int()>& call, const FindMarks& marks) {
   capture::Recorder* recorder = capture::Recorder::of_process();
   if (!recorder || Unwatched::now()) return call();
   const Unwatched its_kernels;
@@ -31,7 +31,8 @@ int watch_routine(const libraries::Routine& routine, const void* const* argument
   capture::Capture capture = recorder->begin(gpu, routine, arguments, *handle_state);
   const int status = call();
   if (status == 0)
-    capture.finish();
+    capture.finish(
+        {.marks = marks && capture.is_recording() ? marks() : std::vector<recording::Mark>()});
   else
     capture.retract("status " + std::to_string(status));
   return status;

@@ -1,6 +1,6 @@
-// Records a call of one of cuBLAS's routines.
+// Records a call of a library's routine.
 //
-// cublas.cpp, which defines the routines with cuport's own declarations, cannot also see NVIDIA's
+// The files that define the routines with cuport's own declarations cannot also see NVIDIA's
 // headers. This is the line between the two.
 #pragma once
 
@@ -11,10 +11,13 @@
 
 namespace cuport::cuda {
 
+// What a routine may leave undefined, with addresses as the offsets.
+using FindMarks = std::function<std::vector<recording::Mark>()>;
+
 // `state` asks the handle for it, and gives nothing for one that is no good. `call` calls the real
 // routine, and gives its status, as this does.
 int watch_routine(const libraries::Routine& routine, const void* const* arguments,
                   const std::function<std::optional<recording::BlasState>()>& state,
-                  const std::function<int()>& call);
+                  const std::function<int()>& call, const FindMarks& marks = {});
 
 } // namespace cuport::cuda

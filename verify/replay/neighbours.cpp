@@ -35,6 +35,26 @@ std::vector<compare::Owners> other_readings(const recording::Launch& launch) {
   return readings;
 }
 
+std::optional<recording::Launch> without_neighbours(const recording::Launch& launch,
+                                                    const libraries::Routine& routine) {
+  if (launch.arguments.size() != routine.operands.size()) return std::nullopt;
+  std::vector<std::uint64_t> pointers;
+  for (std::size_t i = 0; i < routine.operands.size(); ++i) {
+    if (routine.operands[i].role == libraries::Role::Batch) return std::nullopt;
+    if (routine.operands[i].is_pointer() && launch.arguments[i].size() == sizeof(std::uint64_t))
+      pointers.push_back(libraries::value_at<std::uint64_t>(launch.arguments[i].data()));
+  }
+  const auto is_neighbour = [&](const recording::Region& region) {
+    return std::ranges::none_of(pointers, [&](std::uint64_t pointer) {
+      return pointer - region.allocation.address < region.allocation.size;
+    });
+  };
+  if (std::ranges::none_of(launch.regions, is_neighbour)) return std::nullopt;
+  recording::Launch narrower = launch;
+  std::erase_if(narrower.regions, is_neighbour);
+  return narrower;
+}
+
 std::uint64_t distance_from_original(const recording::Launch& launch,
                                      const std::vector<recording::Contents>& got) {
   constexpr std::size_t kWord = 4;

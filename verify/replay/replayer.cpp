@@ -306,6 +306,9 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
 Result Replayer::check(const Launch& launch, const Subject& subject,
                        std::span<const module::Module> modules, const names::Matcher& matcher,
                        double seconds_taken) {
+  if (subject.routine != nullptr)
+    if (const std::optional<Launch> narrower = without_neighbours(launch, *subject.routine))
+      return check(*narrower, subject, modules, matcher, seconds_taken);
   const Job job = {
       launch, subject, modules, matcher,
       limits_.seconds.value_or(recording::usual_time_limit(launch.configuration, launch.regions) +

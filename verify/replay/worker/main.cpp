@@ -2,7 +2,7 @@
 #include "module/serialize.h"
 #include "runtime_shim/include/cuport/tools/registration.h"
 #include "runtime_shim/interop/tools.h"
-#include "verify/replay/worker/blas.h"
+#include "verify/replay/worker/routines.h"
 #include "verify/replay/worker/texture.h"
 
 #include <sys/prctl.h>

@@ -1,4 +1,4 @@
-// Calls a recorded cuBLAS routine again, in the shim's cuBLAS.
+// Calls a recorded routine again, in cuport's version of its library.
 #pragma once
 
 #include "verify/replay/protocol.h"
