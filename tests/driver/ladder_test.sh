@@ -49,6 +49,11 @@ test_benchmark_of_forms() {
   expect 0 '^random seed=' cuport suite "$root/bench/microbenchmarks/sgemm.toml" --list
 }
 
+test_benchmark_of_libraries() {
+  expect 0 '^ +axpy/double/4096 ' cuport suite "$root/bench/microbenchmarks/libraries.toml" --runs 1 \
+    --first-runs 0 --no-kernels --no-cuda --axis group=vectors --axis scale=12
+}
+
 test_benchmarks_check_their_results() {
   expect 0 '^ +textures ' microbenchmarks --only features --axis size=48
   expect 0 '^ +pinned_upload ' microbenchmarks --only runtime --axis size=1
