@@ -2,6 +2,8 @@
 // library accepts or crashes on; the rest holds for both.
 #include "tests/blas/arena.h"
 
+#include <cublasXt.h>
+
 #include <algorithm>
 
 namespace cuport::test {
@@ -74,6 +76,25 @@ TEST_F(Handle, WorksOnManagedAndPinnedMemory) {
   EXPECT_EQ(std::vector(pinned, pinned + 4), (std::vector<float>{15, 22, 3, 4}));
   cudaFree(managed);
   cudaFreeHost(pinned);
+}
+
+TEST_F(Handle, XtMultipliesInHostMemory) {
+  // Each column has a gap after it.
+  const float a[] = {1, 2, -1, 3, 4, -1}, b[] = {5, 6, -1}, two = 2;
+  std::vector<float> c = {1, 1, -1};
+  cublasXtHandle_t xt = nullptr;
+  const auto multiply = [&](std::size_t ldc) {
+    return cublasXtSgemm(xt, kT, kN, 2, 1, 2, &two, a, 3, b, 3, &kOne, c.data(), ldc);
+  };
+  EXPECT_OK(cublasXtCreate(&xt));
+  EXPECT_EQ(multiply(3), CUBLAS_STATUS_NOT_INITIALIZED);
+  int devices[] = {0, -1};
+  EXPECT_INVALID(cublasXtDeviceSelect(xt, 2, devices));
+  EXPECT_OK(cublasXtDeviceSelect(xt, 1, devices));
+  EXPECT_INVALID(multiply(1));
+  EXPECT_OK(multiply(3));
+  EXPECT_EQ(c, (std::vector<float>{35, 79, -1}));
+  EXPECT_OK(cublasXtDestroy(xt));
 }
 
 TEST_F(Handle, CopiesVectorsAndMatrices) {
