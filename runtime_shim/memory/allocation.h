@@ -3,6 +3,7 @@
 
 #include "runtime_shim/memory/storage.h"
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace cuport::runtime {
 class GraphMemory;
 class Pool;
 class Queue;
+class Shadow;
 class Snapshot;
 
 enum class MemoryKind : std::uint8_t { Device, Managed, Pinned, Registered };
@@ -41,6 +43,8 @@ struct Ownership {
   bool was_idle = false;
   unsigned busy_polls = 0; // Since it was last given work.
   std::vector<Use> uses;   // Since the handover.
+  // Where the host has been seen to read during such polls, and how often.
+  std::map<const std::byte*, unsigned> host_reads;
 };
 
 struct Allocation {
@@ -55,7 +59,9 @@ struct Allocation {
   std::shared_ptr<void> host_owner;
   bool is_variable = false;
   Ownership ownership;
-  std::shared_ptr<Pool> pool; // Which gave it, out of storage of `pooled_bytes`.
+  bool has_come_back = false;     // With a kernel's results.
+  std::shared_ptr<Shadow> shadow; // Of a mirror that keeps doing so.
+  std::shared_ptr<Pool> pool;     // Which gave it, out of storage of `pooled_bytes`.
   std::size_t pooled_bytes = 0;
   GraphMemory* graph_memory = nullptr; // While a graph holds its node.
 

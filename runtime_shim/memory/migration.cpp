@@ -1,6 +1,8 @@
 #include "runtime_shim/memory/migration.h"
 
+#include "runtime_shim/base/access_watch.h"
 #include "runtime_shim/base/process.h"
+#include "runtime_shim/memory/shadow.h"
 #include "runtime_shim/memory/snapshot.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "runtime_shim/queue/open_devices.h"
@@ -61,16 +63,26 @@ bool is_at_rest(const Ownership& ownership) {
          have_uses_ended(ownership);
 }
 
+// A loop that synchronises between its launches has little or nothing new to send.
+void send_changes(Allocation& allocation, const Order& order) {
+  Ownership next{.device_owns = true, .snapshot = allocation.ownership.mirrored};
+  const Parts changed = next.snapshot->take_changes();
+  const Storage& mirror = allocation.storage;
+  if (allocation.shadow) allocation.shadow->distrust(changed);
+  for (const auto [offset, bytes] : ranges_of(changed, allocation.size))
+    check(enqueue_write(order.handle(), mirror.buffer, mirror.offset + offset, bytes,
+                        next.snapshot->bytes() + offset, next.handover.receive()),
+          "move shared memory");
+  if (next.handover) clFlush(order.handle());
+  allocation.ownership = std::move(next);
+}
+
 void hand_to_device(Allocation& allocation, const Order& order) {
+  if (allocation.ownership.mirrored && is_at_rest(allocation.ownership))
+    return send_changes(allocation, order);
+  if (allocation.shadow) allocation.shadow->distrust_all();
   const bool is_mapped = allocation.sharing == Sharing::Mapped;
   Ownership next{.device_owns = true};
-  // A loop that only synchronises between its launches has nothing new to send.
-  if (const Ownership& before = allocation.ownership;
-      before.mirrored && is_at_rest(before) && !before.mirrored->host_has_written()) {
-    next.snapshot = before.mirrored;
-    allocation.ownership = std::move(next);
-    return;
-  }
   if (!is_mapped || !order.device.capabilities().unified_memory) {
     next.snapshot = std::make_shared<Snapshot>(std::span(allocation.start, allocation.size));
     if (is_at_rest(allocation.ownership))
@@ -88,23 +100,50 @@ void hand_to_device(Allocation& allocation, const Order& order) {
   allocation.ownership = std::move(next);
 }
 
+// What has to be read of a mirror that kernels may have written to.
+std::vector<ByteRange> ranges_to_fetch(Allocation& allocation, const Order& order) {
+  // Comparing needs the host to wait, and pays only for memory that comes back again and again.
+  const bool compares = !order.queue && allocation.kind == MemoryKind::Managed &&
+                        std::exchange(allocation.has_come_back, true);
+  if (compares && !allocation.shadow)
+    allocation.shadow = Shadow::make(allocation.device, allocation.size);
+  if (const std::shared_ptr<Shadow> shadow = allocation.shadow) {
+    if (compares) return ranges_of(shadow->find_changes(allocation.storage), allocation.size);
+    shadow->distrust_all();
+  }
+  return {{0, allocation.size}};
+}
+
+struct Fetched {
+  ByteRange range;
+  std::shared_ptr<std::byte[]> bytes;
+};
+
+std::vector<Fetched> fetch_results(Allocation& allocation, const Order& order) {
+  const Storage& mirror = allocation.storage;
+  std::vector<Fetched> results;
+  // All the room first, since none may be freed while a read is under way.
+  for (const ByteRange range : ranges_to_fetch(allocation, order))
+    results.push_back({range, std::make_shared_for_overwrite<std::byte[]>(range.bytes)});
+  for (const auto& [range, bytes] : results)
+    check(enqueue_read(order.handle(), mirror.buffer, mirror.offset + range.offset, range.bytes,
+                       bytes.get()),
+          "move shared memory");
+  return results;
+}
+
 void hand_to_host(Allocation& allocation, const Order& order) {
   const std::shared_ptr<Snapshot> snapshot = allocation.ownership.snapshot;
-  const Storage& mirror = allocation.storage;
   const bool is_mapped = allocation.sharing == Sharing::Mapped;
-  std::shared_ptr<std::byte[]> results;
-  if (!is_mapped && allocation.ownership.device_wrote) {
-    results = std::make_shared_for_overwrite<std::byte[]>(allocation.size);
-    check(
-        enqueue_read(order.handle(), mirror.buffer, mirror.offset, allocation.size, results.get()),
-        "move shared memory");
-  }
+  std::vector<Fetched> results;
+  if (!is_mapped && allocation.ownership.device_wrote) results = fetch_results(allocation, order);
   if (snapshot) {
     // Mapping overwrites the whole of the host's side.
     const bool forbids_writes = is_mapped || allocation.ownership.may_miss_writes;
     order.on_host([snapshot, results, forbids_writes] {
       if (forbids_writes) stop_if_host_wrote(*snapshot);
-      if (results && !snapshot->merge(results)) stop_for_host_write(*snapshot);
+      for (const auto& [range, bytes] : results)
+        if (!snapshot->merge(bytes.get(), range)) stop_for_host_write(*snapshot);
     });
   }
   Ownership next;
@@ -149,10 +188,29 @@ ClEvent pending_use(const Ownership& ownership) {
 void note_long_wait() {
   static bool is_told = false;
   if (std::exchange(is_told, true)) return;
-  report(std::string("a kernel that waits has run for 10 seconds, and the host cannot see its "
-                     "stores to managed or mapped memory until it ends; if the host waits for "
-                     "them, the program will hang (") +
-         kRemedyOnAmd + ")");
+  report("a kernel that waits has run for 10 seconds, and the host cannot see its stores to "
+         "registered memory until it ends; if the host waits for them, the program will hang");
+}
+
+// The host's side cannot change while the kernel runs, so a thread that reads one word again and
+// again is waiting in vain.
+void stop_if_host_waits(Allocation& allocation) {
+  const std::byte* address = nullptr;
+  {
+    const Unlocked unlocked(Unlocked::For::Build); // No memory moves meanwhile.
+    address = first_access({allocation.start, allocation.size}, std::chrono::milliseconds(200));
+  }
+  constexpr unsigned kReadsOfAWait = 3;
+  if (address < allocation.start || address >= allocation.start + allocation.size ||
+      ++allocation.ownership.host_reads[address] < kReadsOfAWait ||
+      have_uses_ended(allocation.ownership))
+    return;
+  stop_program("the host and a running kernel wait for each other through a managed or mapped "
+               "allocation of " +
+               std::to_string(allocation.size) +
+               " bytes, and this device's driver cannot share memory with the host; the host "
+               "sees a kernel's stores only when it has ended (" +
+               kRemedyOnAmd + ")");
 }
 
 // A host and a kernel that poll for each other's stores never reach a synchronisation.
@@ -163,7 +221,10 @@ void poll(Allocation& allocation) {
     if (!ownership.is_polled) return;
     stop_if_host_wrote(*ownership.snapshot);
     constexpr unsigned kPollsInTenSeconds = 50;
-    if (++ownership.busy_polls == kPollsInTenSeconds) note_long_wait();
+    if (++ownership.busy_polls < kPollsInTenSeconds || !ownership.device_wrote) return;
+    // Registered memory may share a page with a stack, which must not be protected.
+    if (allocation.kind == MemoryKind::Registered) return note_long_wait();
+    stop_if_host_waits(allocation);
   } else if (allocation.sharing == Sharing::Mirrored && std::exchange(ownership.was_idle, true)) {
     take_back_now(allocation);
   }

@@ -1,7 +1,8 @@
 // Managed and mapped memory on devices that cannot share it with the host.
 //
-// An allocation goes to the device, whole, before the first kernel that can reach it, and comes
-// back when the host learns that such a kernel has ended. A handover waits for all that used the
+// An allocation goes to the device before the first kernel that can reach it, and comes back when
+// the host learns that such a kernel has ended. Of a managed mirror, only the parts that have
+// changed then need to move. A handover waits for all that used the
 // allocation before, in any stream. What the host writes meanwhile is kept in a mirror's case, and
 // passed on to later work. Where that cannot be done, the program stops.
 #pragma once

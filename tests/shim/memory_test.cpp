@@ -1,3 +1,6 @@
+#include "runtime_shim/base/lock.h"
+#include "runtime_shim/memory/allocation.h"
+#include "runtime_shim/memory/shadow.h"
 #include "tests/shim/support.h"
 
 #include <algorithm>
@@ -181,6 +184,29 @@ TEST_F(Memory, ALargeCopyOfManagedMemoryArrivesWhole) {
   ASSERT_OK(cudaMallocManaged(&managed, values.size() * sizeof(int)));
   ASSERT_OK(cudaMemcpy(managed, values.data(), values.size() * sizeof(int), cudaMemcpyDefault));
   EXPECT_TRUE(download(managed, values.size()) == values);
+}
+
+TEST_F(Memory, AShadowFindsThePartsThatChanged) {
+  using runtime::kPartBytes;
+  constexpr std::size_t kSize = 16 * kPartBytes + 4;
+  char* memory = nullptr;
+  ASSERT_OK(cudaMalloc(&memory, kSize));
+  ASSERT_OK(cudaMemset(memory, 0, kSize));
+  const runtime::AllocationPointer allocation = runtime::find_place(memory).allocation;
+  runtime::Shadow shadow(allocation->device, kSize);
+  const auto changes = [&] {
+    EXPECT_OK(cudaDeviceSynchronize());
+    const runtime::Lock lock;
+    return shadow.find_changes(allocation->storage);
+  };
+  EXPECT_EQ(changes(), runtime::Parts(17, true));
+  runtime::Parts expected(17);
+  EXPECT_EQ(changes(), expected);
+  for (const std::size_t at : {3 * kPartBytes - 1, kSize - 1}) {
+    ASSERT_OK(cudaMemset(memory + at, 1, 1));
+    expected[at / kPartBytes] = true;
+  }
+  EXPECT_EQ(changes(), expected);
 }
 
 TEST_F(Memory, OverlappingCopyMovesTheOldContents) {
