@@ -114,7 +114,7 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return guarded([&] {
     deref(properties) = properties_of(capabilities_of(device));
-    add_memory_speed(capabilities_of(device), *properties);
+    add_memory_system(capabilities_of(device), *properties);
   });
 }
 

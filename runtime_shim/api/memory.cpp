@@ -123,7 +123,8 @@ cudaError_t cudaHostGetFlags(unsigned* flags, void* host_pointer) {
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return guarded([&] {
-    const Device& device = current_device();
+    Device& device = current_device();
+    release_kept_storage(device);
     if (free_bytes) *free_bytes = free_bytes_of(device);
     if (total_bytes) *total_bytes = device.capabilities().global_bytes;
   });

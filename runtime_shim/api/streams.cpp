@@ -6,33 +6,30 @@
 using namespace cuport::api;
 using namespace cuport::runtime;
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
   return guarded([&] {
     require(stream && flags <= cudaStreamNonBlocking);
-    *stream = create_stream(current_device(), flags);
+    *stream = create_stream(current_device(), flags, priority);
   });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, 0);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
   return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
 
-// CUDA clamps a priority to the device's range, which here is 0 alone.
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
-  return cudaStreamCreateWithFlags(stream, flags);
-}
-
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  for (int* bound : {least, greatest})
-    if (bound) *bound = 0;
-  return cudaSuccess;
+  return guarded([&] {
+    if (least) *least = 0;
+    if (greatest) *greatest = greatest_priority(capabilities_of(current_ordinal()));
+  });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-  return guarded([&] {
-    const Stream checked(stream);
-    deref(priority) = 0;
-  });
+  return guarded([&] { deref(priority) = Stream(stream).queue().priority(); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {

@@ -1,7 +1,8 @@
-// A CUDA event is the last marker that was recorded in it.
+// A CUDA event is the last moment that was recorded in it.
 #pragma once
 
 #include "runtime_shim/commands/command.h"
+#include "runtime_shim/commands/lone_launch.h"
 #include "runtime_shim/memory/submission.h"
 #include "runtime_shim/queue/build_pauses.h"
 
@@ -12,10 +13,12 @@ struct CapturedPoint;
 struct Event {
   Device& device;
   unsigned flags;
-  ClEvent marker;          // None until it is recorded.
+  Moment moment;           // None until it is recorded.
   std::uint64_t queue = 0; // The number of the one that it was recorded in.
   cudaEvent_t handle = nullptr;
   std::shared_ptr<const CapturedPoint> captured; // If it was last recorded in a capture.
+  std::uint64_t record = 0;                      // The number of a timed record.
+  LoneLaunch after;                              // What that record came after.
 
   bool is_timed() const { return !(flags & cudaEventDisableTiming); }
 };
@@ -26,13 +29,20 @@ public:
 
   void run(Queue& queue) const override {
     require(&event_->device == &queue.device(), cudaErrorInvalidResourceHandle);
-    if (event_->is_timed()) queue.device().state<BuildPauses>().start_watching();
-    queue.follow_default_rules();
-    event_->marker = event_->is_timed() ? queue.timed_mark() : queue.mark();
     event_->queue = queue.number();
-    // It is there to be waited for. A timed one must add nothing to the time that follows it.
-    if (!event_->is_timed()) queue.flush();
     event_->captured = nullptr;
+    if (!event_->is_timed()) {
+      queue.follow_default_rules();
+      event_->moment = Moment(queue.mark());
+      // It is there to be waited for. A timed one must add nothing to the time that follows it.
+      return queue.flush();
+    }
+    LoneLaunches& lone = queue.device().state<LoneLaunches>();
+    event_->after = lone.before_record(queue);
+    queue.device().state<BuildPauses>().start_watching();
+    queue.follow_default_rules();
+    event_->moment = Moment::timed(queue);
+    event_->record = lone.after_record(queue);
   }
 
   std::optional<cudaGraphNodeParams> as_node() const override {
@@ -49,11 +59,9 @@ public:
   explicit WaitForEvent(std::shared_ptr<const Event> event) : event_(std::move(event)) {}
 
   void run(Queue& queue) const override {
-    if (!event_->marker) return;
+    if (!event_->moment) return;
     const Submission submission(queue);
-    if (&event_->device == &queue.device()) return queue.wait_for(event_->marker);
-    // A queue cannot wait for another context's event, but a thread can.
-    queue.wait_for(queue.host_tasks.add(queue.device().context(), event_->marker, [](bool) {}));
+    event_->moment.hold_up(queue, event_->device);
   }
 
   std::optional<cudaGraphNodeParams> as_node() const override {

@@ -3,6 +3,7 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/child_launches.h"
 #include "runtime_shim/commands/grid_barrier.h"
+#include "runtime_shim/commands/lone_launch.h"
 #include "runtime_shim/commands/reference.h"
 #include "runtime_shim/kernels/background_build.h"
 #include "runtime_shim/kernels/native_warps.h"
@@ -20,13 +21,15 @@ namespace {
 class Dispatch {
 public:
   Dispatch(LoadedKernel& kernel, const LaunchShape& shape, const ArgumentValues& values,
-           Queue& queue)
-      : kernel_(kernel), shape_(shape), queue_(queue), submission_(queue),
-        arguments_(kernel, values, queue) {}
+           Queue& queue, bool wants_times)
+      : kernel_(kernel), shape_(shape), queue_(queue), wants_times_(wants_times),
+        submission_(queue), arguments_(kernel, values, queue) {}
 
-  void run() {
+  // Gives its event, if times were wanted.
+  ClEvent run() {
     // A failed attempt has ruled something out, so the next goes another way.
     while (!attempt()) continue;
+    return std::move(timed_);
   }
 
 private:
@@ -37,23 +40,46 @@ private:
     plain.unchecked = arguments_.refused_pointers();
     plain.rebased = arguments_.rebased_pointers(plain);
     turn_.reset();
-    const std::optional<Variant> special =
-        settings().specialize ? specialized(plain) : std::nullopt;
-    BuiltVariant* built = nullptr;
-    if (special && settings().specialize_eagerly && is_usable(find_or_build(*special))) {
-      built = kernel_.find(*special);
-    } else if (!(built = kernel_.find(plain))) {
-      build_needed(plain);
-      return false;
-    } else {
-      if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
-      check_local_memory(*built);
-      if (special) built = &faster_of(*built, *special);
-    }
+    BuiltVariant* built = settled_choice(plain);
+    if (!built && !(built = choose(plain))) return false;
     built = &within_promised_registers(with_fewer_registers(*built));
     if (pause_) queue_.follow_default_rules();
     arguments_.pass_to(*built, shape_.dynamic_shared);
     return enqueue(*built);
+  }
+
+  // Between that variant and a specialised one. None if it had to be built first.
+  BuiltVariant* choose(const Variant& plain) {
+    kernel_.settled = {};
+    const std::optional<Variant> special =
+        settings().specialize ? specialized(plain) : std::nullopt;
+    if (special && settings().specialize_eagerly && is_usable(find_or_build(*special)))
+      return kernel_.find(*special);
+    BuiltVariant* const built = kernel_.find(plain);
+    if (!built) {
+      build_needed(plain);
+      return nullptr;
+    }
+    if (!built->kernel) throw Error(cudaErrorNoKernelImageForDevice, built->failure);
+    check_local_memory(*built);
+    is_decided_ = !special;
+    BuiltVariant* const chosen = special ? &faster_of(*built, *special) : built;
+    // During a build, another thread's launch may have changed what the specialiser answers.
+    if (settings().specialize && is_decided_ && !pause_)
+      kernel_.settled = {built, chosen, Trial::class_of(count_of(shape_.grid)),
+                         shape_.dynamic_shared};
+    return chosen;
+  }
+
+  // Choosing anew would add a sixth to the cost of a launch.
+  BuiltVariant* settled_choice(const Variant& plain) {
+    const LoadedKernel::SettledChoice& last = kernel_.settled;
+    const bool holds = last.plain && !specialized_form_ && last.plain->variant == plain &&
+                       last.grid_class == Trial::class_of(count_of(shape_.grid)) &&
+                       plain.unchecked.empty() && last.dynamic_shared == shape_.dynamic_shared &&
+                       kernel_.specializers[plain.form].would_repeat(arguments_.facts(),
+                                                                     shape_.grid, shape_.block);
+    return holds ? last.chosen : nullptr;
   }
 
   const module::Form& resolve_best_form() {
@@ -96,7 +122,8 @@ private:
     history.collect_ended();
     KnownVariant& known = history.note(variant);
     const std::size_t blocks = count_of(shape_.grid);
-    if (known.is_unusable || known.trial_for(blocks).winner() == Side::Incumbent) return incumbent;
+    is_decided_ = known.is_unusable || known.trial_for(blocks).winner() == Side::Incumbent;
+    if (is_decided_) return incumbent;
 
     // An earlier run has left it in the cache, and an observer counts builds apart.
     const bool builds_now =
@@ -108,6 +135,7 @@ private:
 
     const Trial& trial = known.trial_for(blocks);
     std::optional<Side> side = trial.winner();
+    is_decided_ = side && challenger;
     if (!side && !turn_ && (side = trial.next_turn(challenger != nullptr))) turn_ = {&known, *side};
     return challenger && side == Side::Challenger ? *challenger : incumbent;
   }
@@ -189,20 +217,22 @@ private:
     if (may_wait() && device.quirks.flush_drains &&
         (arguments_.shares_memory() || queues_of(kernel_.device()).size() > 1))
       queue_.flush_marks();
+    // A launch on a plain queue has no time by which the pause could end.
+    if (pause_ && has_clock_kernel(kernel_.device()) && !queue_.profiles()) pause_.reset();
     ClEvent event;
-    const bool has_log = arguments_.has_log();
+    const bool has_log = arguments_.has_log(), is_timed = turn_ || wants_times_;
     const cl_int status =
-        enqueue_kernel(turn_ ? queue_.begin_timed_command() : queue_.handle(), built.kernel.get(),
-                       items, group.data(), offset[2] ? offset.data() : nullptr,
-                       has_log || pause_ || needs_waiter || turn_ ? event.receive() : nullptr);
+        enqueue_kernel(is_timed ? queue_.begin_timed_command() : queue_.handle(),
+                       built.kernel.get(), items, group.data(), offset[2] ? offset.data() : nullptr,
+                       has_log || pause_ || needs_waiter || is_timed ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return recover(built, status);
-    if (turn_) {
-      queue_.end_timed_command(event);
+    if (is_timed) queue_.end_timed_command(event);
+    if (wants_times_) timed_ = event;
+    if (turn_)
       kernel_.history().add_sample(*turn_->challenger, turn_->side, count_of(shape_.grid), event);
-    }
     if (may_wait()) submission_.may_poll();
     if (needs_waiter) queue_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
-    if (device.quirks.starts_unflushed) submission_.skip_flush();
+    submission_.has_only_kernels();
     if (has_log) queue_.log.written_by(event);
     if (pause_) pause_->last_until(event);
     return true;
@@ -219,6 +249,7 @@ private:
 
   // The driver's compiler may have taken more registers than nvcc would, too many for this block.
   bool recover(const BuiltVariant& built, cl_int status) {
+    kernel_.settled = {};
     // After an earlier kernel's fault, every command gets the same status.
     check_execution(kernel_.device(), failure_of(queue_.mark()));
     if (status != CL_OUT_OF_RESOURCES && status != CL_INVALID_WORK_GROUP_SIZE)
@@ -244,11 +275,14 @@ private:
   LoadedKernel& kernel_;
   const LaunchShape& shape_;
   Queue& queue_;
+  bool wants_times_;
+  ClEvent timed_;
   Submission submission_;
   Arguments arguments_;
   std::optional<BuildPause> pause_;
   const module::Form* specialized_form_ = nullptr;
   Specialization specialization_;
+  bool is_decided_ = false; // The last trial that was looked at.
 
   struct Turn {
     KnownVariant* challenger;
@@ -275,7 +309,9 @@ void Launch::run(Queue& queue) const {
     if (kernel_.device().capabilities().quirks.runs_cuda)
       return launch_on_reference(kernel_, shape_, arguments(), queue);
     const ObservedScope scope(Observer::Of::Kernel, kernel_.kernel().symbol);
-    Dispatch(kernel_, shape_, values_, queue).run();
+    const bool wants_times = queue.device().state<LoneLaunches>().before_launch(kernel_, queue);
+    ClEvent event = Dispatch(kernel_, shape_, values_, queue, wants_times).run();
+    queue.device().state<LoneLaunches>().after_launch(std::move(event));
   };
   if (!kernel_.launches_kernels) return start();
   run_with_children(kernel_, queue, start,

@@ -4,6 +4,7 @@
 #include "runtime_shim/memory/staging.h"
 #include "runtime_shim/memory/submission.h"
 #include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
 
 #include <cstring>
@@ -13,6 +14,9 @@ namespace {
 
 // An asynchronous upload of pageable memory is staged up to this size, and waits above it.
 constexpr std::size_t kLargestStaged = 1 << 20;
+
+// Up to this size, a copy takes little longer than its call.
+constexpr std::size_t kLargestSmall = 64 << 10;
 
 // What passes through device memory on its way does so in parts of up to this size.
 constexpr std::size_t kLargestThroughDevice = 64 << 20;
@@ -198,6 +202,7 @@ void copy_in(Queue& queue, const Side& to, const Side& from, const cudaExtent& b
     submission.use_in_place(from.allocation, false);
     before = queue.position();
     remainder = start_copy(queue, to, from, box, call);
+    if (remainder != Remainder::Nothing) submission.skip_flush(); // Waiting does it.
   }
   // Unless another thread has added to the stream meanwhile, a blocking read has emptied it.
   if (remainder == Remainder::Settle && queue.position() == before + 1)
@@ -206,6 +211,72 @@ void copy_in(Queue& queue, const Side& to, const Side& from, const cudaExtent& b
   if (to.buffer || from.buffer) return;
   const Unlocked unlocked;
   copy_on_host(to, from, box);
+}
+
+bool is_plain_device_memory(const Side& side) {
+  return side.buffer && side.allocation && side.allocation->sharing == Sharing::None;
+}
+
+// As in CUDA, it waits for the work before it, but not for itself. No other stream could tell.
+bool upload_without_waiting(Queue& queue, const Side& to, const Side& from, std::size_t bytes) {
+  if (from.allocation || !is_only_queue(queue) ||
+      !queue.device().capabilities().quirks.starts_unflushed)
+    return false;
+  synchronize(queue);
+  if (queue.may_be_busy()) return false; // Another thread's upload may be reading the bytes.
+  queue.upload.assign(from.host, from.host + bytes);
+  Submission submission(queue);
+  submission.skip_flush();
+  check_execution(queue.device(),
+                  enqueue_write(queue.handle(), to.buffer, to.offset, bytes, queue.upload.data()));
+  return true;
+}
+
+// A profiling queue would take twice as long, and an idle stream has no order to keep.
+bool transfer_beside(Queue& queue, const Side& to, const Side& from, const cudaExtent& box) {
+  if (!queue.profiles() || !queue.device().capabilities().quirks.starts_unflushed) return false;
+  queue.follow_default_rules();
+  if (to.buffer) queue.finish();
+  if (queue.may_be_busy()) return false;
+  const cl_command_queue plain = queue.side_queue();
+  cl_int status = CL_SUCCESS;
+  {
+    const Unlocked unlocked;
+    status = enqueue_transfer(plain, to, from, box, to.buffer ? CL_FALSE : CL_TRUE);
+    if (to.buffer && status == CL_SUCCESS) status = clFinish(plain);
+  }
+  check_execution(queue.device(), status);
+  settle(queue.device());
+  return true;
+}
+
+// A launch costs less than the driver's own command, but an observer would not count it. And the
+// driver must know of a change to a constant variable, which it may hold in a cache.
+bool suits_kernel(Queue& queue, const Side& side, const cudaExtent& box) {
+  return !observer && volume(box) <= kLargestSmall && is_plain_device_memory(side) &&
+         !side.allocation->is_variable &&
+         queue.device().addressing() == Addressing::BufferAddresses &&
+         has_copy_kernel(queue.device());
+}
+
+// False if it is better done in the usual way.
+bool copy_small(Queue& queue, const Side& to, const Side& from, const cudaExtent& box, Call call) {
+  if (volume(box) > kLargestSmall || !to.is_dense(box) || !from.is_dense(box)) return false;
+  if (to.buffer && from.buffer) {
+    if (to.allocation == from.allocation || !suits_kernel(queue, to, box) ||
+        !suits_kernel(queue, from, box))
+      return false;
+    Submission submission(queue);
+    copy_by_kernel(queue, to.strided(), from.strided(), box);
+    submission.has_only_kernels();
+    return true;
+  }
+  const AllocationPointer& hosts = (to.buffer ? from : to).allocation;
+  if (call != Call::Synchronous || observer || in_host_task() || (hosts && hosts->migrates()) ||
+      !is_plain_device_memory(to.buffer ? to : from))
+    return false;
+  return transfer_beside(queue, to, from, box) ||
+         (to.buffer && upload_without_waiting(queue, to, from, volume(box)));
 }
 
 // For a side that the driver's own commands cannot serve. Pages stay in the device.
@@ -345,10 +416,13 @@ void Copy::run(Queue& queue) const {
   if (is_foreign(target.allocation, queue) || is_foreign(source.allocation, queue))
     return copy_across(queue, to_, from_, extent_);
   const bool by_kernel = needs_kernel(queue, target, source, extent_);
-  if (!by_kernel && !needs_packing(target, source, extent_))
-    copy_in(queue, target, source, extent_, call_);
-  else if (volume(extent_) > kLargestThroughDevice &&
-           !(target.is_reached_from(queue.device()) && source.is_reached_from(queue.device())))
+  if (!by_kernel && !needs_packing(target, source, extent_)) {
+    if (!copy_small(queue, target, source, extent_, call_))
+      copy_in(queue, target, source, extent_, call_);
+    return;
+  }
+  if (volume(extent_) > kLargestThroughDevice &&
+      !(target.is_reached_from(queue.device()) && source.is_reached_from(queue.device())))
     run_in_halves(queue);
   else if (by_kernel)
     copy_with_kernel(queue, target, source, extent_, call_);
@@ -391,8 +465,12 @@ void Fill::run(Queue& queue) const {
   {
     Submission submission(queue);
     submission.use_in_place(target.allocation, true);
-    if (target.buffer) fill_on_device(queue, target, pattern_, extent_);
-    if (is_paged) fill_by_kernel(queue, target.strided(), pattern_, extent_);
+    if (is_paged || suits_kernel(queue, target, extent_)) {
+      fill_by_kernel(queue, target.strided(), pattern_, extent_);
+      submission.has_only_kernels();
+    } else if (target.buffer) {
+      fill_on_device(queue, target, pattern_, extent_);
+    }
   }
   if (on_host || (call_ == Call::Synchronous && target.host_can_look())) synchronize(queue);
   if (on_host)

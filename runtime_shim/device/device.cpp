@@ -8,6 +8,8 @@
 #include "runtime_shim/opencl/observer.h"
 #include "support/never_destroyed.h"
 
+#include <CL/cl_ext.h>
+
 namespace cuport::runtime {
 namespace {
 
@@ -69,11 +71,16 @@ void Device::use_buffer_addresses(AddressProbe probe) {
   addressing_ = Addressing::BufferAddresses;
 }
 
-ClQueue Device::make_queue(bool profiles) const {
+ClQueue Device::make_queue(bool profiles, int priority) const {
   const cl_command_queue_properties properties =
       profiles || observer ? CL_QUEUE_PROFILING_ENABLE : 0;
   cl_int status = CL_SUCCESS;
-  ClQueue queue(clCreateCommandQueue(context(), capabilities_.id, properties, &status));
+  const std::array<cl_queue_properties, 5> urgent{
+      CL_QUEUE_PROPERTIES, properties, CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR, 0};
+  const cl_device_id id = capabilities_.id;
+  ClQueue queue(priority == 0
+                    ? clCreateCommandQueue(context(), id, properties, &status)
+                    : clCreateCommandQueueWithProperties(context(), id, urgent.data(), &status));
   check(status, "create a queue");
   return queue;
 }
@@ -95,6 +102,11 @@ void Device::clear() {
     const Slot last = std::move(slots_.back());
     slots_.pop_back();
   }
+}
+
+// OpenCL has one level above the usual one.
+int greatest_priority(const Capabilities& device) {
+  return device.has_extension("cl_khr_priority_hints") ? -1 : 0;
 }
 
 int device_count() {

@@ -23,6 +23,7 @@ enum class Addressing : std::uint8_t {
 struct AddressProbe {
   ClKernel kernel;
   ClMemory answer;
+  bool takes_numbers = false; // Kernels can be built so: see build_program.
 };
 
 class Device {
@@ -35,11 +36,11 @@ public:
   // For the shim's own short jobs. They run under the lock, so they must never wait for a stream.
   cl_command_queue service_queue() const { return service_queue_.get(); }
   // Profiling gives commands their times. An observer gets it on every queue.
-  ClQueue make_queue(bool profiles = false) const;
+  ClQueue make_queue(bool profiles = false, int priority = 0) const;
 
   Addressing addressing() const { return addressing_; }
   void use_buffer_addresses(AddressProbe probe); // Only as it opens.
-  // Only under Addressing::BufferAddresses.
+  // Empty, except under Addressing::BufferAddresses.
   const AddressProbe& address_probe() const { return address_probe_; }
 
   // A failed assertion or a fault makes every later call on the device fail, until a reset.
@@ -73,6 +74,9 @@ private:
   cudaError_t failure_ = cudaSuccess;
   std::vector<Slot> slots_;
 };
+
+// As in CUDA, a lower number is more urgent, and the least urgent is 0.
+int greatest_priority(const Capabilities& device);
 
 // These throw cudaErrorNoDevice or cudaErrorInvalidDevice.
 int device_count();

@@ -3,22 +3,38 @@
 #include "runtime_shim/base/settings.h"
 #include "support/never_destroyed.h"
 #include "support/sensors/nvml.h"
+#include "support/shared_library.h"
 
-#include <algorithm>
 #include <map>
 
 namespace cuport::runtime {
 namespace {
 
-MemorySpeed find_memory_speed(const Capabilities& device) {
-  const auto or_ask = [&](unsigned known, support::Quantity quantity) {
-    return known ? known : static_cast<unsigned>(ask_nvidia(device, quantity).value_or(0));
-  };
-  const MemorySpeed found{or_ask(device.memory_mhz, support::Quantity::MostMemoryMegahertz),
-                          or_ask(device.memory_bus_bits, support::Quantity::MemoryBusBits)};
+// OpenCL has no query for these, and NVML none for L2. The driver's core library has all three, and
+// its OpenCL library has loaded that already. What it does not say stays as it was.
+void ask_nvidias_driver(const Capabilities& device, MemorySystem& found) {
+  const support::SharedLibrary driver("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (!driver) return;
+  const auto start = driver.find<int(unsigned)>("cuInit");
+  const auto find_card = driver.find<int(int*, const char*)>("cuDeviceGetByPCIBusId");
+  const auto ask = driver.find<int(int*, int, int)>("cuDeviceGetAttribute");
+  const std::string address =
+      to_string(support::PciAddress{device.pci_domain, device.pci_bus, device.pci_device});
+  int card = 0, value = 0;
+  if (!start || !find_card || !ask || start(0) != 0 || find_card(&card, address.c_str()) != 0)
+    return;
+  if (ask(&value, cudaDevAttrMemoryClockRate, card) == 0) found.megahertz = value / 1000;
+  if (ask(&value, cudaDevAttrGlobalMemoryBusWidth, card) == 0) found.bus_bits = value;
+  if (ask(&value, cudaDevAttrL2CacheSize, card) == 0) found.l2_bytes = value;
+}
+
+MemorySystem find_memory_system(const Capabilities& device) {
+  MemorySystem found{device.memory_mhz, device.memory_bus_bits, device.cache_bytes};
+  if (device.quirks.vendor == Vendor::Nvidia) ask_nvidias_driver(device, found);
+  if (found.l2_bytes == 0) found.l2_bytes = 1 << 20;
   if (found.megahertz && found.bus_bits) return found;
   trace("no driver reports the memory's clock and width, so they are given as those of DDR4-3200");
-  return {1600, 128};
+  return {1600, 128, found.l2_bytes};
 }
 
 } // namespace
@@ -34,27 +50,10 @@ std::optional<double> ask_nvidia(const Capabilities& device, support::Quantity q
   return card->second ? card->second->ask(quantity) : std::nullopt;
 }
 
-MemorySpeed memory_speed_of(const Capabilities& device) {
-  auto& known = support::never_destroyed<std::map<cl_device_id, MemorySpeed>>();
-  if (!known.contains(device.id)) known[device.id] = find_memory_speed(device);
+MemorySystem memory_system_of(const Capabilities& device) {
+  auto& known = support::never_destroyed<std::map<cl_device_id, MemorySystem>>();
+  if (!known.contains(device.id)) known[device.id] = find_memory_system(device);
   return known[device.id];
-}
-
-std::uint64_t l2_bytes_of(const Capabilities& device) {
-  // NVIDIA's driver gives the sum of the L1s, and NVML gives nothing.
-  constexpr std::pair<std::string_view, unsigned> kMebibytes[] = {
-      {" V100 ", 6},   {" T4 ", 4},     {" A100 ", 40},    {" L4 ", 48},
-      {" L40 ", 96},   {" L40S ", 96},  {" H100 ", 50},    {" H200 ", 60},
-      {" GH200 ", 60}, {" B200 ", 126}, {" RTX 4090 ", 72}};
-  if (device.quirks.vendor == Vendor::Nvidia) {
-    std::string words = ' ' + device.name + ' ';
-    std::ranges::replace(words, '-', ' ');
-    // A laptop's chip is another one of the same name.
-    for (const auto& [model, mebibytes] : kMebibytes)
-      if (words.find(model) != std::string::npos && words.find("Laptop") == std::string::npos)
-        return std::uint64_t{mebibytes} << 20;
-  }
-  return device.cache_bytes ? device.cache_bytes : 1 << 20;
 }
 
 } // namespace cuport::runtime

@@ -6,13 +6,14 @@
 
 namespace cuport::runtime {
 
-struct MemorySpeed {
+struct MemorySystem {
   unsigned megahertz, bus_bits;
+  std::uint64_t l2_bytes;
 };
 
-// None of these is ever 0. docs/runtime.md states where each comes from.
-MemorySpeed memory_speed_of(const Capabilities& device);
-std::uint64_t l2_bytes_of(const Capabilities& device);
+// None of its figures is ever 0, and docs/runtime.md states where each comes from. The first call
+// may take several milliseconds.
+MemorySystem memory_system_of(const Capabilities& device);
 
 // From NVML, if it is NVIDIA's card. The caller holds the runtime's lock.
 std::optional<double> ask_nvidia(const Capabilities& device, support::Quantity quantity);

@@ -79,27 +79,66 @@ BuiltProgram from_source(const Device& device, std::string_view source,
   return {program, registers_in(log)};
 }
 
+std::string unique_number() {
+  return std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+}
+
 // The driver says nothing of a build that it finds in its own cache. One more constant, which no
 // earlier build had, makes it compile again.
 RegisterUse registers_of(const Device& device, std::string_view source,
                          const std::string& options) {
-  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  const std::string unique =
-      "\n__constant ulong __cuport_built_at = " + std::to_string(now) + ";\n";
+  const std::string unique = "\n__constant ulong __cuport_built_at = " + unique_number() + ";\n";
   return from_source(device, std::string(source) + unique, options).registers;
 }
 
-void flush_everywhere(const Device& device, const std::string& options, CachedProgram& entry,
-                      BuiltProgram& built) {
-  std::string ptx = with_flushing_arithmetic(entry.binary);
-  if (ptx == entry.binary) return;
+constexpr std::string_view kLimitOption = "-cl-nv-maxrregcount=";
+
+// A build from PTX ignores the option.
+std::string with_limit_of(const std::string& options, std::string ptx) {
+  const std::size_t at = options.find(kLimitOption);
+  if (at == options.npos || ptx.find(".maxnreg") != ptx.npos) return ptx;
+  return with_register_limit(std::move(ptx), std::stoul(options.substr(at + kLimitOption.size())));
+}
+
+// Builds it again from changed PTX, for what no option achieves.
+void change_ptx(const Device& device, const std::string& options, bool adds_flushes,
+                const NumberParameters& numbers, CachedProgram& entry, BuiltProgram& built) {
+  std::string ptx = adds_flushes ? with_flushing_arithmetic(entry.binary) : entry.binary;
   // Registers are given out 8 at a time, so as many blocks stay resident as were counted on.
-  entry.binary = with_register_limit(
-      std::move(ptx),
-      built.registers.count ? std::clamp((built.registers.count + 7) & ~7, 24, 255) : 255);
+  if (ptx != entry.binary)
+    ptx = with_register_limit(
+        std::move(ptx),
+        built.registers.count ? std::clamp((built.registers.count + 7) & ~7, 24, 255) : 255);
+  ptx = with_pointers_as_numbers(std::move(ptx), numbers.entry, numbers.positions);
+  if (ptx == entry.binary) return;
+  entry.binary = with_limit_of(options, std::move(ptx));
   built.program = from_binary(device, entry.binary, options);
   if (!built.program)
-    throw Error(cudaErrorNoKernelImageForDevice, "the driver refused the kernel's PTX with -ftz");
+    throw Error(cudaErrorNoKernelImageForDevice, "the driver refused the kernel's changed PTX");
+}
+
+// Assembles only the changed PTX. No program if that fails, as it does if the source has a comment
+// in its assembly, and then the usual way tells whether the source is at fault.
+BuiltProgram with_numbers_at_once(const Device& device, std::string_view source,
+                                  const std::string& options, const NumberParameters& numbers,
+                                  std::string& ptx) {
+  // The driver looks such a kernel up in what it has assembled.
+  if (source.find("reqd_work_group_size") != source.npos) return {};
+  try {
+    ptx = without_hiding(
+        binary_of(from_source(device, hidden_from_assembler(source), options).program.get()));
+  } catch (const Error&) {
+    return {};
+  }
+  if (ptx.empty()) return {};
+  ptx = with_limit_of(options,
+                      with_pointers_as_numbers(std::move(ptx), numbers.entry, numbers.positions));
+  // The driver says nothing of registers if its own cache has the text.
+  ptx.insert(ptx.find("\n.version") + 1, "// " + unique_number() + '\n');
+  const ClProgram program = from_binary(device, ptx, options);
+  if (!program) return {};
+  const RegisterUse registers = registers_in(build_log(program.get(), device.capabilities().id));
+  return {registers.count ? program : ClProgram(), registers};
 }
 
 // The greatest of the numbers that stand before each `unit`.
@@ -134,7 +173,7 @@ ClProgram rebuilt_for_sm_90a(cl_context context, cl_device_id device, cl_program
 }
 
 BuiltProgram build_program(const Device& device, std::string_view source,
-                           const std::string& options) {
+                           const std::string& options, const NumberParameters& numbers) {
   const Unlocked unlocked(Unlocked::For::Build);
   const Capabilities& capabilities = device.capabilities();
   const std::string whole = whole_options(capabilities, options);
@@ -143,23 +182,32 @@ BuiltProgram build_program(const Device& device, std::string_view source,
   const BinaryCache cache(settings().cache_folder);
   const bool adds_flushes =
       capabilities.quirks.flushes_in_part && whole.find("-cl-denorms-are-zero") != whole.npos;
-  const std::string key = cache_key(capabilities, source, adds_flushes ? whole + " .ftz" : whole);
+  std::string changes = adds_flushes ? " .ftz" : "";
+  for (const std::uint32_t position : numbers.positions) changes += " #" + std::to_string(position);
+  const std::string key = cache_key(capabilities, source, whole + changes);
   if (const std::optional<CachedProgram> cached = cache.load(key)) {
     // NVIDIA's binary is PTX, which may not hold the limit. The driver's own cache serves then.
-    if (whole.find("-cl-nv-maxrregcount") != std::string::npos &&
+    if (numbers.positions.empty() && whole.find(kLimitOption) != std::string::npos &&
         cached->binary.find(".maxnreg") == std::string::npos)
       return {from_source(device, source, whole).program, cached->registers};
     if (const ClProgram program = from_binary(device, cached->binary, whole))
       return {program, cached->registers, true};
   }
 
+  if (std::string ptx; !numbers.positions.empty() && !adds_flushes) {
+    const BuiltProgram built = with_numbers_at_once(device, source, whole, numbers, ptx);
+    if (built.program) {
+      cache.store(key, {ptx, built.registers});
+      return built;
+    }
+  }
   BuiltProgram built = from_source(device, source, whole);
   if (options.find(kSm90aOption) != options.npos)
     built = {rebuilt_for_sm_90a(device.context(), capabilities.id, built.program.get())};
   else if (capabilities.quirks.register_options && built.registers.count == 0)
     built.registers = registers_of(device, source, whole);
   CachedProgram entry{binary_of(built.program.get()), built.registers};
-  if (adds_flushes) flush_everywhere(device, whole, entry, built);
+  if (!changes.empty()) change_ptx(device, whole, adds_flushes, numbers, entry, built);
   if (!entry.binary.empty()) cache.store(key, entry);
   return built;
 }

@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cuport::runtime {
 
@@ -13,6 +14,13 @@ struct BuiltProgram {
   ClProgram program;
   RegisterUse registers; // Of its hungriest kernel.
   bool from_cache = false;
+};
+
+// Pointer parameters of a kernel that are to take their arguments as numbers. Only NVIDIA's driver
+// allows it.
+struct NumberParameters {
+  std::string entry;
+  std::vector<std::uint32_t> positions;
 };
 
 // All that a build depends on.
@@ -29,6 +37,6 @@ ClProgram rebuilt_for_sm_90a(cl_context context, cl_device_id device, cl_program
 // Adds -w and the vendor's macro to the options. Gives the lock up, so hold a ResourceLock.
 // Throws cudaErrorNoKernelImageForDevice with the build log.
 BuiltProgram build_program(const Device& device, std::string_view source,
-                           const std::string& options);
+                           const std::string& options, const NumberParameters& numbers = {});
 
 } // namespace cuport::runtime

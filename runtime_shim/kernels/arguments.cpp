@@ -33,7 +33,7 @@ void* base_address(Device& device) {
 
 bool checks_pointers(const Device& device) {
   return device.capabilities().quirks.checks_pointer_arguments &&
-         device.addressing() != Addressing::Buffers;
+         !device.address_probe().takes_numbers && device.addressing() != Addressing::Buffers;
 }
 
 } // namespace
@@ -231,7 +231,6 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
   for (std::size_t index = 0; index < resolved_.size(); ++index) {
     const Parameter& parameter = form_->parameters[index];
     cl_int status = CL_SUCCESS;
-    const bool is_number = std::ranges::count(built.variant.unchecked, index) != 0;
     switch (parameter.kind) {
     case ParameterKind::Value:
       status = clSetKernelArg(kernel, position, parameter.size, resolved_[index].value);
@@ -239,7 +238,8 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     case ParameterKind::Pointer:
     case ParameterKind::Variable:
     case ParameterKind::ConstantVariable:
-      if (!is_number)
+      if (!is_number(queue_.device(), parameter) &&
+          std::ranges::count(built.variant.unchecked, index) == 0)
         status = pass_pointer(kernel, position, index);
       else if (std::ranges::count(built.variant.rebased, index) != 0)
         status = clSetKernelArgSVMPointer(kernel, position, base_address(queue_.device()));

@@ -7,8 +7,6 @@
 #include "runtime_shim/queue/enqueue.h"
 #include "support/encoding.h"
 
-#include <bit>
-
 namespace cuport::runtime {
 
 // A variant with its form as a position among the kernel's.
@@ -49,7 +47,7 @@ bool KnownVariant::is_worth_building() const {
 }
 
 Trial& KnownVariant::trial_for(std::size_t blocks) {
-  const auto grid_class = static_cast<std::uint32_t>(std::bit_width(blocks) / 2);
+  const std::uint32_t grid_class = Trial::class_of(blocks);
   const auto found = std::ranges::find(trials, grid_class, &Trial::grid_class);
   return found != trials.end() ? *found : trials.emplace_back(Trial{.grid_class = grid_class});
 }

@@ -73,6 +73,17 @@ bool distrusts_matrix_units(Device& device, const module::Form& form) {
          !matrix_units_agree(device);
 }
 
+NumberParameters number_parameters(const Device& device, const module::Kernel& kernel,
+                                   const Variant& variant) {
+  NumberParameters numbers{kernel.entry};
+  std::uint32_t position = 0;
+  for (const module::Parameter& parameter : variant.form->parameters) {
+    if (is_number(device, parameter)) numbers.positions.push_back(position);
+    if (parameter.kind != ParameterKind::DynamicShared || !variant.static_dynamic_bytes) ++position;
+  }
+  return numbers;
+}
+
 bool has_matrix_units(const Capabilities& device, const module::Form& form, bool fills_waves) {
   if (form.target == module::Target::Nvidia)
     return device.nvidia_architecture >= form.matrix_architecture;
@@ -211,7 +222,8 @@ void LoadedKernel::compile(BuiltVariant& built) {
     std::string options = options_of(chosen, kernel(), settings, capabilities);
     if (uses_sub_groups) options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
     if (distrusts_matrix_units(device_, *chosen.form)) options += " -DCUPORT_NO_MATRIX_UNITS";
-    return build_program(device_, source_of(chosen, kernel(), settings, capabilities), options);
+    return build_program(device_, source_of(chosen, kernel(), settings, capabilities), options,
+                         number_parameters(device_, kernel(), chosen));
   };
   BuiltProgram program = build_as(variant);
   if (program.registers.count > registers_within_bounds(kernel())) {

@@ -39,6 +39,13 @@ inline std::size_t passed_bytes(const module::Parameter& parameter) {
   return parameter.kind == module::ParameterKind::Value ? parameter.size : 0;
 }
 
+// Whether it is a pointer that every variant takes as a number.
+inline bool is_number(const Device& device, const module::Parameter& parameter) {
+  return device.address_probe().takes_numbers &&
+         (parameter.kind == module::ParameterKind::Pointer ||
+          parameter.kind == module::ParameterKind::Variable);
+}
+
 class LoadedKernel {
 public:
   // Throws cudaErrorNoKernelImageForDevice if it was not translated.
@@ -68,7 +75,10 @@ public:
   // leaves forms(). Gives the lock up.
   BuiltVariant& build(const Variant& variant);
   std::size_t specialized_count() const;
-  void release_builds() { variants_.clear(); }
+  void release_builds() {
+    variants_.clear();
+    settled = {};
+  }
 
   History& history(); // The first call reads it, and it is saved at a reset or at exit.
   void save_history();
@@ -84,6 +94,14 @@ public:
   // What an occupancy query has counted on, or 0. Blocks may wait for all that it promised.
   unsigned promised_registers = 0;
   std::map<const module::Form*, Specializer> specializers;
+  // What the last launch ran with the specialiser's answer, if no trial was left open.
+  struct SettledChoice {
+    const BuiltVariant* plain = nullptr;
+    BuiltVariant* chosen = nullptr;
+    std::uint32_t grid_class = 0;
+    std::size_t dynamic_shared = 0;
+  };
+  SettledChoice settled;
   // Its end also tells a thread that has yet to start that the kernel is gone.
   std::shared_ptr<bool> is_building_in_background = std::make_shared<bool>();
 

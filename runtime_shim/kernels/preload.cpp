@@ -5,6 +5,7 @@
 #include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
 #include "runtime_shim/kernels/variables.h"
+#include "runtime_shim/memory/copy_kernel.h"
 #include "runtime_shim/queue/build_pauses.h"
 #include "support/progress.h"
 
@@ -38,6 +39,7 @@ void build_known_variants(LoadedKernel& kernel) {
   std::vector<Variant> wanted; // A launch may change the history during a build.
   for (const KnownVariant& known : kernel.history().variants())
     if (known.is_worth_building() && std::ranges::count(kernel.forms(), known.variant.form) != 0 &&
+        (known.variant.unchecked.empty() || !kernel.device().address_probe().takes_numbers) &&
         (settings().specialize || known.variant.specialization == Specialization()))
       wanted.push_back(known.variant);
   for (const Variant& variant : wanted) kernel.build(variant);
@@ -60,26 +62,36 @@ bool was_missed(Device& device, const void* stub) {
   }
 }
 
+// The launch that needs the build reports it.
+template <class Build> void tracing_failure(const Build& build) {
+  try {
+    build();
+  } catch (const std::exception& error) {
+    trace(error.what());
+  }
+}
+
 // Threads share it under the lock.
 struct Backlog {
   void work() {
     const Lock lock;
+    if (std::exchange(wants_copy_kernel, false))
+      tracing_failure([&] { prepare_copy_kernel(device); });
     while (next < stubs.size() && Clock::now() < deadline) {
       progress.show("cuport: building kernel " + std::to_string(next + 1) + " of " +
                     std::to_string(stubs.size()));
-      try {
+      tracing_failure([&] {
         LoadedKernel& kernel = load_kernel(device, stubs[next++]);
         build_likely_variant(kernel);
         build_known_variants(kernel);
         make_variables(kernel);
-      } catch (const std::exception& error) {
-        trace(error.what());
-      }
+      });
     }
   }
 
   Device& device;
   std::vector<const void*> stubs;
+  bool wants_copy_kernel = device.addressing() == Addressing::BufferAddresses;
   std::size_t next = 0;
   Clock::time_point deadline = Clock::now() + kLongestStart;
   support::Progress progress{isatty(STDERR_FILENO) != 0};
@@ -106,7 +118,7 @@ void preload_kernels(Device& device) {
     const Unlocked unlocked(Unlocked::For::Build);
     std::vector<std::jthread> helpers;
     const std::size_t threads =
-        std::min<std::size_t>(std::thread::hardware_concurrency(), backlog.stubs.size());
+        std::min<std::size_t>(std::thread::hardware_concurrency(), backlog.stubs.size() + 1);
     while (helpers.size() + 1 < threads) helpers.emplace_back(&Backlog::work, &backlog);
     backlog.work();
   } catch (const std::exception& error) {

@@ -46,6 +46,7 @@ void describe_execution(const Capabilities& device, cudaDeviceProp& p) {
       resident_threads_and_blocks(device);
   p.regsPerBlock = p.regsPerMultiprocessor = kRegisters;
   p.cooperativeLaunch = p.concurrentKernels = p.deviceOverlap = p.asyncEngineCount = 1;
+  p.streamPrioritiesSupported = greatest_priority(device) != 0;
   p.singleToDoublePrecisionPerfRatio = device.doubles ? 2 : 0;
 }
 
@@ -58,10 +59,7 @@ void describe_memory(const Capabilities& device, cudaDeviceProp& p) {
   p.reservedSharedMemPerBlock = device.nvidia_architecture >= 80 ? 1024 : 0;
   p.sharedMemPerMultiprocessor = p.sharedMemPerBlockOptin + p.reservedSharedMemPerBlock;
   p.ECCEnabled = device.error_correction;
-  p.l2CacheSize = clamped(l2_bytes_of(device));
-  // The calls that these limit are hints, and change nothing.
-  p.persistingL2CacheMaxSize = p.l2CacheSize;
-  p.accessPolicyMaxWindowSize = INT_MAX;
+  p.accessPolicyMaxWindowSize = INT_MAX; // The calls that it limits are hints, and change nothing.
   p.globalL1CacheSupported = p.localL1CacheSupported = device.cache_bytes != 0;
   p.integrated = device.unified_memory;
   p.unifiedAddressing = p.canMapHostMemory = p.hostRegisterSupported = p.managedMemory = 1;
@@ -125,16 +123,18 @@ cudaDeviceProp properties_of(const Capabilities& device) {
   return p;
 }
 
-void add_memory_speed(const Capabilities& device, cudaDeviceProp& p) {
-  const MemorySpeed speed = memory_speed_of(device);
-  p.memoryClockRate = clamped(std::uint64_t{speed.megahertz} * 1000);
-  p.memoryBusWidth = clamped(speed.bus_bits);
+void add_memory_system(const Capabilities& device, cudaDeviceProp& p) {
+  const MemorySystem memory = memory_system_of(device);
+  p.memoryClockRate = clamped(std::uint64_t{memory.megahertz} * 1000);
+  p.memoryBusWidth = clamped(memory.bus_bits);
+  p.l2CacheSize = p.persistingL2CacheMaxSize = clamped(memory.l2_bytes);
 }
 
 int attribute_of(const Capabilities& device, int attribute) {
   cudaDeviceProp p = properties_of(device);
-  if (attribute == cudaDevAttrMemoryClockRate || attribute == cudaDevAttrGlobalMemoryBusWidth)
-    add_memory_speed(device, p);
+  if (attribute == cudaDevAttrMemoryClockRate || attribute == cudaDevAttrGlobalMemoryBusWidth ||
+      attribute == cudaDevAttrL2CacheSize || attribute == cudaDevAttrMaxPersistingL2CacheSize)
+    add_memory_system(device, p);
   switch (attribute) {
 #define ATTRIBUTE(name, field)                                                                     \
   case cudaDevAttr##name: return clamped(p.field);

@@ -6,8 +6,8 @@
 namespace cuport::runtime {
 
 cudaDeviceProp properties_of(const Capabilities& device);
-// The two fields that it leaves out, since the first question may have to start a library.
-void add_memory_speed(const Capabilities& device, cudaDeviceProp& properties);
+// The fields that it leaves out, since the first question may have to start a library.
+void add_memory_system(const Capabilities& device, cudaDeviceProp& properties);
 
 // Throws cudaErrorInvalidValue for a number that is no cudaDeviceAttr.
 int attribute_of(const Capabilities& device, int attribute);

@@ -73,6 +73,27 @@ void Specializer::observe(const module::Form& form, std::span<const ArgumentFact
   });
   for (std::size_t index = 0; index < integers_.size(); ++index)
     if (integers_[index] != arguments[index].bits) integers_[index].reset();
+  pointers_.clear();
+  for (std::uint32_t index = 0; index < arguments.size(); ++index)
+    if (is_pointer(form.parameters[index])) pointers_.emplace_back(index, arguments[index]);
+}
+
+bool Specializer::would_repeat(std::span<const ArgumentFacts> arguments, const Shape& grid,
+                               const Shape& block) const {
+  if (threads_ < kHotThreads || grid_.value_or(grid) != grid || block_.value_or(block) != block)
+    return false;
+  for (std::size_t index = 0; index < integers_.size(); ++index)
+    if (integers_[index].value_or(arguments[index].bits) != arguments[index].bits) return false;
+  const auto is_aligned = [&](std::uint32_t index) {
+    return arguments[index].bits % module::kVectorAlignment == 0;
+  };
+  const auto lies_as_before = [&](const auto& pointer) {
+    const auto& [index, before] = pointer;
+    return arguments[index].allocation == before.allocation &&
+           (arguments[index].bits == 0) == (before.bits == 0);
+  };
+  return std::ranges::all_of(aligned_, is_aligned) &&
+         std::ranges::all_of(pointers_, lies_as_before);
 }
 
 Specialization Specializer::choose(const module::Kernel& kernel, const module::Form& form,

@@ -26,6 +26,9 @@ public:
   Specialization choose(const module::Kernel& kernel, const module::Form& form,
                         std::span<const ArgumentFacts> arguments, const Shape& grid,
                         const Shape& block, std::size_t hot_threads = kHotThreads);
+  // Whether choose() would give its last answer again, and learn nothing.
+  bool would_repeat(std::span<const ArgumentFacts> arguments, const Shape& grid,
+                    const Shape& block) const;
 
 private:
   void observe(const module::Form& form, std::span<const ArgumentFacts> arguments,
@@ -36,6 +39,8 @@ private:
   std::optional<Shape> grid_, block_;
   std::vector<std::optional<std::uint64_t>> integers_;
   std::vector<std::uint32_t> aligned_; // The pointers that have always been.
+  // The last launch's pointers, by their places among the parameters.
+  std::vector<std::pair<std::uint32_t, ArgumentFacts>> pointers_;
 };
 
 } // namespace cuport::runtime

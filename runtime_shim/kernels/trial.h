@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -35,6 +36,7 @@ struct Trial {
   }
 
   // What is faster on a small grid may be slower on a large one, so each class has its own trial.
+  static std::uint32_t class_of(std::size_t blocks) { return std::bit_width(blocks) / 2; }
   std::uint32_t grid_class = 0;
   std::array<std::vector<std::uint64_t>, 2> times; // By side, in picoseconds for each block.
   std::array<std::size_t, 2> under_way{};

@@ -63,11 +63,7 @@ void move_box(Queue& queue, const Strided& to, const Strided& from, const void* 
   ClKernel& kernel = device.state<CopyKernel>().kernel;
   if (!kernel) {
     const BuildPause pause(queue);
-    const ResourceLock lock(&kernel);
-    if (!kernel)
-      kernel = make_kernel(
-          build_program(device, kSource, "-DPIECES=" + std::to_string(kPiecesPerItem)).program,
-          "move_box");
+    prepare_copy_kernel(device);
     queue.follow_default_rules();
   }
   if (device.capabilities().is_cpu) drain_at_exit();
@@ -88,6 +84,18 @@ void move_box(Queue& queue, const Strided& to, const Strided& from, const void* 
 }
 
 } // namespace
+
+void prepare_copy_kernel(Device& device) {
+  ClKernel& kernel = device.state<CopyKernel>().kernel;
+  const ResourceLock lock(&kernel);
+  if (kernel) return;
+  const std::string options = "-DPIECES=" + std::to_string(kPiecesPerItem);
+  kernel = make_kernel(build_program(device, kSource, options).program, "move_box");
+}
+
+bool has_copy_kernel(Device& device) {
+  return static_cast<bool>(device.state<CopyKernel>().kernel);
+}
 
 void copy_by_kernel(Queue& queue, const Strided& to, const Strided& from, const cudaExtent& box) {
   move_box(queue, to, from, nullptr, 0, box);

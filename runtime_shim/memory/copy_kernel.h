@@ -9,6 +9,10 @@
 
 namespace cuport::runtime {
 
+// Builds the kernel ahead of its first use. Gives the lock up.
+void prepare_copy_kernel(Device& device);
+bool has_copy_kernel(Device& device);
+
 // Addresses are the device's. Call these within a Submission.
 void copy_by_kernel(Queue& queue, const Strided& to, const Strided& from, const cudaExtent& box);
 void fill_by_kernel(Queue& queue, const Strided& to, FillPattern value, const cudaExtent& box);

@@ -3,6 +3,7 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/paged_memory.h"
 #include "runtime_shim/memory/free_ranges.h"
+#include "runtime_shim/opencl/unobserved.h"
 #include "runtime_shim/queue/buffer_address.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "support/never_destroyed.h"
@@ -110,7 +111,27 @@ private:
   BufferRef svm_buffer_;
 };
 
+struct KeptStorage {
+  std::multimap<std::size_t, Storage> by_size;
+};
+
+// It is cleared, as new memory is in practice.
+std::optional<Storage> take_kept(Device& device, std::size_t bytes) {
+  auto kept = device.state<KeptStorage>().by_size.extract(aligned(bytes));
+  if (!kept) return std::nullopt;
+  const Unobserved unobserved;
+  const Storage& storage = kept.mapped();
+  check(enqueue_fill(device.service_queue(), storage.buffer, storage.offset, kept.key(),
+                     FillPattern::of(0, 1)),
+        "clear device memory");
+  check_execution(device, clFinish(device.service_queue()));
+  return storage;
+}
+
 Storage allocate_alone(Device& device, StorageKind kind, std::size_t bytes) {
+  if (kind == StorageKind::Device)
+    if (std::optional<Storage> kept = take_kept(device, bytes)) return *std::move(kept);
+  release_kept_storage(device);
   const bool at_start = kind == StorageKind::WholeBuffer ||
                         (kind == StorageKind::Device && device.addressing() == Addressing::Buffers);
   const std::size_t margin = device.capabilities().is_cpu && !at_start ? kCpuMargin : 0;
@@ -194,15 +215,19 @@ bool exceeds_buffers(const Device& device, std::size_t bytes) {
          bytes > capabilities.max_allocation_bytes - 2 * kCpuMargin - kAllocationAlignment;
 }
 
-std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host) {
-  const ClMemory buffer(clCreateBuffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
-                                       bytes, host, nullptr));
-  if (!buffer) return nullptr;
-  // Making the buffer pins its pages. Mapping it would also take as much of the card's memory, so
-  // that is done only to make sure of a small one, which the driver may treat apart.
-  if (bytes <= kLargestPiece) return map_buffer(device, buffer, bytes);
-  return {host, [buffer](void*) {}};
+void keep_for_reuse(Device& device, Storage storage, std::size_t bytes) {
+  // A card clears about this share of its memory in the time that its driver takes to allocate.
+  constexpr std::size_t kShareOfDevice = 256, kMostKept = 16;
+  auto& kept = device.state<KeptStorage>().by_size;
+  std::size_t total = aligned(bytes);
+  for (const auto& [size, other] : kept) total += size;
+  if (device.addressing() == Addressing::BufferAddresses && bytes > kLargestPiece &&
+      storage.buffer && storage.owner.use_count() == 1 && kept.size() < kMostKept &&
+      !is_far(device, total) && total <= device.capabilities().global_bytes / kShareOfDevice)
+    kept.emplace(aligned(bytes), std::move(storage));
 }
+
+void release_kept_storage(Device& device) { device.state<KeptStorage>().by_size.clear(); }
 
 void release_spare_slabs(Device& device) {
   for (auto& [kind, slabs] : device.state<Slabs>().by_kind) {

@@ -37,14 +37,16 @@ Storage allocate_storage(Device& device, StorageKind kind, std::size_t bytes);
 
 bool exceeds_buffers(const Device& device, std::size_t bytes); // And so must be Oversized.
 
-// Pins the memory at `host` while the result lives. Null if the driver cannot.
-std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host);
-
 // From 2 GiB into a buffer on, NVIDIA's driver fills and copies at the wrong place, with no error.
 // Only its plain reads and writes get such an offset right.
 inline bool is_far(const Device& device, std::size_t offset) {
   return device.addressing() == Addressing::BufferAddresses && offset > INT32_MAX;
 }
+
+// Making a buffer and reading its address takes longer than clearing one, so a few freed ones are
+// kept for requests of the same size. Any other request for a buffer releases them.
+void keep_for_reuse(Device& device, Storage storage, std::size_t bytes);
+void release_kept_storage(Device& device);
 
 void release_spare_slabs(Device& device);
 

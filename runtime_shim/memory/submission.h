@@ -23,6 +23,9 @@ public:
   void may_poll();
 
   void skip_flush() { needs_flush_ = false; }
+  void has_only_kernels() {
+    needs_flush_ = !queue_.device().capabilities().quirks.starts_unflushed;
+  }
 
 private:
   void lock_migration();

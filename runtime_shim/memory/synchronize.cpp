@@ -58,6 +58,7 @@ AllocationPointer allocate_making_room(Device& device, std::size_t size) {
   synchronize(device);
   for (const QueuePointer& queue : queues_of(device))
     if (!queue->may_be_busy()) queue->spare_storage.reset();
+  for (const AllocationPointer& each : migrating_allocations(device)) each->shadow.reset();
   trim_pools(device, false);
   release_spare_slabs(device);
   // Other threads' kernels may have listed what has just been freed.
@@ -77,6 +78,8 @@ void free_allocation(AllocationPointer allocation) {
   }
   if (allocation->pool) allocation->pool->release(*allocation);
   forget(*allocation);
+  if (allocation.use_count() == 1 && allocation->kind == MemoryKind::Device && !allocation->pool)
+    keep_for_reuse(owner, std::move(allocation->storage), allocation->size);
   allocation.reset();
   release_spare_slabs(owner);
 }

@@ -36,7 +36,7 @@
   X(clSVMAlloc, 4) X(clSVMFree, 2) X(clSetEventCallback, 4) X(clSetKernelArg, 4)                   \
   X(clSetKernelArgSVMPointer, 3) X(clSetKernelExecInfo, 4) X(clSetUserEventStatus, 2)              \
   X(clWaitForEvents, 2) X(clGetKernelSubGroupInfo, 8) X(clEnqueueSVMMemcpy, 8)                     \
-  X(clEnqueueSVMMemFill, 8)
+  X(clEnqueueSVMMemFill, 8) X(clCreateCommandQueueWithProperties, 4)
 // clang-format on
 
 #define CUPORT_PRAGMA(text) _Pragma(#text)

@@ -3,6 +3,7 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/stamp.h"
 
 #include <array>
 
@@ -26,7 +27,10 @@ bool addresses_hold(const Device& device, const AddressProbe& probe, cl_kernel a
   if (address_of(device, probe, other.get()) == address) return false;
   if (address_of(device, probe, buffer.get()) != address) return false;
 
-  check(clSetKernelArgSVMPointer(add, 0, address + 2 * sizeof(cl_ulong)), "pass an address");
+  if (probe.takes_numbers)
+    set_argument(add, 0, address + 2 * sizeof(cl_ulong));
+  else
+    check(clSetKernelArgSVMPointer(add, 0, address + 2 * sizeof(cl_ulong)), "pass an address");
   set_argument(add, 1, address + 3 * sizeof(cl_ulong));
   for (const cl_ulong term : {5, 9}) {
     words = {0, 0, term, 100};
@@ -38,19 +42,33 @@ bool addresses_hold(const Device& device, const AddressProbe& probe, cl_kernel a
   return true;
 }
 
+AddressProbe try_probe(const Device& device, bool takes_numbers) {
+  const std::string what = takes_numbers ? "addresses as numbers" : "buffer addresses";
+  try {
+    const ClProgram program =
+        build_program(device, std::string(kSource).append(kClockKernel), "",
+                      takes_numbers ? NumberParameters{"add_through", {0}} : NumberParameters())
+            .program;
+    AddressProbe probe{make_kernel(program, "tell_address"), make_buffer(device, sizeof(cl_ulong)),
+                       takes_numbers};
+    set_argument(probe.kernel.get(), 0, probe.answer.get());
+    if (addresses_hold(device, probe, make_kernel(program, "add_through").get())) {
+      prepare_clock_kernel(device, program);
+      return probe;
+    }
+    trace(what + " failed their self-check");
+  } catch (const Error& error) {
+    trace(what + " failed their self-check: " + error.what());
+  }
+  return {};
+}
+
 } // namespace
 
 AddressProbe checked_address_probe(const Device& device) {
-  try {
-    const ClProgram program = build_program(device, kSource, "").program;
-    AddressProbe probe{make_kernel(program, "tell_address"), make_buffer(device, sizeof(cl_ulong))};
-    set_argument(probe.kernel.get(), 0, probe.answer.get());
-    if (addresses_hold(device, probe, make_kernel(program, "add_through").get())) return probe;
-    trace("buffer addresses failed their self-check");
-  } catch (const Error& error) {
-    trace(std::string("buffer addresses failed their self-check: ") + error.what());
-  }
-  return {};
+  if (device.capabilities().quirks.vendor == Vendor::Nvidia)
+    if (AddressProbe probe = try_probe(device, true); probe.kernel) return probe;
+  return try_probe(device, false);
 }
 
 std::byte* address_of(const Device& device, const AddressProbe& probe, cl_mem buffer) {

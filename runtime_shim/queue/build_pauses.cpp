@@ -17,10 +17,11 @@ BuildPause::BuildPause(Queue& queue) : queue_(queue) {
   require_compiler();
   if (depth == 0 && observer) observer->begin_build();
   if (depth == 0 && queue.device().state<BuildPauses>().is_watching_) {
-    pause_.drained = {queue.timed_mark()};
+    pause_.drained = {Moment::timed(queue)};
+    if (!queue.profiles()) queue.side_queue(); // Making it takes time.
     for (const QueuePointer& other : busy_queues(queue.device()))
       if (other.get() != &queue && other->may_be_busy())
-        pause_.drained.push_back(other->timed_mark());
+        pause_.drained.push_back(Moment::timed(*other));
   }
   ++depth;
 }
@@ -31,10 +32,7 @@ BuildPause::~BuildPause() {
   try {
     for (const QueuePointer& other : queues_of(queue_.device()))
       if (other->last_work() > work_before_) pause_.only_queue = queue_.number();
-    if (pause_.resumed)
-      pause_.moment = CL_PROFILING_COMMAND_START;
-    else
-      pause_.resumed = queue_.timed_mark();
+    if (!pause_.resumed) pause_.resumed = Moment::timed(queue_);
     auto& pauses = queue_.device().state<BuildPauses>();
     pauses.pending_.push_back(std::move(pause_));
     pauses.measure_ended();
@@ -43,11 +41,22 @@ BuildPause::~BuildPause() {
   }
 }
 
+void BuildPause::last_until(ClEvent first_command) {
+  if (!first_command || pause_.drained.empty()) return;
+  if (queue_.profiles() || !has_clock_kernel(queue_.device())) {
+    pause_.resumed = Moment(std::move(first_command), CL_PROFILING_COMMAND_START);
+  } else if (ClEvent now; enqueue_marker(queue_.side_queue(), now.receive()) == CL_SUCCESS) {
+    clFlush(queue_.side_queue());
+    pause_.resumed = Moment(std::move(now));
+  }
+}
+
 void BuildPauses::measure_ended() {
   std::erase_if(pending_, [this](const Pending& pause) {
-    if (!has_ended(pause.resumed) || !std::ranges::all_of(pause.drained, has_ended)) return false;
-    Span span{0, time_of(pause.resumed, pause.moment), pause.only_queue};
-    for (const ClEvent& marker : pause.drained) span.from = std::max(span.from, time_of(marker));
+    if (!pause.resumed.has_ended() || !std::ranges::all_of(pause.drained, &Moment::has_ended))
+      return false;
+    Span span{0, pause.resumed.time(), pause.only_queue};
+    for (const Moment& moment : pause.drained) span.from = std::max(span.from, moment.time());
     if (span.from != 0 && span.from < span.to) spans_.push_back(span);
     return true;
   });

@@ -6,7 +6,7 @@
 // work meanwhile, the span is left out in the builder's stream alone, and only if that got none.
 #pragma once
 
-#include "runtime_shim/queue/queue.h"
+#include "runtime_shim/queue/moment.h"
 
 namespace cuport::runtime {
 
@@ -22,9 +22,8 @@ private:
   friend class BuildPause;
 
   struct Pending {
-    std::vector<ClEvent> drained;
-    ClEvent resumed;
-    cl_profiling_info moment = CL_PROFILING_COMMAND_END;
+    std::vector<Moment> drained;
+    Moment resumed;
     std::uint64_t only_queue = 0; // Its number, or 0 for all.
   };
   struct Span {
@@ -47,8 +46,9 @@ public:
   BuildPause& operator=(const BuildPause&) = delete;
   ~BuildPause();
 
-  // The pause then lasts until that starts: some drivers only finish building then.
-  void last_until(ClEvent first_command) { pause_.resumed = std::move(first_command); }
+  // The pause then lasts until that starts: some drivers only finish building then. A command on
+  // a plain queue has no time, so there it ends now.
+  void last_until(ClEvent first_command);
 
 private:
   Queue& queue_;

@@ -164,6 +164,17 @@ std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, s
           }};
 }
 
+std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host) {
+  const ClMemory buffer(clCreateBuffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                       bytes, host, nullptr));
+  if (!buffer) return nullptr;
+  // Making the buffer pins its pages. Mapping it would also take as much of the card's memory, so
+  // that is done only to make sure of a small one, which the driver may treat apart.
+  constexpr std::size_t kLargestMapped = 1 << 20;
+  if (bytes <= kLargestMapped) return map_buffer(device, buffer, bytes);
+  return {host, [buffer](void*) {}};
+}
+
 void run_group_now(const Device& device, cl_kernel kernel, std::size_t items) {
   check(enqueue_kernel(device.service_queue(), kernel, {&items, 1}, &items), "launch a kernel");
   check(clFinish(device.service_queue()), "run a kernel");

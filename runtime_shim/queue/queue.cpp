@@ -4,7 +4,6 @@
 #include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "runtime_shim/queue/late_flush.h"
-#include "runtime_shim/queue/stamp.h"
 
 #include <map>
 #include <thread>
@@ -20,7 +19,7 @@ struct DeviceQueues {
   QueueSet busy, unsettled, ahead_of_legacy;
   std::vector<QueuePointer> destroyed;
   std::size_t calls_before_retiring = 0;
-  bool profile = false;
+  bool expects_timed_events = false, profile = false;
   QueuePointer legacy;
   std::map<std::thread::id, QueuePointer> per_thread;
 };
@@ -41,14 +40,29 @@ void enqueue_wait(cl_command_queue queue, const ClEvent& event) {
   check(clEnqueueBarrierWithWaitList(queue, 1, &raw, nullptr), "make one stream wait for another");
 }
 
+// A kernel needs room on the device, so it would read the clock late where streams overlap. One
+// stream and the legacy stream rarely do.
+void profile_if_needed(Device& device) {
+  DeviceQueues& queues = device.state<DeviceQueues>();
+  const bool kernels_serve =
+      has_clock_kernel(device) && queues.all.size() <= (queues.legacy ? 2 : 1);
+  if (!queues.expects_timed_events || kernels_serve || std::exchange(queues.profile, true)) return;
+  for (const QueuePointer& queue : queues_of(device)) queue->start_profiling();
+}
+
+QueuePointer make_queue(Device& device, unsigned flags, int priority) {
+  const auto queue = std::make_shared<Queue>(device, flags, priority);
+  return device.state<DeviceQueues>().all[queue->number()] = queue;
+}
+
 constinit std::uint64_t queues_made = 0, all_work = 0;
 
 } // namespace
 
-Queue::Queue(Device& device, unsigned flags)
-    : device_(device), flags_(flags), number_(++queues_made) {
+Queue::Queue(Device& device, unsigned flags, int priority)
+    : device_(device), flags_(flags), priority_(priority), number_(++queues_made) {
   const bool profiles = observer || device.state<DeviceQueues>().profile;
-  handle_ = ((profiles ? profiled_ : plain_) = device.make_queue(profiles)).get();
+  handle_ = ((profiles ? profiled_ : plain_) = device.make_queue(profiles, priority)).get();
 }
 
 void Queue::enlist() {
@@ -139,10 +153,28 @@ ClEvent Queue::as_tail(ClEvent marker) {
   return marker;
 }
 
+ClockReading Queue::read_clock() {
+  if (profiles() || !has_clock_kernel(device_)) return nullptr;
+  for (const auto& [number, other] : device_.state<DeviceQueues>().busy)
+    if (other.get() != this && ((flags_ | other->flags_) & cudaStreamNonBlocking) &&
+        other->may_be_busy())
+      return nullptr;
+  const ClockReading reading = enqueue_clock_kernel(device_, handle_);
+  enlist();
+  ++given_;
+  return reading;
+}
+
+cl_command_queue Queue::side_queue() {
+  ClQueue& side = profiles() ? plain_ : profiled_;
+  if (!side) side = device_.make_queue(!profiles(), priority_);
+  return side.get();
+}
+
 void Queue::start_profiling() {
-  if (handle_ == profiled_.get()) return;
-  if (!profiled_) profiled_ = device_.make_queue(true);
-  if (may_be_busy()) enqueue_wait(profiled_.get(), tail());
+  if (profiles()) return;
+  const cl_command_queue profiled = side_queue();
+  if (may_be_busy()) enqueue_wait(profiled, tail());
   // Another thread may be in the middle of a command, which must end on the queue where it began.
   if (open_ == 0) handle_ = profiled_.get();
 }
@@ -151,20 +183,19 @@ ClEvent Queue::timed_mark() {
   start_profiling();
   ClEvent marker;
   check_execution(device_, enqueue_stamp(device_, profiled_.get(), marker.receive()));
-  if (handle_ == profiled_.get()) return as_tail(std::move(marker));
+  if (profiles()) return as_tail(std::move(marker));
   clFlush(profiled_.get());
   wait_for(marker);
   return marker;
 }
 
 cl_command_queue Queue::begin_timed_command() {
-  if (!profiled_) profiled_ = device_.make_queue(true);
-  if (handle_ != profiled_.get()) enqueue_wait(profiled_.get(), mark());
+  if (!profiles()) enqueue_wait(side_queue(), mark());
   return profiled_.get();
 }
 
 void Queue::end_timed_command(const ClEvent& command) {
-  if (handle_ == profiled_.get()) return;
+  if (profiles()) return;
   clFlush(profiled_.get());
   enqueue_wait(handle_, command);
 }
@@ -208,15 +239,16 @@ void Queue::release_ended() {
 
 std::uint64_t work_count() { return all_work; }
 
-void start_profiling(Device& device) {
+void expect_timed_events(Device& device) {
   prepare_stamps(device);
-  if (std::exchange(device.state<DeviceQueues>().profile, true)) return;
-  for (const QueuePointer& queue : queues_of(device)) queue->start_profiling();
+  device.state<DeviceQueues>().expects_timed_events = true;
+  profile_if_needed(device);
 }
 
-QueuePointer add_queue(Device& device, unsigned flags) {
-  const auto queue = std::make_shared<Queue>(device, flags);
-  return device.state<DeviceQueues>().all[queue->number()] = queue;
+QueuePointer add_queue(Device& device, unsigned flags, int priority) {
+  const QueuePointer queue = make_queue(device, flags, priority);
+  profile_if_needed(device);
+  return queue;
 }
 
 QueuePointer per_thread_queue(Device& device) {
@@ -227,7 +259,7 @@ QueuePointer per_thread_queue(Device& device) {
 
 QueuePointer legacy_queue(Device& device) {
   QueuePointer& queue = device.state<DeviceQueues>().legacy;
-  if (!queue) queue = add_queue(device, cudaStreamDefault);
+  if (!queue) queue = make_queue(device, cudaStreamDefault, 0);
   return queue;
 }
 
@@ -241,6 +273,10 @@ std::vector<QueuePointer> busy_queues(Device& device) {
 
 std::vector<QueuePointer> unsettled_queues(Device& device) {
   return narrow_to(device.state<DeviceQueues>().unsettled, std::not_fn(&Queue::is_settled));
+}
+
+bool is_only_queue(const Queue& queue) {
+  return queue.device().state<DeviceQueues>().all.size() == 1;
 }
 
 void abandon_queue(const QueuePointer& queue) {

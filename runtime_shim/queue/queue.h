@@ -5,12 +5,14 @@
 // been given something new, so a program with one stream pays nothing.
 //
 // Profiling makes small copies and markers several times as slow, and a queue cannot turn it on
-// later. So a stream starts on a plain queue, and moves to another once the program wants times.
+// later. So a stream starts on a plain queue, and moves to another once the program wants times
+// that no kernel can read for it.
 #pragma once
 
 #include "runtime_shim/device/device.h"
 #include "runtime_shim/queue/host_task.h"
 #include "runtime_shim/queue/kernel_log.h"
+#include "runtime_shim/queue/stamp.h"
 
 #include <deque>
 #include <memory>
@@ -22,11 +24,12 @@ struct SpareStorage;
 
 class Queue : public std::enable_shared_from_this<Queue> {
 public:
-  Queue(Device& device, unsigned flags);
+  Queue(Device& device, unsigned flags, int priority);
 
   Device& device() const { return device_; }
   cl_command_queue handle() const { return handle_; } // It stays the same while work is open.
   unsigned flags() const { return flags_; }
+  int priority() const { return priority_; }
   std::uint64_t number() const { return number_; } // In order of creation.
 
   // Enclose every command. Submission calls them.
@@ -51,7 +54,12 @@ public:
 
   ClEvent mark();       // A new marker.
   ClEvent timed_mark(); // Likewise, with a time of its own.
+  // Null unless a kernel can read the clock here at once, and needs no profiling.
+  ClockReading read_clock();
+  bool profiles() const { return handle_ == profiled_.get(); }
   void start_profiling();
+  // A queue with or without profiling that has none of the stream's work, if that has the other.
+  cl_command_queue side_queue();
   // For one command whose event must have times, while a plain queue stays plain. Enqueue it on the
   // queue that the first returns, and give its event to the second.
   cl_command_queue begin_timed_command();
@@ -81,6 +89,7 @@ public:
   cudaStream_t stream = cudaStreamLegacy; // What the program calls it.
   KernelLog log;
   HostTasks host_tasks;
+  std::vector<std::byte> upload; // What a small upload reads after its call has returned.
   std::shared_ptr<SpareStorage> spare_storage; // memory/staging.h keeps it.
 
 private:
@@ -92,6 +101,7 @@ private:
   ClQueue plain_, profiled_;
   cl_command_queue handle_; // One of those two.
   unsigned flags_;
+  int priority_;
   std::uint64_t number_;
   unsigned open_ = 0;
   bool is_unflushed_ = false, is_flush_due_ = false, has_unflushed_mark_ = false;
@@ -107,10 +117,10 @@ using QueuePointer = std::shared_ptr<Queue>;
 
 std::uint64_t work_count(); // Of all queues together. It only grows.
 
-// The device's streams, and those to come, profile from now on.
-void start_profiling(Device& device);
+// From now on the device's streams profile, whenever kernels cannot read the clock for them.
+void expect_timed_events(Device& device);
 
-QueuePointer add_queue(Device& device, unsigned flags);
+QueuePointer add_queue(Device& device, unsigned flags, int priority = 0);
 QueuePointer per_thread_queue(Device& device);
 QueuePointer legacy_queue(Device& device);
 
@@ -119,6 +129,8 @@ QueuePointer legacy_queue(Device& device);
 std::vector<QueuePointer> queues_of(Device& device);
 std::vector<QueuePointer> busy_queues(Device& device);
 std::vector<QueuePointer> unsettled_queues(Device& device);
+
+bool is_only_queue(const Queue& queue);
 
 // Its stream has been destroyed.
 void abandon_queue(const QueuePointer& queue);

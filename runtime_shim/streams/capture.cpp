@@ -95,7 +95,7 @@ std::shared_ptr<Graph> end_capture(const Queue& queue) {
 bool capture_wait(Queue& queue, const Event& event) {
   CapturedStream* stream = captured_stream(queue);
   if (!event.captured) {
-    if (stream && event.marker) stream->capture().spoil(cudaErrorStreamCaptureIsolation);
+    if (stream && event.moment) stream->capture().spoil(cudaErrorStreamCaptureIsolation);
     return stream != nullptr;
   }
   const std::shared_ptr<Capture> capture = event.captured->capture.lock();

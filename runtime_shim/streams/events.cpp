@@ -2,11 +2,11 @@
 
 #include "runtime_shim/base/handles.h"
 #include "runtime_shim/memory/synchronize.h"
-#include "runtime_shim/queue/enqueue.h"
 #include "runtime_shim/streams/capture.h"
 #include "support/never_destroyed.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace cuport::runtime {
 namespace {
@@ -17,7 +17,7 @@ auto& handles() { return support::never_destroyed<Handles<cudaEvent_t, Event>>()
 
 cudaEvent_t create_event(Device& device, unsigned flags) {
   // Now, so that it does not happen between two events.
-  if (!(flags & cudaEventDisableTiming)) start_profiling(device);
+  if (!(flags & cudaEventDisableTiming)) expect_timed_events(device);
   const auto event = std::make_shared<Event>(Event{device, flags, {}});
   return event->handle = handles().add(event);
 }
@@ -36,14 +36,14 @@ void invalidate_events(const Device& device) {
 
 void synchronize(const Event& event) {
   require_uncaptured(event);
-  if (!event.marker) return;
-  wait_unlocked(event.device, event.marker);
+  if (!event.moment) return;
+  event.moment.wait(event.device);
   settle(event.device);
 }
 
 bool query(const Event& event) {
   require_uncaptured(event);
-  if (event.marker && !has_ended(event.marker)) return false;
+  if (event.moment && !event.moment.has_ended()) return false;
   synchronize(event);
   return true;
 }
@@ -51,16 +51,18 @@ bool query(const Event& event) {
 float elapsed_milliseconds(const Event& start, const Event& stop) {
   require_uncaptured(start);
   require_uncaptured(stop);
-  require(start.marker && stop.marker && start.is_timed() && stop.is_timed() &&
+  require(start.moment && stop.moment && start.is_timed() && stop.is_timed() &&
               &start.device == &stop.device,
           cudaErrorInvalidResourceHandle);
-  require(has_ended(start.marker) && has_ended(stop.marker), cudaErrorNotReady);
-  const std::uint64_t first = time_of(start.marker), second = time_of(stop.marker);
+  require(start.moment.has_ended() && stop.moment.has_ended(), cudaErrorNotReady);
+  const std::uint64_t first = start.moment.time(), second = stop.moment.time();
   if (first == 0 || second == 0)
     throw Error(cudaErrorNotSupported, "the OpenCL driver gives no times for markers");
   const auto [from, to] = std::minmax(first, second);
-  const std::uint64_t busy =
-      to - from - start.device.state<BuildPauses>().between(from, to, stop.queue);
+  std::uint64_t busy = to - from - start.device.state<BuildPauses>().between(from, to, stop.queue);
+  const auto& [earlier, later] = first <= second ? std::tie(start, stop) : std::tie(stop, start);
+  if (later.after.kernel && later.after.start == earlier.record)
+    busy = start.device.state<LoneLaunches>().read(later.after, busy);
   return static_cast<float>(static_cast<double>(busy) * (first <= second ? 1e-6 : -1e-6));
 }
 

@@ -4,6 +4,8 @@
 #include "runtime_shim/base/process.h"
 #include "support/never_destroyed.h"
 
+#include <algorithm>
+
 namespace cuport::runtime {
 namespace {
 
@@ -22,9 +24,10 @@ QueuePointer queue_of(cudaStream_t handle) {
 
 Stream::Stream(cudaStream_t handle) : queue_(queue_of(handle)) {}
 
-cudaStream_t create_stream(Device& device, unsigned flags) {
+cudaStream_t create_stream(Device& device, unsigned flags, int priority) {
   retire_queues(device);
-  const QueuePointer queue = add_queue(device, flags);
+  const QueuePointer queue =
+      add_queue(device, flags, std::clamp(priority, greatest_priority(device.capabilities()), 0));
   return queue->stream = handles().add(queue);
 }
 

@@ -28,7 +28,7 @@ private:
   QueuePointer queue_;
 };
 
-cudaStream_t create_stream(Device& device, unsigned flags);
+cudaStream_t create_stream(Device& device, unsigned flags, int priority);
 void destroy_stream(cudaStream_t handle);
 void invalidate_streams(const Device& device);
 

@@ -87,7 +87,12 @@ endforeach()
 foreach(name gate_in_registered_memory managed_host_write pinned_is_host_memory shared_with_host)
   add_program_test(${name} addresses ../case.sh run ENVIRONMENT CUPORT_MEMORY=addresses)
 endforeach()
+add_program_test(small_calls addresses ../case.sh run
+                 ENVIRONMENT CUPORT_MEMORY=addresses CUDA_MODULE_LOADING=EAGER)
 add_program_test(managed_host_write buffers ../case.sh run ENVIRONMENT CUPORT_MEMORY=buffers)
+add_program_test(managed_in_parts buffers ../case.sh run ENVIRONMENT CUPORT_MEMORY=buffers)
+add_program_test(wait_for_each_other buffers program.sh stops TEXT "wait for each other"
+                 ENVIRONMENT CUPORT_MEMORY=buffers)
 add_program_test(gate_in_registered_memory buffers program.sh stops
                  TEXT "cannot share memory with the host" ENVIRONMENT CUPORT_MEMORY=buffers)
 add_program_test(grid_barrier_by_occupancy reference ../case.sh reference)
@@ -117,7 +122,7 @@ if(CUPORT_AMD_VENDORS)
   add_program_test(double_needs refused ../case.sh run
                    ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS} GFX_DOUBLES=0 CUPORT_DEVICE=)
   set(amd AMD_VENDORS=${CUPORT_AMD_VENDORS})
-  foreach(name managed_host_write pinned_is_host_memory)
+  foreach(name managed_host_write managed_in_parts pinned_is_host_memory)
     add_program_test(${name} amd ../case.sh gfx90a ENVIRONMENT ${amd})
   endforeach()
   add_program_test(busy_card amd program.sh spares ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS})

@@ -9,6 +9,7 @@
 #include "runtime_shim/kernels/specializer.h"
 #include "runtime_shim/kernels/trial.h"
 #include "runtime_shim/memory/free_ranges.h"
+#include "runtime_shim/memory/snapshot.h"
 
 namespace cuport::test {
 namespace {
@@ -153,6 +154,40 @@ TEST(PtxText, WhatOnlySm90aHasIsUncovered) {
   EXPECT_THROW(uncovered_for_sm_90a("\n.target sm_89\n"), Error);
 }
 
+TEST(PtxText, OnlyTheChosenPointersBecomeNumbers) {
+  const auto program = [](const std::string& first, const std::string& last) {
+    const std::string pointer = " .ptr .global .align 4";
+    return ".entry blur_rows(\n\t.param .u64" + pointer + " a\n)\n{\n}\n" +
+           ".entry blur(\n\t.param .u64" + first + " p0,\n\t.param .align 4 .b8 p1[12],\n" +
+           "\t.param .u64" + pointer + " p2,\n\t.param .u64" + last + " p3\n)\n{\n}\n";
+  };
+  const std::string before = program(" .ptr .global .align 16", " .ptr .global .align 1");
+  const std::uint32_t positions[] = {0, 1, 3};
+  EXPECT_EQ(with_pointers_as_numbers(before, "blur", positions), program("", ""));
+  EXPECT_EQ(with_pointers_as_numbers(before, "blur", {}), before);
+}
+
+TEST(PtxText, AHiddenKernelComesOutWhole) {
+  const std::string kernel = "\n.entry k()\n{\n\t{ // call\n\t}\n}\n";
+  const std::string last = "\n.entry __cuport_last()\n{\n\t*/ .entry __cuport_last() {\n\tret;\n}";
+  EXPECT_EQ(without_hiding(".version 8\n/* cuport" + kernel + last + "\n.func f()\n{\n}"),
+            ".version 8\n" + kernel + "\n.func f()\n{\n}");
+  EXPECT_EQ(without_hiding(kernel + last), "");
+  EXPECT_EQ(without_hiding("/* cuport" + kernel), "");
+}
+
+TEST(Snapshots, OnlyChangedPartsMove) {
+  std::vector<std::byte> host(9 * kPartBytes + 5);
+  Snapshot snapshot(host);
+  snapshot.take();
+  host[kPartBytes] = host[3 * kPartBytes - 1] = host.back() = std::byte{1};
+  std::vector<std::size_t> bounds;
+  for (const auto [offset, bytes] : ranges_of(snapshot.take_changes(), host.size()))
+    bounds.insert(bounds.end(), {offset, offset + bytes});
+  EXPECT_EQ(bounds, (std::vector{kPartBytes, 3 * kPartBytes, 9 * kPartBytes, host.size()}));
+  EXPECT_FALSE(snapshot.host_has_written());
+}
+
 class Specializing : public testing::Test {
 protected:
   Specialization choose(const void* a, const void* b, const void* out, std::uint64_t n = 500,
@@ -169,6 +204,22 @@ protected:
   Specializer specializer;
   int x = 0, y = 0, z = 0; // Their addresses stand for allocations.
 };
+
+TEST_F(Specializing, AnAnswerRepeatsOnlyForALaunchWithTheSameFacts) {
+  const void *const a = &x, *const b = &y, *const out = &z;
+  const auto repeats = [&](const void* target, std::uint64_t n, std::size_t block,
+                           std::size_t grid) {
+    const ArgumentFacts arguments[] = {{1, a}, {1, b}, {1, target}, {n}};
+    return specializer.would_repeat(arguments, {grid, 1, 1}, {block, 1, 1});
+  };
+  EXPECT_FALSE(repeats(out, 500, 64, 100));
+  choose(a, b, out);
+  EXPECT_TRUE(repeats(out, 500, 64, 100));
+  EXPECT_FALSE(repeats(a, 500, 64, 100));
+  EXPECT_FALSE(repeats(out, 501, 64, 100));
+  EXPECT_FALSE(repeats(out, 500, 32, 100));
+  EXPECT_FALSE(repeats(out, 500, 64, 101));
+}
 
 TEST_F(Specializing, RestrictsOnlyWhatCannotOverlapAStore) {
   EXPECT_EQ(choose(&x, &y, &z).restricted, (Positions{0, 1, 2}));

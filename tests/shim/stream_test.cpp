@@ -186,6 +186,21 @@ TEST_F(Streams, StaleAndInventedHandlesAreErrors) {
             cudaErrorInvalidResourceHandle);
 }
 
+TEST_F(Streams, APriorityIsClampedToTheDevicesRange) {
+  int least = 9, greatest = 9;
+  ASSERT_OK(cudaDeviceGetStreamPriorityRange(&least, &greatest));
+  for (const int wanted : {-100, 100}) {
+    cudaStream_t stream = nullptr;
+    int priority = 9;
+    ASSERT_OK(cudaStreamCreateWithPriority(&stream, 0, wanted));
+    ASSERT_OK(cudaStreamGetPriority(stream, &priority));
+    EXPECT_EQ(priority, wanted < 0 ? greatest : least);
+    int* const data = upload(Ints(kBlock));
+    step(data, 1, stream);
+    EXPECT_EQ(download(data, kBlock), Ints(kBlock, 1));
+  }
+}
+
 TEST_F(Streams, ThreadsShareADeviceButNotTheLastError) {
   std::vector<std::jthread> threads;
   for (const int term : {1, 2, 3, 4}) {

@@ -76,14 +76,15 @@ public:
   static __device__ void sync() {
     __syncthreads();
     if (thread_block::thread_rank() == 0) {
-      if (!is_valid()) {
-        __cuport_stop("cuport: a kernel called grid.sync(), and its grid is "
-                      "too large for all its blocks to run at once\n");
-      }
       unsigned* arrivals = &__cuport::grid_barrier()->arrivals;
       const unsigned share = block_rank() == 0 ? (1U << 24) + 1 - (unsigned)num_blocks() : 1;
       __threadfence();
       const unsigned round = atomicAdd(arrivals, share) >> 24;
+      // Here its load costs no time of its own.
+      if (!is_valid()) {
+        __cuport_stop("cuport: a kernel called grid.sync(), and its grid is "
+                      "too large for all its blocks to run at once\n");
+      }
       while (*(volatile unsigned*)arrivals >> 24 == round) continue;
       __threadfence();
     }
