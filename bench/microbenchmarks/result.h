@@ -11,7 +11,7 @@ inline void print_result(const char* name, bool right, double milliseconds) {
     std::printf("%s gave a wrong result\nFAIL\n", name);
     std::exit(1);
   }
-  std::printf("%-20s %12.6f ms\n", name, milliseconds);
+  std::printf("%-26s %12.6f ms\n", name, milliseconds);
 }
 
 // The median of a few runs by the host's clock, after one to warm up. `work` waits for the device,
@@ -33,6 +33,18 @@ double host_milliseconds(int runs, Prepare prepare, Work work) {
 
 template <class Work> double host_milliseconds(int runs, Work work) {
   return host_milliseconds(runs, [] {}, work);
+}
+
+// A graph of what `launch` puts in the stream, that many times over.
+template <class Launch> cudaGraphExec_t captured(cudaStream_t stream, int times, Launch launch) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < times; ++i) launch();
+  CUDA_CHECK(cudaStreamEndCapture(stream, &graph));
+  CUDA_CHECK(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  CUDA_CHECK(cudaGraphDestroy(graph));
+  return executable;
 }
 
 // The program's one argument: a size, from `least` up to the default `most`.

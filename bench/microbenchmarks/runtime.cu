@@ -1,26 +1,16 @@
-// What the runtime's calls cost: a queued launch, an allocation, and small and large copies.
+// What the runtime's calls for memory cost: allocations, small and large copies, and managed
+// memory.
 //
 //   runtime [MEBIBYTES]
 #include "result.h"
 
 #include <cstring>
+#include <string>
 
 __global__ void count(int* counter, int step) { *counter += step; }
 
-void queued_launch() {
-  constexpr int kLaunches = 2000;
-  constexpr int kRuns = 7;
-  DeviceArray<int> counter(1);
-  counter.clear();
-  const double time = host_milliseconds(kRuns, [&] {
-    for (int i = 0; i < kLaunches; ++i) count<<<1, 1>>>(counter.data(), 1);
-    CUDA_CHECK(cudaDeviceSynchronize());
-  });
-  print_result("queued_launch", counter.download()[0] == kLaunches * (kRuns + 1), time / kLaunches);
-}
-
 // Of 256 bytes, from and to ordinary host memory.
-void small_copies() {
+void small_copies(const std::string& prefix) {
   constexpr int kCopies = 500, kRuns = 7, kWords = 64;
   DeviceArray<int> first(kWords), second(kWords);
   std::vector<int> sent(kWords, 7), received(kWords);
@@ -35,16 +25,37 @@ void small_copies() {
   const double up = time_copy(first.data(), sent.data(), cudaMemcpyHostToDevice);
   const double across = time_copy(second.data(), first.data(), cudaMemcpyDeviceToDevice);
   const double down = time_copy(received.data(), second.data(), cudaMemcpyDeviceToHost);
-  print_result("small_upload", received == sent, up);
-  print_result("small_copy", received == sent, across);
-  print_result("small_download", received == sent, down);
+  print_result((prefix + "_upload").c_str(), received == sent, up);
+  print_result((prefix + "_copy").c_str(), received == sent, across);
+  print_result((prefix + "_download").c_str(), received == sent, down);
+
+  const double fill = host_milliseconds(kRuns, [&] {
+    for (int i = 0; i < kCopies; ++i) second.clear();
+    CUDA_CHECK(cudaDeviceSynchronize());
+  });
+  print_result((prefix + "_fill").c_str(), second.download() == std::vector<int>(kWords),
+               fill / kCopies);
+
+  // As an iteration does that tests for convergence on the host.
+  bool right = true;
+  const double round = host_milliseconds(kRuns, [&] {
+    for (int i = 0; i < kCopies; ++i) {
+      int value = i;
+      CUDA_CHECK(cudaMemcpy(first.data(), &value, sizeof value, cudaMemcpyHostToDevice));
+      count<<<1, 1>>>(first.data(), 1);
+      CUDA_CHECK(cudaMemcpy(&value, first.data(), sizeof value, cudaMemcpyDeviceToHost));
+      right = right && value == i + 1;
+    }
+  });
+  print_result((prefix + "_round_trip").c_str(), right, round / kCopies);
 }
 
 // A driver may put off an allocation until its first use, so a second figure includes one.
-void allocate_and_free(size_t bytes) {
+void allocate_and_free(size_t bytes, size_t growth, const std::string& suffix) {
   constexpr int kRuns = 21;
   bool right = true;
   const auto cycle = [&](bool use) {
+    bytes += growth;
     DeviceArray<int> memory(bytes / sizeof(int));
     right = right && memory.data() != nullptr;
     if (!use) return;
@@ -57,8 +68,8 @@ void allocate_and_free(size_t bytes) {
   };
   const double alone = host_milliseconds(kRuns, [&] { cycle(false); });
   const double used = host_milliseconds(kRuns, [&] { cycle(true); });
-  print_result("allocate_free", right, alone);
-  print_result("allocate_use_free", right, used);
+  print_result(("allocate_free" + suffix).c_str(), right, alone);
+  print_result(("allocate_use_free" + suffix).c_str(), right, used);
 }
 
 void pinned_transfers(size_t bytes) {
@@ -87,12 +98,37 @@ void pinned_transfers(size_t bytes) {
   print_result("pinned_download", right, down);
 }
 
+// The host and a kernel take turns to change one word of a large allocation.
+void managed_turns(size_t bytes) {
+  constexpr int kRuns = 21;
+  int* managed = nullptr;
+  CUDA_CHECK(cudaMallocManaged(&managed, bytes));
+  int* const word = managed + bytes / sizeof(int) / 2;
+  *word = 0;
+  const double time = host_milliseconds(kRuns, [&] {
+    ++*word;
+    count<<<1, 1>>>(word, 2);
+    CUDA_CHECK(cudaDeviceSynchronize());
+  });
+  print_result("managed_turns", *word == 3 * (kRuns + 1), time);
+  CUDA_CHECK(cudaFree(managed));
+}
+
 int main(int argc, char** argv) {
   const size_t bytes = size_t(size_argument(argc, argv, 1, 256)) << 20;
   print_device();
-  queued_launch();
-  small_copies();
-  allocate_and_free(bytes);
+  small_copies("small");
+  allocate_and_free(bytes, 0, "");
+  allocate_and_free(bytes / 64, 0, "_less");
+  allocate_and_free(bytes, 4096, "_growing"); // No freed memory fits.
   pinned_transfers(bytes);
+  managed_turns(bytes);
+  // Last, because the first timed event may change what later calls cost.
+  device_milliseconds(1, [] {});
+  small_copies("timed");
+  // And so may a second stream beside it.
+  cudaStream_t streams[2];
+  for (cudaStream_t& stream : streams) CUDA_CHECK(cudaStreamCreate(&stream));
+  small_copies("streams");
   std::puts("PASS");
 }
