@@ -144,9 +144,13 @@ private:
     };
     const bool uses_cccl = std::ranges::any_of(
         kCcclFolders, [&](const char* name) { return uses_header(name + std::string("/")); });
-    for (const auto& entry : fs::directory_iterator(toolkit_.include_folder))
-      if (uses_cccl || std::ranges::count(kCcclFolders, entry.path().filename().string()) == 0)
-        copy(entry, folder_ / "include" / entry.path().filename());
+    for (const auto& entry : fs::directory_iterator(toolkit_.include_folder)) {
+      const std::string name = entry.path().filename();
+      // That folder holds only links to CCCL's others.
+      if (name == "cccl" ? uses_header("cccl/")
+                         : uses_cccl || std::ranges::count(kCcclFolders, name) == 0)
+        copy(entry, folder_ / "include" / name);
+    }
     for (const auto& entry : fs::directory_iterator(runtime()))
       if (entry.path().filename() != "libraries")
         copy(entry, folder_ / "runtime" / entry.path().filename());
