@@ -33,6 +33,12 @@ __global__ void uncounted() {
 __global__ void arriving() {
   asm volatile("bar.arrive 0, 64;"); // refused: inline-ptx inline PTX with 'bar.arrive' runs only
 }
+__global__ void erratic_merge(int* out) {
+  asm("vadd.s32.s32.s32.sat %0.b1, %0, %0, %0;" : "+r"(*out)); // refused: inline-ptx inline PTX with 'vadd.s32.s32.s32.sat'
+}
+__global__ void erratic_shift(int* out) {
+  asm("vshl.u32.u32.u32.wrap.min %0, %0, %0, %0;" : "+r"(*out)); // refused: inline-ptx inline PTX with 'vshl.u32.u32.u32.wrap.min'
+}
 
 __global__ void assembled(int* out) {
   asm("pmevent 1;"); // refused: inline-ptx inline PTX with 'pmevent' runs only on NVIDIA
