@@ -102,26 +102,28 @@ ushort atomic_cmpxchg_ushort_$S(volatile __$S ushort* address, ushort compare, u
 // Names the form of an atomic that is also atomic towards the host. On a CPU the plain one is.
 #if CUPORT_NVIDIA >= 60 || defined(__AMDGCN__)
 #define system_scope_global(name) system_##name
-#define SYSTEM_FUNCTION(name, T, ...) \
-  static T __attribute__((overloadable)) name(volatile __global T* address, __VA_ARGS__)
+#define SYSTEM_FUNCTION(name, T) \
+  static T __attribute__((overloadable)) name(volatile __global T* address, T value)
+#define SYSTEM_COMPARING(name, T) \
+  static T __attribute__((overloadable)) name(volatile __global T* address, T compare, T value)
 #ifdef CUPORT_NVIDIA
 #define SYSTEM_SWAP(name, T, type, reg)                                                   \
-  SYSTEM_FUNCTION(name, T, T compare, T value) {                                          \
+  SYSTEM_COMPARING(name, T) {                                                             \
     __asm__ volatile("atom.sys.global.cas." type " %0, [%1], %2, %0;"                     \
                      : "+" reg(value) : "l"((ulong)address), reg(compare) : "memory");    \
     return value;                                                                         \
   }
 #define SYSTEM_UPDATE(name, T, Bits, instruction, reg, result)                            \
-  SYSTEM_FUNCTION(name, T, T value) {                                                     \
+  SYSTEM_FUNCTION(name, T) {                                                              \
     __asm__ volatile("atom.sys.global." instruction " %0, [%1], %0;"                      \
                      : "+" reg(value) : "l"((ulong)address) : "memory");                  \
     return value;                                                                         \
   }
 #else
 #define SYSTEM_SWAP(name, T, type, reg) \
-  SYSTEM_FUNCTION(name, T, T compare, T value) { return __sync_val_compare_and_swap(address, compare, value); }
+  SYSTEM_COMPARING(name, T) { return __sync_val_compare_and_swap(address, compare, value); }
 #define SYSTEM_UPDATE(name, T, Bits, instruction, reg, result)                            \
-  SYSTEM_FUNCTION(name, T, T value) {                                                     \
+  SYSTEM_FUNCTION(name, T) {                                                              \
     for (;;) {                                                                            \
       const T old = *address;                                                             \
       if (__sync_bool_compare_and_swap((volatile __global Bits*)address, as_##Bits(old),  \
@@ -139,7 +141,7 @@ ushort atomic_cmpxchg_ushort_$S(volatile __$S ushort* address, ushort compare, u
   SYSTEM_UPDATE(prefix##and, T, Bits, "and.b" size, reg, old & value)                     \
   SYSTEM_UPDATE(prefix##or, T, Bits, "or.b" size, reg, old | value)                       \
   SYSTEM_UPDATE(prefix##xor, T, Bits, "xor.b" size, reg, old ^ value)                     \
-  SYSTEM_FUNCTION(prefix##sub, T, T value) { return prefix##add(address, (T)-(Bits)value); }
+  SYSTEM_FUNCTION(prefix##sub, T) { return prefix##add(address, (T)-(Bits)value); }
 SYSTEM_INTEGER(system_atomic_, int, uint, "s", "32", "r")
 SYSTEM_INTEGER(system_atomic_, uint, uint, "u", "32", "r")
 SYSTEM_INTEGER(system_atom_, long, ulong, "s", "64", "l")

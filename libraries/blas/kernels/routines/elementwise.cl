@@ -44,7 +44,8 @@ __kernel void update(const Domain domain, SCALAR(alpha), READ(x), READ(y), WRITT
   const Number alpha = VALUE_OF(alpha);
   if (is_zero(alpha)) return;
 #define TERM(i, j)                                                                                 \
-  times(GET(x, (Place){i, 0}), scaled(alpha, conjugate_if(in_y.is_conjugated, GET(y, (Place){0, j}))))
+  times(GET(x, ((Place){i, 0})),                                                                   \
+        scaled(alpha, conjugate_if(in_y.is_conjugated, GET(y, ((Place){0, j})))))
   FOR_EACH_PLACE(domain, if (stores(in_a, place)) {
     Number sum = element(a, in_a, place) + TERM(place.row, place.column);
     if (terms == 2) sum += conjugate_if(in_a.mirror == HERMITIAN, TERM(place.column, place.row));
@@ -54,7 +55,7 @@ __kernel void update(const Domain domain, SCALAR(alpha), READ(x), READ(y), WRITT
 
 INLINE void transform(const Domain domain, WRITTEN(x), WRITTEN(y), Number h11, Number h21,
                       Number h12, Number h22) {
-  FOR_EACH_PLACE(domain, const Number first = GET(x, place), second = GET(y, place);
+  FOR_EACH_PLACE(domain, const Number first = GET(x, place); const Number second = GET(y, place);
                  SET(x, place, scaled(h11, first) + scaled(h12, second));
                  SET(y, place, scaled(h21, first) + scaled(h22, second)))
 }

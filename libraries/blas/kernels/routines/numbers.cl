@@ -83,7 +83,7 @@ INLINE void store_as(int type, __global uchar* memory, long index, Number x) {
 }
 
 // Of a matrix that stores all its elements as they are.
-#define GET(name, ...) load_as(DATA_TYPE, name, at(in_##name, (__VA_ARGS__)))
+#define GET(name, place) load_as(DATA_TYPE, name, at(in_##name, place))
 #define SET(name, place, x) store_as(DATA_TYPE, name, at(in_##name, place), x)
 
 // Of any matrix.

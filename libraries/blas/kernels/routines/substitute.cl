@@ -17,7 +17,7 @@ __kernel void multiply_vector(const Domain domain, long width, int lies_by_rows,
   Number sum = 0;
   for (long j = max(place.row - left, 0L) + way; j < end; j += ways)
     sum += times(element(a, in_a, (Place){place.row, j, place.batch}),
-                 GET(x, (Place){j, 0, place.batch}));
+                 GET(x, ((Place){j, 0, place.batch})));
   shared[way * height + own] = sum;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (way != 0 || place.row >= domain.rows) return;

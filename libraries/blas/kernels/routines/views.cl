@@ -65,10 +65,11 @@ INLINE Place lower(Place place, long rows) {
 }
 
 // Runs the statement with each `place` of the work-item, which is its `turn`th.
-#define FOR_EACH_PLACE(domain, ...)                                                                \
+// NVIDIA's compiler has no variadic macros, so any comma in it must be within parentheses.
+#define FOR_EACH_PLACE(domain, statement)                                                          \
   UNROLLED for (int turn = 0; turn < EACH; ++turn) {                                               \
     const Place place = lower(first_place(domain), turn * domain.height);                          \
     if (place.row < domain.rows) {                                                                 \
-      __VA_ARGS__;                                                                                 \
+      statement;                                                                                   \
     }                                                                                              \
   }
