@@ -1,5 +1,7 @@
 #include "libraries/lt_matmul.h"
 
+#include "libraries/routines.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <utility>
@@ -83,6 +85,11 @@ void read_layouts(const LtGetters& getters, const LtDescriptors& given, FlatMatm
   call.type_d = d.type, call.op_d = d.op, call.ldd = d.ld, call.stride_d = d.stride;
 }
 
+cudaDataType usual_type_of_bias(const FlatMatmul& call) {
+  if (is_fp8(call.type_a)) return call.type_c == CUDA_R_16F ? CUDA_R_16F : CUDA_R_16BF;
+  return call.type_d == CUDA_R_8I ? call.type_beta : call.type_d;
+}
+
 // What the epilogue does not use stays null, so that a stale pointer is not recorded.
 void read_epilogue(const LtGetters& getters, cublasLtMatmulDesc_t operation, FlatMatmul& call) {
   const auto get = [&]<class T>(T& value, auto which) {
@@ -95,9 +102,7 @@ void read_epilogue(const LtGetters& getters, cublasLtMatmulDesc_t operation, Fla
   if (epilogue.summed) get(call.gradient, CUBLASLT_MATMUL_DESC_BIAS_POINTER);
   get(call.stride_bias, CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE);
   get(type, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE);
-  call.type_bias = type >= 0                  ? static_cast<cudaDataType>(type)
-                   : call.type_d == CUDA_R_8I ? call.type_beta
-                                              : call.type_d;
+  call.type_bias = type >= 0 ? static_cast<cudaDataType>(type) : usual_type_of_bias(call);
   if (!epilogue.has_auxiliary) return;
   get(call.auxiliary, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER);
   get(call.ldauxiliary, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD);
@@ -106,7 +111,55 @@ void read_epilogue(const LtGetters& getters, cublasLtMatmulDesc_t operation, Fla
   supports(type < 0 || type == call.type_d, "the auxiliary matrix must have the type of D");
 }
 
+void read_scales(const LtGetters& getters, cublasLtMatmulDesc_t operation, FlatMatmul& call) {
+  const auto pointer = [&](auto which) {
+    return attribute<float*>(getters.of_operation, operation, which);
+  };
+  call.scale_a = pointer(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER);
+  call.scale_b = pointer(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER);
+  call.scale_c = pointer(CUBLASLT_MATMUL_DESC_C_SCALE_POINTER);
+  call.scale_d = pointer(CUBLASLT_MATMUL_DESC_D_SCALE_POINTER);
+  call.amax = pointer(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER);
+  supports(!pointer(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER) &&
+               !pointer(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER),
+           "cuport has no scale and no amax for the auxiliary matrix");
+}
+
+bool are_fp8_types(const FlatMatmul& call) {
+  const int e5m2_factors = (call.type_a == CUDA_R_8F_E5M2) + (call.type_b == CUDA_R_8F_E5M2);
+  if (!is_fp8(call.type_a) || !is_fp8(call.type_b) || e5m2_factors == 2 ||
+      call.compute != CUBLAS_COMPUTE_32F || call.type_beta != CUDA_R_32F)
+    return false;
+  if (call.type_c != CUDA_R_16F && call.type_c != CUDA_R_16BF)
+    return call.type_c == CUDA_R_32F && call.type_d == CUDA_R_32F;
+  return call.type_d == call.type_c || call.type_d == CUDA_R_8F_E4M3 ||
+         (call.type_d == CUDA_R_8F_E5M2 && e5m2_factors == 1);
+}
+
 } // namespace
+
+void check_fp8(const FlatMatmul& call) {
+  if (!is_fp8(call.type_a) && !is_fp8(call.type_b)) {
+    expect(!call.scale_a && !call.scale_b && !call.scale_c && !call.scale_d && !call.amax,
+           "the scales and amax are only for products of 8-bit floats");
+    return;
+  }
+  supports(are_fp8_types(call),
+           "8-bit floats do not go with these types; docs/cublas.md lists those that they do");
+  expect(!call.scale_d || is_fp8(call.type_d), "only a D of 8-bit floats can have a scale");
+  supports(call.op_a != CUBLAS_OP_N && call.op_b == CUBLAS_OP_N,
+           "with 8-bit floats, A must be transposed and B must not");
+  const auto address = [](const void* first) { return reinterpret_cast<std::intptr_t>(first); };
+  const std::int64_t all = call.k | call.lda | call.ldb | call.stride_a | call.stride_b |
+                           address(call.a) | address(call.b);
+  supports(all % 16 == 0, "with 8-bit floats, k and the addresses, leading dimensions and strides "
+                          "of A and B must be multiples of 16");
+  const LtEpilogue epilogue(call.epilogue);
+  supports(!epilogue.has_auxiliary && !epilogue.summed,
+           "with 8-bit floats, cuport has no auxiliary matrix and no gradients");
+  supports(!epilogue.adds_bias || call.type_bias == usual_type_of_bias(call),
+           "with 8-bit floats, the bias must be of halves if C is, and else of bfloat16");
+}
 
 LtEpilogue::LtEpilogue(int number) {
   constexpr int kAuxiliary = CUBLASLT_EPILOGUE_GELU_AUX & ~CUBLASLT_EPILOGUE_GELU;
@@ -140,15 +193,10 @@ FlatMatmul flatten(const LtGetters& getters, const LtDescriptors& descriptors, c
            "cuport takes no vectors for alpha and beta");
   supports(word(CUBLASLT_MATMUL_DESC_FILL_MODE) == CUBLAS_FILL_MODE_FULL,
            "the fill mode must be CUBLAS_FILL_MODE_FULL");
-  for (const auto scale :
-       {CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER,
-        CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, CUBLASLT_MATMUL_DESC_D_SCALE_POINTER,
-        CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER,
-        CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER})
-    supports(!attribute<void*>(getters.of_operation, descriptors.operation, scale),
-             "cuport has no 8-bit floats, and none of their scales");
   read_layouts(getters, descriptors, call);
   read_epilogue(getters, descriptors.operation, call);
+  read_scales(getters, descriptors.operation, call);
+  check_fp8(call);
   return call;
 }
 

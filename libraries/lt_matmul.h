@@ -49,6 +49,9 @@ FlatMatmul flatten(const LtGetters& getters, const LtDescriptors& descriptors,
                    const void* alpha = nullptr, const void* a = nullptr, const void* b = nullptr,
                    const void* beta = nullptr, const void* c = nullptr, void* d = nullptr);
 
+// Throws LtRefusal unless the types, layouts and scales suit each other as far as 8-bit floats go.
+void check_fp8(const FlatMatmul& call);
+
 // What an epilogue's number asks for.
 struct LtEpilogue {
   explicit LtEpilogue(int number);

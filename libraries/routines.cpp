@@ -11,6 +11,27 @@ namespace {
 
 template <class T> void put(void* address, T value) { std::memcpy(address, &value, sizeof value); }
 
+// An 8-bit float, which but for a factor has the bits of a half with a shorter fraction.
+struct ByteFloat {
+  int fraction_bits;
+  double factor, largest;
+
+  double value_of(std::uint8_t byte) const {
+    if (byte % 128 == 127) return std::nan("");
+    return factor * support::kHalf.value_of(byte / 128 << 15 | byte % 128 << (10 - fraction_bits));
+  }
+
+  std::uint8_t bits_of(double value) const {
+    if (std::isnan(value)) return 127;
+    const double size = std::min(std::abs(value), largest) / factor;
+    const double step = std::ldexp(1, std::max(std::ilogb(size), -14) - fraction_bits);
+    const int half = support::kHalf.bits_of(std::nearbyint(size / step) * step);
+    return half >> (10 - fraction_bits) | (std::signbit(value) ? 128 : 0);
+  }
+};
+
+constexpr ByteFloat kE4m3 = {3, 256, 448}, kE5m2 = {2, 1, 57344};
+
 } // namespace
 
 int Routine::data_type(const Operand& pointer, Arguments arguments) const {
@@ -85,6 +106,8 @@ Parts load_element(int type, const void* address) {
   case CUDA_R_64F: return {value_at<double>(address)};
   case CUDA_R_16F: return {support::kHalf.value_of(value_at<std::uint16_t>(address))};
   case CUDA_R_16BF: return {support::kBfloat16.value_of(value_at<std::uint16_t>(address))};
+  case CUDA_R_8F_E4M3: return {kE4m3.value_of(value_at<std::uint8_t>(address))};
+  case CUDA_R_8F_E5M2: return {kE5m2.value_of(value_at<std::uint8_t>(address))};
   case CUDA_C_32F: return {value_at<float2>(address).x, value_at<float2>(address).y};
   case CUDA_C_64F: return value_at<Parts>(address);
   case CUDA_R_8I: return {1.0 * value_at<std::int8_t>(address)};
@@ -100,6 +123,8 @@ void store_element(int type, void* address, Parts value) {
   case CUDA_R_64F: return put(address, x);
   case CUDA_R_16F: return put(address, support::kHalf.bits_of(x));
   case CUDA_R_16BF: return put(address, support::kBfloat16.bits_of(x));
+  case CUDA_R_8F_E4M3: return put(address, kE4m3.bits_of(x));
+  case CUDA_R_8F_E5M2: return put(address, kE5m2.bits_of(x));
   case CUDA_C_32F: return put(address, make_cuFloatComplex(x, y));
   case CUDA_C_64F: return put(address, value);
   case CUDA_R_8I: return put<std::int8_t>(address, std::llrint(std::clamp(x, -128., 127.)));
@@ -107,6 +132,8 @@ void store_element(int type, void* address, Parts value) {
   default: return put<std::int64_t>(address, std::llrint(x));
   }
 }
+
+bool is_fp8(int type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
 
 int scalar_type(int compute, int type_of_c) {
   const bool is_complex = type_of_c == CUDA_C_32F || type_of_c == CUDA_C_64F;

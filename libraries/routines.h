@@ -94,8 +94,11 @@ struct Parts {
   double real = 0, imaginary = 0;
 };
 Parts load_element(int type, const void* address);
-// Rounds to the nearest. An 8-bit integer saturates, and the others wrap.
+// Rounds to the nearest. The types of 8 bits saturate, and wider integers wrap.
 void store_element(int type, void* address, Parts value);
+
+// Whether it is E4M3 or E5M2.
+bool is_fp8(int type);
 
 // The type of alpha and beta in a product with that cublasComputeType_t.
 int scalar_type(int compute, int type_of_c);

@@ -2,7 +2,7 @@
 find_path(CUPORT_CLBLAST_HEADERS clblast_c.h REQUIRED)
 include(embed.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp clblast.cpp xt.cpp gemm/*.cpp sgemm/*.cpp typed/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp clblast.cpp xt.cpp fp8/*.cpp gemm/*.cpp sgemm/*.cpp typed/*.cpp
      wgmma/*.cpp)
 add_library(cuport_blas_objects OBJECT ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_include_directories(cuport_blas_objects PRIVATE

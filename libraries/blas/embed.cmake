@@ -7,13 +7,13 @@ embed(kDirect kernels sgemm_layout.cl sgemm_task.cl sgemm_direct.cl sgemm_sum.cl
 embed(kPack kernels sgemm_layout.cl sgemm_pack.cl)
 embed(kSplitPack kernels sgemm_layout.cl split_pack.cl)
 embed(kSplitMultiply kernels sgemm_layout.cl sgemm_task.cl async_copy.cl split_multiply.cl)
-embed(kTypedTiled kernels typed/elements.cl typed/result.cl async_copy.cl typed/ptx.cl
+embed(kTypedTiled kernels typed/elements.cl gelu.cl typed/result.cl async_copy.cl typed/ptx.cl
       typed/instructions.cl typed/staging.cl typed/tiled.cl)
-embed(kTypedVector kernels typed/elements.cl typed/result.cl last_group.cl typed/vector.cl)
-embed(kTypedAround kernels typed/elements.cl typed/result.cl typed/around.cl)
+embed(kTypedVector kernels typed/elements.cl gelu.cl typed/result.cl last_group.cl typed/vector.cl)
+embed(kTypedAround kernels typed/elements.cl gelu.cl typed/result.cl typed/around.cl)
 embed(kTypedPeak kernels typed/elements.cl typed/ptx.cl typed/instructions.cl typed/peak.cl)
-embed(kWgmma kernels typed/elements.cl typed/result.cl wgmma/source.cl wgmma/ptx.cl wgmma/stages.cl
-      wgmma/slabs.cl wgmma/split.cl wgmma/multiply.cl)
+embed(kWgmma kernels typed/elements.cl gelu.cl typed/result.cl wgmma/source.cl wgmma/ptx.cl
+      wgmma/stages.cl wgmma/slabs.cl wgmma/split.cl wgmma/multiply.cl)
 embed(kWgmmaPack kernels typed/elements.cl wgmma/source.cl wgmma/pack.cl)
 embed(kWgmmaSplitPack kernels typed/elements.cl wgmma/source.cl wgmma/split_pack.cl)
 embed(kMoves kernels/routines views.cl moves.cl)
@@ -23,6 +23,7 @@ embed(kReduce kernels/routines views.cl numbers.cl reduce.cl)
 embed(kSubstitute kernels/routines views.cl numbers.cl substitute.cl)
 embed(kFactor kernels/routines views.cl numbers.cl factor.cl)
 embed(kGivens kernels/routines views.cl numbers.cl givens.h givens.cl)
+embed(kFp8 kernels routines/views.cl routines/numbers.cl gelu.cl routines/fp8.cl)
 embed(kTrial kernels typed/elements.cl trial.cl)
 embed(kTuningH100 tuning h100.sgemm)
 embed(kTuningNvidia tuning nvidia.sgemm)

@@ -23,6 +23,10 @@ void set(const Matrix& matrix, Index i, Index j, Number value) {
   matrix.set(matrix.is_transposed ? j : i, matrix.is_transposed ? i : j, value);
 }
 
+Number scale_of(Operands& in, const std::string& name) {
+  return in.integer(name) != 0 ? in.numbers(name, 1)[0] : Number(1);
+}
+
 void sum_rows(const Matrix& matrix, const Numbers& sums) {
   for (Index i = 0; i < matrix.height(); ++i) {
     Number sum;
@@ -37,7 +41,11 @@ void matmul(Operands& in) {
   const libraries::LtEpilogue epilogue(static_cast<int>(in.integer("epilogue")));
   const Index m = in.size("m"), n = in.size("n"), k = in.size("k");
   if (m == 0 || n == 0) return;
-  const Number alpha = in.scalar("alpha"), beta = in.scalar("beta");
+  const Number alpha = in.scalar("alpha") * scale_of(in, "scale_a") * scale_of(in, "scale_b");
+  const Number beta = in.scalar("beta") * scale_of(in, "scale_c");
+  const Number scale_d = scale_of(in, "scale_d");
+  const bool has_amax = in.integer("amax") != 0;
+  const Numbers amax = in.numbers("amax", has_amax ? 1 : 0);
   const Matrix a = in.operand("a", "op_a", m, k), b = in.operand("b", "op_b", k, n);
   const Matrix d = in.operand("d", "op_d", m, n), c = beta == 0 ? d : in.operand("c", "op_c", m, n);
   const Matrix kept = epilogue.has_auxiliary ? in.operand("auxiliary", "op_d", m, n) : d;
@@ -45,6 +53,7 @@ void matmul(Operands& in) {
   const Numbers gradient = in.numbers("gradient", !epilogue.summed         ? 0
                                                   : epilogue.summed == 'b' ? n
                                                                            : m);
+  double largest = has_amax && in.member > 0 ? amax[0].re : 0;
   Column sums(m * n);
   if (alpha != 0) add_product(a, b, sums);
   for (Index j = 0; j < n; ++j) {
@@ -55,9 +64,11 @@ void matmul(Operands& in) {
       if (epilogue.is_gelu && epilogue.has_auxiliary) set(kept, i, j, x);
       if (epilogue.is_gelu) x = Gelu(x.re).value;
       if (epilogue.is_gelu_slope) x = x * Gelu(kept(i, j).re).slope;
-      set(d, i, j, x);
+      largest = std::fmax(largest, std::abs(x.re));
+      set(d, i, j, scale_d == 1 ? x : scale_d * x);
     }
   }
+  if (has_amax) amax.set(0, largest);
   if (epilogue.summed)
     sum_rows(epilogue.summed == 'a' ? a : epilogue.summed == 'b' ? b.transposed() : d, gradient);
 }

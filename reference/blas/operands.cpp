@@ -55,11 +55,14 @@ int Operands::type_of(const std::string& name) const {
 void Operands::check_types() const {
   constexpr int kKnown[] = {CUDA_R_32F, CUDA_R_64F, CUDA_R_16F, CUDA_R_16BF,        CUDA_C_32F,
                             CUDA_C_64F, CUDA_R_8I,  CUDA_R_32I, libraries::kIndex64};
+  // Their combinations are checked when the descriptors are read.
+  const bool has_fp8 = routine_.operation == "matmul" && libraries::is_fp8(type_of("a"));
   bool are_known = std::ranges::all_of(routine_.operands, [&](const libraries::Operand& operand) {
-    return !operand.is_pointer() ||
-           std::ranges::count(kKnown, routine_.data_type(operand, arguments_));
+    if (!operand.is_pointer()) return true;
+    const int type = routine_.data_type(operand, arguments_);
+    return std::ranges::count(kKnown, type) || (has_fp8 && libraries::is_fp8(type));
   });
-  if (routine_.operation == "gemm" || routine_.operation == "matmul")
+  if (routine_.operation == "gemm" || (routine_.operation == "matmul" && !has_fp8))
     are_known &= libraries::is_product_type(
         type_of("a"), type_of("b"), type_of("c"),
         routine_.compute_type(arguments_).value_or(type_of("alpha")), type_of("alpha"));

@@ -1,7 +1,7 @@
 find_library(CUPORT_OPENBLAS openblas REQUIRED)
 
 add_executable(cublas_test
-  complex_test.cpp handle_test.cpp large_test.cpp matrices_test.cpp routines_test.cpp
+  complex_test.cpp fp8_test.cpp handle_test.cpp large_test.cpp matrices_test.cpp routines_test.cpp
   solvers_test.cpp types_test.cpp vectors_test.cpp)
 target_link_libraries(cublas_test PRIVATE
   cublas_static cuport_routines ${CUPORT_OPENBLAS} GTest::gtest_main)
@@ -28,7 +28,7 @@ add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
 add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)
 add_test(NAME blas/complex COMMAND cublas_test --gtest_filter=Complex/*)
 add_test(NAME blas/solvers COMMAND cublas_test --gtest_filter=Solvers/*)
-add_test(NAME blas/types COMMAND cublas_test --gtest_filter=Types.*:Lt.*)
+add_test(NAME blas/types COMMAND cublas_test --gtest_filter=Types.*:Lt.*:Fp8.*)
 add_test(NAME blas/large COMMAND cublas_test --gtest_filter=Large.*:Stream.*)
 add_test(NAME blas/turing
          COMMAND cublas_test --gtest_filter=Turing.*:Level3/1.*General*:Level3/1.*Batches*)

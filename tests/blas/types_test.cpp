@@ -258,7 +258,7 @@ TEST_F(Lt, FindsAnAlgorithmOrSaysWhyNot) {
   EXPECT_EQ(search(&of_d), CUBLAS_STATUS_INVALID_VALUE);
   EXPECT_EQ(cublasLtMatmulDescSetAttribute(&operation, CUBLASLT_MATMUL_DESC_EPILOGUE, &found, 8),
             CUBLAS_STATUS_INVALID_VALUE);
-  set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, bias.device);
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER, bias.device);
   EXPECT_EQ(search(&of_a), CUBLAS_STATUS_NOT_SUPPORTED);
   EXPECT_EQ(found, 0);
   const float one = 1;

@@ -162,15 +162,19 @@ Array Call::array(Pointer first, Index count) {
 
 Scalar Call::scalar(Pointer given) {
   expect(given.address != nullptr, "a pointer to a scalar is null");
+  if (has_scalars_on_device()) return device_scalar(given);
   Scalar found;
   found.type = given.type;
-  if (has_scalars_on_device()) {
-    const Array place = array(given, 1);
-    found.memory = place.memory;
-    found.offset = place.offset;
-  } else {
-    found.value = libraries::load_element(given.type, given.address);
-  }
+  found.value = libraries::load_element(given.type, given.address);
+  return found;
+}
+
+Scalar Call::device_scalar(Pointer given) {
+  const Array place = array(given, 1);
+  Scalar found;
+  found.type = given.type;
+  found.memory = place.memory;
+  found.offset = place.offset;
   return found;
 }
 

@@ -79,6 +79,7 @@ public:
 
   // On the host or the device, as the pointer mode says.
   Scalar scalar(Pointer given);
+  Scalar device_scalar(Pointer given);
 
   // Gives a layout the program's memory. An empty one needs none.
   View place(Pointer first, View layout);

@@ -4,6 +4,7 @@
 #include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
 #include "libraries/blas/api/product.h"
+#include "libraries/blas/fp8/product.h"
 
 #include <climits>
 
@@ -16,6 +17,8 @@ constexpr libraries::LtGetters kGetters = {cublasLtMatmulDescGetAttribute,
                                            cublasLtMatrixLayoutGetAttribute};
 
 void check_types(const FlatMatmul& given) {
+  libraries::check_fp8(given);
+  if (libraries::is_fp8(given.type_a)) return;
   const LtEpilogue epilogue(given.epilogue);
   const int type = given.type_d, bias = given.type_bias;
   expect_product_types(given.type_a, given.type_b, type, given.compute, given.type_beta);
@@ -52,6 +55,14 @@ Activation activation_of(const LtEpilogue& epilogue) {
   return epilogue.is_gelu_slope ? Activation::GeluSlope : Activation::None;
 }
 
+Fp8Scales scales_of(Call& call, const FlatMatmul& given) {
+  const auto scale = [&](const float* pointer) {
+    return pointer ? call.device_scalar(pointer) : Scalar(1);
+  };
+  return {scale(given.scale_a), scale(given.scale_b), scale(given.scale_c), scale(given.scale_d),
+          given.amax ? call.vector(given.amax, 1, 1) : View()};
+}
+
 void run_matmul(Call& call, const FlatMatmul& given) {
   const LtEpilogue epilogue(given.epilogue);
   const Index m = given.m, n = given.n, count = given.count;
@@ -69,7 +80,8 @@ void run_matmul(Call& call, const FlatMatmul& given) {
                             .allows_tf32 = choose_arithmetic(call, given.compute),
                             .activation = activation_of(epilogue)};
   if (given.c == given.d)
-    expect(given.op_c == given.op_d && given.ldc == given.ldd && given.stride_c == given.stride_d,
+    expect(given.op_c == given.op_d && given.ldc == given.ldd && given.stride_c == given.stride_d &&
+               (given.type_c == given.type_d || product.beta.is(0)),
            "a C that is also D must have its layout");
   else if (!product.beta.is(0) && (given.c || !product.beta.memory))
     product.addend = call.place({given.c, given.type_c}, in_c);
@@ -87,6 +99,7 @@ void run_matmul(Call& call, const FlatMatmul& given) {
   if (is_complex(given.type_d) && product.addend.memory)
     assign(call, std::exchange(product.addend, {}), product.c);
   if (product.alpha.is(0)) product.a.columns = product.b.rows = 0;
+  if (libraries::is_fp8(given.type_a)) return multiply_fp8(call, product, scales_of(call, given));
   multiply(call, product);
   if (epilogue.summed) sum_rows(call, summed, gradient);
 }

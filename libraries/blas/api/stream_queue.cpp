@@ -48,6 +48,7 @@ cl_mem StreamQueue::counters() {
 }
 
 StreamQueue::~StreamQueue() {
+  second_scratch_.reset();
   if (spares_) spares_->trim();
 }
 
@@ -58,6 +59,19 @@ cl_mem StreamQueue::results() {
     own = runtime::ClMemory(
         clCreateBuffer(context(), CL_MEM_READ_WRITE, kBytesOfResults, nullptr, nullptr));
   return own.get();
+}
+
+cl_mem StreamQueue::scratch(std::size_t bytes) {
+  if (!is_scratch_kept_) return work_.scratch(bytes).value_or(interop::BufferView()).memory;
+  second_scratch_.reset();
+  second_scratch_ = temporary(bytes);
+  return second_scratch_.get();
+}
+
+cl_mem StreamQueue::keep_scratch(std::size_t bytes) {
+  const cl_mem memory = scratch(bytes);
+  is_scratch_kept_ = memory != nullptr;
+  return memory;
 }
 
 Temporary StreamQueue::temporary(std::size_t bytes) {

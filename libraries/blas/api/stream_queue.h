@@ -23,9 +23,9 @@ public:
   cl_kernel kernel(const Program& program, const char* entry) override {
     return work_.kernel(program.source, program.options, entry);
   }
-  cl_mem scratch(std::size_t bytes) override {
-    return work_.scratch(bytes).value_or(interop::BufferView()).memory;
-  }
+  cl_mem scratch(std::size_t bytes) override;
+  // The scratch, for the rest of the call. Whoever asks for it after that gets a temporary.
+  cl_mem keep_scratch(std::size_t bytes);
   Temporary temporary(std::size_t bytes) override;
   cl_mem counters() override;
   void begin_build() override { work_.begin_build(); }
@@ -51,6 +51,8 @@ private:
 
   interop::Work work_;
   Spares* spares_ = nullptr; // Once a temporary has been asked for.
+  bool is_scratch_kept_ = false;
+  Temporary second_scratch_;
 };
 
 } // namespace cuport::blas

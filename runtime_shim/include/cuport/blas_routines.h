@@ -321,7 +321,9 @@
       _(ComputeType, cublasComputeType_t, compute) _(Option, int, epilogue)                        \
       CUPORT_ROW_TYPED(_, Read, bias) _(Written, void, gradient, .typed_by = "type_bias")          \
       _(Extent64, stride_bias) _(Written, void, auxiliary, .typed_by = "type_d")                   \
-      _(Extent64, ldauxiliary) _(Extent64, stride_auxiliary))
+      _(Extent64, ldauxiliary) _(Extent64, stride_auxiliary) _(Read, float, scale_a)               \
+      _(Read, float, scale_b) _(Read, float, scale_c) _(Read, float, scale_d)                      \
+      _(Written, float, amax))
 // clang-format on
 
 #endif

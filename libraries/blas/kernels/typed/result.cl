@@ -140,18 +140,6 @@ INLINE void store_four(__global void* matrix, int type, Steps steps, Place place
 #endif
 }
 
-// GELU is x * (1 + tanh(u)) / 2, with u = sqrt(2 / pi) * (x + 0.044715 * x^3). That factor of x is
-// also the logistic function of 2u, which is cheaper and keeps its precision in the negative tail.
-#if TYPE == DOUBLE
-#define GELU_LINEAR 1.5957691216057308
-#define GELU_CUBIC 0.07135481627260025
-#else
-#define GELU_LINEAR 1.59576912f
-#define GELU_CUBIC 0.0713548163f
-#endif
-
-INLINE Real4 gelu_gate(Real4 x) { return 1 / (1 + exp(-x * (GELU_LINEAR + GELU_CUBIC * x * x))); }
-
 INLINE Real4 activated(const Product p, Memory memory, Place place, int count, Real4 values) {
   if (p.activation == RELU) return select(values, (Real4)0, values < 0);
   if (TYPE == INT8) return values;
@@ -160,7 +148,7 @@ INLINE Real4 activated(const Product p, Memory memory, Place place, int count, R
     store_four(memory.auxiliary, p.output_type, p.auxiliary, place, count, false, values);
   const Real4 x =
       is_slope ? load_four(memory.auxiliary, p.output_type, p.auxiliary, place, count) : values;
-  const Real4 gate = gelu_gate(x);
+  const Real4 gate = GELU_GATE(x);
   if (!is_slope) return x * gate;
   return values * (gate + x * gate * (1 - gate) * (GELU_LINEAR + 3 * GELU_CUBIC * x * x));
 }
