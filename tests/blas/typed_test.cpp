@@ -342,6 +342,17 @@ runtime::Capabilities as_h100(runtime::Capabilities device) {
   return device;
 }
 
+TEST(TypedScratch, CountsASharedOperandOnce) {
+  const runtime::Capabilities& device = queue().device();
+  Problem problem = {{1001, 8, 1001, false, false, Type::Half}, 50};
+  problem.a.ld = problem.b.ld = 1001;
+  problem.b.stride = 1001 * 8;
+  const Signature call = problem.signature();
+  const TypedPlan plan({typed_methods(call, true, device).front().kernel, 1, 0, 0}, call, device);
+  EXPECT_TRUE(plan.signature().wide_a); // It is padded.
+  EXPECT_LE(plan.scratch_bytes(), 2 * (1001 * 1001 + 2 * 50 * 1001 * 8));
+}
+
 TEST(WgmmaChoice, IsTakenForLargeProductsAndKeepsToTheLimitOnScratch) {
   const runtime::Capabilities h100 = as_h100(queue().device());
   for (const Type type : {Type::Float, Type::Half, Type::Tf32, Type::Int8}) {

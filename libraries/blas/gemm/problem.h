@@ -44,14 +44,16 @@ struct Signature {
   Shape shape;
   int batch = 1;
   bool wide_a = false, wide_b = false, wide_c = false; // Columns are whole, aligned vectors.
+  bool shares_a = false, shares_b = false;             // One matrix serves a batch of several.
 
   bool operator==(const Signature&) const = default;
   auto operator<=>(const Signature&) const = default;
 
   // The most scratch that a call may take, in elements of A's type: as many as its operands have.
-  double scratch_limit() const {
+  // Each flag counts an operand once for the whole batch.
+  double scratch_limit(bool a_once = false, bool b_once = false) const {
     const double m = shape.m, n = shape.n, k = shape.k;
-    return (m * k + k * n + m * n) * batch;
+    return m * k * (a_once ? 1 : batch) + k * n * (b_once ? 1 : batch) + m * n * batch;
   }
 };
 
@@ -88,9 +90,13 @@ struct Problem {
 
   Signature signature() const {
     const int unit = per_vector(shape.type);
-    return {shape, batch, a.is_aligned(unit) && shape.rows_of_a() % unit == 0,
+    return {shape,
+            batch,
+            a.is_aligned(unit) && shape.rows_of_a() % unit == 0,
             b.is_aligned(unit) && shape.rows_of_b() % unit == 0,
-            c.is_aligned(4) && shape.m % 4 == 0};
+            c.is_aligned(4) && shape.m % 4 == 0,
+            batch > 1 && a.stride == 0,
+            batch > 1 && b.stride == 0};
   }
 };
 

@@ -33,23 +33,25 @@ TypedPlan::TypedPlan(const Method& method, const Signature& signature,
 
 bool TypedPlan::has_room(Index bytes) const {
   return static_cast<double>(scratch_bytes_ + round_up(bytes, kAlignment)) <=
-         given_.scratch_limit() * size_of(given_.shape.type);
+         given_.scratch_limit(given_.shares_a, given_.shares_b) * size_of(given_.shape.type);
 }
 
 // A padded copy can be read in vectors. One that is used only once would not repay its making.
 Signature TypedPlan::plan_padding(const Method& method, Signature signature) {
   const Shape& shape = signature.shape;
-  const auto plan = [&](Padding& padding, int wanted, bool& is_wide, int rows, int columns) {
+  const auto plan = [&](Padding& padding, int wanted, bool& is_wide, bool is_shared, int rows,
+                        int columns) {
     if (wanted == 0 || is_wide || method.kernel.vector || rows > INT_MAX - 16) return;
-    const Index bytes = round_up(Index{rows} * size_of(shape.type), 16) * columns * signature.batch;
+    const Index bytes = round_up(Index{rows} * size_of(shape.type), 16) * columns *
+                        (is_shared ? 1 : signature.batch);
     if (!has_room(bytes)) return;
     padding = {scratch_bytes_, rows, columns};
     scratch_bytes_ += round_up(bytes, kAlignment);
     is_wide = true;
   };
-  plan(pad_a_, method.pack_a, signature.wide_a, shape.rows_of_a(),
+  plan(pad_a_, method.pack_a, signature.wide_a, signature.shares_a, shape.rows_of_a(),
        shape.transpose_a ? shape.m : shape.k);
-  plan(pad_b_, method.pack_b, signature.wide_b, shape.rows_of_b(),
+  plan(pad_b_, method.pack_b, signature.wide_b, signature.shares_b, shape.rows_of_b(),
        shape.transpose_b ? shape.k : shape.n);
   return signature;
 }

@@ -102,9 +102,7 @@ void WgmmaPlan::plan_packing(Source& source, bool is_wide, const runtime::Capabi
 bool WgmmaPlan::is_within_limit(bool shares_a, bool shares_b) const {
   const Shape& shape = signature_.shape;
   const Layout layout = lay_out(shares_a, shares_b);
-  const double repeated = (signature_.batch - 1.0) * shape.k *
-                          ((shares_a ? shape.m : 0.0) + (shares_b ? shape.n : 0.0));
-  const double limit = (signature_.scratch_limit() - repeated) * size_of(shape.type);
+  const double limit = signature_.scratch_limit(shares_a, shares_b) * size_of(shape.type);
   return Index{layout.a.groups} + layout.b.groups + tiles() * config_.slices <= INT_MAX / 16 &&
          static_cast<double>(layout.bytes) <= limit;
 }
