@@ -136,6 +136,8 @@ def breaches(sources: Sources) -> Iterator[str]:
         for call, homes in SINGLE_CALLS.items():
             if path not in homes and re.search(rf"(std::|fs::|[ (!]){call}\(", code):
                 yield f"{path} calls {call}; use what {homes[0]} offers"
+        if path.endswith(".cl") and "__VA_ARGS__" in code:
+            yield f"{path} has a variadic macro, which NVIDIA's OpenCL compiler refuses"
 
 
 def check_the_rules() -> None:
@@ -153,7 +155,8 @@ def check_the_rules() -> None:
         assert reason in found, found
     ring = {"cli/a.h": "", "cli/a.cpp": '#include "cli/b.h"', "cli/b.h": '#include "a.h"'}
     crowd = {f"cli/{number}.h": "" for number in range(MOST_FILES + 1)}
-    for tree in ring, crowd, {"cli/a.cpp": 'std::getenv("A")'}:
+    variadic = {"libraries/a.cl": "#define A(...) __VA_ARGS__"}
+    for tree in ring, crowd, variadic, {"cli/a.cpp": 'std::getenv("A")'}:
         assert len(list(breaches(tree))) == 1, tree
 
 
