@@ -23,7 +23,7 @@ endforeach()
 
 # A process for each group and not for each test, since most of their time goes to building kernels.
 add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*:Table.*)
-add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory.*)
+add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory*)
 add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
 add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)
 add_test(NAME blas/complex COMMAND cublas_test --gtest_filter=Complex/*)

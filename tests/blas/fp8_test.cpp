@@ -4,6 +4,8 @@
 
 #include <cublasLt.h>
 
+#include <functional>
+
 namespace cuport::test {
 namespace {
 
@@ -95,6 +97,7 @@ protected:
     set(CUBLASLT_MATMUL_DESC_POINTER_MODE, static_cast<int>(scalars_on_device));
     const std::vector<float> both = {alpha, beta};
     const float* scalars = scalars_on_device ? on_device_copy(both) : both.data();
+    before_call();
     return cublasLtMatmul(reinterpret_cast<cublasLtHandle_t>(handle), &operation, scalars, a.device,
                           &a.layout, b.device, &b.layout, scalars + 1, c.device, &c.layout,
                           d.device, &d.layout, nullptr, nullptr, 0, nullptr);
@@ -141,6 +144,7 @@ protected:
     return sums;
   }
 
+  std::function<void()> before_call = [] {};
   cublasLtMatmulDescOpaque_t operation = {};
   Matrix a, b, c, d, bias;
   Sizes sizes = {};
@@ -172,6 +176,23 @@ TEST_F(Fp8, WorksInPieces) {
   for (const Sizes& given :
        {Sizes{2100, 1, 1024}, {1, 2100, 1024}, {1100, 1, 2048}, {100, 1, 1024, 25}})
     expect_product({kE4m3, kE5m2, kBfloat16, kE4m3}, given, false);
+}
+
+using FullMemoryFp8 = Fp8;
+
+// It leaves less than 256 KiB, and the halves of A alone are 1 MiB.
+TEST_F(FullMemoryFp8, StillMultiplies) {
+  std::vector<void*> taken;
+  before_call = [&] {
+    void* spare = nullptr;
+    ASSERT_EQ(cudaMalloc(&spare, 1 << 16), cudaSuccess);
+    for (std::size_t bytes = std::size_t{1} << 36; bytes >= 1 << 17;)
+      if (cudaMalloc(&taken.emplace_back(), bytes) != cudaSuccess) bytes /= 2;
+    EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+    cudaFree(spare);
+  };
+  expect_product({kE4m3, kE4m3, kHalf, kE4m3}, {1024, 1, 512}, false);
+  for (void* memory : taken) cudaFree(memory);
 }
 
 TEST_F(Fp8, ReadsEveryByteExactly) {

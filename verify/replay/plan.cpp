@@ -69,9 +69,13 @@ MemoryUse memory_of(const libraries::Routine& routine, const Launch& launch) {
   return memory;
 }
 
-// The program has allowed tensor cores to round floats.
+// The program has allowed tensor cores to round floats, or they add up 8-bit floats, which NVIDIA's
+// do with fewer bits than a float has.
 bool is_coarse(const libraries::Routine& routine, const Launch& launch) {
-  const int compute = routine.compute_type(arguments_of(launch).data()).value_or(0);
+  const std::vector<const void*> values = arguments_of(launch);
+  const int compute = routine.compute_type(values.data()).value_or(0);
+  const int a = routine.index_of("type_a");
+  if (a >= 0 && libraries::is_fp8(libraries::value_at<int>(values[a]))) return true;
   const std::uint32_t mode = launch.blas.math_mode % 16;
   return mode == CUBLAS_TENSOR_OP_MATH || mode == CUBLAS_TF32_TENSOR_OP_MATH ||
          compute >= CUBLAS_COMPUTE_32F_FAST_16F;
