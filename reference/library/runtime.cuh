@@ -44,5 +44,11 @@ CUPORT_CALL cudaEventRecord(cudaEvent_t, cudaStream_t) { return cudaSuccess; }
 CUPORT_CALL cudaEventRecordWithFlags(cudaEvent_t, cudaStream_t, unsigned) { return cudaSuccess; }
 CUPORT_CALL cudaGetLastError() { return cudaSuccess; }
 CUPORT_CALL cudaPeekAtLastError() { return cudaSuccess; }
+extern "C" __host__ CUPORT_BODY const char* cudaGetErrorName(cudaError_t error) {
+  return __cuport_device_error_name(error);
+}
+extern "C" __host__ CUPORT_BODY const char* cudaGetErrorString(cudaError_t error) {
+  return __cuport_device_error_string(error);
+}
 
 #undef CUPORT_CALL

@@ -44,8 +44,8 @@ extern "C" {
 // Errors and versions
 CUPORT_SUCCEEDS_ON_DEVICE cudaError_t cudaGetLastError(void);
 CUPORT_SUCCEEDS_ON_DEVICE cudaError_t cudaPeekAtLastError(void);
-CUPORT_ALSO_ON_DEVICE const char* cudaGetErrorName(cudaError_t error);
-CUPORT_ALSO_ON_DEVICE const char* cudaGetErrorString(cudaError_t error);
+CUPORT_ON_DEVICE_BY(__cuport_device_error_name) const char* cudaGetErrorName(cudaError_t error);
+CUPORT_ON_DEVICE_BY(__cuport_device_error_string) const char* cudaGetErrorString(cudaError_t error);
 cudaError_t cudaDriverGetVersion(int* version);
 CUPORT_ALSO_ON_DEVICE cudaError_t cudaRuntimeGetVersion(int* version);
 

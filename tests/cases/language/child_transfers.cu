@@ -1,6 +1,7 @@
 // flags: -rdc=true
 // Copies and fills that a kernel asks for run in order with its children.
 #include "../check.h"
+#include <string>
 
 __device__ int seeds[4] = {1, 2, 3, 4};
 
@@ -21,7 +22,16 @@ __global__ void arrange(int *values, int *errors) {
 // Each thread's record lands at a place that an atomic hands out.
 __global__ void scale_rows(int *values) { scale<<<1, 4>>>(values + 4 * threadIdx.x, threadIdx.x % 2); }
 
+__global__ void describe(cudaError_t error, char *texts) {
+  for (const char *text : {cudaGetErrorName(error), cudaGetErrorString(error)})
+    while (*text) *texts++ = *text++;
+}
+
 int main() {
+  char *texts = device_array<char>(64, 0);
+  describe<<<1, 1>>>(cudaErrorMemoryAllocation, texts);
+  CHECK(download(texts, 64).data() == std::string("cudaErrorMemoryAllocationout of memory"));
+
   int *values = device_array<int>(16), *errors = device_array<int>(1);
   arrange<<<1, 1>>>(values, errors);
   CHECK_EQ(download(errors, 1)[0], 0);

@@ -40,6 +40,20 @@ CUPORT_UNSUPPORTED("launch the kernel with <<<>>>")
 cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block,
                              unsigned shared_bytes, cudaStream_t stream);
 
+__device__ inline const char* __cuport_error_text(int error, bool wants_name) {
+#define CUPORT_ERROR(code, description)                                                            \
+  if (error == code) return wants_name ? #code : description;
+#include <cuport/error_texts.inc>
+#undef CUPORT_ERROR
+  return "unrecognized error code";
+}
+__device__ inline const char* __cuport_device_error_name(cudaError_t error) {
+  return __cuport_error_text(error, true);
+}
+__device__ inline const char* __cuport_device_error_string(cudaError_t error) {
+  return __cuport_error_text(error, false);
+}
+
 // cudaMalloc and cudaFree in a kernel use the heap.
 __device__ inline cudaError_t __cuport_device_malloc(void** pointer, size_t bytes) {
   *pointer = __cuport_malloc(bytes);
