@@ -89,7 +89,7 @@ public:
 
 private:
   struct Fastest {
-    const PlannedCase* of;
+    PlannedCase of;
     Measurement measurement;
   };
 
@@ -334,8 +334,8 @@ private:
                         amount_of(each.work) / each.time.median);
     };
     if (it.role != Role::Ceiling &&
-        (!fastest_ || merit(of, it) > merit(*fastest_->of, fastest_->measurement)))
-      fastest_ = {&of, it};
+        (!fastest_ || merit(of, it) > merit(fastest_->of, fastest_->measurement)))
+      fastest_ = {of, it};
   }
 
   // On each side in turn, the best of the fastest variant and its counterparts.
@@ -359,7 +359,7 @@ private:
     std::vector<Contender> alone = {{backend, measurement}};
     Contender& contender = alone.front();
     try {
-      open(*fastest_->of, alone);
+      open(fastest_->of, alone);
       contender.prepare();
       doing_ += ": holding " + measurement.variant + " on " + backend.side.id;
       sustain(contender, settings_.duration);

@@ -204,6 +204,7 @@ class Workloads(Toolkit):
     def test_matrix_units_have_roofs_of_their_own(self) -> None:
         self.environment.pop("CUPORT_DEVICE", None)
         self.environment |= {"OCL_ICD_VENDORS": os.environ["AMD_VENDORS"], "GFX_UNITS": "1"}
+        self.environment["MALLOC_PERTURB_"] = "165"  # Each kind of probe has a plan of its own.
         results = self.bench("gemm --quick --size 16 --type half,double")
         self.assert_all_ok(results, 2)  # A probe with a wrong result would be among them.
         peaks = {name for name in results["sides"][1]["roofline"] if "matrix" in name}
