@@ -52,6 +52,13 @@ __host__ __device__ unsigned short narrow_real(int fraction_bits, Rounding round
   const bool negative = bits >> (8 * sizeof bits - 1);
   const int field = bits >> kFraction & (2 * kBias + 1);
   const Bits one = (Bits)1 << kFraction, fraction = bits & (one - 1);
+  const int bias = narrow_bias(fraction_bits), dropped = kFraction - fraction_bits;
+  // The usual case, in which a host loop spends its time. A carry goes on into the exponent.
+  if (rounding == kToNearest && field > kBias - bias && field <= kBias + bias) {
+    const Bits moved = (Bits)(field - kBias + bias) << kFraction | fraction;
+    const Bits below_tie = ((Bits)1 << (dropped - 1)) - 1;
+    return (negative ? kNarrowSign : 0) | (moved + below_tie + (moved >> dropped & 1)) >> dropped;
+  }
   if (field == 2 * kBias + 1)
     return fraction ? kNarrowNan : (negative ? kNarrowSign : 0) | narrow_infinity(fraction_bits);
   return round_narrow(fraction_bits, rounding, negative, field ? one | fraction : fraction,
@@ -67,12 +74,17 @@ __host__ __device__ unsigned short narrow_integer(int fraction_bits, Rounding ro
 }
 
 inline float widen_narrow(int fraction_bits, unsigned short bits) {
-  const int field = (bits & kNarrowNan) >> fraction_bits;
-  const int one = 1 << fraction_bits, fraction = bits & (one - 1);
-  const int exponent = (field ? field : 1) - narrow_bias(fraction_bits) - fraction_bits;
-  float magnitude = ldexpf((float)(field ? one | fraction : fraction), exponent);
-  if (field == 2 * narrow_bias(fraction_bits) + 1) magnitude = fraction ? NAN : INFINITY;
-  return bits & kNarrowSign ? -magnitude : magnitude;
+  const unsigned magnitude = bits & kNarrowNan;
+  unsigned wide = magnitude << (23 - fraction_bits);
+  if (fraction_bits == 10) {
+    if (magnitude < 0x400) return (bits & kNarrowSign ? -1.0f : 1.0f) * magnitude / (1 << 24);
+    wide += (magnitude < narrow_infinity(10) ? 127 - 15 : 255 - 31) << 23;
+  }
+  if (magnitude > narrow_infinity(fraction_bits)) wide = 0x7FC00000;
+  wide |= (unsigned)(bits & kNarrowSign) << 16;
+  float value;
+  memcpy(&value, &wide, sizeof value);
+  return value;
 }
 
 // Truncates and saturates. As in CUDA, NaN gives 0, or the top bit alone in a 64-bit type.
