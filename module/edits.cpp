@@ -227,6 +227,14 @@ std::string EditedKernels::code_for(const std::string& entry) const {
                           without_kernels(own->end, text_.size()));
 }
 
+std::string EditedKernels::initial_values() const {
+  std::string bodies;
+  for (const Definition& kernel : kernels_)
+    if (kernel.entry.starts_with(kInitializerPrefix))
+      bodies += without_comments(text_.substr(kernel.body, kernel.end - kernel.body));
+  return bodies;
+}
+
 bool EditedKernels::apply_to(Kernel& kernel) const {
   const auto edited = std::ranges::find(kernels_, kernel.entry, &Definition::entry);
   if (edited == kernels_.end()) return false;

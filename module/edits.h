@@ -30,6 +30,8 @@ public:
   // All of the file that bears on this kernel, without comments and indentation. Empty if the file
   // does not have the kernel.
   std::string code_for(const std::string& entry) const;
+  // The bodies of the kernels that give initial values, likewise.
+  std::string initial_values() const;
 
   // Whether the file has the kernel; if so, that is now its only form. Throws EditError if the
   // signature has changed.

@@ -20,6 +20,9 @@ void apply(const EditedKernels& original, const EditedKernels& edits, module::Mo
   for (const std::string& entry : edits.entries())
     if (std::ranges::count(module.kernels, entry, &module::Kernel::entry) == 0)
       throw module::EditError(edits.path() + ": the program has no kernel '" + entry + "'");
+  if (edits.initial_values() != original.initial_values())
+    throw module::EditError(edits.path() + ": an edit of a variable's initial value would have no "
+                                           "effect; set it from the host with cudaMemcpyToSymbol");
   for (module::Kernel& kernel : module.kernels) {
     if (edits.code_for(kernel.entry) == original.code_for(kernel.entry)) continue;
     const bool has_other_forms = kernel.forms.size() > 1;

@@ -54,6 +54,8 @@ SOURCE
   expect 1 answer cuport verify --reference cpu 'the port/build/main'
   sed -i 's/int base)/float base)/' 'the port/kernels/main.cl'
   expect 2 'changed signature' cmake --build 'the port/build'
+  echo '__kernel void cuport_initialize_x(__global int* x) { *x = 1; }' >>'the port/kernels/main.cl'
+  expect 2 'initial value would have no effect' cmake --build 'the port/build'
 }
 
 test_compile_commands_with_a_header_that_differs() {
