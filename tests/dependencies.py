@@ -137,7 +137,7 @@ def breaches(sources: Sources) -> Iterator[str]:
             if path not in homes and re.search(rf"(std::|fs::|[ (!]){call}\(", code):
                 yield f"{path} calls {call}; use what {homes[0]} offers"
         if path.endswith(".cl") and "__VA_ARGS__" in code:
-            yield f"{path} has a variadic macro, which NVIDIA's OpenCL compiler refuses"
+            yield f"{path} has a variadic macro, which OpenCL C does not allow"
 
 
 def check_the_rules() -> None:

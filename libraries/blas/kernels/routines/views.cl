@@ -65,7 +65,7 @@ INLINE Place lower(Place place, long rows) {
 }
 
 // Runs the statement with each `place` of the work-item, which is its `turn`th.
-// NVIDIA's compiler has no variadic macros, so any comma in it must be within parentheses.
+// OpenCL C has no variadic macros, so any comma in it must be within parentheses.
 #define FOR_EACH_PLACE(domain, statement)                                                          \
   UNROLLED for (int turn = 0; turn < EACH; ++turn) {                                               \
     const Place place = lower(first_place(domain), turn * domain.height);                          \
