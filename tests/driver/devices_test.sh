@@ -119,6 +119,7 @@ test_amd_cards() {
 
 test_nvml_gives_what_the_sensors_read() {
   gcc -shared -fPIC "$root/tests/report/mock_nvml.c" -o libraries/libnvidia-ml.so.1
+  gcc -shared -fPIC "$root/tests/driver/mock_core_library.c" -I"$BIN/../include" -o libraries/libcuda.so.1
   gcc "$root/tests/driver/nvml_queries.c" -I"$BIN/../include" -L"$BIN/../lib" -lnvidia-ml -lcudart
   MOCK_GPUS=3 expect 0 '^PASS$' ./a.out
   rm $nvidia

@@ -16,7 +16,8 @@ bool is_ordered(const Scalar& scalar) {
 void excuse_cancelling_sums(Comparison& comparison) {
   if (comparison.knows_orders() || !comparison.may_have_locks()) return;
   const auto may_be_sum = [&](const Output& output, const Scalar& scalar) {
-    return (scalar.format == kFloat || scalar.format == kDouble) && is_ordered(scalar) &&
+    return (scalar.format == kFloat || scalar.format == kDouble) &&
+           (is_ordered(scalar) || scalar.has(module::Use::kContended)) &&
            !scalar.has(module::Use::kAtomic) &&
            comparison.rule.allows_for_rounding(scalar.format) &&
            !comparison.raced.contains({output.index, scalar.field});
