@@ -18,6 +18,15 @@ uint lanes_read(__local uint* exchange, uint value, uint lane);
 uint source_of_shuffle(uint lane, uint width);
 float matrix_dot_f16_f16(uint a, uint b, float sum);
 void keep_shared(volatile __local const void* variable);
+
+// NVIDIA's compiler needs no value here, and keeps two structs in memory if both are cleared and
+// one is then assigned to the other.
+#ifdef __NV_CL_C_VERSION
+#define clear_unset(variable) ((void)0)
+#else
+#define clear_unset(variable) ((void)(*(variable) = (__typeof__(*(variable))){0}))
+#endif
+
 void end_of_round(void);
 void ptx_cp_async_commit_group(void);
 void ptx_cp_async_wait_group_2(void);
@@ -331,7 +340,8 @@ __kernel void with_wmma(int n, int k, __global const half__alias* a, __global co
     }
     #pragma unroll
     for (int i = 0; i < kDown; ++i) {
-      fragment_matrix_a_16_16_16_half_row_major left __attribute__((aligned(16))) = {0};
+      fragment_matrix_a_16_16_16_half_row_major left __attribute__((aligned(16)));
+      clear_unset(&left);
       load_matrix_sync_matrix_a_16_16_16_half(&left, stage.a[warp_row() + 16 * i], kDepth + 8);
       #pragma unroll
       for (int j = 0; j < kAcross; ++j) {
