@@ -1,4 +1,5 @@
 // cuFFT against FFTW. A real type tests the real transforms of its precision.
+#include "support/environment.h"
 #include "tests/libraries/arrays.h"
 
 #include <cufftXt.h>
@@ -149,15 +150,19 @@ TEST_P(Fourier, HasEveryKindOfSize) {
   check({type_.is_double ? 4000 : 8000}, 2, Layout::Basic, CUFFT_FORWARD);
 }
 
-// Each size has kernels of its own, so these take minutes.
-TEST_P(Fourier, DISABLED_HasPowersOfTwo) {
+// Each size has kernels of its own, so the next two take minutes.
+bool wants_slow_tests() { return !cuport::support::variable("CUPORT_SLOW_TESTS").empty(); }
+
+TEST_P(Fourier, HasPowersOfTwo) {
+  if (!wants_slow_tests()) GTEST_SKIP() << "it runs only with CUPORT_SLOW_TESTS=1";
   for (int power = 8; power <= 22; ++power) {
     vendor = power < 12 || power > 15 ? kVendors[power % 2 + 1] : kNvidia;
     check({1 << power}, power < 16 ? 3 : 1, static_cast<Layout>(below(2)), below(2) * 2 - 1);
   }
 }
 
-TEST_P(Fourier, DISABLED_HasRandomSizes) {
+TEST_P(Fourier, HasRandomSizes) {
+  if (!wants_slow_tests()) GTEST_SKIP() << "it runs only with CUPORT_SLOW_TESTS=1";
   random_.seed(::testing::UnitTest::GetInstance()->random_seed());
   for (int round = 0; round < 12; ++round) {
     vendor = kVendors[below(5)];
