@@ -156,6 +156,7 @@ public:
     launch_stub(reinterpret_cast<const Stub*>(kernel), grid, block, addresses);
   }
   void launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments);
+  static unsigned blocks_for(long threads);
   // With at least `threads` threads, in blocks of kBlock.
   template <class... Parameters>
   void launch_each(void (*kernel)(Parameters...), long threads,
@@ -203,7 +204,6 @@ public:
   void wait();
 
 private:
-  static unsigned blocks_for(long threads);
   bool is_captured() const;
   void* scratch_bytes(std::size_t bytes);
 

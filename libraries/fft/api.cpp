@@ -2,7 +2,7 @@
 #include "libraries/fft/plan.h"
 #include "support/never_destroyed.h"
 
-#include <cufftXt.h>
+#include <cuport/fft_callbacks.h>
 
 #include <memory>
 
@@ -36,21 +36,37 @@ template <class Body> cufftResult checked(const char* routine, const Body& body)
   return static_cast<cufftResult>(guarded(routine, kStatuses, body));
 }
 
-cufftType supported_type(cudaDataType in, cudaDataType out, cudaDataType compute) {
-  const std::optional<cufftType> type = type_of(in, out, compute);
-  supports(type.has_value(), "transforms must be in single or double precision");
-  return *type;
-}
+// A transform of 16-bit numbers is one of floats, with its arrays converted.
+struct Precision {
+  Precision(cudaDataType in, cudaDataType out, cudaDataType compute) {
+    if (compute == CUDA_C_16F || compute == CUDA_R_16F) narrow = CUDA_R_16F;
+    if (compute == CUDA_C_16BF || compute == CUDA_R_16BF) narrow = CUDA_R_16BF;
+    const auto widened = [&](cudaDataType each) {
+      if (!narrow) return each;
+      if (each == *narrow) return CUDA_R_32F;
+      refuse_unless(each == (narrow == CUDA_R_16F ? CUDA_C_16F : CUDA_C_16BF), CUFFT_INVALID_TYPE);
+      return CUDA_C_32F;
+    };
+    const std::optional<cufftType> found = type_of(widened(in), widened(out), widened(compute));
+    supports(found.has_value(), "transforms must be of floating-point numbers of 16 bits or more");
+    type = found.value_or(CUFFT_C2C);
+  }
 
-void make(cufftHandle handle, const Request& request, size_t* bytes) {
+  cufftType type;
+  std::optional<cudaDataType> narrow;
+};
+
+void make(cufftHandle handle, const Request& request, size_t* bytes,
+          std::optional<cudaDataType> narrow_type = {}) {
   const std::shared_ptr<Plan> plan = plans().find(handle);
-  plan->make(request);
+  plan->make(request, narrow_type);
   if (bytes) *bytes = plan->work_bytes();
 }
 
-void get_size(cufftHandle handle, const Request& request, size_t* bytes) {
+void get_size(cufftHandle handle, const Request& request, size_t* bytes,
+              std::optional<cudaDataType> narrow_type = {}) {
   plans().find(handle);
-  output(bytes) = Plan::estimate(request);
+  output(bytes) = Plan::estimate(request, narrow_type);
 }
 
 cufftResult execute(const char* routine, cufftHandle handle, cufftType type, void* in, void* out,
@@ -58,7 +74,8 @@ cufftResult execute(const char* routine, cufftHandle handle, cufftType type, voi
   return checked(routine, [&] {
     const std::shared_ptr<Plan> plan = plans().find(handle);
     const Problem wanted = problem_of(type), &planned = plan->problem();
-    expect(wanted.kind == planned.kind && wanted.is_double == planned.is_double,
+    expect(wanted.kind == planned.kind && wanted.is_double == planned.is_double &&
+               !plan->is_narrow(),
            "the plan was made for another type");
     plan->execute(in, out, direction);
   });
@@ -143,13 +160,15 @@ cufftResult cufftGetSizeMany64(cufftHandle plan, CUPORT_FFT_LAYOUT(long long), s
 
 cufftResult cufftXtMakePlanMany(cufftHandle plan, CUPORT_FFT_TYPED) {
   return checked(__func__, [&] {
-    make(plan, request_of(MANY(supported_type(in_type, out_type, compute_type))), bytes);
+    const Precision precision(in_type, out_type, compute_type);
+    make(plan, request_of(MANY(precision.type)), bytes, precision.narrow);
   });
 }
 
 cufftResult cufftXtGetSizeMany(cufftHandle plan, CUPORT_FFT_TYPED) {
   return checked(__func__, [&] {
-    get_size(plan, request_of(MANY(supported_type(in_type, out_type, compute_type))), bytes);
+    const Precision precision(in_type, out_type, compute_type);
+    get_size(plan, request_of(MANY(precision.type)), bytes, precision.narrow);
   });
 }
 
@@ -182,5 +201,33 @@ cufftResult cufftXtExec(cufftHandle plan, void* in, void* out, int direction) {
   return checked(__func__, [&] {
     const std::shared_ptr<Plan> found = plans().find(plan);
     found->execute(in, out, direction_of(found->problem(), direction));
+  });
+}
+
+cufftResult cufftXtSetWorkArea(cufftHandle plan, void** areas) {
+  return checked(__func__, [&] { plans().find(plan)->set_work_area(output(areas)); });
+}
+
+cufftResult __cuportSetFftCallback(cufftHandle plan, void** function, cufftXtCallbackType type,
+                                   void** info, const void* kernel) {
+  return checked("cufftXtSetCallback", [&] {
+    const std::shared_ptr<Plan> found = plans().find(plan);
+    Adapter& adapter = found->adapter_for(type);
+    expect(function && *function, "the callback is null");
+    adapter.callback = {kernel, *function, info ? *info : nullptr, type};
+    found->prepare_adapters();
+  });
+}
+
+cufftResult cufftXtClearCallback(cufftHandle plan, cufftXtCallbackType type) {
+  return checked(__func__, [&] { plans().find(plan)->adapter_for(type).callback = {}; });
+}
+
+cufftResult cufftXtSetCallbackSharedSize(cufftHandle plan, cufftXtCallbackType type, size_t bytes) {
+  return checked(__func__, [&] {
+    const std::shared_ptr<Plan> found = plans().find(plan);
+    Adapter& adapter = found->adapter_for(type);
+    refuse_unless(bytes <= 16 << 10, CUFFT_ALLOC_FAILED);
+    adapter.shared_bytes = bytes;
   });
 }

@@ -40,26 +40,64 @@ std::size_t work_bytes_of(const std::list<Route>& routes) {
   return bytes;
 }
 
-void check_array(const void* array, const Problem& problem) {
+// Both arrays of a narrow transform are adapted, so it is dense and never in place.
+Request as_run(const Request& request, std::optional<cudaDataType> narrow_type) {
+  if (!narrow_type) return request;
+  const Problem dense = basic_request(request.apart).apart;
+  return {dense, dense};
+}
+
+void check_array(const void* array, std::size_t alignment) {
   expect(array != nullptr, "an array is null");
-  expect(reinterpret_cast<std::uintptr_t>(array) % complex_size(problem) == 0,
+  expect(reinterpret_cast<std::uintptr_t>(array) % alignment == 0,
          "an array, even a real one, must be aligned for complex numbers");
 }
 
 } // namespace
 
-std::size_t Plan::estimate(const Request& request) { return work_bytes_of(likely_routes(request)); }
+std::size_t Plan::estimate(const Request& request, std::optional<cudaDataType> narrow_type) {
+  return work_bytes_of(likely_routes(as_run(request, narrow_type)));
+}
 
-void Plan::make(const Request& request) {
+void Plan::make(const Request& request, std::optional<cudaDataType> narrow_type) {
   refuse_unless(!request_, CUFFT_INVALID_PLAN);
   session_.emplace();
   session_->stream = stream;
   device_ = current_device();
-  routes_ = likely_routes(request);
+  routes_ = likely_routes(as_run(request, narrow_type));
   work_bytes_ = work_bytes_of(routes_);
   if (allocates) own_area_ = DeviceMemory(work_bytes_);
   for (Route& route : routes_) route.prepare(*session_);
   request_ = request;
+  input_.narrow_type = output_.narrow_type = narrow_type;
+  if (narrow_type) prepare_adapters();
+}
+
+Adapter& Plan::adapter_for(cufftXtCallbackType type) {
+  const int number = value_of(type);
+  refuse_unless(number >= 0 && number < CUFFT_CB_UNDEFINED, CUFFT_INVALID_TYPE);
+  Adapter& adapter = number < CUFFT_CB_ST_COMPLEX ? input_ : output_;
+  refuse_unless(number % 4 == 2 * is_real(problem(), adapter.side) + problem().is_double,
+                CUFFT_INVALID_TYPE);
+  supports(!is_narrow(), "a transform of 16-bit numbers takes no callbacks");
+  return adapter;
+}
+
+void Plan::prepare_adapters() {
+  session_->stream = stream;
+  if (!__cuportIsReference())
+    for (const Problem& each : {request_->apart, request_->in_place})
+      route_for(adapted(each), false);
+  Work rehearsal(*session_, "cufftPlan", Work::Mode::Rehearsal);
+  for (const Adapter* adapter : {&input_, &output_})
+    if (adapter->is_needed())
+      adapter->run(rehearsal, problem(), nullptr, adapter->dense_array(rehearsal, problem()));
+}
+
+Problem Plan::adapted(Problem problem) const {
+  input_.adapt(problem);
+  output_.adapt(problem);
+  return problem;
 }
 
 const Problem& Plan::problem() const {
@@ -81,24 +119,37 @@ const Route& Plan::route_for(const Problem& problem, bool is_in_place) {
 }
 
 void Plan::execute(const void* in, void* out, int direction) {
-  check_array(in, problem());
-  check_array(out, problem());
+  const std::size_t alignment = complex_size(problem()) / (is_narrow() ? 2 : 1);
+  // Only its callback knows what such an array holds.
+  if (!input_.callback.kernel) check_array(in, alignment);
+  if (!output_.callback.kernel) check_array(out, alignment);
   expect(direction == CUFFT_FORWARD || direction == CUFFT_INVERSE, "the direction is unknown");
   refuse_unless(current_device() == device_, CUFFT_INVALID_DEVICE);
-  const Problem& wanted = in == out ? request_->in_place : request_->apart;
-  const char* const routine = routine_of(wanted);
-  if (__cuportIsReference()) {
-    const Call call = call_of(wanted, in, out, direction);
-    const int status = __cuportTransformOnReference(routine, &call, stream);
-    return refuse_unless(status == 0, CUFFT_EXEC_FAILED);
-  }
   refuse_unless(allocates || given_area_ || work_bytes_ == 0, CUFFT_NO_WORKSPACE);
+  const Problem& given = in == out ? request_->in_place : request_->apart;
+  const Problem wanted = adapted(given);
+  const bool is_adapted = input_.is_needed() || output_.is_needed();
   session_->stream = stream;
-  const Route& route = route_for(wanted, in == out);
-  Work work(*session_, routine, Work::Mode::Real, kLabel);
-  void* area = given_area_ ? given_area_ : own_area_.as<void>();
-  if (route.work_bytes() > work_bytes_) area = work.scratch<char>(route.work_bytes());
-  route.run(work, in, out, direction == CUFFT_INVERSE, area);
+  const Route* const route =
+      __cuportIsReference() ? nullptr : &route_for(wanted, in == out && !is_adapted);
+  const char* const label = is_narrow()  ? "16-bit numbers as floats"
+                            : is_adapted ? "callbacks in passes of their own"
+                            : route      ? route->label()
+                                         : nullptr;
+  Work work(*session_, routine_of(wanted), Work::Mode::Real, label);
+  void* const from = input_.is_needed() ? input_.dense_array(work, given) : const_cast<void*>(in);
+  void* const to = output_.is_needed() ? output_.dense_array(work, given) : out;
+  if (input_.is_needed()) input_.run(work, given, const_cast<void*>(in), from);
+  if (route) {
+    void* area = given_area_ ? given_area_ : own_area_.as<void>();
+    if (route->work_bytes() > work_bytes_) area = work.scratch<char>(route->work_bytes());
+    route->run(work, from, to, direction == CUFFT_INVERSE, area);
+  } else {
+    const Call call = call_of(wanted, from, to, direction);
+    refuse_unless(__cuportTransformOnReference(routine_of(wanted), &call, stream) == 0,
+                  CUFFT_EXEC_FAILED);
+  }
+  if (output_.is_needed()) output_.run(work, given, out, to);
 }
 
 int replay(const Call& call) {

@@ -41,6 +41,11 @@ std::optional<Shape> direct_shape(const Problem& problem, bool is_in_place) {
   return shape.real_row != 0 && n > 2 ? std::optional(shape) : std::nullopt;
 }
 
+bool can_sort_itself(const Shape& shape, const Hardware& hardware) {
+  return shape.sizes == std::vector{kSelfSortingLength} && shape.real_row == 0 &&
+         !shape.is_double && hardware.largest_block >= kSelfSortingBlock;
+}
+
 long elements_of(const Problem& problem) {
   return problem.sizes[0] * dense_steps(problem.sizes, problem.sizes[3])[0];
 }
@@ -60,6 +65,8 @@ Route::Route(const Problem& problem, bool is_in_place, const Hardware& hardware)
     : problem_(problem) {
   std::optional<Recipe> recipe;
   const std::optional<Shape> direct = direct_shape(problem, is_in_place);
+  is_self_sorting_ = direct && can_sort_itself(*direct, hardware);
+  if (is_self_sorting_) return;
   if (direct) recipe = generate(*direct, hardware);
   is_staged_ = !recipe;
   may_be_in_place_ = is_staged_ || direct_shape(problem, true);
@@ -87,7 +94,15 @@ std::size_t Route::work_bytes() const {
 void Route::prepare(Session& session) {
   if (transform_) transform_->prepare(session);
   Work rehearsal(session, "cufftPlan", Work::Mode::Rehearsal);
-  if (is_staged_) run(rehearsal, nullptr, nullptr, false, nullptr);
+  if (is_staged_ || is_self_sorting_) run(rehearsal, nullptr, nullptr, false, nullptr);
+}
+
+void Route::run_self_sorting(Work& work, const void* in, void* out, bool is_inverse) const {
+  const unsigned blocks = Work::blocks_for(problem_.sizes[0] * kSelfSortingBlocks * Work::kBlock);
+  auto* const result = static_cast<Complex<float>*>(out);
+  work.launch(sort_columns, blocks, kSelfSortingBlock, static_cast<const Complex<float>*>(in),
+              result, is_inverse);
+  work.launch(sort_rows, blocks, kSelfSortingBlock, result, is_inverse);
 }
 
 template <class R>
@@ -105,7 +120,9 @@ void Route::run_staged(Work& work, const void* in, void* out, bool is_inverse,
 
 void Route::run(Work& work, const void* in, void* out, bool is_inverse, void* work_area) const {
   void* const input = const_cast<void*>(in);
-  if (is_staged_ && problem_.is_double)
+  if (is_self_sorting_)
+    run_self_sorting(work, in, out, is_inverse);
+  else if (is_staged_ && problem_.is_double)
     run_staged<double>(work, in, out, is_inverse, static_cast<char*>(work_area));
   else if (is_staged_)
     run_staged<float>(work, in, out, is_inverse, static_cast<char*>(work_area));

@@ -1,5 +1,6 @@
 // cuFFT against FFTW. A real type tests the real transforms of its precision.
 #include "support/environment.h"
+#include "support/narrow_floats.h"
 #include "tests/libraries/arrays.h"
 
 #include <cufftXt.h>
@@ -148,6 +149,52 @@ TEST_P(Fourier, HasEveryKindOfSize) {
   vendor = kNvidia; // One pass, with more shared memory than usual.
 
   check({type_.is_double ? 4000 : 8000}, 2, Layout::Basic, CUFFT_FORWARD);
+}
+
+TEST_P(Fourier, TakesTwoPassesWithoutAWorkArea) {
+  if (type_.code != CUDA_C_32F) return;
+  check({1 << 15}, 3, {Layout::Basic, Layout::InPlace});
+  size_t bytes = 1;
+  EXPECT_OK(cufftEstimate1d(1 << 15, CUFFT_C2C, 512, &bytes));
+  EXPECT_EQ(bytes, 0);
+}
+
+// Rows of 8 lie 9 apart. Single precision tests halves, and double precision bfloat16.
+TEST_P(Fourier, HasNumbersOf16Bits) {
+  const auto& format = type_.is_double ? support::kBfloat16 : support::kHalf;
+  const cudaDataType complex = type_.is_double ? CUDA_C_16BF : CUDA_C_16F;
+  const cudaDataType given = type_.is_complex  ? complex
+                             : type_.is_double ? CUDA_R_16BF
+                                               : CUDA_R_16F;
+  const auto spread = [&](const Numbers& dense, int parts, int row) {
+    std::vector<std::uint16_t> bits(std::size_t{18} * parts);
+    for (int i = 0; i < 16 * parts; ++i) {
+      const Number each = i / parts % 8 < row ? dense[i / parts] : 0;
+      bits[i + i / parts / 8 * parts] = format.bits_of(i % parts ? each.imag() : each.real());
+    }
+    return bits;
+  };
+  const auto values_of = [&](const std::vector<std::uint16_t>& bits) {
+    Numbers values;
+    for (const std::uint16_t each : bits) values.emplace_back(format.value_of(each));
+    return values;
+  };
+  const Numbers input = numbers(16);
+  const Buffer in(spread(input, 1 + type_.is_complex, 8)), out(spread(input, 2, 0));
+  cufftHandle plan = 0;
+  long long n = 8;
+  ASSERT_OK(cufftCreate(&plan));
+  EXPECT_EQ(
+      cufftXtMakePlanMany(plan, 1, &n, &n, 1, 9, given, &n, 1, 9, CUDA_C_32F, 2, nullptr, complex),
+      CUFFT_INVALID_TYPE);
+  ASSERT_OK(
+      cufftXtMakePlanMany(plan, 1, &n, &n, 1, 9, given, &n, 1, 9, complex, 2, nullptr, complex));
+  EXPECT_EQ(cufftExecC2C(plan, in.get<cufftComplex>(), out.get<cufftComplex>(), CUFFT_FORWARD),
+            CUFFT_INVALID_VALUE);
+  ASSERT_OK(cufftXtExec(plan, in.get(), out.get(), CUFFT_FORWARD));
+  const auto wanted = spread(by_fftw(input, {8}, FFTW_FORWARD), 2, type_.is_complex ? 8 : 5);
+  EXPECT_TRUE(are_close(values_of(out.read<std::uint16_t>()), values_of(wanted), 0x1p-7));
+  EXPECT_OK(cufftDestroy(plan));
 }
 
 // Each size has kernels of its own, so the next two take minutes.

@@ -1,7 +1,9 @@
-// Between a program's layout and a dense array of complex numbers, for what VkFFT cannot do itself.
+// The kernels for what VkFFT cannot do itself.
 #pragma once
 
 #include "libraries/common/number.h"
+
+#include <cuport/fft_callbacks.h>
 
 namespace cuport::fft {
 
@@ -13,10 +15,31 @@ struct Layout {
   Content content;
 };
 
-// One thread for each element of the dense array.
+// layout.cu
+
+// One thread for each element of a dense array of complex numbers.
 template <class R>
 __global__ void pack(const R* from, Layout layout, Complex<R>* dense, long count);
 template <class R>
 __global__ void unpack(const Complex<R>* dense, R* to, Layout layout, long count);
+
+// halves.cu
+
+// One thread for each element, which has one or two parts.
+using Elements = __cuportFftElements;
+__global__ void widen(const unsigned short* from, Elements elements, int parts, bool is_bfloat16,
+                      float* dense);
+__global__ void narrow(unsigned short* to, Elements elements, int parts, bool is_bfloat16,
+                       const float* dense);
+
+// self_sorting.cu
+//
+// NVIDIA's library does this length with no work area. VkFFT takes two passes with a copy of the
+// data between them. These are two passes in which each block writes only what it has read.
+
+constexpr long kSelfSortingLength = 1 << 15;
+constexpr int kSelfSortingBlock = 512, kSelfSortingBlocks = 8; // For each transform.
+__global__ void sort_columns(const Complex<float>* in, Complex<float>* out, bool is_inverse);
+__global__ void sort_rows(Complex<float>* data, bool is_inverse);
 
 } // namespace cuport::fft
