@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import CUPORT, WORK, Json, VerifyTest, run
+from harness import BIN, CUPORT, SOURCES, WORK, Json, VerifyTest, run, succeed
 
 
 class Fault(NamedTuple):
@@ -190,6 +190,11 @@ class Order(VerifyTest):
                     for difference in kernel["mismatch"]["differences"]
                 }
                 self.assertEqual(found, wanted)
+
+    def test_addresses_in_the_heap_prove_nothing(self) -> None:
+        succeed(BIN / "cuport-cc", "--cuport-reference", SOURCES / "heap.cu", "-o", self.folder / "a")
+        kernels = self.kernels(2, self.folder / "a")
+        self.assert_statuses(kernels, "match", allocate="unchecked")
 
     def test_values_at_one_slot_must_stay_together(self) -> None:
         edited = self.edit("order", ("= i ^ 1", "= i ^ 2"))

@@ -129,19 +129,22 @@ void describe_differences(Comparison& comparison, const Output& output) {
   }
 }
 
-void weigh_output(Comparison& comparison) {
+void weigh_output(Comparison& comparison, std::optional<std::size_t> contended_heap) {
   Verdict& verdict = comparison.verdict;
-  verdict.has_left_out = std::ranges::any_of(
-      comparison.outputs, [](const Output& output) { return !output.left_out.empty(); });
   for (const Output& output : comparison.outputs) {
     const recording::Region& region = output.region;
-    if (output.left_out.empty())
+    verdict.has_left_out |= !output.left_out.empty();
+    if (output.left_out.empty() && !contended_heap) {
       verdict.has_compared |= !(region.before == region.after);
-    else
-      output.for_each_difference(region.before, region.after, [&](const Scalar& scalar) {
-        verdict.has_compared |=
-            !output.left_out.contains(scalar.offset) && !output.timed.contains(scalar.offset);
-      });
+      continue;
+    }
+    output.for_each_difference(region.before, region.after, [&](const Scalar& scalar) {
+      if (contended_heap && scalar.format.size == 8 &&
+          region_at(comparison.launch, bits_of(region.after, scalar), false) == contended_heap)
+        verdict.has_left_out = true;
+      else if (!output.left_out.contains(scalar.offset) && !output.timed.contains(scalar.offset))
+        verdict.has_compared = true;
+    });
   }
 }
 
@@ -178,7 +181,7 @@ Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const
   order.settle_unsuspected();
   order.report();
   for (const Output& output : comparison.outputs) describe_differences(comparison, output);
-  weigh_output(comparison);
+  weigh_output(comparison, criteria.contended_heap);
   return std::move(comparison.verdict);
 }
 

@@ -14,6 +14,8 @@ namespace cuport::compare {
 struct Criteria {
   Rule rule;
   bool seeks_races = false; // Even where nothing differs. It may cost a build and three launches.
+  // The region of a heap whose contents are left out. That addresses in it agree is mere chance.
+  std::optional<std::size_t> contended_heap;
 };
 
 Verdict judge(const recording::Launch& launch, const LaunchLayout& layout, const State& got,

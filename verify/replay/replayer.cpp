@@ -282,9 +282,10 @@ Replayer::Attempt Replayer::attempt(const Job& job, compare::Owners owners,
     if (!attempt.is_final) return attempt;
     const recording::Hash fingerprint = fingerprint_of(launch, got);
     const auto [last, is_first] = last_verdicts_.try_emplace(launch.callee);
+    const compare::Criteria criteria{plan.rule, is_first,
+                                     contended_heap(launch, job.subject, job.modules)};
     if (is_first || last->second.first != fingerprint)
-      last->second = {fingerprint,
-                      compare::judge(launch, *plan.layout, got, {plan.rule, is_first}, session)};
+      last->second = {fingerprint, compare::judge(launch, *plan.layout, got, criteria, session)};
     result.verdict = last->second.second;
     for (compare::Difference& difference : result.verdict.differences)
       for (const std::string& name : plan.unrecorded)

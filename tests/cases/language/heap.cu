@@ -7,11 +7,12 @@ struct Counted {
   __device__ ~Counted() { atomicAdd(count, 1); }
 };
 
-__global__ void fill(int **lists) {
+__global__ void fill(int **lists, int *lasts) {
   const int lane = blockIdx.x * blockDim.x + threadIdx.x;
   for (int round = 0; round < 20; ++round) free(malloc(16 + 40 * ((lane + round) % 9)));
   lists[lane] = (int *)malloc((lane % 7 + 1) * sizeof(int));
   for (int i = 0; i <= lane % 7; ++i) lists[lane][i] = lane + i;
+  lasts[lane] = lists[lane][lane % 7];
 }
 __global__ void drain(int **lists, int *sums) {
   const int lane = blockIdx.x * blockDim.x + threadIdx.x;
@@ -37,9 +38,12 @@ int main() {
   constexpr int kLanes = 192;
   CUDA_OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 20));
   int **lists = device_array<int *>(kLanes), *out = device_array<int>(kLanes);
-  fill<<<3, 64>>>(lists);
-  drain<<<3, 64>>>(lists, out);
+  fill<<<3, 64>>>(lists, out);
   std::vector<int> want(kLanes);
+  for (int lane = 0; lane < kLanes; ++lane) want[lane] = lane + lane % 7;
+  CHECK_ALL(download(out, kLanes), want);
+  drain<<<3, 64>>>(lists, out);
+  want.assign(kLanes, 0);
   for (int lane = 0; lane < kLanes; ++lane)
     for (int i = 0; i <= lane % 7; ++i) want[lane] += lane + i;
   CHECK_ALL(download(out, kLanes), want);
