@@ -27,6 +27,7 @@
   ROW("sad dp4a dp2a", accumulate, "lo hi")                                                        \
   ROW("vadd vsub vabsdiff vmin vmax vshl vshr vset", video,                                        \
       CUPORT_TESTS "sat add min max clamp wrap")                                                   \
+  ROW("vmad", video_multiply_add, "po sat shr7 shr15")                                             \
   ROW("vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2 vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 "   \
       "vset4",                                                                                     \
       packed_video, CUPORT_TESTS "sat add")
@@ -34,7 +35,8 @@
 namespace cuport_abi {
 
 // One in an image for each instruction. Its text is the opcode, and for a video instruction a comma
-// and the selector of each operand. The library notes in `decoded` what it has made of that.
+// and the selector of each operand. A negated operand N of vmad adds the modifier minusN.
+// The library notes in `decoded` what it has made of that.
 struct InstructionSite {
   const char* text;
   const void* decoded;

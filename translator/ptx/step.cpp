@@ -97,6 +97,7 @@ ir::Expr Step::read_as_declared(std::size_t index) const {
 ir::Expr Step::read_whole(std::size_t index) const {
   Operand whole = instruction_.operand(index);
   whole.selector.clear();
+  whole.is_negated = false;
   return read(whole, ir::uint_type());
 }
 

@@ -43,7 +43,7 @@ public:
   ir::Expr read_or_pointer(std::size_t index, const ir::Type* type) const;
   // A register with its own type, or a number as a uint.
   ir::Expr read_as_declared(std::size_t index) const;
-  // The register that a video instruction takes a part of.
+  // The register that a video instruction takes a part of, or negates.
   ir::Expr read_whole(std::size_t index) const;
   std::int64_t constant(std::size_t index) const;
   // The pointer that an operand in brackets gives.

@@ -40,12 +40,15 @@ void compute(const PtxStep& step, const char* modifiers) {
       step->name.starts_with('v') || ptx::is_among(step->name, "cvt slct set dp4a dp2a") ? 2 : 1;
   if (step->types.size() < types || is_erratic(step)) throw step->unknown();
   std::string text = step->opcode;
+  std::vector<llvm::Value*> sources;
+  for (std::size_t i = 1; i < step->operands.size(); ++i) {
+    ptx::Operand source = step->operands[i];
+    if (step->name == "vmad" && std::exchange(source.is_negated, false))
+      text += ".minus" + std::to_string(i);
+    sources.push_back(step.read(source, step->name == "slct" && i < 3 ? step->type() : ""));
+  }
   if (step->name.starts_with('v'))
     for (std::size_t i = 0; i < 3; ++i) text += "," + step->operand(i).selector;
-  std::vector<llvm::Value*> sources;
-  for (std::size_t i = 1; i < step->operands.size(); ++i)
-    sources.push_back(
-        step.read(step->operands[i], step->name == "slct" && i < 3 ? step->type() : ""));
   llvm::Value* result =
       step.compute(text, sources, step->has("cc") || ptx::is_among(step->name, "addc subc madc"));
   const std::vector<ptx::Operand> targets = step->operand(0).elements();

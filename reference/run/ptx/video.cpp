@@ -32,20 +32,27 @@ Word merged(Word into, Exact value, unsigned shift, unsigned bits) {
   return (into & ~field) | (static_cast<Word>(value) << shift & field);
 }
 
+struct Field {
+  Field(const Instruction& instruction, std::size_t operand) {
+    const std::string& selector = instruction.selectors[operand];
+    if (selector.empty()) return;
+    bits = selector[0] == 'h' ? 16 : 8;
+    start = bits * (selector.back() - '0') % 32;
+  }
+
+  unsigned bits = 32, start = 0;
+};
+
+Exact selected(const Instruction& instruction, std::size_t source, Word whole) {
+  const Field field(instruction, 1 + source);
+  return sized(source_type(instruction, source), field.bits).integer(whole >> field.start);
+}
+
 } // namespace
 
 Word video(const Instruction& instruction, const Sources& from) {
-  const auto bits = [&](std::size_t operand) {
-    const std::string& selector = instruction.selectors[operand];
-    return selector.empty() ? 32U : selector[0] == 'h' ? 16U : 8U;
-  };
-  const auto start = [&](std::size_t operand) {
-    return bits(operand) == 32 ? 0
-                               : bits(operand) * (instruction.selectors[operand].back() - '0') % 32;
-  };
-  Exact value = video_value(
-      instruction, sized(source_type(instruction, 0), bits(1)).integer(from.a >> start(1)),
-      sized(source_type(instruction, 1), bits(2)).integer(from.b >> start(2)));
+  Exact value =
+      video_value(instruction, selected(instruction, 0, from.a), selected(instruction, 1, from.b));
   // From here on, this is what an H100 does, which is not always what the manual says.
   const Format& type = instruction.type();
   if (instruction.has("sat") && (value < 0 || type.is_signed || instruction.is("vshl")))
@@ -58,7 +65,27 @@ Word video(const Instruction& instruction, const Sources& from) {
     const bool is_less = value < other && (type.is_signed || value >= 0);
     if (is_less != instruction.has("min")) value = other;
   }
-  return merged(from.c, instruction.selectors[0] == "h1" ? value >> 16 : value, start(0), bits(0));
+  const Field target(instruction, 0);
+  return merged(from.c, instruction.selectors[0] == "h1" ? value >> 16 : value, target.start,
+                target.bits);
+}
+
+// In the code that NVIDIA's assembler makes of it, whole words are signed, and the sum has 64 bits.
+Word video_multiply_add(const Instruction& instruction, const Sources& from) {
+  const Format word("s32");
+  const bool subtracts_product = instruction.has("minus1") != instruction.has("minus2");
+  const bool is_signed = source_type(instruction, 0).is_signed ||
+                         source_type(instruction, 1).is_signed || subtracts_product ||
+                         instruction.has("minus3");
+  const Exact product = word.integer(static_cast<Word>(selected(instruction, 0, from.a))) *
+                        word.integer(static_cast<Word>(selected(instruction, 1, from.b)));
+  Exact sum = subtracts_product ? -product : product;
+  sum += instruction.has("minus3") ? -word.integer(from.c) : word.integer(from.c);
+  if (instruction.has("po")) ++sum;
+  if (const unsigned scale = instruction.has("shr7") ? 7 : instruction.has("shr15") ? 15 : 0)
+    sum = (is_signed ? sum : Exact{static_cast<Word>(sum)}) >> scale;
+  if (instruction.has("sat")) sum = Format(is_signed ? "s32" : "u32").saturated(sum);
+  return low_bits(static_cast<Word>(sum), 32);
 }
 
 Word packed_video(const Instruction& instruction, const Sources& from) {

@@ -45,14 +45,17 @@ std::vector<unsigned> selected(const Step& step, const std::string& selector, un
 
 void finish_video(Step& step, std::string body) {
   const auto shape = [](const Operand& operand) {
-    return operand.selector.empty() ? "%" : "%." + operand.selector;
+    return (operand.is_negated ? "-%" : "%") +
+           (operand.selector.empty() ? "" : "." + operand.selector);
   };
   Helper helper{.opcode = step->opcode,
                 .result = ir::uint_type(),
                 .portable = std::move(body),
                 .result_shape = shape(step->operand(0))};
-  for (std::size_t i = 1; i < step->operands.size(); ++i)
+  for (std::size_t i = 1; i < step->operands.size(); ++i) {
+    if (step->operand(i).is_negated && step->name != "vmad") throw step->unknown();
     helper.parameters.push_back({step.read_whole(i), shape(step->operand(i))});
+  }
   Operand target = step->operand(0);
   target.selector.clear();
   step.write(target, call(std::move(helper)));
@@ -107,6 +110,24 @@ void scalar_video(Step& step, const Row& /*row*/) {
                                                      std::to_string(target.bits) + ");"));
 }
 
+// This follows the assembler's replacement too, which takes every whole word for a signed one.
+void video_multiply_add(Step& step, const Row& /*row*/) {
+  const bool negates_product = step->operand(1).is_negated != step->operand(2).is_negated;
+  const bool negates_c = step->operand(3).is_negated;
+  const bool is_signed =
+      step.type(1)->is_signed || step.type(2)->is_signed || negates_product || negates_c;
+  std::string body = "const long x = (int)" +
+                     part_value("a", step.type(1)->is_signed, part_of(step, 1)) + ", y = (int)" +
+                     part_value("b", step.type(2)->is_signed, part_of(step, 2)) + ";\n";
+  body += std::string("long d = ") + (negates_product ? "-x * y" : "x * y") +
+          (negates_c ? " - (int)c" : " + (int)c") + (step->has("po") ? " + 1;\n" : ";\n");
+  if (const std::string scale = step->choice("shr7 shr15"); !scale.empty())
+    body += (is_signed ? "d >>= " : "d = (ulong)d >> ") + scale.substr(3) + ";\n";
+  if (step->has("sat"))
+    body += is_signed ? "d = convert_int_sat(d);\n" : "d = convert_uint_sat(d);\n";
+  finish_video(step, body + "return d;");
+}
+
 void packed_video(Step& step, const Row& /*row*/) {
   const unsigned lanes = step->name.back() - '0', bits = 32 / lanes;
   const std::size_t first = step->types.size() - 2;
@@ -149,6 +170,7 @@ Rows video_rows() {
     {"vadd|vsub|vabsdiff|vmin|vmax", "sat add min max", three, "d a b c?", "", kAnyNvidia, scalar_video},
     {"vshl|vshr.clamp|wrap", "sat add min max", two + ", u32", "d a b c?", "", kAnyNvidia, scalar_video},
     {"vset" + tests, "add min max", two, "d a b c?", "", kAnyNvidia, scalar_video},
+    {"vmad", "po sat shr7 shr15", three, "d a b c", "", kAnyNvidia, video_multiply_add},
     {"vadd2|vsub2|vavrg2|vabsdiff2|vmin2|vmax2", "sat add", three, "d a b c", "", kAnyNvidia, packed_video},
     {"vadd4|vsub4|vavrg4|vabsdiff4|vmin4|vmax4", "sat add", three, "d a b c", "", kAnyNvidia, packed_video},
     {"vset2|vset4" + tests, "add", two, "d a b c", "", kAnyNvidia, packed_video},
