@@ -35,6 +35,8 @@ curandStatus_t with(curandGenerator_t generator, auto work) noexcept {
 
 bool is_quasi(const Settings& settings) { return settings.type >= CURAND_RNG_QUASI_DEFAULT; }
 
+bool is_twister(const Settings& settings) { return settings.type == CURAND_RNG_PSEUDO_MTGP32; }
+
 curandRngType_t supported(curandRngType_t type) {
   const auto instead = [](const std::string& name, const char* remedy) {
     lack(name + " generator (use " + remedy + ")", CURAND_STATUS_TYPE_ERROR);
@@ -43,11 +45,11 @@ curandRngType_t supported(curandRngType_t type) {
   case CURAND_RNG_PSEUDO_DEFAULT: return CURAND_RNG_PSEUDO_XORWOW;
   case CURAND_RNG_QUASI_DEFAULT: return CURAND_RNG_QUASI_SOBOL32;
   case CURAND_RNG_PSEUDO_XORWOW:
+  case CURAND_RNG_PSEUDO_MTGP32:
   case CURAND_RNG_PSEUDO_PHILOX4_32_10:
   case CURAND_RNG_QUASI_SOBOL32:
   case CURAND_RNG_QUASI_SOBOL64: return type;
   case CURAND_RNG_PSEUDO_MRG32K3A: instead("MRG32k3a", "XORWOW or Philox"); break;
-  case CURAND_RNG_PSEUDO_MTGP32: instead("MTGP32", "XORWOW or Philox"); break;
   case CURAND_RNG_PSEUDO_MT19937: instead("MT19937", "XORWOW or Philox"); break;
   case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32:
   case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64: instead("scrambled Sobol", "plain Sobol"); break;
@@ -126,6 +128,7 @@ curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
 curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
   return with(generator, [&](curandGenerator_st& it) {
     Settings next = it.settings();
+    require(!is_twister(next), CURAND_STATUS_TYPE_ERROR);
     next.offset = offset;
     it.restart(next);
   });
@@ -135,8 +138,11 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
   return change(generator, [&](Settings& settings) {
     if (is_quasi(settings))
       return require(order == CURAND_ORDERING_QUASI_DEFAULT, CURAND_STATUS_OUT_OF_RANGE);
+    if (is_twister(settings))
+      require(order != CURAND_ORDERING_PSEUDO_SEEDED && order != CURAND_ORDERING_PSEUDO_DYNAMIC,
+              CURAND_STATUS_OUT_OF_RANGE);
     if (order == CURAND_ORDERING_PSEUDO_SEEDED) lack("seeded ordering", CURAND_STATUS_OUT_OF_RANGE);
-    // The dynamic ordering promises no order, and the others are the same for these generators.
+    // The dynamic ordering promises no order, so it may be the default one.
     require(order >= CURAND_ORDERING_PSEUDO_BEST && order <= CURAND_ORDERING_PSEUDO_DYNAMIC,
             CURAND_STATUS_OUT_OF_RANGE);
     settings.ordering = order;
@@ -156,7 +162,10 @@ curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generat
 }
 
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
-  return with(generator, [](Generator& it) { it.prepare(); });
+  return with(generator, [](Generator& it) {
+    if (is_twister(it.settings())) it.restart(it.settings());
+    it.prepare();
+  });
 }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* out, size_t count) {

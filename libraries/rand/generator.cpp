@@ -45,6 +45,8 @@ template <class Word> Bytes sobol_state(const Settings& settings) {
 Bytes first_state(const Settings& settings) {
   switch (settings.type) {
   case CURAND_RNG_PSEUDO_XORWOW: return xorwow_state(settings);
+  case CURAND_RNG_PSEUDO_MTGP32:
+    return packed<TwisterStreams::State>(twister_states(settings.seed));
   case CURAND_RNG_QUASI_SOBOL32: return sobol_state<unsigned>(settings);
   case CURAND_RNG_QUASI_SOBOL64: return sobol_state<Count>(settings);
   default: return philox_state(settings);
@@ -60,6 +62,10 @@ template <class T> void with_method(const Settings& settings, const auto& body) 
     if (settings.type == CURAND_RNG_QUASI_SOBOL32) return body(SobolPoints<unsigned>{});
     if (settings.type == CURAND_RNG_PSEUDO_XORWOW) return body(XorwowLanes{});
     if (settings.type == CURAND_RNG_PSEUDO_PHILOX4_32_10) return body(PhiloxLanes{settings.seed});
+    if (settings.type == CURAND_RNG_PSEUDO_MTGP32) {
+      const bool is_legacy = settings.ordering == CURAND_ORDERING_PSEUDO_LEGACY;
+      return body(TwisterStreams{is_legacy ? 64 : TwisterStreams::kMostStreams});
+    }
   }
   require(false, CURAND_STATUS_TYPE_ERROR);
 }
@@ -77,6 +83,12 @@ template <class T> Plan plan(XorwowLanes&, const Settings&, const Request<T>& re
 
 template <class T> Plan plan(PhiloxLanes&, const Settings&, const Request<T>& request) {
   return {std::min(request.count / 4 + 2, PhiloxLanes::kLanes), request.count};
+}
+
+template <class T> Plan plan(TwisterStreams& method, const Settings&, const Request<T>& request) {
+  constexpr Count kBatch = TwisterStreams::kBatch;
+  static_assert(kBatch == Work::kBlock);
+  return {std::min<Count>(request.count / kBatch + 2, method.streams) * kBatch, request.count};
 }
 
 template <class Word, class T>
@@ -116,6 +128,7 @@ Generator::Generator(curandRngType_t type, bool on_host) : settings_{type} {
 
 Settings Generator::settings() const {
   Settings now = settings_;
+  if (now.type == CURAND_RNG_PSEUDO_MTGP32) return now; // It cannot skip, so it starts again.
   // With Philox, cuRAND goes on by one number for each four that it gave.
   const bool is_philox = now.type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
   now.offset = is_philox ? now.offset + (position_ / 4 - now.offset / 4) : position_;

@@ -50,6 +50,8 @@ private:
   libraries::DeviceMemory device_state_;
 };
 
+std::vector<TwisterStreams::State> twister_states(Count seed);
+
 // Joe and Kuo's direction numbers, as far as Boost has them. Reading further ends the process.
 constexpr unsigned kSobolDimensions = 3667;
 template <class Word> Word* sobol_directions();

@@ -1,5 +1,5 @@
-// cuRAND's host API, for the XORWOW, Philox and Sobol generators, with cuRAND's sequences of
-// numbers. What is not declared here is missing, and fails to compile by name.
+// cuRAND's host API, for the XORWOW, Philox, MTGP32 and Sobol generators, with cuRAND's sequences
+// of numbers. What is not declared here is missing, and fails to compile by name.
 #ifndef CURAND_H_
 #define CURAND_H_
 

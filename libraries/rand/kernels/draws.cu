@@ -12,6 +12,7 @@ __global__ void draw(Method method, Request<T> request, typename Method::State* 
   INSTANCE(Method, Bits) INSTANCE(Method, float) INSTANCE(Method, double)
 EACH_TYPE(XorwowLanes, unsigned)
 EACH_TYPE(PhiloxLanes, unsigned)
+EACH_TYPE(TwisterStreams, unsigned)
 EACH_TYPE(SobolPoints<unsigned>, unsigned)
 EACH_TYPE(SobolPoints<Count>, Count)
 

@@ -151,6 +151,19 @@ template <class T, class Word> CUPORT_BOTH_SIDES T normal_of(Word bits) {
   }
 }
 
+// For the generators that make each number of one word.
+template <class T, class Word> CUPORT_BOTH_SIDES T shaped(const Request<T>& request, Word bits) {
+  if constexpr (std::is_integral_v<T>) {
+    return bits;
+  } else {
+    if (!request.is_uniform()) return request.from_normal(normal_of<T>(bits));
+    if constexpr (std::is_same_v<T, float>)
+      return __cuport::unit_float(bits);
+    else
+      return __cuport::unit_double(bits);
+  }
+}
+
 // A call's output holds one dimension after another. Each has `stride` threads. That is a power of
 // two, so a thread's next point differs from its last by two direction numbers.
 template <class Word> struct SobolPoints {
@@ -172,17 +185,63 @@ template <class Word> struct SobolPoints {
       out[dimension * points + point] = shaped(request, value);
     }
   }
+};
 
-  template <class T> CUPORT_BOTH_SIDES static T shaped(const Request<T>& request, Word bits) {
-    if constexpr (std::is_integral_v<T>) {
-      return bits;
-    } else {
-      if (!request.is_uniform()) return request.from_normal(normal_of<T>(bits));
-      if constexpr (std::is_same_v<T, float>)
-        return __cuport::unit_float(bits);
-      else
-        return __cuport::unit_double(bits);
+// MTGP32. Each batch of 256 numbers comes from the next of the streams, which are Mersenne Twisters
+// with parameters of their own. No word depends on the 256 before it, so a block makes a batch at
+// once. On the host, a block's first thread does the work of all.
+struct TwisterStreams {
+  static constexpr unsigned kMostStreams = 192, kBatch = 256, kStateWords = 351;
+  static constexpr unsigned kRing = 1024; // Room for the state and a batch.
+
+  struct State {
+    unsigned middle, left_shift, right_shift;
+    unsigned tables[32]; // For the recursion, and then for tempering.
+    unsigned words[kStateWords];
+  };
+
+  unsigned streams;
+
+  template <class T>
+  CUPORT_BOTH_SIDES void draw(Count thread, const Request<T>& request, State* all, T* out) const {
+    const unsigned own = thread % kBatch;
+#ifdef __CUDA_ARCH__
+    __shared__ unsigned ring[kRing], tables[32];
+    constexpr unsigned kTeam = kBatch;
+    const Count block = blockIdx.x;
+    const auto meet = [] { __syncthreads(); };
+#else
+    if (own != 0) return;
+    unsigned ring[kRing], tables[32];
+    constexpr unsigned kTeam = 1;
+    const Count block = thread / kBatch;
+    const auto meet = [] {};
+#endif
+    // Places count from the start of the first batch, of which an earlier call may have had some.
+    const Count begin = request.position % kBatch, end = begin + request.count;
+    State& state = all[(request.position / kBatch + block) % streams];
+    const unsigned middle = state.middle, left = state.left_shift, right = state.right_shift;
+    for (unsigned i = own; i < 32; i += kTeam) tables[i] = state.tables[i];
+    for (unsigned i = own; i < kStateWords; i += kTeam) ring[i] = state.words[i];
+    meet();
+    unsigned oldest = 0;
+    for (Count batch = block * kBatch; batch < end; batch += Count{streams} * kBatch) {
+      for (unsigned i = own; i < kBatch; i += kTeam) {
+        const unsigned at = oldest + i;
+        unsigned word = (ring[at % kRing] & 0xFFF80000) ^ ring[(at + 1) % kRing];
+        word ^= word << left ^ ring[(at + middle) % kRing] >> right;
+        word ^= tables[word % 16];
+        ring[(at + kStateWords) % kRing] = word;
+        unsigned mask = ring[(at + middle - 1) % kRing];
+        mask ^= mask >> 16;
+        mask ^= mask >> 8;
+        if (batch + i >= begin && batch + i < end)
+          out[batch + i - begin] = shaped(request, word ^ tables[16 + mask % 16]);
+      }
+      meet();
+      if (batch + kBatch <= end) oldest += kBatch; // Or else the next call makes it again.
     }
+    for (unsigned i = own; i < kStateWords; i += kTeam) state.words[i] = ring[(oldest + i) % kRing];
   }
 };
 

@@ -21,7 +21,8 @@ void check_device_against_host(curandRngType_t type) {
   for (curandGenerator_t each : {host, device}) {
     curandSetPseudoRandomGeneratorSeed(each, 99);
     curandSetQuasiRandomGeneratorDimensions(each, 3);
-    CUDA_OK(curandSetGeneratorOffset(each, 1234567));
+    CHECK_EQ(curandSetGeneratorOffset(each, 1234567),
+             type == CURAND_RNG_PSEUDO_MTGP32 ? CURAND_STATUS_TYPE_ERROR : CURAND_STATUS_SUCCESS);
   }
   const auto same = [&](auto zero, size_t count, double tolerance, auto call, auto... more) {
     std::vector<decltype(zero)> want(count + 1, 7);
@@ -31,7 +32,8 @@ void check_device_against_host(curandRngType_t type) {
     const auto got = download(numbers, count + 1);
     for (size_t i = 0; i <= count; ++i) CHECK_NEAR(got[i], want[i], tolerance);
   };
-  same(0.0f, type == CURAND_RNG_PSEUDO_PHILOX4_32_10 ? kCount : 9003, 1e-7, curandGenerateUniform);
+  const bool has_many_lanes = type == CURAND_RNG_PSEUDO_PHILOX4_32_10 || type == CURAND_RNG_PSEUDO_MTGP32;
+  same(0.0f, has_many_lanes ? kCount : 9003, 1e-7, curandGenerateUniform);
   same(0.0, 603, 1e-15, curandGenerateUniformDouble);
   same(0.0f, 606, 2e-5, curandGenerateNormal, 1.0f, 2.0f);
   same(0.0, 606, 1e-9, curandGenerateLogNormalDouble, 0.0, 0.5);
@@ -60,6 +62,37 @@ void check_generator(curandRngType_t type, const std::vector<double> &want) {
   for (size_t i = 0; i < got.size(); ++i) CHECK_NEAR(got[i], want[i], 2e-5);
   CUDA_OK(curandDestroyGenerator(generator));
   check_device_against_host(type);
+}
+
+void check_twister() {
+  curandGenerator_t generator;
+  CUDA_OK(curandCreateGeneratorHost(&generator, CURAND_RNG_PSEUDO_MTGP32));
+  const auto last = [&](auto zero, size_t count, auto call, auto... more) {
+    std::vector<decltype(zero)> numbers(count);
+    CUDA_OK(call(generator, numbers.data(), count, more...));
+    return numbers.back();
+  };
+  CUDA_OK(curandSetPseudoRandomGeneratorSeed(generator, (1ULL << 40) + 5));
+  // Another ordering, another seed and making the seeds all start the sequence again.
+  for (const bool is_legacy : {false, true}) {
+    if (is_legacy) CUDA_OK(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_LEGACY));
+    CHECK_EQ(last(0U, 1, curandGenerate), 1620629255U);
+    CHECK_EQ(last(0U, 300, curandGenerate), 739369894U);
+    CHECK_EQ(last(0U, 211, curandGenerate), 1606898923U);
+    CHECK_EQ(last(0U, kCount, curandGenerate), is_legacy ? 2988427417U : 2327231441U);
+    CHECK_EQ(last(0U, 7, curandGenerate), is_legacy ? 2899573687U : 847621711U);
+  }
+  CUDA_OK(curandGenerateSeeds(generator));
+  CHECK_EQ(last(0U, 1, curandGenerate), 1620629255U);
+  CUDA_OK(curandSetPseudoRandomGeneratorSeed(generator, 7));
+  CHECK_NEAR(last(0.0f, 1001, curandGenerateUniform), 0.48173618f, 0);
+  CHECK_NEAR(last(0.0, 1001, curandGenerateUniformDouble), 0.7090924521908164, 0);
+  CHECK_NEAR(last(0.0f, 1001, curandGenerateNormal, 1.0f, 2.0f), -1.374677, 2e-6);
+  CHECK_NEAR(last(0.0, 1001, curandGenerateLogNormalDouble, 0.0, 0.5), 1.54998254, 2e-6);
+  CHECK_EQ(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_DYNAMIC),
+           CURAND_STATUS_OUT_OF_RANGE);
+  CUDA_OK(curandDestroyGenerator(generator));
+  check_device_against_host(CURAND_RNG_PSEUDO_MTGP32);
 }
 
 __global__ void draw(unsigned *directions, float *out) {
@@ -98,6 +131,7 @@ int main() {
   check_generator(CURAND_RNG_PSEUDO_PHILOX4_32_10, {0.006743, 0.156066, 3.906408, 0.682348, 0.410281});
   check_generator(CURAND_RNG_QUASI_SOBOL32, {0.893384, 0.698949, -0.022141, 0.888765, 0.936677});
   check_generator(CURAND_RNG_QUASI_SOBOL64, {0.893384, 0.698949, -0.022141, 0.888765, 0.936677});
+  check_twister();
   check_sobol_in_kernels();
   CHECK_EQ(curandGenerate(nullptr, nullptr, 1), CURAND_STATUS_NOT_INITIALIZED);
   puts("PASS");
