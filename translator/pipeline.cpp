@@ -80,8 +80,8 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
               [&] { passes::leave_waits_on_failure(program_, function); });
 
   std::vector<passes::LoweredForm> forms;
-  for (passes::LoweredForm& lowered :
-       passes::lower_to_forms(program_, function, options_.least_lowering, runner_)) {
+  for (passes::LoweredForm& lowered : passes::lower_to_forms(
+           program_, function, options_.least_lowering, options_.lanes_run_in_step, runner_)) {
     lowered.form.flushes_floats = flushes_floats;
     lowered.form.parameters = parameters;
     finish(lowered);

@@ -114,6 +114,13 @@ void set_target(Request& request, Text value) {
                                                       {"sub-groups", Target::SubGroups}});
 }
 
+// The toolkit's own kernels have every barrier that they need.
+void set_library(Request& request, Text name) {
+  request.library = name;
+  request.problems_are_errors = true;
+  request.translation.lanes_run_in_step = false;
+}
+
 void set_lowering(Request& request, Text value) {
   using module::Lowering;
   request.translation.least_lowering =
@@ -234,7 +241,7 @@ constexpr Flag kFlags[] = {
   {"", "cuport-lowering", Value, set_lowering, "lower portable forms at least to: as-written, active-flag or resumable"},
   {"", "cuport-explain", Nothing, enable<&Request::explain>, "say which forms each kernel got, and why"},
   {"", "cuport-reference", Nothing, enable<&Request::reference>, "also compile the kernels for the CPU, for 'cuport verify'"},
-  {"", "cuport-library", Value, [](Request& r, Text v) { r.library = v; r.problems_are_errors = true; }, "compile only kernels, for this library of the toolkit itself"},
+  {"", "cuport-library", Value, set_library, "compile only kernels, for this library of the toolkit itself"},
   {"", "cuport-run", Nothing, enable<&Request::run_only>, "build and run, as 'cuport run' does; arguments follow --"},
   {"", "cuport-translate", Nothing, aim<Goal::OpenCl>, "write OpenCL C, as 'cuport translate' does"},
   {"", "cuport-export", Nothing, aim<Goal::Export>, "write a project that needs no cuport, as 'cuport export' does"},

@@ -27,7 +27,7 @@ public:
   FormMaker(ir::Program& program, ir::Function* kernel, const inspect::PassRunner& runner)
       : program_(program), kernel_(kernel), runner_(runner) {}
 
-  std::vector<LoweredForm> make(Lowering least) {
+  std::vector<LoweredForm> make(Lowering least, bool lanes_run_in_step) {
     if (ir::reaches(kernel_,
                     [](const ir::Expr& expr) { return expr.is(ir::BuiltinId::NvidiaOnly); })) {
       add_nvidia();
@@ -39,8 +39,9 @@ public:
     runner_.run("volatile-lockstep", stepped, [&] { keep_volatile_in_step(program_, stepped); });
     ir::Function* as_declared = ir::clone_tree(program_, stepped);
     bool has_hazards = false;
-    runner_.run("hazard-lockstep", stepped,
-                [&] { has_hazards = keep_hazards_in_step(program_, stepped); });
+    if (lanes_run_in_step)
+      runner_.run("hazard-lockstep", stepped,
+                  [&] { has_hazards = keep_hazards_in_step(program_, stepped); });
     const bool differs_on_nvidia =
         has_native_ptx(kernel_) ||
         ir::reaches(kernel_, [](const ir::Expr& expr) { return expr.is(ir::Intrinsic::Exit); });
@@ -154,8 +155,8 @@ private:
 } // namespace
 
 std::vector<LoweredForm> lower_to_forms(ir::Program& program, ir::Function* kernel, Lowering least,
-                                        const inspect::PassRunner& runner) {
-  return FormMaker(program, kernel, runner).make(least);
+                                        bool lanes_run_in_step, const inspect::PassRunner& runner) {
+  return FormMaker(program, kernel, runner).make(least, lanes_run_in_step);
 }
 
 } // namespace cuport::passes

@@ -17,6 +17,7 @@ struct LoweredForm {
 
 // In order of preference. The last is portable, and is lowered at least as far as `least`.
 std::vector<LoweredForm> lower_to_forms(ir::Program& program, ir::Function* kernel,
-                                        module::Lowering least, const inspect::PassRunner& runner);
+                                        module::Lowering least, bool lanes_run_in_step,
+                                        const inspect::PassRunner& runner);
 
 } // namespace cuport::passes
