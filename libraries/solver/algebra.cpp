@@ -7,7 +7,8 @@ namespace {
 
 static_assert(kThreads == Work::kBlock);
 
-constexpr int kLeastForBlas = 128; // In each dimension.
+constexpr int kLeastForBlas = 128;  // In each dimension.
+constexpr int kLargestSquare = 512; // That is computed whole for the sake of one triangle.
 
 bool is_real(const Matrix& matrix) {
   return matrix.type == CUDA_R_32F || matrix.type == CUDA_R_64F;
@@ -93,14 +94,25 @@ void Algebra::product_by_tiles(const Matrix& a, const Matrix& b, const Matrix& c
 
 void Algebra::product(const Matrix& a, const Matrix& b, const Matrix& c, Store store) {
   if (c.is_empty()) return;
-  const bool is_triangle = store == Store::SubtractBelowDiagonal;
-  const int least = std::min({is_triangle ? c.rows / 2 : c.rows, c.columns, a.columns});
+  const int least = std::min({c.rows, c.columns, a.columns});
   if (!is_real(c) || least < kLeastForBlas) return product_by_tiles(a, b, c, store);
-  if (!is_triangle) return product_by_blas(a, b, c, store);
-  const int half = middle_of(c.rows, kTile);
-  product(a.top(half), b.left(half), c.part(0, 0, half, half), store);
-  product(a.from(half, 0), b.left(half), c.from(half, 0).left(half), Store::Subtract);
-  product(a.from(half, 0), b.from(0, half), c.from(half, half), store);
+  if (store != Store::SubtractBelowDiagonal) return product_by_blas(a, b, c, store);
+  const int side = c.columns;
+  if (side > kLargestSquare) {
+    const int half = middle_of(side, kTile);
+    product(a, b.left(half), c.left(half), store);
+    return product(a.from(half, 0), b.from(0, half), c.from(half, half), store);
+  }
+  // cuBLAS would write above the diagonal too, so the top rows go through scratch memory.
+  const Round round(*this);
+  const int rows = c.rows <= 2 * kLargestSquare ? c.rows : side;
+  const Matrix top = new_matrix(c.type, rows, side);
+  product_by_blas(a.top(rows), b, top, Store::Sum);
+  with_number(c.type, [&]<class T>(T) {
+    launch_each(add_slabs<T>, long{rows} * side, top.as<T>(), 1, c.as<T>(), c.access, rows, side,
+                store);
+  });
+  product(a.from(rows, 0), b, c.from(rows, 0), Store::Subtract);
 }
 
 void Algebra::solve(const Triangle& a, const Matrix& b) {
@@ -112,8 +124,8 @@ void Algebra::solve(const Triangle& a, const Matrix& b) {
     const Matrix factors = a.is_upper ? reversed(a.factors, false) : a.factors;
     const Matrix x = a.is_upper ? reversed(b, false) : b;
     return with_number(b.type, [&]<class T>(T) {
-      launch_each(substitute<T>, x.columns, lower.as<T>(), lower.access, size, a.is_unit,
-                  factors.as<T>(), factors.access, x.as<T>(), x.access, x.columns);
+      launch(substitute<T>, divided_up(x.columns, kStrip), kThreads, lower.as<T>(), lower.access,
+             size, a.is_unit, factors.as<T>(), factors.access, x.as<T>(), x.access, x.columns);
     });
   }
   const int half = middle_of(size, kTriangle);

@@ -43,7 +43,7 @@ public:
       : Work(session, routine, mode), blas_(blas) {}
 
   Matrix new_matrix(cudaDataType type, int rows, int columns); // In scratch memory.
-  // Stores A B in C, or subtracts it.
+  // Stores A B in C, or subtracts it. For a triangle, C has at least as many rows as columns.
   void product(const Matrix& a, const Matrix& b, const Matrix& c, Store store);
   // B = inverse(A) B
   void solve(const Triangle& a, const Matrix& b);

@@ -17,14 +17,38 @@ void exchange_rows(Algebra& algebra, const Matrix& a, Pivots pivots, int count,
                    bool reverses = false) {
   if (!pivots.rows && !algebra.is_rehearsal()) return;
   with_number(a.type, [&]<class T>(T) {
-    algebra.launch_each(swap_rows<T>, a.columns, a.as<T>(), a.access.column, a.columns, pivots.rows,
-                        pivots.coding, count, reverses);
+    algebra.launch(swap_rows<T>, divided_up(a.columns, kStrip), kThreads, a.as<T>(),
+                   a.access.column, a.columns, pivots.rows, pivots.coding, count, reverses);
   });
 }
 
+// One block factors a panel by LU or QR, and passes over it for each column. In a tall one, that
+// costs more than the launches of another split.
+int panel_width(const Matrix& a) { return a.rows <= 1024 ? kPanel : a.rows <= 8192 ? 16 : 8; }
+
+int wide_block(const Work& work) { return std::min(work.session().largest_block, kMostThreads); }
+
 // The columns that LU or QR factors before it goes on to the others.
 int first_columns(const Matrix& a) {
-  return a.columns > a.rows ? a.rows : middle_of(a.columns, kPanel);
+  return a.columns > a.rows ? a.rows
+                            : middle_of(a.columns, a.columns > kPanel ? kPanel : panel_width(a));
+}
+
+// Cholesky, of columns from their diagonal down. `first` is the number of the first.
+void factor_columns(Algebra& algebra, const Matrix& a, int first, const Matrix& squares,
+                    int* info) {
+  if (a.columns <= kPanel) {
+    const long blocks = std::max(1L, divided_up(a.rows - a.columns, kThreads - kPanel));
+    return with_number(a.type, [&]<class T>(T) {
+      algebra.launch(cholesky_panel<T>, blocks, kThreads, a.as<T>(), a.access, a.rows, a.columns,
+                     first, squares.as<T>(), info);
+    });
+  }
+  const int half = middle_of(a.columns, kPanel);
+  const Matrix below = a.from(half, 0).left(half), rest = a.from(half, half);
+  factor_columns(algebra, a.left(half), first, squares, info);
+  algebra.product(below, below.top(rest.columns).adjoint(), rest, Store::SubtractBelowDiagonal);
+  factor_columns(algebra, rest, first + half, squares, info);
 }
 
 // The reflections subtract V Y from C, where y_i = tau_i v_i^H (C - the v_j y_j that came earlier).
@@ -46,19 +70,14 @@ void apply_block(Algebra& algebra, const Matrix& reflections, const Matrix& tau,
 
 } // namespace
 
-void factor_cholesky(Algebra& algebra, const Matrix& a, int* info, int first) {
+void factor_cholesky(Algebra& algebra, const Matrix& a, int* info) {
   if (a.is_empty()) return;
-  if (a.rows <= kTriangle) {
-    return with_number(a.type, [&]<class T>(T) {
-      algebra.launch(cholesky<T>, 1, kThreads, a.as<T>(), a.access, a.rows, first, info);
-    });
-  }
-  const int half = middle_of(a.rows, kTriangle);
-  const Matrix corner = a.part(0, 0, half, half), below = a.from(half, 0).left(half);
-  factor_cholesky(algebra, corner, info, first);
-  algebra.solve({corner.conjugated()}, below.transposed());
-  algebra.product(below, below.adjoint(), a.from(half, half), Store::SubtractBelowDiagonal);
-  factor_cholesky(algebra, a.from(half, half), info, first + half);
+  const Matrix squares = algebra.new_matrix(a.type, kPanel, a.rows);
+  factor_columns(algebra, a, 0, squares, info);
+  with_number(a.type, [&]<class T>(T) {
+    algebra.launch_each(place_squares<T>, long{kPanel} * a.rows, squares.as<T>(), a.as<T>(),
+                        a.access, a.rows);
+  });
 }
 
 void solve_cholesky(Algebra& algebra, const Matrix& lower, const Matrix& b) {
@@ -68,10 +87,10 @@ void solve_cholesky(Algebra& algebra, const Matrix& lower, const Matrix& b) {
 
 void factor_lu(Algebra& algebra, const Matrix& a, Pivots pivots, int* info) {
   if (a.is_empty()) return;
-  if (a.columns <= std::min(a.rows, kPanel)) {
+  if (a.columns <= std::min(a.rows, panel_width(a))) {
     return with_number(a.type, [&]<class T>(T) {
-      algebra.launch(lu_panel<T>, 1, kThreads, a.as<T>(), a.access.column, a.rows, a.columns,
-                     pivots.rows, pivots.coding, info);
+      algebra.launch(lu_panel<T>, 1, wide_block(algebra), a.as<T>(), a.access.column, a.rows,
+                     a.columns, pivots.rows, pivots.coding, info);
     });
   }
   const int half = first_columns(a);
@@ -97,10 +116,10 @@ void solve_lu(Algebra& algebra, const Matrix& a, Pivots pivots, cublasOperation_
 
 void factor_qr(Algebra& algebra, const Matrix& a, const Matrix& tau) {
   if (a.is_empty()) return;
-  if (a.columns <= std::min(a.rows, kPanel)) {
+  if (a.columns <= std::min(a.rows, panel_width(a))) {
     return with_number(a.type, [&]<class T>(T) {
-      algebra.launch(qr_panel<T>, 1, kThreads, a.as<T>(), a.access.column, a.rows, a.columns,
-                     tau.as<T>());
+      algebra.launch(qr_panel<T>, 1, wide_block(algebra), a.as<T>(), a.access.column, a.rows,
+                     a.columns, tau.as<T>());
     });
   }
   const int half = first_columns(a) > kReflections && a.columns <= a.rows

@@ -11,8 +11,8 @@ struct Pivots {
   PivotCoding coding = {0, 0};
 };
 
-// Of the lower triangle. `first` is the row at which `a` starts, for `info`.
-void factor_cholesky(Algebra& algebra, const Matrix& a, int* info, int first = 0);
+// Of the lower triangle.
+void factor_cholesky(Algebra& algebra, const Matrix& a, int* info);
 void solve_cholesky(Algebra& algebra, const Matrix& lower, const Matrix& b);
 
 void factor_lu(Algebra& algebra, const Matrix& a, Pivots pivots, int* info);

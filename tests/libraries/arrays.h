@@ -2,6 +2,8 @@
 // one untemplated test, and one routine of the CPU's library, serve all four.
 #pragma once
 
+#include "support/environment.h"
+
 #include <cuda_runtime_api.h>
 #include <library_types.h>
 
@@ -89,6 +91,8 @@ Matrix product(const Matrix& a, const Matrix& b);
 
 // No difference is larger than `tolerance` times the largest element that is wanted.
 ::testing::AssertionResult are_close(const Numbers& got, const Numbers& wanted, double tolerance);
+
+inline bool wants_slow_tests() { return !support::variable("CUPORT_SLOW_TESTS").empty(); }
 
 // Captures what `record` puts in the stream that it is given, and launches that graph twice.
 void run_twice_as_graph(const std::function<void(cudaStream_t)>& record);

@@ -1,5 +1,4 @@
 // cuFFT against FFTW. A real type tests the real transforms of its precision.
-#include "support/environment.h"
 #include "support/narrow_floats.h"
 #include "tests/libraries/arrays.h"
 
@@ -198,8 +197,6 @@ TEST_P(Fourier, HasNumbersOf16Bits) {
 }
 
 // Each size has kernels of its own, so the next two take minutes.
-bool wants_slow_tests() { return !cuport::support::variable("CUPORT_SLOW_TESTS").empty(); }
-
 TEST_P(Fourier, HasPowersOfTwo) {
   if (!wants_slow_tests()) GTEST_SKIP() << "it runs only with CUPORT_SLOW_TESTS=1";
   for (int power = 8; power <= 22; ++power) {

@@ -46,7 +46,9 @@ protected:
 FOR_EACH_TYPE(Solver);
 
 TEST_P(Solver, FactorsByCholesky) {
-  for (const int n : {1, 32, 77, type_.is_complex ? 140 : 550}) // The last reaches cuBLAS.
+  // The last reaches cuBLAS, and the slow one splits a triangle for it.
+  const int large = wants_slow_tests() ? 2200 : 550;
+  for (const int n : {1, 32, 77, type_.is_complex ? 300 : large})
     for (const auto fill : {CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER}) {
       const Matrix root = dominant(n, n, false), x = matrix(n, 3), a = product(root, root.with(2));
       Matrix half = a;
@@ -70,7 +72,8 @@ TEST_P(Solver, FactorsByCholesky) {
 }
 
 TEST_P(Solver, FactorsByLu) {
-  for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 40}, {700, 19}, {45, 45}, {270, 270}}) {
+  for (const auto& [rows, columns] :
+       {std::pair{1, 1}, {5, 40}, {700, 19}, {1100, 37}, {8200, 11}, {45, 45}, {270, 270}}) {
     const int m = rows, n = columns, ld = m + kPadding;
     const Matrix a = dominant(m, n, true), x = matrix(n, 3);
     std::vector<int> wanted_pivots(std::min(m, n));
@@ -103,7 +106,7 @@ TEST_P(Solver, FactorsByLu) {
 #define cusolverDnZorgqr cusolverDnZungqr
 
 TEST_P(Solver, FactorsByQr) {
-  for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 40}, {300, 19}, {140, 135}}) {
+  for (const auto& [rows, columns] : {std::pair{1, 1}, {5, 40}, {300, 19}, {60, 60}, {140, 135}}) {
     const int m = rows, n = columns, k = std::min(m, n), ld = m + kPadding;
     Matrix a = dominant(m, n, false);
     for (int i = 1; i < m; ++i) a(i, 0) = 0; // Its reflection is the identity, if it is real.
@@ -137,6 +140,46 @@ TEST_P(Solver, FactorsByQr) {
     ASSERT_OK(IN_TYPE(ORGQR));
     std::copy_n(q.values.begin(), m * k, a.values.begin());
     EXPECT_TRUE(holds(factors, a)) << m;
+  }
+}
+
+// Tall panels are narrower. The columns' sizes would make their squares overflow or vanish.
+TEST_P(Solver, FactorsByQrAtAnyScale) {
+  const double range = type_.is_double ? 0x1p900 : 0x1p105;
+  for (const auto& [rows, scale] : {std::pair{1100, range}, {8200, 1.0}, {40, 1 / range}}) {
+    const int m = rows, n = 19, ld = m + kPadding;
+    Matrix a = dominant(m, n, false);
+    Numbers wanted_tau(n), work(n), values = a.values;
+    for (Number& value : a.values) value *= scale;
+    const Array factors = stored(a), tau = array(wanted_tau);
+    ASSERT_OK(IN_TYPE(GEQRF));
+    int status = -1;
+    zgeqr2_(&m, &n, values.data(), &m, wanted_tau.data(), work.data(), &status);
+    const Numbers got = factors.numbers();
+    for (int j = 0; j < n; ++j)
+      for (int i = 0; i < m; ++i) a(i, j) = got[j * ld + i] / (i <= j ? scale : 1);
+    EXPECT_TRUE(are_close(a.values, values, 300 * type_.epsilon())) << m;
+    EXPECT_TRUE(are_close(tau.numbers(), wanted_tau, 30 * type_.epsilon())) << m;
+  }
+}
+
+// LU never names an earlier row, but a caller may.
+TEST_P(Solver, ExchangesAnyRows) {
+  constexpr int n = 300, ld = n + kPadding;
+  Matrix identity(n, n);
+  std::vector<int> rows(n);
+  for (int i = 0; i < n; ++i) identity(i, i) = 1;
+  for (int& row : rows) row = 1 + below(below(2) ? n : 9);
+  const Array factors = stored(identity);
+  const Buffer pivots(rows);
+  for (const auto op : {CUBLAS_OP_N, CUBLAS_OP_T}) {
+    Matrix x = matrix(n, 3);
+    const Array b = stored(x);
+    ASSERT_OK(IN_TYPE(GETRS));
+    for (int step = 0; step < n; ++step)
+      for (int j = 0, i = op == CUBLAS_OP_N ? step : n - 1 - step; j < 3; ++j)
+        std::swap(x(i, j), x(rows[i] - 1, j));
+    EXPECT_TRUE(holds(b, x));
   }
 }
 

@@ -1,9 +1,7 @@
-#include "libraries/solver/kernels/kernels.h"
+#include "libraries/solver/kernels/device.cuh"
 
 namespace cuport::solver {
 namespace {
-
-__device__ long thread_number() { return (long)blockIdx.x * kThreads + threadIdx.x; }
 
 template <class T> __device__ T element(const T* matrix, Access access, long i, long j) {
   return conjugate_if(access.conjugates != 0, matrix[i * access.row + j * access.column]);
@@ -83,29 +81,44 @@ __global__ void add_slabs(const T* slabs, int count, T* c, Access c_access, int 
 }
 CUPORT_EACH_NUMBER(add_slabs)
 
+// A thread keeps one row of the strip, and gives it to the others when it is solved.
 template <class T>
 __global__ void substitute(const T* lower, Access access, int size, bool is_unit, const T* factors,
                            Access factor_access, T* b, Access b_access, int columns) {
-  __shared__ T triangle[kTriangle][kTriangle];
-  for (int id = threadIdx.x; id < size * size; id += kThreads) {
-    const int i = id % size, j = id / size;
-    if (i == j && factors)
-      triangle[i][j] = element(factors, factor_access, i, 0);
-    else if (i > j || (i == j && !is_unit))
-      triangle[i][j] = element(lower, access, i, j);
+  constexpr int kAhead = 8; // The elements of L that a thread loads at once.
+  __shared__ T solved[2][kStrip];
+  const int row = threadIdx.x, width = min(kStrip, columns - (int)blockIdx.x * kStrip);
+  T* const own = b + row * b_access.row + (long)blockIdx.x * kStrip * b_access.column;
+  Divisor<T> diagonal = {1, T{1}};
+  if (row < size && factors)
+    diagonal.reciprocal = element(factors, factor_access, row, 0);
+  else if (row < size && !is_unit)
+    diagonal = divisor_of(element(lower, access, row, row));
+  T x[kStrip];
+#pragma unroll
+  for (int j = 0; j < kStrip; ++j) x[j] = row < size && j < width ? own[j * b_access.column] : T{};
+  for (int first = 0; first < size; first += kAhead) {
+    T ahead[kAhead];
+#pragma unroll
+    for (int i = 0; i < kAhead; ++i)
+      ahead[i] = first + i < row && row < size ? element(lower, access, row, first + i) : T{};
+    for (int step = first; step < min(first + kAhead, size); ++step) {
+      if (row == step) {
+#pragma unroll
+        for (int j = 0; j < kStrip; ++j) solved[step % 2][j] = x[j] = diagonal.divide(x[j]);
+      }
+      __syncthreads();
+      if (row > step) {
+#pragma unroll
+        for (int j = 0; j < kStrip; ++j) x[j] = x[j] - ahead[0] * solved[step % 2][j];
+      }
+#pragma unroll
+      for (int i = 1; i < kAhead; ++i) ahead[i - 1] = ahead[i];
+    }
   }
-  __syncthreads();
-  if (thread_number() >= columns) return;
-  T* const column = b + thread_number() * b_access.column;
-  T x[kTriangle];
-  for (int i = 0; i < size; ++i) x[i] = column[i * b_access.row];
-  for (int i = 0; i < size; ++i) {
-    T rest = x[i];
-#pragma unroll 4
-    for (int j = 0; j < i; ++j) rest = rest - triangle[i][j] * x[j];
-    x[i] = factors ? rest * triangle[i][i] : is_unit ? rest : rest / triangle[i][i];
-    column[i * b_access.row] = x[i];
-  }
+#pragma unroll
+  for (int j = 0; j < kStrip; ++j)
+    if (row < size && j < width) own[j * b_access.column] = x[j];
 }
 CUPORT_EACH_NUMBER(substitute)
 
@@ -118,17 +131,43 @@ __global__ void unit_lower(const T* from, Access access, T* to, long leading, in
 }
 CUPORT_EACH_NUMBER(unit_lower)
 
+// Exchanges in memory would wait for each other. So each thread follows the two rows of one
+// exchange through kThreads of them, and then moves them straight to where they end.
 template <class T>
 __global__ void swap_rows(T* a, long leading, int columns, const int* pivots, PivotCoding coding,
                           int count, bool reverses) {
-  if (thread_number() >= columns) return;
-  T* const column = a + thread_number() * leading;
-  for (int step = 0; step < count; ++step) {
-    const long i = reverses ? count - 1 - step : step;
-    const long other = pivots[i << coding.shift] - 1 - coding.first;
-    const T kept = column[i];
-    column[i] = column[other];
-    column[other] = kept;
+  __shared__ int rows[kThreads], others[kThreads];
+  const int t = threadIdx.x, width = min(kStrip, columns - (int)blockIdx.x * kStrip);
+  T* const strip = a + (long)blockIdx.x * kStrip * leading;
+  for (long first = 0; first < count; first += kThreads) {
+    const int steps = min((long)kThreads, count - first);
+    const int row = reverses ? count - 1 - first - t : first + t;
+    const int other = t < steps ? pivots[(long)row << coding.shift] - 1 - coding.first : row;
+    rows[t] = row;
+    others[t] = other;
+    __syncthreads();
+    int row_goes = row, other_goes = other;
+    bool owns_other = true; // Only one thread moves a row that several exchanges name.
+    for (int step = 0; step < steps; ++step) {
+      const int x = rows[step], y = others[step];
+      row_goes = row_goes == x ? y : row_goes == y ? x : row_goes;
+      other_goes = other_goes == x ? y : other_goes == y ? x : other_goes;
+      if (other == x || (other == y && step < t)) owns_other = false;
+    }
+    const int row_width = t < steps && row_goes != row ? width : 0;
+    const int other_width = t < steps && owns_other ? width : 0;
+    T of_row[kStrip], of_other[kStrip];
+#pragma unroll
+    for (int j = 0; j < kStrip; ++j) {
+      of_row[j] = j < row_width ? strip[j * leading + row] : T{};
+      of_other[j] = j < other_width ? strip[j * leading + other] : T{};
+    }
+    __syncthreads();
+#pragma unroll
+    for (int j = 0; j < kStrip; ++j) {
+      if (j < row_width) strip[j * leading + row_goes] = of_row[j];
+      if (j < other_width) strip[j * leading + other_goes] = of_other[j];
+    }
   }
 }
 CUPORT_EACH_NUMBER(swap_rows)

@@ -1,5 +1,6 @@
 // cuSOLVER's kernels: the small pieces at which the recursive algorithms end. A block has kThreads
-// threads. They meet only at barriers of the whole block, so each has one form for every device.
+// threads, unless it is called wide. They meet only at barriers of the whole block, so each kernel
+// has one form for every device.
 #pragma once
 
 #include "libraries/common/number.h"
@@ -7,9 +8,11 @@
 namespace cuport::solver {
 
 constexpr int kThreads = 256;
-constexpr int kTile = 64;     // The side of a block's part of a product.
-constexpr int kTriangle = 32; // The largest triangle that one kernel takes.
-constexpr int kPanel = 8;     // The most columns that one kernel factors by LU or QR.
+constexpr int kMostThreads = 512;   // A wide block has from 64 threads to this many.
+constexpr int kTile = 64;           // The side of a block's part of a product.
+constexpr int kTriangle = kThreads; // The largest triangle that one kernel solves.
+constexpr int kStrip = 4;           // The columns that a block solves for, or exchanges rows in.
+constexpr int kPanel = 32;          // The most columns that one kernel factors.
 
 // The distances between a matrix's elements, which may be negative, and how it is read.
 struct Access {
@@ -35,7 +38,7 @@ __global__ void multiply(const T* a, Access a_access, const T* b, Access b_acces
 template <class T>
 __global__ void add_slabs(const T* slabs, int count, T* c, Access c_access, int m, int n,
                           Store store);
-// One thread for each column of B: B = inverse(L) B. With `factors`, which have the step
+// One block for each strip of B: B = inverse(L) B. With `factors`, which have the step
 // `factor_access.row`, the diagonal of L stands for their reciprocals.
 template <class T>
 __global__ void substitute(const T* lower, Access access, int size, bool is_unit, const T* factors,
@@ -45,15 +48,21 @@ __global__ void substitute(const T* lower, Access access, int size, bool is_unit
 template <class T>
 __global__ void unit_lower(const T* from, Access access, T* to, long leading, int rows,
                            int columns);
-// One thread for each column: exchanges row i with pivots[i] for each i, in order or in reverse.
+// One block for each strip: exchanges row i with pivots[i] for each i, in order or in reverse.
 template <class T>
 __global__ void swap_rows(T* a, long leading, int columns, const int* pivots, PivotCoding coding,
                           int count, bool reverses);
 
-// panels.cu. Each takes one block, and sets `info` at the first failure unless it is set already.
+// panels.cu. Each sets `info` at the first failure, unless it is set already.
 
-template <class T> __global__ void cholesky(T* a, Access access, int size, int first, int* info);
-// With null pivots, rows stay where they are.
+// One block for each kThreads - kPanel rows below the panel's top square. They all read that
+// square, so its factor goes to `squares`, which has kPanel elements for each row of the matrix.
+template <class T>
+__global__ void cholesky_panel(T* a, Access access, int rows, int columns, int first, T* squares,
+                               int* info);
+// One thread for each element of `squares`: puts them in their places.
+template <class T> __global__ void place_squares(const T* squares, T* a, Access access, int size);
+// These two take one wide block. With null pivots, rows stay where they are.
 template <class T>
 __global__ void lu_panel(T* a, long leading, int rows, int columns, int* pivots, PivotCoding coding,
                          int* info);

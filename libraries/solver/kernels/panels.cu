@@ -1,144 +1,99 @@
-#include "libraries/solver/kernels/kernels.h"
+#include "libraries/solver/kernels/householder.cuh"
 
 namespace cuport::solver {
 namespace {
-
-constexpr int kGroup = 16; // A reduction takes two steps of this many values.
-static_assert(kGroup * kGroup == kThreads);
-
-template <class T> __device__ RealOf<T> size_of(T x) {
-  return fabs(real_part(x)) + fabs(imaginary_part(x));
-}
-
-// Every thread gets the result. `values` has room for kThreads + kGroup.
-template <class V, class Join> __device__ V reduce(V own, V* values, Join join) {
-  const int t = threadIdx.x;
-  values[t] = own;
-  __syncthreads();
-  if (t < kGroup) {
-    for (int i = 1; i < kGroup; ++i) own = join(own, values[t + i * kGroup]);
-    values[kThreads + t] = own;
-  }
-  __syncthreads();
-  V result = values[kThreads];
-  for (int i = 1; i < kGroup; ++i) result = join(result, values[kThreads + i]);
-  return result;
-}
 
 template <class R> struct Candidate {
   R size;
   int row;
 };
 
-// As LAPACK's larfg: the reflection I - tau v v^H, whose adjoint takes a column to (beta, 0, ...).
-template <class T> struct Reflection {
-  T beta, tau, divisor; // v is 1, and then the column's rest over the divisor.
-};
-
-template <class T>
-__device__ Reflection<T> reflection_of(const T* column, int first, int rows, RealOf<T>* values) {
-  using R = RealOf<T>;
-  const T alpha = column[first];
-  R largest = 0, squares = 0;
-  for (long i = first + 1 + threadIdx.x; i < rows; i += kThreads)
-    largest = fmax(largest, size_of(column[i]));
-  largest = reduce(largest, values, [](R x, R y) { return fmax(x, y); });
-  // Scaled, so that no square overflows or vanishes.
-  const R scale = largest == 0 ? 1 : largest;
-  for (long i = first + 1 + threadIdx.x; i < rows; i += kThreads) {
-    const R re = real_part(column[i]) / scale, im = imaginary_part(column[i]) / scale;
-    squares += re * re + im * im;
-  }
-  squares = reduce(squares, values, [](R x, R y) { return x + y; });
-  if (squares == 0 && imaginary_part(alpha) == 0) return {alpha, T{}, T{1}};
-  const R length = hypot(hypot(real_part(alpha), imaginary_part(alpha)), scale * sqrt(squares));
-  const T beta = T{-copysign(length, real_part(alpha))};
-  return {beta, (beta - alpha) / beta, alpha - beta};
-}
-
 } // namespace
 
-template <class T> __global__ void cholesky(T* a, Access access, int size, int first, int* info) {
-  __shared__ T square[kTriangle][kTriangle + 1];
-  const int t = threadIdx.x, i = t % kTriangle;
-  constexpr int kAcross = kThreads / kTriangle;
-  for (int j = t / kTriangle; j <= i && i < size; j += kAcross)
-    square[i][j] = a[i * access.row + j * access.column];
-  __syncthreads();
-  for (int step = 0; step < size; ++step) {
-    // The square keeps each column unscaled, so no thread changes what another reads in this step.
-    const RealOf<T> pivot = real_part(square[step][step]);
-    if (t == 0 && !(pivot > 0) && *info == 0) *info = first + step + 1;
-    const T root = T{sqrt(pivot)};
-    if (i >= step && i < size) {
-      const T own = i == step ? root : square[i][step] / root;
-      if (t < kTriangle) a[i * access.row + step * access.column] = own;
-      for (int j = step + 1 + t / kTriangle; j <= i; j += kAcross)
-        square[i][j] = square[i][j] - own * conjugate(square[j][step] / root);
-    }
+// A thread keeps one row, and shifts it at each step so that its indices stay constant. The first
+// kPanel threads of every block keep the top square, which spares the blocks waiting for it.
+template <class T>
+__global__ void cholesky_panel(T* a, Access access, int rows, int columns, int first, T* squares,
+                               int* info) {
+  __shared__ T shared_columns[2][2 * kPanel]; // What the second half gives is never kept.
+  const int t = threadIdx.x;
+  const bool is_on_top = t < kPanel;
+  const long row = is_on_top ? t : columns + (long)blockIdx.x * (kThreads - kPanel) + t - kPanel;
+  const int width = row >= (is_on_top ? columns : rows) ? 0 : is_on_top ? t + 1 : columns;
+  T* const own = a + row * access.row;
+  T x[kPanel];
+#pragma unroll
+  for (int j = 0; j < kPanel; ++j) x[j] = j < width ? own[j * access.column] : T{};
+  for (int step = 0; step < columns; ++step) {
+    if (t < 2 * kPanel) shared_columns[step % 2][t] = x[0];
     __syncthreads();
+    const T* const column = shared_columns[step % 2] + step;
+    const RealOf<T> pivot = real_part(column[0]), root = sqrt(pivot), inverse = 1 / root;
+    if (thread_number() == 0 && !(pivot > 0) && *info == 0) *info = first + step + 1;
+    const T result = scaled(x[0], inverse), factor = scaled(result, inverse);
+    if (step < width && !is_on_top) own[step * access.column] = result;
+    if (step < width && thread_number() < kPanel)
+      squares[(first + row) * kPanel + step] = t == step ? T{root} : result;
+#pragma unroll
+    for (int j = 1; j < kPanel; ++j) x[j - 1] = x[j] - factor * conjugate(column[j]);
   }
 }
-CUPORT_EACH_NUMBER(cholesky)
+CUPORT_EACH_NUMBER(cholesky_panel)
 
+template <class T> __global__ void place_squares(const T* squares, T* a, Access access, int size) {
+  const long i = thread_number() / kPanel, j = i - i % kPanel + thread_number() % kPanel;
+  if (i < size && j <= i) a[i * access.row + j * access.column] = squares[thread_number()];
+}
+CUPORT_EACH_NUMBER(place_squares)
+
+// Crout's order, in which a step only reads the earlier columns and writes only its own.
 template <class T>
-__global__ void lu_panel(T* a, long leading, int rows, int columns, int* pivots, PivotCoding coding,
-                         int* info) {
+__global__ void __launch_bounds__(kMostThreads)
+    lu_panel(T* a, long leading, int rows, int columns, int* pivots, PivotCoding coding,
+             int* info) {
   using Best = Candidate<RealOf<T>>;
-  __shared__ Best candidates[kThreads + kGroup];
-  __shared__ T top[kPanel];
+  __shared__ Reduction<Best> reduce;
+  __shared__ T top[kPanel], upper[kPanel][kPanel + 1];
   const int t = threadIdx.x;
   for (int step = 0; step < columns; ++step) {
     T* const column = a + step * leading;
     Best best = {0, step};
-    for (long i = step + t; pivots && i < rows; i += kThreads)
-      if (size_of(column[i]) > best.size) best = {size_of(column[i]), (int)i};
-    best = reduce(best, candidates, [](Best x, Best y) {
+    for (long i = step + t; i < rows; i += blockDim.x) {
+      T rest = column[i];
+#pragma unroll 8
+      for (int k = 0; k < step; ++k) rest = rest - a[k * leading + i] * upper[k][step];
+      column[i] = rest;
+      if (pivots && size_of(rest) > best.size) best = {size_of(rest), (int)i};
+    }
+    best = reduce(best, [](Best x, Best y) {
       return y.size > x.size || (y.size == x.size && y.row < x.row) ? y : x;
     });
     if (t < columns) {
+      const T old = a[t * leading + step];
       top[t] = a[t * leading + best.row];
-      a[t * leading + best.row] = a[t * leading + step];
-      a[t * leading + step] = top[t];
+      a[t * leading + best.row] = old;
     }
     __syncthreads();
     const T pivot = top[step];
     if (t == 0 && is_zero(pivot) && *info == 0) *info = coding.first + step + 1;
     if (t <= coding.shift && pivots)
       pivots[(step << coding.shift) + t] = t == 0 ? coding.first + best.row + 1 : 0;
-    for (long i = step + 1 + t; i < rows; i += kThreads) {
-      const T factor = column[i] = is_zero(pivot) ? column[i] : column[i] / pivot;
-      for (int j = step + 1; j < columns; ++j)
-        a[j * leading + i] = a[j * leading + i] - factor * top[j];
+    if (t < columns) {
+      T rest = top[t];
+      for (int k = 0; k < step && t > step; ++k) rest = rest - top[k] * upper[k][t];
+      a[t * leading + step] = upper[step][t] = rest;
     }
+    for (long i = step + 1 + t; i < rows && !is_zero(pivot); i += blockDim.x)
+      column[i] = column[i] / pivot;
     __syncthreads();
   }
 }
 CUPORT_EACH_NUMBER(lu_panel)
 
-template <class T> __global__ void qr_panel(T* a, long leading, int rows, int columns, T* tau) {
-  __shared__ RealOf<T> norms[kThreads + kGroup];
-  __shared__ T sums[kThreads + kGroup];
-  const int t = threadIdx.x;
-  for (int step = 0; step < columns; ++step) {
-    T* const v = a + step * leading;
-    const Reflection<T> reflection = reflection_of(v, step, rows, norms);
-    // From here on, each thread keeps to its own rows.
-    for (long i = step + t; i < rows; i += kThreads)
-      v[i] = i == step ? T{1} : v[i] / reflection.divisor;
-    for (int j = step + 1; j < columns; ++j) {
-      T* const other = a + j * leading;
-      T sum{};
-      for (long i = step + t; i < rows; i += kThreads) sum = sum + conjugate(v[i]) * other[i];
-      sum = conjugate(reflection.tau) * reduce(sum, sums, [](T x, T y) { return x + y; });
-      for (long i = step + t; i < rows; i += kThreads) other[i] = other[i] - v[i] * sum;
-    }
-    if (t == 0) {
-      v[step] = reflection.beta;
-      tau[step] = reflection.tau;
-    }
-    __syncthreads();
-  }
+template <class T>
+__global__ void __launch_bounds__(kMostThreads)
+    qr_panel(T* a, long leading, int rows, int columns, T* tau) {
+  reflect(a, leading, rows, columns, columns, tau, 1);
 }
 CUPORT_EACH_NUMBER(qr_panel)
 

@@ -1,5 +1,5 @@
 // flags: -lcusolver
-// A system whose rows must be exchanged, solved in a stream of its own.
+// A system whose rows must be exchanged, solved in a stream of its own, and a Cholesky factor.
 #include "../check.h"
 #include <cusolverDn.h>
 
@@ -25,6 +25,15 @@ int main() {
   CUDA_OK(cusolverDnDgetrs(handle, CUBLAS_OP_N, n, 1, matrix, n, pivots, solution, n, info));
   const auto got = download(solution, n);
   for (int i = 0; i < n; ++i) CHECK_NEAR(got[i], x[i], 1e-12);
+  // That of min(i, j) + 1 is all ones.
+  const int m = 40;
+  std::vector<double> stairs(m * m);
+  for (int k = 0; k < m * m; ++k) stairs[k] = std::min(k % m, k / m) + 1;
+  matrix = upload(stairs);
+  CUDA_OK(cusolverDnDpotrf_bufferSize(handle, CUBLAS_FILL_MODE_LOWER, m, matrix, m, &size));
+  CUDA_OK(cusolverDnDpotrf(handle, CUBLAS_FILL_MODE_LOWER, m, matrix, m, device_array<double>(size), size, info));
+  const auto factor = download(matrix, m * m);
+  for (int k = 0; k < m * m; ++k) CHECK_NEAR(factor[k], k % m < k / m ? stairs[k] : 1, 1e-12);
   CUDA_OK(cusolverDnDestroy(handle));
   puts("PASS");
 }
