@@ -256,7 +256,7 @@ Words link_command(const Request& request, const Toolkit& toolkit, const Words& 
   for (const std::string& flag : request.libraries)
     if (!is_missing_cuda_library(toolkit, flag)) command.push_back(library_flag(request, flag));
   if (std::ranges::count(request.libraries, "-lcusolver") > 0)
-    command.push_back(library_flag(request, "-lcublas"));
+    append(command, {library_flag(request, "-lcublas"), library_flag(request, "-lcusparse")});
   // A program that is only run has no build file to name its libraries.
   if (request.run_only && request.runtime != Runtime::None) {
     command.push_back(library_flag(request, "-lcublas"));

@@ -148,11 +148,16 @@ unsigned Work::blocks_for(long threads) {
   return blocks;
 }
 
-void Work::launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments) {
-  if (!is_rehearsal() && (grid.x == 0 || grid.y == 0 || grid.z == 0)) return;
+void Work::build_stub(const Stub* stub, dim3 block, void** arguments) {
   support::never_destroyed<Registrations>().add(*stub);
-  check_cuda(is_rehearsal() ? __cuportBuildForLaunch(stub, block, arguments)
-                            : cudaLaunchKernel(stub, grid, block, arguments, 0, session_.stream));
+  check_cuda(__cuportBuildForLaunch(stub, block, arguments));
+}
+
+void Work::launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments) {
+  if (is_rehearsal()) return build_stub(stub, block, arguments);
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0) return;
+  support::never_destroyed<Registrations>().add(*stub);
+  check_cuda(cudaLaunchKernel(stub, grid, block, arguments, 0, session_.stream));
 }
 
 bool Work::is_captured() const {

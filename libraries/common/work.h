@@ -9,7 +9,8 @@
 //
 // The .cu file defines the kernel and no host code (see library.cmake), so a kernel that it lacks
 // is an error at the link. A kernel is registered and built only when it is first needed. From
-// then on it is a kernel like any other: the CPU reference runs it, and verify checks it.
+// then on it is a kernel like any other: the CPU reference runs it, and verify checks it. But
+// it must not rely on a warp's lanes running in step, which the translator does not look for here.
 #pragma once
 
 #include "libraries/common/number.h"
@@ -155,7 +156,15 @@ public:
     void* addresses[] = {static_cast<void*>(&arguments)...};
     launch_stub(reinterpret_cast<const Stub*>(kernel), grid, block, addresses);
   }
+  // Builds a kernel for a later launch like this one, in any mode.
+  template <class... Parameters>
+  static void build(void (*kernel)(Parameters...), dim3 block,
+                    std::type_identity_t<Parameters>... arguments) {
+    void* addresses[] = {static_cast<void*>(&arguments)...};
+    build_stub(reinterpret_cast<const Stub*>(kernel), block, addresses);
+  }
   void launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments);
+  static void build_stub(const Stub* stub, dim3 block, void** arguments);
   static unsigned blocks_for(long threads);
   // With at least `threads` threads, in blocks of kBlock.
   template <class... Parameters>

@@ -1,4 +1,5 @@
 // cuSOLVER's entry points: they check their arguments, and describe them as matrices.
+#include "libraries/solver/entry.h"
 #include "libraries/solver/factor.h"
 
 #include <cusolverDn.h>
@@ -23,24 +24,6 @@ struct cusolverDnParams {};
 
 namespace cuport::solver {
 namespace {
-
-constexpr Statuses kStatuses = {CUSOLVER_STATUS_NOT_INITIALIZED,  CUSOLVER_STATUS_ALLOC_FAILED,
-                                CUSOLVER_STATUS_INVALID_VALUE,    CUSOLVER_STATUS_NOT_SUPPORTED,
-                                CUSOLVER_STATUS_EXECUTION_FAILED, CUSOLVER_STATUS_INTERNAL_ERROR};
-
-template <class Body> cusolverStatus_t checked(const char* routine, const Body& body) {
-  return static_cast<cusolverStatus_t>(guarded(routine, kStatuses, body));
-}
-
-cusolverDnContext& context_of(cusolverDnHandle_t handle) {
-  if (!handle) throw Refusal{CUSOLVER_STATUS_NOT_INITIALIZED};
-  return *handle;
-}
-
-template <class Option> Option one_of(Option value, int count) {
-  expect(value_of(value) >= 0 && value_of(value) < count, "an option has an unknown value");
-  return value;
-}
 
 // One call, whose operands are all of one type. Each routine checks them all before it starts.
 class Call : public Algebra {
@@ -175,12 +158,7 @@ cusolverStatus_t cusolverGetProperty(libraryPropertyType property, int* value) {
   return checked(__func__, [&] { output(value) = kParts[one_of(property, 3)]; });
 }
 
-cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) {
-  return checked(__func__, [&] {
-    cusolverDnHandle_t& made = output(handle);
-    made = new cusolverDnContext();
-  });
-}
+cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) { return create(__func__, handle); }
 
 cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
   return checked(__func__, [&] { delete &context_of(handle); });
@@ -199,10 +177,7 @@ cusolverStatus_t cusolverDnGetStream(cusolverDnHandle_t handle, cudaStream_t* st
 }
 
 cusolverStatus_t cusolverDnCreateParams(cusolverDnParams_t* params) {
-  return checked(__func__, [&] {
-    cusolverDnParams_t& made = output(params);
-    made = new cusolverDnParams();
-  });
+  return create(__func__, params);
 }
 
 cusolverStatus_t cusolverDnDestroyParams(cusolverDnParams_t params) {

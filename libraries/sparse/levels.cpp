@@ -33,14 +33,15 @@ HostRows::HostRows(Work& work, const Sparse& matrix) : diagonals(matrix.rows, -1
   for (const int entry : entries) columns.push_back(entry_columns[entry]);
 }
 
-Levels::Levels(Work& work, const HostRows& matrix, bool is_lower) {
-  const int size = matrix.size();
+Levels::Levels(Work& work, const std::vector<int>& offsets, const std::vector<int>& columns,
+               bool is_lower) {
+  const int size = static_cast<int>(offsets.size()) - 1;
   std::vector<int> levels(size);
   int count = 0;
   for (int step = 0; step < size; ++step) {
     const int row = is_lower ? step : size - 1 - step;
-    for (int k = matrix.offsets[row]; k < matrix.offsets[row + 1]; ++k)
-      if (const int column = matrix.columns[k]; is_lower ? column < row : column > row)
+    for (int k = offsets[row]; k < offsets[row + 1]; ++k)
+      if (const int column = columns[k]; is_lower ? column < row : column > row)
         levels[row] = std::max(levels[row], levels[column] + 1);
     count = std::max(count, levels[row] + 1);
   }

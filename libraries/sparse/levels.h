@@ -22,15 +22,22 @@ struct HostRows {
 
 class Levels {
 public:
-  Levels(Work& work, const HostRows& matrix, bool is_lower);
+  // Of a triangle of the square matrix that has these rows.
+  Levels(Work& work, const std::vector<int>& offsets, const std::vector<int>& columns,
+         bool is_lower);
+  Levels(Work& work, const HostRows& matrix, bool is_lower)
+      : Levels(work, matrix.offsets, matrix.columns, is_lower) {}
 
   const std::vector<int>& rows() const { return rows_; }
+  const std::vector<int>& starts() const { return starts_; } // Of each level, among the rows.
+
+  static int block_size(const Work& work) { return std::min(work.session().largest_block, 512); }
 
   // Launches a kernel of levels.cu over all levels, with `threads_of_row` threads for each row.
   template <class... Parameters>
   void launch(Work& work, void (*kernel)(const int*, int, int, const int*, Parameters...),
               int threads_of_row, std::type_identity_t<Parameters>... arguments) const {
-    const int block = std::min(work.session().largest_block, 512);
+    const int block = block_size(work);
     const int count = static_cast<int>(starts_.size()) - 1;
     const auto blocks_of = [&](int level) {
       const long blocks =

@@ -1,5 +1,6 @@
 # share/cuport/export: the sources of the runtime and its libraries, which `cuport export` hands to
 # the user.
+find_package(Eigen3 REQUIRED NO_MODULE)
 set(destination ${toolkit}/share/cuport/export)
 set(archives cudart_static cufft_static curand_static cusolver_static cusparse_static nvidia-ml_static)
 
@@ -7,10 +8,10 @@ set(archives cudart_static cufft_static curand_static cusolver_static cusparse_s
 function(list_sources target group)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
-  if(folder MATCHES "/libraries/([a-z]+)$")
+  if(target MATCHES "per_thread|sparse_solvers")
+    set(group ${CMAKE_MATCH_0})
+  elseif(folder MATCHES "/libraries/([a-z]+)$")
     set(group ${CMAKE_MATCH_1})
-  elseif(target MATCHES "per_thread")
-    set(group per_thread)
   endif()
   foreach(source IN LISTS sources)
     if(source MATCHES "^\\$<TARGET_OBJECTS:(.*)>$")
@@ -29,7 +30,7 @@ endforeach()
 # An archive is built again whenever one of its sources or headers changes.
 add_custom_command(OUTPUT ${destination}/sources.cmake VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gather_runtime ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}
-          ${destination} ${CUPORT_VKFFT_HEADERS} ${grouped}
+          ${destination} ${CUPORT_VKFFT_HEADERS} ${EIGEN3_INCLUDE_DIR} ${grouped}
   DEPENDS ${archives} gather_runtime runtime.cmake embed_kernels.cpp)
 add_custom_target(cuport_export_runtime ALL DEPENDS ${destination}/sources.cmake)
 

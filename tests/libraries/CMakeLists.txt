@@ -13,7 +13,7 @@ target_link_options(libraries_test PRIVATE -static-libstdc++ LINKER:--wrap=__cup
 # does not optimise. Run libraries_test by itself for all four.
 set(environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_SPECIALIZATION=0
     POCL_WORK_GROUP_METHOD=loops OPENBLAS_NUM_THREADS=1 CUPORT_SPECIALIZE=0)
-foreach(suite Fourier Solver Sparse)
+foreach(suite Fourier Solver Sparse SparseSolver)
   string(TOLOWER libraries/${suite} test)
   add_test(NAME ${test} COMMAND libraries_test --gtest_filter=${suite}.*/S:${suite}.*/Z)
   set_property(TEST ${test} PROPERTY ENVIRONMENT ${environment})

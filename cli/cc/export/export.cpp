@@ -124,6 +124,8 @@ private:
           entry.is_directory() && (uses_header("cu" + name) || uses_header(name + ".h")))
         names.insert(name);
     if (names.contains("solver")) names.insert("blas");
+    if (uses_header("cusolverSp") || uses_header("cusolverRf"))
+      names.insert({"sparse", "sparse_solvers"});
     return {names.begin(), names.end()};
   }
 
