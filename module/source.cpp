@@ -107,6 +107,32 @@ void align_shared(Form& form) {
   }
 }
 
+// NVIDIA's compiler takes get_local_id and its kin for calls that it may not copy, so it does not
+// unroll a loop with one at its head. It also widens sums of their results to 64 bits.
+void expose_coordinates(Form& form) {
+  // The driver adds an offset of its own to a group's number, so those calls stay. A first call at
+  // the start of the kernel makes all later ones needless.
+  for (const std::string function : {"get_group_id", "get_num_groups"})
+    for (const char* axis : {"(0)", "(1)", "(2)"})
+      if (const std::string call = function + axis;
+          form.body.find(call) != std::string::npos ||
+          form.preamble.find(call) != std::string::npos)
+        form.body.insert(0, R"(  __asm__ volatile("" ::"r"((uint))" + call + "));\n");
+  form.preamble.insert(0, R"(#if __has_builtin(__nvvm_read_ptx_sreg_tid_x)
+#define CUPORT_COORDINATE(name, beyond)                                                    \
+  static uint __cuport_##name(uint axis) {                                                 \
+    return axis == 0   ? __nvvm_read_ptx_sreg_##name##_x()                                 \
+           : axis == 1 ? __nvvm_read_ptx_sreg_##name##_y()                                 \
+           : axis == 2 ? __nvvm_read_ptx_sreg_##name##_z() : beyond;                       \
+  }
+CUPORT_COORDINATE(tid, 0)
+CUPORT_COORDINATE(ntid, 1)
+#define get_local_id(axis) ((size_t)__cuport_tid(axis))
+#define get_local_size(axis) ((size_t)__cuport_ntid(axis))
+#endif
+)");
+}
+
 void apply(const BuildParameters& build, Form& form) {
   if (const auto& group = build.required_group)
     add_attribute(form, "reqd_work_group_size",
@@ -129,7 +155,8 @@ void apply(const BuildParameters& build, Form& form) {
   for (const std::uint32_t index : build.as_distances) pass_as_distance(form, index);
   if (build.packs_values) pack_values(form);
   if (build.static_dynamic_bytes) make_shared_static(form, build.static_dynamic_bytes);
-  if (!build.aligns_memory) return;
+  if (!build.is_for_nvidia) return;
+  expose_coordinates(form);
   align_shared(form);
   // Each has an allocation of its own.
   for (std::uint32_t index = 0; index < form.parameters.size(); ++index)

@@ -34,8 +34,9 @@ struct BuildParameters {
   bool packs_values = false; // No parameter asks for an alignment of more than 8 bytes.
   // Not zero if dynamic shared memory is a static array of this size, and no parameter.
   std::size_t static_dynamic_bytes = 0;
-  // The compiler is told that dynamic shared memory and __constant__ variables are aligned.
-  bool aligns_memory = false;
+  // NVIDIA's compiler is told what nvcc knows: how dynamic shared memory and __constant__ variables
+  // are aligned, and that a thread's coordinates are plain numbers of 32 bits.
+  bool is_for_nvidia = false;
 };
 
 // The preamble, then the kernel under the name `entry`.

@@ -87,7 +87,7 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
                                 .as_numbers = variant.unchecked,
                                 .as_distances = variant.rebased,
                                 .static_dynamic_bytes = variant.static_dynamic_bytes,
-                                .aligns_memory = device.nvidia_architecture != 0};
+                                .is_for_nvidia = device.nvidia_architecture != 0};
   // PoCL forgets the alignment of an argument when it calls a kernel that it has not inlined.
   build.packs_values = device.quirks.vendor == Vendor::Pocl;
   // Beside a required size, NVIDIA's driver ignores a limit on registers.

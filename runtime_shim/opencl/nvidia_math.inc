@@ -245,8 +245,19 @@ CUPORT_OVERLOAD double __cuport_sincos(double x, double* cosine) {
   return both.x;
 }
 
+// The driver works out a call with constant arguments, but only if the kernel itself makes it.
+// A comparison in `enable_if` holds for constants alone.
 #ifdef __NV_CL_C_VERSION
 #undef fma
+#define CUPORT_DIRECT(symbol, when)                                                                \
+  __asm__(symbol) __attribute__((overloadable, const, enable_if(when, "")))
+float __cuport_sin(float x) CUPORT_DIRECT("_Z3sinf", 1);
+float __cuport_cos(float x) CUPORT_DIRECT("_Z3cosf", 1);
+double __cuport_atan(double x) CUPORT_DIRECT("_Z4atand", 1);
+double __cuport_atan2(double y, double x) CUPORT_DIRECT("_Z5atan2dd", 1);
+float __cuport_atan2(float y, float x) CUPORT_DIRECT("_Z5atan2ff", y == y && x == x);
+float __cuport_pow(float x, float y) CUPORT_DIRECT("_Z3powff", x == x && y == y);
+double __cuport_pow(double x, double y) CUPORT_DIRECT("_Z3powdd", x == x && y == y);
 #endif
 #undef sin
 #undef cos

@@ -42,9 +42,7 @@ uint warp_in_block(void) { return thread_in_block() / 32; }
 //@ lane_in_warp
 uint lane_in_warp(void) {
 #ifdef CUPORT_NVIDIA
-  uint lane;
-  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
+  return __nvvm_read_ptx_sreg_laneid();
 #else
   return thread_in_block() % 32;
 #endif
