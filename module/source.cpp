@@ -114,9 +114,8 @@ void expose_coordinates(Form& form) {
   // the start of the kernel makes all later ones needless.
   for (const std::string function : {"get_group_id", "get_num_groups"})
     for (const char* axis : {"(0)", "(1)", "(2)"})
-      if (const std::string call = function + axis;
-          form.body.find(call) != std::string::npos ||
-          form.preamble.find(call) != std::string::npos)
+      if (const std::string call = function + axis; form.body.find(call) != std::string::npos ||
+                                                    form.preamble.find(call) != std::string::npos)
         form.body.insert(0, R"(  __asm__ volatile("" ::"r"((uint))" + call + "));\n");
   form.preamble.insert(0, R"(#if __has_builtin(__nvvm_read_ptx_sreg_tid_x)
 #define CUPORT_COORDINATE(name, beyond)                                                    \

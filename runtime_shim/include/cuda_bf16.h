@@ -19,6 +19,7 @@ extern "C++" {
 #define CUPORT_REAL __nv_bfloat16
 #define CUPORT_OTHER_REAL __half
 #define CUPORT_FRACTION_BITS 7
+#define CUPORT_PTX_TYPE "bf16"
 #ifndef __CUDA_NO_BFLOAT16_CONVERSIONS__
 #define CUPORT_CONVERSIONS
 #endif

@@ -19,6 +19,7 @@ extern "C++" {
 #define CUPORT_REAL __half
 #define CUPORT_OTHER_REAL __nv_bfloat16
 #define CUPORT_FRACTION_BITS 10
+#define CUPORT_PTX_TYPE "f16"
 #ifndef __CUDA_NO_HALF_CONVERSIONS__
 #define CUPORT_CONVERSIONS
 #endif

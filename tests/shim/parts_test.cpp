@@ -121,6 +121,20 @@ TEST(Variant, DynamicSharedMemoryIsAlignedForNvidiasCompiler) {
   EXPECT_NE(source_for(0).find("__local double* tile)"), std::string::npos);
 }
 
+TEST(Variant, CoordinatesDoNotKeepNvidiasCompilerFromUnrolling) {
+  const module::Module module = module_of({}, "(void)(get_group_id(1) + get_local_id(0));");
+  const auto has = [&](unsigned architecture, const char* text) {
+    return source_of({.form = module.kernels[0].forms.data()}, module.kernels[0], {},
+                     {.nvidia_architecture = architecture})
+               .find(text) != std::string::npos;
+  };
+  EXPECT_TRUE(has(90, "#define get_local_id(axis)"));
+  EXPECT_TRUE(has(90, R"(::"r"((uint)get_group_id(1)));)"));
+  EXPECT_FALSE(has(90, "get_group_id(0)"));
+  EXPECT_FALSE(has(0, "nvvm"));
+  EXPECT_FALSE(has(0, "__asm__"));
+}
+
 TEST(BuildLog, TellsRegistersAndSpills) {
   EXPECT_EQ(registers_in("8 bytes stack frame, 12 bytes spill stores, 20 bytes spill loads\n"
                          "info : Used 128 registers, used 1 barriers, 400 bytes smem"),

@@ -11,13 +11,12 @@ int first_set_bit_long(long x) { return 64 - (int)clz((ulong)x & -(ulong)x); }
 //@ nth_set_bit
 // The position of the offset'th set bit from `base`, upwards or downwards; all ones if none.
 uint nth_set_bit(uint mask, uint base, int offset) {
-  if (offset == 0) return base < 32 && (mask >> base & 1) ? base : UINT_MAX;
-  const int step = offset > 0 ? 1 : -1;
-  for (uint bit = base; bit < 32; bit += step) {
-    if (mask >> bit & 1) offset -= step;
-    if (offset == 0) return bit;
-  }
-  return UINT_MAX;
+  if (base >= 32) return UINT_MAX;
+  if (offset == 0) return mask >> base & 1 ? base : UINT_MAX;
+  mask &= offset > 0 ? UINT_MAX << base : UINT_MAX >> (31 - base);
+  for (; offset > 1 && mask != 0; --offset) mask &= mask - 1;
+  for (; offset < -1 && mask != 0; ++offset) mask &= 0x7FFFFFFFu >> clz(mask);
+  return 31 - clz(offset > 0 ? mask & -mask : mask);
 }
 
 //@ reverse_bits

@@ -66,6 +66,13 @@ ${T} shift_${way}_${T}(${T} value, uint count) {
 #endif
 }
 
+//@ power_of_two_${T}
+//| T     | bits
+//| uint  | 32
+//| ulong | 64
+// Often a loop's bound, and NVIDIA's compiler unrolls no loop whose bound comes from assembly text.
+${T} power_of_two_${T}(uint exponent) { return exponent < ${bits} ? (${T})1 << exponent : 0; }
+
 //@ quotient_${T} remainder_${T} as_dividend_${T}
 //| T     | bits
 //| int   | 32

@@ -15,6 +15,21 @@ __device__ __cuport::Combined<T, Operator> reduce(const __cuport::WarpTile<kSize
   return total;
 }
 
+// NVIDIA's cards reduce a warp's words in one instruction.
+#define CUPORT_WARP_REDUCE(name, T, operation)                                                     \
+  __device__ inline T reduce(const __cuport::WarpTile<32>&, T value, name<T>) {                    \
+    return __reduce_##operation##_sync(0xFFFFFFFF, value);                                         \
+  }
+// clang-format off
+CUPORT_WARP_REDUCE(plus, int, add)
+CUPORT_WARP_REDUCE(plus, unsigned, add)
+CUPORT_WARP_REDUCE(less, int, min)
+CUPORT_WARP_REDUCE(less, unsigned, min)
+CUPORT_WARP_REDUCE(greater, int, max)
+CUPORT_WARP_REDUCE(greater, unsigned, max)
+// clang-format on
+#undef CUPORT_WARP_REDUCE
+
 template <unsigned kSize, class T, class Operator>
 __device__ __cuport::Combined<T, Operator> reduce(const __cuport::WideTile<kSize>& tile, T value,
                                                   Operator combine) {

@@ -3,7 +3,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-constexpr int kCount = 1 << 16, kResults = 12;
+constexpr int kCount = 1 << 16, kResults = 19;
 
 template <class Real> __host__ __device__ Real from_bits(unsigned short bits) {
   Real value;
@@ -26,7 +26,14 @@ template <class Real, class Pair> __global__ void compute(float* out) {
                                    Real(__fmul_rn(a, 1.0012207f)),
                                    Real(double(float(a)) * (1 + 0x1p-8 + 0x1p-40)),
                                    Real(int(i * i * 77)),
-                                   __habs(-a)};
+                                   __habs(-a),
+                                   a / b,
+                                   hrcp(a),
+                                   hsqrt(a),
+                                   __high2float(__hmin2_nan(ab, bc)),
+                                   __hadd_sat(a, b),
+                                   Real(int(i * 521) - 17000000),
+                                   float(int(a))};
   for (int r = 0; r < kResults; ++r) out[i * kResults + r] = results[r];
 }
 
@@ -72,7 +79,14 @@ template <class Real, class Pair> void check_arithmetic(Format f) {
                                   f.round(float(a) * 1.0012207f),
                                   f.round(double(a) * (1 + 0x1p-8 + 0x1p-40)),
                                   f.round(int(i * i * 77)),
-                                  float(fabsl(a))};
+                                  float(fabsl(a)),
+                                  f.round(a / b),
+                                  f.round(1 / a),
+                                  f.round(sqrtl(a)),
+                                  std::isnan(b) || std::isnan(c) ? NAN : float(fminl(b, c)),
+                                  f.round(fminl(fmaxl(f.round(a, b), 0), 1)),
+                                  f.round(int(i * 521) - 17000000),
+                                  std::isnan(a) ? 0 : float(truncl(fminl(fmaxl(a, -0x1p31), 0x1p31)))};
     for (int r = 0; r < kResults; ++r) {
       const float result = got[i * kResults + r];
       if (!std::isnan(result) || !std::isnan(want[r])) compare(result, want[r], 0, "result", r, i);

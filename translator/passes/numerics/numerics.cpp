@@ -56,8 +56,12 @@ Expr clamped(Expr shift) {
   const Type* type = shift.type;
   const bool left = shift.op() == Op::Shl;
   const Type* worked = left ? uint_type(type->bits) : type;
-  auto operands =
-      list(convert(std::move(shift[0]), worked), convert(std::move(shift[1]), uint_type()));
+  Expr count = convert(std::move(shift[1]), uint_type());
+  if (left && shift[0].value == 1)
+    return convert(builtin(type->bits == 64 ? "power_of_two_ulong" : "power_of_two_uint", worked,
+                           list(std::move(count))),
+                   type);
+  auto operands = list(convert(std::move(shift[0]), worked), std::move(count));
   return convert(call_overload(left ? std::span<const Overload>(kShiftLeft) : kShiftRight, worked,
                                std::move(operands)),
                  type);

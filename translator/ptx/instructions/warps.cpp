@@ -83,7 +83,7 @@ void reduce(Step& step, const Row& row) {
                                 .since = row.since,
                                 .effect = ir::Effect::Fence});
   const ir::Expr portable = step.surroundings.call(
-      "__reduce_" + step->choice("add min max and or xor") + "_sync", ir::list(mask, value));
+      "__cuport_reduce_" + step->choice("add min max and or xor"), ir::list(mask, value));
   step.out.push_back(ir::declare(result));
   step.out.push_back(where_native(row.since, ir::list(ir::store(result, native)),
                                   ir::list(ir::store(result, portable))));

@@ -48,18 +48,48 @@
     return CUPORT_UNPACK(__cuport::CUPORT_NAMED(, _pair_##name)(CUPORT_PACK(a), CUPORT_PACK(b)));  \
   }                                                                                                \
   CUPORT_THROUGH_FLOAT(__h##name##_rn, __h##name##2_rn, x op y)                                    \
-  CUPORT_THROUGH_FLOAT(__h##name##_sat, __h##name##2_sat, x op y > 0 ? fminf(x op y, 1) : 0.0f)
+  CUPORT_THROUGH_FLOAT(__h##name##_sat, __h##name##2_sat, __cuport::within_unit(x op y))
+
+// `portable` is a float expression of the floats x and y.
+#define CUPORT_EXTREME(name, suffix, instruction, portable)                                        \
+  CUPORT_BOTH_SIDES CUPORT_REAL name##suffix(CUPORT_REAL a, CUPORT_REAL b) {                       \
+    CUPORT_ON_NVIDIA(80, unsigned short, CUPORT_FROM_BITS,                                         \
+                     instruction CUPORT_PTX_TYPE " %0, %1, %2;" : "=h"(result) : "h"(a.__x),       \
+                     "h"(b.__x))                                                                   \
+    const float x = CUPORT_WIDEN(a), y = CUPORT_WIDEN(b);                                          \
+    return CUPORT_NARROW(portable);                                                                \
+  }                                                                                                \
+  CUPORT_BOTH_SIDES CUPORT_PAIR name##2##suffix(CUPORT_PAIR a, CUPORT_PAIR b) {                    \
+    CUPORT_ON_NVIDIA(80, unsigned, CUPORT_UNPACK,                                                  \
+                     instruction CUPORT_PTX_TYPE                                                   \
+                     "x2 %0, %1, %2;" : "=r"(result) : "r"(CUPORT_PACK(a)),                        \
+                     "r"(CUPORT_PACK(b)))                                                          \
+    return CUPORT_PAIR(name##suffix(a.x, b.x), name##suffix(a.y, b.y));                            \
+  }
+
+namespace __cuport {
+// A quotient of narrow numbers, for rounding to one. It needs less work than a float's does.
+CUPORT_BOTH_SIDES float CUPORT_NAMED(, _quotient)(float x, float y) {
+#if defined(__CUDA_ARCH__) && CUPORT_FRACTION_BITS == 10
+  const float inverse = __fdividef(1, y), guess = x * inverse, rest = fmaf(-y, guess, x);
+  return fabsf(rest) > 0 ? fmaf(rest, inverse, guess) : guess;
+#else
+  CUPORT_ON_NVIDIA(70, float, , "div.full.f32 %0, %1, %2;" : "=f"(result) : "f"(x), "f"(y))
+  return x / y;
+#endif
+}
+} // namespace __cuport
 
 // clang-format off
 CUPORT_ARITHMETIC(add, +)
 CUPORT_ARITHMETIC(sub, -)
 CUPORT_ARITHMETIC(mul, *)
-CUPORT_THROUGH_FLOAT(__hdiv, __h2div, x / y)
+CUPORT_THROUGH_FLOAT(__hdiv, __h2div, __cuport::CUPORT_NAMED(, _quotient)(x, y))
 // Of two zeros, the one with a plus sign is the larger.
-CUPORT_THROUGH_FLOAT(__hmax, __hmax2, x == 0 && y == 0 ? x + y : fmaxf(x, y))
-CUPORT_THROUGH_FLOAT(__hmin, __hmin2, x == 0 && y == 0 ? -(-x - y) : fminf(x, y))
-CUPORT_THROUGH_FLOAT(__hmax_nan, __hmax2_nan, x != x || y != y ? x + y : CUPORT_WIDEN(__hmax(a, b)))
-CUPORT_THROUGH_FLOAT(__hmin_nan, __hmin2_nan, x != x || y != y ? x + y : CUPORT_WIDEN(__hmin(a, b)))
+CUPORT_EXTREME(__hmax, , "max.", x == 0 && y == 0 ? x + y : fmaxf(x, y))
+CUPORT_EXTREME(__hmin, , "min.", x == 0 && y == 0 ? -(-x - y) : fminf(x, y))
+CUPORT_EXTREME(__hmax, _nan, "max.NaN.", x != x || y != y ? x + y : CUPORT_WIDEN(__hmax(a, b)))
+CUPORT_EXTREME(__hmin, _nan, "min.NaN.", x != x || y != y ? x + y : CUPORT_WIDEN(__hmin(a, b)))
 // clang-format on
 
 CUPORT_BOTH_SIDES CUPORT_REAL __hneg(CUPORT_REAL a) {
@@ -151,6 +181,7 @@ CUPORT_ALL_OPERATORS(CUPORT_PAIR, 2, __hb, CUPORT_PAIR(CUPORT_NARROW(1), CUPORT_
 #undef CUPORT_STEP_OPERATOR
 #undef CUPORT_BINARY_OPERATOR
 #undef CUPORT_COMPARISON
+#undef CUPORT_EXTREME
 #undef CUPORT_ARITHMETIC
 #undef CUPORT_DEVICE_PRIMITIVES
 #undef CUPORT_THROUGH_FLOAT

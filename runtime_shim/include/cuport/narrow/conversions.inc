@@ -5,8 +5,7 @@ CUPORT_BOTH_SIDES float CUPORT_NAMED(__, 2float)(CUPORT_REAL a) { return CUPORT_
 CUPORT_BOTH_SIDES CUPORT_REAL CUPORT_NAMED(__float2, )(float a) { return CUPORT_NARROW(a); }
 CUPORT_BOTH_SIDES CUPORT_REAL CUPORT_NAMED(__float2, _rn)(float a) { return CUPORT_NARROW(a); }
 CUPORT_BOTH_SIDES CUPORT_REAL CUPORT_NAMED(__double2, )(double a) {
-  return CUPORT_FROM_BITS(
-      __cuport::narrow_real<unsigned long long>(CUPORT_FRACTION_BITS, __cuport::kToNearest, a));
+  return CUPORT_FROM_BITS(__cuport::CUPORT_NAMED(double_to_, )(a));
 }
 
 #define CUPORT_DIRECTED(name, From, round, suffix, rounding)                                       \

@@ -12,6 +12,22 @@ unsigned short CUPORT_NAMED(atomic_add_, )(unsigned short*, unsigned short);
 CUPORT_BUILTIN(atomic add_real, CUPORT_SPELLING("atomic_add_", "_pair_$S"))
 unsigned CUPORT_NAMED(atomic_add_, _pair)(unsigned*, unsigned);
 
+// On NVIDIA's cards these use the approximations that CUDA's functions do.
+#if CUPORT_FRACTION_BITS == 10 // No half is a subnormal float.
+#define CUPORT_APPROXIMATE(name) #name ".approx.ftz.f32 %0, %1;"
+#else
+#define CUPORT_APPROXIMATE(name) #name ".approx.f32 %0, %1;"
+#endif
+__device__ inline float CUPORT_NAMED(, _root)(float x) {
+  CUPORT_ON_NVIDIA(70, float, , CUPORT_APPROXIMATE(sqrt) : "=f"(result) : "f"(x))
+  return sqrtf(x);
+}
+__device__ inline float CUPORT_NAMED(, _reciprocal)(float x) {
+  CUPORT_ON_NVIDIA(70, float, , CUPORT_APPROXIMATE(rcp) : "=f"(result) : "f"(x))
+  return CUPORT_NAMED(, _quotient)(1, x);
+}
+#undef CUPORT_APPROXIMATE
+
 } // namespace __cuport
 
 __device__ inline CUPORT_REAL __hfma(CUPORT_REAL a, CUPORT_REAL b, CUPORT_REAL c) {
@@ -58,11 +74,11 @@ CUPORT_MATH(floor, floorf)
 CUPORT_MATH(log, logf)
 CUPORT_MATH(log10, log10f)
 CUPORT_MATH(log2, log2f)
-CUPORT_MATH(rcp, 1 /)
+CUPORT_MATH(rcp, __cuport::CUPORT_NAMED(, _reciprocal))
 CUPORT_MATH(rint, rintf)
 CUPORT_MATH(rsqrt, rsqrtf)
 CUPORT_MATH(sin, sinf)
-CUPORT_MATH(sqrt, sqrtf)
+CUPORT_MATH(sqrt, __cuport::CUPORT_NAMED(, _root))
 CUPORT_MATH(tanh, tanhf)
 CUPORT_MATH(tanh_approx, __tanhf)
 CUPORT_MATH(trunc, truncf)

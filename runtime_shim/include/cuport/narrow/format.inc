@@ -5,6 +5,7 @@
 //   CUPORT_REAL           the type: __half
 //   CUPORT_OTHER_REAL     the other format's type
 //   CUPORT_FRACTION_BITS  10
+//   CUPORT_PTX_TYPE       "f16"
 //   CUPORT_CONVERSIONS, CUPORT_OPERATORS, CUPORT_PAIR_OPERATORS
 //                         defined unless the program has turned that part off
 
@@ -24,6 +25,18 @@
 #define CUPORT_QUOTE(text) CUPORT_QUOTE_NOW(text)
 #define CUPORT_SPELLING(before, after) before CUPORT_QUOTE(CUPORT_NAME) after
 #define CUPORT_BOTH_SIDES __host__ __device__ inline
+
+// Returns the `result` of one instruction, on NVIDIA's cards of that architecture or later.
+#ifdef __CUDA_ARCH__
+#define CUPORT_ON_NVIDIA(architecture, T, convert, ...)                                            \
+  if (__cuport_is_nvidia_since(architecture)) {                                                    \
+    T result;                                                                                      \
+    asm(__VA_ARGS__);                                                                              \
+    return convert(result);                                                                        \
+  }
+#else
+#define CUPORT_ON_NVIDIA(...)
+#endif
 
 // The primitives of types.inc.
 #define CUPORT_WIDEN(real) __cuport::CUPORT_NAMED(, _to_float)((real).__x)
@@ -45,6 +58,7 @@
 #undef CUPORT_NARROW
 #undef CUPORT_FROM_BITS
 #undef CUPORT_WIDEN
+#undef CUPORT_ON_NVIDIA
 #undef CUPORT_BOTH_SIDES
 #undef CUPORT_SPELLING
 #undef CUPORT_QUOTE
@@ -61,6 +75,7 @@
 #undef CUPORT_REAL
 #undef CUPORT_OTHER_REAL
 #undef CUPORT_FRACTION_BITS
+#undef CUPORT_PTX_TYPE
 #undef CUPORT_CONVERSIONS
 #undef CUPORT_OPERATORS
 #undef CUPORT_PAIR_OPERATORS

@@ -87,8 +87,20 @@ inline float widen_narrow(int fraction_bits, unsigned short bits) {
   return value;
 }
 
+// NaN gives 0.
+__host__ __device__ inline float within_unit(float value) {
+#ifdef __CUDA_ARCH__
+  return __saturatef(value);
+#else
+  return value > 0 ? fminf(value, 1) : 0.0f;
+#endif
+}
+
 // Truncates and saturates. As in CUDA, NaN gives 0, or the top bit alone in a 64-bit type.
 template <class Integer> __host__ __device__ Integer saturated(float value) {
+#ifdef __CUDA_ARCH__
+  if (sizeof(Integer) >= 4) return (Integer)value;
+#endif
   constexpr Integer kLeast = std::numeric_limits<Integer>::min();
   constexpr Integer kMost = std::numeric_limits<Integer>::max();
   if (value != value) return sizeof(Integer) == 8 ? (Integer)(1ULL << 63) : 0;

@@ -16,10 +16,17 @@ inline unsigned short CUPORT_NAMED(float_to_, )(float value) {
   return narrow_real<unsigned>(CUPORT_FRACTION_BITS, kToNearest, value);
 }
 
+CUPORT_BOTH_SIDES unsigned short CUPORT_NAMED(double_to_, )(double value) {
+  CUPORT_ON_NVIDIA(CUPORT_FRACTION_BITS == 10 ? 70 : 90, unsigned short, ,
+                   "cvt.rn." CUPORT_PTX_TYPE ".f64 %0, %1;" : "=h"(result) : "d"(value))
+  return narrow_real<unsigned long long>(CUPORT_FRACTION_BITS, kToNearest, value);
+}
+
 // Goes through float where that cannot round twice.
 template <class Integer>
 __host__ __device__ unsigned short CUPORT_NAMED(integer_to_, )(Integer value) {
-  return sizeof(Integer) <= 2 || narrow_bias(CUPORT_FRACTION_BITS) < 24
+  const bool is_exact = sizeof(Integer) <= 2 || (value <= 1 << 24 && (float)value > -(1 << 24));
+  return is_exact || narrow_bias(CUPORT_FRACTION_BITS) < 24
              ? CUPORT_NAMED(float_to_, )((float)value)
              : narrow_integer(CUPORT_FRACTION_BITS, kToNearest, value);
 }
@@ -38,8 +45,7 @@ struct CUPORT_REAL {
 #ifdef CUPORT_CONVERSIONS
   __host__ __device__ CUPORT_REAL(float value) : __x(__cuport::CUPORT_NAMED(float_to_, )(value)) {}
   __host__ __device__ CUPORT_REAL(double value)
-      : __x(__cuport::narrow_real<unsigned long long>(CUPORT_FRACTION_BITS, __cuport::kToNearest,
-                                                      value)) {}
+      : __x(__cuport::CUPORT_NAMED(double_to_, )(value)) {}
   explicit CUPORT_BOTH_SIDES CUPORT_REAL(const CUPORT_OTHER_REAL& other);
   __host__ __device__ operator float() const { return CUPORT_WIDEN(*this); }
   __host__ __device__ constexpr operator bool() const { return (__x & __cuport::kNarrowNan) != 0; }
