@@ -1,6 +1,7 @@
 // Threads that meet at different barriers need a state machine. Those that only skip one do not.
 __global__ void two_barriers(int* out) {
-  if (threadIdx.x == 0) {
+  const bool is_first = threadIdx.x == 0;
+  if (is_first) {
     __syncthreads();
     *out = 1;
   } else {

@@ -49,6 +49,7 @@ public:
                         Effect::Fence));
     rounds.body.push_back(
         loop_while(binary(Op::Equal, var(waiting_), state("RUNNING")), list(std::move(choice))));
+    keep_flags_in_memory();
     front_.push_back(declare(waiting_, state("RUNNING")));
     for (Variable* variable : {piece_, mask_, word_, source_})
       front_.push_back(declare(variable, integer(0)));
@@ -58,6 +59,17 @@ public:
 
 private:
   bool is_stop(const Expr& expr) const override { return is_sync(expr); }
+
+  // AMD's compiler gives each bool a scalar register, and here all of them live at once. When it
+  // spills those registers, it overwrites other variables in the lanes that are switched off.
+  void keep_flags_in_memory() {
+    for (const Stmt& declaration : front_) {
+      Variable& variable = *declaration.variable;
+      if (variable.storage == Storage::Automatic && variable.type->is(TypeKind::Bool) &&
+          !variable.is_addressed)
+        variable.is_volatile = true;
+    }
+  }
 
   Block leave(Stmt /*stmt*/) override {
     return list(store(waiting_, state("EXITED")), Stmt(StmtKind::Continue));
