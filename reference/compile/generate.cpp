@@ -11,6 +11,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/GlobalDecl.h>
+#include <clang/CodeGen/CodeGenABITypes.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -152,6 +153,34 @@ void identify(clang::CodeGenerator& generator, const clang::SourceManager& sourc
   }
 }
 
+// Clang's convention for NVIDIA gives a callee a copy of each argument's bytes, even if the class
+// has a copy constructor or a destructor. The caller would then destroy a stale object.
+void pass_objects_by_address(clang::CodeGenerator& generator) {
+  llvm::Module& code = *generator.GetModule();
+  llvm::DenseSet<const llvm::Type*> classes;
+  for (const llvm::Function& function : code) {
+    const auto* declaration = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+        generator.GetDeclForMangledName(function.getName()));
+    if (!declaration) continue;
+    for (const clang::ParmVarDecl* parameter : declaration->parameters()) {
+      const clang::CXXRecordDecl* record = parameter->getType()->getAsCXXRecordDecl();
+      if (record && record->hasDefinition() && !record->canPassInRegisters())
+        classes.insert(clang::CodeGen::convertTypeForMemory(generator.CGM(), parameter->getType()));
+    }
+  }
+  const auto drop_copies = [&](auto& function_or_call) {
+    for (unsigned i = 0; i < function_or_call.arg_size(); ++i)
+      if (classes.contains(function_or_call.getParamByValType(i)))
+        function_or_call.removeParamAttr(i, llvm::Attribute::ByVal);
+  };
+  for (llvm::Function& function : code) {
+    // Each thread needs its own copy of a kernel's arguments.
+    if (!function.hasFnAttribute(kKernelAttribute)) drop_copies(function);
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) drop_copies(*call);
+  }
+}
+
 // No source calls it, so it must be asked for.
 llvm::Function& request_add_launch(clang::CodeGenerator& generator, clang::ASTContext& context) {
   const auto* function = context.getTranslationUnitDecl()
@@ -206,6 +235,7 @@ std::string bitcode_of(clang::CompilerInstance& compiler, const Events& events,
   label(*generator, source, settings);
   identify(*generator, compiler.getSourceManager());
   write_launches_down(add_launch);
+  pass_objects_by_address(*generator);
   if (source.relocatable) prepare_for_linking(*generator, frontend::private_prefix(source));
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);

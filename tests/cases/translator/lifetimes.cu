@@ -40,7 +40,8 @@ BOTH Noisy made(Trace& trace, int id) {
   return result;
 }
 
-BOTH int taken(Noisy copy) { return copy.id; }
+// The object that is destroyed is the one that has been changed.
+BOTH int taken(Noisy copy) { return copy.id++; }
 
 BOTH int total(std::initializer_list<int> values) {
   int sum = 0;
