@@ -12,7 +12,7 @@ struct ErrorText {
   const char *name, *description;
 };
 
-#define CUPORT_ERROR(code, description) {code, #code, description},
+#define CUPORT_ERROR(code, value, description) {code, #code, description},
 constexpr ErrorText kErrors[] = {
 #include <cuport/error_texts.inc>
 };

@@ -41,7 +41,7 @@ cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 blo
                              unsigned shared_bytes, cudaStream_t stream);
 
 __device__ inline const char* __cuport_error_text(int error, bool wants_name) {
-#define CUPORT_ERROR(code, description)                                                            \
+#define CUPORT_ERROR(code, value, description)                                                     \
   if (error == code) return wants_name ? #code : description;
 #include <cuport/error_texts.inc>
 #undef CUPORT_ERROR
