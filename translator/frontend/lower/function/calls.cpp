@@ -15,10 +15,30 @@ bool chooses_a_reference(const clang::FunctionDecl* decl) {
          }) > 1;
 }
 
+// `object.*method` or `object->*method`, if that is what is called.
+const clang::BinaryOperator* method_choice(const clang::CallExpr* expr) {
+  const auto* choice = dyn_cast<clang::BinaryOperator>(expr->getCallee()->IgnoreParenImpCasts());
+  return choice != nullptr && choice->isPtrMemOp() ? choice : nullptr;
+}
+
+// Only a constant that names a method of the pointer's own class can be followed.
+const clang::FunctionDecl* chosen_method(const clang::BinaryOperator* choice,
+                                         const clang::ASTContext& context) {
+  clang::Expr::EvalResult known;
+  if (!choice->getRHS()->EvaluateAsRValue(known, context) || known.HasSideEffects ||
+      known.Val.getMemberPointerDecl() == nullptr || !known.Val.getMemberPointerPath().empty())
+    refuse({}, "function-pointer",
+           "a pointer to a method cannot be called unless it is a constant; pass a lambda that "
+           "calls the method");
+  return cast<clang::FunctionDecl>(known.Val.getMemberPointerDecl());
+}
+
 // The object of a call to a method, and whether it is given as a pointer.
 std::pair<const clang::Expr*, bool> object_of(const clang::CallExpr* expr) {
   if (const auto* member = dyn_cast<clang::MemberExpr>(expr->getCallee()->IgnoreParenImpCasts()))
     return {member->getBase(), member->isArrow()};
+  if (const auto* choice = method_choice(expr))
+    return {choice->getLHS(), choice->getOpcode() == clang::BO_PtrMemI};
   const bool is_operator = isa<clang::CXXOperatorCallExpr>(expr) &&
                            llvm::isa_and_nonnull<clang::CXXMethodDecl>(expr->getDirectCallee());
   return {is_operator ? expr->getArg(0) : nullptr, false};
@@ -92,6 +112,7 @@ ir::Expr FunctionLowering::call(const clang::CallExpr* expr, bool wants_value,
 }
 
 const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* expr) {
+  if (const auto* choice = method_choice(expr)) return chosen_method(choice, unit_.context);
   const clang::FunctionDecl* decl = expr->getDirectCallee();
   clang::Expr::EvalResult known;
   if (decl == nullptr && expr->getCallee()->EvaluateAsRValue(known, unit_.context) &&
@@ -104,9 +125,7 @@ const clang::FunctionDecl* FunctionLowering::callee_of(const clang::CallExpr* ex
 
 ir::Expr FunctionLowering::call_through_pointer(const clang::CallExpr* expr) {
   const clang::QualType pointer = expr->getCallee()->getType();
-  if (!pointer->isFunctionPointerType())
-    refuse({}, "function-pointer",
-           "a pointer to a method cannot be called; pass a lambda that calls the method");
+  if (!pointer->isFunctionPointerType()) refuse_construct(expr);
   const auto* type = pointer->getPointeeType()->castAs<clang::FunctionProtoType>();
   ir::Function* dispatcher = unit_.function_pointers.dispatcher(type, expr->getExprLoc());
   std::vector<ir::Expr> given = ir::list(value(expr->getCallee()));

@@ -31,13 +31,35 @@ ir::Expr FunctionPointers::kernel_address(const clang::FunctionDecl* decl) {
   return ir::named(constant);
 }
 
+// A built-in has no body, so a pointer to one leads to a function that calls it.
+ir::Function* FunctionPointers::function_around(const clang::FunctionDecl* builtin) {
+  ir::Function*& wrapper = wrappers_[builtin->getCanonicalDecl()];
+  if (wrapper != nullptr) return wrapper;
+  const auto note = annotation_of(builtin);
+  auto meaning = note ? ir::declared_builtin(note->kind, note->text) : std::nullopt;
+  if (!meaning)
+    refuse({}, "function-pointer",
+           "the address of '" + source_name(builtin) +
+               "' cannot be taken in device code; call it from a function of your own");
+  ir::Function function{.name = plain_name(builtin),
+                        .result = unit_.types.of(builtin->getReturnType()),
+                        .is_library = true};
+  std::vector<ir::Expr> arguments;
+  for (const clang::ParmVarDecl* parameter : builtin->parameters()) {
+    function.parameters.push_back(
+        unit_.program.add_local("argument", unit_.types.of(parameter->getType())));
+    arguments.push_back(ir::var(function.parameters.back()));
+  }
+  function.body.emplace_back(
+      builtin->getReturnType()->isVoidType() ? ir::StmtKind::Evaluate : ir::StmtKind::Return,
+      ir::Expr(ir::ExprKind::Builtin, function.result, std::move(*meaning), std::move(arguments)));
+  return wrapper = unit_.program.add(std::move(function));
+}
+
 ir::Expr FunctionPointers::address(const clang::FunctionDecl* decl) {
   if (decl->hasAttr<clang::CUDAGlobalAttr>()) return kernel_address(decl);
-  if (annotation_of(decl))
-    refuse({}, "function-pointer",
-           "the address of '" + source_name(decl) +
-               "' cannot be taken in device code; call it from a function of your own");
-  ir::Function* function = unit_.function(decl, Variant::Plain).function;
+  ir::Function* function =
+      annotation_of(decl) ? function_around(decl) : unit_.function(decl, Variant::Plain).function;
   const ir::Constant*& number = numbers_[function];
   if (number != nullptr) return ir::named(number);
   const auto hash = static_cast<std::int64_t>(llvm::xxh3_64bits(symbols_.identity(decl)) | 1);

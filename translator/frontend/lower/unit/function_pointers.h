@@ -23,6 +23,7 @@ public:
 
 private:
   ir::Expr kernel_address(const clang::FunctionDecl* decl);
+  ir::Function* function_around(const clang::FunctionDecl* builtin);
   ir::Dispatch& dispatch_for(clang::QualType type);
 
   UnitContext& unit_;
@@ -30,6 +31,7 @@ private:
   std::map<std::string, ir::Dispatch> dispatches_;
   std::map<const ir::Function*, const ir::Constant*> numbers_;
   std::map<const clang::FunctionDecl*, const ir::Constant*> kernels_;
+  std::map<const clang::FunctionDecl*, ir::Function*> wrappers_;
   std::map<const ir::Function*, Problem> problems_;
 };
 
