@@ -15,6 +15,9 @@
 // Clang ignores its own `managed` attribute in CUDA.
 #define __managed__ __attribute__((device, annotate("cuport:managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...)                                                                      \
+  __attribute__((annotate("cuport:unsupported:blocks cannot form clusters; share through global "  \
+                          "memory")))
 // __noinline__ is a keyword of Clang's.
 #else
 #ifndef __host__
@@ -30,6 +33,7 @@
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)
+#define __cluster_dims__(...)
 #endif
 
 #ifndef __forceinline__
@@ -42,6 +46,8 @@
 #define __grid_constant__
 #define __maxnreg__(count)
 #define __inline_hint__
+#define __nv_pure__
+#define __no_return__
 #define __device_builtin__
 #define __cudart_builtin__
 

@@ -22,20 +22,20 @@ __device__ inline float __float_to_tf32(float value) {
   return __uint_as_float(bits);
 }
 
-template <class Use, int M, int N, int K, class T, class Layout>
+template <class Use, int kM, int kN, int kK, class T, class Layout>
 __device__ void
-fill_fragment(fragment<Use, M, N, K, T, Layout>& part,
-              const typename fragment<Use, M, N, K, T, Layout>::storage_element_type& value) {
+fill_fragment(fragment<Use, kM, kN, kK, T, Layout>& part,
+              const typename fragment<Use, kM, kN, kK, T, Layout>::storage_element_type& value) {
 #pragma unroll
   for (int i = 0; i < part.num_storage_elements; ++i)
     part.x[i] = __cuport::MatrixElement<T>::repeated(value);
 }
 
-template <class Use, int M, int N, int K, class T, class Layout>
-__device__ void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& part,
+template <class Use, int kM, int kN, int kK, class T, class Layout>
+__device__ void load_matrix_sync(fragment<Use, kM, kN, kK, T, Layout>& part,
                                  const typename __cuport::MatrixElement<T>::Stored* from,
                                  unsigned stride) {
-  using Tiles = __cuport::FactorTiles<Use, M, N, K, T>;
+  using Tiles = __cuport::FactorTiles<Use, kM, kN, kK, T>;
   constexpr bool kRunsAlongK =
       std::is_same<Use, matrix_a>::value == std::is_same<Layout, row_major>::value;
   constexpr int kHeld = Tiles::kRegisters * sizeof(typename Tiles::Register) / sizeof(part.x[0]);
@@ -46,20 +46,20 @@ __device__ void load_matrix_sync(fragment<Use, M, N, K, T, Layout>& part,
   for (int i = kHeld; i < part.num_storage_elements; ++i) part.x[i] = part.x[i - kHeld];
 }
 
-template <int M, int N, int K, class T>
-__device__ void load_matrix_sync(fragment<accumulator, M, N, K, T>& sum, const T* from,
+template <int kM, int kN, int kK, class T>
+__device__ void load_matrix_sync(fragment<accumulator, kM, kN, kK, T>& sum, const T* from,
                                  unsigned stride, layout_t layout) {
   __syncwarp();
 #pragma unroll
   for (int i = 0; i < sum.num_elements; ++i)
-    sum.x[i] = from[__cuport::MatrixShape<M, N>::position(i, stride, layout)];
+    sum.x[i] = from[__cuport::MatrixShape<kM, kN>::position(i, stride, layout)];
 }
 
-template <int M, int N, int K, class T>
-__device__ void store_matrix_sync(T* to, const fragment<accumulator, M, N, K, T>& sum,
+template <int kM, int kN, int kK, class T>
+__device__ void store_matrix_sync(T* to, const fragment<accumulator, kM, kN, kK, T>& sum,
                                   unsigned stride, layout_t layout) {
   __syncwarp();
-  using Shape = __cuport::MatrixShape<M, N>;
+  using Shape = __cuport::MatrixShape<kM, kN>;
   struct alignas(2 * sizeof(T)) Neighbours {
     T first, second;
   };
@@ -76,22 +76,23 @@ __device__ void store_matrix_sync(T* to, const fragment<accumulator, M, N, K, T>
   __syncwarp();
 }
 
-template <int M, int N, int K, class Sum, class T, class LayoutA, class LayoutB>
-__device__ void mma_sync(fragment<accumulator, M, N, K, Sum>& d,
-                         const fragment<matrix_a, M, N, K, T, LayoutA>& a,
-                         const fragment<matrix_b, M, N, K, T, LayoutB>& b,
-                         const fragment<accumulator, M, N, K, Sum>& c, bool saturates = false) {
-  __cuport::multiply_fragments<M, N, K, T>(d.x, a.x, b.x, c.x, saturates);
+template <int kM, int kN, int kK, class Sum, class T, class LayoutA, class LayoutB>
+__device__ void mma_sync(fragment<accumulator, kM, kN, kK, Sum>& d,
+                         const fragment<matrix_a, kM, kN, kK, T, LayoutA>& a,
+                         const fragment<matrix_b, kM, kN, kK, T, LayoutB>& b,
+                         const fragment<accumulator, kM, kN, kK, Sum>& c, bool saturates = false) {
+  __cuport::multiply_fragments<kM, kN, kK, T>(d.x, a.x, b.x, c.x, saturates);
 }
 
 // With halves on one side of the sum and floats on the other.
-template <int M, int N, int K, class Sum, class Addend, class LayoutA, class LayoutB,
+template <int kM, int kN, int kK, class Sum, class Addend, class LayoutA, class LayoutB,
           class = typename std::enable_if<!std::is_same<Sum, Addend>::value>::type>
-__device__ void mma_sync(fragment<accumulator, M, N, K, Sum>& d,
-                         const fragment<matrix_a, M, N, K, __half, LayoutA>& a,
-                         const fragment<matrix_b, M, N, K, __half, LayoutB>& b,
-                         const fragment<accumulator, M, N, K, Addend>& c, bool saturates = false) {
-  fragment<accumulator, M, N, K, float> wide;
+__device__ void mma_sync(fragment<accumulator, kM, kN, kK, Sum>& d,
+                         const fragment<matrix_a, kM, kN, kK, __half, LayoutA>& a,
+                         const fragment<matrix_b, kM, kN, kK, __half, LayoutB>& b,
+                         const fragment<accumulator, kM, kN, kK, Addend>& c,
+                         bool saturates = false) {
+  fragment<accumulator, kM, kN, kK, float> wide;
 #pragma unroll
   for (int i = 0; i < wide.num_elements; ++i) wide.x[i] = __cuport::widened_sum(c.x[i]);
   mma_sync(wide, a, b, wide);

@@ -29,6 +29,10 @@ class Refusals(unittest.TestCase):
         for line, remedy in enumerate(remedies.values(), start=3):
             self.assertRegex(messages, rf"test\.cu:{line}:\d+: warning: .*{remedy}")
 
+    def test_a_kernel_with_clusters_costs_only_itself(self) -> None:
+        messages, _ = compile_cuda("__global__ void __cluster_dims__(2, 1, 1) k() {}\n")
+        self.assertRegex(messages, r"test\.cu:1:\d+: warning: blocks cannot form clusters")
+
 
 class Images(unittest.TestCase):
     def reads_images(self, source: str) -> bool:

@@ -126,6 +126,7 @@ void repair_in_context(const clang::Diagnostic& diagnostic, clang::Sema& sema,
     if (in_device_function(sema)) allow_launch(place, editor);
     return;
   case clang::diag::note_ovl_candidate_bad_target:
+    allow_unevaluated_calls(diagnostic, sema, editor);
     return defer_host_calls(diagnostic, sema, editor);
   default: return;
   }

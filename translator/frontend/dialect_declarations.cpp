@@ -142,6 +142,19 @@ void refuse_copies(clang::Sema& sema, const clang::CXXRecordDecl& lambda) {
           << capture.getCapturedVar();
 }
 
+clang::CUDAFunctionTarget side_of_callee(const clang::Diagnostic& note) {
+  constexpr unsigned kCalleeSide = 3;
+  return static_cast<clang::CUDAFunctionTarget>(note.getRawArg(kCalleeSide));
+}
+
+bool could_be_constexpr(const clang::VarDecl& variable) {
+  return variable.getType().isConstQualified() && variable.getType()->isRealFloatingType() &&
+         !variable.isConstexpr() && !variable.isInvalidDecl() && variable.hasInit() &&
+         !llvm::isa<clang::ParmVarDecl>(variable) &&
+         !variable.getDeclContext()->isDependentContext() &&
+         variable.getInit()->isCXX11ConstantExpr(variable.getASTContext());
+}
+
 } // namespace
 
 void unite_sides(clang::Sema& sema, SourceEditor& editor) {
@@ -177,12 +190,31 @@ void defer_checks_of_two_sided_functions(clang::ASTContext& context) {
 }
 
 void defer_host_calls(const clang::Diagnostic& note, clang::Sema& sema, SourceEditor& editor) {
-  constexpr unsigned kCalleeSide = 3;
   const clang::FunctionDecl* const caller = sema.getCurFunctionDecl();
   if (caller && written_sides(*caller) == Sides{.device = true} &&
-      note.getRawArg(kCalleeSide) == static_cast<std::uint64_t>(clang::CUDAFunctionTarget::Host) &&
+      side_of_callee(note) == clang::CUDAFunctionTarget::Host &&
       (caller->isInlined() || caller->isTemplated() || !caller->isExternallyVisible()))
     give_sides(*caller, {.host = true, .device = true}, editor);
+}
+
+void allow_unevaluated_calls(const clang::Diagnostic& note, clang::Sema& sema,
+                             SourceEditor& editor) {
+  const clang::FunctionDecl* const caller = sema.getCurFunctionDecl();
+  if (caller && !caller->hasAttr<clang::CUDADeviceAttr>() && sema.isUnevaluatedContext() &&
+      side_of_callee(note) == clang::CUDAFunctionTarget::Device)
+    give_sides(*caller, {.host = true, .device = true}, editor);
+}
+
+void make_reals_constant(clang::Sema& sema, SourceEditor& editor) {
+  // One declaration may hold several variables, and the word would apply to all.
+  llvm::DenseMap<clang::SourceLocation, bool> suits;
+  walk(*sema.getASTContext().getTranslationUnitDecl(), [&](clang::Decl& declaration) {
+    if (const auto* const variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
+      suits.try_emplace(variable->getInnerLocStart(), true).first->second &=
+          could_be_constexpr(*variable);
+  });
+  for (const auto& [start, all_suit] : suits)
+    if (all_suit && start.isFileID()) editor.insert(start, "constexpr ");
 }
 
 void share_host_constructors(clang::Sema& sema, SourceEditor& editor) {

@@ -30,6 +30,14 @@ void defer_checks_of_two_sided_functions(clang::ASTContext& context);
 // uses it. Such a function gets both sides. `note` names a callee that is on the wrong side.
 void defer_host_calls(const clang::Diagnostic& note, clang::Sema& sema, SourceEditor& editor);
 
+// nvcc lets host code ask for the type of a call to a __device__ function. The function that asks
+// gets both sides. `note` names a callee that is on the wrong side.
+void allow_unevaluated_calls(const clang::Diagnostic& note, clang::Sema& sema,
+                             SourceEditor& editor);
+
+// To nvcc a `const float` may be used in a constant expression. Those that can become constexpr.
+void make_reals_constant(clang::Sema& sema, SourceEditor& editor);
+
 // Nothing constructs or destroys a __shared__ object, so nvcc lets host functions stand for that.
 // They get both sides.
 void share_host_constructors(clang::Sema& sema, SourceEditor& editor);

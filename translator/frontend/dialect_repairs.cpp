@@ -22,6 +22,15 @@ constexpr unsigned kFineOnDevice[] = {clang::diag::err_switch_into_protected_sco
                                       clang::diag::err_goto_into_protected_scope,
                                       clang::diag::err_template_param_shadow};
 
+// Errors that say that an expression should have been a constant.
+constexpr unsigned kNotConstant[] = {clang::diag::err_cuda_vla,
+                                     clang::diag::err_expr_not_cce,
+                                     clang::diag::err_expr_not_ice,
+                                     clang::diag::err_vla_decl_has_static_storage,
+                                     clang::diag::err_typecheck_field_variable_size,
+                                     clang::diag::err_vla_decl_in_file_scope,
+                                     clang::diag::err_constexpr_var_requires_const_init};
+
 // The translator refuses the call if a kernel reaches it, and it is a launch or has no body.
 bool is_host_call_in_two_sided_function(const clang::Diagnostic& diagnostic) {
   const auto argument_is = [&](unsigned index, auto value) {
@@ -54,6 +63,7 @@ void DialectRepairs::after_parsing() {
   if (!compiler_.hasSema()) return;
   unite_sides(compiler_.getSema(), editor_);
   if (getNumErrors() > 0) share_host_constructors(compiler_.getSema(), editor_);
+  if (misses_constant_) make_reals_constant(compiler_.getSema(), editor_);
   for (const auto& [instance, pattern] : mismatched_instances_)
     inherit_sides(compiler_.getSema(), instance, pattern, editor_);
   share_captured_variables(compiler_.getSema(), editor_);
@@ -91,6 +101,7 @@ void DialectRepairs::HandleDiagnostic(Level level, const clang::Diagnostic& diag
   }
   if ((level == Level::Error || is_note) && compiler_.hasSema())
     repair_in_context(diagnostic, compiler_.getSema(), editor_);
+  misses_constant_ |= llvm::is_contained(kNotConstant, diagnostic.getID());
   if (level == Level::Error) last_error_ = diagnostic.getLocation();
   if (diagnostic.getID() == clang::diag::note_cuda_ovl_candidate_target_mismatch)
     mismatched_instances_.emplace_back(last_error_, diagnostic.getLocation());

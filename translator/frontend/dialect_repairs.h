@@ -48,7 +48,7 @@ private:
   clang::SourceLocation last_error_;
   // Explicit instances, each with the template that it would match but for its sides.
   std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> mismatched_instances_;
-  bool showing_notes_ = true, is_silent_ = false;
+  bool showing_notes_ = true, is_silent_ = false, misses_constant_ = false;
   std::string messages_;
   llvm::raw_string_ostream stream_{messages_};
   clang::TextDiagnosticPrinter printer_;

@@ -26,7 +26,7 @@ __device__ void copy_pieces(Piece* to, const Piece* from, size_t count, unsigned
 template <class To, class From, template <size_t> class AlignedSize, size_t kAlignment>
 __device__ void copy_share(To* to, const From* from, AlignedSize<kAlignment> bytes, unsigned rank,
                            unsigned threads) {
-  using Piece = typename PieceOf<kAlignment>::Type;
+  using Piece = typename PieceOf<kAlignment>::type;
   return copy_pieces((Piece*)to, (const Piece*)from, bytes.value / sizeof(Piece), rank, threads);
 }
 
@@ -34,7 +34,7 @@ template <class To, class From>
 __device__ void copy_share(To* to, const From* from, size_t bytes, unsigned rank,
                            unsigned threads) {
   constexpr size_t kTo = AlignmentOf<To>::value, kFrom = AlignmentOf<From>::value;
-  using Piece = typename PieceOf<(kTo < kFrom ? kTo : kFrom)>::Type;
+  using Piece = typename PieceOf<(kTo < kFrom ? kTo : kFrom)>::type;
   copy_pieces((Piece*)to, (const Piece*)from, bytes / sizeof(Piece), rank, threads);
   const size_t done = bytes - bytes % sizeof(Piece);
   copy_pieces((unsigned char*)to + done, (const unsigned char*)from + done, bytes - done, rank,

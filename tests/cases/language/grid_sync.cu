@@ -8,7 +8,10 @@ __global__ void rotate(int *from, int *to, int steps) {
   const auto grid = cooperative_groups::this_grid();
   for (int step = 0; step < steps; ++step) {
     to[grid.thread_rank()] = from[(grid.thread_rank() + blockDim.x + 1) % grid.size()] + 1;
-    grid.sync();
+    if (step % 2 == 0)
+      grid.sync();
+    else
+      grid.barrier_wait(grid.barrier_arrive());
     int *written = to;
     to = from, from = written;
   }

@@ -147,6 +147,8 @@ ir::Kernel lower_kernel(UnitLowering& unit, const clang::FunctionDecl* decl) {
   unit.symbols.add_kernel(decl);
   try {
     blaming(unit.text, decl->getLocation(), [&] {
+      if (const auto note = annotation_of(decl); note && note->kind == "unsupported")
+        refuse({}, "unsupported", note->text);
       description.nvcc_layouts = nvcc_layouts(decl);
       ir::Function* function = unit.function(decl, Variant::Plain).function;
       unit.globals.check_variables(function);

@@ -8,6 +8,9 @@
 CUPORT_BUILTIN(varying clock, "cycle_count()") long long clock64();
 CUPORT_BUILTIN(fence, "sleep_nanoseconds") void __nanosleep(unsigned nanoseconds);
 
+// It counts an event for NVIDIA's profiler, which cannot see OpenCL kernels.
+__device__ inline void __prof_trigger(int /*counter*/) {}
+
 // The host compiler has the C library itself.
 #ifdef __CUDA__
 CUPORT_BUILTIN(pure, "(int)abs($0)") int abs(int);

@@ -113,26 +113,27 @@ __device__ inline int128 remainder_signed(int128 a, int128 b) {
 }
 
 // It rounds once: the bits that a word cannot hold leave their mark in its last one.
-template <class Real> __device__ Real to_real(int128 x, bool is_signed) {
+template <class Floating> __device__ Floating to_real(int128 x, bool is_signed) {
   const bool negative = is_signed && is_negative(x);
   x = negate_if(negative, x);
   const int excess = 64 - __clzll((long long)x.high);
   const Word kept = shift_right_unsigned(x, excess).low | (shift_left(x, 64 - excess).low != 0);
-  const Real size = excess == 0 ? (Real)kept : (Real)kept * (Real)(1ULL << (excess - 1)) * 2;
+  const Floating size =
+      excess == 0 ? (Floating)kept : (Floating)kept * (Floating)(1ULL << (excess - 1)) * 2;
   return negative ? -size : size;
 }
 
-template <class Real> __device__ int128 from_real(Real x, bool is_signed) {
-  constexpr Real kWord = 0x1p64f;
+template <class Floating> __device__ int128 from_real(Floating x, bool is_signed) {
+  constexpr Floating kWord = 0x1p64f;
   const int128 least = {0, 1ULL << 63};
   if (x != x) return least;
   const bool negative = x < 0;
   if (negative && !is_signed) return {0, 0};
-  const Real size = negative ? -x : x, words = size * (Real)0x1p-64f;
+  const Floating size = negative ? -x : x, words = size * (Floating)0x1p-64f;
   if (is_signed && words >= kWord / 2) return negative ? least : complement(least);
   if (words >= kWord) return complement({0, 0});
   const Word high = (Word)words;
-  return negate_if(negative, {(Word)(size - (Real)high * kWord), high});
+  return negate_if(negative, {(Word)(size - (Floating)high * kWord), high});
 }
 
 __device__ inline float to_float(int128 x, bool is_signed) { return to_real<float>(x, is_signed); }

@@ -15,6 +15,12 @@ CUPORT_BUILTIN(pure, "reverse_bits") unsigned __brev(unsigned);
 CUPORT_BUILTIN(pure, "reverse_bits_long") unsigned long long __brevll(unsigned long long);
 CUPORT_BUILTIN(pure, "permute_bytes") unsigned __byte_perm(unsigned, unsigned, unsigned selector);
 
+__device__ inline unsigned __nv_bswap32(unsigned x) { return __byte_perm(x, 0, 0x0123); }
+__device__ inline unsigned short __nv_bswap16(unsigned short x) { return __nv_bswap32(x) >> 16; }
+__device__ inline unsigned long __nv_bswap64(unsigned long x) {
+  return (unsigned long)__nv_bswap32(x) << 32 | __nv_bswap32(x >> 32);
+}
+
 CUPORT_BUILTIN(pure, "funnel_shift_left($0, $1, $2 & 31)")
 unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift);
 CUPORT_BUILTIN(pure, "funnel_shift_left($0, $1, min($2, 32u))")

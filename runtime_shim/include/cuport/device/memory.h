@@ -15,11 +15,11 @@ namespace __cuport {
 
 // Keeps a parameter out of template argument deduction.
 template <class T> struct Exactly {
-  using Type = T;
+  using type = T;
 };
 
 template <size_t kBytes> struct WordOf {
-  using Type = unsigned long long;
+  using type = unsigned long long;
 };
 template <> struct WordOf<1> : Exactly<unsigned char> {};
 template <> struct WordOf<2> : Exactly<unsigned short> {};
@@ -29,7 +29,7 @@ template <> struct WordOf<4> : Exactly<unsigned> {};
 // word by word.
 template <class T> __device__ T load_volatile(const T* address) {
   if constexpr (__is_class(T)) {
-    using Word = typename WordOf<alignof(T)>::Type;
+    using Word = typename WordOf<alignof(T)>::type;
     T value;
     for (size_t i = 0; i < sizeof(T) / sizeof(Word); ++i)
       ((Word*)&value)[i] = ((const volatile Word*)address)[i];
@@ -41,7 +41,30 @@ template <class T> __device__ T load_volatile(const T* address) {
 
 } // namespace __cuport
 
-template <class T> __device__ T __ldg(const T* address) { return *address; }
+// A program may add a template for other types, on top of these. The pack lets that one win.
+#define CUPORT_PLAIN_LDG(T)                                                                        \
+  __device__ inline T __ldg(const T* address) { return *address; }
+#define CUPORT_THREE_LDGS(T, name)                                                                 \
+  CUPORT_PLAIN_LDG(T) CUPORT_PLAIN_LDG(name##2) CUPORT_PLAIN_LDG(name##4)
+CUPORT_THREE_LDGS(char, char)
+CUPORT_THREE_LDGS(unsigned char, uchar)
+CUPORT_THREE_LDGS(short, short)
+CUPORT_THREE_LDGS(unsigned short, ushort)
+CUPORT_THREE_LDGS(unsigned, uint)
+CUPORT_PLAIN_LDG(long long)
+CUPORT_PLAIN_LDG(unsigned long long)
+CUPORT_PLAIN_LDG(long)
+CUPORT_PLAIN_LDG(unsigned long)
+CUPORT_PLAIN_LDG(signed char)
+CUPORT_PLAIN_LDG(int2)
+CUPORT_PLAIN_LDG(longlong2)
+CUPORT_PLAIN_LDG(ulonglong2)
+CUPORT_PLAIN_LDG(float2)
+CUPORT_PLAIN_LDG(double2)
+#undef CUPORT_THREE_LDGS
+#undef CUPORT_PLAIN_LDG
+template <class T, class... None> __device__ T __ldg(const T* address, None...) { return *address; }
+
 template <class T> __device__ T __ldca(const T* address) { return *address; }
 template <class T> __device__ T __ldcs(const T* address) { return *address; }
 template <class T> __device__ T __ldlu(const T* address) { return *address; }
@@ -59,7 +82,7 @@ __device__ inline void* __nv_associate_access_property(const void* address, unsi
 }
 
 #define CUPORT_HINTED_STORE(name)                                                                  \
-  template <class T> __device__ void name(T* address, typename __cuport::Exactly<T>::Type value) { \
+  template <class T> __device__ void name(T* address, typename __cuport::Exactly<T>::type value) { \
     *address = value;                                                                              \
   }
 CUPORT_HINTED_STORE(__stwb)

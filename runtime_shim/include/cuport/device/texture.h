@@ -48,12 +48,12 @@ template <> __device__ inline char texel_as<char>(uint4 channels) { return (char
 
 // What reading a reference gives.
 template <class T, cudaTextureReadMode kReadMode> struct ReadAs {
-  using Type = T;
+  using type = T;
 };
 template <class T> struct ReadAs<T, cudaReadModeNormalizedFloat> {
-  using Type = typename Texel<T>::Fractions;
+  using type = typename Texel<T>::Fractions;
 };
-template <class T, cudaTextureReadMode kReadMode> using Read = typename ReadAs<T, kReadMode>::Type;
+template <class T, cudaTextureReadMode kReadMode> using Read = typename ReadAs<T, kReadMode>::type;
 
 template <class T, int kType, cudaTextureReadMode kReadMode>
 CUPORT_BUILTIN(pure handle, "(ulong)$0")

@@ -25,6 +25,12 @@ CUPORT_WARP_FUNCTION int __syncthreads_and(int predicate) {
   return __syncthreads_count(!predicate) == 0;
 }
 
+CUPORT_WARP_FUNCTION int syncthreads_count(bool predicate) {
+  return __syncthreads_count(predicate);
+}
+CUPORT_WARP_FUNCTION bool syncthreads_or(bool predicate) { return __syncthreads_or(predicate); }
+CUPORT_WARP_FUNCTION bool syncthreads_and(bool predicate) { return __syncthreads_and(predicate); }
+
 CUPORT_WARP_FUNCTION int __any_sync(unsigned mask, int predicate) {
   return __ballot_sync(mask, predicate) != 0;
 }

@@ -90,6 +90,10 @@ public:
     }
     __syncthreads();
   }
+  // As for a block, waiting does the work of both.
+  struct arrival_token {};
+  static __device__ arrival_token barrier_arrive() { return arrival_token(); }
+  static __device__ void barrier_wait(arrival_token&&) { return sync(); }
   // Whether it can be synchronised.
   static __device__ bool is_valid() { return !__cuport::grid_barrier()->is_too_large; }
 
@@ -114,6 +118,12 @@ public:
     return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                 blockIdx.z * blockDim.z + threadIdx.z);
   }
+#if __CUDA_ARCH_LIST__ >= 900
+  static __device__ unsigned long long cluster_rank() { return block_rank(); }
+  static __device__ unsigned long long num_clusters() { return num_blocks(); }
+  static __device__ dim3 cluster_index() { return block_index(); }
+  static __device__ dim3 dim_clusters() { return dim_blocks(); }
+#endif
 };
 
 __device__ inline grid_group this_grid() { return grid_group(); }

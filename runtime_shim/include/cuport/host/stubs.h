@@ -28,7 +28,7 @@
 #define CUPORT_KERNEL(symbol, types, ...) CUPORT_STUB(false, symbol, types, __VA_ARGS__)
 #define CUPORT_KERNEL_TEMPLATE(label, types, ...) CUPORT_STUB(true, label, types, __VA_ARGS__)
 #define CUPORT_STUB(is_instance, label, types, ...)                                                \
-  typedef typename __cuport::Signature<CUPORT_LIST types>::Type __cuport_signature;                \
+  typedef typename __cuport::Signature<CUPORT_LIST types>::type __cuport_signature;                \
   struct __cuport_kernel {                                                                         \
     static const char* __cuport_label() { return label; }                                          \
     static __cuport_signature* __cuport_self() { return __VA_ARGS__; }                             \
@@ -91,16 +91,16 @@ constexpr Lambda<kNumber, Closure> lambda(Closure&& closure) {
 // In a template, GCC lets a parameter's __restrict__ get into the type of a function that it is
 // written into, though never into that of the stub itself.
 template <class T> struct Unrestricted {
-  typedef T Type;
+  typedef T type;
 };
 template <class T> struct Unrestricted<T* __restrict__> {
-  typedef T* Type;
+  typedef T* type;
 };
 template <class T> struct Unrestricted<T& __restrict__> {
-  typedef T& Type;
+  typedef T& type;
 };
 template <class... Parameters> struct Signature {
-  typedef void Type(typename Unrestricted<typename std::remove_cv<Parameters>::type>::Type...);
+  typedef void type(typename Unrestricted<typename std::remove_cv<Parameters>::type>::type...);
 };
 
 // The mangled name of a stub's local class holds the stub's template arguments.

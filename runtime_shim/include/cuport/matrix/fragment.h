@@ -75,11 +75,11 @@ constexpr bool is_matrix_shape(int m, int n, int k, int bits) {
 namespace nvcuda {
 namespace wmma {
 
-template <class Use, int M, int N, int K, class T, class Layout = void> struct fragment {
+template <class Use, int kM, int kN, int kK, class T, class Layout = void> struct fragment {
 private:
   static constexpr bool kIsSum = std::is_same<Use, accumulator>::value;
   static constexpr int kBits = __cuport::MatrixElement<T>::kBits;
-  static_assert(kIsSum || __cuport::is_matrix_shape(M, N, K, kBits),
+  static_assert(kIsSum || __cuport::is_matrix_shape(kM, kN, kK, kBits),
                 "wmma has no fragment of this shape for this type");
   static_assert(kIsSum == std::is_void<Layout>::value,
                 "a factor needs row_major or col_major, and an accumulator takes neither");
@@ -89,10 +89,10 @@ public:
   using element_type = typename std::conditional<(kBits < 8), T, storage_element_type>::type;
 
   enum {
-    num_elements = kIsSum ? M * N / 32
+    num_elements = kIsSum ? kM * kN / 32
                    : std::is_same<T, __half>::value
                        ? 16
-                       : (std::is_same<Use, matrix_a>::value ? M : N) * K / 32,
+                       : (std::is_same<Use, matrix_a>::value ? kM : kN) * kK / 32,
     num_storage_elements = kBits < 8 ? 1 : num_elements
   };
 

@@ -7,10 +7,10 @@
 
 namespace __cuport {
 
-template <int M, int N> struct MatrixShape {
+template <int kM, int kN> struct MatrixShape {
   // 8 rows would fill no tile, so a wide product is worked out as its transpose.
-  static constexpr bool kIsTurned = M < N;
-  static constexpr int kRows = kIsTurned ? N : M, kColumns = kIsTurned ? M : N;
+  static constexpr bool kIsTurned = kM < kN;
+  static constexpr int kRows = kIsTurned ? kN : kM, kColumns = kIsTurned ? kM : kN;
   static constexpr int kTileRows = kRows == 8 ? 8 : 16, kSumsInTile = kTileRows / 4;
 
   // Where a lane's element of the result lies in memory.
@@ -25,16 +25,17 @@ template <int M, int N> struct MatrixShape {
 };
 
 // A factor's lines are the rows of A, or the columns of B. A register holds neighbours along k.
-template <class Use, int M, int N, int K, class T> struct FactorTiles {
-  using Shape = MatrixShape<M, N>;
+template <class Use, int kM, int kN, int kK, class T> struct FactorTiles {
+  using Shape = MatrixShape<kM, kN>;
   using Held = typename MatrixElement<T>::Held;
   using Register = typename std::conditional<sizeof(Held) == 8, double, unsigned>::type;
   static constexpr bool kIsLeft =
       std::is_same<Use, nvcuda::wmma::matrix_a>::value != Shape::kIsTurned;
   static constexpr int kPacked = 8 * sizeof(Register) / MatrixElement<T>::kBits;
   static constexpr int kGroups = kIsLeft ? Shape::kTileRows / 8 : 1; // Of 8 lines, in a tile.
-  static constexpr int kRegistersInTile = kGroups * K / (4 * kPacked);
-  static constexpr int kRegisters = (kIsLeft ? Shape::kRows : Shape::kColumns) * K / (32 * kPacked);
+  static constexpr int kRegistersInTile = kGroups * kK / (4 * kPacked);
+  static constexpr int kRegisters =
+      (kIsLeft ? Shape::kRows : Shape::kColumns) * kK / (32 * kPacked);
 
   // Of a register of lane 0.
   __device__ static unsigned first_line(unsigned index) {
@@ -176,16 +177,16 @@ template <class Sum> __device__ void make_finite(Sum& sum) {
   }
 }
 
-template <int M, int N, int K, class T, class Sum, class Held>
+template <int kM, int kN, int kK, class T, class Sum, class Held>
 __device__ void multiply_fragments(Sum* d, const Held* a, const Held* b, const Sum* c,
                                    bool variant) {
-  using Shape = MatrixShape<M, N>;
-  using OfA = FactorTiles<nvcuda::wmma::matrix_a, M, N, K, T>;
-  using OfB = FactorTiles<nvcuda::wmma::matrix_b, M, N, K, T>;
+  using Shape = MatrixShape<kM, kN>;
+  using OfA = FactorTiles<nvcuda::wmma::matrix_a, kM, kN, kK, T>;
+  using OfB = FactorTiles<nvcuda::wmma::matrix_b, kM, kN, kK, T>;
   using Register = typename OfA::Register;
   constexpr int kLeftStep = Shape::kIsTurned ? OfB::kRegistersInTile : OfA::kRegistersInTile;
   constexpr int kRightStep = Shape::kIsTurned ? OfA::kRegistersInTile : OfB::kRegistersInTile;
-  constexpr int kSums = M * N / 32, kAcross = Shape::kColumns / 8;
+  constexpr int kSums = kM * kN / 32, kAcross = Shape::kColumns / 8;
   const Register* left = (const Register*)(Shape::kIsTurned ? b : a);
   const Register* right = (const Register*)(Shape::kIsTurned ? a : b);
 #pragma unroll

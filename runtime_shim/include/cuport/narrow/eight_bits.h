@@ -46,11 +46,11 @@ __host__ __device__ inline unsigned char round_to_byte(int fraction_bits, bool s
 }
 
 // The second number goes to the high byte.
-template <class Real>
-__host__ __device__ unsigned short round_to_bytes(int fraction_bits, bool saturate, Real first,
-                                                  Real second) {
+template <class Floating>
+__host__ __device__ unsigned short round_to_bytes(int fraction_bits, bool saturate, Floating first,
+                                                  Floating second) {
 #ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == sizeof(float)) {
+  if constexpr (sizeof(Floating) == sizeof(float)) {
     if (__cuport_is_nvidia_since(89)) {
       if (saturate && fraction_bits == 3) return floats_to_e4m3(first, second);
       if (saturate) return floats_to_e5m2(first, second);

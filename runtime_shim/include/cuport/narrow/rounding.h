@@ -43,10 +43,11 @@ __host__ __device__ inline unsigned short round_narrow(int fraction_bits, Roundi
 }
 
 // Rounds a float or a double, whose bits fit the type Bits.
-template <class Bits, class Real>
-__host__ __device__ unsigned short narrow_real(int fraction_bits, Rounding rounding, Real value) {
-  constexpr int kFraction = std::numeric_limits<Real>::digits - 1;
-  constexpr int kBias = std::numeric_limits<Real>::max_exponent - 1;
+template <class Bits, class Floating>
+__host__ __device__ unsigned short narrow_real(int fraction_bits, Rounding rounding,
+                                               Floating value) {
+  constexpr int kFraction = std::numeric_limits<Floating>::digits - 1;
+  constexpr int kBias = std::numeric_limits<Floating>::max_exponent - 1;
   Bits bits;
   memcpy(&bits, &value, sizeof bits);
   const bool negative = bits >> (8 * sizeof bits - 1);

@@ -42,6 +42,14 @@ struct CUPORT_REAL {
   __host__ __device__ constexpr CUPORT_REAL(CUPORT_RAW raw) : __x(raw.x) {}
   __host__ __device__ operator CUPORT_RAW() const { return CUPORT_RAW{__x}; }
 
+  // For volatile memory. As templates, they leave the type trivially copyable.
+  template <class = void>
+  __host__ __device__ CUPORT_REAL(const volatile CUPORT_REAL& other) : __x(other.__x) {}
+  template <class = void> __host__ __device__ void operator=(CUPORT_REAL other) volatile {
+    __x = other.__x;
+  }
+  __host__ __device__ operator CUPORT_RAW() const volatile { return CUPORT_RAW{__x}; }
+
 #ifdef CUPORT_CONVERSIONS
   __host__ __device__ CUPORT_REAL(float value) : __x(__cuport::CUPORT_NAMED(float_to_, )(value)) {}
   __host__ __device__ CUPORT_REAL(double value)
