@@ -29,15 +29,17 @@ public:
     });
   }
 
-  void add(const Stub& stub) {
+  // False if it was known.
+  bool add(const Stub& stub) {
     const std::lock_guard lock(mutex_);
-    if (!stubs_.insert(&stub).second) return;
+    if (!stubs_.insert(&stub).second) return false;
     void**& unit = units_[stub.module];
     if (!unit) {
       api::ImageWrapper wrapper{.image = stub.module};
       unit = __cudaRegisterFatBinary(&wrapper);
     }
     __cudaRegisterFunction(unit, &stub, stub.symbol, stub.symbol);
+    return true;
   }
 
 private:
@@ -124,6 +126,12 @@ Session::Session() {
   check_cuda(cudaGetDevice(&device));
   check_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
   check_cuda(cudaDeviceGetAttribute(&largest_block, cudaDevAttrMaxThreadsPerBlock, device));
+}
+
+void foresee_stubs(std::initializer_list<const Stub*> stubs) {
+  bool has_new = false;
+  for (const Stub* stub : stubs) has_new |= support::never_destroyed<Registrations>().add(*stub);
+  if (has_new) __cuportBuildRegistered();
 }
 
 Work::Work(Session& session, const char* routine, Mode mode, const char* label)

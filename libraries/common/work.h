@@ -133,6 +133,12 @@ struct Stub {
   const char* symbol;
 };
 
+// Has kernels built as a program's own are at its start, for routines that have no rehearsal.
+void foresee_stubs(std::initializer_list<const Stub*> stubs);
+template <class... Kernels> void foresee(Kernels*... kernels) {
+  foresee_stubs({reinterpret_cast<const Stub*>(kernels)...});
+}
+
 // One call of a routine. Other threads that use the session wait for its end.
 class Work {
 public:

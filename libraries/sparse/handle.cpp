@@ -30,7 +30,13 @@ bool is_known(cusparseStatus_t status) {
 
 } // namespace
 
-cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) { return create(__func__, handle); }
+cusparseStatus_t cusparseCreate(cusparseHandle_t* handle) {
+  const cusparseStatus_t status = create(__func__, handle);
+  // The conversions of indices have no buffer to ask about, and most other routines use these too.
+  if (status == CUSPARSE_STATUS_SUCCESS)
+    foresee(recode, expand_offsets, compress_lines, scan_tiles, add_totals);
+  return status;
+}
 cusparseStatus_t cusparseDestroy(cusparseHandle_t handle) { return destroy(handle); }
 
 cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t stream) {

@@ -106,6 +106,12 @@ cusparseStatus_t set_pointers(const char* routine, cusparseSpMatDescr_t a, cuspa
   });
 }
 
+// Of the routines on sparse vectors, only SpVV has a buffer to ask about.
+void foresee_vector_kernels(cudaDataType type) {
+  if (type == CUDA_R_32F || type == CUDA_R_64F || type == CUDA_C_32F || type == CUDA_C_64F)
+    with_number(type, []<class T>(T) { foresee(gather<T>, scatter<T>, combine<T>, rotate<T>); });
+}
+
 void check_batch(int batches, int64_t stride, int64_t least) {
   expect(batches > 0, "a batch must have at least one matrix");
   expect(stride == 0 || stride >= least, "the matrices of a batch overlap");
@@ -200,7 +206,12 @@ Dense cusparseDnMatDescr::batch(int index) const {
   return one;
 }
 
-cusparseStatus_t cusparseCreateMatDescr(cusparseMatDescr_t* a) { return create(__func__, a); }
+// It is the last call before `nnz`, which has no buffer to ask about.
+cusparseStatus_t cusparseCreateMatDescr(cusparseMatDescr_t* a) {
+  foresee(find_nonzeros<float>, find_nonzeros<double>, starts_of_rows);
+  return create(__func__, a);
+}
+
 cusparseStatus_t cusparseDestroyMatDescr(cusparseMatDescr_t a) { return destroy(a); }
 
 #define MAT_FIELD(Name, Type, field, last)                                                         \
@@ -262,6 +273,7 @@ MAT_FIELD(IndexBase, cusparseIndexBase_t, base, CUSPARSE_INDEX_BASE_ONE)
     return describe(__func__, x, [&](cusparseSpVecDescr& made) {                                   \
       made.view = sparse_of(CUSPARSE_FORMAT_COO, size, 1, count, indices, nullptr, values,         \
                             index_type, index_type, base, type);                                   \
+      foresee_vector_kernels(type);                                                                \
     });                                                                                            \
   }                                                                                                \
   cusparseStatus_t cusparse##Const##SpVecGet(cusparse##Const##SpVecDescr_t x, int64_t* size,       \

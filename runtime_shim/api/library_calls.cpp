@@ -25,6 +25,10 @@ cudaError_t __cuportBuildForLaunch(const void* kernel, dim3 block, void** argume
       [&] { Launch(current_device(), kernel, shape_of(1, block, 0), arguments).build(); });
 }
 
+void __cuportBuildRegistered() {
+  guarded([] { current_device(); });
+}
+
 unsigned __cuportVendor() {
   Vendor vendor = Vendor::Other;
   guarded([&] {

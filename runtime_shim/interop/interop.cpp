@@ -3,7 +3,7 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/library_call.h"
 #include "runtime_shim/commands/reference.h"
-#include "runtime_shim/device/program.h"
+#include "runtime_shim/interop/library_programs.h"
 #include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/memory/copy_kernel.h"
 #include "runtime_shim/memory/staging.h"
@@ -16,23 +16,12 @@
 #include "runtime_shim/streams/stream.h"
 
 #include <list>
-#include <map>
-#include <unordered_map>
 
 namespace cuport::interop {
 
 using namespace runtime;
 
 namespace {
-
-struct Programs {
-  struct Entry {
-    std::string source, options;
-    ClProgram program;
-    std::map<std::string, ClKernel, std::less<>> kernels;
-  };
-  std::unordered_multimap<std::size_t, Entry> by_hash;
-};
 
 QueuePointer uncaptured_queue(cudaStream_t handle) {
   const Stream stream(handle);
@@ -168,23 +157,11 @@ std::optional<BufferView> Work::scratch(std::size_t bytes) {
 }
 
 cl_kernel Work::kernel(std::string_view source, const std::string& options, const char* entry) {
-  auto& programs = queue_->device().state<Programs>().by_hash;
-  const std::size_t hash =
-      std::hash<std::string_view>()(source) ^ std::hash<std::string>()(options);
-  auto [found, last] = programs.equal_range(hash);
-  while (found != last && (found->second.source != source || found->second.options != options))
-    ++found;
-  if (found == last) {
-    const BuildPause pause(*queue_);
-    const ClProgram program = build_program(queue_->device(), source, options).program;
-    found = programs.emplace(hash, Programs::Entry{std::string(source), options, program});
-    queue_->follow_default_rules();
-  }
-  auto& kernels = found->second.kernels;
-  auto kernel = kernels.find(std::string_view(entry));
-  if (kernel == kernels.end())
-    kernel = kernels.emplace(entry, make_kernel(found->second.program, entry)).first;
-  return kernel->second.get();
+  return queue_->device().state<LibraryPrograms>().kernel(*queue_, source, options, entry);
+}
+
+void Work::build_ahead(const std::vector<ProgramText>& foreseen) {
+  queue_->device().state<LibraryPrograms>().build_ahead(queue_->device(), foreseen);
 }
 
 void Work::note_only_kernels() {

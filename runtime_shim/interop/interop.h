@@ -13,6 +13,7 @@
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/device/capabilities.h"
 #include "runtime_shim/include/cuport/tools/reference.h"
+#include "runtime_shim/interop/program_text.h"
 #include "runtime_shim/opencl/opencl.h"
 
 #include <functional>
@@ -21,6 +22,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cuport::runtime {
 class Queue;
@@ -79,8 +81,10 @@ public:
 
   // Builds once, through the caches in memory and on disk, with -w and the vendor's macro added to
   // the options. The device owns the kernel, and the lock makes setting its arguments safe. Each
-  // call hashes the source. Throws cudaErrorNoKernelImageForDevice with the build log.
+  // call compares the source. Throws cudaErrorNoKernelImageForDevice with the build log.
   cl_kernel kernel(std::string_view source, const std::string& options, const char* entry);
+  // Builds these for kernel(), with those that earlier runs of the program asked it for.
+  void build_ahead(const std::vector<ProgramText>& foreseen);
 
   // Says, at its end, that it has enqueued only kernels, which some drivers start without a flush.
   void note_only_kernels();

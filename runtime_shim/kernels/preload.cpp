@@ -75,23 +75,15 @@ template <class Build> void tracing_failure(const Build& build) {
 struct Backlog {
   void work() {
     const Lock lock;
-    if (std::exchange(wants_copy_kernel, false))
-      tracing_failure([&] { prepare_copy_kernel(device); });
-    while (next < stubs.size() && Clock::now() < deadline) {
+    while (next < count && Clock::now() < deadline) {
       progress.show("cuport: building kernel " + std::to_string(next + 1) + " of " +
-                    std::to_string(stubs.size()));
-      tracing_failure([&] {
-        LoadedKernel& kernel = load_kernel(device, stubs[next++]);
-        build_likely_variant(kernel);
-        build_known_variants(kernel);
-        make_variables(kernel);
-      });
+                    std::to_string(count));
+      tracing_failure([&] { build(next++); });
     }
   }
 
-  Device& device;
-  std::vector<const void*> stubs;
-  bool wants_copy_kernel = device.addressing() == Addressing::BufferAddresses;
+  std::size_t count;
+  const std::function<void(std::size_t)>& build;
   std::size_t next = 0;
   Clock::time_point deadline = Clock::now() + kLongestStart;
   support::Progress progress{isatty(STDERR_FILENO) != 0};
@@ -105,25 +97,37 @@ bool loads_eagerly(const Capabilities& device) {
   return choice == Loading::Eager || (choice == Loading::Automatic && device.is_gpu);
 }
 
+void build_at_start(Device& device, std::size_t count,
+                    const std::function<void(std::size_t)>& build) {
+  if (count == 0) return;
+  Backlog backlog{count, build};
+  const ResourceLock no_reset(&backlog);
+  const BuildPause pause(*legacy_queue(device));
+  const Unlocked unlocked(Unlocked::For::Build);
+  std::vector<std::jthread> helpers;
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), count);
+  while (helpers.size() + 1 < threads) helpers.emplace_back(&Backlog::work, &backlog);
+  backlog.work();
+}
+
 void preload_kernels(Device& device) {
-  const std::vector<const void*>& stubs = kernel_stubs();
-  const std::size_t first = std::exchange(device.state<Preloaded>().kernels, stubs.size());
-  if (first == stubs.size() || !loads_eagerly(device.capabilities())) return;
-  try {
-    Backlog backlog{device, {stubs.begin() + static_cast<std::ptrdiff_t>(first), stubs.end()}};
-    std::ranges::stable_partition(backlog.stubs,
+  const std::vector<const void*>& all = kernel_stubs();
+  const std::size_t first = std::exchange(device.state<Preloaded>().kernels, all.size());
+  if (first == all.size() || !loads_eagerly(device.capabilities())) return;
+  // The call that came first has succeeded, whatever fails here.
+  tracing_failure([&] {
+    std::vector<const void*> stubs(all.begin() + static_cast<std::ptrdiff_t>(first), all.end());
+    std::ranges::stable_partition(stubs,
                                   [&](const void* stub) { return was_missed(device, stub); });
-    const ResourceLock no_reset(&backlog);
-    const BuildPause pause(*legacy_queue(device));
-    const Unlocked unlocked(Unlocked::For::Build);
-    std::vector<std::jthread> helpers;
-    const std::size_t threads =
-        std::min<std::size_t>(std::thread::hardware_concurrency(), backlog.stubs.size() + 1);
-    while (helpers.size() + 1 < threads) helpers.emplace_back(&Backlog::work, &backlog);
-    backlog.work();
-  } catch (const std::exception& error) {
-    trace(error.what()); // The call that came first has succeeded all the same.
-  }
+    const std::size_t copy_kernels = device.addressing() == Addressing::BufferAddresses;
+    build_at_start(device, copy_kernels + stubs.size(), [&](std::size_t i) {
+      if (i < copy_kernels) return prepare_copy_kernel(device);
+      LoadedKernel& kernel = load_kernel(device, stubs[i - copy_kernels]);
+      build_likely_variant(kernel);
+      build_known_variants(kernel);
+      make_variables(kernel);
+    });
+  });
 }
 
 } // namespace cuport::runtime

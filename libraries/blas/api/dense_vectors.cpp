@@ -12,9 +12,7 @@ namespace {
 constexpr Index width_of(int type) { return is_double(type) ? 2 : 4; }
 
 cl_kernel dense_kernel(Queue& queue, const char* entry) {
-  return queue.kernel(
-      {embedded::kDenseVectors, queue.device().doubles ? "-DHAS_DOUBLES" : "-DHAS_DOUBLES=0"},
-      entry);
+  return queue.kernel(dense_vectors_program(queue.device()), entry);
 }
 
 template <class Real>
@@ -75,6 +73,8 @@ void finish_dense_dot(Call& call, int type, Index groups, void* on_host) {
     sum_on_host<float>(call, groups, on_host);
 }
 
-void build_dense_vector_kernels(Queue& queue) { dense_kernel(queue, "axpy_float"); }
+Program dense_vectors_program(const runtime::Capabilities& device) {
+  return {embedded::kDenseVectors, device.doubles ? "-DHAS_DOUBLES" : "-DHAS_DOUBLES=0"};
+}
 
 } // namespace cuport::blas

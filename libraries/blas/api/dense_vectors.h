@@ -16,6 +16,6 @@ Index start_dense_dot(Call& call, const View& x, const View& y, Index groups, cl
 // In place of the second step, if that scratch memory was the queue's results. Waits.
 void finish_dense_dot(Call& call, int type, Index groups, void* on_host);
 
-void build_dense_vector_kernels(Queue& queue);
+Program dense_vectors_program(const runtime::Capabilities& device);
 
 } // namespace cuport::blas

@@ -1,5 +1,5 @@
 // Handles, their settings, and the names of statuses.
-#include "libraries/blas/api/dense_vectors.h"
+#include "libraries/blas/api/foresight.h"
 #include "support/never_destroyed.h"
 
 #include <map>
@@ -71,9 +71,10 @@ using namespace cuport::blas;
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
   return guarded(__func__, [&] {
     expect(handle != nullptr, "the pointer to the handle is null");
-    StreamQueue queue(nullptr); // Starts the device.
-    if (cuport::interop::builds_ahead()) build_dense_vector_kernels(queue);
     auto context = std::make_unique<cublasContext>();
+    Call call(*context);
+    call.queue(); // Starts the device.
+    if (cuport::interop::builds_ahead()) build_foreseen_kernels(call);
     *handle = context.get();
     contexts()[*handle] = std::move(context);
   });

@@ -23,6 +23,12 @@ Program moves_for(int type) {
           std::string("-DBITS=") + kBySize[std::countr_zero(libraries::size_of_data_type(type))]};
 }
 
+Program reduction_program(Call& call, Reduction operation, int type) {
+  Program program = program_for(call, embedded::kReduce, type);
+  define(program.options, "OPERATION", static_cast<int>(operation));
+  return program;
+}
+
 Index group_size_on(Call& call) {
   return std::bit_floor(std::min<std::size_t>(256, call.queue().device().max_group_size));
 }

@@ -12,6 +12,10 @@ Program program_for(Call& call, std::string_view source, int type);
 // For kernels/routines/moves.cl.
 Program moves_for(int type);
 
+// As kernels/routines/reduce.cl numbers them.
+enum class Reduction : std::uint8_t { Norm, Largest, Smallest, Sizes, Dot };
+Program reduction_program(Call& call, Reduction operation, int type);
+
 // A power of two.
 Index group_size_on(Call& call);
 

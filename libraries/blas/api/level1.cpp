@@ -6,9 +6,6 @@
 namespace cuport::blas {
 namespace {
 
-// As kernels/routines/reduce.cl numbers them.
-enum class Reduction : std::uint8_t { Norm, Largest, Smallest, Sizes, Dot };
-
 void reduce(Call& call, Reduction operation, const View& x, const View& y, Pointer result) {
   expect(result.address != nullptr, "the pointer to the result is null");
   void* const on_host =
@@ -21,8 +18,6 @@ void reduce(Call& call, Reduction operation, const View& x, const View& y, Point
   constexpr Index kLargestPartial = 3 * sizeof(double);
   constexpr Index kMostGroups = StreamQueue::kBytesOfResults / kLargestPartial - 2;
   Index groups = std::min({divide_up(x.rows, 1024), Index{8} * device.compute_units, kMostGroups});
-  Program program = program_for(call, embedded::kReduce, x.type);
-  define(program.options, "OPERATION", static_cast<int>(operation));
   cl_mem scratch = on_host ? queue.results() : queue.scratch(kLargestPartial * (2 + groups));
   runtime::require(scratch != nullptr, cudaErrorMemoryAllocation);
   if (on_host) to.memory = scratch;
@@ -31,11 +26,11 @@ void reduce(Call& call, Reduction operation, const View& x, const View& y, Point
     if (on_host) return finish_dense_dot(call, x.type, groups, on_host);
   } else if (groups > 0) {
     const cl_long run = device.is_cpu ? divide_up(x.rows, groups * size) : 1;
-    launch(call, queue.kernel(program, "reduce_vector"), groups, size, x, x.rows, run, x, y,
-           scratch);
+    launch(call, queue.kernel(reduction_program(call, operation, x.type), "reduce_vector"), groups,
+           size, x, x.rows, run, x, y, scratch);
   }
-  launch(call, queue.kernel(program, "reduce_partials"), 1, size, to, static_cast<cl_int>(groups),
-         scratch, to);
+  launch(call, queue.kernel(reduction_program(call, operation, x.type), "reduce_partials"), 1, size,
+         to, static_cast<cl_int>(groups), scratch, to);
   if (on_host) call.fetch_results(on_host, result.element_size());
 }
 

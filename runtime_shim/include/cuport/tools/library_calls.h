@@ -16,6 +16,10 @@ void __cuportEndRoutine();
 // Builds what a launch with such a block and such arguments is likely to need, and runs nothing.
 cudaError_t __cuportBuildForLaunch(const void* kernel, dim3 block, void** arguments);
 
+// Builds the kernels that were registered since the last call of the runtime, if the current device
+// is one for which kernels are built at the start.
+void __cuportBuildRegistered();
+
 // The PCI number of the current device's maker if that is a GPU's, and otherwise 0.
 unsigned __cuportVendor();
 

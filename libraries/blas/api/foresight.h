@@ -1,0 +1,12 @@
+// Builds kernels when a handle is made, so that a program's own clocks do not see it.
+#pragma once
+
+#include "libraries/blas/api/call.h"
+
+namespace cuport::blas {
+
+// Those of the routines that the program is linked with, as far as they do not depend on sizes,
+// and those that its earlier runs needed.
+void build_foreseen_kernels(Call& call);
+
+} // namespace cuport::blas
