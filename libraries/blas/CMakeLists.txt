@@ -2,8 +2,8 @@
 find_path(CUPORT_CLBLAST_HEADERS clblast_c.h REQUIRED)
 include(embed.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp clblast.cpp xt.cpp fp8/*.cpp gemm/*.cpp lt/*.cpp
-     sgemm/*.cpp typed/*.cpp wgmma/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp clblast.cpp grouped.cpp xt.cpp fp8/*.cpp gemm/*.cpp
+     lt/*.cpp sgemm/*.cpp typed/*.cpp wgmma/*.cpp)
 add_library(cuport_blas_objects OBJECT ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${sources})
 target_include_directories(cuport_blas_objects PRIVATE
   ${PROJECT_SOURCE_DIR}/runtime_shim/include ${CUPORT_OPENCL_HEADERS} ${CUPORT_CLBLAST_HEADERS})

@@ -18,6 +18,9 @@
 #define CUBLAS_VER_BUILD 0
 #define CUBLAS_VERSION 120000
 
+#define CUBLASAPI
+#define CUBLASWINAPI
+
 typedef struct cublasContext* cublasHandle_t;
 struct __half;
 struct __nv_bfloat16;
@@ -66,7 +69,8 @@ typedef enum {
   CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1, CUPORT_ALGORITHMS(),
   CUBLAS_GEMM_ALGO16, CUBLAS_GEMM_ALGO17, CUBLAS_GEMM_ALGO18, CUBLAS_GEMM_ALGO19,
   CUBLAS_GEMM_ALGO20, CUBLAS_GEMM_ALGO21, CUBLAS_GEMM_ALGO22, CUBLAS_GEMM_ALGO23,
-  CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99, CUBLAS_GEMM_DFALT_TENSOR_OP = 99, CUPORT_ALGORITHMS(_TENSOR_OP)
+  CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99, CUBLAS_GEMM_DFALT_TENSOR_OP = 99, CUPORT_ALGORITHMS(_TENSOR_OP),
+  CUBLAS_GEMM_AUTOTUNE = 999
 } cublasGemmAlgo_t;
 #undef CUPORT_ALGORITHMS
 
@@ -103,6 +107,15 @@ cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, siz
 CUPORT_BLAS_COPIES(Set, int, ) CUPORT_BLAS_COPIES(Set, int64_t, _64)
 CUPORT_BLAS_COPIES(Get, int, ) CUPORT_BLAS_COPIES(Get, int64_t, _64)
 #undef CUPORT_BLAS_COPIES
+
+#define CUPORT_BLAS_GROUPS(I, T) cublasHandle_t handle, const cublasOperation_t op_a[], const cublasOperation_t op_b[], const I m[], const I n[], const I k[], const T alpha[], const T* const a[], const I lda[], const T* const b[], const I ldb[], const T beta[], T* const c[], const I ldc[], I count, const I sizes[]
+#define CUPORT_BLAS_TYPED_GROUPS(I) cublasHandle_t handle, const cublasOperation_t op_a[], const cublasOperation_t op_b[], const I m[], const I n[], const I k[], const void* alpha, const void* const a[], cudaDataType type_a, const I lda[], const void* const b[], cudaDataType type_b, const I ldb[], const void* beta, void* const c[], cudaDataType type_c, const I ldc[], I count, const I sizes[], cublasComputeType_t compute
+#define CUPORT_BLAS_GROUPED(I, W) \
+  cublasStatus_t cublasSgemmGroupedBatched##W(CUPORT_BLAS_GROUPS(I, float)); \
+  cublasStatus_t cublasDgemmGroupedBatched##W(CUPORT_BLAS_GROUPS(I, double)); \
+  cublasStatus_t cublasGemmGroupedBatchedEx##W(CUPORT_BLAS_TYPED_GROUPS(I));
+CUPORT_BLAS_GROUPED(int, ) CUPORT_BLAS_GROUPED(int64_t, _64)
+#undef CUPORT_BLAS_GROUPED
 
 #define CUPORT_BLAS_DECLARE(name, suffix, operation, ...) cublasStatus_t name##suffix(cublasHandle_t __VA_ARGS__);
 CUPORT_BLAS_ROUTINES(CUPORT_BLAS_DECLARE, CUPORT_PARAMETER)

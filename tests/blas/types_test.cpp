@@ -267,5 +267,34 @@ TEST_F(Lt, FindsAnAlgorithmOrSaysWhyNot) {
   EXPECT_OK(cublasLtMatmulPreferenceDestroy(preference));
 }
 
+TEST_F(Lt, ListsAndConfiguresItsAlgorithm) {
+  const auto with_types = [&](auto routine, cudaDataType factors, auto... rest) {
+    return routine(light(), CUBLAS_COMPUTE_32F, CUDA_R_32F, factors, factors, CUDA_R_32F,
+                   CUDA_R_32F, rest...);
+  };
+  int id = -1, found = -1, tile = CUBLASLT_MATMUL_TILE_128x128, got = -1;
+  EXPECT_OK(with_types(cublasLtMatmulAlgoGetIds, CUDA_R_64F, 1, &id, &found));
+  EXPECT_EQ(found, 0);
+  EXPECT_OK(with_types(cublasLtMatmulAlgoGetIds, CUDA_R_16F, 1, &id, &found));
+  EXPECT_EQ(found, 1);
+  cublasLtMatmulAlgo_t algorithm;
+  EXPECT_EQ(with_types(cublasLtMatmulAlgoInit, CUDA_R_16F, id + 1, &algorithm),
+            CUBLAS_STATUS_NOT_SUPPORTED);
+  EXPECT_OK(with_types(cublasLtMatmulAlgoInit, CUDA_R_16F, id, &algorithm));
+  size_t bytes = 1;
+  EXPECT_OK(cublasLtMatmulAlgoCapGetAttribute(&algorithm, CUBLASLT_ALGO_CAP_TILE_IDS, nullptr, 0,
+                                              &bytes));
+  EXPECT_EQ(bytes, 0);
+  EXPECT_OK(
+      cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID, &tile, 4));
+  EXPECT_EQ(cublasLtMatmulAlgoConfigSetAttribute(&algorithm, CUBLASLT_ALGO_CONFIG_ID, &tile, 4),
+            CUBLAS_STATUS_INVALID_VALUE);
+  for (const auto& [setting, wanted] :
+       {std::pair{CUBLASLT_ALGO_CONFIG_TILE_ID, tile}, {CUBLASLT_ALGO_CONFIG_ID, id}}) {
+    EXPECT_OK(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, setting, &got, 4, nullptr));
+    EXPECT_EQ(got, wanted);
+  }
+}
+
 } // namespace
 } // namespace cuport::test

@@ -70,10 +70,11 @@ void gemm(Call& call, cublasOperation_t op_a, cublasOperation_t op_b, Index m, I
 
 // Returns the type of the scalars.
 int checked_types(int type_a, int type_b, int type_c, int compute, int algorithm) {
-  expect(
-      (algorithm >= CUBLAS_GEMM_DEFAULT && algorithm <= CUBLAS_GEMM_ALGO23) ||
-          (algorithm >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && algorithm <= CUBLAS_GEMM_ALGO15_TENSOR_OP),
-      "the algorithm is unknown");
+  expect((algorithm >= CUBLAS_GEMM_DEFAULT && algorithm <= CUBLAS_GEMM_ALGO23) ||
+             (algorithm >= CUBLAS_GEMM_DEFAULT_TENSOR_OP &&
+              algorithm <= CUBLAS_GEMM_ALGO15_TENSOR_OP) ||
+             algorithm == CUBLAS_GEMM_AUTOTUNE,
+         "the algorithm is unknown");
   const int scalars = libraries::scalar_type(compute, type_c);
   expect_product_types(type_a, type_b, type_c, compute, scalars);
   return scalars;

@@ -1,31 +1,12 @@
 // cuBLASLt's handles and descriptors.
-#include "libraries/blas/api/call.h"
-
-#include <cuport/lt_api.h>
+#include "libraries/blas/lt/attributes.h"
 
 namespace cuport::blas {
 namespace {
 
-struct Attribute {
-  int number;
-  std::size_t bytes;
-  std::uint64_t initial;
-};
-
-#define ATTRIBUTE(name, number, bytes, initial) {number, bytes, initial},
-constexpr Attribute kOfLayout[] = {CUPORT_LT_LAYOUT_ATTRIBUTES(ATTRIBUTE)};
-constexpr Attribute kOfMatmul[] = {CUPORT_LT_MATMUL_ATTRIBUTES(ATTRIBUTE)};
-constexpr Attribute kOfPreference[] = {CUPORT_LT_PREFERENCE_ATTRIBUTES(ATTRIBUTE)};
-#undef ATTRIBUTE
-
-using Attributes = std::span<const Attribute>;
-
-const Attribute& attribute_of(const void* descriptor, Attributes all, int number) {
-  const auto found = std::ranges::find(all, number, &Attribute::number);
-  expect(descriptor != nullptr, "the descriptor is null");
-  expect(found != all.end(), "the attribute is unknown");
-  return *found;
-}
+constexpr Attribute kOfLayout[] = {CUPORT_LT_LAYOUT_ATTRIBUTES(CUPORT_LT_ATTRIBUTE)};
+constexpr Attribute kOfMatmul[] = {CUPORT_LT_MATMUL_ATTRIBUTES(CUPORT_LT_ATTRIBUTE)};
+constexpr Attribute kOfPreference[] = {CUPORT_LT_PREFERENCE_ATTRIBUTES(CUPORT_LT_ATTRIBUTE)};
 
 template <class Descriptor>
 cublasStatus_t initialize(const char* routine, Descriptor* descriptor, Attributes all,
@@ -50,21 +31,16 @@ cublasStatus_t create(const char* routine, Descriptor** place, auto initialize, 
 cublasStatus_t set_attribute(const char* routine, auto* descriptor, Attributes all, int number,
                              const void* value, std::size_t bytes) {
   return guarded(routine, [&] {
-    expect(value && bytes == attribute_of(descriptor, all, number).bytes,
-           "the value is null, or its size is not the attribute's");
-    std::memcpy(&descriptor->data[number], value, bytes);
+    const std::size_t size = attribute_of(descriptor, all, number).bytes;
+    write_attribute(&descriptor->data[number], size, value, bytes);
   });
 }
 
-// With a size of zero it only tells the attribute's.
 cublasStatus_t get_attribute(const char* routine, auto* descriptor, Attributes all, int number,
                              void* value, std::size_t bytes, std::size_t* written) {
   return guarded(routine, [&] {
     const std::size_t size = attribute_of(descriptor, all, number).bytes;
-    expect(bytes == 0 ? written != nullptr : value && bytes == size,
-           "the value is null, or its size is not the attribute's");
-    if (bytes != 0) std::memcpy(value, &descriptor->data[number], bytes);
-    if (written) *written = size;
+    read_attribute(&descriptor->data[number], size, value, bytes, written);
   });
 }
 

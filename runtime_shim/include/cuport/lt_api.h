@@ -50,6 +50,34 @@ typedef enum {
 
 typedef enum { CUBLASLT_SEARCH_BEST_FIT, CUBLASLT_SEARCH_LIMITED_BY_ALGO_ID } cublasLtMatmulSearch_t;
 
+// The settings of an algorithm that programs name most. cuport's has no use for them.
+typedef enum {
+  CUBLASLT_MATMUL_TILE_UNDEFINED, CUBLASLT_MATMUL_TILE_8x8, CUBLASLT_MATMUL_TILE_8x16,
+  CUBLASLT_MATMUL_TILE_16x8, CUBLASLT_MATMUL_TILE_8x32, CUBLASLT_MATMUL_TILE_16x16,
+  CUBLASLT_MATMUL_TILE_32x8, CUBLASLT_MATMUL_TILE_8x64, CUBLASLT_MATMUL_TILE_16x32,
+  CUBLASLT_MATMUL_TILE_32x16, CUBLASLT_MATMUL_TILE_64x8, CUBLASLT_MATMUL_TILE_32x32,
+  CUBLASLT_MATMUL_TILE_32x64, CUBLASLT_MATMUL_TILE_64x32, CUBLASLT_MATMUL_TILE_32x128,
+  CUBLASLT_MATMUL_TILE_64x64, CUBLASLT_MATMUL_TILE_128x32, CUBLASLT_MATMUL_TILE_64x128,
+  CUBLASLT_MATMUL_TILE_128x64, CUBLASLT_MATMUL_TILE_64x256, CUBLASLT_MATMUL_TILE_128x128,
+  CUBLASLT_MATMUL_TILE_256x64, CUBLASLT_MATMUL_TILE_64x512, CUBLASLT_MATMUL_TILE_128x256,
+  CUBLASLT_MATMUL_TILE_256x128, CUBLASLT_MATMUL_TILE_512x64, CUBLASLT_MATMUL_TILE_64x96,
+  CUBLASLT_MATMUL_TILE_96x64, CUBLASLT_MATMUL_TILE_96x128, CUBLASLT_MATMUL_TILE_128x160,
+  CUBLASLT_MATMUL_TILE_160x128, CUBLASLT_MATMUL_TILE_192x128, CUBLASLT_MATMUL_TILE_128x192,
+  CUBLASLT_MATMUL_TILE_128x96, CUBLASLT_MATMUL_TILE_32x256, CUBLASLT_MATMUL_TILE_256x32
+} cublasLtMatmulTile_t;
+
+typedef enum {
+  CUBLASLT_MATMUL_STAGES_UNDEFINED, CUBLASLT_MATMUL_STAGES_16x1, CUBLASLT_MATMUL_STAGES_16x2,
+  CUBLASLT_MATMUL_STAGES_16x3, CUBLASLT_MATMUL_STAGES_16x4, CUBLASLT_MATMUL_STAGES_16x5,
+  CUBLASLT_MATMUL_STAGES_16x6, CUBLASLT_MATMUL_STAGES_32x1, CUBLASLT_MATMUL_STAGES_32x2,
+  CUBLASLT_MATMUL_STAGES_32x3, CUBLASLT_MATMUL_STAGES_32x4, CUBLASLT_MATMUL_STAGES_32x5,
+  CUBLASLT_MATMUL_STAGES_32x6, CUBLASLT_MATMUL_STAGES_64x1, CUBLASLT_MATMUL_STAGES_64x2,
+  CUBLASLT_MATMUL_STAGES_64x3, CUBLASLT_MATMUL_STAGES_64x4, CUBLASLT_MATMUL_STAGES_64x5,
+  CUBLASLT_MATMUL_STAGES_64x6, CUBLASLT_MATMUL_STAGES_128x1, CUBLASLT_MATMUL_STAGES_128x2,
+  CUBLASLT_MATMUL_STAGES_128x3, CUBLASLT_MATMUL_STAGES_128x4, CUBLASLT_MATMUL_STAGES_128x5,
+  CUBLASLT_MATMUL_STAGES_128x6
+} cublasLtMatmulStages_t;
+
 // The attributes, as X(name, number, bytes, default). cublasLt...Create sets some of them.
 #define CUPORT_LT_LAYOUT_ATTRIBUTES(X)                                                             \
   X(TYPE, 0, 4, 0) X(ORDER, 1, 4, 0) X(ROWS, 2, 8, 0) X(COLS, 3, 8, 0) X(LD, 4, 8, 0)              \
@@ -69,6 +97,18 @@ typedef enum { CUBLASLT_SEARCH_BEST_FIT, CUBLASLT_SEARCH_LIMITED_BY_ALGO_ID } cu
   X(MIN_ALIGNMENT_A_BYTES, 5, 4, 256) X(MIN_ALIGNMENT_B_BYTES, 6, 4, 256)                          \
   X(MIN_ALIGNMENT_C_BYTES, 7, 4, 256) X(MIN_ALIGNMENT_D_BYTES, 8, 4, 256)                          \
   X(MAX_WAVES_COUNT, 9, 4, 0) X(IMPL_MASK, 12, 8, UINT64_MAX)
+#define CUPORT_LT_CONFIG_ATTRIBUTES(X)                                                             \
+  X(ID, 0, 4, 0) X(TILE_ID, 1, 4, 0) X(SPLITK_NUM, 2, 4, 0) X(REDUCTION_SCHEME, 3, 4, 0)           \
+  X(CTA_SWIZZLING, 4, 4, 0) X(CUSTOM_OPTION, 5, 4, 0) X(STAGES_ID, 6, 4, 0)                        \
+  X(INNER_SHAPE_ID, 7, 2, 0) X(CLUSTER_SHAPE_ID, 8, 2, 0)
+// These cannot be set.
+#define CUPORT_LT_CAP_ATTRIBUTES(X)                                                                \
+  X(SPLITK_SUPPORT, 0, 4, 0) X(REDUCTION_SCHEME_MASK, 1, 4, 0) X(CTA_SWIZZLING_SUPPORT, 2, 4, 0)   \
+  X(STRIDED_BATCH_SUPPORT, 3, 4, 1) X(OUT_OF_PLACE_RESULT_SUPPORT, 4, 4, 1)                        \
+  X(UPLO_SUPPORT, 5, 4, 0) X(TILE_IDS, 6, 0, 0) X(CUSTOM_OPTION_MAX, 7, 4, 0)                      \
+  X(CUSTOM_MEMORY_ORDER, 10, 4, 0) X(POINTER_MODE_MASK, 11, 4, 3)                                  \
+  X(EPILOGUE_MASK, 12, 4, CUBLASLT_EPILOGUE_RELU_BIAS | CUBLASLT_EPILOGUE_GELU)                    \
+  X(STAGES_IDS, 13, 0, 0) X(LD_NEGATIVE, 14, 4, 0)
 
 #define CUPORT_LT_ENUMERATOR(name, number, ...) CUBLASLT_MATRIX_LAYOUT_##name = number,
 typedef enum { CUPORT_LT_LAYOUT_ATTRIBUTES(CUPORT_LT_ENUMERATOR) } cublasLtMatrixLayoutAttribute_t;
@@ -78,6 +118,12 @@ typedef enum { CUPORT_LT_MATMUL_ATTRIBUTES(CUPORT_LT_ENUMERATOR) } cublasLtMatmu
 #undef CUPORT_LT_ENUMERATOR
 #define CUPORT_LT_ENUMERATOR(name, number, ...) CUBLASLT_MATMUL_PREF_##name = number,
 typedef enum { CUPORT_LT_PREFERENCE_ATTRIBUTES(CUPORT_LT_ENUMERATOR) } cublasLtMatmulPreferenceAttributes_t;
+#undef CUPORT_LT_ENUMERATOR
+#define CUPORT_LT_ENUMERATOR(name, number, ...) CUBLASLT_ALGO_CONFIG_##name = number,
+typedef enum { CUPORT_LT_CONFIG_ATTRIBUTES(CUPORT_LT_ENUMERATOR) } cublasLtMatmulAlgoConfigAttributes_t;
+#undef CUPORT_LT_ENUMERATOR
+#define CUPORT_LT_ENUMERATOR(name, number, ...) CUBLASLT_ALGO_CAP_##name = number,
+typedef enum { CUPORT_LT_CAP_ATTRIBUTES(CUPORT_LT_ENUMERATOR) } cublasLtMatmulAlgoCapAttributes_t;
 #undef CUPORT_LT_ENUMERATOR
 
 #ifdef __cplusplus
@@ -108,6 +154,12 @@ CUPORT_LT_DECLARE(cublasLtMatmulDesc, cublasLtMatmulDescAttributes_t)
 CUPORT_LT_DECLARE(cublasLtMatmulPreference, cublasLtMatmulPreferenceAttributes_t)
 #undef CUPORT_LT_DECLARE
 
+#define CUPORT_LT_TYPES cublasLtHandle_t handle, cublasComputeType_t compute, cudaDataType scale, cudaDataType a, cudaDataType b, cudaDataType c, cudaDataType d
+cublasStatus_t cublasLtMatmulAlgoGetIds(CUPORT_LT_TYPES, int wanted, int ids[], int* found);
+cublasStatus_t cublasLtMatmulAlgoInit(CUPORT_LT_TYPES, int id, cublasLtMatmulAlgo_t* algorithm);
+cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoCapAttributes_t attribute, void* value, size_t bytes, size_t* written);
+cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute, const void* value, size_t bytes);
+cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulAlgoConfigAttributes_t attribute, void* value, size_t bytes, size_t* written);
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d, cublasLtMatmulPreference_t preference, int wanted, cublasLtMatmulHeuristicResult_t results[], int* found);
 cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d, const cublasLtMatmulAlgo_t* algorithm, cublasLtMatmulHeuristicResult_t* result);
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, const void* alpha, const void* a, cublasLtMatrixLayout_t layout_a, const void* b, cublasLtMatrixLayout_t layout_b, const void* beta, const void* c, cublasLtMatrixLayout_t layout_c, void* d, cublasLtMatrixLayout_t layout_d, const cublasLtMatmulAlgo_t* algorithm, void* workspace, size_t workspace_bytes, cudaStream_t stream);
