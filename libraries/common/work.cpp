@@ -150,6 +150,10 @@ Work::~Work() {
   if (is_timed_) __cuportEndRoutine();
 }
 
+void Work::label(const char* text) const {
+  if (is_timed_) __cuportLabelRoutine(text);
+}
+
 unsigned Work::blocks_for(long threads) {
   const long blocks = divided_up(threads, kBlock);
   supports(blocks <= INT_MAX, "the operands are too large");

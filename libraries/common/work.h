@@ -154,6 +154,7 @@ public:
 
   const Session& session() const { return session_; }
   bool is_rehearsal() const { return mode_ == Mode::Rehearsal; }
+  void label(const char* text) const; // Tells a benchmark that this is not like for like.
 
   // Runs nothing if the grid is empty. A rehearsal builds for the pointers that are null.
   template <class... Parameters>

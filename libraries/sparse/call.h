@@ -42,6 +42,8 @@ template <class Option> Option up_to(Option value, int last) {
 }
 
 template <class T> struct Scalar {
+  bool may_be_nonzero() const { return at || !is_zero(value); }
+
   T value{};
   const T* at = nullptr;
 };

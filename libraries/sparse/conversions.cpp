@@ -1,5 +1,6 @@
 // From one format to another, and into sorted order.
 #include "libraries/sparse/arrange.h"
+#include "libraries/sparse/narrow.h"
 
 #include <algorithm>
 
@@ -16,12 +17,15 @@ void to_dense(Call& call, const Sparse& a, const Dense& b) {
   check_same_shape(a, b);
   a.check_arrays(call);
   call.needs(b.values, b.count());
-  with_number(a.type, [&]<class T>(T) {
+  const Sparse from = widened(call, a);
+  const Dense to = widened(call, b, false);
+  with_number(from.type, [&]<class T>(T) {
     const Places places = places_of(call, a);
-    scale<T>(call, b, {});
-    call.launch_each(scatter<T>, a.count, a.as<T>(), places.rows, places.columns, a.count,
-                     b.as<T>(), b.steps, false, {}, nullptr);
+    scale<T>(call, to, {});
+    call.launch_each(scatter<T>, a.count, from.as<T>(), places.rows, places.columns, a.count,
+                     to.as<T>(), to.steps, false, {}, nullptr);
   });
+  write_back(call, to, b);
 }
 
 // Where the entries of each chunk of a dense matrix's rows start.
@@ -31,6 +35,7 @@ public:
       : call_(call), matrix_(matrix), across_(static_cast<int>(divided_up(matrix.columns, kChunk))),
         chunks_(long{matrix.rows} * across_) {
     call.needs(matrix.values, matrix.count());
+    matrix_ = widened(call, matrix);
     starts_ = call.scratch<int>(chunks_ + 1);
     find({});
     scan(call, starts_, chunks_);
@@ -97,9 +102,11 @@ struct CsrToCsc {
     }
     const Rows rows = rows_of(call, from);
     if (has_values) {
-      with_number(type, [&]<class T>(T) {
-        call.launch_each(gather<T>, count, from.as<T>(), rows.order, false, to.as<T>(), count);
+      const Sparse in = widened(call, from), out = widened(call, to, false);
+      with_number(in.type, [&]<class T>(T) {
+        call.launch_each(gather<T>, count, in.as<T>(), rows.order, false, out.as<T>(), count);
       });
+      write_back(call, out, to);
     }
     if (csc_offsets) store(call, rows.offsets, nullptr, to.major, n + 1L);
     store(call, rows.columns, nullptr, to.minor, count);
@@ -181,7 +188,10 @@ cusparseStatus_t cusparseDenseToSparse_convert(CUPORT_TO_SPARSE, void* /*buffer*
   return run(__func__, handle, [&](Call& call) {
     given(b).view.check_arrays(call);
     const Nonzeros found = nonzeros_for(call, a, b, algorithm);
-    if (b->view.count != 0) found.find(b->view);
+    if (b->view.count == 0) return;
+    const Sparse to = widened(call, b->view, false);
+    found.find(to);
+    write_back(call, to, b->view);
   });
 }
 

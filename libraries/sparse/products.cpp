@@ -1,5 +1,6 @@
 // Products in which one operand is dense: SpMV, SpMM and SDDMM.
 #include "libraries/sparse/arrange.h"
+#include "libraries/sparse/narrow.h"
 
 #include <algorithm>
 #include <bit>
@@ -136,6 +137,26 @@ void multiply_matrix(Work& work, const Sparse& a, Dense b, const Dense& c, Scala
                    alpha, beta);
 }
 
+// An entry in row i and column j of `c` is for row i of `a` and row j of `b`.
+template <class T>
+void sample(Work& work, const Sparse& c, Dense a, Dense b, Scalar<T> alpha, Scalar<T> beta) {
+  if (c.format == CUSPARSE_FORMAT_CSC) return sample(work, c.transposed(), b, a, alpha, beta);
+  for (Dense* each : {&a, &b})
+    if (each->conjugates || (each->steps.column != 1 && c.count > each->rows))
+      *each = copied_by_rows(work, *each);
+  const bool is_packed = has_packed_rows<T>(a) && has_packed_rows<T>(b);
+  const int lane_bits = lane_bits_for(a.columns / (is_packed ? kPacked<T> : 1));
+  const int entries = kSampled * kThreads >> lane_bits;
+  const int blocks = static_cast<int>(divided_up(c.count, entries));
+  int* const block_rows = c.is_compressed() ? work.scratch<int>(blocks + 1L) : nullptr;
+  if (c.is_compressed())
+    work.launch_each(rows_of_blocks, blocks + 1L, c.major.data, csr_in(c), entries, blocks,
+                     block_rows);
+  work.launch(is_packed ? sampled_product<T, true> : sampled_product<T, false>, blocks, kThreads,
+              csr_in(c), c.major.data, c.minor.data, c.as<T>(), block_rows, lane_bits, a.as<T>(),
+              a.steps, b.as<T>(), b.steps, a.columns, alpha.value, alpha.at, beta.value, beta.at);
+}
+
 template <class A, class B, class C> void check_shapes(const A& a, const B& b, const C& c) {
   expect(a.rows == c.rows && a.columns == b.rows && b.columns == c.columns,
          "the sizes of the operands do not fit together");
@@ -146,7 +167,7 @@ struct VectorProduct {
   Sparse check(const Call& call) const {
     const Sparse matrix = given(a).view.with(operation);
     check_shapes(matrix, given(x).view, given(y).view);
-    common_type({type, matrix.type, x->view.type, y->view.type});
+    product_type(type, matrix.type, x->view.type, y->view.type);
     up_to(algorithm, CUSPARSE_SPMV_COO_ALG2);
     matrix.check_arrays(call);
     call.needs(x->view.values, matrix.count);
@@ -161,16 +182,21 @@ struct VectorProduct {
   }
 
   void operator()(Call& call) const {
-    const Sparse matrix = check(call);
+    const Sparse stored = check(call);
     with_number(type, [&]<class T>(T) {
       const Scalar<T> factor = call.scalar<T>(alpha), kept = call.scalar<T>(beta);
-      if (matrix.count == 0) return scale(call, y->view, kept);
+      const Sparse matrix = widened(call, stored);
+      const Dense out = widened(call, y->view, kept.may_be_nonzero());
       // The two algorithms promise the same bits in every run, which atomic additions do not give.
-      if (matrix.format == CUSPARSE_FORMAT_CSR || algorithm == CUSPARSE_SPMV_CSR_ALG2 ||
-          algorithm == CUSPARSE_SPMV_COO_ALG2)
-        return multiply_matrix(call, matrix, x->view, y->view, factor, kept);
-      scale(call, y->view, kept);
-      add_entries(call, matrix, x->view.as<T>(), y->view.as<T>(), factor);
+      const bool is_by_rows = matrix.format == CUSPARSE_FORMAT_CSR ||
+                              algorithm == CUSPARSE_SPMV_CSR_ALG2 ||
+                              algorithm == CUSPARSE_SPMV_COO_ALG2;
+      if (matrix.count == 0 || !is_by_rows) scale(call, out, kept);
+      if (matrix.count != 0 && is_by_rows)
+        multiply_matrix(call, matrix, widened(call, x->view), out, factor, kept);
+      else if (matrix.count != 0)
+        add_entries(call, matrix, widened(call, x->view).as<T>(), out.as<T>(), factor);
+      write_back(call, out, y->view);
     });
   }
 
@@ -192,15 +218,17 @@ struct MatrixProduct {
     a->view.check_arrays(call);
     call.needs(b->view.values, b->view.count());
     call.needs(c->view.values, c->view.count());
-    with_number(common_type({type, a->view.type, b->view.type, c->view.type}), [&]<class T>(T) {
+    with_number(product_type(type, a->view.type, b->view.type, c->view.type), [&]<class T>(T) {
       const Scalar<T> factor = call.scalar<T>(alpha), kept = call.scalar<T>(beta);
       for (int i = 0; i < batches && c->view.count() != 0; ++i) {
         const Work::Round round(call);
+        const Dense out = widened(call, c->batch(i), kept.may_be_nonzero());
         if (a->view.count == 0)
-          scale(call, c->batch(i), kept);
+          scale(call, out, kept);
         else
-          multiply_matrix(call, a->batch(i).with(op_a), b->batch(i).with(op_b), c->batch(i), factor,
-                          kept);
+          multiply_matrix(call, widened(call, a->batch(i)).with(op_a),
+                          widened(call, b->batch(i)).with(op_b), out, factor, kept);
+        write_back(call, out, c->batch(i));
       }
     });
   }
@@ -223,23 +251,14 @@ struct SampledProduct {
     c->view.check_arrays(call);
     call.needs(a->view.values, a->view.count());
     call.needs(b->view.values, b->view.count());
-    with_number(common_type({type, a->view.type, b->view.type, c->view.type}), [&]<class T>(T) {
+    with_number(product_type(type, a->view.type, b->view.type, c->view.type), [&]<class T>(T) {
       const Scalar<T> factor = call.scalar<T>(alpha), kept = call.scalar<T>(beta);
-      for (int i = 0; i < batches; ++i) {
+      for (int i = 0; i < batches && c->view.count != 0; ++i) {
         const Work::Round round(call);
-        const Sparse result = c->batch(i);
-        const auto with_dense_rows = [&](const Dense& each) {
-          const bool pays = each.steps.column != 1 && result.count > each.rows;
-          return each.conjugates || pays ? copied_by_rows(call, each) : each;
-        };
-        const Dense left = with_dense_rows(a->batch(i).with(op_a));
-        const Dense right = with_dense_rows(b->batch(i).with(op_b).transposed()).transposed();
-        const Places places = places_of(call, result);
-        const int lane_bits = lane_bits_for(left.columns);
-        call.launch_each(sampled_product<T>, long{result.count} << lane_bits, places.rows,
-                         places.columns, result.as<T>(), result.count, lane_bits, left.as<T>(),
-                         left.steps, right.as<T>(), right.steps, left.columns, factor.value,
-                         factor.at, kept.value, kept.at);
+        const Sparse out = widened(call, c->batch(i), kept.may_be_nonzero());
+        const Dense left = widened(call, a->batch(i)), right = widened(call, b->batch(i));
+        sample(call, out, left.with(op_a), right.with(op_b).transposed(), factor, kept);
+        write_back(call, out, c->batch(i));
       }
     });
   }

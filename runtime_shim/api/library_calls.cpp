@@ -18,6 +18,10 @@ bool __cuportBeginRoutine(const char* symbol, const char* label) {
   return is_open;
 }
 
+void __cuportLabelRoutine(const char* label) {
+  locked([&] { cuport::interop::label(label); });
+}
+
 void __cuportEndRoutine() { observer->close(); }
 
 cudaError_t __cuportBuildForLaunch(const void* kernel, dim3 block, void** arguments) {

@@ -13,6 +13,7 @@
 #define CUSPARSE_VER_MAJOR 12
 #define CUSPARSE_VER_MINOR 6
 #define CUSPARSE_VER_PATCH 3
+#define CUSPARSE_VER_BUILD 0
 #define CUSPARSE_VERSION 12603
 
 // clang-format off
@@ -223,6 +224,16 @@ cusparseStatus_t cusparseSpGEMM_estimateMemory(CUPORT_SPGEMM, float fraction, si
                                                void* buffer, size_t* compute_bytes);
 cusparseStatus_t cusparseSpGEMM_compute(CUPORT_SPGEMM, size_t* bytes, void* buffer);
 cusparseStatus_t cusparseSpGEMM_copy(CUPORT_SPGEMM);
+
+#define CUPORT_SPGEMM_PATTERN                                                                      \
+  cusparseHandle_t handle, cusparseOperation_t op_a, cusparseOperation_t op_b,                     \
+  cusparseConstSpMatDescr_t a, cusparseConstSpMatDescr_t b, cusparseSpMatDescr_t c,                \
+  cusparseSpGEMMAlg_t algorithm, cusparseSpGEMMDescr_t state
+cusparseStatus_t cusparseSpGEMMreuse_workEstimation(CUPORT_SPGEMM_PATTERN, size_t* bytes, void* buffer);
+cusparseStatus_t cusparseSpGEMMreuse_nnz(CUPORT_SPGEMM_PATTERN, size_t* bytes2, void* buffer2,
+                                         size_t* bytes3, void* buffer3, size_t* bytes4, void* buffer4);
+cusparseStatus_t cusparseSpGEMMreuse_copy(CUPORT_SPGEMM_PATTERN, size_t* bytes, void* buffer);
+cusparseStatus_t cusparseSpGEMMreuse_compute(CUPORT_SPGEMM);
 
 #define CUPORT_SPSV                                                                                \
   cusparseHandle_t handle, cusparseOperation_t op_a, const void* alpha, cusparseConstSpMatDescr_t a,\

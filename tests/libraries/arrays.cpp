@@ -3,7 +3,6 @@
 #include <cblas.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace cuport::testing {
 namespace {
@@ -11,38 +10,20 @@ namespace {
 constexpr std::size_t kGuard = 256;
 constexpr char kGuardByte = 0x5A;
 
-template <class Real> void append(std::vector<char>& bytes, double value) {
-  const Real real = static_cast<Real>(value);
-  bytes.resize(bytes.size() + sizeof real);
-  std::memcpy(&bytes[bytes.size() - sizeof real], &real, sizeof real);
-}
-
-template <class Real> double take(const char*& at) {
-  Real real = 0;
-  std::memcpy(&real, at, sizeof real);
-  at += sizeof real;
-  return real;
-}
-
 } // namespace
 
 std::vector<char> Type::encode(const Numbers& numbers) const {
-  std::vector<char> bytes;
-  const auto add = is_double ? append<double> : append<float>;
-  for (const Number& number : numbers) {
-    add(bytes, number.real());
-    if (is_complex) add(bytes, number.imag());
-  }
+  std::vector<char> bytes(numbers.size() * size());
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    libraries::store_element(code, &bytes[i * size()], {numbers[i].real(), numbers[i].imag()});
   return bytes;
 }
 
 Numbers Type::decode(const std::vector<char>& bytes) const {
   Numbers numbers(bytes.size() / size());
-  const auto next = is_double ? take<double> : take<float>;
-  const char* at = bytes.data();
-  for (Number& number : numbers) {
-    number.real(next(at));
-    if (is_complex) number.imag(next(at));
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const libraries::Parts parts = libraries::load_element(code, &bytes[i * size()]);
+    numbers[i] = {parts.real, parts.imaginary};
   }
   return numbers;
 }

@@ -2,6 +2,7 @@
 // one untemplated test, and one routine of the CPU's library, serve all four.
 #pragma once
 
+#include "libraries/routines.h"
 #include "support/environment.h"
 
 #include <cuda_runtime_api.h>
@@ -28,7 +29,7 @@ struct Type {
   cudaDataType code;
   bool is_complex, is_double;
 
-  std::size_t size() const { return std::size_t{4} << is_complex << is_double; }
+  std::size_t size() const { return libraries::size_of_data_type(code); }
   double epsilon() const { return is_double ? 0x1p-52 : 0x1p-23; }
   std::vector<char> encode(const Numbers& numbers) const;
   Numbers decode(const std::vector<char>& bytes) const;
@@ -37,6 +38,9 @@ constexpr Type kTypes[] = {{"S", CUDA_R_32F, false, false},
                            {"D", CUDA_R_64F, false, true},
                            {"C", CUDA_C_32F, true, false},
                            {"Z", CUDA_C_64F, true, true}};
+constexpr Type kNarrowTypes[] = {{"half", CUDA_R_16F, false, false},
+                                 {"bfloat16", CUDA_R_16BF, false, false},
+                                 {"int8", CUDA_R_8I, false, false}};
 inline void PrintTo(const Type& type, std::ostream* out) { *out << type.name; }
 
 // Device memory between two guards, which reading it back checks.

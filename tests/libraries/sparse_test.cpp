@@ -19,7 +19,7 @@ constexpr cusparseOperation_t kOperations[] = {kPlain, CUSPARSE_OPERATION_TRANSP
 struct Storage {
   cusparseFormat_t format = kCsr;
   int base = 0;
-  bool is_wide = false;
+  bool is_wide = false, is_backwards = false; // The second is for the order within a line.
 
   cusparseIndexBase_t index_base() const { return static_cast<cusparseIndexBase_t>(base); }
   cusparseIndexType_t index_type() const {
@@ -37,7 +37,9 @@ struct Entries {
     const bool by_columns = storage.format == kCsc, has_offsets = storage.format <= kCsc;
     if (has_offsets) major.push_back(storage.base);
     for (int line = 0; line < (by_columns ? pattern.columns : pattern.rows); ++line) {
-      for (int other = 0; other < (by_columns ? pattern.rows : pattern.columns); ++other) {
+      const int length = by_columns ? pattern.rows : pattern.columns;
+      for (int step = 0; step < length; ++step) {
+        const int other = storage.is_backwards ? length - 1 - step : step;
         const int i = by_columns ? other : line, j = by_columns ? line : other;
         if (pattern(i, j) == 0.0) continue;
         if (!has_offsets) major.push_back(line + storage.base);
@@ -285,13 +287,15 @@ TEST_P(Sparse, MultipliesBatches) {
 }
 
 TEST_P(Sparse, SamplesAProduct) {
-  for (const int k : {1, 7, 200})
+  for (const int k : {0, 1, 7, 32, 200})
     for (const auto op_a : kOperations) {
       const cusparseOperation_t op_b = kOperations[below(3)];
+      const int gap = k == 32 ? 4 : 3;
       new_scalars();
       const Matrix a = matrix(60, k), b = matrix(k, 45), c = uneven(60, 45, 6);
       const SparseMatrix out(type_, c, stored(kFormats[below(3)]));
-      const DenseMatrix left(type_, a.with(op_a), below(2)), right(type_, b.with(op_b), below(2));
+      const DenseMatrix left(type_, a.with(op_a), below(2), gap),
+          right(type_, b.with(op_b), below(2), gap);
       ASSERT_OK(cusparseSDDMM(handle_, op_a, op_b, alpha(), left.handle, right.handle, beta(),
                               out.handle, type_.code, CUSPARSE_SDDMM_ALG_DEFAULT, buffer_.get()));
       out.expect({c, out.storage, product(alpha_, a, b, beta_, c)});
@@ -303,12 +307,16 @@ Matrix sizes_of(Matrix matrix) {
   return matrix;
 }
 
+// The rows of the second matrix are short enough to merge, unless B's are not sorted.
 TEST_P(Sparse, MultipliesTwoSparseMatrices) {
-  for (const Matrix& a : {uneven(90, 300), Matrix(3, 4)}) {
-    new_scalars(false);
+  for (int round = 0; round < 8; ++round) {
+    const bool reuses = round % 2 != 0;
+    const Matrix a = round < 2 ? uneven(90, 300) : round < 6 ? uneven(90, 32, 3) : Matrix(3, 4);
+    new_scalars(reuses);
     const Matrix b = uneven(a.columns, 70), pattern = product(sizes_of(a), sizes_of(b));
     const Storage storage = stored(kCsr);
-    const SparseMatrix left(type_, a, storage), right(type_, b, storage);
+    const SparseMatrix left(type_, a, storage);
+    const SparseMatrix right(type_, b, {kCsr, storage.base, storage.is_wide, round / 2 == 2});
     const SparseMatrix c(type_, Matrix(a.rows, b.columns), storage), room(type_, pattern, storage);
     cusparseSpGEMMDescr_t state = nullptr;
     ASSERT_OK(cusparseSpGEMM_createDescr(&state));
@@ -316,18 +324,77 @@ TEST_P(Sparse, MultipliesTwoSparseMatrices) {
       return routine(handle_, kPlain, kPlain, alpha(), left.handle, right.handle, beta(), c.handle,
                      type_.code, CUSPARSE_SPGEMM_DEFAULT, state, last...);
     };
-    for (const auto stage : {cusparseSpGEMM_workEstimation, cusparseSpGEMM_compute})
-      for (void* buffer : {static_cast<void*>(nullptr), buffer_.get()})
-        ASSERT_OK(call(stage, &bytes_, buffer));
+    const auto on_pattern = [&](auto routine, auto... last) {
+      return routine(handle_, kPlain, kPlain, left.handle, right.handle, c.handle,
+                     CUSPARSE_SPGEMM_DEFAULT, state, last...);
+    };
+    EXPECT_EQ(call(cusparseSpGEMMreuse_compute), CUSPARSE_STATUS_INVALID_VALUE);
+    const std::array<void*, 2> buffers = {nullptr, buffer_.get()};
+    for (void* each : buffers)
+      ASSERT_OK(reuses ? on_pattern(cusparseSpGEMMreuse_workEstimation, &bytes_, each)
+                       : call(cusparseSpGEMM_workEstimation, &bytes_, each));
+    for (void* each : buffers)
+      ASSERT_OK(
+          reuses ? on_pattern(cusparseSpGEMMreuse_nnz, &bytes_, each, &bytes_, each, &bytes_, each)
+                 : call(cusparseSpGEMM_compute, &bytes_, each));
     int64_t rows = 0, columns = 0, count = 0;
     ASSERT_OK(cusparseSpMatGetSize(c.handle, &rows, &columns, &count));
     ASSERT_EQ(count, room.host.count());
     room.erase();
     ASSERT_OK(
         cusparseCsrSetPointers(c.handle, room.major.get(), room.minor.get(), room.values.get()));
-    ASSERT_OK(call(cusparseSpGEMM_copy));
-    room.expect({pattern, storage, product(alpha_, a, b, 0, pattern)});
+    if (reuses) {
+      for (void* each : buffers) ASSERT_OK(on_pattern(cusparseSpGEMMreuse_copy, &bytes_, each));
+      ASSERT_OK(cudaMemset(room.values.get(), 0, count * type_.size()));
+      ASSERT_OK(call(cusparseSpGEMMreuse_compute));
+    }
+    ASSERT_OK(call(reuses ? cusparseSpGEMMreuse_compute : cusparseSpGEMM_copy));
+    room.expect({pattern, storage, product(alpha_ * (1.0 + beta_), a, b, 0, pattern)},
+                4 * type_.epsilon());
     cusparseSpGEMM_destroyDescr(state);
+  }
+}
+
+// The values are small and whole, so that every narrow type holds them.
+TEST_P(Sparse, TakesNarrowValues) {
+  if (type_.is_complex) return;
+  const Type single = kTypes[0];
+  const auto whole = [](Matrix each) {
+    for (Number& value : each.values) value = std::round(3 * value.real());
+    return each;
+  };
+  const float alpha = 1, beta = 2;
+  for (const Type& type : kNarrowTypes) {
+    const Type& result = type.code == CUDA_R_8I ? single : type;
+    const Matrix a = whole(uneven(20, 12, 3)), b = whole(matrix(12, 5)), c = whole(matrix(20, 5));
+    const SparseMatrix sparse(type, a, stored(kFormats[below(3)]));
+    const DenseMatrix in(type, b, below(2)), out(result, c, below(2));
+    const auto multiply = [&](cudaDataType compute) {
+      return cusparseSpMM(handle_, kPlain, kPlain, &alpha, sparse.handle, in.handle, &beta,
+                          out.handle, compute, CUSPARSE_SPMM_ALG_DEFAULT, buffer_.get());
+    };
+    EXPECT_EQ(multiply(CUDA_R_64F), CUSPARSE_STATUS_NOT_SUPPORTED);
+    ASSERT_OK(multiply(CUDA_R_32F));
+    out.expect(product(alpha, a, b, beta, c));
+
+    const Matrix x = whole(matrix(12, 1)), y = whole(matrix(20, 1));
+    const DenseVector from(type, x), to(result, y);
+    ASSERT_OK(cusparseSpMV(handle_, kPlain, &alpha, sparse.handle, from.handle, &beta, to.handle,
+                           CUDA_R_32F, CUSPARSE_SPMV_ALG_DEFAULT, buffer_.get()));
+    EXPECT_TRUE(are_close(to.numbers(), product(alpha, a, x, beta, y).values, 0));
+
+    const DenseMatrix left(type, c, below(2)), dense(type, whole(matrix(20, 12)), below(2));
+    const SparseMatrix sampled(result, a);
+    ASSERT_OK(cusparseSDDMM(handle_, kPlain, kOperations[1], &alpha, left.handle, in.handle, &beta,
+                            sampled.handle, CUDA_R_32F, CUSPARSE_SDDMM_ALG_DEFAULT, buffer_.get()));
+    sampled.expect({a, {}, product(alpha, c, b.with(1), beta, a)});
+
+    ASSERT_OK(cusparseSparseToDense(handle_, sparse.handle, dense.handle, {}, buffer_.get()));
+    dense.expect(a);
+    sparse.erase();
+    for (const auto stage : {cusparseDenseToSparse_analysis, cusparseDenseToSparse_convert})
+      ASSERT_OK(stage(handle_, dense.handle, sparse.handle, {}, buffer_.get()));
+    sparse.expect(sparse.host);
   }
 }
 

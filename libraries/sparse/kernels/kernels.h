@@ -20,6 +20,8 @@ template <class T> constexpr int kPart = kTile<T> - kOverlap;
 constexpr int kColumnsOfBlock = 4;
 constexpr int kLongestPart = 5 * kThreads; // Of csr_dense_product.
 template <class T> constexpr int kPacked = 16 / sizeof(T);
+constexpr int kSampled = 4;
+constexpr int kLongestMerge = 32; // The most entries in a row of A for merge_products.
 constexpr int kDigitBits = 4, kDigits = 1 << kDigitBits;
 constexpr int kChunk = 32; // Elements of a dense line that one thread searches.
 constexpr int kSaturated = 0x7FFFFFFF;
@@ -103,11 +105,23 @@ template <class T>
 __global__ void add_carries(const int* offsets, int rows, const int* cut_rows, int part, int parts,
                             const T* carries, T* c, Steps c_steps, int n, T alpha,
                             const T* alpha_at);
-// 2^lane_bits threads for each entry: alpha times that entry of A B, plus beta times its value.
-template <class T>
-__global__ void sampled_product(const int* rows, const int* columns, T* values, int count,
-                                int lane_bits, const T* a, Steps a_steps, const T* b, Steps b_steps,
-                                int k, T alpha, const T* alpha_at, T beta, const T* beta_at);
+// One thread for each block of sampled_product, and one more: the row of its first entry.
+__global__ void rows_of_blocks(const int* offsets, Csr c, int entries_of_block, int blocks,
+                               int* block_rows);
+// Each entry becomes alpha times the product of a row of `a` and one of `b`, plus beta times its
+// value. A group of 2^lane_bits threads has kSampled entries. Without `block_rows`, it is COO.
+template <class T, bool kIsPacked>
+__global__ void sampled_product(Csr c, const int* major, const int* minor, T* values,
+                                const int* block_rows, int lane_bits, const T* a, Steps a_steps,
+                                const T* b, Steps b_steps, int k, T alpha, const T* alpha_at,
+                                T beta, const T* beta_at);
+
+// narrow.cu
+
+enum class Narrow : unsigned char { Half, Bfloat16, Byte };
+// One thread for each element: between a matrix by columns and a dense copy in floats.
+__global__ void convert_values(void* values, Narrow type, int rows, long leading, long count,
+                               float* floats, bool narrows);
 
 // moves.cu
 
@@ -147,15 +161,24 @@ __global__ void starts_of_rows(const int* starts, int chunks, int rows, bool as_
 
 // One thread for each entry of A: the length of the row of B that it meets.
 __global__ void count_products(const int* a_columns, int count, const int* b_offsets, int* lengths);
-// One thread for each product. `starts` holds the sums of those lengths.
+// One thread for each entry of A or of B: sets `found` if a row of A is too long for
+// merge_products, or one of B is not sorted.
+__global__ void find_unmergeable(const int* a_rows, int a_count, const int* b_offsets, int b_rows,
+                                 const int* b_columns, int b_count, int* found);
+// One thread for each product. `starts` holds the sums of those lengths. The places or the values
+// may be left out.
 template <class T>
 __global__ void expand_products(const int* starts, int a_count, const int* a_rows,
                                 const int* a_columns, const T* a_values, const int* b_offsets,
                                 const int* b_columns, const T* b_values, int count, int* rows,
                                 int* columns, T* values);
+// One thread for each product. Those of a row are a few sorted lists, so each finds its own place.
+__global__ void merge_products(const int* starts, const int* a_offsets, const int* rows,
+                               const int* columns, int count, int* sorted_columns, int* order);
 // One thread for each sorted entry: 1 where it is the first in its place.
 __global__ void mark_runs(const int* rows, const int* columns, int count, int* marks);
-// One thread for each sorted entry. `places` holds the sums of those marks.
+// One thread for each sorted entry. `places` holds the sums of those marks. The sums or their
+// places may be left out.
 template <class T>
 __global__ void sum_runs(const int* rows, const int* columns, const int* order, const T* values,
                          const int* places, int count, int* sum_rows, int* sum_columns, T* sums);

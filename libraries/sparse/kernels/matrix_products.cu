@@ -166,29 +166,70 @@ __global__ void add_carries(const int* offsets, int rows, const int* cut_rows, i
 }
 CUPORT_EACH_NUMBER(add_carries)
 
-template <class T>
-__global__ void sampled_product(const int* rows, const int* columns, T* values, int count,
-                                int lane_bits, const T* a, Steps a_steps, const T* b, Steps b_steps,
-                                int k, T alpha, const T* alpha_at, T beta, const T* beta_at) {
-  __shared__ T sums[kThreads];
-  const int t = threadIdx.x, lanes = 1 << lane_bits, entries = kThreads >> lane_bits;
-  const long first = (long)blockIdx.x * entries;
-  T sum{};
-  if (const long entry = first + (t >> lane_bits); entry < count) {
-    const T* const row = a + rows[entry] * a_steps.row;
-    const T* const column = b + columns[entry] * b_steps.column;
-#pragma unroll 4
-    for (long i = t & (lanes - 1); i < k; i += lanes)
-      sum = sum + row[i * a_steps.column] * column[i * b_steps.row];
-  }
-  sums[t] = sum;
-  __syncthreads();
-  if (t >= entries || first + t >= count) return;
-  sum = T{};
-  // Each thread starts at another lane, and so in another bank.
-  for (int i = 0; i < lanes; ++i) sum = sum + sums[t * lanes + ((i + t) & (lanes - 1))];
-  update(&values[first + t], scalar(alpha, alpha_at) * sum, scalar(beta, beta_at));
+__global__ void rows_of_blocks(const int* offsets, Csr c, int entries_of_block, int blocks,
+                               int* block_rows) {
+  const long block = thread_number();
+  if (block <= blocks)
+    block_rows[block] = last_within(offsets, c.offsets, c.rows - 1, block * entries_of_block, 0);
 }
-CUPORT_EACH_NUMBER(sampled_product)
+
+template <class T, bool kIsPacked>
+__global__ void sampled_product(Csr c, const int* major, const int* minor, T* values,
+                                const int* block_rows, int lane_bits, const T* a, Steps a_steps,
+                                const T* b, Steps b_steps, int k, T alpha, const T* alpha_at,
+                                T beta, const T* beta_at) {
+  constexpr int kWidth = kIsPacked ? kPacked<T> : 1, kMost = kSampled * kThreads;
+  using Factors = Pack<T, kWidth>;
+  __shared__ int rows[kMost], columns[kMost];
+  __shared__ T sums[kMost];
+  const int t = threadIdx.x, lanes = 1 << lane_bits, entries = kMost >> lane_bits;
+  const long first = (long)blockIdx.x * entries;
+  for (int i = t; i < entries; i += kThreads) {
+    const long entry = min(first + i, c.count - 1L); // Past the end they repeat the last.
+    columns[i] = index_at(minor, c.columns, entry);
+    if (block_rows) {
+      const int low = block_rows[blockIdx.x], high = block_rows[blockIdx.x + 1];
+      rows[i] = low + last_within(major + ((long)low << c.offsets.shift), c.offsets, high - low,
+                                  entry, 0);
+    } else {
+      rows[i] = index_at(major, c.offsets, entry);
+    }
+  }
+  __syncthreads();
+
+  const T *left[kSampled], *right[kSampled];
+  T own[kSampled];
+#pragma unroll
+  for (int j = 0; j < kSampled; ++j) {
+    const int i = (j * kThreads + t) >> lane_bits;
+    left[j] = a + rows[i] * a_steps.row;
+    right[j] = b + columns[i] * b_steps.row;
+    own[j] = T{};
+  }
+#pragma unroll 1
+  for (long i = (t & (lanes - 1)) * kWidth; i < k; i += lanes * kWidth) {
+    const long in_a = kIsPacked ? i : i * a_steps.column, in_b = kIsPacked ? i : i * b_steps.column;
+#pragma unroll
+    for (int j = 0; j < kSampled; ++j) {
+      const Factors x = *reinterpret_cast<const Factors*>(left[j] + in_a);
+      const Factors y = *reinterpret_cast<const Factors*>(right[j] + in_b);
+#pragma unroll
+      for (int part = 0; part < kWidth; ++part) own[j] = own[j] + x.at[part] * y.at[part];
+    }
+  }
+#pragma unroll
+  for (int j = 0; j < kSampled; ++j) sums[j * kThreads + t] = own[j];
+  __syncthreads();
+
+  for (int i = t; i < entries && first + i < c.count; i += kThreads) {
+    T sum{};
+    // Threads that would meet in a bank start at other lanes.
+    const int start = i >> (5 - lane_bits);
+    for (int lane = 0; lane < lanes; ++lane)
+      sum = sum + sums[i * lanes + ((start + lane) & (lanes - 1))];
+    update(&values[first + i], scalar(alpha, alpha_at) * sum, scalar(beta, beta_at));
+  }
+}
+CUPORT_EACH_NUMBER_WITH_FLAG(sampled_product)
 
 } // namespace cuport::sparse

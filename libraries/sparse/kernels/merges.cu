@@ -8,6 +8,14 @@ __global__ void count_products(const int* a_columns, int count, const int* b_off
   if (k < count) lengths[k] = b_offsets[a_columns[k] + 1] - b_offsets[a_columns[k]];
 }
 
+__global__ void find_unmergeable(const int* a_rows, int a_count, const int* b_offsets, int b_rows,
+                                 const int* b_columns, int b_count, int* found) {
+  const long k = thread_number();
+  const bool is_long = k + kLongestMerge < a_count && a_rows[k + kLongestMerge] == a_rows[k];
+  const bool falls = k > 0 && k < b_count && b_columns[k] < b_columns[k - 1];
+  if (is_long || (falls && b_offsets[last_within(b_offsets, {}, b_rows, k, 0)] != k)) *found = 1;
+}
+
 template <class T>
 __global__ void expand_products(const int* starts, int a_count, const int* a_rows,
                                 const int* a_columns, const T* a_values, const int* b_offsets,
@@ -17,11 +25,37 @@ __global__ void expand_products(const int* starts, int a_count, const int* a_row
   if (product >= count) return;
   const int in_a = last_within(starts, {}, a_count - 1, product, 0);
   const long in_b = b_offsets[a_columns[in_a]] + (product - starts[in_a]);
-  rows[product] = a_rows[in_a];
-  columns[product] = b_columns[in_b];
-  values[product] = a_values[in_a] * b_values[in_b];
+  if (rows) {
+    rows[product] = a_rows[in_a];
+    columns[product] = b_columns[in_b];
+  }
+  if (values) values[product] = a_values[in_a] * b_values[in_b];
 }
 CUPORT_EACH_NUMBER(expand_products)
+
+__global__ void merge_products(const int* starts, const int* a_offsets, const int* rows,
+                               const int* columns, int count, int* sorted_columns, int* order) {
+  if (thread_number() >= count) return;
+  const int product = (int)thread_number(), row = rows[product], column = columns[product];
+  const int first_list = a_offsets[row], last_list = a_offsets[row + 1];
+  int end = starts[first_list], place = end;
+  for (int list = first_list; list < last_list; ++list) {
+    const int begin = end;
+    end = starts[list + 1];
+    int low = begin, high = end;
+    while (low < high) {
+      const int middle = low + (high - low) / 2;
+      // Equal columns keep their order.
+      if (columns[middle] < column + (middle < product))
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    place += low - begin;
+  }
+  sorted_columns[place] = column;
+  order[place] = product;
+}
 
 __global__ void mark_runs(const int* rows, const int* columns, int count, int* marks) {
   const long k = thread_number();
@@ -34,10 +68,13 @@ __global__ void sum_runs(const int* rows, const int* columns, const int* order, 
   const long first = thread_number();
   if (first >= count || places[first + 1] == places[first]) return;
   const int place = places[first];
+  if (sum_rows) {
+    sum_rows[place] = rows[first];
+    sum_columns[place] = columns[first];
+  }
+  if (!sums) return;
   T sum{};
   for (long k = first; k < count && places[k + 1] == place + 1; ++k) sum = sum + values[order[k]];
-  sum_rows[place] = rows[first];
-  sum_columns[place] = columns[first];
   sums[place] = sum;
 }
 CUPORT_EACH_NUMBER(sum_runs)

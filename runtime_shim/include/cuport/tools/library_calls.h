@@ -7,10 +7,11 @@
 
 extern "C" {
 
-// What the calling thread launches and copies between these two is timed as one routine, and the
-// label, if there is one, is shown with it. Call the second only if the first returned true. The
+// What the calling thread launches and copies between Begin and End is timed as one routine, and
+// the label, if there is one, is shown with it. Call the others only if Begin returned true. The
 // symbol must live as long as the process.
 bool __cuportBeginRoutine(const char* symbol, const char* label);
+void __cuportLabelRoutine(const char* label); // In between, for one that is known only then.
 void __cuportEndRoutine();
 
 // Builds what a launch with such a block and such arguments is likely to need, and runs nothing.
