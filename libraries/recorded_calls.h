@@ -10,6 +10,7 @@
 
 // clang-format off
 
+// Only older recordings hold these rows, where newer ones hold those of recorded_sparse.h.
 // A product with its descriptors spelled out. It has one sparse operand and two dense ones, in the
 // order of the routine's parameters, and a vector is a matrix of one column.
 #define CUPORT_SPARSE_DENSE(_, Use, x)                                                             \

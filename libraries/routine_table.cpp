@@ -1,6 +1,7 @@
 // Makes the table of routines.h from the libraries' rows.
 #include "libraries/element_types.h"
 #include "libraries/recorded_calls.h"
+#include "libraries/recorded_sparse.h"
 #include "libraries/routines.h"
 
 #include <cuport/tools/fft_call.h>
@@ -14,7 +15,7 @@ namespace {
 // clang-format off
 #define ALL_ROUTINES(ROW, _)                                                                       \
   CUPORT_BLAS_ROUTINES(ROW, _) CUPORT_BLAS_LT(ROW, _) CUPORT_FFT_ROUTINES(ROW, _)                  \
-  CUPORT_SPARSE_ROUTINES(ROW, _) CUPORT_SOLVER_ROUTINES(ROW, _)
+  CUPORT_SPARSE_ROUTINES(ROW, _) CUPORT_FLAT_SPARSE_ROUTINES(ROW, _) CUPORT_SOLVER_ROUTINES(ROW, _)
 // clang-format on
 
 constexpr bool has_all_types(const Routine& routine) {

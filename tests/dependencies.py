@@ -39,6 +39,7 @@ PUBLIC = {
         "libraries/entry.h",
         "libraries/lt_matmul.h",
         "libraries/recorded_calls.h",
+        "libraries/recorded_sparse.h",
         "libraries/fft/request.h",
         "libraries/routines.h",
         "libraries/blas/tools.h",

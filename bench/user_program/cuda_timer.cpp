@@ -199,6 +199,10 @@ int watch_routine(const libraries::Routine& routine, const void* const* /*argume
   return status;
 }
 
+int watch_stage(const char* name, const std::function<int()>& call) {
+  return watch_routine({.symbol = name}, nullptr, {}, call);
+}
+
 } // namespace cuport::cuda
 
 // The driver calls this while it starts up, so nothing here may call the driver.

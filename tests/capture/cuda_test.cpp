@@ -1,7 +1,9 @@
 // The recorder for real CUDA, against the mocks.
+#include "support/temporary_folder.h"
 #include "tests/capture/examples.h"
 #include "verify/capture/original_run.h"
 #include "verify/cuda/injection.h"
+#include "verify/recording/file.h"
 
 #include <gmock/gmock.h>
 
@@ -99,6 +101,25 @@ TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
                                  HasSubstr("kernels of libcublas 1 "), HasSubstr("being captured"),
                                  HasSubstr("cuGraphLaunch 1 "), "_Z3addiPf 1 "));
 }
+
+#ifdef MOCK_SPARSE_PROGRAM
+TEST(CudaRecorder, RecordsCusparseSoThatItsCallsReplay) {
+  const auto [header, launches, end] = read_all(*capture::run_original(
+      with_recorder({{MOCK_SPARSE_PROGRAM}, {{kCuptiVariable, MOCK_DRIVER}}}), {}, {}));
+  ASSERT_EQ(std::pair(end.exit_code, end.failure), std::pair(0, std::string()));
+  const support::TemporaryFolder folder;
+  FileWriter file(folder.file("sparse.rec"), header);
+  for (const Launch& launch : launches) file.add(launch);
+  file.finish(end);
+  const support::Command replay = {
+      {CUPORT, "verify", "--replay", folder.file("sparse.rec")},
+      {{"POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable"}, {"POCL_WORK_GROUP_METHOD", "loops"}}};
+  const std::string report = support::run_for_output(replay, true).text;
+  EXPECT_THAT(report, HasSubstr("cusparseSpSV_solve: match"));
+  // The solve after an update is the one that is left, and no stage is.
+  EXPECT_THAT(report, HasSubstr("24 kernels match, 1 not checked; 24 of 25 launches"));
+}
+#endif
 
 TEST(CudaRecorder, DoesNotWaitForAHostFunctionThatWaitsForTheProgram) {
   const auto [header, launches, end] = run_mock("held");

@@ -42,4 +42,7 @@ void unknown_routine();
 // And what a new handle does: it allocates a workspace, which each routine then writes to.
 void start_cublas();
 
+// From the mock of cuSPARSE: what the kernel of the next routine does.
+extern std::function<void()> sparse_effect;
+
 } // namespace mock

@@ -38,4 +38,9 @@ int watch_routine(const libraries::Routine& routine, const void* const* argument
   return status;
 }
 
+int watch_stage(const char* /*name*/, const std::function<int()>& call) {
+  const Unwatched its_kernels;
+  return call();
+}
+
 } // namespace cuport::cuda

@@ -20,4 +20,7 @@ int watch_routine(const libraries::Routine& routine, const void* const* argument
                   const std::function<std::optional<recording::BlasState>()>& state,
                   const std::function<int()>& call, const FindMarks& marks = {});
 
+// For a call that only prepares a later one, which is checked in its place. The name is a literal.
+int watch_stage(const char* name, const std::function<int()>& call);
+
 } // namespace cuport::cuda

@@ -96,8 +96,9 @@ std::string file_tag_of(const std::string& path) {
 }
 
 std::string display_name(const std::string& symbol) {
+  const bool is_routine = symbol.starts_with("cublas") || symbol.starts_with("cusparse");
   for (const std::string_view suffix : {"_v2", "_flat"})
-    if (const std::size_t at = symbol.find(suffix); at != kNowhere && symbol.starts_with("cublas"))
+    if (const std::size_t at = symbol.find(suffix); at != kNowhere && is_routine)
       return std::string(symbol).erase(at, suffix.size());
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   std::string name = NormalName::of(symbol).name;

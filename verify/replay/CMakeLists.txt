@@ -5,7 +5,8 @@ add_unity_library(cuport_replay STATIC 8 *.cpp)
 target_include_directories(cuport_replay PRIVATE ${PROJECT_SOURCE_DIR}/runtime_shim/include)
 target_link_libraries(cuport_replay PUBLIC cuport_compare cuport_module cuport_names cuport_replay_protocol)
 
-add_executable(cuport_replay_worker worker/routines.cpp worker/main.cpp worker/memory.cpp worker/texture.cpp)
+add_executable(cuport_replay_worker worker/routines.cpp worker/main.cpp worker/memory.cpp
+  worker/sparse.cpp worker/texture.cpp)
 target_link_libraries(cuport_replay_worker PRIVATE cuport_replay_protocol cufft_static cusolver_static
   cusparse_static cublas_static)
 # Intel's driver brings a newer libstdc++, and does not load once the system's is in the process.
