@@ -739,9 +739,7 @@ uint thread_in_block(void) {
 
 uint lane_in_warp(void) {
 #ifdef CUPORT_NVIDIA
-  uint lane;
-  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
+  return __nvvm_read_ptx_sreg_laneid();
 #else
   return thread_in_block() % 32;
 #endif

@@ -75,9 +75,7 @@ uint lanes_read(__local uint* exchange, uint value, uint lane) {
 
 uint lane_in_warp(void) {
 #ifdef CUPORT_NVIDIA
-  uint lane;
-  __asm__("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane;
+  return __nvvm_read_ptx_sreg_laneid();
 #else
   return thread_in_block() % 32;
 #endif

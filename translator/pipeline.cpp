@@ -7,6 +7,7 @@
 #include "translator/passes/inline_wrappers.h"
 #include "translator/passes/library/constants.h"
 #include "translator/passes/memory/describe.h"
+#include "translator/passes/memory/restrict.h"
 #include "translator/passes/merge_functions.h"
 #include "translator/passes/numerics/doubles.h"
 #include "translator/passes/numerics/flush_floats.h"
@@ -67,9 +68,9 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
   });
 
   // These describe the CUDA kernel, so they come before any form adds to it.
-  std::vector<module::Parameter> parameters;
+  const bool talks = passes::talks_to_other_threads(function);
   runner_.run("restrict", function,
-              [&] { parameters = passes::describe_parameters(function, facts.loads_pointers); });
+              [&] { passes::settle_restrict(function, facts.loads_pointers); });
   facts.wait_line = passes::find_global_wait(function);
   facts.static_shared_bytes = passes::static_shared_bytes(function);
 
@@ -83,8 +84,10 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
   for (passes::LoweredForm& lowered : passes::lower_to_forms(
            program_, function, options_.least_lowering, options_.lanes_run_in_step, runner_)) {
     lowered.form.flushes_floats = flushes_floats;
-    lowered.form.parameters = parameters;
-    finish(lowered);
+    const bool form_talks = talks || lowered.synchronizes;
+    lowered.form.parameters =
+        passes::describe_parameters(*function, facts.loads_pointers, form_talks);
+    finish(lowered, form_talks);
     // The runtime prefers the form that reads images.
     passes::LoweredForm imaged = lowered;
     imaged.function = runner_.copy("images", lowered.function, [&] {
@@ -132,7 +135,7 @@ void Pipeline::simplify(Function* kernel) {
   }
 }
 
-void Pipeline::finish(passes::LoweredForm& lowered) {
+void Pipeline::finish(passes::LoweredForm& lowered, bool talks) {
   Function* kernel = lowered.function;
   // The forms bring shared variables of their own.
   runner_.run("hand-down", kernel, [&] {
@@ -141,7 +144,10 @@ void Pipeline::finish(passes::LoweredForm& lowered) {
     if (lowered.form.lowering == module::Lowering::Resumable)
       passes::separate_repeated_addresses(*kernel);
   });
-  runner_.run("parameters", kernel, [&] { passes::legalize_parameters(program_, *kernel); });
+  runner_.run("parameters", kernel, [&] {
+    if (talks) passes::let_restricted_pointers_escape(*kernel);
+    passes::legalize_parameters(program_, *kernel);
+  });
 
   // Late, since it takes addresses, which would blind the analyses.
   runner_.run_on_each("results", kernel,

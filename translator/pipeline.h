@@ -34,7 +34,7 @@ public:
 private:
   void take_support_code(ir::Function* kernel);
   void simplify(ir::Function* kernel);
-  void finish(passes::LoweredForm& lowered);
+  void finish(passes::LoweredForm& lowered, bool talks);
 
   ir::Program& program_;
   const TranslateOptions& options_;

@@ -70,7 +70,7 @@ void translate_kernel(Pipeline& pipeline, const ir::Unit& unit, ir::Kernel& kern
   std::vector<passes::LoweredForm> forms = pipeline.run(kernel, unit.stack_overflow);
   for (const std::string& code : pipeline.support_code()) support.learn(code);
   print.spares_doubles = !kernel.description.needs_doubles;
-  for (auto& [form, function] : forms) emit::print_form(function, print, form);
+  for (passes::LoweredForm& each : forms) emit::print_form(each.function, print, each.form);
   const auto shown = std::ranges::find_if(forms, [&](const passes::LoweredForm& each) {
     return (each.form.target == target || each.form.target == module::Target::Portable) &&
            each.form.warp_need == module::WarpNeed::None &&

@@ -202,6 +202,18 @@ void keep_shared(volatile __local const void* variable) {
 #endif
 }
 
+//@ shared_with_other_threads
+// Unless a restrict pointer escapes, a compiler may assume that barriers leave its memory alone.
+void shared_with_other_threads(volatile __global const void* memory) {
+#ifdef CUPORT_NVIDIA
+  __asm__ volatile("" : : "l"(memory));
+#elif defined(__AMDGCN__)
+  __asm__ volatile("" : : "v"(memory));
+#else
+  volatile ulong escaped = (ulong)memory;
+#endif
+}
+
 //@ own_zero
 // Intel's CPU runtime keeps one copy, for all work-items, of what they load from one address.
 // A shift of the id would not do: that runtime takes it for a run of consecutive numbers.

@@ -114,6 +114,8 @@ std::vector<module::Parameter> provide(Program& program, Function& kernel,
     }
     Variable* parameter = pointers[variable] =
         program.add_local(variable->name, as_argument(variable).type);
+    parameter->is_restrict = variable->storage == Storage::Device && variable->is_restrict;
+    parameter->is_written = parameter->is_restrict && variable->is_written;
     // A __local parameter is only as aligned as its type.
     if (variable->storage == Storage::DynamicShared &&
         (variable->is_reinterpreted || variable->alignment != 0 ||

@@ -1,18 +1,12 @@
 #include "translator/passes/parameters.h"
 
 #include "translator/ir/build.h"
-#include "translator/ir/place.h"
 #include "translator/ir/walk.h"
 
 namespace cuport::passes {
 namespace {
 
 using namespace ir;
-
-bool talks_to_other_threads(const Expr& expr) {
-  return is_sync(expr) || (expr.is(ExprKind::Builtin) && orders_accesses(expr.effect())) ||
-         (is_place(expr) && access_of(expr).is_volatile);
-}
 
 // The same bytes, as a type that a kernel may take by value.
 const Type* passable(Program& program, const Type* type) {
@@ -47,22 +41,16 @@ Stmt read_in_place(Program& program, Block& body, const Variable* parameter, Var
 
 } // namespace
 
-std::vector<module::Parameter> describe_parameters(Function* kernel, bool loads_pointers) {
-  const std::set<const Function*> talking = functions_reaching(kernel, talks_to_other_threads);
-  for (Function* function : call_tree(kernel)) {
-    if (!talking.contains(function)) continue;
-    for (Variable* parameter : function->parameters)
-      if (function != kernel || parameter->is_written) parameter->is_restrict = false;
-  }
+std::vector<module::Parameter> describe_parameters(const Function& kernel, bool loads_pointers,
+                                                   bool talks) {
   std::vector<module::Parameter> described;
-  for (const Variable* parameter : kernel->parameters) {
+  for (const Variable* parameter : kernel.parameters) {
     const bool is_pointer = parameter->type->is_pointer();
     described.push_back(
         {.kind = is_pointer ? module::ParameterKind::Pointer : module::ParameterKind::Value,
          .size = static_cast<std::uint32_t>(size_of(parameter->type)),
          .is_integer = parameter->type->is_integer() && !parameter->is_addressed,
-         .may_restrict =
-             is_pointer && !loads_pointers && (!parameter->is_written || !talking.contains(kernel)),
+         .may_restrict = is_pointer && !loads_pointers && (!parameter->is_written || !talks),
          .is_written = !is_pointer || parameter->is_written});
   }
   return described;

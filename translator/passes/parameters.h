@@ -6,9 +6,10 @@
 
 namespace cuport::passes {
 
-// Also drops `restrict` where a compiler could then move an access across a barrier or a fence.
-// The result lacks names and types, which the printer adds.
-std::vector<module::Parameter> describe_parameters(ir::Function* kernel, bool loads_pointers);
+// `talks` is what talks_to_other_threads says. The result lacks names and types, which the printer
+// adds.
+std::vector<module::Parameter> describe_parameters(const ir::Function& kernel, bool loads_pointers,
+                                                   bool talks);
 
 // OpenCL refuses a bool, a pointer to a pointer, and a struct with a bool or a pointer in it.
 // Each such parameter arrives as the same bytes under another type, and is copied to a variable.

@@ -127,7 +127,8 @@ private:
     });
     if (target != Target::Nvidia)
       runner_.run("exits", function, [&] { lower_exits(program_, function); });
-    if (lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync))
+    const bool synchronizes = lowering != Lowering::AsWritten || ir::reaches(function, ir::is_sync);
+    if (synchronizes)
       runner_.run("cpu-drivers", function, [&] { guard_against_cpu_drivers(function, target); });
     else if (target == Target::Portable)
       runner_.run("guards", function, [&] { keep_guards(function); });
@@ -143,7 +144,8 @@ private:
                        .flat = flat,
                        .matrix_architecture = matrix_architecture(kernel_),
                        .matrix_processors = std::move(processors)},
-                      function});
+                      function,
+                      synchronizes});
   }
 
   ir::Program& program_;

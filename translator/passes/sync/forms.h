@@ -13,6 +13,7 @@ namespace cuport::passes {
 struct LoweredForm {
   module::Form form;      // Without parameters or source.
   ir::Function* function; // A copy, with its own callees, and without Intrinsics.
+  bool synchronizes;      // It may even where the source does not, to keep lanes in step.
 };
 
 // In order of preference. The last is portable, and is lowered at least as far as `least`.

@@ -117,6 +117,7 @@ ir::Variable* Globals::module_variable(const clang::VarDecl* any_decl) {
       ir::Variable{.name = plain_name(decl),
                    .type = unit_.types.of(type),
                    .storage = storage_of(description.kind),
+                   .is_const = type.isConstant(unit_.context),
                    .is_volatile = unit_.context.getBaseElementType(type).isVolatileQualified(),
                    .module_index = index});
   description.size = ir::size_of(variable->type);
