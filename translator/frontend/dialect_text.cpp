@@ -143,6 +143,23 @@ void mend_asm(Tokens statement, std::vector<Edit>& edits) {
   for (const Token& literal : literals) escape_registers(literal, operands, edits);
 }
 
+// nvcc reads the preprocessor's output again, so a macro can make a directive of the rest of its
+// line. `directive` starts at the `#`.
+void quote_pragma(Tokens directive, std::vector<Edit>& edits) {
+  edits.push_back({directive[0].offset, directive[0].text.size(), ""});
+  std::string words;
+  for (const Token& token : directive.subspan(2)) {
+    if (token.starts_line) break;
+    for (const char letter : token.text) {
+      if (letter == '"' || letter == '\\') words += '\\';
+      words += letter;
+    }
+    words += ' ';
+    edits.push_back({token.offset, token.text.size(), ""});
+  }
+  edits.push_back({directive[1].offset, directive[1].text.size(), "_Pragma(\"" + words + "\")"});
+}
+
 // `alignas` must open a declaration. C's `_Alignas` may stand among its specifiers.
 bool is_specifier(std::string_view word) {
   return is_one_of(word, {"__shared__", "__device__", "__constant__", "__managed__", "static",
@@ -191,6 +208,9 @@ std::vector<Spelling> find_spellings(const std::string& text) {
       spelling.place.end = rest[mend_launch(rest, spelling.edits) - 1].end();
     } else if (token.text == "alignas" && is_specifier(previous)) {
       spelling.edits.push_back({token.offset, token.text.size(), "_Alignas"});
+    } else if (token.text == "#" && !token.starts_line && previous != "(" && rest.size() > 1 &&
+               rest[1].text == "pragma") {
+      quote_pragma(rest, spelling.edits);
     } else if (is_one_of(token.text, {"asm", "__asm", "__asm__"})) {
       mend_asm(rest.subspan(1), spelling.edits);
       if (!spelling.edits.empty())

@@ -4,6 +4,7 @@
 //   kernel<<<{x, y}, 32>>>(x);               kernel<<<dim3{x, y}, 32>>>(x);
 //   __shared__ alignas(16) int tile[64];     __shared__ _Alignas(16) int tile[64];
 //   asm("mov.u32 %0, %laneid;" : "=r"(l));   asm("mov.u32 %0, %%laneid;" : "=r"(l));
+//   #define UNROLL #pragma unroll            #define UNROLL _Pragma("unroll")
 //
 // Every line keeps its number. Differences that only show after parsing are in dialect_repairs.h.
 #pragma once

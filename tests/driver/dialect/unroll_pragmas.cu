@@ -1,7 +1,13 @@
-// An unroll pragma that is misplaced, repeated or zero is only worth a warning.
+// An unroll pragma that is misplaced, repeated or zero is only worth a warning. A macro may hold the
+// directive itself.
 #include "expect.h"
 
 #define UNROLL _Pragma("unroll")
+#define UNROLL_TWICE #pragma unroll 2 // As a directive.
+#define NO_CHECKS #pragma nv_exec_check_disable
+
+NO_CHECKS
+template <class T> __host__ __device__ T same(T value) { return value; }
 
 __global__ void sum(int* out) {
 #pragma unroll
@@ -16,6 +22,8 @@ __global__ void sum(int* out) {
   _Pragma("unroll 2") *out = total - 1;
   UNROLL
   for (int i = 0; i < 4; ++i) total += i;
+  UNROLL_TWICE
+  for (int i = 0; i < 4; ++i) *out = same(*out);
 }
 
 int main() {
