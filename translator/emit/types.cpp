@@ -27,6 +27,15 @@ bool has_fixed_size(const Type* type) {
 
 std::string keyword_of(const ir::Record* record) { return record->is_union ? "union " : "struct "; }
 
+// The struct that C needs to have defined before it can spell the type, or some other type. That
+// is so for the elements of an array, even behind a pointer.
+const Type* needed_whole(const Type* type) {
+  const Type* needed = type;
+  for (; type->element != nullptr && !type->is_tagged(); type = type->element)
+    if (type->is(TypeKind::Array)) needed = type->element;
+  return needed;
+}
+
 // `{0}` clears the first member of a union, so the widest goes there. The tail comes last.
 std::vector<std::size_t> printing_order(const ir::Record& record) {
   std::vector<std::size_t> order(record.fields.size());
@@ -131,7 +140,9 @@ std::string TypeWriter::alias(const Type* type) {
       namer_.everywhere((type->is_pointer() ? "pointer" : specifier(type)) + "_alias");
   const std::string definition =
       "typedef " + declaration(type, name) + " __attribute__((may_alias));\n";
-  early_ += definition;
+  const Type* needed = needed_whole(type);
+  (needed != type && needed->record != nullptr ? records_.at(needed->record).aliases : early_) +=
+      definition;
   return aliases_[type] = name;
 }
 
@@ -185,7 +196,7 @@ std::string TypeWriter::define(const Type* type) {
   std::string text;
   std::uint64_t natural = 1;
   for (const ir::Field& field : record->fields) {
-    text += define(ir::without_arrays(field.type));
+    text += define(needed_whole(field.type));
     if (!entry.is_packed) natural = std::max(natural, ir::alignment_of(field.type));
   }
   for (const std::string& line : record->comment) text += line_comment(line) + "\n";
@@ -206,7 +217,7 @@ std::string TypeWriter::define(const Type* type) {
   if (!record->fields.empty() && has_fixed_size(type))
     size_checks_ += "typedef char " + namer_.everywhere(entry.name + suffix) + "[sizeof(" +
                     entry.name + ") == " + std::to_string(record->size) + " ? 1 : -1];\n";
-  return text + "\n";
+  return text + entry.aliases + "\n";
 }
 
 } // namespace cuport::emit

@@ -47,6 +47,7 @@ private:
     std::string name;
     std::vector<std::string> fields;
     std::map<std::size_t, std::string> padding; // Declarations, by the field that they come before.
+    std::string aliases; // The may_alias types that must follow the definition.
     bool is_packed = false;
     bool is_declared_early = false;
     bool is_defined = false;

@@ -48,6 +48,13 @@ bool leads_to_long_double(clang::QualType type, std::set<const clang::Decl*>& se
          });
 }
 
+// C++ lets a struct point to an array of its own kind, and C does not.
+bool points_to_own_array(const clang::CXXRecordDecl* decl, clang::QualType member) {
+  const clang::QualType pointee = member->getBaseElementTypeUnsafe()->getPointeeType();
+  return !pointee.isNull() && pointee->isArrayType() &&
+         pointee->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() == decl;
+}
+
 } // namespace
 
 void check_shared_with_host(clang::QualType type) {
@@ -178,6 +185,8 @@ void TypeLowering::lay_out(const clang::CXXRecordDecl* decl, ir::Record& record)
                        std::uint64_t offset) {
     const std::uint64_t size =
         type->isReferenceType() ? 8 : context_.getTypeSizeInChars(type).getQuantity();
+    if (points_to_own_array(decl, type))
+      return parts.push_back(bytes(std::move(name), offset, size));
     try {
       const bool is_volatile = context_.getBaseElementType(type).isVolatileQualified();
       parts.push_back({member, {name, of(type), offset, is_volatile}});
