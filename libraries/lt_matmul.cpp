@@ -90,6 +90,17 @@ cudaDataType usual_type_of_bias(const FlatMatmul& call) {
   return call.type_d == CUDA_R_8I ? call.type_beta : call.type_d;
 }
 
+// A program counts in bits. The row counts in elements of D, as it does for GELU's matrix.
+void count_mask_in_elements(FlatMatmul& call) {
+  const std::int64_t bits = 8L * size_of_data_type(call.type_d);
+  supports(call.op_d == CUBLAS_OP_N && bits != 0, "with ReLU's mask, D must lie by columns");
+  expect(
+      call.ldauxiliary >= call.m && (call.ldauxiliary | call.stride_auxiliary) % 128 == 0,
+      "the leading dimension and the stride of ReLU's mask must be multiples of 128 that hold it");
+  call.ldauxiliary /= bits;
+  call.stride_auxiliary /= bits;
+}
+
 // What the epilogue does not use stays null, so that a stale pointer is not recorded.
 void read_epilogue(const LtGetters& getters, cublasLtMatmulDesc_t operation, FlatMatmul& call) {
   const auto get = [&]<class T>(T& value, auto which) {
@@ -107,6 +118,7 @@ void read_epilogue(const LtGetters& getters, cublasLtMatmulDesc_t operation, Fla
   get(call.auxiliary, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER);
   get(call.ldauxiliary, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD);
   get(call.stride_auxiliary, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE);
+  if (epilogue.has_mask) return count_mask_in_elements(call);
   get(type, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE);
   supports(type < 0 || type == call.type_d, "the auxiliary matrix must have the type of D");
 }
@@ -166,16 +178,19 @@ LtEpilogue::LtEpilogue(int number) {
   const int activation = number & ~CUBLASLT_EPILOGUE_BIAS;
   adds_bias = activation != number;
   has_auxiliary = (number & kAuxiliary) != 0;
-  is_relu = activation == CUBLASLT_EPILOGUE_RELU;
+  is_relu = (activation & ~kAuxiliary) == CUBLASLT_EPILOGUE_RELU;
+  is_relu_slope = number == CUBLASLT_EPILOGUE_DRELU || number == CUBLASLT_EPILOGUE_DRELU_BGRAD;
+  has_mask = has_auxiliary && (is_relu || is_relu_slope);
   is_gelu = (activation & ~kAuxiliary) == CUBLASLT_EPILOGUE_GELU;
   is_gelu_slope = number == CUBLASLT_EPILOGUE_DGELU || number == CUBLASLT_EPILOGUE_DGELU_BGRAD;
-  summed = number == CUBLASLT_EPILOGUE_BGRADA        ? 'a'
-           : number == CUBLASLT_EPILOGUE_BGRADB      ? 'b'
-           : number == CUBLASLT_EPILOGUE_DGELU_BGRAD ? 'd'
-                                                     : 0;
+  summed = number == CUBLASLT_EPILOGUE_BGRADA   ? 'a'
+           : number == CUBLASLT_EPILOGUE_BGRADB ? 'b'
+           : number == CUBLASLT_EPILOGUE_DGELU_BGRAD || number == CUBLASLT_EPILOGUE_DRELU_BGRAD
+               ? 'd'
+               : 0;
   supports(number == CUBLASLT_EPILOGUE_DEFAULT || number == CUBLASLT_EPILOGUE_BIAS || is_relu ||
-               is_gelu || is_gelu_slope || summed,
-           "the epilogue is unknown, or needs ReLU's mask of bits, which cuport lacks");
+               is_gelu || is_gelu_slope || is_relu_slope || summed,
+           "the epilogue is unknown");
 }
 
 FlatMatmul flatten(const LtGetters& getters, const LtDescriptors& descriptors, const void* alpha,

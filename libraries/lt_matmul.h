@@ -56,8 +56,9 @@ void check_fp8(const FlatMatmul& call);
 struct LtEpilogue {
   explicit LtEpilogue(int number);
 
-  bool adds_bias, is_relu, is_gelu, is_gelu_slope, has_auxiliary;
-  char summed; // The matrix whose sums are the gradient of the bias: 'a', 'b', 'd' or 0.
+  bool adds_bias, is_relu, is_gelu, is_gelu_slope, is_relu_slope, has_auxiliary;
+  bool has_mask; // The auxiliary matrix is ReLU's, with a bit for each element.
+  char summed;   // The matrix whose sums are the gradient of the bias: 'a', 'b', 'd' or 0.
 };
 
 } // namespace cuport::libraries

@@ -23,6 +23,16 @@ void set(const Matrix& matrix, Index i, Index j, Number value) {
   matrix.set(matrix.is_transposed ? j : i, matrix.is_transposed ? i : j, value);
 }
 
+// The elements of a column come in order.
+Number through_mask(const Matrix& mask, Index i, Index j, Number x, bool makes_it) {
+  std::byte& bits = mask.numbers.start[j * mask.leading * mask.numbers.size + i / 8];
+  const std::byte own = std::byte{1} << i % 8;
+  if (!makes_it) return (bits & own) == own ? x : 0;
+  if (i % 8 == 0) bits = {};
+  if (x.re > 0) bits |= own;
+  return x;
+}
+
 Number scale_of(Operands& in, const std::string& name) {
   return in.integer(name) != 0 ? in.numbers(name, 1)[0] : Number(1);
 }
@@ -48,7 +58,10 @@ void matmul(Operands& in) {
   const Numbers amax = in.numbers("amax", has_amax ? 1 : 0);
   const Matrix a = in.operand("a", "op_a", m, k), b = in.operand("b", "op_b", k, n);
   const Matrix d = in.operand("d", "op_d", m, n), c = beta == 0 ? d : in.operand("c", "op_c", m, n);
-  const Matrix kept = epilogue.has_auxiliary ? in.operand("auxiliary", "op_d", m, n) : d;
+  const Matrix kept = epilogue.has_mask
+                          ? in.general("auxiliary", (m - 1) / (8 * d.numbers.size) + 1, n)
+                      : epilogue.has_auxiliary ? in.operand("auxiliary", "op_d", m, n)
+                                               : d;
   const Numbers bias = in.numbers("bias", epilogue.adds_bias ? m : 0);
   const Numbers gradient = in.numbers("gradient", !epilogue.summed         ? 0
                                                   : epilogue.summed == 'b' ? n
@@ -61,6 +74,7 @@ void matmul(Operands& in) {
       Number x = alpha * sums[j * m + i] + scaled(beta, [&] { return c(i, j); });
       if (epilogue.adds_bias) x += bias[i];
       if (epilogue.is_relu && x.re < 0) x = 0;
+      if (epilogue.has_mask) x = through_mask(kept, i, j, x, epilogue.is_relu);
       if (epilogue.is_gelu && epilogue.has_auxiliary) set(kept, i, j, x);
       if (epilogue.is_gelu) x = Gelu(x.re).value;
       if (epilogue.is_gelu_slope) x = x * Gelu(kept(i, j).re).slope;

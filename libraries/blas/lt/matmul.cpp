@@ -27,7 +27,8 @@ void check_types(const FlatMatmul& given) {
            "cuport takes no leading dimension of 2^31 or more for C, D or the auxiliary matrix");
   if (given.epilogue == CUBLASLT_EPILOGUE_DEFAULT) return;
   const bool is_bytes = given.type_a == CUDA_R_8I;
-  const bool is_simple = epilogue.is_relu || given.epilogue == CUBLASLT_EPILOGUE_BIAS;
+  const bool is_simple =
+      (epilogue.is_relu && !epilogue.has_mask) || given.epilogue == CUBLASLT_EPILOGUE_BIAS;
   supports(!is_complex(type) && type != CUDA_R_32I && (!is_bytes || is_simple),
            "cuport has no such epilogue for these types");
   const bool is_single = bias == CUDA_R_32F || bias == CUDA_R_16F || bias == CUDA_R_16BF;
@@ -47,6 +48,21 @@ void sum_rows(Call& call, const View& matrix, const View& sums) {
   ones.rows = matrix.columns;
   ones.row_step = 0;
   multiply_vector(call, {1, matrix, ones, 0, sums});
+}
+
+// As bytes.
+View mask_of(Call& call, const FlatMatmul& given) {
+  const Index size = libraries::size_of_data_type(given.type_d);
+  return call.place({given.auxiliary, CUDA_R_8I},
+                    operand_of(CUBLAS_OP_N, divide_up(given.m, 8), given.n,
+                               given.ldauxiliary * size, given.stride_auxiliary * size,
+                               given.count));
+}
+
+void use_mask(Call& call, bool makes_it, const View& mask, const View& d) {
+  if (!makes_it) return elementwise(call, "apply_mask", d, mask, d);
+  for_each_element(call, program_for(call, embedded::kElementwise, d.type), "make_mask", mask,
+                   false, d.rows, d, mask);
 }
 
 Activation activation_of(const LtEpilogue& epilogue) {
@@ -87,7 +103,8 @@ void run_matmul(Call& call, const FlatMatmul& given) {
     product.addend = call.place({given.c, given.type_c}, in_c);
   const View in_bias = vector_of(epilogue.summed == 'b' ? n : m, 1, given.stride_bias, count);
   if (epilogue.adds_bias) product.bias = call.place({given.bias, given.type_bias}, in_bias);
-  if (epilogue.has_auxiliary)
+  const View mask = epilogue.has_mask ? mask_of(call, given) : View();
+  if (epilogue.has_auxiliary && !epilogue.has_mask)
     product.auxiliary =
         call.place({given.auxiliary, given.type_d},
                    operand_of(given.op_d, m, n, given.ldauxiliary, given.stride_auxiliary, count));
@@ -101,6 +118,7 @@ void run_matmul(Call& call, const FlatMatmul& given) {
   if (product.alpha.is(0)) product.a.columns = product.b.rows = 0;
   if (libraries::is_fp8(given.type_a)) return multiply_fp8(call, product, scales_of(call, given));
   multiply(call, product);
+  if (epilogue.has_mask) use_mask(call, epilogue.is_relu, mask, product.c);
   if (epilogue.summed) sum_rows(call, summed, gradient);
 }
 

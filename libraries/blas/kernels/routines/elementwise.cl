@@ -87,3 +87,21 @@ __kernel void rotate_modified(const Domain domain, WRITTEN(x), WRITTEN(y), SCALA
 }
 
 #endif
+
+// ReLU's mask has a bit for each element of d, down its columns. The domain is that of the bytes.
+__kernel void make_mask(const Domain domain, long rows, READ(d), WRITTEN(mask)) {
+  FOR_EACH_PLACE(domain, {
+    uint bits = 0;
+    _Pragma("unroll 1")
+    for (int bit = 0; bit < min(8L, rows - 8 * place.row); ++bit)
+      bits |= (real_part(GET(d, lower(place, 7 * place.row + bit))) > 0) << bit;
+    mask[at(in_mask, place)] = bits;
+  })
+}
+
+__kernel void apply_mask(const Domain domain, READ(mask), WRITTEN(d)) {
+  FOR_EACH_PLACE(domain, {
+    const uint bits = mask[at(in_mask, lower(place, place.row / 8 - place.row))];
+    if ((bits >> place.row % 8 & 1) == 0) SET(d, place, (Number)0);
+  })
+}
