@@ -3,6 +3,7 @@
 
 #include <cuport/routine_rows.h>
 #include <cusolverDn.h>
+#include <cusolverSp.h>
 #include <cusparse.h>
 
 #include <type_traits>
@@ -31,7 +32,7 @@
   ROW(cusparseSDDMM, , sparse, CUPORT_SPARSE_OPERANDS(_, Written, Read))
 
 // These have the routines' own parameters. What a library leaves in the buffer is its own affair,
-// so that is recorded as null.
+// so that is recorded as null, and so is `params`.
 #define CUPORT_SOLVER_MATRIX(_, Use, T, x) _(Use, T, x) _(Extent, ld##x)
 #define CUPORT_SOLVER_END(_, T) _(Option, T*, buffer) _(Extent, size) _(Written, int, info)
 #define CUPORT_SOLVER_ROUTINES_IN(ROW, _, P, T, mqr, gqr)                                          \
@@ -54,11 +55,45 @@
       CUPORT_SOLVER_END(_, T))                                                                     \
   ROW(cusolverDn##P##gqr, , solver, _(Extent, m) _(Extent, n) _(Extent, k)                         \
       CUPORT_SOLVER_MATRIX(_, Written, T, a) _(Read, T, tau) CUPORT_SOLVER_END(_, T))
+#define CUPORT_SOLVER_X_START(_) _(Option, cusolverDnParams_t, params)
+#define CUPORT_SOLVER_X_ARRAY(_, Use, x)                                                           \
+  _(Option, cudaDataType, x##_type) _(Use, void, x, .typed_by = #x "_type")
+#define CUPORT_SOLVER_X_MATRIX(_, Use, x) CUPORT_SOLVER_X_ARRAY(_, Use, x) _(Extent64, ld##x)
+#define CUPORT_SOLVER_X_END(_)                                                                     \
+  _(Option, cudaDataType, compute_type) _(Option, void*, buffer) _(Option, size_t, size)           \
+  _(Option, void*, host_buffer) _(Option, size_t, host_size) _(Written, int, info)
 #define CUPORT_SOLVER_ROUTINES(ROW, _)                                                             \
+  ROW(cusolverDnXpotrf, , solver, CUPORT_SOLVER_X_START(_) _(Option, cublasFillMode_t, fill)       \
+      _(Extent64, n) CUPORT_SOLVER_X_MATRIX(_, Written, a) CUPORT_SOLVER_X_END(_))                 \
+  ROW(cusolverDnXpotrs, , solver, CUPORT_SOLVER_X_START(_) _(Option, cublasFillMode_t, fill)       \
+      _(Extent64, n) _(Extent64, nrhs) CUPORT_SOLVER_X_MATRIX(_, Read, a)                          \
+      CUPORT_SOLVER_X_MATRIX(_, Written, b) _(Written, int, info))                                 \
+  ROW(cusolverDnXgetrf, , solver, CUPORT_SOLVER_X_START(_) _(Extent64, m) _(Extent64, n)           \
+      CUPORT_SOLVER_X_MATRIX(_, Written, a) _(Written, int64_t, pivots) CUPORT_SOLVER_X_END(_))    \
+  ROW(cusolverDnXgetrs, , solver, CUPORT_SOLVER_X_START(_) _(Option, cublasOperation_t, op)        \
+      _(Extent64, n) _(Extent64, nrhs) CUPORT_SOLVER_X_MATRIX(_, Read, a) _(Read, int64_t, pivots) \
+      CUPORT_SOLVER_X_MATRIX(_, Written, b) _(Written, int, info))                                 \
+  ROW(cusolverDnXgeqrf, , solver, CUPORT_SOLVER_X_START(_) _(Extent64, m) _(Extent64, n)           \
+      CUPORT_SOLVER_X_MATRIX(_, Written, a) CUPORT_SOLVER_X_ARRAY(_, Written, tau)                 \
+      CUPORT_SOLVER_X_END(_))                                                                      \
   CUPORT_SOLVER_ROUTINES_IN(ROW, _, S, float, ormqr, orgqr)                                        \
   CUPORT_SOLVER_ROUTINES_IN(ROW, _, D, double, ormqr, orgqr)                                       \
   CUPORT_SOLVER_ROUTINES_IN(ROW, _, C, cuComplex, unmqr, ungqr)                                    \
   CUPORT_SOLVER_ROUTINES_IN(ROW, _, Z, cuDoubleComplex, unmqr, ungqr)
+
+// The sparse solvers that keep nothing between calls. A descriptor is recorded as its index base.
+#define CUPORT_SPARSE_SOLVER_OPERANDS(_, T, R)                                                     \
+  _(Extent, n) _(Extent, count) _(Option, cusparseMatDescr_t, base) _(Read, T, values)             \
+  _(Read, int, offsets) _(Read, int, columns) _(Read, T, b) _(Option, R, tolerance)                \
+  _(Option, int, reorder) _(Written, T, x) _(Result, int, singularity, .is_on_host = true)
+#define CUPORT_SPARSE_SOLVERS_IN(ROW, _, P, T, R)                                                  \
+  ROW(cusolverSp##P##csrlsvchol, , sparse_solver, CUPORT_SPARSE_SOLVER_OPERANDS(_, T, R))          \
+  ROW(cusolverSp##P##csrlsvqr, , sparse_solver, CUPORT_SPARSE_SOLVER_OPERANDS(_, T, R))
+#define CUPORT_SPARSE_SOLVER_ROUTINES(ROW, _)                                                      \
+  CUPORT_SPARSE_SOLVERS_IN(ROW, _, S, float, float)                                                \
+  CUPORT_SPARSE_SOLVERS_IN(ROW, _, D, double, double)                                              \
+  CUPORT_SPARSE_SOLVERS_IN(ROW, _, C, cuComplex, float)                                            \
+  CUPORT_SPARSE_SOLVERS_IN(ROW, _, Z, cuDoubleComplex, double)
 // clang-format on
 
 namespace cuport::libraries {

@@ -15,7 +15,8 @@ namespace {
 // clang-format off
 #define ALL_ROUTINES(ROW, _)                                                                       \
   CUPORT_BLAS_ROUTINES(ROW, _) CUPORT_BLAS_LT(ROW, _) CUPORT_FFT_ROUTINES(ROW, _)                  \
-  CUPORT_SPARSE_ROUTINES(ROW, _) CUPORT_FLAT_SPARSE_ROUTINES(ROW, _) CUPORT_SOLVER_ROUTINES(ROW, _)
+  CUPORT_SPARSE_ROUTINES(ROW, _) CUPORT_FLAT_SPARSE_ROUTINES(ROW, _)                               \
+  CUPORT_SOLVER_ROUTINES(ROW, _) CUPORT_SPARSE_SOLVER_ROUTINES(ROW, _)
 // clang-format on
 
 constexpr bool has_all_types(const Routine& routine) {

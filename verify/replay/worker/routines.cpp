@@ -45,10 +45,28 @@ void call_solver(const Run& run, libraries::Arguments arguments) {
   static const std::map<std::string_view,
                         cusolverStatus_t (*)(cusolverDnHandle_t, libraries::Arguments)>
       callers = {CUPORT_SOLVER_ROUTINES(CALLER, CUPORT_PARAMETER)};
-#undef CALLER
   static cusolverDnHandle_t handle = nullptr;
   if (handle == nullptr) expect_success("cuSOLVER", cusolverDnCreate(&handle));
   expect_success("cuSOLVER", callers.at(run.routine)(handle, arguments));
+}
+
+void call_sparse_solver(const libraries::Routine& routine, libraries::Arguments arguments) {
+  static const std::map<std::string_view,
+                        cusolverStatus_t (*)(cusolverSpHandle_t, libraries::Arguments)>
+      callers = {CUPORT_SPARSE_SOLVER_ROUTINES(CALLER, CUPORT_PARAMETER)};
+#undef CALLER
+  static cusolverSpHandle_t handle = nullptr;
+  static cusparseMatDescr_t descriptor = nullptr;
+  if (handle == nullptr) expect_success("cuSOLVER", cusolverSpCreate(&handle));
+  if (descriptor == nullptr) expect_success("cuSPARSE", cusparseCreateMatDescr(&descriptor));
+  std::vector<const void*> given(arguments, arguments + routine.operands.size());
+  const void*& base = given[routine.index_of("base")];
+  const bool starts_at_one = libraries::value_at<std::uintptr_t>(base) != 0;
+  expect_success("cuSPARSE",
+                 cusparseSetMatIndexBase(descriptor, starts_at_one ? CUSPARSE_INDEX_BASE_ONE
+                                                                   : CUSPARSE_INDEX_BASE_ZERO));
+  base = static_cast<const void*>(&descriptor);
+  expect_success("cuSOLVER", callers.at(routine.symbol)(handle, given.data()));
 }
 
 } // namespace
@@ -61,6 +79,8 @@ void call_routine(const Run& run, const void* const* arguments) {
     expect_success("cuSPARSE", call_sparse(routine, arguments, run.blas.scalars_on_device));
   else if (routine.operation == "solver")
     call_solver(run, arguments);
+  else if (routine.operation == "sparse_solver")
+    call_sparse_solver(routine, arguments);
   else
     call_blas(run, arguments);
 }
