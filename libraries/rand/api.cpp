@@ -45,12 +45,12 @@ curandRngType_t supported(curandRngType_t type) {
   case CURAND_RNG_PSEUDO_DEFAULT: return CURAND_RNG_PSEUDO_XORWOW;
   case CURAND_RNG_QUASI_DEFAULT: return CURAND_RNG_QUASI_SOBOL32;
   case CURAND_RNG_PSEUDO_XORWOW:
+  case CURAND_RNG_PSEUDO_MRG32K3A:
   case CURAND_RNG_PSEUDO_MTGP32:
   case CURAND_RNG_PSEUDO_PHILOX4_32_10:
   case CURAND_RNG_QUASI_SOBOL32:
   case CURAND_RNG_QUASI_SOBOL64: return type;
-  case CURAND_RNG_PSEUDO_MRG32K3A: instead("MRG32k3a", "XORWOW or Philox"); break;
-  case CURAND_RNG_PSEUDO_MT19937: instead("MT19937", "XORWOW or Philox"); break;
+  case CURAND_RNG_PSEUDO_MT19937: instead("MT19937", "MTGP32"); break;
   case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32:
   case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64: instead("scrambled Sobol", "plain Sobol"); break;
   default: break;
@@ -138,7 +138,7 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
   return change(generator, [&](Settings& settings) {
     if (is_quasi(settings))
       return require(order == CURAND_ORDERING_QUASI_DEFAULT, CURAND_STATUS_OUT_OF_RANGE);
-    if (is_twister(settings))
+    if (is_twister(settings) || settings.type == CURAND_RNG_PSEUDO_MRG32K3A)
       require(order != CURAND_ORDERING_PSEUDO_SEEDED && order != CURAND_ORDERING_PSEUDO_DYNAMIC,
               CURAND_STATUS_OUT_OF_RANGE);
     if (order == CURAND_ORDERING_PSEUDO_SEEDED) lack("seeded ordering", CURAND_STATUS_OUT_OF_RANGE);

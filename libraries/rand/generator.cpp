@@ -16,18 +16,26 @@ template <class State> Bytes packed(std::span<const State> states) {
   return {bytes.begin(), bytes.end()};
 }
 
-Bytes xorwow_state(const Settings& settings) {
-  constexpr Count kLanes = XorwowLanes::kLanes;
-  std::vector<__cuport::Xorwow> lanes(kLanes);
-  __cuport::Xorwow start{};
+bool is_legacy(const Settings& settings) {
+  return settings.ordering == CURAND_ORDERING_PSEUDO_LEGACY;
+}
+
+unsigned lanes_of(const Settings& settings) {
+  return settings.type == CURAND_RNG_PSEUDO_MRG32K3A && !is_legacy(settings) ? 81920 : 4096;
+}
+
+template <class Engine> Bytes lanes_state(const Settings& settings) {
+  const Count count = lanes_of(settings);
+  std::vector<Engine> lanes(count);
+  Engine start{};
   start.seed(settings.seed);
-  start.skip(settings.offset / kLanes);
-  for (Count lane = 0; lane < kLanes; ++lane) {
+  start.skip(settings.offset / count);
+  for (Count lane = 0; lane < count; ++lane) {
     lanes[lane] = start;
-    if (lane < settings.offset % kLanes) lanes[lane].next();
+    if (lane < settings.offset % count) lanes[lane].next();
     start.skip_sequences(1);
   }
-  return packed<__cuport::Xorwow>(lanes);
+  return packed<Engine>(lanes);
 }
 
 Bytes philox_state(const Settings& settings) {
@@ -44,7 +52,8 @@ template <class Word> Bytes sobol_state(const Settings& settings) {
 
 Bytes first_state(const Settings& settings) {
   switch (settings.type) {
-  case CURAND_RNG_PSEUDO_XORWOW: return xorwow_state(settings);
+  case CURAND_RNG_PSEUDO_XORWOW: return lanes_state<__cuport::Xorwow>(settings);
+  case CURAND_RNG_PSEUDO_MRG32K3A: return lanes_state<__cuport::Mrg>(settings);
   case CURAND_RNG_PSEUDO_MTGP32:
     return packed<TwisterStreams::State>(twister_states(settings.seed));
   case CURAND_RNG_QUASI_SOBOL32: return sobol_state<unsigned>(settings);
@@ -60,12 +69,11 @@ template <class T> void with_method(const Settings& settings, const auto& body) 
     if (settings.type == CURAND_RNG_QUASI_SOBOL64) return body(SobolPoints<Count>{});
   if constexpr (kIsReal || sizeof(T) == sizeof(unsigned)) {
     if (settings.type == CURAND_RNG_QUASI_SOBOL32) return body(SobolPoints<unsigned>{});
-    if (settings.type == CURAND_RNG_PSEUDO_XORWOW) return body(XorwowLanes{});
+    if (settings.type == CURAND_RNG_PSEUDO_XORWOW) return body(XorwowLanes{lanes_of(settings)});
+    if (settings.type == CURAND_RNG_PSEUDO_MRG32K3A) return body(MrgLanes{lanes_of(settings)});
     if (settings.type == CURAND_RNG_PSEUDO_PHILOX4_32_10) return body(PhiloxLanes{settings.seed});
-    if (settings.type == CURAND_RNG_PSEUDO_MTGP32) {
-      const bool is_legacy = settings.ordering == CURAND_ORDERING_PSEUDO_LEGACY;
-      return body(TwisterStreams{is_legacy ? 64 : TwisterStreams::kMostStreams});
-    }
+    if (settings.type == CURAND_RNG_PSEUDO_MTGP32)
+      return body(TwisterStreams{is_legacy(settings) ? 64 : TwisterStreams::kMostStreams});
   }
   require(false, CURAND_STATUS_TYPE_ERROR);
 }
@@ -75,10 +83,11 @@ struct Plan {
   Count threads, steps;
 };
 
-template <class T> Plan plan(XorwowLanes&, const Settings&, const Request<T>& request) {
+template <class Engine, class T>
+Plan plan(Lanes<Engine>& lanes, const Settings&, const Request<T>& request) {
   require(request.is_uniform() || request.count % 2 == 0, CURAND_STATUS_LENGTH_NOT_MULTIPLE);
-  const Count steps = XorwowLanes::steps(request);
-  return {std::min(steps, XorwowLanes::kLanes), steps};
+  const Count steps = Lanes<Engine>::steps(request);
+  return {std::min<Count>(steps, lanes.count), steps};
 }
 
 template <class T> Plan plan(PhiloxLanes&, const Settings&, const Request<T>& request) {

@@ -1,4 +1,4 @@
-// cuRAND's host API, for the XORWOW, Philox, MTGP32 and Sobol generators, with cuRAND's sequences
+// cuRAND's host API, for XORWOW, MRG32k3a, MTGP32, Philox and Sobol, with cuRAND's sequences
 // of numbers. What is not declared here is missing, and fails to compile by name.
 #ifndef CURAND_H_
 #define CURAND_H_

@@ -1,7 +1,8 @@
-// cuRAND's device API, for the XORWOW, Philox and Sobol generators, with cuRAND's numbers.
+// cuRAND's device API, for XORWOW, MRG32k3a, Philox and Sobol, with cuRAND's numbers.
 #ifndef CURAND_KERNEL_H_
 #define CURAND_KERNEL_H_
 
+#include <cuport/random/mrg.h>
 #include <cuport/random/philox.h>
 #include <cuport/random/shapes.h>
 #include <cuport/random/sobol.h>
@@ -24,6 +25,8 @@ template <class Generator> struct RandomState {
 
 struct curandStateXORWOW : __cuport::RandomState<__cuport::Xorwow> {};
 struct curandStatePhilox4_32_10 : __cuport::RandomState<__cuport::Philox> {};
+struct curandStateMRG32k3a : __cuport::RandomState<__cuport::Mrg> {};
+typedef curandStateMRG32k3a curandStateMRG32k3a_t;
 typedef curandStateXORWOW curandStateXORWOW_t, curandState, curandState_t;
 typedef curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
 
@@ -56,6 +59,13 @@ CUPORT_RANDOM void curand_init(unsigned long long seed, unsigned long long seque
   *state = fresh;
 }
 
+__device__ inline void skipahead_subsequence(unsigned long long count, curandStateMRG32k3a* state) {
+  state->generator.skip_sequences(count);
+}
+__device__ inline void skipahead_sequence(unsigned long long count, curandStateMRG32k3a* state) {
+  state->generator.skip_streams(count);
+}
+
 CUPORT_RANDOM unsigned curand(CUPORT_STATE) { return state->generator.next(); }
 
 // Uniform numbers lie in (0, 1].
@@ -70,6 +80,12 @@ CUPORT_RANDOM double uniform_53_bits(CUPORT_STATE) {
 
 } // namespace __cuport
 
+__device__ inline float curand_uniform(curandStateMRG32k3a* state) {
+  return state->generator.next_uniform();
+}
+__device__ inline double curand_uniform_double(curandStateMRG32k3a* state) {
+  return state->generator.next_uniform();
+}
 __device__ inline double curand_uniform_double(curandStateXORWOW* state) {
   return __cuport::uniform_53_bits(state);
 }
@@ -79,11 +95,17 @@ __device__ inline double curand_uniform_double(curandStatePhilox4_32_10* state) 
 
 namespace __cuport {
 
-__device__ inline float2 box_muller(unsigned first, unsigned second) {
-  const float radius = sqrtf(-2 * logf(unit_float(first)));
-  constexpr float kStep = 6.2831855f * kWordStep;
-  const float angle = second * kStep + kStep / 2;
+__device__ inline float2 box_muller(float uniform, float angle) {
+  const float radius = sqrtf(-2 * logf(uniform));
   return make_float2(radius * __sinf(angle), radius * __cosf(angle));
+}
+__device__ inline float2 box_muller(unsigned first, unsigned second) {
+  constexpr float kStep = 6.2831855f * kWordStep;
+  return box_muller(unit_float(first), second * kStep + kStep / 2);
+}
+
+__device__ inline double uniform_53_bits(RandomState<Mrg>* state) {
+  return state->generator.next_uniform();
 }
 
 } // namespace __cuport
@@ -91,6 +113,10 @@ __device__ inline float2 box_muller(unsigned first, unsigned second) {
 CUPORT_RANDOM float2 curand_normal2(CUPORT_STATE) {
   const unsigned first = curand(state);
   return __cuport::box_muller(first, curand(state));
+}
+template <> __device__ inline float2 curand_normal2(__cuport::RandomState<__cuport::Mrg>* state) {
+  const float first = state->generator.next_uniform();
+  return __cuport::box_muller(first, 6.2831855f * (float)state->generator.next_uniform());
 }
 CUPORT_RANDOM double2 curand_normal2_double(CUPORT_STATE) {
   const double radius = sqrt(-2 * log(__cuport::uniform_53_bits(state)));
@@ -111,6 +137,10 @@ CUPORT_RANDOM double2 curand_normal2_double(CUPORT_STATE) {
   CUPORT_RANDOM T curand_normal##suffix(CUPORT_STATE) { CUPORT_FROM_PAIR(T, suffix, kNormal, x); } \
   CUPORT_RANDOM T curand_log_normal##suffix(CUPORT_STATE, T mean, T deviation) {                   \
     CUPORT_FROM_PAIR(T, suffix, kLogNormal, exp(mean + deviation * x));                            \
+  }                                                                                                \
+  CUPORT_RANDOM T##2 curand_log_normal2##suffix(CUPORT_STATE, T mean, T deviation) {               \
+    const T##2 x = curand_normal2##suffix(state);                                                  \
+    return make_##T##2(exp(mean + deviation * x.x), exp(mean + deviation * x.y));                  \
   }
 CUPORT_NORMAL(float, )
 CUPORT_NORMAL(double, _double)
@@ -133,7 +163,33 @@ __device__ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
   const float2 second = __cuport::box_muller(words.z, words.w);
   return make_float4(first.x, first.y, second.x, second.y);
 }
+__device__ inline double4 curand_uniform4_double(curandStatePhilox4_32_10* state) {
+  const double2 first = curand_uniform2_double(state), second = curand_uniform2_double(state);
+  return double4{first.x, first.y, second.x, second.y};
+}
+__device__ inline double4 curand_normal4_double(curandStatePhilox4_32_10* state) {
+  const double2 first = curand_normal2_double(state), second = curand_normal2_double(state);
+  return double4{first.x, first.y, second.x, second.y};
+}
+#define CUPORT_LOG_NORMAL4(T, suffix)                                                              \
+  __device__ inline T##4 curand_log_normal4##suffix(curandStatePhilox4_32_10* state, T mean,       \
+                                                    T deviation) {                                 \
+    const auto shape = [&](T x) { return exp(mean + deviation * x); };                             \
+    const T##4 x = curand_normal4##suffix(state);                                                  \
+    return T##4 {shape(x.x), shape(x.y), shape(x.z), shape(x.w)};                                  \
+  }
+CUPORT_LOG_NORMAL4(float, )
+CUPORT_LOG_NORMAL4(double, _double)
 
+__device__ inline uint4 curand_Philox4x32_10(uint4 counter, uint2 key) {
+  const auto joined = [](unsigned low, unsigned long long high) { return low | high << 32; };
+  __cuport::Philox source = {
+      joined(key.x, key.y), joined(counter.x, counter.y), joined(counter.z, counter.w), 0, {}};
+  source.refill();
+  return source.block;
+}
+
+#undef CUPORT_LOG_NORMAL4
 #undef CUPORT_NORMAL
 #undef CUPORT_FROM_PAIR
 #undef CUPORT_STATE
@@ -164,6 +220,12 @@ CUPORT_QUASI double curand_normal_double(CUPORT_STATE) {
   const Word bits = state->next();
   const double x = normcdfinv(__cuport::tail_chance(bits));
   return __cuport::is_upper_tail(bits) ? -x : x;
+}
+CUPORT_QUASI float curand_log_normal(CUPORT_STATE, float mean, float deviation) {
+  return expf(mean + deviation * curand_normal(state));
+}
+CUPORT_QUASI double curand_log_normal_double(CUPORT_STATE, double mean, double deviation) {
+  return exp(mean + deviation * curand_normal_double(state));
 }
 
 #undef CUPORT_STATE

@@ -11,6 +11,7 @@ __global__ void draw(Method method, Request<T> request, typename Method::State* 
 #define EACH_TYPE(Method, Bits)                                                                    \
   INSTANCE(Method, Bits) INSTANCE(Method, float) INSTANCE(Method, double)
 EACH_TYPE(XorwowLanes, unsigned)
+EACH_TYPE(MrgLanes, unsigned)
 EACH_TYPE(PhiloxLanes, unsigned)
 EACH_TYPE(TwisterStreams, unsigned)
 EACH_TYPE(SobolPoints<unsigned>, unsigned)

@@ -4,6 +4,7 @@
 
 #include "libraries/common/number.h"
 
+#include <cuport/random/mrg.h>
 #include <cuport/random/philox.h>
 #include <cuport/random/shapes.h>
 #include <cuport/random/xorwow.h>
@@ -62,10 +63,38 @@ CUPORT_BOTH_SIDES void normal_pair_of(const Request<T>& request, const unsigned*
   }
 }
 
-// Each number, or each pair of normal ones, comes from the next of 4096 lanes.
-struct XorwowLanes {
-  using State = __cuport::Xorwow;
-  static constexpr Count kLanes = 4096;
+// These store one uniform number, or a pair of normal ones.
+template <class T>
+CUPORT_BOTH_SIDES void draw_step(__cuport::Xorwow& lane, const Request<T>& request, T* out) {
+  unsigned words[2 * kWords<T>];
+  for (int i = 0; i < kWords<T>; ++i) words[i] = lane.next();
+  if (request.is_uniform()) {
+    *out = uniform_of<T>(words);
+    return;
+  }
+  for (int i = 0; i < kWords<T>; ++i) words[kWords<T> + i] = lane.next();
+  normal_pair_of(request, words, out);
+}
+
+template <class T>
+CUPORT_BOTH_SIDES void draw_step(__cuport::Mrg& lane, const Request<T>& request, T* out) {
+  if constexpr (std::is_integral_v<T>) {
+    *out = lane.next();
+  } else {
+    const T uniform = lane.next_uniform();
+    if (request.is_uniform())
+      *out = uniform;
+    else
+      make_pair(request, uniform, static_cast<T>(2 * M_PI) * static_cast<T>(lane.next_uniform()),
+                out);
+  }
+}
+
+// Each step comes from the next of the lanes.
+template <class Engine> struct Lanes {
+  using State = Engine;
+
+  unsigned count;
 
   template <class T> CUPORT_BOTH_SIDES static Count steps(const Request<T>& request) {
     return request.is_uniform() ? request.count : request.count / 2;
@@ -73,21 +102,16 @@ struct XorwowLanes {
 
   template <class T>
   CUPORT_BOTH_SIDES void draw(Count thread, const Request<T>& request, State* lanes, T* out) const {
-    if (thread >= kLanes || thread >= steps(request)) return;
-    State lane = lanes[(request.position + thread) % kLanes];
-    for (Count step = thread; step < steps(request); step += kLanes) {
-      unsigned words[2 * kWords<T>];
-      for (int i = 0; i < kWords<T>; ++i) words[i] = lane.next();
-      if (request.is_uniform()) {
-        out[step] = uniform_of<T>(words);
-        continue;
-      }
-      for (int i = 0; i < kWords<T>; ++i) words[kWords<T> + i] = lane.next();
-      normal_pair_of(request, words, out + 2 * step);
-    }
-    lanes[(request.position + thread) % kLanes] = lane;
+    if (thread >= count || thread >= steps(request)) return;
+    State& stored = lanes[(request.position + thread) % count];
+    State lane = stored;
+    for (Count step = thread; step < steps(request); step += count)
+      draw_step(lane, request, out + (request.is_uniform() ? step : 2 * step));
+    stored = lane;
   }
 };
+using XorwowLanes = Lanes<__cuport::Xorwow>;
+using MrgLanes = Lanes<__cuport::Mrg>;
 
 // Each four numbers come from the next of 65536 lanes, and take one or two of its blocks.
 struct PhiloxLanes {

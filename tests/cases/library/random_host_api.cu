@@ -32,7 +32,7 @@ void check_device_against_host(curandRngType_t type) {
     const auto got = download(numbers, count + 1);
     for (size_t i = 0; i <= count; ++i) CHECK_NEAR(got[i], want[i], tolerance);
   };
-  const bool has_many_lanes = type == CURAND_RNG_PSEUDO_PHILOX4_32_10 || type == CURAND_RNG_PSEUDO_MTGP32;
+  const bool has_many_lanes = type != CURAND_RNG_PSEUDO_DEFAULT && type < CURAND_RNG_QUASI_DEFAULT;
   same(0.0f, has_many_lanes ? kCount : 9003, 1e-7, curandGenerateUniform);
   same(0.0, 603, 1e-15, curandGenerateUniformDouble);
   same(0.0f, 606, 2e-5, curandGenerateNormal, 1.0f, 2.0f);
@@ -128,6 +128,7 @@ void check_sobol_in_kernels() {
 
 int main() {
   check_generator(CURAND_RNG_PSEUDO_DEFAULT, {0.102057, 0.853524, 0.975832, 0.535230, 0.950643});
+  check_generator(CURAND_RNG_PSEUDO_MRG32K3A, {0.868829, 0.947387, 1.176852, 2.424543, 0.653464});
   check_generator(CURAND_RNG_PSEUDO_PHILOX4_32_10, {0.006743, 0.156066, 3.906408, 0.682348, 0.410281});
   check_generator(CURAND_RNG_QUASI_SOBOL32, {0.893384, 0.698949, -0.022141, 0.888765, 0.936677});
   check_generator(CURAND_RNG_QUASI_SOBOL64, {0.893384, 0.698949, -0.022141, 0.888765, 0.936677});
