@@ -211,6 +211,30 @@ CUPORT_OVERLOAD float __cuport_erfc(float x) {
   return x < 0 ? 2 - tail : tail;
 }
 
+// Likewise, in (a - 4) / (a + 4).
+CUPORT_OVERLOAD double __cuport_erfc(double x) {
+  const double terms[] = {
+      -8.827824139476265e-09, -9.229782964906567e-09, 1.018155763923159e-07,
+      5.829586025103651e-08,  -8.190803148450041e-07, 3.104608870181641e-07,
+      5.707283228489271e-06,  -1.12323425606321e-05,  -2.4398917153665706e-05,
+      0.00015062573837285406, -0.00019925657847632148, -0.0007577743135517262,
+      0.005031969925454691,   -0.01619773389628393,   0.03716751554600587,
+      -0.0663303658271374,    0.09373283499772478,    -0.10103906603559304,
+      0.06809705425471074,    0.015379652102606434,   -0.13962111684056264,
+      0.23299511862555256};
+  const double a = fabs(x) > 27.3 ? 27.3 : fabs(x), inverse = __cuport_reciprocal(a + 4);
+  const double guess = fma(-8.0, inverse, 1.0);
+  const double t = fma(fma(-guess, a, fma(guess + 1, -4.0, a)), inverse, guess);
+  double sum = terms[0];
+#pragma unroll
+  for (int i = 1; i < 22; ++i) sum = fma(sum, t, terms[i]);
+  const double share = __cuport_reciprocal(fma(a, 2.0, 1.0)), rough = fma(sum, share, share);
+  const double scaled = fma(fma(-2 * a, rough, 1 - rough) + sum, share, rough);
+  const double square = fma(a, a, 0.0), bell = exp(-square);
+  const double tail = fma(scaled, bell, scaled * bell * fma(-a, a, square));
+  return x < 0 ? 2 - tail : tail;
+}
+
 CUPORT_SELDOM double __cuport_driver_hypot(double x, double y) { return hypot(x, y); }
 
 CUPORT_OVERLOAD double __cuport_hypot(double x, double y) {
@@ -233,10 +257,10 @@ CUPORT_OVERLOAD double __cuport_hypot(double x, double y) {
 CUPORT_FORWARD(CUPORT_UNARY, sin, float)
 CUPORT_FORWARD(CUPORT_UNARY, cos, float)
 CUPORT_FORWARD(CUPORT_UNARY, atan, double)
-CUPORT_FORWARD(CUPORT_UNARY, erfc, double)
 CUPORT_FORWARD(CUPORT_BINARY, atan2, double)
 CUPORT_FORWARD(CUPORT_BINARY, hypot, float)
 CUPORT_FORWARD(CUPORT_TWO_RESULTS, sincos, float)
+CUPORT_BOTH_VECTORS(CUPORT_UNARY, __cuport_erfc, erfc)
 CUPORT_BOTH_VECTORS(CUPORT_BINARY, __cuport_pow, pow)
 
 CUPORT_OVERLOAD double __cuport_sincos(double x, double* cosine) {
