@@ -69,6 +69,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
 
   // These describe the CUDA kernel, so they come before any form adds to it.
   const bool talks = passes::talks_to_other_threads(function);
+  const bool knows_writers = !facts.loads_pointers && !passes::may_wait_without_barrier(function);
   runner_.run("restrict", function,
               [&] { passes::settle_restrict(function, facts.loads_pointers); });
   facts.wait_line = passes::find_global_wait(function);
@@ -85,8 +86,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
            program_, function, options_.least_lowering, options_.lanes_run_in_step, runner_)) {
     lowered.form.flushes_floats = flushes_floats;
     const bool form_talks = talks || lowered.synchronizes;
-    lowered.form.parameters =
-        passes::describe_parameters(*function, facts.loads_pointers, form_talks);
+    lowered.form.parameters = passes::describe_parameters(*function, knows_writers, form_talks);
     finish(lowered, form_talks);
     // The runtime prefers the form that reads images.
     passes::LoweredForm imaged = lowered;

@@ -41,7 +41,7 @@ Stmt read_in_place(Program& program, Block& body, const Variable* parameter, Var
 
 } // namespace
 
-std::vector<module::Parameter> describe_parameters(const Function& kernel, bool loads_pointers,
+std::vector<module::Parameter> describe_parameters(const Function& kernel, bool knows_writers,
                                                    bool talks) {
   std::vector<module::Parameter> described;
   for (const Variable* parameter : kernel.parameters) {
@@ -50,7 +50,7 @@ std::vector<module::Parameter> describe_parameters(const Function& kernel, bool 
         {.kind = is_pointer ? module::ParameterKind::Pointer : module::ParameterKind::Value,
          .size = static_cast<std::uint32_t>(size_of(parameter->type)),
          .is_integer = parameter->type->is_integer() && !parameter->is_addressed,
-         .may_restrict = is_pointer && !loads_pointers && (!parameter->is_written || !talks),
+         .may_restrict = is_pointer && knows_writers && (!parameter->is_written || !talks),
          .is_written = !is_pointer || parameter->is_written});
   }
   return described;

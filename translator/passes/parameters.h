@@ -6,9 +6,10 @@
 
 namespace cuport::passes {
 
-// `talks` is what talks_to_other_threads says. The result lacks names and types, which the printer
-// adds.
-std::vector<module::Parameter> describe_parameters(const ir::Function& kernel, bool loads_pointers,
+// `knows_writers` says that what the kernel reads changes only through its own parameters and
+// variables. `talks` is what talks_to_other_threads says. The result lacks names and types, which
+// the printer adds.
+std::vector<module::Parameter> describe_parameters(const ir::Function& kernel, bool knows_writers,
                                                    bool talks);
 
 // OpenCL refuses a bool, a pointer to a pointer, and a struct with a bool or a pointer in it.

@@ -12,3 +12,12 @@ __global__ void keeps_both(int* __restrict__ a, int* __restrict__ b) {
 }
 
 __global__ void may_wait(int* __restrict__ a, int* __restrict__ flag) { *a = atomicAdd(flag, 1); }
+
+__device__ int data;
+__global__ void owns_variable(int* __restrict__ out) { *out = data; }
+
+// Another kernel may store `data` meanwhile.
+__global__ void reads_after_fence(int* __restrict__ out) {
+  __threadfence();
+  *out = data;
+}

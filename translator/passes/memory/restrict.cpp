@@ -16,23 +16,6 @@ bool is_talk(const Expr& expr) {
          (is_place(expr) && access_of(expr).is_volatile);
 }
 
-// A thread may learn from an atomic or a volatile load that another has finished. Programs do not
-// always follow that with a fence, and such a load keeps no other in its place.
-bool may_wait_without_barrier(Function* kernel) {
-  bool found = false;
-  for (const Function* function : call_tree(kernel)) {
-    std::set<const Expr*> unused;
-    visit_statements(function->body, [&](const Stmt& stmt) {
-      if (stmt.is(StmtKind::Evaluate)) unused.insert(&stmt.expr);
-    });
-    visit(function->body, [&](const Expr& expr) {
-      found |= (expr.effect() == Effect::Atomic && !unused.contains(&expr)) ||
-               (is_place(expr) && access_of(expr).is_volatile);
-    });
-  }
-  return found;
-}
-
 std::vector<Variable*> device_variables(Function* kernel) {
   std::set<Variable*> found;
   for (const Function* function : call_tree(kernel))
@@ -49,7 +32,24 @@ bool talks_to_other_threads(Function* kernel) {
   return functions_reaching(kernel, is_talk).contains(kernel);
 }
 
+bool may_wait_without_barrier(Function* kernel) {
+  bool found = false;
+  for (const Function* function : call_tree(kernel)) {
+    std::set<const Expr*> unused;
+    visit_statements(function->body, [&](const Stmt& stmt) {
+      if (stmt.is(StmtKind::Evaluate)) unused.insert(&stmt.expr);
+    });
+    visit(function->body, [&](const Expr& expr) {
+      found |= (expr.effect() == Effect::Atomic && !unused.contains(&expr)) ||
+               (expr.is(ExprKind::Builtin) && expr.effect() == Effect::Fence) ||
+               (is_place(expr) && access_of(expr).is_volatile);
+    });
+  }
+  return found;
+}
+
 void settle_restrict(Function* kernel, bool loads_pointers) {
+  const bool may_wait = may_wait_without_barrier(kernel);
   std::vector<Variable*> pointers = device_variables(kernel);
   for (Variable* variable : pointers) {
     // The host may pass a variable's address as an argument too.
@@ -59,7 +59,7 @@ void settle_restrict(Function* kernel, bool loads_pointers) {
     };
     variable->is_restrict =
         (variable->is_const && !variable->is_written) ||
-        (!loads_pointers && std::ranges::none_of(kernel->parameters, may_conflict));
+        (!loads_pointers && !may_wait && std::ranges::none_of(kernel->parameters, may_conflict));
     variable->is_restrict &= !variable->is_volatile;
   }
 
@@ -74,7 +74,7 @@ void settle_restrict(Function* kernel, bool loads_pointers) {
   // Beside pointers that are restrict and only read, one more gains nothing by the word.
   const auto others = std::ranges::count_if(
       pointers, [](const Variable* each) { return each->is_written || !each->is_restrict; });
-  if ((others > 1 || loads_pointers) && !may_wait_without_barrier(kernel)) return;
+  if ((others > 1 || loads_pointers) && !may_wait) return;
   for (Variable* pointer : pointers) pointer->is_restrict &= !pointer->is_written;
 }
 
