@@ -37,12 +37,13 @@ if(TARGET cuport_cuda_recorder)
     MOCK_PROGRAM="$<TARGET_FILE:mock_program>" MOCK_DRIVER="$<TARGET_FILE:mock_cuda>")
   add_dependencies(capture_test cuport_cuda_recorder mock_program)
 
-  if(CUDA_cusparse_LIBRARY)
+  if(CUDA_cusparse_LIBRARY AND CUDA_cusolver_LIBRARY)
     add_library(mock_cusparse SHARED mock_cusparse.cpp)
     target_link_libraries(mock_cusparse PUBLIC mock_cuda)
     set_target_properties(mock_cusparse PROPERTIES OUTPUT_NAME cusparse_mock)
     add_executable(mock_sparse_program mock_sparse_program.cpp)
-    target_compile_definitions(mock_sparse_program PRIVATE DISABLE_CUSPARSE_DEPRECATED)
+    target_compile_definitions(mock_sparse_program PRIVATE
+      DISABLE_CUSPARSE_DEPRECATED DISABLE_CUSOLVER_DEPRECATED)
     target_link_libraries(mock_sparse_program PRIVATE mock_cusparse ${CUDA_cusparse_LIBRARY})
     target_link_options(mock_sparse_program PRIVATE LINKER:--disable-new-dtags)
     target_compile_definitions(capture_test PRIVATE CUPORT="$<TARGET_FILE:cuport>"

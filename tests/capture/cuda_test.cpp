@@ -103,7 +103,7 @@ TEST(CudaRecorder, RecordsCublasAndCountsWhatItCannot) {
 }
 
 #ifdef MOCK_SPARSE_PROGRAM
-TEST(CudaRecorder, RecordsCusparseSoThatItsCallsReplay) {
+TEST(CudaRecorder, RecordsCusparseAndCusolverSoThatItsCallsReplay) {
   const auto [header, launches, end] = read_all(*capture::run_original(
       with_recorder({{MOCK_SPARSE_PROGRAM}, {{kCuptiVariable, MOCK_DRIVER}}}), {}, {}));
   ASSERT_EQ(std::pair(end.exit_code, end.failure), std::pair(0, std::string()));
@@ -117,7 +117,7 @@ TEST(CudaRecorder, RecordsCusparseSoThatItsCallsReplay) {
   const std::string report = support::run_for_output(replay, true).text;
   EXPECT_THAT(report, HasSubstr("cusparseSpSV_solve: match"));
   // The solve after an update is the one that is left, and no stage is.
-  EXPECT_THAT(report, HasSubstr("24 kernels match, 1 not checked; 24 of 25 launches"));
+  EXPECT_THAT(report, HasSubstr("31 kernels match, 1 not checked; 31 of 32 launches"));
 }
 #endif
 

@@ -1,5 +1,5 @@
-// A stand-in for those routines of cuSPARSE that need a GPU. The descriptors are NVIDIA's own.
-// Each routine launches a kernel, which stores what the program has said that it should.
+// A stand-in for those routines of cuSPARSE and cuSOLVER that need a GPU. The descriptors are
+// NVIDIA's own. Each routine launches a kernel, which stores what the program has said it should.
 #include "tests/capture/mock_cuda.h"
 
 #include <utility>
@@ -27,6 +27,11 @@ ROUTINE(Axpby) ROUTINE(Gather) ROUTINE(Scatter) ROUTINE(Rot) ROUTINE(SpVV) ROUTI
 ROUTINE(DenseToSparse_convert) ROUTINE(Csr2cscEx2) ROUTINE(Xcoo2csr) ROUTINE(Xcsr2coo)
 ROUTINE(CreateIdentityPermutation) ROUTINE(XcoosortByColumn) ROUTINE(Xcsrsort)
 ROUTINE(Xcsrgeam2Nnz) ROUTINE(Scsrgeam2) ROUTINE(Snnz) ROUTINE(Scsrilu02)
+#define SOLVER(name) extern "C" int cusolver##name() { return launch_effect(); }
+SOLVER(DnXpotrf) SOLVER(DnXpotrs) SOLVER(DnXgetrf) SOLVER(DnXgetrs) SOLVER(DnXgeqrf)
+// These give a result to the host, so they wait.
+extern "C" int cusolverSpScsrlsvchol() { return launch_effect(), cuCtxSynchronize(); }
+extern "C" int cusolverSpScsrlsvqr() { return launch_effect(), cuCtxSynchronize(); }
 
 extern "C" int cusparseSpSV_updateMatrix() { return 0; }
 extern "C" int cusparseGetPointerMode(void* /*handle*/, int* mode) { return *mode = 1, 0; }

@@ -1,7 +1,9 @@
 // An "original" that makes a call for each kind of cuSPARSE's rows, on the matrix A = [2 0; 1 4]
-// and the vector x = (1, 2). It tells the mock what each call stores.
+// and the vector x = (1, 2). It tells the mock what each call stores. cuSOLVER's calls follow.
 #include "tests/capture/mock_cuda.h"
 
+#include <cusolverDn.h>
+#include <cusolverSp.h>
 #include <cusparse.h>
 
 #include <cstring>
@@ -135,6 +137,39 @@ struct Calls {
   cusparseDnVecDescr_t x = vector(floats({1, 2}));
 };
 
+// Neither the options nor the host's buffer may reach the replay.
+void call_dense_solvers() {
+  char host[8] = {};
+  auto* const params = reinterpret_cast<cusolverDnParams_t>(host);
+  constexpr auto kLower = CUBLAS_FILL_MODE_LOWER;
+  const auto info = [] { return becomes(ints({7}), {0}); };
+#define BUFFERS kFloat, becomes(ints({0}), {5}), 4, host, sizeof host, info()
+  cusolverDnXpotrf(nullptr, params, kLower, 2, kFloat, becomes(floats({4, 2, 9, 5}), {2, 1, 9, 2}),
+                   2, BUFFERS);
+  cusolverDnXpotrs(nullptr, params, kLower, 2, 1, kFloat, floats({2, 1, 9, 2}), 2, kFloat,
+                   becomes(floats({8, 12}), {1, 2}), 2, info());
+  cusolverDnXgetrf(nullptr, params, 2, 2, kFloat, becomes(floats({2, 4, 5, 2}), {4, 0.5, 2, 4}), 2,
+                   result<int64_t>({2, 2}), BUFFERS);
+  cusolverDnXgetrs(nullptr, params, CUBLAS_OP_N, 2, 1, kFloat, floats({4, 0.5, 2, 4}), 2,
+                   upload<int64_t>({2, 2}), kFloat, becomes(floats({12, 8}), {1, 2}), 2, info());
+  cusolverDnXgeqrf(nullptr, params, 2, 1, kFloat, becomes(floats({3, 4}), {-5, 0.5}), 2, kFloat,
+                   result({1.6F}), BUFFERS);
+}
+
+// The second matrix is singular, so its solution may be anything.
+void call_sparse_solvers() {
+  cusparseMatDescr_t from_one = nullptr;
+  cusparseCreateMatDescr(&from_one);
+  cusparseSetMatIndexBase(from_one, CUSPARSE_INDEX_BASE_ONE);
+  int *const offsets = ints({1, 2, 4}), *const columns = ints({1, 1, 2}), singularity = 7;
+  mock::sparse_effect = [&] { singularity = -1; };
+  cusolverSpScsrlsvchol(nullptr, 2, 3, from_one, floats({4, 2, 5}), offsets, columns,
+                        floats({8, 12}), 0, 0, result({1.F, 2.F}), &singularity);
+  mock::sparse_effect = [&] { singularity = 1; };
+  cusolverSpScsrlsvqr(nullptr, 2, 3, from_one, floats({4, 2, 0}), offsets, columns, floats({8, 12}),
+                      0, 0, result({55.F, 66.F}), &singularity);
+}
+
 } // namespace
 
 int main() {
@@ -146,4 +181,6 @@ int main() {
   calls.vectors();
   calls.conversions();
   calls.solves();
+  call_dense_solvers();
+  call_sparse_solvers();
 }

@@ -1,6 +1,6 @@
 """Replays what real CUDA did on an H100. real_cuda.cu says how the recording was made."""
 
-from harness import BIN, CUPORT, REWRITE, SOURCES, WORK, VerifyTest, succeed
+from harness import CUPORT, SOURCES, WORK, VerifyTest, succeed
 
 RECORDING = ("--replay", SOURCES / "samples/h100-v1.rec")
 
@@ -24,16 +24,6 @@ class H100(VerifyTest):
         self.assert_statuses(kernels, "match")
         kinds = {each["kind"] for each in kernels.values()}
         self.assertEqual(kinds, {"cufft", "cusolver", "cusparse"})
-
-    def test_solvers_that_the_h100_did_not_record(self) -> None:
-        program = self.folder / "solvers"
-        succeed(BIN / "cuport-cc", "--cuport-reference", SOURCES / "solvers.cu", "-o", program)
-        for status, outcome, words in ((0, "match", ()), (1, "differs", ("--", "wrong"))):
-            succeed(CUPORT, "verify", program, "--record", f"{program}.cpu", "--no-replay", *words)
-            succeed(REWRITE, f"{program}.cpu", f"{program}.cuda", "cuda")
-            kernels = self.kernels(status, "--replay", f"{program}.cuda")
-            calls = [each["status"] for each in kernels.values() if each["kind"] == "cusolver"]
-            self.assertEqual(calls, 6 * [outcome])
 
     def test_todays_filter_gives_the_hardwares_bits(self) -> None:
         words = ("--only", "resample", "--rtol", "0", "--kernels", self.edit("real_cuda"))

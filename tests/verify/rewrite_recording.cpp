@@ -1,10 +1,8 @@
 // rewrite_recording FROM TO cuda|FILE.cl: makes recordings that this machine could not.
 //
 //   cuda      What real CUDA might have left, which cannot be asked for another order. The result
-//             is that of the reference's last order, and the one rerun repeats it. A kernel whose
-//             name is as_ and a routine's becomes a call of that routine.
+//             is that of the reference's last order, and the one rerun repeats it.
 //   FILE.cl   These kernels become the translation, as if the translator had made their faults.
-#include "libraries/routines.h"
 #include "module/edits.h"
 #include "module/serialize.h"
 #include "verify/recording/file.h"
@@ -32,19 +30,6 @@ void as_if_cuda(Launch& launch) {
   launch.watch = {};
 }
 
-// The one Callee also serves the tallies, so it is changed in place.
-void as_if_routine(Launch& launch) {
-  auto& callee = const_cast<Callee&>(*launch.callee);
-  if (callee.symbol.starts_with("as_")) callee = {CalleeKind::Blas, callee.symbol.substr(3)};
-  const libraries::Routine* const routine = libraries::find_routine(callee.symbol);
-  for (std::size_t i = 0; routine && i < routine->operands.size(); ++i)
-    for (Region& region : launch.regions)
-      if (routine->operands[i].is_on_host &&
-          region.allocation.address ==
-              libraries::value_at<std::uint64_t>(launch.arguments[i].data()))
-        region.allocation.kind = MemoryKind::Host;
-}
-
 void as_if_translated(const module::EditedKernels& edits, std::string& image) {
   module::Module translated = module::deserialize(image);
   for (module::Kernel& kernel : translated.kernels) edits.apply_to(kernel);
@@ -66,7 +51,6 @@ int main(int argc, char** argv) try {
   FileWriter file(argv[2], header);
   while (std::optional<Launch> launch = source->next()) {
     if (is_cuda) as_if_cuda(*launch);
-    if (is_cuda) as_if_routine(*launch);
     file.add(*launch);
   }
   file.finish(source->end());
