@@ -6,6 +6,9 @@
 #include <atomic>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
+#include <fstream>
+#include <string>
 #include <thread>
 #include <utility>
 
@@ -40,6 +43,28 @@ void handle_faults() {
   if (before.sa_sigaction != on_fault) programs_action = before;
 }
 
+// A processor marks a page as used only when it looks the page up anew. Unmapping this many pages
+// makes Linux empty the whole process's caches of such look-ups.
+void flush_translations() {
+  const std::size_t bytes = std::size_t{1024} * getpagesize();
+  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (pages != MAP_FAILED) munmap(pages, bytes);
+}
+
+// Whether no page of the mapping that holds this one is marked as used.
+bool is_unreferenced(std::uintptr_t page) {
+  std::ifstream mappings("/proc/self/smaps");
+  bool is_inside = false;
+  for (std::string line; std::getline(mappings, line);) {
+    char* rest = nullptr;
+    const std::uintptr_t start = std::strtoull(line.c_str(), &rest, 16);
+    if (*rest == '-') is_inside = start <= page && page < std::strtoull(rest + 1, nullptr, 16);
+    if (is_inside && line.starts_with("Referenced:")) return line.ends_with(" 0 kB");
+  }
+  return false;
+}
+
 } // namespace
 
 const std::byte* first_access(std::span<std::byte> memory, std::chrono::milliseconds patience) {
@@ -54,6 +79,19 @@ const std::byte* first_access(std::span<std::byte> memory, std::chrono::millisec
   protect(PROT_READ | PROT_WRITE);
   end = 0;
   return touched;
+}
+
+bool may_use_page(const std::byte* address, std::chrono::milliseconds patience) {
+  const std::uintptr_t size = getpagesize(),
+                       page = reinterpret_cast<std::uintptr_t>(address) / size * size;
+  // Linux counts by mappings, and harmless advice makes the page one of its own.
+  madvise(reinterpret_cast<void*>(page), size, MADV_RANDOM);
+  const bool is_cleared = (std::ofstream("/proc/self/clear_refs") << '1' << std::flush).good();
+  flush_translations();
+  std::this_thread::sleep_for(patience);
+  const bool is_unused = is_cleared && is_unreferenced(page);
+  madvise(reinterpret_cast<void*>(page), size, MADV_NORMAL);
+  return !is_unused;
 }
 
 } // namespace cuport::runtime

@@ -210,9 +210,7 @@ private:
     Shape offset{};
     if (is_watched(kernel_.kernel(), device))
       offset[2] = watch_for_stalls(kernel_, count_of(shape_.grid), arguments_.shares_memory());
-    // Blocks that wait for each other need every thread, also while the program does other things.
-    const bool needs_waiter = may_wait() && device.quirks.borrows_waiting_thread &&
-                              count_of(shape_.grid) >= device.compute_units;
+    const bool may_trap = may_wait() && device.quirks.borrows_waiting_thread;
     // What it waits for may come only after an earlier event has been seen to end.
     if (may_wait() && device.quirks.flush_drains &&
         (arguments_.shares_memory() || queues_of(kernel_.device()).size() > 1))
@@ -224,14 +222,17 @@ private:
     const cl_int status =
         enqueue_kernel(is_timed ? queue_.begin_timed_command() : queue_.handle(),
                        built.kernel.get(), items, group.data(), offset[2] ? offset.data() : nullptr,
-                       has_log || pause_ || needs_waiter || is_timed ? event.receive() : nullptr);
+                       has_log || pause_ || may_trap || is_timed ? event.receive() : nullptr);
     if (status != CL_SUCCESS) return recover(built, status);
     if (is_timed) queue_.end_timed_command(event);
     if (wants_times_) timed_ = event;
     if (turn_)
       kernel_.history().add_sample(*turn_->challenger, turn_->side, count_of(shape_.grid), event);
     if (may_wait()) submission_.may_poll();
-    if (needs_waiter) queue_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
+    if (may_trap) note_trap(kernel_.device(), event);
+    // Blocks that wait for each other need every thread, also while the program does other things.
+    if (may_trap && count_of(shape_.grid) >= device.compute_units)
+      queue_.host_tasks.add(kernel_.device().context(), event, [](bool) {});
     submission_.has_only_kernels();
     if (has_log) queue_.log.written_by(event);
     if (pause_) pause_->last_until(event);

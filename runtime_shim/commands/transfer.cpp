@@ -164,14 +164,14 @@ enum class Remainder : std::uint8_t { Nothing, Wait, Settle };
 // not.
 Remainder transfer_unlocked(Queue& queue, const Side& to, const Side& from, const cudaExtent& box) {
   require(!in_host_task(), cudaErrorNotPermitted);
-  const bool blocks = !to.buffer || volume(box) > kLargestStaged;
+  const bool blocks = (!to.buffer || volume(box) > kLargestStaged) && !has_trap(queue.device());
   cl_int status = CL_SUCCESS;
   {
     const Unlocked unlocked;
     status = enqueue_transfer(queue.handle(), to, from, box, blocks ? CL_TRUE : CL_FALSE);
   }
   check_execution(queue.device(), status);
-  return to.buffer ? Remainder::Wait : Remainder::Settle;
+  return to.buffer || !blocks ? Remainder::Wait : Remainder::Settle;
 }
 
 // Every buffer is the stream's device's.

@@ -39,12 +39,8 @@ struct Ownership {
   std::shared_ptr<Snapshot> snapshot; // While the device owns it, unless both use one memory.
   std::shared_ptr<Snapshot> mirrored; // While the host owns it: what the device's copy still holds.
   bool may_miss_writes = false;       // Some work would not have seen a write of the host's.
-  bool is_polled = false;             // By a kernel that may wait for the host.
   bool was_idle = false;
-  unsigned busy_polls = 0; // Since it was last given work.
-  std::vector<Use> uses;   // Since the handover.
-  // Where the host has been seen to read during such polls, and how often.
-  std::map<const std::byte*, unsigned> host_reads;
+  std::vector<Use> uses; // Since the handover.
 };
 
 struct Allocation {

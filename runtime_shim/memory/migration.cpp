@@ -1,9 +1,8 @@
 #include "runtime_shim/memory/migration.h"
 
-#include "runtime_shim/base/access_watch.h"
 #include "runtime_shim/base/process.h"
 #include "runtime_shim/memory/shadow.h"
-#include "runtime_shim/memory/snapshot.h"
+#include "runtime_shim/memory/standoff.h"
 #include "runtime_shim/queue/enqueue.h"
 #include "runtime_shim/queue/open_devices.h"
 
@@ -37,20 +36,6 @@ struct Order {
     queue->wait_for(queue->host_tasks.add(device.context(), queue->mark(), task));
   }
 };
-
-constexpr char kRemedyOnAmd[] = "on AMD, CUPORT_MEMORY=fine shares managed memory";
-
-[[noreturn]] void stop_for_host_write(const Snapshot& snapshot) {
-  stop_program("the host wrote to a managed or mapped allocation of " +
-               std::to_string(snapshot.size()) +
-               " bytes while a kernel could reach it, and this device's driver cannot share "
-               "memory with the host; synchronise before such a write (" +
-               kRemedyOnAmd + ")");
-}
-
-void stop_if_host_wrote(const Snapshot& snapshot) {
-  if (snapshot.host_has_written()) stop_for_host_write(snapshot);
-}
 
 bool have_uses_ended(const Ownership& ownership) {
   return std::ranges::all_of(ownership.uses,
@@ -142,8 +127,7 @@ void hand_to_host(Allocation& allocation, const Order& order) {
     const bool forbids_writes = is_mapped || allocation.ownership.may_miss_writes;
     order.on_host([snapshot, results, forbids_writes] {
       if (forbids_writes) stop_if_host_wrote(*snapshot);
-      for (const auto& [range, bytes] : results)
-        if (!snapshot->merge(bytes.get(), range)) stop_for_host_write(*snapshot);
+      for (const auto& [range, bytes] : results) merge_or_stop(*snapshot, bytes.get(), range);
     });
   }
   Ownership next;
@@ -161,6 +145,7 @@ void hand_over(Allocation& allocation, Queue& queue) {
   await_handover(allocation, queue);
   bool is_used_elsewhere = false;
   for (const Ownership::Use& use : allocation.ownership.uses) {
+    if (use.queue != &queue) note_held_handover(queue, use.last);
     queue.wait_for(use.last);
     is_used_elsewhere |= use.queue != &queue;
   }
@@ -184,50 +169,22 @@ ClEvent pending_use(const Ownership& ownership) {
   return {};
 }
 
-// The kernel may just be slow, so the program goes on.
-void note_long_wait() {
-  static bool is_told = false;
-  if (std::exchange(is_told, true)) return;
-  report("a kernel that waits has run for 10 seconds, and the host cannot see its stores to "
-         "registered memory until it ends; if the host waits for them, the program will hang");
+// False if the host has got the results so far in another way, since a later kernel is waiting.
+bool await_uses(Allocation& allocation) {
+  while (const ClEvent event = pending_use(allocation.ownership))
+    if (!allocation.ownership.device_owns || !has_waiter(allocation.device))
+      wait_unlocked(allocation.device, event);
+    else if (fetch_past_waiter(allocation, event))
+      return false;
+  return true;
 }
 
-// The host's side cannot change while the kernel runs, so a thread that reads one word again and
-// again is waiting in vain.
-void stop_if_host_waits(Allocation& allocation) {
-  const std::byte* address = nullptr;
-  {
-    const Unlocked unlocked(Unlocked::For::Build); // No memory moves meanwhile.
-    address = first_access({allocation.start, allocation.size}, std::chrono::milliseconds(200));
-  }
-  constexpr unsigned kReadsOfAWait = 3;
-  if (address < allocation.start || address >= allocation.start + allocation.size ||
-      ++allocation.ownership.host_reads[address] < kReadsOfAWait ||
-      have_uses_ended(allocation.ownership))
-    return;
-  stop_program("the host and a running kernel wait for each other through a managed or mapped "
-               "allocation of " +
-               std::to_string(allocation.size) +
-               " bytes, and this device's driver cannot share memory with the host; the host "
-               "sees a kernel's stores only when it has ended (" +
-               kRemedyOnAmd + ")");
-}
-
-// A host and a kernel that poll for each other's stores never reach a synchronisation.
-void poll(Allocation& allocation) {
+// A host that polls for an ended kernel's stores never reaches a synchronisation.
+void take_back_if_idle(Allocation& allocation) {
   Ownership& ownership = allocation.ownership;
-  if (!ownership.device_owns || !ownership.snapshot || ownership.uses.empty()) return;
-  if (!have_uses_ended(ownership)) {
-    if (!ownership.is_polled) return;
-    stop_if_host_wrote(*ownership.snapshot);
-    constexpr unsigned kPollsInTenSeconds = 50;
-    if (++ownership.busy_polls < kPollsInTenSeconds || !ownership.device_wrote) return;
-    // Registered memory may share a page with a stack, which must not be protected.
-    if (allocation.kind == MemoryKind::Registered) return note_long_wait();
-    stop_if_host_waits(allocation);
-  } else if (allocation.sharing == Sharing::Mirrored && std::exchange(ownership.was_idle, true)) {
+  if (ownership.device_owns && ownership.snapshot && !ownership.uses.empty() &&
+      have_uses_ended(ownership) && std::exchange(ownership.was_idle, true))
     take_back_now(allocation);
-  }
 }
 
 [[noreturn]] void poll_forever() {
@@ -238,12 +195,18 @@ void poll(Allocation& allocation) {
     if (!has_driver()) continue;
     for (Device* device : open_devices()) {
       try {
-        for (const AllocationPointer& each : migrating_allocations(*device)) poll(*each);
+        for (const AllocationPointer& each : migrating_allocations(*device))
+          take_back_if_idle(*each);
+        stop_if_in_standoff(*device);
       } catch (const std::exception&) {
         device->fail(cudaErrorLaunchFailure); // The host would never get the results.
       }
     }
   }
+}
+
+void start_polling() {
+  [[maybe_unused]] static const bool has_started = (std::thread(poll_forever).detach(), true);
 }
 
 } // namespace
@@ -252,7 +215,7 @@ MigrationLock::MigrationLock() : ResourceLock(&kMigratingMemory) {}
 
 void give_to_device(const AllocationPointer& allocation, Queue& queue) {
   if (allocation->ownership.device_owns) return join_owner(*allocation, queue);
-  [[maybe_unused]] static const bool has_started = (std::thread(poll_forever).detach(), true);
+  start_polling();
   device_address(allocation);
   hand_over(*allocation, queue);
 }
@@ -275,7 +238,6 @@ void join_owner(Allocation& allocation, Queue& queue) {
   Ownership& ownership = allocation.ownership;
   await_handover(allocation, queue);
   ownership.was_idle = false;
-  ownership.busy_polls = 0;
   if (!ownership.snapshot || ownership.uses.empty()) return;
   if (allocation.size > kLargestCompared) {
     ownership.may_miss_writes = true;
@@ -294,6 +256,13 @@ void note_use(Allocation& allocation, const Queue& queue, const ClEvent& marker)
     use->last = marker;
 }
 
+void note_possible_wait(const Queue& queue, const ClEvent& marker,
+                        const std::vector<AllocationPointer>& reached) {
+  start_polling();
+  for (const AllocationPointer& allocation : reached) allocation->ownership.may_miss_writes = true;
+  note_waiter(queue, marker, reached);
+}
+
 void reclaim_for_host(Device& device) {
   const MigrationLock lock;
   for (const AllocationPointer& allocation : migrating_allocations(device)) {
@@ -301,8 +270,7 @@ void reclaim_for_host(Device& device) {
     const auto has_results = [](const Ownership::Use& use) { return has_ended(use.first); };
     if (ownership.device_owns && std::ranges::none_of(ownership.uses, has_results)) continue;
     // The host may now read what the first kernel wrote, and only the whole can come back.
-    while (const ClEvent event = pending_use(ownership)) wait_unlocked(device, event);
-    if (ownership.device_owns) take_back_now(*allocation);
+    if (await_uses(*allocation) && ownership.device_owns) take_back_now(*allocation);
   }
 }
 

@@ -28,6 +28,9 @@ void join_owner(Allocation& allocation, Queue& queue);
 
 // Notes that the stream's work up to `marker` used the allocation.
 void note_use(Allocation& allocation, const Queue& queue, const ClEvent& marker);
+// Likewise, of a launch that may wait for the host. It holds up later work on any other allocation.
+void note_possible_wait(const Queue& queue, const ClEvent& marker,
+                        const std::vector<AllocationPointer>& reached);
 
 // Brings back what ended work has used. May give the lock up.
 void reclaim_for_host(Device& device);

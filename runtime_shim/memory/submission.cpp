@@ -1,14 +1,20 @@
 #include "runtime_shim/memory/submission.h"
 
+#include "runtime_shim/queue/enqueue.h"
+
 namespace cuport::runtime {
 
 Submission::~Submission() {
   queue_.end_work();
   if (needs_flush_) queue_.submit();
-  if (migrating_.empty()) return;
+  // A kernel in another stream may be waiting for this work, and holding the driver's last thread.
+  const bool needs_thread = has_trap(queue_.device()) && !is_only_queue(queue_);
+  if (migrating_.empty() && !may_wait_ && !needs_thread) return;
   try {
     const ClEvent marker = queue_.mark();
     for (const AllocationPointer& allocation : migrating_) note_use(*allocation, queue_, marker);
+    if (may_wait_) note_possible_wait(queue_, marker, migrating_);
+    if (needs_thread) queue_.host_tasks.add(queue_.device().context(), marker, [](bool) {});
   } catch (const std::exception&) {
     queue_.device().fail(cudaErrorLaunchFailure); // The host would never get the results.
   }
@@ -28,11 +34,6 @@ std::byte* Submission::use_on_device(const AllocationPointer& allocation, bool w
     note_migrating(allocation, writes);
   }
   return device_address(allocation);
-}
-
-void Submission::may_poll() {
-  for (const AllocationPointer& allocation : migrating_)
-    allocation->ownership.is_polled = allocation->ownership.may_miss_writes = true;
 }
 
 void Submission::use_in_place(const AllocationPointer& allocation, bool writes) {

@@ -20,7 +20,7 @@ public:
   void use_in_place(const AllocationPointer& allocation, bool writes);
 
   // A kernel may wait for the host to store to the allocations named so far.
-  void may_poll();
+  void may_poll() { may_wait_ = any_migrates(); }
 
   void skip_flush() { needs_flush_ = false; }
   void has_only_kernels() {
@@ -32,7 +32,7 @@ private:
   void note_migrating(const AllocationPointer& allocation, bool writes);
 
   Queue& queue_;
-  bool needs_flush_ = true;
+  bool needs_flush_ = true, may_wait_ = false;
   std::vector<AllocationPointer> migrating_;
   std::optional<MigrationLock> migration_lock_;
 };

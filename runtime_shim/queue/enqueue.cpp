@@ -4,6 +4,7 @@
 #include "runtime_shim/queue/host_task.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace cuport::runtime {
 namespace {
@@ -34,6 +35,18 @@ cl_int write(cl_command_queue queue, BufferRef buffer, cl_bool blocks, std::size
     return clEnqueueSVMMemcpy(queue, blocks, to + offset, from, bytes, 0, nullptr, event);
   return clEnqueueWriteBuffer(queue, buffer.handle(), blocks, offset, bytes, from, 0, nullptr,
                               event);
+}
+
+struct Traps : std::vector<ClEvent> {};
+
+// Another thread is lent to the driver, and this one only looks.
+cl_int wait_from_afar(const ClEvent& event) {
+  std::thread([event] {
+    const cl_event raw = event.get();
+    clWaitForEvents(1, &raw);
+  }).detach();
+  while (!has_ended(event)) std::this_thread::sleep_for(std::chrono::microseconds(20));
+  return failure_of(event);
 }
 
 } // namespace
@@ -198,13 +211,27 @@ void check_execution(Device& device, cl_int status) {
                                            "); most often a kernel has used a bad address");
 }
 
+void note_trap(Device& device, ClEvent launch) {
+  Traps& traps = device.state<Traps>();
+  if (traps.size() == traps.capacity()) std::erase_if(traps, has_ended);
+  traps.push_back(std::move(launch));
+}
+
+bool has_trap(Device& device) {
+  if (!device.capabilities().quirks.borrows_waiting_thread) return false;
+  Traps& traps = device.state<Traps>();
+  while (!traps.empty() && has_ended(traps.back())) traps.pop_back();
+  return !traps.empty();
+}
+
 void wait_unlocked(Device& device, ClEvent event) {
   require(!in_host_task(), cudaErrorNotPermitted);
   const cl_event raw = event.get();
   cl_int status = CL_SUCCESS;
   {
+    const bool keeps_away = has_trap(device);
     const Unlocked unlocked;
-    status = clWaitForEvents(1, &raw);
+    status = keeps_away ? wait_from_afar(event) : clWaitForEvents(1, &raw);
   }
   check_execution(device, status);
 }

@@ -79,6 +79,12 @@ std::uint64_t time_of(const ClEvent& event, cl_profiling_info moment = CL_PROFIL
 // Takes the status of a wait. A failure there is a kernel's fault, which the device is left with.
 void check_execution(Device& device, cl_int status);
 
+// A driver that borrows a waiting thread may give it any kernel, even one behind what it waits for.
+// If that kernel waits for the same thread, it is a trap. While there may be one, wait only with
+// wait_unlocked.
+void note_trap(Device& device, ClEvent launch);
+bool has_trap(Device& device);
+
 // Gives the lock up until the command has ended.
 void wait_unlocked(Device& device, ClEvent event);
 

@@ -211,11 +211,14 @@ bool Queue::has_finished() {
 void Queue::finish() {
   if (!may_be_busy()) return;
   require(!in_host_task(), cudaErrorNotPermitted);
+  const ClEvent marker = has_trap(device_) ? tail() : ClEvent();
   const std::uint64_t given = given_;
   const cl_command_queue queue = handle_;
   is_unflushed_ = has_unflushed_mark_ = false;
   cl_int status = CL_SUCCESS;
-  {
+  if (marker) {
+    wait_unlocked(device_, marker);
+  } else {
     const Unlocked unlocked;
     status = clFinish(queue);
   }

@@ -91,8 +91,7 @@ add_program_test(small_calls addresses ../case.sh run
                  ENVIRONMENT CUPORT_MEMORY=addresses CUDA_MODULE_LOADING=EAGER)
 add_program_test(managed_host_write buffers ../case.sh run ENVIRONMENT CUPORT_MEMORY=buffers)
 add_program_test(managed_in_parts buffers ../case.sh run ENVIRONMENT CUPORT_MEMORY=buffers)
-add_program_test(wait_for_each_other buffers program.sh stops TEXT "wait for each other"
-                 ENVIRONMENT CUPORT_MEMORY=buffers)
+add_program_test(standoffs buffers program.sh standoffs ENVIRONMENT CUPORT_MEMORY=buffers)
 add_program_test(gate_in_registered_memory buffers program.sh stops
                  TEXT "cannot share memory with the host" ENVIRONMENT CUPORT_MEMORY=buffers)
 add_program_test(grid_barrier_by_occupancy reference ../case.sh reference)

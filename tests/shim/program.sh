@@ -12,6 +12,27 @@ check_stops() {
   [ "$status.$(tail -n 1 <<<"$output")" = 0.PASS ] || { [ "$status" = 1 ] && grep -qF -- "$1" <<<"$output"; }
 }
 
+# Each scene of standoffs.cu passes or stops with its message where memory is mirrored. They run at
+# once, since most take ten seconds.
+# PoCL needs a thread for copies beside the one that runs the kernel.
+check_standoffs() {
+  local each status=0 scenes=(
+    "in_managed:wait for each other" "in_whole_pages:wait for each other"
+    "on_stack:wait for each other" "behind_waiter:wait for each other"
+    "before_host_function:the host wrote" "in_host_function:a host function needs"
+    after_event:PASS long_and_polled:PASS)
+  [ ! -w /proc/self/clear_refs ] || scenes+=(long_and_awaited:PASS)
+  for each in "${scenes[@]}"; do
+    POCL_MAX_PTHREAD_COUNT=3 timeout 100 "$folder/program" "${each%:*}" >"$folder/${each%:*}.log" 2>&1 &
+  done
+  wait
+  for each in "${scenes[@]}"; do
+    echo "${each%:*}: $(cat "$folder/${each%:*}.log")"
+    grep -qF -e PASS -e "${each#*:}" "$folder/${each%:*}.log" || status=1
+  done
+  return "$status"
+}
+
 # The loops that report their waits are those that the source marks.
 check_notes() {
   diff <(grep -n '// waits for' "$source" | sed 's/:.*for blocks$/, true/; s/:.*the host$/, false/' | sort -u) \
