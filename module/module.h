@@ -114,6 +114,14 @@ struct NvccLayout {
   bool operator==(const NvccLayout&) const = default;
 };
 
+// How the host code seems to launch a kernel. Whatever the source does not tell is 0.
+struct ForeseenLaunch {
+  std::uint32_t x = 0, y = 0, z = 0; // Of the block.
+  std::uint32_t dynamic_shared = 0;
+
+  bool operator==(const ForeseenLaunch&) const = default;
+};
+
 constexpr std::size_t kDefaultStackBytes = 8192;
 
 struct Kernel {
@@ -140,6 +148,7 @@ struct Kernel {
   bool recurses = false;    // Its stack has CUPORT_STACK_BYTES, or else kDefaultStackBytes.
   MemoryUse memory;
   std::vector<NvccLayout> nvcc_layouts; // Only where they differ, as those of lambdas may.
+  std::vector<ForeseenLaunch> launches;
 
   bool operator==(const Kernel&) const = default;
 };

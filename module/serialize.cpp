@@ -30,7 +30,7 @@ namespace cuport::module {
 namespace {
 
 constexpr std::string_view kMagic = "CUPORTMD";
-constexpr std::uint32_t kVersion = 4;
+constexpr std::uint32_t kVersion = 5;
 
 // One list of fields serves the writer and the reader, so they cannot disagree.
 void fields(auto& io, Is<Parameter> auto& p) {
@@ -60,12 +60,14 @@ void fields(auto& io, Is<MemoryUse> auto& m) {
 }
 void fields(auto& io, Is<NvccLayout::Move> auto& m) { io.all(m.from, m.to, m.size); }
 void fields(auto& io, Is<NvccLayout> auto& l) { io.all(l.parameter, l.nvcc_size, l.size, l.moves); }
+void fields(auto& io, Is<ForeseenLaunch> auto& l) { io.all(l.x, l.y, l.z, l.dynamic_shared); }
 void fields(auto& io, Is<Kernel> auto& k) {
   io.all(k.symbol, k.source_name, k.entry, k.file, k.line, k.error, k.forms, k.static_shared_bytes,
          k.max_threads_per_block, k.min_blocks_per_processor, k.loads_pointers, k.memory,
          k.nvcc_layouts);
   if (io.version >= 2) io.all(k.wait_line, k.needs_doubles, k.notes_waits);
   if (io.version >= 4) io.all(k.recurses);
+  if (io.version >= 5) io.all(k.launches);
 }
 void fields(auto& io, Is<Relocation> auto& r) { io.all(r.offset, r.target, r.addend); }
 void fields(auto& io, Is<Variable> auto& v) {

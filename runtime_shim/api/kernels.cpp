@@ -31,6 +31,7 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
     require(kernel.kernel().static_shared_bytes + value <=
             kernel.device().capabilities().static_local_bytes);
     kernel.max_dynamic_shared = value;
+    preload_for_shared_limit(kernel);
   });
 }
 

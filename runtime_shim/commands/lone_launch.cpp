@@ -18,8 +18,7 @@ constexpr std::chrono::nanoseconds kMostHostTime = 2us;
 // Its own event would leave out the work that such a launch brings with it.
 bool is_one_command(const LoadedKernel& kernel) {
   const auto takes_image = [](const module::Form& form) {
-    return std::ranges::count(form.parameters, module::ParameterKind::Image,
-                              &module::Parameter::kind) != 0;
+    return takes(form, module::ParameterKind::Image);
   };
   return !kernel.launches_kernels && !any_migrates() &&
          std::ranges::none_of(kernel.kernel().forms, takes_image);

@@ -145,10 +145,7 @@ std::vector<ArgumentFacts> Arguments::facts() const {
   return facts;
 }
 
-bool Arguments::has_log() const {
-  return std::ranges::find(form_->parameters, ParameterKind::Log, &Parameter::kind) !=
-         form_->parameters.end();
-}
+bool Arguments::has_log() const { return takes(*form_, ParameterKind::Log); }
 
 bool Arguments::shares_memory() const {
   const auto is_shared = [](const AllocationPointer& allocation) {

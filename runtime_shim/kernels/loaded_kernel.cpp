@@ -32,11 +32,6 @@ void save_histories() noexcept {
     for (auto& [kernel, loaded] : device->state<LoadedKernels>().all) loaded.save_history();
 }
 
-bool takes(const module::Form& form, ParameterKind kind) {
-  return std::ranges::find(form.parameters, kind, &module::Parameter::kind) !=
-         form.parameters.end();
-}
-
 std::uint64_t bytes_used(cl_kernel kernel, const Device& device, cl_kernel_work_group_info what) {
   cl_ulong bytes = 0;
   clGetKernelWorkGroupInfo(kernel, device.capabilities().id, what, sizeof bytes, &bytes, nullptr);
@@ -253,6 +248,11 @@ std::size_t LoadedKernel::specialized_count() const {
   return std::ranges::count_if(variants_, [](const BuiltVariant& built) {
     return built.variant.specialization != Specialization() && !built.variant.register_limit;
   });
+}
+
+bool LoadedKernel::has_large_shared_variant() const {
+  return std::ranges::any_of(
+      variants_, [](const BuiltVariant& built) { return built.variant.static_dynamic_bytes != 0; });
 }
 
 History& LoadedKernel::history() {

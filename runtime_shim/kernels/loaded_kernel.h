@@ -9,6 +9,7 @@
 #include "runtime_shim/kernels/variant.h"
 #include "runtime_shim/queue/svm_list.h"
 
+#include <algorithm>
 #include <list>
 #include <set>
 
@@ -32,6 +33,10 @@ struct LaunchShape {
   Shape grid, block;
   std::size_t dynamic_shared = 0;
 };
+
+inline bool takes(const module::Form& form, module::ParameterKind kind) {
+  return std::ranges::count(form.parameters, kind, &module::Parameter::kind) != 0;
+}
 
 // The bytes that the program passes for it.
 inline std::size_t passed_bytes(const module::Parameter& parameter) {
@@ -75,6 +80,7 @@ public:
   // leaves forms(). Gives the lock up.
   BuiltVariant& build(const Variant& variant);
   std::size_t specialized_count() const;
+  bool has_large_shared_variant() const;
   void release_builds() {
     variants_.clear();
     settled = {};

@@ -4,6 +4,7 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/kernels/device_services.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
+#include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/variables.h"
 #include "runtime_shim/memory/copy_kernel.h"
 #include "runtime_shim/queue/build_pauses.h"
@@ -27,12 +28,28 @@ struct Preloaded {
   std::size_t kernels = 0;
 };
 
-void build_likely_variant(LoadedKernel& kernel) {
-  // A form that fails to build leaves the list.
-  for (const module::Form* tried = nullptr; tried != kernel.forms().front();) {
-    tried = kernel.forms().front();
-    if (!tried->needs_block_size) kernel.build(kernel.plain_variant(*tried, {1, 1, 1}, 0));
+// What the kernel cannot be launched with counts as unknown, since its build would rule a form out.
+void build_for(LoadedKernel& kernel, const module::ForeseenLaunch& launch) {
+  Device& device = kernel.device();
+  const bool knows_block = launch.x != 0 && launch.x <= kLargestBlock[0] &&
+                           launch.y <= kLargestBlock[1] && launch.z <= kLargestBlock[2] &&
+                           std::size_t{launch.x} * launch.y * launch.z - 1 < kernel.max_threads();
+  const Shape block = knows_block ? Shape{launch.x, launch.y, launch.z} : Shape{1, 1, 1};
+  const bool fits = kernel.kernel().static_shared_bytes + launch.dynamic_shared <=
+                    device.capabilities().static_local_bytes;
+  // A form that fails to build leaves the list, and so must not be taken from the list itself.
+  for (const module::Form* form : std::vector(kernel.forms())) {
+    if (knows_block && placement_of(device, *form, block) == WarpPlacement::Impossible) continue;
+    if (form->needs_block_size && !knows_block) return;
+    const Variant variant = kernel.plain_variant(*form, block, fits ? launch.dynamic_shared : 0);
+    // Only a launch tells whether its textures are images.
+    if (kernel.build(variant).kernel && !takes(*form, module::ParameterKind::Image)) return;
   }
+}
+
+void build_likely_variants(LoadedKernel& kernel) {
+  for (const module::ForeseenLaunch& launch : kernel.kernel().launches) build_for(kernel, launch);
+  if (kernel.kernel().launches.empty()) build_for(kernel, {});
 }
 
 void build_known_variants(LoadedKernel& kernel) {
@@ -110,6 +127,20 @@ void build_at_start(Device& device, std::size_t count,
   backlog.work();
 }
 
+void preload_for_shared_limit(LoadedKernel& kernel) {
+  const Capabilities& device = kernel.device().capabilities();
+  const std::size_t bytes = kernel.kernel().static_shared_bytes + kernel.max_dynamic_shared;
+  // A program that asks for all there is says nothing about its launches.
+  if (!device.quirks.large_static_local || !loads_eagerly(device) || bytes <= device.local_bytes ||
+      bytes >= device.static_local_bytes || kernel.has_large_shared_variant())
+    return;
+  const BuildPause pause(*legacy_queue(kernel.device()));
+  const std::vector<module::ForeseenLaunch>& launches = kernel.kernel().launches;
+  module::ForeseenLaunch launch = launches.empty() ? module::ForeseenLaunch() : launches.front();
+  launch.dynamic_shared = kernel.max_dynamic_shared;
+  tracing_failure([&] { build_for(kernel, launch); });
+}
+
 void preload_kernels(Device& device) {
   const std::vector<const void*>& all = kernel_stubs();
   const std::size_t first = std::exchange(device.state<Preloaded>().kernels, all.size());
@@ -123,7 +154,7 @@ void preload_kernels(Device& device) {
     build_at_start(device, copy_kernels + stubs.size(), [&](std::size_t i) {
       if (i < copy_kernels) return prepare_copy_kernel(device);
       LoadedKernel& kernel = load_kernel(device, stubs[i - copy_kernels]);
-      build_likely_variant(kernel);
+      build_likely_variants(kernel);
       build_known_variants(kernel);
       make_variables(kernel);
     });

@@ -1,7 +1,7 @@
 // Builds a program's kernels when it first uses a device, so that its own clocks see no build.
 //
-// It foresees the variant that most launches need, and those that earlier runs asked for. Any other
-// is built at its launch, which also reports any kernel that did not build.
+// It foresees the variants that the host code's launches need, and those that earlier runs asked
+// for. Any other is built at its launch, which also reports any kernel that did not build.
 #pragma once
 
 #include "runtime_shim/device/device.h"
@@ -9,6 +9,8 @@
 #include <functional>
 
 namespace cuport::runtime {
+
+class LoadedKernel;
 
 bool loads_eagerly(const Capabilities& device);
 
@@ -19,5 +21,9 @@ void build_at_start(Device& device, std::size_t count,
 
 // Builds those that were registered since the last call, on all processors. Gives the lock up.
 void preload_kernels(Device& device);
+
+// The program has allowed the kernel more shared memory. If that takes a variant, and none has been
+// foreseen, this builds it. May give the lock up.
+void preload_for_shared_limit(LoadedKernel& kernel);
 
 } // namespace cuport::runtime

@@ -39,6 +39,7 @@ endfunction()
 
 set(on_device "Memory.*:SharedMemory.*:TwoDevices.*:Streams.*:Interop.*:Launches.*:Commands.*:Builds.*")
 add_shim_test(all shim_test "*")
+add_shim_test(eager shim_test "Builds.ForLarge*" CUDA_MODULE_LOADING=EAGER)
 add_shim_test(sanitized shim_test_sanitized "*" CUPORT_DEVICE=0,0 CUPORT_SPECIALIZE=1)
 foreach(memory coarse addresses buffers)
   add_shim_test(sanitized-${memory} shim_test_sanitized ${on_device}
@@ -100,6 +101,8 @@ add_program_test(kernels_at_start lazy program.sh builds TEXT cbbbcbbb ENVIRONME
 add_program_test(library_kernels_at_start eager program.sh two_runs TEXT bbbbbbbbbbcb,bbbbbbbbbbbc
                  ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
 if(CUPORT_INTEL_VENDORS)
+  add_program_test(variants_foreseen eager program.sh builds TEXT bc
+                   ENVIRONMENT ${intel} CUDA_MODULE_LOADING=EAGER)
   add_program_test(variants_remembered needed program.sh two_runs TEXT cb,bc
                    ENVIRONMENT ${intel} CUDA_MODULE_LOADING=EAGER)
 endif()

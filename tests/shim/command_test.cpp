@@ -6,6 +6,7 @@
 #include "runtime_shim/commands/library_call.h"
 #include "runtime_shim/commands/transfer.h"
 #include "runtime_shim/interop/interop.h"
+#include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/queue/build_pauses.h"
 #include "runtime_shim/streams/stream.h"
 
@@ -155,6 +156,39 @@ TEST_F(Builds, LetOtherThreadsBuildAndLaunch) {
   ASSERT_OK(cudaDeviceSynchronize());
   EXPECT_EQ(Ints(managed, managed + kBlock), Ints(kBlock, 5));
   EXPECT_EQ(download(other, kBlock), Ints(kBlock, 1));
+}
+
+// As on NVIDIA, more than 48 KiB of shared memory must be a static array.
+TEST_F(Builds, ForLargeSharedMemoryComeOnceAndBeforeTheLaunch) {
+  auto& device = const_cast<runtime::Capabilities&>(runtime::capabilities_of(0));
+  constexpr int kLarge = 64 << 10;
+  if (!runtime::loads_eagerly(device) || device.static_local_bytes <= kLarge) GTEST_SKIP();
+  const runtime::Capabilities before = device;
+  device.quirks.large_static_local = true;
+  device.local_bytes = 48 << 10;
+  for (const bool is_foreseen : {true, false}) {
+    module::Module module = module_of(
+        {pointer("out"), trailing(module::ParameterKind::DynamicShared, "__local int*", "s")},
+        "s[16383 - i] = i; barrier(CLK_LOCAL_MEM_FENCE); out[i] = s[16383 - (i ^ 1)] ^ 1;");
+    if (is_foreseen) module.kernels[0].launches = {{.dynamic_shared = kLarge}};
+    const Kernel kernel(module);
+    int* const out = upload(Ints(kBlock));
+    EXPECT_EQ(runtime::load_kernel(runtime::current_device(), kernel.stub())
+                  .first_built()
+                  ->variant.static_dynamic_bytes,
+              is_foreseen ? kLarge : 0);
+    int builds = 0;
+    during_next_build = [&] { ++builds; };
+    EXPECT_OK(
+        cudaFuncSetAttribute(kernel.stub(), cudaFuncAttributeMaxDynamicSharedMemorySize, kLarge));
+    EXPECT_EQ(std::exchange(builds, 0), is_foreseen ? 0 : 1);
+    during_next_build = [&] { ++builds; };
+    EXPECT_OK(kernel({1, kBlock, kLarge}, out));
+    during_next_build = nullptr;
+    EXPECT_EQ(builds, 0);
+    EXPECT_EQ(download(out, kBlock), counting(kBlock));
+  }
+  device = before;
 }
 
 TEST_F(Builds, KeepTheDefaultStreamsOrder) {

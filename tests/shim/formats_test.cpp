@@ -95,9 +95,16 @@ module::Module third_sample() {
 }
 
 // And of version 4.
-module::Module sample_module() {
+module::Module fourth_sample() {
   module::Module module = third_sample();
   module.kernels[0].recurses = true;
+  return module;
+}
+
+// And of version 5.
+module::Module sample_module() {
+  module::Module module = fourth_sample();
+  module.kernels[0].launches = {{32, 4, 2, 65536}, {}};
   return module;
 }
 
@@ -118,7 +125,31 @@ TEST(ModuleFormat, ReadsVersion3) {
 }
 
 TEST(ModuleFormat, ReadsVersion4) {
-  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v4.bin")) == sample_module());
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v4.bin")) == fourth_sample());
+}
+
+TEST(ModuleFormat, ReadsVersion5) {
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v5.bin")) == sample_module());
+}
+
+module::Module module_in(const fs::path& object) {
+  const std::string bytes = contents(object);
+  return module::deserialize(module::embedded_bytes(&bytes.at(bytes.find("CUPORTMD"))));
+}
+
+TEST(ModuleFormat, ForeseesLaunches) {
+  const support::TemporaryFolder folder;
+  const fs::path object = fs::path(folder.path()) / "launches.o";
+  support::run_for_output({.words = {CUPORT_CC, "-c", kSamples / "launches.cu", "-o", object}});
+  const module::Module module = module_in(object);
+  std::map<std::string, std::vector<module::ForeseenLaunch>> found;
+  for (const module::Kernel& kernel : module.kernels) found[kernel.source_name] = kernel.launches;
+  const decltype(found) wanted{{"tiled", {{32, 16, 1, 4096}}},
+                               {"sized<3>", {{96, 1, 1, 98304}}},
+                               {"allowed", {{0, 0, 0, 65536}}},
+                               {"changed", {{}}},
+                               {"never", {}}};
+  EXPECT_TRUE(found == wanted);
 }
 
 // Of the kernels of facts.cu: stored as version 1, and as the translator has just made them.
@@ -128,9 +159,7 @@ TEST(ModuleFormat, KnowsWhatFormsDo) {
   support::run_for_output({.words = {CUPORT_CC, "-c", kSamples / "facts.cu", "-o", object}});
   for (const fs::path& file : {kSamples / "facts-v1.bin", object}) {
     SCOPED_TRACE(file);
-    const std::string bytes = contents(file);
-    const module::Module module =
-        module::deserialize(module::embedded_bytes(&bytes.at(bytes.find("CUPORTMD"))));
+    const module::Module module = module_in(file);
     ASSERT_EQ(module.kernels.size(), 2);
     for (const module::Kernel& kernel : module.kernels) {
       const bool does_all = kernel.entry == "everything";

@@ -7,11 +7,11 @@ __global__ void swap_with_neighbour(int* values) {
   values[i] = __shfl_xor_sync(~0u, values[i] + i + 5, 1);
 }
 
-int main() {
+int main(int argc, char**) {
   constexpr int kCount = 2048;
   int* values = device_array<int>(kCount, 0);
   fputs("the clock starts\n", stderr);
-  swap_with_neighbour<<<kCount / 64, 64>>>(values);
+  swap_with_neighbour<<<kCount / 64, 64 * argc>>>(values);
   const std::vector<int> got = download(values, kCount);
   for (int i = 0; i < kCount; ++i) CHECK_EQ(got[i], 5 + (i ^ 1));
   puts("PASS");

@@ -2,6 +2,7 @@
 
 #include "module/short_name.h"
 #include "translator/frontend/lower/function/function_lowering.h"
+#include "translator/frontend/lower/unit/host_launches.h"
 #include "translator/frontend/lower/unit/nvcc_layout.h"
 #include "translator/frontend/parse_device.h"
 
@@ -173,8 +174,11 @@ DeviceSymbols lower_unit(clang::ASTContext& context, const SourceOptions& source
       unit.symbols.add_variable(variable, nullptr, &refusal);
     }
   }
-  for (const clang::FunctionDecl* kernel : found.kernels)
+  HostLaunches launches = foresee_launches(found.others, context);
+  for (const clang::FunctionDecl* kernel : found.kernels) {
     result.kernels.push_back(lower_kernel(unit, kernel));
+    result.kernels.back().description.launches = launches[kernel->getCanonicalDecl()];
+  }
   for (const clang::FunctionDecl* function : found.others)
     if (source.relocatable && is_exported(function)) unit.symbols.export_function(function);
   for (const clang::CXXRecordDecl* record : found.records) unit.virtual_calls.add_class(record);

@@ -2,6 +2,26 @@
 #include "translator/frontend/lower/function/function_lowering.h"
 
 namespace cuport::frontend {
+namespace {
+
+// The argument of a call such as __cvta_generic_to_global(p), which only turns it into a number.
+// The pointer keeps its address space, where the number's would be tested at each access.
+const clang::Expr* as_pointer(const clang::Expr* operand, const clang::ASTContext& context) {
+  const auto* call = dyn_cast<clang::CallExpr>(operand->IgnoreParenNoopCasts(context));
+  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+  const auto* body = callee ? dyn_cast_or_null<clang::CompoundStmt>(callee->getBody()) : nullptr;
+  if (body == nullptr || body->size() != 1 || callee->getNumParams() != 1 ||
+      isa<clang::CXXMethodDecl>(callee) || context.getTypeSize(call->getType()) != 64)
+    return operand;
+  const auto* exit = dyn_cast<clang::ReturnStmt>(body->body_front());
+  const auto* cast = exit ? dyn_cast_or_null<clang::CastExpr>(exit->getRetValue()) : nullptr;
+  if (cast == nullptr || cast->getCastKind() != clang::CK_PointerToIntegral) return operand;
+  const auto* name = dyn_cast<clang::DeclRefExpr>(cast->getSubExpr()->IgnoreParenLValueCasts());
+  const bool is_parameter = name && isa<clang::ParmVarDecl>(name->getDecl());
+  return is_parameter && name->getDecl()->getType()->isPointerType() ? call->getArg(0) : operand;
+}
+
+} // namespace
 
 ptx::Argument FunctionLowering::assembly_argument(const clang::GCCAsmStmt* stmt, unsigned index,
                                                   ir::Block& out) {
@@ -24,7 +44,8 @@ ptx::Argument FunctionLowering::assembly_argument(const clang::GCCAsmStmt* stmt,
              "an operand with the constraint 'n' must be a constant; use a template's parameter");
     return {ir::integer(known.Val.getInt().extOrTrunc(64).getSExtValue(), ir::int_type(64)), 'n'};
   }
-  ir::Expr lowered = is_output ? place(expr) : value(expr);
+  ir::Expr lowered =
+      is_output ? place(expr) : value(constraint == "l" ? as_pointer(expr, unit_.context) : expr);
   if (!lowered.type->is_scalar() || !llvm::StringRef("hrlfd").contains(constraint.back()))
     refuse(expr->getExprLoc(), "inline-ptx",
            "an operand must be a number or a pointer, with one of the constraints h, r, l, f, d "
