@@ -131,6 +131,24 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
   });
 }
 
+// The domain and the function may be left out.
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+  return guarded([&] {
+    std::array<unsigned, 3> wanted{};
+    auto& [domain, bus, slot] = wanted;
+    const bool has_domain = std::ranges::count(std::string_view(&deref(text)), ':') == 2;
+    require(has_domain ? std::sscanf(text, "%x:%x:%x", &domain, &bus, &slot) == 3
+                       : std::sscanf(text, "%x:%x", &bus, &slot) == 2);
+    for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
+      const Capabilities& found = capabilities_of(ordinal);
+      if (wanted != std::array{found.pci_domain, found.pci_bus, found.pci_device}) continue;
+      deref(device) = ordinal;
+      return;
+    }
+    throw Error(cudaErrorInvalidDevice);
+  });
+}
+
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return guarded([&] { set_flags(current_device(), flags); });
 }

@@ -1,6 +1,8 @@
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/kernels/properties.h"
 
+#include <bit>
+
 using namespace cuport::api;
 using namespace cuport::runtime;
 
@@ -35,6 +37,10 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
   });
 }
 
+cudaError_t cudaFuncGetName(const char** name, const void* stub) {
+  return guarded([&] { deref(name) = find_kernel(stub).kernel->symbol.c_str(); });
+}
+
 // Hints, which OpenCL has no way to pass on.
 
 cudaError_t cudaFuncSetCacheConfig(const void* stub, cudaFuncCache preference) {
@@ -65,4 +71,19 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int block_size, size_t shared_bytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, stub, block_size,
                                                                 shared_bytes, cudaOccupancyDefault);
+}
+
+// The most with which so many blocks stay resident.
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* stub, int blocks,
+                                                      int block_size) {
+  return with_kernel(stub, [&](LoadedKernel& kernel) {
+    const auto fits = [&](std::size_t size) {
+      return resident_blocks(kernel, block_size, size) >= blocks;
+    };
+    require(blocks > 0 && fits(0));
+    std::size_t most = 0;
+    for (std::size_t step = std::bit_floor(kernel.max_dynamic_shared); step != 0; step /= 2)
+      if (fits(most + step)) most += step;
+    deref(bytes) = most;
+  });
 }

@@ -48,10 +48,25 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
   return guarded([&] {
-    const Stream checked(stream);
+    const Stream found(stream);
     require(value && (attribute == cudaStreamAttributeAccessPolicyWindow ||
                       attribute == cudaStreamAttributePriority));
+    if (attribute != cudaStreamAttributePriority) found.queue().window = value->accessPolicyWindow;
   });
+}
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   cudaStreamAttrValue* value) {
+  if (attribute == cudaStreamAttributePriority && value)
+    return cudaStreamGetPriority(stream, &value->priority);
+  return guarded([&] {
+    require(attribute == cudaStreamAttributeAccessPolicyWindow);
+    deref(value).accessPolicyWindow = Stream(stream).queue().window;
+  });
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  return guarded([&] { Stream(to).queue().window = Stream(from).queue().window; });
 }
 
 // The modes forbid calls that are safe here, so the thread's choice is only kept.

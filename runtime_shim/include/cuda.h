@@ -32,6 +32,7 @@ CUresult cuDeviceGetCount(int* count);
 CUresult cuDeviceGetName(char* name, int length, CUdevice device);
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device);
 CUresult cuDeviceGetPCIBusId(char* text, int length, CUdevice device);
+CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* text);
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device);
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device);
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device);
@@ -54,6 +55,10 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned* version);
 CUresult cuCtxSetLimit(CUlimit limit, size_t value);
 CUresult cuCtxGetLimit(size_t* value, CUlimit limit);
 CUresult cuCtxSetCacheConfig(CUfunc_cache preference);
+CUresult cuCtxGetCacheConfig(CUfunc_cache* preference);
+CUresult cuCtxGetFlags(unsigned* flags);
+CUresult cuCtxGetStreamPriorityRange(int* least, int* greatest);
+CUresult cuCtxResetPersistingL2Cache(void);
 CUresult cuCtxSynchronize(void);
 #define cuCtxDetach cuCtxDestroy
 
@@ -65,6 +70,13 @@ CUresult cuModuleLoadFatBinary(CUmodule* module, const void* image);
 CUresult cuModuleUnload(CUmodule module);
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
 CUresult cuModuleGetGlobal(CUdeviceptr* pointer, size_t* size, CUmodule module, const char* name);
+CUresult cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option* options, void** values, unsigned count, CUlibraryOption* hints, void** hint_values, unsigned hint_count);
+CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_option* options, void** values, unsigned count, CUlibraryOption* hints, void** hint_values, unsigned hint_count);
+CUresult cuLibraryUnload(CUlibrary library);
+CUresult cuLibraryGetModule(CUmodule* module, CUlibrary library);
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name);
+CUresult cuLibraryGetGlobal(CUdeviceptr* pointer, size_t* size, CUlibrary library, const char* name);
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel);
 CUresult cuLinkCreate(unsigned count, CUjit_option* options, void** values, CUlinkState* state);
 CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void* image, size_t size, const char* name, unsigned count, CUjit_option* options, void** values);
 CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char* path, unsigned count, CUjit_option* options, void** values);
@@ -74,9 +86,13 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfuncti
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference);
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int block_size, size_t shared_bytes);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function, int block_size, size_t shared_bytes, unsigned flags);
+CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction function, int blocks, int block_size);
+CUresult cuFuncGetName(const char** name, CUfunction function);
 CUresult cuOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, CUfunction function, CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int block_limit);
 CUresult CUPORT_IN_STREAM(cuLaunchKernel, (CUPORT_LAUNCH_SHAPE, void** arguments, void** extra));
 CUresult CUPORT_IN_STREAM(cuLaunchCooperativeKernel, (CUPORT_LAUNCH_SHAPE, void** arguments));
+CUresult CUPORT_IN_STREAM(cuLaunchKernelEx, (const CUlaunchConfig* configuration, CUfunction function, void** arguments, void** extra));
 CUresult CUPORT_IN_STREAM(cuLaunchHostFunc, (CUstream stream, CUhostFn function, void* data));
 
 // The oldest way to launch
@@ -103,7 +119,16 @@ CUresult cuMemFreeHost(void* pointer);
 CUresult cuMemHostRegister(void* pointer, size_t size, unsigned flags);
 CUresult cuMemHostUnregister(void* pointer);
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* device_pointer, void* host_pointer, unsigned flags);
+CUresult cuMemHostGetFlags(unsigned* flags, void* host_pointer);
+CUresult cuMemAdvise(CUdeviceptr pointer, size_t size, CUmem_advise advice, CUdevice device);
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr pointer);
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device);
+CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice device);
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
+CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value);
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes_to_keep);
 CUresult CUPORT_IN_STREAM(cuMemAllocAsync, (CUdeviceptr* pointer, size_t size, CUstream stream));
+CUresult CUPORT_IN_STREAM(cuMemAllocFromPoolAsync, (CUdeviceptr* pointer, size_t size, CUmemoryPool pool, CUstream stream));
 CUresult CUPORT_IN_STREAM(cuMemFreeAsync, (CUdeviceptr pointer, CUstream stream));
 CUresult CUPORT_IN_STREAM(cuMemPrefetchAsync, (CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream));
 
@@ -121,7 +146,13 @@ CUresult cuMemSetAccess(CUdeviceptr start, size_t size, const CUmemAccessDesc* a
 // These always fail: neither processes nor devices can share memory.
 CUresult cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType type, unsigned long long flags);
 CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* shareable, CUmemAllocationHandleType type);
+CUresult cuIpcGetMemHandle(CUipcMemHandle* handle, CUdeviceptr pointer);
+CUresult cuIpcOpenMemHandle(CUdeviceptr* pointer, CUipcMemHandle handle, unsigned flags);
+CUresult cuIpcCloseMemHandle(CUdeviceptr pointer);
+CUresult cuIpcGetEventHandle(CUipcEventHandle* handle, CUevent event);
+CUresult cuIpcOpenEventHandle(CUevent* event, CUipcEventHandle handle);
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags);
+CUresult cuCtxDisablePeerAccess(CUcontext peer);
 
 // Copies and fills. Each has a second form that ends in Async, and takes a stream last.
 #define CUPORT_TRANSFER(name, ...)                                                                 \
@@ -131,6 +162,7 @@ CUPORT_TRANSFER(cuMemcpy, CUdeviceptr to, CUdeviceptr from, size_t size)
 CUPORT_TRANSFER(cuMemcpyHtoD, CUdeviceptr to, const void* from, size_t size)
 CUPORT_TRANSFER(cuMemcpyDtoH, void* to, CUdeviceptr from, size_t size)
 CUPORT_TRANSFER(cuMemcpyDtoD, CUdeviceptr to, CUdeviceptr from, size_t size)
+CUPORT_TRANSFER(cuMemcpyPeer, CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t size)
 CUPORT_TRANSFER(cuMemcpy2D, const CUDA_MEMCPY2D* copy)
 CUPORT_TRANSFER(cuMemcpy3D, const CUDA_MEMCPY3D* copy)
 CUPORT_TRANSFER(cuMemsetD8, CUdeviceptr to, unsigned char value, size_t count)
@@ -146,15 +178,31 @@ CUPORT_TRANSFER(cuMemsetD2D32, CUdeviceptr to, size_t pitch, unsigned value, siz
 CUresult cuStreamCreate(CUstream* stream, unsigned flags);
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority);
 CUresult cuStreamDestroy(CUstream stream);
+CUresult cuStreamGetFlags(CUstream stream, unsigned* flags);
+CUresult cuStreamGetPriority(CUstream stream, int* priority);
 CUresult CUPORT_IN_STREAM(cuStreamSynchronize, (CUstream stream));
 CUresult CUPORT_IN_STREAM(cuStreamQuery, (CUstream stream));
 CUresult CUPORT_IN_STREAM(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags));
+CUresult CUPORT_IN_STREAM(cuStreamGetId, (CUstream stream, unsigned long long* id));
+CUresult CUPORT_IN_STREAM(cuStreamAddCallback, (CUstream stream, CUstreamCallback callback, void* data, unsigned flags));
 CUresult cuEventCreate(CUevent* event, unsigned flags);
 CUresult cuEventDestroy(CUevent event);
 CUresult CUPORT_IN_STREAM(cuEventRecord, (CUevent event, CUstream stream));
+CUresult CUPORT_IN_STREAM(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags));
 CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+
+// Graphs, which are made by capture
+CUresult cuGraphDestroy(CUgraph graph);
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long flags);
+CUresult cuGraphExecDestroy(CUgraphExec executable);
+CUresult CUPORT_IN_STREAM(cuStreamBeginCapture, (CUstream stream, CUstreamCaptureMode mode));
+CUresult CUPORT_IN_STREAM(cuStreamEndCapture, (CUstream stream, CUgraph* graph));
+CUresult CUPORT_IN_STREAM(cuStreamIsCapturing, (CUstream stream, CUstreamCaptureStatus* status));
+CUresult CUPORT_IN_STREAM(cuGraphUpload, (CUgraphExec executable, CUstream stream));
+CUresult CUPORT_IN_STREAM(cuGraphLaunch, (CUgraphExec executable, CUstream stream));
+#define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 // Arrays, textures and surfaces
 CUresult cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* description);

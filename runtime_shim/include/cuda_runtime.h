@@ -141,9 +141,18 @@ template <class T> cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache p
 template <class T> cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedMemConfig banks) {
   return ::cudaFuncSetSharedMemConfig((const void*)kernel, banks);
 }
+template <class T> cudaError_t cudaFuncGetName(const char** name, T* kernel) {
+  return ::cudaFuncGetName(name, (const void*)kernel);
+}
 
 // Occupancy
 
+template <class T>
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, T* kernel, int blocks,
+                                                      int block_size) {
+  return ::cudaOccupancyAvailableDynamicSMemPerBlock(bytes, (const void*)kernel, blocks,
+                                                     block_size);
+}
 template <class T>
 __host__ __device__ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel,
                                                                               int block_size,
@@ -185,6 +194,16 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* grid_size, int* 
     *grid_size = blocks * processors;
   }
   return cudaSuccess;
+}
+
+template <class SharedBytes, class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* grid_size, int* block_size,
+                                                                    T kernel,
+                                                                    SharedBytes shared_bytes_for,
+                                                                    int block_limit = 0,
+                                                                    unsigned /*cache_hint*/ = 0) {
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMem(grid_size, block_size, kernel,
+                                                        shared_bytes_for, block_limit);
 }
 
 struct __cuportFixedBytes {

@@ -58,6 +58,7 @@ cudaError_t CUPORT_OWN_LAYOUT(cudaChooseDevice, (int* device, const cudaDevicePr
 cudaError_t CUPORT_OWN_LAYOUT(cudaGetDeviceProperties, (cudaDeviceProp* properties, int device));
 CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device);
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceFlags(unsigned* flags);
 CUPORT_ALSO_ON_DEVICE cudaError_t cudaDeviceSynchronize(void);
@@ -138,8 +139,11 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device);
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue* value);
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, cudaStreamAttrValue* value);
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from);
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 cudaError_t CUPORT_IN_STREAM(cudaStreamSynchronize, (cudaStream_t stream));
+cudaError_t CUPORT_IN_STREAM(cudaStreamGetId, (cudaStream_t stream, unsigned long long* id));
 cudaError_t CUPORT_IN_STREAM(cudaStreamQuery, (cudaStream_t stream));
 CUPORT_SUCCEEDS_ON_DEVICE cudaError_t CUPORT_IN_STREAM(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags CUPORT_DEFAULT(0)));
 cudaError_t CUPORT_IN_STREAM(cudaStreamAddCallback, (cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags));
@@ -163,6 +167,8 @@ CUPORT_ALSO_ON_DEVICE cudaError_t CUPORT_OWN_LAYOUT(cudaFuncGetAttributes, (cuda
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference);
 cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig banks);
+cudaError_t cudaFuncGetName(const char** name, const void* kernel);
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* kernel, int blocks, int block_size);
 CUPORT_ALSO_ON_DEVICE cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int block_size, size_t shared_bytes);
 CUPORT_ALSO_ON_DEVICE cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int block_size, size_t shared_bytes, unsigned flags);
 

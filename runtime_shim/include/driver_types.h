@@ -53,6 +53,23 @@ typedef struct cudaDeviceProp {
   int managedMemory, concurrentManagedAccess, directManagedMemAccessFromHost;
   int pageableMemoryAccess, pageableMemoryAccessUsesHostPageTables;
   int singleToDoublePrecisionPerfRatio;
+#if defined(__cplusplus) && __cplusplus >= 201703L
+  // These are the same on every device. They take no room, since programs that are already linked
+  // give the shared runtime a struct of this size to fill.
+  static constexpr int maxTexture2DGather[2] = {32768, 32768};
+  static constexpr int maxTexture3DAlt[3] = {16384, 16384, 16384};
+  static constexpr int maxTextureCubemap = 32768, maxTextureCubemapLayered[2] = {32768, 2046};
+  static constexpr int maxSurfaceCubemap = 32768, maxSurfaceCubemapLayered[2] = {32768, 2046};
+  static constexpr int maxSurface1DLayered[2] = {32768, 2048};
+  static constexpr int maxSurface2DLayered[3] = {32768, 32768, 2048};
+  static constexpr int maxTexture1DMipmap = 0, maxTexture2DMipmap[2] = {0, 0};
+  static constexpr int sparseCudaArraySupported = 0, deferredMappingCudaArraySupported = 0;
+  static constexpr int hostRegisterReadOnlySupported = 0, timelineSemaphoreInteropSupported = 0;
+  static constexpr int gpuDirectRDMASupported = 0, gpuDirectRDMAWritesOrdering = 0;
+  static constexpr unsigned gpuDirectRDMAFlushWritesOptions = 0, memoryPoolSupportedHandleTypes = 0;
+  static constexpr int ipcEventSupported = 0, hostNumaMultinodeIpcSupported = 0, mpsEnabled = 0;
+  static constexpr int deviceNumaConfig = 0, deviceNumaId = -1, unifiedFunctionPointers = 0;
+#endif
 } cudaDeviceProp;
 
 typedef enum cudaDeviceAttr {
@@ -99,20 +116,39 @@ typedef enum cudaDeviceAttr {
   cudaDevAttrUnifiedAddressing = 41,
   cudaDevAttrMaxTexture1DLayeredWidth = 42,
   cudaDevAttrMaxTexture1DLayeredLayers = 43,
+  cudaDevAttrMaxTexture2DGatherWidth = 45,
+  cudaDevAttrMaxTexture2DGatherHeight = 46,
+  cudaDevAttrMaxTexture3DWidthAlt = 47,
+  cudaDevAttrMaxTexture3DHeightAlt = 48,
+  cudaDevAttrMaxTexture3DDepthAlt = 49,
   cudaDevAttrPciDomainId = 50,
   cudaDevAttrTexturePitchAlignment = 51,
+  cudaDevAttrMaxTextureCubemapWidth = 52,
+  cudaDevAttrMaxTextureCubemapLayeredWidth = 53,
+  cudaDevAttrMaxTextureCubemapLayeredLayers = 54,
   cudaDevAttrMaxSurface1DWidth = 55,
   cudaDevAttrMaxSurface2DWidth = 56,
   cudaDevAttrMaxSurface2DHeight = 57,
   cudaDevAttrMaxSurface3DWidth = 58,
   cudaDevAttrMaxSurface3DHeight = 59,
   cudaDevAttrMaxSurface3DDepth = 60,
+  cudaDevAttrMaxSurface1DLayeredWidth = 61,
+  cudaDevAttrMaxSurface1DLayeredLayers = 62,
+  cudaDevAttrMaxSurface2DLayeredWidth = 63,
+  cudaDevAttrMaxSurface2DLayeredHeight = 64,
+  cudaDevAttrMaxSurface2DLayeredLayers = 65,
+  cudaDevAttrMaxSurfaceCubemapWidth = 66,
+  cudaDevAttrMaxSurfaceCubemapLayeredWidth = 67,
+  cudaDevAttrMaxSurfaceCubemapLayeredLayers = 68,
   cudaDevAttrMaxTexture1DLinearWidth = 69,
   cudaDevAttrMaxTexture2DLinearWidth = 70,
   cudaDevAttrMaxTexture2DLinearHeight = 71,
   cudaDevAttrMaxTexture2DLinearPitch = 72,
+  cudaDevAttrMaxTexture2DMipmappedWidth = 73,
+  cudaDevAttrMaxTexture2DMipmappedHeight = 74,
   cudaDevAttrComputeCapabilityMajor = 75,
   cudaDevAttrComputeCapabilityMinor = 76,
+  cudaDevAttrMaxTexture1DMipmappedWidth = 77,
   cudaDevAttrStreamPrioritiesSupported = 78,
   cudaDevAttrGlobalL1CacheSupported = 79,
   cudaDevAttrLocalL1CacheSupported = 80,
@@ -130,6 +166,7 @@ typedef enum cudaDeviceAttr {
   cudaDevAttrCooperativeLaunch = 95,
   cudaDevAttrCooperativeMultiDeviceLaunch = 96,
   cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
+  cudaDevAttrCanFlushRemoteWrites = 98,
   cudaDevAttrHostRegisterSupported = 99,
   cudaDevAttrPageableMemoryAccessUsesHostPageTables = 100,
   cudaDevAttrDirectManagedMemAccessFromHost = 101,
@@ -137,9 +174,27 @@ typedef enum cudaDeviceAttr {
   cudaDevAttrMaxPersistingL2CacheSize = 108,
   cudaDevAttrMaxAccessPolicyWindowSize = 109,
   cudaDevAttrReservedSharedMemoryPerBlock = 111,
+  cudaDevAttrSparseCudaArraySupported = 112,
+  cudaDevAttrHostRegisterReadOnlySupported = 113,
+  cudaDevAttrTimelineSemaphoreInteropSupported = 114,
   cudaDevAttrMemoryPoolsSupported = 115,
+  cudaDevAttrGPUDirectRDMASupported = 116,
+  cudaDevAttrGPUDirectRDMAFlushWritesOptions = 117,
+  cudaDevAttrGPUDirectRDMAWritesOrdering = 118,
   cudaDevAttrMemoryPoolSupportedHandleTypes = 119,
-  cudaDevAttrClusterLaunch = 120
+  cudaDevAttrClusterLaunch = 120,
+  cudaDevAttrDeferredMappingCudaArraySupported = 121,
+  cudaDevAttrIpcEventSupport = 125,
+  cudaDevAttrMemSyncDomainCount = 126,
+  cudaDevAttrNumaConfig = 130,
+  cudaDevAttrNumaId = 131,
+  cudaDevAttrMpsEnabled = 133,
+  cudaDevAttrD3D12CigSupported = 135,
+  cudaDevAttrVulkanCigSupported = 138,
+  cudaDevAttrHostNumaMemoryPoolsSupported = 142,
+  cudaDevAttrHostNumaMultinodeIpcSupported = 143,
+  cudaDevAttrHostMemoryPoolsSupported = 144,
+  cudaDevAttrOnlyPartialHostNativeAtomicSupported = 147
 } cudaDeviceAttr;
 
 typedef enum cudaDeviceP2PAttr {

@@ -140,7 +140,13 @@ int attribute_of(const Capabilities& device, int attribute) {
   case cudaDevAttr##name: return clamped(p.field);
 #include "runtime_shim/kernels/device_attributes.inc"
 #undef ATTRIBUTE
-  case cudaDevAttrMemoryPoolSupportedHandleTypes: return 0;
+  case cudaDevAttrMemSyncDomainCount: return 1;
+  case cudaDevAttrCanFlushRemoteWrites:
+  case cudaDevAttrD3D12CigSupported:
+  case cudaDevAttrVulkanCigSupported:
+  case cudaDevAttrHostNumaMemoryPoolsSupported:
+  case cudaDevAttrHostMemoryPoolsSupported:
+  case cudaDevAttrOnlyPartialHostNativeAtomicSupported: return 0;
   default: throw Error(cudaErrorInvalidValue);
   }
 }

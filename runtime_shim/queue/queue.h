@@ -87,6 +87,7 @@ public:
   bool is_settled() const { return open_ == 0 && kept_.empty() && !log.is_pending(); }
 
   cudaStream_t stream = cudaStreamLegacy; // What the program calls it.
+  cudaAccessPolicyWindow window{};        // A hint, which the program may read back.
   KernelLog log;
   HostTasks host_tasks;
   std::vector<std::byte> upload; // What a small upload reads after its call has returned.

@@ -168,3 +168,9 @@ CUPORT_FORWARD(cuCtxGetLimit, (size_t* value, CUlimit limit),
                cudaDeviceGetLimit(value, static_cast<cudaLimit>(limit)))
 CUPORT_FORWARD(cuCtxSetCacheConfig, (CUfunc_cache preference),
                cudaDeviceSetCacheConfig(static_cast<cudaFuncCache>(preference)))
+CUPORT_FORWARD(cuCtxGetCacheConfig, (CUfunc_cache * preference),
+               cudaDeviceGetCacheConfig(reinterpret_cast<cudaFuncCache*>(preference)))
+CUPORT_FORWARD(cuCtxGetFlags, (unsigned* flags), cudaGetDeviceFlags(flags))
+CUPORT_FORWARD(cuCtxGetStreamPriorityRange, (int* least, int* greatest),
+               cudaDeviceGetStreamPriorityRange(least, greatest))
+CUPORT_FORWARD(cuCtxResetPersistingL2Cache, (), cudaCtxResetPersistingL2Cache())

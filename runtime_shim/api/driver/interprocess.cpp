@@ -33,9 +33,14 @@ REFUSED(cudaMemPoolImportFromShareableHandle, cudaMemPool_t*, void*, cudaMemAllo
 REFUSED(cudaMemPoolExportPointer, cudaMemPoolPtrExportData*, void*)
 REFUSED(cudaMemPoolImportPointer, void**, cudaMemPool_t, cudaMemPoolPtrExportData*)
 
-CUPORT_FORWARD(cuMemExportToShareableHandle,
-               (void*, CUmemGenericAllocationHandle, CUmemAllocationHandleType, unsigned long long),
-               refuse("cuMemExportToShareableHandle"))
-CUPORT_FORWARD(cuMemImportFromShareableHandle,
-               (CUmemGenericAllocationHandle*, void*, CUmemAllocationHandleType),
-               refuse("cuMemImportFromShareableHandle"))
+#define REFUSED_BY_DRIVER(name, ...) CUPORT_FORWARD(name, (__VA_ARGS__), refuse(#name))
+
+REFUSED_BY_DRIVER(cuMemExportToShareableHandle, void*, CUmemGenericAllocationHandle,
+                  CUmemAllocationHandleType, unsigned long long)
+REFUSED_BY_DRIVER(cuMemImportFromShareableHandle, CUmemGenericAllocationHandle*, void*,
+                  CUmemAllocationHandleType)
+REFUSED_BY_DRIVER(cuIpcGetMemHandle, CUipcMemHandle*, CUdeviceptr)
+REFUSED_BY_DRIVER(cuIpcOpenMemHandle, CUdeviceptr*, CUipcMemHandle, unsigned)
+REFUSED_BY_DRIVER(cuIpcCloseMemHandle, CUdeviceptr)
+REFUSED_BY_DRIVER(cuIpcGetEventHandle, CUipcEventHandle*, CUevent)
+REFUSED_BY_DRIVER(cuIpcOpenEventHandle, CUevent*, CUipcEventHandle)

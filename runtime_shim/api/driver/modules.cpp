@@ -27,6 +27,8 @@ struct Link {
 auto& modules() { return support::never_destroyed<Handles<CUmodule, Unit>>(); }
 auto& links() { return support::never_destroyed<Handles<CUlinkState, Link>>(); }
 
+CUmodule module_of(CUlibrary library) { return reinterpret_cast<CUmodule>(library); }
+
 module::Module read_image(const void* image) {
   try {
     return module::from_module_file(&deref(static_cast<const char*>(image)));
@@ -215,5 +217,61 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* grid_size, int* block_size, CUfun
   return through_runtime([&] {
     return cudaOccupancyMaxPotentialBlockSizeVariableSMem(grid_size, block_size, function,
                                                           bytes_for, block_limit);
+  });
+}
+
+CUPORT_FORWARD(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+               (int* blocks, CUfunction function, int block_size, size_t shared_bytes,
+                unsigned flags),
+               cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, block_size,
+                                                                      shared_bytes, flags))
+CUPORT_FORWARD(cuOccupancyAvailableDynamicSMemPerBlock,
+               (size_t* bytes, CUfunction function, int blocks, int block_size),
+               cudaOccupancyAvailableDynamicSMemPerBlock(bytes, function, blocks, block_size))
+CUPORT_FORWARD(cuFuncGetName, (const char** name, CUfunction function),
+               cudaFuncGetName(name, function))
+
+// A library is a module that outlives contexts, and its kernels are that module's functions.
+
+CUresult cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option* options,
+                           void** values, unsigned count, CUlibraryOption* /*hints*/,
+                           void** /*hint_values*/, unsigned /*hint_count*/) {
+  const CUresult result =
+      cuModuleLoadDataEx(reinterpret_cast<CUmodule*>(library), image, count, options, values);
+  return result ? result : driver_call([&] { forget_in_contexts(*library); });
+}
+
+CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_option* options,
+                               void** values, unsigned count, CUlibraryOption* hints,
+                               void** hint_values, unsigned hint_count) {
+  std::string image;
+  const CUresult result = driver_call([&] { image = read_image_file(path); });
+  return result ? result
+                : cuLibraryLoadData(library, image.c_str(), options, values, count, hints,
+                                    hint_values, hint_count);
+}
+
+CUresult cuLibraryUnload(CUlibrary library) { return cuModuleUnload(module_of(library)); }
+
+CUresult cuLibraryGetModule(CUmodule* module, CUlibrary library) {
+  return driver_call([&] {
+    modules().at(module_of(library));
+    deref(module) = module_of(library);
+  });
+}
+
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
+  return cuModuleGetFunction(reinterpret_cast<CUfunction*>(kernel), module_of(library), name);
+}
+
+CUresult cuLibraryGetGlobal(CUdeviceptr* pointer, size_t* size, CUlibrary library,
+                            const char* name) {
+  return cuModuleGetGlobal(pointer, size, module_of(library), name);
+}
+
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+  return driver_call([&] {
+    find_kernel(kernel);
+    deref(function) = reinterpret_cast<CUfunction>(kernel);
   });
 }

@@ -183,3 +183,53 @@ CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* res
 CUPORT_FORWARD(cuArrayDestroy, (CUarray array), cudaFreeArray(array_of(array)))
 CUPORT_FORWARD(cuTexObjectDestroy, (CUtexObject texture), cudaDestroyTextureObject(texture))
 CUPORT_FORWARD(cuSurfObjectDestroy, (CUsurfObject surface), cudaDestroySurfaceObject(surface))
+
+CUPORT_FORWARD(cuMemHostGetFlags, (unsigned* flags, void* host_pointer),
+               cudaHostGetFlags(flags, host_pointer))
+CUPORT_FORWARD(cuMemAdvise,
+               (CUdeviceptr pointer, size_t size, CUmem_advise advice, CUdevice device),
+               cudaMemAdvise(pointer_of(pointer), size, static_cast<cudaMemoryAdvise>(advice),
+                             device))
+CUPORT_FORWARD(cuDeviceGetDefaultMemPool, (CUmemoryPool * pool, CUdevice device),
+               cudaDeviceGetDefaultMemPool(pool, device))
+CUPORT_FORWARD(cuDeviceGetMemPool, (CUmemoryPool * pool, CUdevice device),
+               cudaDeviceGetMemPool(pool, device))
+CUPORT_FORWARD(cuMemPoolSetAttribute,
+               (CUmemoryPool pool, CUmemPool_attribute attribute, void* value),
+               cudaMemPoolSetAttribute(pool, static_cast<cudaMemPoolAttr>(attribute), value))
+CUPORT_FORWARD(cuMemPoolGetAttribute,
+               (CUmemoryPool pool, CUmemPool_attribute attribute, void* value),
+               cudaMemPoolGetAttribute(pool, static_cast<cudaMemPoolAttr>(attribute), value))
+CUPORT_FORWARD(cuMemPoolTrimTo, (CUmemoryPool pool, size_t bytes_to_keep),
+               cudaMemPoolTrimTo(pool, bytes_to_keep))
+CUPORT_FORWARD(cuStreamGetFlags, (CUstream stream, unsigned* flags),
+               cudaStreamGetFlags(stream, flags))
+CUPORT_FORWARD(cuStreamGetPriority, (CUstream stream, int* priority),
+               cudaStreamGetPriority(stream, priority))
+CUPORT_FORWARD(cuGraphInstantiateWithFlags,
+               (CUgraphExec * executable, CUgraph graph, unsigned long long flags),
+               cudaGraphInstantiateWithFlags(executable, graph, flags))
+CUPORT_FORWARD(cuGraphExecDestroy, (CUgraphExec executable), cudaGraphExecDestroy(executable))
+CUPORT_FORWARD(cuGraphDestroy, (CUgraph graph), cudaGraphDestroy(graph))
+
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr pointer) {
+  return driver_call([&] {
+    const AllocationPointer allocation = find_place(pointer_of(pointer)).allocation;
+    require(value && allocation);
+    cudaPointerAttributes all{};
+    succeed(cudaPointerGetAttributes(&all, pointer_of(pointer)));
+    const auto give = [&]<class T>(T answer) { *static_cast<T*>(value) = answer; };
+    switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      return give(all.type == cudaMemoryTypeHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return give(all.devicePointer);
+    case CU_POINTER_ATTRIBUTE_HOST_POINTER:
+      return give(&deref(static_cast<std::byte*>(all.hostPointer)));
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED: return give(all.isManaged);
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return give(all.device);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return give(allocation->start);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return give(allocation->size);
+    default: throw Error(cudaErrorInvalidValue);
+    }
+  });
+}

@@ -1,6 +1,7 @@
 // Compiled once for each meaning of the null stream.
 #include "runtime_shim/api/driver/result.h"
 #include "runtime_shim/commands/array_copy.h"
+#include "runtime_shim/commands/host_call.h"
 #include "runtime_shim/kernels/loaded_kernel.h"
 #include "runtime_shim/streams/stream.h"
 
@@ -117,12 +118,39 @@ std::vector<void*> unpacked(CUfunction function, void** extra) {
 
 } // namespace
 
-CUresult cuLaunchKernel(CUPORT_LAUNCH_SHAPE, void** arguments, void** extra) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig* configuration, CUfunction function,
+                          void** arguments, void** extra) {
   return driver_call([&] {
-    require(!arguments || !extra);
+    const CUlaunchConfig& given = deref(configuration);
+    require((!arguments || !extra) && (given.attrs || given.numAttrs == 0));
+    std::vector<cudaLaunchAttribute> attributes;
+    for (const auto& [id, value] : std::span(given.attrs, given.numAttrs))
+      attributes.push_back(
+          {static_cast<cudaLaunchAttributeID>(id), {.cooperative = value.cooperative}});
+    const cudaLaunchConfig_t launch{{given.gridDimX, given.gridDimY, given.gridDimZ},
+                                    {given.blockDimX, given.blockDimY, given.blockDimZ},
+                                    given.sharedMemBytes,
+                                    given.hStream,
+                                    attributes.data(),
+                                    given.numAttrs};
     std::vector<void*> packed = extra ? unpacked(function, extra) : std::vector<void*>();
-    succeed(cudaLaunchKernel(function, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z},
-                             extra ? packed.data() : arguments, shared_bytes, stream));
+    succeed(cudaLaunchKernelExC(&launch, function, extra ? packed.data() : arguments));
+  });
+}
+
+CUresult cuLaunchKernel(CUPORT_LAUNCH_SHAPE, void** arguments, void** extra) {
+  const CUlaunchConfig configuration{grid_x,  grid_y,  grid_z,       block_x,
+                                     block_y, block_z, shared_bytes, stream};
+  return cuLaunchKernelEx(&configuration, function, arguments, extra);
+}
+
+CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void* data,
+                             unsigned flags) {
+  return driver_call([&] {
+    require(callback && flags == 0);
+    Stream(named(stream)).run(HostCall([=](cudaError_t status) {
+      callback(stream, result_of(status), data);
+    }));
   });
 }
 
@@ -144,6 +172,23 @@ CUPORT_FORWARD(cuMemFreeAsync, (CUdeviceptr pointer, CUstream stream),
 CUPORT_FORWARD(cuMemPrefetchAsync,
                (CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream),
                cudaMemPrefetchAsync(pointer_of(pointer), size, device, stream))
+CUPORT_FORWARD(cuStreamBeginCapture, (CUstream stream, CUstreamCaptureMode mode),
+               cudaStreamBeginCapture(stream, static_cast<cudaStreamCaptureMode>(mode)))
+CUPORT_FORWARD(cuStreamEndCapture, (CUstream stream, CUgraph* graph),
+               cudaStreamEndCapture(stream, graph))
+CUPORT_FORWARD(cuStreamIsCapturing, (CUstream stream, CUstreamCaptureStatus* status),
+               cudaStreamIsCapturing(stream, reinterpret_cast<cudaStreamCaptureStatus*>(status)))
+CUPORT_FORWARD(cuGraphUpload, (CUgraphExec executable, CUstream stream),
+               cudaGraphUpload(executable, stream))
+CUPORT_FORWARD(cuGraphLaunch, (CUgraphExec executable, CUstream stream),
+               cudaGraphLaunch(executable, stream))
+CUPORT_FORWARD(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
+               cudaEventRecordWithFlags(event, stream, flags))
+CUPORT_FORWARD(cuMemAllocFromPoolAsync,
+               (CUdeviceptr * pointer, size_t size, CUmemoryPool pool, CUstream stream),
+               cudaMallocFromPoolAsync(reinterpret_cast<void**>(pointer), size, pool, stream))
+CUPORT_FORWARD(cuStreamGetId, (CUstream stream, unsigned long long* id),
+               cudaStreamGetId(stream, id))
 
 // Both forms of a copy or a fill.
 #define TRANSFER(name, function, arguments, ...)                                                   \
@@ -166,6 +211,8 @@ TRANSFER(cuMemcpyDtoH, copy, (to, pointer_of(from), size, cudaMemcpyDeviceToHost
          CUdeviceptr from, size_t size)
 TRANSFER(cuMemcpyDtoD, copy, (pointer_of(to), pointer_of(from), size, cudaMemcpyDeviceToDevice),
          CUdeviceptr to, CUdeviceptr from, size_t size)
+TRANSFER(cuMemcpyPeer, copy, (pointer_of(to), pointer_of(from), size, cudaMemcpyDeviceToDevice),
+         CUdeviceptr to, CUcontext, CUdeviceptr from, CUcontext, size_t size)
 TRANSFER(cuMemcpy2D, ::copy, (copy), const CUDA_MEMCPY2D* copy)
 TRANSFER(cuMemcpy3D, ::copy, (copy), const CUDA_MEMCPY3D* copy)
 FILLS(8, unsigned char)

@@ -74,10 +74,22 @@ int main() {
   CHECK_EQ(total_of(second, variable), 5);
   test_rows(values);
 
+  CUlibrary library;
+  CUkernel kernel;
+  CUDA_OK(cuLibraryLoadData(&library, image.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  CUDA_OK(cuLibraryGetKernel(&kernel, library, "add"));
+  CUDA_OK(cuKernelGetFunction(&add, kernel));
+  CUDA_OK(cuLibraryGetModule(&second, library));
+  CUDA_OK(cuMemsetD32(values, 0x00010000, 32));
+  const CUlaunchConfig configuration{1, 1, 1, 32, 1, 1};
+  CUDA_OK(cuLaunchKernelEx(&configuration, add, nullptr, extra));
+  CHECK_EQ(total_of(second, variable), 5 - 20);
+
   CUDA_OK(cuModuleUnload(first));
   CHECK_EQ(cuModuleLoad(&first, "/no/such/file"), CUDA_ERROR_FILE_NOT_FOUND);
   CUDA_OK(cudaGetLastError());
   CUDA_OK(cuCtxDestroy(context));
+  CUDA_OK(cuLibraryUnload(library)); // It has outlived the context.
   cudaPointerAttributes attributes;
   CUDA_OK(cudaPointerGetAttributes(&attributes, (void *)values));
   CHECK_EQ(attributes.type, cudaMemoryTypeUnregistered);
