@@ -4,6 +4,7 @@
 #include "runtime_shim/memory/staging.h"
 #include "runtime_shim/memory/submission.h"
 #include "runtime_shim/memory/synchronize.h"
+#include "runtime_shim/memory/tiny_fill.h"
 #include "runtime_shim/opencl/observer.h"
 #include "runtime_shim/queue/enqueue.h"
 
@@ -465,7 +466,9 @@ void Fill::run(Queue& queue) const {
   {
     Submission submission(queue);
     submission.use_in_place(target.allocation, true);
-    if (is_paged || suits_kernel(queue, target, extent_)) {
+    if (is_plain_device_memory(target) && fill_by_upload(queue, target, pattern_, extent_)) {
+      submission.has_only_kernels(); // A write starts as a kernel does.
+    } else if (is_paged || suits_kernel(queue, target, extent_)) {
       fill_by_kernel(queue, target.strided(), pattern_, extent_);
       submission.has_only_kernels();
     } else if (target.buffer) {

@@ -95,12 +95,20 @@ std::shared_ptr<void>& Device::state_slot(const void* key) {
   return *slots_.emplace_back(Slot{key, std::make_unique<std::shared_ptr<void>>()}).value;
 }
 
+void* Device::remember(std::size_t& number, void* state) {
+  static constinit std::size_t kinds = 0;
+  if (number == 0) number = ++kinds;
+  if (number >= known_.size()) known_.resize(number + 1);
+  return known_[number] = state;
+}
+
 void Device::clear() {
   failure_ = cudaSuccess;
   // A library's state may call the API as it goes, so the newest goes first, and off the list.
   while (!slots_.empty()) {
     const Slot last = std::move(slots_.back());
     slots_.pop_back();
+    known_.clear();
   }
 }
 

@@ -49,10 +49,11 @@ public:
 
   // The device's one T, made on first use. The reference is good until the lock is given up.
   template <class T> T& state() {
-    static char key = 0;
-    std::shared_ptr<void>& kept = state_slot(&key);
+    static constinit std::size_t number = 0; // Of T, among the kinds of state. A launch asks often.
+    if (number < known_.size() && known_[number]) return *static_cast<T*>(known_[number]);
+    std::shared_ptr<void>& kept = state_slot(&number);
     if (!kept) kept = std::make_shared<T>();
-    return *static_cast<T*>(kept.get());
+    return *static_cast<T*>(remember(number, kept.get()));
   }
   std::shared_ptr<void>& state_slot(const void* key);
 
@@ -65,6 +66,8 @@ private:
     std::unique_ptr<std::shared_ptr<void>> value; // Stays in place as slots are added.
   };
 
+  void* remember(std::size_t& number, void* state);
+
   int ordinal_;
   const Capabilities& capabilities_;
   ClContext context_;
@@ -73,6 +76,7 @@ private:
   Addressing addressing_ = Addressing::Buffers;
   cudaError_t failure_ = cudaSuccess;
   std::vector<Slot> slots_;
+  std::vector<void*> known_; // What some of them hold, by number. Nothing has the number 0.
 };
 
 // As in CUDA, a lower number is more urgent, and the least urgent is 0.

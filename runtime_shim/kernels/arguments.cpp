@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace cuport::runtime {
 namespace {
@@ -41,11 +42,13 @@ bool checks_pointers(const Device& device) {
 ArgumentValues::ArgumentValues(const LoadedKernel& kernel, void* const* values) {
   const std::vector<std::size_t>& sizes = kernel.argument_sizes;
   const bool finds_places = !kernel.device().capabilities().quirks.runs_cuda;
+  bytes.resize(std::reduce(sizes.begin(), sizes.end()), boost::container::default_init);
+  std::byte* next = bytes.data();
   for (std::size_t index = 0; index < sizes.size(); ++index) {
     if (sizes[index] == 0) continue;
     require(values && values[index]);
     const auto* const value = static_cast<const std::byte*>(values[index]);
-    bytes.insert(bytes.end(), value, value + sizes[index]);
+    next = std::copy_n(value, sizes[index], next);
     if (!finds_places ||
         kernel.kernel().forms.front().parameters[index].kind != ParameterKind::Pointer)
       continue;
@@ -91,12 +94,12 @@ bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) co
 bool Arguments::resolve(const module::Form& form, Submission& submission) {
   Device& device = queue_.device();
   form_ = &form;
-  resolved_.assign(form.parameters.size(), {});
+  resolved_.clear();
   const std::byte* next = values_.bytes.data();
   const Place* next_place = values_.places.data();
-  for (std::size_t index = 0; index < resolved_.size(); ++index) {
+  for (std::size_t index = 0; index < form.parameters.size(); ++index) {
     const Parameter& parameter = form.parameters[index];
-    Resolved& resolved = resolved_[index];
+    Resolved& resolved = resolved_.emplace_back();
     resolved.value = std::exchange(next, next + passed_bytes(parameter));
     switch (parameter.kind) {
     case ParameterKind::Value:
@@ -217,8 +220,10 @@ void Arguments::declare_svm(BuiltVariant& built) {
   // A pointer argument does not show which memory is reached, since it may lie outside it.
   if (!kernel_.kernel().loads_pointers && !queue_.device().capabilities().quirks.orders_by_memory)
     return;
-  if (!declare_all_svm(queue_.device(), built.kernel.get(), built.declared))
+  if (!declare_all_svm(queue_.device(), built.kernel.get(), built.declared)) {
     built.kernel = make_kernel(built.program, kernel_.kernel().entry.c_str());
+    built.arguments = {};
+  }
 }
 
 void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
@@ -230,7 +235,7 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     cl_int status = CL_SUCCESS;
     switch (parameter.kind) {
     case ParameterKind::Value:
-      status = clSetKernelArg(kernel, position, parameter.size, resolved_[index].value);
+      status = built.arguments.set(kernel, position, parameter.size, resolved_[index].value);
       break;
     case ParameterKind::Pointer:
     case ParameterKind::Variable:
@@ -241,7 +246,7 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
       else if (std::ranges::count(built.variant.rebased, index) != 0)
         status = clSetKernelArgSVMPointer(kernel, position, base_address(queue_.device()));
       else
-        status = clSetKernelArg(kernel, position, 8, &resolved_[index].bits);
+        status = built.arguments.set(kernel, position, 8, &resolved_[index].bits);
       break;
     case ParameterKind::DynamicShared:
       if (built.variant.static_dynamic_bytes) continue;

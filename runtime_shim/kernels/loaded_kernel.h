@@ -7,6 +7,7 @@
 #include "runtime_shim/kernels/registry.h"
 #include "runtime_shim/kernels/specializer.h"
 #include "runtime_shim/kernels/variant.h"
+#include "runtime_shim/opencl/held_arguments.h"
 #include "runtime_shim/queue/svm_list.h"
 
 #include <algorithm>
@@ -27,6 +28,7 @@ struct BuiltVariant {
   // What launches have told the driver so far.
   std::set<std::pair<Shape, bool>> launched_shapes;
   SvmDeclaration declared;
+  HeldArguments arguments;
 };
 
 struct LaunchShape {

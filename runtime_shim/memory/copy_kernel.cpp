@@ -2,6 +2,7 @@
 
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/device/program.h"
+#include "runtime_shim/opencl/held_arguments.h"
 #include "runtime_shim/queue/build_pauses.h"
 #include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
@@ -55,6 +56,7 @@ __kernel void move_box(ulong to, ulong to_row, ulong to_slice, ulong from, ulong
 struct CopyKernel {
   ClKernel kernel;
   SvmDeclaration declared;
+  HeldArguments arguments;
 };
 
 void move_box(Queue& queue, const Strided& to, const Strided& from, const void* original,
@@ -70,11 +72,12 @@ void move_box(Queue& queue, const Strided& to, const Strided& from, const void* 
   if (device.capabilities().quirks.orders_by_memory)
     declare_all_svm(device, kernel.get(), device.state<CopyKernel>().declared);
   const auto number = [](const void* address) { return reinterpret_cast<cl_ulong>(address); };
+  HeldArguments& held = device.state<CopyKernel>().arguments;
   cl_uint position = 0;
   for (const cl_ulong argument :
        {number(to.start), to.row_pitch, to.slice_pitch, number(from.start), from.row_pitch,
         from.slice_pitch, number(original), cl_ulong{value}, box.width, box.height, box.depth})
-    set_argument(kernel.get(), position++, argument);
+    check(held.set(kernel.get(), position++, sizeof argument, &argument), "copy memory");
   const std::size_t pieces = (box.width + kPieceBytes - 1) / kPieceBytes * box.height * box.depth;
   const std::size_t group = std::min(kGroupSize, device.capabilities().max_group_size);
   const std::size_t items =

@@ -1,6 +1,7 @@
 #include "runtime_shim/queue/open_devices.h"
 
 #include "runtime_shim/base/lock.h"
+#include "runtime_shim/base/process.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/queue/buffer_address.h"
 #include "runtime_shim/queue/timing.h"
@@ -35,11 +36,13 @@ std::unique_ptr<Device> open_device(int ordinal, const Capabilities& capabilitie
 } // namespace
 
 Device& device_at(int ordinal) {
-  const Capabilities& capabilities = capabilities_of(ordinal);
+  require_driver();
   auto& devices = support::never_destroyed<OpenDevices>();
+  if (static_cast<std::size_t>(ordinal) < devices.size() && devices[ordinal])
+    return *(used = devices[ordinal].get());
+  const Capabilities& capabilities = capabilities_of(ordinal);
   if (devices.empty()) devices.resize(device_count());
   std::unique_ptr<Device>& device = devices[ordinal];
-  if (device) return *(used = device.get());
   const ResourceLock lock(&device);
   if (!device) device = open_device(ordinal, capabilities);
   return *(used = device.get());

@@ -91,6 +91,7 @@ public:
   KernelLog log;
   HostTasks host_tasks;
   std::vector<std::byte> upload; // What a small upload reads after its call has returned.
+  std::uint64_t filled_to = 0;   // The position after the last fill that was made as an upload.
   std::shared_ptr<SpareStorage> spare_storage; // memory/staging.h keeps it.
 
 private:

@@ -27,6 +27,19 @@ void copies_keep_their_order() {
   }
 }
 
+// The first two follow a wait, and the last a launch.
+void fills_keep_their_order() {
+  int* const values = device_array<int>(4);
+  for (int round = 0; round < 5; ++round) {
+    CUDA_OK(cudaMemset(values, round, 4 * sizeof(int)));
+    CUDA_OK(cudaMemsetAsync((char*)(values + 1) + 1, 0x7F, 2));
+    store<<<1, 1>>>(values + 2, -1);
+    CUDA_OK(cudaMemset(values + 2, 0, 3));
+    const int all = round * 0x01010101;
+    CHECK_ALL(download(values, 4), (std::vector<int>{all, all | 0x7F7F00, -0x1000000, all}));
+  }
+}
+
 void freed_memory_serves_one_allocation() {
   constexpr int kWords = 1 << 19;
   for (int round = 0; round < 4; ++round) {
@@ -105,6 +118,7 @@ void lone_launches_keep_their_times() {
 
 int main() {
   copies_keep_their_order();
+  fills_keep_their_order();
   freed_memory_serves_one_allocation();
   lone_launches_keep_their_times();
   events_keep_their_times();

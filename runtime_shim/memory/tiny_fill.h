@@ -1,0 +1,14 @@
+// On NVIDIA a tiny upload costs about half as much as a launch or a fill. That is known only of one
+// that has no kernel to wait for, on a plain queue.
+#pragma once
+
+#include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/queue/queue.h"
+
+namespace cuport::runtime {
+
+// False if the fill is better done in another way. Call it inside the fill's Submission, for memory
+// that the host never looks at.
+bool fill_by_upload(Queue& queue, const Region& to, FillPattern value, const cudaExtent& box);
+
+} // namespace cuport::runtime
