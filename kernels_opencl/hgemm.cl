@@ -100,9 +100,7 @@ typedef struct {
 
 #define fragment_accumulator_16_16_16_float_void_num_storage_elements 8u
 enum { kTile = 128 };
-#define fragment_matrix_b_16_16_16_half_row_major_num_storage_elements 16u
 enum { kWarpColumns = 32 };
-#define fragment_matrix_a_16_16_16_half_row_major_num_storage_elements 16u
 enum { kWarpRows = 64 };
 #define mem_row_major 0u
 #define fragment_accumulator_16_16_16_float_void_num_elements 8u
@@ -168,14 +166,13 @@ static void FactorTiles_matrix_b_16_16_16_half_load_half(integral_constant_bool_
 static void load_matrix_sync_matrix_b_16_16_16_half(fragment_matrix_b_16_16_16_half_row_major* part,
     __local const half_* from, uint stride) {
   const bool kRunsAlongK = false == true;
-  const int kHeld = 4 * sizeof(uint) / 2UL;
+  const int kAll = 32UL / sizeof(uint);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   FactorTiles_matrix_b_16_16_16_half_load_half((integral_constant_bool_false){0}, part->x, from,
       stride);
   #pragma unroll
-  for (int i = kHeld; i < (int)fragment_matrix_b_16_16_16_half_row_major_num_storage_elements;
-      ++i) {
-    part->x[i] = part->x[i - kHeld];
+  for (int i = 4; i < kAll; ++i) {
+    ((uint_alias*)part->x)[i] = ((uint_alias*)part->x)[i - 4];
   }
 }
 
@@ -202,14 +199,13 @@ static void FactorTiles_matrix_a_16_16_16_half_load_half(integral_constant_bool_
 static void load_matrix_sync_matrix_a_16_16_16_half(fragment_matrix_a_16_16_16_half_row_major* part,
     __local const half_* from, uint stride) {
   const bool kRunsAlongK = true == true;
-  const int kHeld = 4 * sizeof(uint) / 2UL;
+  const int kAll = 32UL / sizeof(uint);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   FactorTiles_matrix_a_16_16_16_half_load_half((integral_constant_bool_true){0}, part->x, from,
       stride);
   #pragma unroll
-  for (int i = kHeld; i < (int)fragment_matrix_a_16_16_16_half_row_major_num_storage_elements;
-      ++i) {
-    part->x[i] = part->x[i - kHeld];
+  for (int i = 4; i < kAll; ++i) {
+    ((uint_alias*)part->x)[i] = ((uint_alias*)part->x)[i - 4];
   }
 }
 

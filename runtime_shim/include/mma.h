@@ -38,12 +38,15 @@ __device__ void load_matrix_sync(fragment<Use, kM, kN, kK, T, Layout>& part,
   using Tiles = __cuport::FactorTiles<Use, kM, kN, kK, T>;
   constexpr bool kRunsAlongK =
       std::is_same<Use, matrix_a>::value == std::is_same<Layout, row_major>::value;
-  constexpr int kHeld = Tiles::kRegisters * sizeof(typename Tiles::Register) / sizeof(part.x[0]);
+  using Register = typename Tiles::Register;
+  constexpr int kAll = sizeof part.x / sizeof(Register);
   __syncwarp();
   Tiles::load(std::integral_constant<bool, kRunsAlongK>(), part.x, from, stride);
-  // As in CUDA, a fragment of halves has each element more than once.
+  // As in CUDA, a fragment of halves has each element more than once. Copying whole registers
+  // saves NVIDIA's compiler a third of its time on a large product.
 #pragma unroll
-  for (int i = kHeld; i < part.num_storage_elements; ++i) part.x[i] = part.x[i - kHeld];
+  for (int i = Tiles::kRegisters; i < kAll; ++i)
+    ((Register*)part.x)[i] = ((Register*)part.x)[i - Tiles::kRegisters];
 }
 
 template <int kM, int kN, int kK, class T>
