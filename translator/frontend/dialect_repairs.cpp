@@ -22,6 +22,9 @@ constexpr unsigned kFineOnDevice[] = {clang::diag::err_switch_into_protected_sco
                                       clang::diag::err_goto_into_protected_scope,
                                       clang::diag::err_template_param_shadow};
 
+// nvcc supplies a `typename` that C++20 no longer needs. Clang does too, but GCC does not.
+constexpr unsigned kLacksTypename = clang::diag::ext_implicit_typename;
+
 // Errors that say that an expression should have been a constant.
 constexpr unsigned kNotConstant[] = {clang::diag::err_cuda_vla,
                                      clang::diag::err_expr_not_cce,
@@ -55,6 +58,7 @@ void DialectRepairs::before_parsing() {
   // A remark, since no flag silences it or turns it back into an error.
   for (const unsigned error : kFineOnDevice)
     compiler_.getDiagnostics().setSeverity(error, clang::diag::Severity::Remark, {});
+  compiler_.getDiagnostics().setSeverity(kLacksTypename, clang::diag::Severity::Remark, {});
   if (side_ == Side::Device && compiler_.hasASTContext())
     defer_checks_of_two_sided_functions(compiler_.getASTContext());
 }
@@ -85,6 +89,7 @@ void DialectRepairs::EndSourceFile() { printer_.EndSourceFile(); }
 
 Level DialectRepairs::level_under_nvcc(Level level, const clang::Diagnostic& diagnostic) const {
   if (level == Level::Note) return showing_notes_ ? level : Level::Ignored;
+  if (diagnostic.getID() == kLacksTypename) return Level::Ignored;
   if (llvm::is_contained(kFineOnDevice, diagnostic.getID()))
     return in_device_function(compiler_.getSema()) ? Level::Ignored : Level::Error;
   if (side_ == Side::Device && is_host_call_in_two_sided_function(diagnostic))
@@ -101,6 +106,7 @@ void DialectRepairs::HandleDiagnostic(Level level, const clang::Diagnostic& diag
   }
   if ((level == Level::Error || is_note) && compiler_.hasSema())
     repair_in_context(diagnostic, compiler_.getSema(), editor_);
+  if (diagnostic.getID() == kLacksTypename) editor_.insert(diagnostic.getLocation(), "typename ");
   misses_constant_ |= llvm::is_contained(kNotConstant, diagnostic.getID());
   if (level == Level::Error) last_error_ = diagnostic.getLocation();
   if (diagnostic.getID() == clang::diag::note_cuda_ovl_candidate_target_mismatch)

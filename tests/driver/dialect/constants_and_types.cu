@@ -28,7 +28,15 @@ template <class Function> int bytes_of(Function function) {
   return sizeof(Result);
 }
 
+// This result's type needs no `typename`.
+template <class T> struct Pool {
+  using Size = T;
+  static Size size();
+};
+template <class T> Pool<T>::Size Pool<T>::size() { return 5; }
+
 int main() {
+  EXPECT(Pool<int>::size() == 5);
   EXPECT(result_of(cells) == 34);
   EXPECT(bytes_of(Count()) == 2 && sizeof(Count()(0)) == 2);
   puts("PASS");
