@@ -102,7 +102,8 @@ struct Backlog {
   std::size_t count;
   const std::function<void(std::size_t)>& build;
   std::size_t next = 0;
-  Clock::time_point deadline = Clock::now() + kLongestStart;
+  Clock::time_point deadline = settings().loading == Loading::Eager ? Clock::time_point::max()
+                                                                    : Clock::now() + kLongestStart;
   support::Progress progress{isatty(STDERR_FILENO) != 0};
 };
 
