@@ -30,7 +30,7 @@ namespace cuport::module {
 namespace {
 
 constexpr std::string_view kMagic = "CUPORTMD";
-constexpr std::uint32_t kVersion = 5;
+constexpr std::uint32_t kVersion = 6;
 
 // One list of fields serves the writer and the reader, so they cannot disagree.
 void fields(auto& io, Is<Parameter> auto& p) {
@@ -68,6 +68,7 @@ void fields(auto& io, Is<Kernel> auto& k) {
   if (io.version >= 2) io.all(k.wait_line, k.needs_doubles, k.notes_waits);
   if (io.version >= 4) io.all(k.recurses);
   if (io.version >= 5) io.all(k.launches);
+  if (io.version >= 6) io.all(k.broadcasts_constants);
 }
 void fields(auto& io, Is<Relocation> auto& r) { io.all(r.offset, r.target, r.addend); }
 void fields(auto& io, Is<Variable> auto& v) {

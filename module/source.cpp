@@ -132,6 +132,37 @@ CUPORT_COORDINATE(ntid, 1)
 )");
 }
 
+// The bank's symbols are declared in assembly, or the compiler would take their contents for known.
+void read_from_bank(Form& form, const std::vector<std::uint32_t>& sizes) {
+  std::string symbols, sources, copies;
+  auto size = sizes.begin();
+  for (std::size_t index = 0; index < form.parameters.size(); ++index) {
+    Parameter& parameter = form.parameters[index];
+    if (parameter.kind != ParameterKind::ConstantVariable) continue;
+    const std::string symbol = "__cuport_bank_" + to_string(index);
+    const std::size_t words = std::max<std::size_t>((*size++ + 3) / 4, 1);
+    symbols += "__asm__(\".const .align 16 .b32 " + symbol + '[' + to_string(words) + "];\");\n";
+    form.body.insert(0, "  " + parameter.type + ' ' + parameter.name +
+                            ";\n  __asm__(\"mov.u64 %0, " + symbol + ";\" : \"=l\"(" +
+                            parameter.name + "));\n");
+    parameter.type = "ulong";
+    parameter.name = "__cuport_unused_" + to_string(index);
+    const std::string source = "__cuport_from_" + to_string(index);
+    sources += (sources.empty() ? "ulong " : ", ulong ") + source;
+    copies += "  __asm__(\"cvta.const.u64 %0, " + symbol +
+              "; cvta.to.global.u64 %0, %0;\" : \"=l\"(to));\n  if (i < " + to_string(words) +
+              ") to[i] = ((__global uint*)" + source + ")[i];\n";
+  }
+  form.preamble.insert(0, symbols + "__kernel void " + kBankFiller + '(' + sources +
+                              ") {\n  const uint i = get_global_id(0);\n  __global uint* to;\n" +
+                              copies + "}\n");
+}
+
+// The assembler does not use the bank in a program that has any __constant parameter.
+void leave_bank(Form& form) {
+  form.preamble += "\n__kernel void __cuport_leave_bank(__constant int* unused) {}\n";
+}
+
 void apply(const BuildParameters& build, Form& form) {
   if (const auto& group = build.required_group)
     add_attribute(form, "reqd_work_group_size",
@@ -160,6 +191,8 @@ void apply(const BuildParameters& build, Form& form) {
   // Each has an allocation of its own.
   for (std::uint32_t index = 0; index < form.parameters.size(); ++index)
     if (form.parameters[index].kind == ParameterKind::ConstantVariable) assume_aligned(form, index);
+  if (!build.bank.empty()) read_from_bank(form, build.bank);
+  if (build.leaves_bank) leave_bank(form);
 }
 
 } // namespace

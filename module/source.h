@@ -15,6 +15,10 @@ using GroupSize = std::array<std::size_t, 3>;
 // Enough for the widest load that a GPU has.
 constexpr std::uint64_t kVectorAlignment = 16;
 
+// With a bank, a program also has this kernel. It takes each variable's address as a ulong, and
+// each work-item copies four bytes of each.
+constexpr const char* kBankFiller = "__cuport_fill_bank";
+
 // What one build of a form fixes or changes. Numbers are positions among the form's parameters.
 struct BuildParameters {
   std::optional<GroupSize> required_group; // The only size that the kernel is launched with.
@@ -37,6 +41,10 @@ struct BuildParameters {
   // NVIDIA's compiler is told what nvcc knows: how dynamic shared memory and __constant__ variables
   // are aligned, and that a thread's coordinates are plain numbers of 32 bits.
   bool is_for_nvidia = false;
+  // On NVIDIA: the size of each __constant__ variable, if the kernel reads copies of them in the
+  // constant bank. Their parameters are then unused numbers.
+  std::vector<std::uint32_t> bank;
+  bool leaves_bank = false; // On NVIDIA: even the program's own tables lie in global memory.
 };
 
 // The preamble, then the kernel under the name `entry`.

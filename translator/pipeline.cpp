@@ -6,6 +6,7 @@
 #include "translator/passes/initial_values.h"
 #include "translator/passes/inline_wrappers.h"
 #include "translator/passes/library/constants.h"
+#include "translator/passes/memory/constant_reads.h"
 #include "translator/passes/memory/describe.h"
 #include "translator/passes/memory/restrict.h"
 #include "translator/passes/merge_functions.h"
@@ -74,6 +75,7 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
               [&] { passes::settle_restrict(function, facts.loads_pointers); });
   facts.wait_line = passes::find_global_wait(function);
   facts.static_shared_bytes = passes::static_shared_bytes(function);
+  facts.broadcasts_constants = passes::broadcasts_constants(function);
 
   // While loops are still as they were written.
   runner_.run("stall-notes", function,

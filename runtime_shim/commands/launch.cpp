@@ -2,6 +2,7 @@
 
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/child_launches.h"
+#include "runtime_shim/commands/constant_bank.h"
 #include "runtime_shim/commands/grid_barrier.h"
 #include "runtime_shim/commands/lone_launch.h"
 #include "runtime_shim/commands/reference.h"
@@ -39,13 +40,25 @@ private:
     if (plain.in_coarse_memory && arguments_.shares_memory()) plain.in_coarse_memory = false;
     plain.unchecked = arguments_.refused_pointers();
     plain.rebased = arguments_.rebased_pointers(plain);
+    const bool may_bank = choose_bank(plain);
     turn_.reset();
     BuiltVariant* built = settled_choice(plain);
     if (!built && !(built = choose(plain))) return false;
     built = &within_promised_registers(with_fewer_registers(*built));
     if (pause_) queue_.follow_default_rules();
+    if (may_bank) update_bank(kernel_, *built, queue_);
     arguments_.pass_to(*built, shape_.dynamic_shared);
     return enqueue(*built);
+  }
+
+  // False if the form can have none. A build with one fails if the bank is too small.
+  bool choose_bank(Variant& plain) {
+    plain.bank = kernel_.bank_sizes(*plain.form);
+    if (plain.bank.empty()) return false;
+    const BuiltVariant* const built = kernel_.find(plain);
+    if ((built && !built->kernel) || !takes_bank(kernel_, *plain.form, shape_, queue_))
+      plain.bank.clear();
+    return true;
   }
 
   // Between that variant and a specialised one. None if it had to be built first.

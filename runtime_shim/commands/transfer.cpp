@@ -410,6 +410,7 @@ void Copy::run_in_halves(Queue& queue) const {
 
 void Copy::run(Queue& queue) const {
   if (is_empty(extent_)) return;
+  if (to_.place) ++to_.place.allocation->copies_received;
   const auto lock = lock_if_migrating(to_.place, from_.place);
   const bool both = kind_ == cudaMemcpyDeviceToDevice;
   const Side target = locate(to_, extent_, both || kind_ == cudaMemcpyHostToDevice);

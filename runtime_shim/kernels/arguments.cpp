@@ -110,8 +110,10 @@ bool Arguments::resolve(const module::Form& form, Submission& submission) {
       resolved.place = *next_place++;
       break;
     case ParameterKind::Variable:
-    case ParameterKind::ConstantVariable:
       resolved.place = {storage_of(device, definition_of(kernel_.unit(), parameter.index))};
+      break;
+    case ParameterKind::ConstantVariable:
+      resolved.place = {private_storage_of(device, definition_of(kernel_.unit(), parameter.index))};
       break;
     case ParameterKind::TextureReference: resolved.bits = texture_handle(index); break;
     case ParameterKind::Log: resolved.bits = number(queue_.log.buffer(device)); break;
@@ -237,9 +239,13 @@ void Arguments::pass_to(BuiltVariant& built, std::size_t dynamic_shared) {
     case ParameterKind::Value:
       status = built.arguments.set(kernel, position, parameter.size, resolved_[index].value);
       break;
+    case ParameterKind::ConstantVariable:
+      status = built.variant.bank.empty()
+                   ? pass_pointer(kernel, position, index)
+                   : built.arguments.set(kernel, position, 8, &resolved_[index].bits);
+      break;
     case ParameterKind::Pointer:
     case ParameterKind::Variable:
-    case ParameterKind::ConstantVariable:
       if (!is_number(queue_.device(), parameter) &&
           std::ranges::count(built.variant.unchecked, index) == 0)
         status = pass_pointer(kernel, position, index);

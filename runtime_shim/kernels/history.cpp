@@ -28,14 +28,14 @@ void fields(auto& io, support::Is<StoredVariant> auto& stored) {
   auto& variant = stored.known.variant;
   io.all(stored.form, variant.block[0], variant.block[1], variant.block[2],
          variant.static_dynamic_bytes, variant.unchecked, variant.rebased, variant.register_limit,
-         variant.spreads_warps, variant.in_coarse_memory, variant.stack_bytes,
+         variant.spreads_warps, variant.in_coarse_memory, variant.stack_bytes, variant.bank,
          variant.specialization, stored.known.trials, stored.known.is_unusable);
 }
 
 namespace {
 
 // Part of the key. Change it with the fields above, and older entries are never found.
-constexpr std::string_view kFormat = "history 3";
+constexpr std::string_view kFormat = "history 4";
 // A program that is run at many sizes must not start ever more slowly.
 constexpr std::size_t kMostStored = 12;
 

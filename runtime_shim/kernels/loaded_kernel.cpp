@@ -161,6 +161,17 @@ Variant LoadedKernel::plain_variant(const module::Form& form, const Shape& block
   return variant;
 }
 
+std::vector<std::uint32_t> LoadedKernel::bank_sizes(const module::Form& form) const {
+  std::vector<std::uint32_t> sizes;
+  if (!kernel().broadcasts_constants || device_.capabilities().nvidia_architecture == 0 ||
+      device_.addressing() == Addressing::Buffers)
+    return sizes;
+  for (const module::Parameter& parameter : form.parameters)
+    if (parameter.kind == ParameterKind::ConstantVariable)
+      sizes.push_back(definition_of(unit(), parameter.index).variable->size);
+  return sizes;
+}
+
 std::optional<Variant> LoadedKernel::register_limited_variant(const BuiltVariant& built,
                                                               const LaunchShape& shape) const {
   const std::size_t threads = count_of(shape.block);
@@ -201,7 +212,8 @@ BuiltVariant& LoadedKernel::build(const Variant& variant) {
     trace(built.failure);
     if (!device_.capabilities().doubles && built.failure.find("cl_khr_fp64") != std::string::npos)
       built.failure = lack_of_doubles(*this);
-    const bool is_plain = variant.specialization == Specialization() && !variant.register_limit;
+    const bool is_plain = variant.specialization == Specialization() && !variant.register_limit &&
+                          variant.bank.empty();
     if (is_plain && variant.form != forms_.back()) std::erase(forms_, variant.form);
   }
   return variants_.emplace_back(std::move(built));

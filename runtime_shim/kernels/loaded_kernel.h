@@ -29,6 +29,9 @@ struct BuiltVariant {
   std::set<std::pair<Shape, bool>> launched_shapes;
   SvmDeclaration declared;
   HeldArguments arguments;
+
+  ClKernel bank_filler;
+  std::optional<std::uint64_t> changes_in_bank; // Of the variables, when it last ran.
 };
 
 struct LaunchShape {
@@ -71,6 +74,9 @@ public:
   Variant plain_variant(const module::Form& form, const Shape& block,
                         std::size_t dynamic_shared) const;
 
+  // For Variant::bank. Empty if the form has no __constant__ variables, or a bank would not pay.
+  std::vector<std::uint32_t> bank_sizes(const module::Form& form) const;
+
   // A variant like this one with fewer registers, if more blocks would then be resident and the
   // source leaves the choice to us.
   std::optional<Variant> register_limited_variant(const BuiltVariant& built,
@@ -101,6 +107,7 @@ public:
   std::size_t declare_blocks_from = SIZE_MAX;
   // What an occupancy query has counted on, or 0. Blocks may wait for all that it promised.
   unsigned promised_registers = 0;
+  std::optional<std::uint64_t> constant_changes; // As counted at the last launch.
   std::map<const module::Form*, Specializer> specializers;
   // What the last launch ran with the specialiser's answer, if no trial was left open.
   struct SettledChoice {

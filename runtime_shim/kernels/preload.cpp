@@ -42,6 +42,9 @@ void build_for(LoadedKernel& kernel, const module::ForeseenLaunch& launch) {
     if (knows_block && placement_of(device, *form, block) == WarpPlacement::Impossible) continue;
     if (form->needs_block_size && !knows_block) return;
     const Variant variant = kernel.plain_variant(*form, block, fits ? launch.dynamic_shared : 0);
+    Variant with_bank = variant;
+    with_bank.bank = kernel.bank_sizes(*form);
+    kernel.build(with_bank);
     // Only a launch tells whether its textures are images.
     if (kernel.build(variant).kernel && !takes(*form, module::ParameterKind::Image)) return;
   }
@@ -67,7 +70,7 @@ void make_variables(LoadedKernel& kernel) {
     if ((parameter.kind == module::ParameterKind::Variable &&
          !is_sized_by_limit(kernel.unit().module().variables[parameter.index].symbol)) ||
         parameter.kind == module::ParameterKind::ConstantVariable)
-      storage_of(kernel.device(), definition_of(kernel.unit(), parameter.index));
+      private_storage_of(kernel.device(), definition_of(kernel.unit(), parameter.index));
 }
 
 // An earlier run had to build it at a launch.

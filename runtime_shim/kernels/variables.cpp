@@ -48,9 +48,24 @@ AllocationPointer allocate_for(Device& device, const module::Variable& variable)
                          is_constant ? StorageKind::WholeBuffer : StorageKind::Device);
 }
 
+AllocationPointer private_storage_of_symbol(const void* symbol) {
+  Device& device = current_device();
+  if (is_registered_variable(symbol)) return private_storage_of(device, find_variable(symbol));
+  const Place place = find_place(symbol);
+  require(place && place.offset == 0 && place.allocation->is_variable &&
+              place.allocation->kind == MemoryKind::Managed,
+          cudaErrorInvalidSymbol);
+  return place.allocation;
+}
+
+AllocationPointer exposed(AllocationPointer allocation) {
+  allocation->is_exposed = true;
+  return allocation;
+}
+
 } // namespace
 
-AllocationPointer storage_of(Device& device, const VariableName& name) {
+AllocationPointer private_storage_of(Device& device, const VariableName& name) {
   require(name.variable->kind != VariableKind::TextureReference, cudaErrorInvalidSymbol);
   const bool is_managed = name.variable->kind == VariableKind::Managed;
   auto& made = (is_managed ? managed_variables() : device.state<Variables>()).made;
@@ -71,19 +86,17 @@ AllocationPointer storage_of(Device& device, const VariableName& name) {
   return allocation;
 }
 
+AllocationPointer storage_of(Device& device, const VariableName& name) {
+  return exposed(private_storage_of(device, name));
+}
+
 AllocationPointer storage_of_symbol(const void* symbol) {
-  Device& device = current_device();
-  if (is_registered_variable(symbol)) return storage_of(device, find_variable(symbol));
-  const Place place = find_place(symbol);
-  require(place && place.offset == 0 && place.allocation->is_variable &&
-              place.allocation->kind == MemoryKind::Managed,
-          cudaErrorInvalidSymbol);
-  return place.allocation;
+  return exposed(private_storage_of_symbol(symbol));
 }
 
 std::byte* in_symbol(const void* symbol, std::size_t offset, std::size_t size, cudaMemcpyKind kind,
                      cudaMemcpyKind with_host) {
-  const AllocationPointer variable = storage_of_symbol(symbol);
+  const AllocationPointer variable = private_storage_of_symbol(symbol);
   require(offset <= variable->size && size <= variable->size - offset);
   require(kind == with_host || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
           cudaErrorInvalidMemcpyDirection);

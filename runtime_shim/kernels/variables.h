@@ -8,6 +8,8 @@
 namespace cuport::runtime {
 
 AllocationPointer storage_of(Device& device, const VariableName& name);
+// For a caller that keeps the address from the program, and stores there only with a Copy.
+AllocationPointer private_storage_of(Device& device, const VariableName& name);
 
 // The variable that host code means by `symbol`: its shadow, or a managed variable's own address.
 // Throws cudaErrorInvalidSymbol.

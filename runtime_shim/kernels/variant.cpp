@@ -87,7 +87,9 @@ std::string source_of(const Variant& variant, const module::Kernel& kernel,
                                 .as_numbers = variant.unchecked,
                                 .as_distances = variant.rebased,
                                 .static_dynamic_bytes = variant.static_dynamic_bytes,
-                                .is_for_nvidia = device.nvidia_architecture != 0};
+                                .is_for_nvidia = device.nvidia_architecture != 0,
+                                .bank = variant.bank,
+                                .leaves_bank = !kernel.broadcasts_constants};
   // PoCL forgets the alignment of an argument when it calls a kernel that it has not inlined.
   build.packs_values = device.quirks.vendor == Vendor::Pocl;
   // Beside a required size, NVIDIA's driver ignores a limit on registers.
@@ -136,6 +138,7 @@ std::string describe(const Variant& variant) {
   if (variant.spreads_warps) text += ", a wavefront for each warp";
   if (variant.static_dynamic_bytes)
     text += ", " + to_string(variant.static_dynamic_bytes) + " bytes of dynamic shared memory";
+  if (!variant.bank.empty()) text += ", variables in the constant bank";
   if (variant.stack_bytes) text += ", a stack of " + to_string(variant.stack_bytes) + " bytes";
   if (variant.register_limit)
     text += ", at most " + to_string(variant.register_limit) + " registers";

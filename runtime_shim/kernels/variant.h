@@ -41,7 +41,8 @@ struct Variant {
   // The host shares no memory that the launch reaches. In such memory, AMD's instructions for
   // floating-point atomics would do nothing.
   bool in_coarse_memory = false;
-  std::size_t stack_bytes = 0; // Not zero if a recursive kernel needs more than the default.
+  std::size_t stack_bytes = 0;     // Not zero if a recursive kernel needs more than the default.
+  std::vector<std::uint32_t> bank; // See commands/constant_bank.h.
   Specialization specialization;
 
   bool operator==(const Variant&) const = default;

@@ -54,6 +54,8 @@ struct Allocation {
   Storage storage;
   std::shared_ptr<void> host_owner;
   bool is_variable = false;
+  bool is_exposed = false; // A variable whose address the program may have.
+  std::uint64_t copies_received = 0;
   Ownership ownership;
   bool has_come_back = false;     // With a kernel's results.
   std::shared_ptr<Shadow> shadow; // Of a mirror that keeps doing so.

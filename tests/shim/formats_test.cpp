@@ -102,9 +102,16 @@ module::Module fourth_sample() {
 }
 
 // And of version 5.
-module::Module sample_module() {
+module::Module fifth_sample() {
   module::Module module = fourth_sample();
   module.kernels[0].launches = {{32, 4, 2, 65536}, {}};
+  return module;
+}
+
+// And of version 6.
+module::Module sample_module() {
+  module::Module module = fifth_sample();
+  module.kernels[0].broadcasts_constants = true;
   return module;
 }
 
@@ -129,12 +136,26 @@ TEST(ModuleFormat, ReadsVersion4) {
 }
 
 TEST(ModuleFormat, ReadsVersion5) {
-  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v5.bin")) == sample_module());
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v5.bin")) == fifth_sample());
+}
+
+TEST(ModuleFormat, ReadsVersion6) {
+  EXPECT_TRUE(module::deserialize(contents(kSamples / "module-v6.bin")) == sample_module());
 }
 
 module::Module module_in(const fs::path& object) {
   const std::string bytes = contents(object);
   return module::deserialize(module::embedded_bytes(&bytes.at(bytes.find("CUPORTMD"))));
+}
+
+TEST(ModuleFormat, KnowsWhichKernelsBroadcastConstants) {
+  const support::TemporaryFolder folder;
+  const fs::path object = fs::path(folder.path()) / "constants.o";
+  support::run_for_output({.words = {CUPORT_CC, "-c", kSamples / "constants.cu", "-o", object}});
+  const module::Module module = module_in(object);
+  ASSERT_EQ(module.kernels.size(), 7);
+  for (const module::Kernel& kernel : module.kernels)
+    EXPECT_EQ(kernel.broadcasts_constants, kernel.entry.starts_with("same")) << kernel.entry;
 }
 
 TEST(ModuleFormat, ForeseesLaunches) {

@@ -16,19 +16,6 @@ using Variables = std::set<const Variable*>;
 
 void add_all(Variables& to, const Variables& from) { to.insert(from.begin(), from.end()); }
 
-// Whether this node may differ between threads even if its operands do not.
-bool is_source_of_variety(const Expr& expr) {
-  if (expr.is(ExprKind::Intrinsic))
-    return expr.is(Intrinsic::ThreadIndex) || expr.is(Intrinsic::Lane) || is_warp_sync(expr);
-  if (expr.is(ExprKind::Builtin))
-    return expr.effect() != Effect::Pure && expr.effect() != Effect::Reads;
-  if (expr.is(ExprKind::Cast))
-    return expr[0].type->is_pointer() && expr[0].type->access.space == Space::Private &&
-           !expr.type->is_pointer();
-  if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Thread) return true;
-  return is_place(expr) && access_of(expr).is_volatile;
-}
-
 bool always_reaches_barrier(const Block& block) {
   for (const Stmt& stmt : block) {
     if (const Expr* sync = sync_of(stmt); sync != nullptr && is_barrier(*sync)) return true;
@@ -250,6 +237,18 @@ private:
 };
 
 } // namespace
+
+bool is_source_of_variety(const Expr& expr) {
+  if (expr.is(ExprKind::Intrinsic))
+    return expr.is(Intrinsic::ThreadIndex) || expr.is(Intrinsic::Lane) || is_warp_sync(expr);
+  if (expr.is(ExprKind::Builtin))
+    return expr.effect() != Effect::Pure && expr.effect() != Effect::Reads;
+  if (expr.is(ExprKind::Cast))
+    return expr[0].type->is_pointer() && expr[0].type->access.space == Space::Private &&
+           !expr.type->is_pointer();
+  if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Thread) return true;
+  return is_place(expr) && access_of(expr).is_volatile;
+}
 
 std::set<const Stmt*> find_varying(const Function& kernel, unsigned run) {
   return Uniformity(kernel, run).found;

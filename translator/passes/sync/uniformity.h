@@ -9,6 +9,9 @@
 
 namespace cuport::passes {
 
+// Whether this node may differ between threads even if its operands do not.
+bool is_source_of_variety(const ir::Expr& expr);
+
 // Each `if`, `switch` and loop whose condition varies, and each jump that only some threads take.
 // With a `run` of 32 or 64, only those that may part that many neighbours; see waves/runs.h.
 std::set<const ir::Stmt*> find_varying(const ir::Function& kernel, unsigned run = 0);
