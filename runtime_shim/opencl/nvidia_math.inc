@@ -40,10 +40,8 @@ static float __cuport_reciprocalf(float x) {
 #endif
 }
 
-// The sine of r plus `quarters` right angles, for r up to half of one. Lanes choose coefficients,
-// which is quicker than if they chose between two polynomials.
-static double __cuport_wave(double r, int quarters) {
-  const bool is_cosine = quarters & 1;
+// The sine or cosine of r, for r up to half a right angle.
+static double __cuport_wave(double r, bool is_cosine) {
   const double s = r * r;
   double sum = is_cosine ? -1.1359648139783847e-11 : 1.5896796094539874e-10;
   sum = fma(sum, s, is_cosine ? 2.0875723280125173e-09 : -2.505075812246982e-08);
@@ -52,7 +50,18 @@ static double __cuport_wave(double r, int quarters) {
   sum = fma(sum, s, is_cosine ? -0.0013888888888874125 : 0.008333333333322413);
   sum = fma(sum, s, is_cosine ? 0.0416666666666666 : -0.16666666666666632);
   sum = fma(sum, s, is_cosine ? -0.5 : 0.0);
-  const double wave = fma(sum, is_cosine ? s : r, is_cosine ? 1.0 : r);
+  return fma(sum, is_cosine ? s : r, is_cosine ? 1.0 : r);
+}
+
+// The sine of r plus `quarters` right angles. Where doubles are fast, it costs less to work out both
+// polynomials than to choose coefficients, and a sine and a cosine of one angle then share them.
+static double __cuport_turned_wave(double r, int quarters) {
+#if CUPORT_NVIDIA % 10 == 0 && CUPORT_NVIDIA >= 60 && CUPORT_NVIDIA <= 100
+  const double sine = __cuport_wave(r, false), cosine = __cuport_wave(r, true);
+  const double wave = quarters & 1 ? cosine : sine;
+#else
+  const double wave = __cuport_wave(r, quarters & 1);
+#endif
   return as_double(as_int2(wave) ^ (int2)(0, (uint)(quarters & 2) << 30));
 }
 
@@ -72,24 +81,25 @@ CUPORT_SELDOM double2 __cuport_driver_sincos(double x) {
 #define CUPORT_IS_SMALL_ANGLE(x) ((as_int2(x).y & INT_MAX) < 0x41D00000) // Below 2^30.
 
 CUPORT_OVERLOAD double __cuport_sin(double x) {
-  if (!CUPORT_IS_SMALL_ANGLE(x)) return __cuport_driver_sincos(x).x;
   int quarters;
   const double r = __cuport_less_right_angles(x, &quarters);
-  return x == 0 ? x : __cuport_wave(r, quarters);
+  const double sine = __cuport_turned_wave(r, quarters);
+  if (!CUPORT_IS_SMALL_ANGLE(x)) return __cuport_driver_sincos(x).x;
+  return x == 0 ? x : sine;
 }
 
 CUPORT_OVERLOAD double __cuport_cos(double x) {
-  if (!CUPORT_IS_SMALL_ANGLE(x)) return __cuport_driver_sincos(x).y;
   int quarters;
   const double r = __cuport_less_right_angles(x, &quarters);
-  return __cuport_wave(r, quarters + 1);
+  const double cosine = __cuport_turned_wave(r, quarters + 1);
+  return CUPORT_IS_SMALL_ANGLE(x) ? cosine : __cuport_driver_sincos(x).y;
 }
 
 static double2 __cuport_sine_and_cosine(double x) {
   if (!CUPORT_IS_SMALL_ANGLE(x)) return __cuport_driver_sincos(x);
   int quarters;
   const double r = __cuport_less_right_angles(x, &quarters);
-  const double sine = x == 0 ? x : __cuport_wave(r, 0), cosine = __cuport_wave(r, 1);
+  const double sine = x == 0 ? x : __cuport_wave(r, false), cosine = __cuport_wave(r, true);
   const double2 turned = quarters & 1 ? (double2)(cosine, -sine) : (double2)(sine, cosine);
   return quarters & 2 ? -turned : turned;
 }
@@ -120,8 +130,8 @@ static double2 __cuport_wide_log(double x) {
 CUPORT_SELDOM double __cuport_driver_pow(double x, double y) { return pow(x, y); }
 
 CUPORT_OVERLOAD double __cuport_pow(double x, double y) {
-  if (y == 2) return fma(x, x, 0.0);
   const double2 log = __cuport_wide_log(fabs(x));
+  if (y == 2) return fma(x, x, 0.0);
   const double t = fma(y, log.x, 0.0), t_low = fma(y, log.y, fma(y, log.x, -t));
   const double biased = fma(t, M_LOG2E, CUPORT_WHOLE), whole = biased - CUPORT_WHOLE;
   const double r = fma(whole, -M_LN2, t) + fma(whole, -0x1.abc9e3b39803fp-56, t_low);
@@ -143,7 +153,6 @@ CUPORT_SELDOM float __cuport_driver_pow(float x, float y) { return pow(x, y); }
 
 // As for doubles, but with powers of two.
 CUPORT_OVERLOAD float __cuport_pow(float x, float y) {
-  if (y == 2) return fma(x, x, 0.0f);
   const int bits = as_int(x) & INT_MAX, power = (bits - 0x3F3504F3) >> 23;
   const float m = as_float(bits - power * 0x800000), less = m - 1;
   const float inverse = __cuport_reciprocalf(fma(m, 0.5f, 0.5f)), v = fma(less, inverse, 0.0f);
@@ -155,6 +164,7 @@ CUPORT_OVERLOAD float __cuport_pow(float x, float y) {
   float low = fma(v, 1.92596303e-08f, fma(v, M_LOG2E_F, power - high));
   low = fma(tail, v, fma(fma(tail, 3.0f, M_LOG2E_F), v_low, low));
   const float log = high + low, log_low = high - log + low;
+  if (y == 2) return fma(x, x, 0.0f);
   const float biased = fma(y, log, CUPORT_WHOLE_F), whole = biased - CUPORT_WHOLE_F;
   const float r = fma(y, log_low, fma(y, log, -whole));
   float sum = fma(fma(fma(0.000153554851f, r, 0.00133989099f), r, 0.0096184304f), r, 0.0555033274f);

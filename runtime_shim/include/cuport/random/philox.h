@@ -32,7 +32,7 @@ struct Philox {
   __host__ __device__ void skip(unsigned long long count) {
     const unsigned long long blocks = count / 4 + (used + count % 4) / 4;
     used = (used + count) % 4;
-    if (blocks != 0) advance(blocks);
+    advance(blocks); // Even by none, so that the compiler can drop the blocks made before.
   }
   __host__ __device__ void skip_sequences(unsigned long long count) {
     sequence += count;
