@@ -146,7 +146,7 @@ struct Kernel {
   bool needs_doubles = false;
   bool notes_waits = false; // It calls note_wait, which a CPU's build turns on with CUPORT_WATCHED.
   bool recurses = false;    // Its stack has CUPORT_STACK_BYTES, or else kDefaultStackBytes.
-  // The threads of a warp seem to read constant memory only at one address at a time, if at all.
+  // The threads of a warp seem to read constant memory mostly at one address at a time, if at all.
   bool broadcasts_constants = false;
   MemoryUse memory;
   std::vector<NvccLayout> nvcc_layouts; // Only where they differ, as those of lambdas may.

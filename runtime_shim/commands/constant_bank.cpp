@@ -10,8 +10,8 @@
 namespace cuport::runtime {
 namespace {
 
-// With fewer threads, a launch gains less from the bank than it costs to fill it.
-constexpr std::size_t kManyThreads = 1 << 17;
+// With less of both, a launch gains less from the bank than it costs to fill it.
+constexpr std::size_t kManyThreads = 1 << 17, kManyBytes = 1024;
 
 auto variables_of(const LoadedKernel& kernel, const module::Form& form) {
   return form.parameters | std::views::filter([](const module::Parameter& parameter) {
@@ -35,12 +35,13 @@ std::optional<std::uint64_t> count_changes(const LoadedKernel& kernel, const mod
 
 } // namespace
 
-bool takes_bank(LoadedKernel& kernel, const module::Form& form, const LaunchShape& shape,
+bool takes_bank(LoadedKernel& kernel, const Variant& variant, const LaunchShape& shape,
                 const Queue& queue) {
   // Streams that overlap could fill the bank with each other's stale values.
   if (!is_only_queue(queue)) return false;
-  const std::optional<std::uint64_t> changes = count_changes(kernel, form);
-  return changes && (*changes == kernel.constant_changes.value_or(*changes) ||
+  const std::optional<std::uint64_t> changes = count_changes(kernel, *variant.form);
+  return changes && (std::ranges::max(variant.bank) >= kManyBytes ||
+                     *changes == kernel.constant_changes.value_or(*changes) ||
                      count_of(shape.grid) >= kManyThreads / count_of(shape.block));
 }
 

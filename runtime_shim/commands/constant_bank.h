@@ -10,8 +10,8 @@
 
 namespace cuport::runtime {
 
-// Whether this launch should take a variant with a bank, if the form can have one.
-bool takes_bank(LoadedKernel& kernel, const module::Form& form, const LaunchShape& shape,
+// Whether this launch should take this variant, which has a bank.
+bool takes_bank(LoadedKernel& kernel, const Variant& variant, const LaunchShape& shape,
                 const Queue& queue);
 
 // Call it just before each launch of a form that can have a bank, whether this variant does or not.

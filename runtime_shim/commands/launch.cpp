@@ -56,7 +56,7 @@ private:
     plain.bank = kernel_.bank_sizes(*plain.form);
     if (plain.bank.empty()) return false;
     const BuiltVariant* const built = kernel_.find(plain);
-    if ((built && !built->kernel) || !takes_bank(kernel_, *plain.form, shape_, queue_))
+    if ((built && !built->kernel) || !takes_bank(kernel_, plain, shape_, queue_))
       plain.bank.clear();
     return true;
   }

@@ -153,7 +153,7 @@ TEST(ModuleFormat, KnowsWhichKernelsBroadcastConstants) {
   const fs::path object = fs::path(folder.path()) / "constants.o";
   support::run_for_output({.words = {CUPORT_CC, "-c", kSamples / "constants.cu", "-o", object}});
   const module::Module module = module_in(object);
-  ASSERT_EQ(module.kernels.size(), 7);
+  ASSERT_EQ(module.kernels.size(), 8);
   for (const module::Kernel& kernel : module.kernels)
     EXPECT_EQ(kernel.broadcasts_constants, kernel.entry.starts_with("same")) << kernel.entry;
 }

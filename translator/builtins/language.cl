@@ -194,6 +194,14 @@ void keep_private(const volatile void* variable) { volatile ulong escaped = (ulo
 // Intel's CPU runtime loses track of a __local variable that one call names twice.
 #define repeated_address(address) ((address) + own_zero())
 
+//@ cuda_noinline
+// Other drivers inline all that they can, and are least tested on real calls.
+#ifdef CUPORT_NVIDIA
+#define cuda_noinline __attribute__((noinline))
+#else
+#define cuda_noinline
+#endif
+
 //@ keep_shared
 // Unless its address escapes, CPU drivers may optimise a __local variable as if it were private.
 void keep_shared(volatile __local const void* variable) {

@@ -163,6 +163,8 @@ private:
   }
 
   void collect(const Function& function) {
+    if (!function.is_kernel && !function.attributes.empty())
+      spelled_.push_back(function.attributes);
     collect(function.result);
     for (const Variable* parameter : function.parameters) collect(parameter);
     visit_statements(function.body, [&](const Stmt& stmt) {

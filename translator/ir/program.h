@@ -80,7 +80,7 @@ struct Function {
   bool is_convergent = false;
   // For a kernel: the structs whose padding it may read, which must then be members like any other.
   std::set<const Record*> read_as_bytes;
-  std::string attributes; // A kernel's, as OpenCL C.
+  std::string attributes; // As OpenCL C.
 };
 
 class Program {

@@ -59,6 +59,8 @@ public:
     });
     for (const Gain& gain : gains_[&function_])
       function_.parameters.insert(function_.parameters.end(), {gain.image, gain.sampler});
+    // A driver must be able to inline whatever takes an image.
+    if (!function_.is_kernel && !gains_[&function_].empty()) function_.attributes.clear();
     return succeeded_;
   }
 

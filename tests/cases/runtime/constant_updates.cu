@@ -5,7 +5,7 @@
 struct Odd {
   char bytes[7];
 };
-__constant__ int taps[1000];
+__constant__ int taps[200];
 __constant__ Odd odd = {{1, 2, 3, 4, 5, 6, 7}};
 __constant__ double weight = 2;
 
@@ -15,7 +15,7 @@ __global__ void sum_taps(int* out) {
   for (int tap : taps) sum += tap;
   *out = sum * weight + odd.bytes[6];
 }
-__global__ void last_tap(int* out) { *out = taps[999]; }
+__global__ void last_tap(int* out) { *out = taps[199]; }
 __global__ void store(int* to, int value) { *to = value; }
 
 int* out;
@@ -26,15 +26,15 @@ void expect(int last, int line) {
     sum_taps<<<last % 2 ? blocks : 513 - blocks, 256>>>(out);
     last_tap<<<1, 1>>>(out + 1);
     const std::vector<int> got = download(out, 2);
-    compare(got[0], (999 + last) * 2 + 7, 0, "the sum", line);
+    compare(got[0], (199 + last) * 2 + 7, 0, "the sum", line);
     compare(got[1], last, 0, "the last tap", line);
   }
 }
 
 int main() {
   out = device_array<int>(2);
-  constexpr size_t kLast = 999 * sizeof(int);
-  const std::vector<int> ones(1000, 1);
+  constexpr size_t kLast = 199 * sizeof(int);
+  const std::vector<int> ones(200, 1);
   CUDA_OK(cudaMemcpyToSymbol(taps, ones.data(), sizeof taps));
   expect(1, __LINE__);
   for (int last = 2; last < 6; ++last) {
@@ -68,9 +68,9 @@ int main() {
   int* address;
   CUDA_OK(cudaGetSymbolAddress((void**)&address, taps));
   expect(9, __LINE__);
-  store<<<1, 1>>>(address + 999, 10);
+  store<<<1, 1>>>(address + 199, 10);
   expect(10, __LINE__);
-  CUDA_OK(cudaMemset(address + 999, 0, sizeof(int)));
+  CUDA_OK(cudaMemset(address + 199, 0, sizeof(int)));
   expect(0, __LINE__);
   puts("PASS");
 }

@@ -1,4 +1,4 @@
-// In the kernels whose names start with "same", all threads read constant memory at one address.
+// In the kernels whose names start with "same", threads mostly read constants at one address.
 __constant__ int taps[64];
 
 __device__ int tap(int index) { return taps[index]; }
@@ -10,6 +10,7 @@ __global__ void same_in_loop(int* out, int count) {
 }
 __global__ void same_by_block(int* out) { out[threadIdx.x] = taps[blockIdx.x + out[0]]; }
 __global__ void same_without_any(int* out) { out[threadIdx.x] = 1; }
+__global__ void same_mostly(int* out) { out[0] = taps[0] + taps[1] + taps[2] + taps[3] + taps[lane()]; }
 
 __global__ void apart_by_data(int* out) {
   int index = 0;

@@ -11,6 +11,8 @@ namespace {
 
 using namespace ir;
 
+constexpr std::size_t kAlikeForOneApart = 4;
+
 class ThreadDependence {
 public:
   explicit ThreadDependence(const std::vector<Function*>& functions) {
@@ -60,10 +62,21 @@ bool is_in_constant_memory(const Expr& expr) {
 
 bool broadcasts_constants(Function* kernel) {
   if (!reaches(kernel, is_in_constant_memory)) return true;
-  const ThreadDependence dependence(call_tree(kernel));
-  return !reaches(kernel, [&](const Expr& expr) {
-    return is_in_constant_memory(expr) && dependence.varies(expr);
-  });
+  const std::vector<Function*> functions = call_tree(kernel);
+  const ThreadDependence dependence(functions);
+  std::size_t alike = 0, apart = 0;
+  bool has_table = false;
+  for (const Function* function : functions)
+    visit(function->body, [&](const Expr& expr) {
+      has_table |= expr.is(ExprKind::Var) && expr.variable()->storage == Storage::Table;
+      if (is_in_constant_memory(expr))
+        ++(dependence.varies(expr) ? apart : alike);
+      else if (expr.is(ExprKind::Var) && expr.variable()->storage == Storage::ConstantMemory &&
+               !expr.type->is(TypeKind::Array))
+        ++alike;
+    });
+  // nvcc reads tables from global memory, so only its variables may be read more slowly.
+  return apart == 0 || (!has_table && alike >= kAlikeForOneApart * apart);
 }
 
 } // namespace cuport::passes

@@ -8,7 +8,8 @@
 
 namespace cuport::passes {
 
-// Whether no address of such a read depends on which thread makes it. The spaces must be known.
+// Whether few such reads, if any, have an address that depends on the thread. The spaces must be
+// known.
 bool broadcasts_constants(ir::Function* kernel);
 
 } // namespace cuport::passes

@@ -56,8 +56,10 @@ private:
     Variable*& copy = variables_[original];
     if (copy != nullptr) return copy;
     copy = program_.add(*original);
-    if (copy->storage == Storage::ConstantMemory && --constants_left_ < 0)
+    if (copy->storage == Storage::ConstantMemory && --constants_left_ < 0) {
       copy->storage = Storage::Device;
+      copy->is_const = true;
+    }
     return copy;
   }
 

@@ -43,6 +43,8 @@ Callee FunctionLowering::declare() {
                    .is_library = text_.is_library(decl_->getLocation()),
                    .force_inline = decl_->hasAttr<clang::AlwaysInlineAttr>()});
   function->is_convergent = function->is_library && belongs_to_cub_or_thrust(decl_);
+  if (!function->is_kernel && !function->force_inline && decl_->hasAttr<clang::NoInlineAttr>())
+    function->attributes = "cuda_noinline";
   function->comment = text_.comment_on(decl_);
   declare_parameters();
   return callee_;
