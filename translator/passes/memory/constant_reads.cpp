@@ -11,7 +11,7 @@ namespace {
 
 using namespace ir;
 
-constexpr std::size_t kAlikeForOneApart = 4;
+constexpr std::size_t kAlikeForOneApart = 2;
 
 class ThreadDependence {
 public:
