@@ -48,6 +48,13 @@ uint lane_in_warp(void) {
 #endif
 }
 
+//@ product_${T}
+//| T
+//| float
+//| double
+// Written as a call, so that NVIDIA's compiler fuses the same product of a sum as nvcc does.
+${T} product_${T}(${T} a, ${T} b) { return a * b; }
+
 //@ shift_${way}_${T}
 //| way   | T     | instruction | reg | portable
 //| left  | uint  | shl.b32     | r   | count < 32 ? value << count : 0

@@ -35,6 +35,7 @@ constexpr Pass kPasses[] = {
     {"stall-notes", kInferred},
     {"failed-waits", kInferred},
     {"native-ptx", kInferred},
+    {"products", kInferred},
     {"yields", kInferred},
     {"volatile-lockstep", kInferred},
     {"hazard-lockstep", kInferred},

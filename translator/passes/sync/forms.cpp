@@ -2,6 +2,7 @@
 
 #include "translator/ir/walk.h"
 #include "translator/passes/numerics/divisions.h"
+#include "translator/passes/numerics/products.h"
 #include "translator/passes/ptx/choose_native.h"
 #include "translator/passes/ptx/matrix_units.h"
 #include "translator/passes/sync/active_flag.h"
@@ -43,7 +44,7 @@ public:
       runner_.run("hazard-lockstep", stepped,
                   [&] { has_hazards = keep_hazards_in_step(program_, stepped); });
     const bool differs_on_nvidia =
-        has_native_ptx(kernel_) ||
+        has_native_ptx(kernel_) || has_rival_products(kernel_) ||
         ir::reaches(kernel_, [](const ir::Expr& expr) { return expr.is(ir::Intrinsic::Exit); });
     if (!ir::reaches(stepped, ir::is_sync)) {
       if (differs_on_nvidia) add_nvidia();
@@ -88,6 +89,7 @@ private:
   void add_nvidia() {
     ir::Function* native = ir::clone_tree(program_, kernel_);
     runner_.run("native-ptx", native, [&] { choose_native(program_, native, true); });
+    runner_.run("products", native, [&] { hide_rival_products(native); });
     add(Target::Nvidia,
         ir::reaches(kernel_, ir::is_warp_sync) ? Lowering::NativeWarps : Lowering::AsWritten, "",
         native);
