@@ -4,6 +4,8 @@
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/ptx_text.h"
 #include "runtime_shim/device/sm_90a.h"
+#include "runtime_shim/opencl/compiler_rand.h"
+#include "support/shared_library.h"
 
 #include <algorithm>
 #include <chrono>
@@ -65,6 +67,10 @@ BuiltProgram from_source(const Device& device, std::string_view source,
   cl_int status = CL_SUCCESS;
   const ClProgram program(clCreateProgramWithSource(device.context(), 1, &text, &size, &status));
   check(status, "create a program");
+  // NVIDIA's driver would load its compiler only in the middle of the build.
+  if (device.capabilities().nvidia_architecture != 0)
+    const support::SharedLibrary compiler("libnvidia-nvvm.so.4", RTLD_LAZY | RTLD_LOCAL);
+  separate_compilers_rand();
   status = clBuildProgram(program.get(), 1, &id, options.c_str(), nullptr, nullptr);
   const std::string log = build_log(program.get(), id);
   if (status != CL_SUCCESS) {

@@ -1,6 +1,7 @@
 #include "runtime_shim/opencl/drivers.h"
 
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/opencl/compiler_rand.h"
 #include "runtime_shim/opencl/reference_driver.h"
 #include "support/cache_folder.h"
 #include "support/environment.h"
@@ -134,6 +135,8 @@ std::vector<cl_platform_id> find_platforms() {
   prepare_for_amd();
   std::vector<cl_platform_id> platforms;
   if (has_opencl_loader()) platforms = platforms_from(clGetPlatformIDs);
+  // AMD's runtime builds kernels of its own, for copies.
+  if (has_amd_card()) separate_compilers_rand();
   const SharedLibrary nvidia =
       variable("OCL_ICD_VENDORS").empty() ? open_driver(kNvidiaLibrary) : SharedLibrary();
   if (!nvidia) return platforms;

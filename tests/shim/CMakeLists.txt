@@ -129,6 +129,7 @@ if(CUPORT_AMD_VENDORS)
   foreach(name managed_host_write managed_in_parts pinned_is_host_memory)
     add_program_test(${name} amd ../case.sh gfx90a ENVIRONMENT ${amd})
   endforeach()
+  add_program_test(seeded_rand amd ../case.sh gfx90a ENVIRONMENT ${amd} CUPORT_CACHE_DIR=)
   add_program_test(busy_card amd program.sh spares ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS})
   add_program_test(both_count amd program.sh stops TEXT "cannot share memory with the host"
                    ENVIRONMENT OCL_ICD_VENDORS=${CUPORT_AMD_VENDORS})
