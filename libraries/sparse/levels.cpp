@@ -26,7 +26,7 @@ HostRows::HostRows(Work& work, const Sparse& matrix) : diagonals(matrix.rows, -1
     const int row = entry_rows[k], column = entry_columns[k];
     expect(std::min(row, column) >= 0 && std::max(row, column) < matrix.rows,
            "an index lies outside the matrix");
-    if (row == column) diagonals[row] = k;
+    if (row == column && diagonals[row] < 0) diagonals[row] = k;
   }
   entries = grouped(entry_rows, matrix.rows, offsets);
   columns.reserve(entries.size());

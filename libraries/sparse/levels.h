@@ -17,7 +17,7 @@ struct HostRows {
   int size() const { return static_cast<int>(offsets.size()) - 1; }
 
   std::vector<int> offsets, columns, entries;
-  std::vector<int> diagonals; // The entry of each row's, or -1.
+  std::vector<int> diagonals; // The first entry of each row's, or -1.
 };
 
 class Levels {

@@ -507,6 +507,26 @@ TEST_P(Sparse, FactorsIncompletely) {
   cusparseDestroyCsric02Info(csric02);
 }
 
+// A program gets such a matrix when it mirrors a triangle. The factors are those of an H100.
+TEST_P(Sparse, TakesTheFirstOfTwoDiagonalEntries) {
+  const Buffer offsets(Ints{0, 4, 8, 12, 13}), columns(Ints{0, 0, 1, 2, 0, 1, 1, 2, 0, 1, 2, 2, 3});
+  const Array values(type_, {4, 5, 1, 2, 3, 7, 11, 1, 2, 1, 13, 17, 1});
+  csrilu02Info_t state = nullptr;
+  ASSERT_OK(cusparseCreateCsrilu02Info(&state));
+#define STAGE(P, T, stage)                                                                         \
+  cusparse##P##csrilu02##stage(handle_, 4, 13, general_, values.get<T>(), offsets.get<int>(),      \
+                               columns.get<int>(), state, CUSPARSE_SOLVE_POLICY_USE_LEVEL,         \
+                               buffer_.get())
+#define ANALYSE(P, T) STAGE(P, T, _analysis)
+#define ELIMINATE(P, T) STAGE(P, T, )
+  ASSERT_OK(IN_TYPE(ANALYSE));
+  ASSERT_OK(IN_TYPE(ELIMINATE));
+  EXPECT_TRUE(are_close(values.numbers(),
+                        {4, 5, 1, 2, 0.75, 6.25, 11, -0.5, 0.5, 0.08, 12.04, 17, 1},
+                        4 * type_.epsilon()));
+  cusparseDestroyCsrilu02Info(state);
+}
+
 TEST_P(Sparse, ConvertsDenseMatrices) {
   const Matrix a = uneven(130, 450);
   for (const auto format : kFormats)
