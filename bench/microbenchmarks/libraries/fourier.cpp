@@ -1,7 +1,7 @@
 // cuFFT's forward transforms, out of place.
 #include "trial.h"
 
-#include <cufft.h>
+#include <cufftXt.h>
 
 #include <cmath>
 #include <complex>
@@ -23,11 +23,11 @@ struct Transform {
   long rows() const { return size() / sides.back(); }
 
   // Element `index` of the inverse transform, in which every element of the spectrum takes part.
-  template <class T> Complex inverse_at(const std::complex<T>* spectrum, long index) const {
+  template <class T> Complex inverse_at(const T* spectrum, long index) const {
     const long n = sides.back(), j = index % n, length = row();
     const Complex step = turn(j, n);
     Complex sum = 0;
-    for (long line = 0, lines = rows(); line < lines; ++line, spectrum += length) {
+    for (long line = 0, lines = rows(); line < lines; ++line, spectrum += 2 * length) {
       Complex of_line = 1, factor;
       long line_rest = line, index_rest = index / n;
       for (auto side = sides.rbegin() + 1; side != sides.rend(); ++side) {
@@ -37,7 +37,8 @@ struct Transform {
       }
       for (long k = 0; k < length; ++k) {
         factor = k % 128 == 0 ? of_line * turn(j * k, n) : factor * step;
-        sum += Complex(spectrum[k]) * factor * (is_real && k > 0 && 2 * k < n ? 2.0 : 1.0);
+        sum += Complex(spectrum[2 * k], spectrum[2 * k + 1]) * factor *
+               (is_real && k > 0 && 2 * k < n ? 2.0 : 1.0);
       }
     }
     return (is_real ? sum.real() : sum) / static_cast<double>(size());
@@ -59,21 +60,33 @@ public:
     if (!is_wanted(name)) return;
     out_.poison();
     Case trial(name);
-    const cufftType types[2][2] = {{CUFFT_C2C, CUFFT_R2C}, {CUFFT_Z2Z, CUFFT_D2Z}};
     cufftHandle plan = 0;
     std::size_t bytes = 0;
     CHECK(cufftCreate(&plan));
     const auto owner = owning(&plan, [](const cufftHandle* each) { cufftDestroy(*each); });
     CHECK(cufftSetAutoAllocation(plan, 0));
-    CHECK(cufftMakePlanMany(plan, transform.sides.size(), transform.sides.data(), nullptr, 1, 0,
-                            nullptr, 1, 0, types[sizeof(T) == 8][transform.is_real],
-                            transform.batches, &bytes));
+    CHECK(make(plan, transform, &bytes));
     CHECK(cufftSetWorkArea(plan, trial.buffer(bytes)));
     trial.run([&] { CHECK(execute(plan, transform.is_real, in_.device(), out_.device())); },
               [&] { return error(transform); }, kLimit<T>);
   }
 
 private:
+  static cufftResult make(cufftHandle plan, Transform& transform, std::size_t* bytes) {
+    const int rank = static_cast<int>(transform.sides.size());
+    if (sizeof(T) == 2) {
+      std::vector<long long> sides(transform.sides.begin(), transform.sides.end());
+      return cufftXtMakePlanMany(plan, rank, sides.data(), nullptr, 1, 0, CUDA_C_16F, nullptr, 1, 0,
+                                 CUDA_C_16F, transform.batches, bytes, CUDA_C_16F);
+    }
+    const cufftType types[2][2] = {{CUFFT_C2C, CUFFT_R2C}, {CUFFT_Z2Z, CUFFT_D2Z}};
+    return cufftMakePlanMany(plan, rank, transform.sides.data(), nullptr, 1, 0, nullptr, 1, 0,
+                             types[sizeof(T) == 8][transform.is_real], transform.batches, bytes);
+  }
+
+  static cufftResult execute(cufftHandle plan, bool /*is_real*/, Half* in, Half* out) {
+    return cufftXtExec(plan, in, out, CUFFT_FORWARD);
+  }
   static cufftResult execute(cufftHandle plan, bool is_real, float* in, float* out) {
     auto* const spectrum = reinterpret_cast<cufftComplex*>(out);
     return is_real
@@ -95,9 +108,9 @@ private:
     std::vector<Complex> found(std::max(batches, 4)), wanted(found.size());
     in_parallel(found.size(), [&](long i) {
       const long batch = i % batches, index = random_bits(i) % size, place = batch * size + index;
-      found[i] = transform.inverse_at(
-          reinterpret_cast<const std::complex<T>*>(out_.host()) + batch * spectrum, index);
-      wanted[i] = transform.is_real ? in_[place] : Complex(in_[2 * place], in_[2 * place + 1]);
+      found[i] = transform.inverse_at(out_.host() + 2 * batch * spectrum, index);
+      wanted[i] =
+          transform.is_real ? Complex(in_[place], 0) : Complex(in_[2 * place], in_[2 * place + 1]);
     });
     const auto parts_of = [](const std::vector<Complex>& all) {
       return [&all](long i) { return i % 2 ? all[i / 2].imag() : all[i / 2].real(); };
@@ -130,6 +143,9 @@ template <class T> void time_transforms_of(int scale) {
 void time_transforms(int scale) {
   time_transforms_of<float>(scale);
   time_transforms_of<double>(scale);
+  const Transformer<Half> halves(1 << scale);
+  for (int power = 8; power <= std::min(scale, 20); power += 4)
+    halves.time("batch", {{1 << power}, 1 << (scale - power)});
 }
 
 } // namespace trial

@@ -4,6 +4,7 @@
 #include <cusparse.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace trial {
 namespace {
@@ -87,29 +88,107 @@ public:
   }
 
   // The lower triangle, with ones on the diagonal. The analysis is not timed.
-  void solve_triangle() {
+  void solve_triangle(int n) {
     cusparseFillMode_t fill = CUSPARSE_FILL_MODE_LOWER;
     cusparseDiagType_t diagonal = CUSPARSE_DIAG_TYPE_UNIT;
     CHECK(cusparseSpMatSetAttribute(a_, CUSPARSE_SPMAT_FILL_MODE, &fill, sizeof fill));
     CHECK(cusparseSpMatSetAttribute(a_, CUSPARSE_SPMAT_DIAG_TYPE, &diagonal, sizeof diagonal));
-    cusparseSpSVDescr_t state = nullptr;
-    CHECK(cusparseSpSV_createDescr(&state));
-    const auto owner = owning(state, cusparseSpSV_destroyDescr);
-    const auto b = vector(in_), x = vector(out_);
-    const auto call = [&](auto routine, auto... last) {
-      CHECK(routine(handle_, kPlain, &one_, a_, b, x, kType, CUSPARSE_SPSV_ALG_DEFAULT, state,
-                    last...));
-    };
-    call(cusparseSpSV_bufferSize, &bytes_);
-    call(cusparseSpSV_analysis, trial_.buffer(bytes_));
-    const auto solved = [&](long row) {
-      return in_[row] - row_times(row, [&](long j) { return j < row ? out_[j] : 0; });
+    const auto solved = [&](long at) {
+      return in_[at] -
+             row_times(at / n, [&](long j) { return j < at / n ? out_[j * n + at % n] : 0; });
     };
     const auto error = [&] {
-      out_.download(rows_);
-      return error_of(rows_, of(out_), solved);
+      out_.download(long{rows_} * n);
+      return error_of(long{rows_} * n, of(out_), solved);
     };
-    trial_.run([&] { call(cusparseSpSV_solve); }, error, kLimit<T>);
+    trial_.run(n == 1 ? vector_solver() : matrix_solver(n), error, kLimit<T>);
+  }
+
+  // Both stages of A + 0.5 A.
+  void add(const Array<int>& offsets, const Array<int>& columns) {
+    const int count = pattern_.count(), *const starts = pattern_.offsets.device(),
+              *const places = pattern_.columns.device();
+    const cusparseMatDescr_t any = general();
+    const T half = 0.5;
+    const auto call = [&](auto routine, auto last) {
+      CHECK(routine(handle_, rows_, rows_, &one_, any, count, values_.device(), starts, places,
+                    &half, any, count, values_.device(), starts, places, any, out_.device(),
+                    offsets.device(), columns.device(), last));
+    };
+    call(cusparseScsrgeam2_bufferSizeExt, &bytes_);
+    void* const buffer = trial_.buffer(bytes_);
+    const auto both = [&] {
+      int total = 0;
+      CHECK(cusparseXcsrgeam2Nnz(handle_, rows_, rows_, any, count, starts, places, any, count,
+                                 starts, places, any, offsets.device(), &total, buffer));
+      call(cusparseScsrgeam2, buffer);
+    };
+    const auto error = [&] {
+      out_.download(count);
+      columns.download(count);
+      return error_of(count, of(out_), [&](long k) { return 1.5 * values_[k]; }) +
+             error_of(count, of(columns), of(pattern_.columns));
+    };
+    trial_.run(both, error, kLimit<T>);
+  }
+
+  void transpose(const Array<int>& offsets, const Array<int>& rows) {
+    const int count = pattern_.count();
+    const auto call = [&](auto routine, auto last) {
+      CHECK(routine(handle_, rows_, rows_, count, values_.device(), pattern_.offsets.device(),
+                    pattern_.columns.device(), out_.device(), offsets.device(), rows.device(),
+                    kType, CUSPARSE_ACTION_NUMERIC, kZero, CUSPARSE_CSR2CSC_ALG1, last));
+    };
+    call(cusparseCsr2cscEx2_bufferSize, &bytes_);
+    void* const buffer = trial_.buffer(bytes_);
+    const auto error = [&] {
+      offsets.download(rows_ + 1);
+      rows.download(count);
+      out_.download(count);
+      std::vector<double> sums(rows_);
+      for (int column = 0; column < rows_; ++column)
+        for (int k = offsets[column]; k < offsets[column + 1]; ++k)
+          sums[rows[k]] += 1.0 * out_[k] * in_[column];
+      return error_of(
+          rows_, [&](long row) { return sums[row]; },
+          [&](long row) { return row_times(row, of(in_)); });
+    };
+    trial_.run([&] { call(cusparseCsr2cscEx2, buffer); }, error, kLimit<T>);
+  }
+
+  // To a dense matrix by rows, or from one in both stages.
+  void convert(bool is_to_dense, const Array<int>& offsets, const Array<int>& columns) {
+    const Array<T> whole(long{rows_} * rows_);
+    const auto b = dense(whole, rows_, rows_, true);
+    const auto c = matrix(0, offsets.device(), nullptr, nullptr);
+    constexpr auto kTo = CUSPARSE_SPARSETODENSE_ALG_DEFAULT;
+    constexpr auto kFrom = CUSPARSE_DENSETOSPARSE_ALG_DEFAULT;
+    CHECK(cusparseSparseToDense_bufferSize(handle_, a_, b, kTo, &bytes_));
+    void* buffer = trial_.buffer(bytes_);
+    const auto spread = [&] { CHECK(cusparseSparseToDense(handle_, a_, b, kTo, buffer)); };
+    const auto dense_error = [&] {
+      whole.download();
+      const auto found = [&](long row) {
+        return std::inner_product(&whole[row * rows_], &whole[row * rows_] + rows_, in_.host(),
+                                  0.0);
+      };
+      return error_of(rows_, found, [&](long row) { return row_times(row, of(in_)); });
+    };
+    if (is_to_dense) return trial_.run(spread, dense_error, kLimit<T>);
+    spread();
+    CHECK(cusparseDenseToSparse_bufferSize(handle_, b, c, kFrom, &bytes_));
+    buffer = trial_.buffer(bytes_);
+    const auto gather = [&] {
+      CHECK(cusparseDenseToSparse_analysis(handle_, b, c, kFrom, buffer));
+      CHECK(cusparseCsrSetPointers(c, offsets.device(), columns.device(), out_.device()));
+      CHECK(cusparseDenseToSparse_convert(handle_, b, c, kFrom, buffer));
+    };
+    trial_.run(
+        gather,
+        [&] {
+          return result_error(offsets, columns, [&](long row) { return row_times(row, of(in_)); });
+        },
+        kLimit<T>);
   }
 
   // Every stage of A A, with buffers that the first call allocates.
@@ -134,19 +213,10 @@ public:
       CHECK(cusparseCsrSetPointers(c, offsets.device(), columns.device(), out_.device()));
       call(cusparseSpGEMM_copy);
     };
-    const auto found = [&](long row) {
-      double sum = 0;
-      for (int k = offsets[row]; k < offsets[row + 1]; ++k) sum += out_[k] * in_[columns[k]];
-      return sum;
+    const auto wanted = [&](long row) {
+      return row_times(row, [&](long j) { return row_times(j, of(in_)); });
     };
-    const auto error = [&] {
-      offsets.download();
-      columns.download(offsets[rows_]);
-      out_.download(offsets[rows_]);
-      return error_of(rows_, found, [&](long row) {
-        return row_times(row, [&](long j) { return row_times(j, of(in_)); });
-      });
-    };
+    const auto error = [&] { return result_error(offsets, columns, wanted); };
     trial_.run(multiply, error, kLimit<T>);
   }
 
@@ -158,16 +228,14 @@ public:
       std::reverse_copy(all + begin, all + pattern_.offsets[row + 1], reversed.host() + begin);
     }
     reversed.upload();
-    cusparseMatDescr_t general = nullptr;
-    CHECK(cusparseCreateMatDescr(&general));
-    const auto owner = owning(general, cusparseDestroyMatDescr);
+    const cusparseMatDescr_t any = general();
     CHECK(cusparseXcsrsort_bufferSizeExt(handle_, rows_, rows_, count, offsets, columns.device(),
                                          &bytes_));
     void* const buffer = trial_.buffer(bytes_);
     const auto call = [&] {
       CHECK(cudaMemcpyAsync(columns.device(), reversed.device(), count * sizeof(int),
                             cudaMemcpyDeviceToDevice, nullptr));
-      CHECK(cusparseXcsrsort(handle_, rows_, rows_, count, general, offsets, columns.device(),
+      CHECK(cusparseXcsrsort(handle_, rows_, rows_, count, any, offsets, columns.device(),
                              order.device(), buffer));
     };
     const auto error = [&] {
@@ -184,6 +252,38 @@ private:
     return [&array](long i) -> double { return array[i]; };
   }
 
+  Action vector_solver() {
+    cusparseSpSVDescr_t state = nullptr;
+    CHECK(cusparseSpSV_createDescr(&state));
+    owners_.push_back(owning(state, cusparseSpSV_destroyDescr));
+    const auto call = [this, state, b = vector(in_), x = vector(out_)](auto routine, auto... last) {
+      CHECK(routine(handle_, kPlain, &one_, a_, b, x, kType, CUSPARSE_SPSV_ALG_DEFAULT, state,
+                    last...));
+    };
+    call(cusparseSpSV_bufferSize, &bytes_);
+    call(cusparseSpSV_analysis, trial_.buffer(bytes_));
+    return [call] { call(cusparseSpSV_solve); };
+  }
+  Action matrix_solver(int n) {
+    cusparseSpSMDescr_t state = nullptr;
+    CHECK(cusparseSpSM_createDescr(&state));
+    owners_.push_back(owning(state, cusparseSpSM_destroyDescr));
+    const auto b = dense(in_, rows_, n, true), x = dense(out_, rows_, n, true);
+    const auto call = [this, state, b, x](auto routine, auto... last) {
+      CHECK(routine(handle_, kPlain, kPlain, &one_, a_, b, x, kType, CUSPARSE_SPSM_ALG_DEFAULT,
+                    state, last...));
+    };
+    call(cusparseSpSM_bufferSize, &bytes_);
+    call(cusparseSpSM_analysis, trial_.buffer(bytes_));
+    return [call] { call(cusparseSpSM_solve); };
+  }
+
+  cusparseMatDescr_t general() {
+    cusparseMatDescr_t made = nullptr;
+    CHECK(cusparseCreateMatDescr(&made));
+    owners_.push_back(owning(made, cusparseDestroyMatDescr));
+    return made;
+  }
   cusparseSpMatDescr_t matrix(int count, int* offsets, int* columns, T* values) {
     cusparseSpMatDescr_t made = nullptr;
     CHECK(cusparseCreateCsr(&made, rows_, rows_, count, offsets, columns, values, kInt, kInt, kZero,
@@ -210,6 +310,20 @@ private:
     for (int k = pattern_.offsets[row]; k < pattern_.offsets[row + 1]; ++k)
       sum += static_cast<double>(values_[k]) * x(pattern_.columns[k]);
     return sum;
+  }
+
+  // Compares a sparse result's product with a vector. Its rows may be in any order.
+  double result_error(const Array<int>& offsets, const Array<int>& columns,
+                      const std::function<double(long)>& wanted) const {
+    offsets.download(rows_ + 1);
+    columns.download(offsets[rows_]);
+    out_.download(offsets[rows_]);
+    const auto found = [&](long row) {
+      double sum = 0;
+      for (int k = offsets[row]; k < offsets[row + 1]; ++k) sum += out_[k] * in_[columns[k]];
+      return sum;
+    };
+    return error_of(rows_, found, wanted);
   }
 
   // Compares C w with A (B w), where the weights w all differ.
@@ -273,10 +387,17 @@ void time_other_sparse_routines(int scale) {
   for (const std::string name : {"stencil7", "band", "random"}) {
     const Pattern a = pattern_of(name, scale), smaller = pattern_of(name, scale - 4);
     time("sddmm/" + name, a, numbers, &Single::sample_product, 32);
-    time("spsv/" + name, a, numbers, &Single::solve_triangle);
+    time("spsv/" + name, a, numbers, &Single::solve_triangle, 1);
+    time("spsm/" + name, smaller, numbers, &Single::solve_triangle, 32);
     time("spgemm/" + name, smaller, numbers, &Single::square, first, second);
     time("csrsort/" + name, a, numbers, &Single::sort, first, second, third);
+    time("csrgeam/" + name, a, numbers, &Single::add, first, second);
+    time("csr2csc/" + name, a, numbers, &Single::transpose, first, second);
   }
+  const Pattern a = pattern_of("long_rows", scale);
+  time("csrgeam/long_rows", a, numbers, &Single::add, first, second);
+  time("to_dense/long_rows", a, numbers, &Single::convert, true, first, second);
+  time("from_dense/long_rows", a, numbers, &Single::convert, false, first, second);
 }
 
 } // namespace trial

@@ -123,11 +123,10 @@ void Case::run(const Action& call, const std::function<double()>& error, double 
 
 int main(int count, char** arguments) try {
   using namespace trial;
-  const std::pair<std::string, void (*)(int)> groups[] = {{"vectors", time_vectors},
-                                                          {"products", time_sparse_products},
-                                                          {"sparse", time_other_sparse_routines},
-                                                          {"fourier", time_transforms},
-                                                          {"solvers", time_solvers}};
+  const std::pair<std::string, void (*)(int)> groups[] = {
+      {"vectors", time_vectors},          {"matmul", time_matrix_products},
+      {"products", time_sparse_products}, {"sparse", time_other_sparse_routines},
+      {"fourier", time_transforms},       {"solvers", time_solvers}};
   const long scale = count > 2 ? std::strtol(arguments[2], nullptr, 10) : 24;
   if (count > 3) pattern = arguments[3];
   for (const auto& [name, time] : groups) {
@@ -136,8 +135,9 @@ int main(int count, char** arguments) try {
     std::puts(has_failed ? "FAIL" : "PASS");
     return has_failed;
   }
-  throw std::runtime_error("give vectors, products, sparse, fourier or solvers, and then perhaps a "
-                           "scale from 12 to 24 and a pattern for the names of cases");
+  throw std::runtime_error(
+      "give vectors, matmul, products, sparse, fourier or solvers, and then perhaps a "
+      "scale from 12 to 24 and a pattern for the names of cases");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s: %s\n", arguments[0], error.what());
   return 2;

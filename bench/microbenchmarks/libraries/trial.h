@@ -4,6 +4,8 @@
 #include <cuda_runtime_api.h>
 #include <library_types.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -23,10 +25,38 @@ template <class T, class Destroy> std::shared_ptr<void> owning(T* handle, Destro
   return {handle, destroy};
 }
 
+// A float of few bits, which is finite. It is made by cutting a number's last digits off.
+template <class Bits, int kFraction, cudaDataType kCode> class Narrow {
+public:
+  static constexpr cudaDataType kType = kCode;
+
+  Narrow() = default;
+  explicit Narrow(double value) {
+    const int exponent = std::max(std::ilogb(value), 1 - kBias);
+    const int digits = static_cast<int>(std::ldexp(std::abs(value), kFraction - exponent));
+    bits_ = (value < 0 ? kSign : 0) + ((exponent + kBias - 1) << kFraction) + digits;
+  }
+  operator double() const {
+    const int size = bits_ % kSign, exponent = std::max(size >> kFraction, 1);
+    const double value = 1.0 * (size - ((exponent - 1) << kFraction)) * (1L << exponent) /
+                         (1L << (kBias + kFraction));
+    return bits_ < kSign ? value : -value;
+  }
+
+private:
+  static constexpr int kSign = 1 << (8 * sizeof(Bits) - 1), kBias = (kSign >> kFraction) / 2 - 1;
+
+  Bits bits_;
+};
+using Half = Narrow<std::uint16_t, 10, CUDA_R_16F>;
+using E4m3 = Narrow<std::uint8_t, 3, CUDA_R_8F_E4M3>;
+
 template <class T> constexpr cudaDataType kTypeOf = sizeof(T) == 4 ? CUDA_R_32F : CUDA_R_64F;
-template <class T> std::string name_of() { return sizeof(T) == 4 ? "float" : "double"; }
+template <class T> std::string name_of() {
+  return sizeof(T) == 2 ? "half" : sizeof(T) == 4 ? "float" : "double";
+}
 // Rounding stays far below this in every case, and one wrong element does not.
-template <class T> constexpr double kLimit = sizeof(T) == 4 ? 2e-5 : 1e-12;
+template <class T> constexpr double kLimit = sizeof(T) < 4 ? 5e-3 : sizeof(T) == 4 ? 2e-5 : 1e-12;
 
 // Seeded bits that depend only on the index, so that threads can draw them in any order.
 std::uint64_t random_bits(std::uint64_t index);
@@ -96,6 +126,7 @@ private:
 
 // The groups. Their largest operands have about 2^`scale` elements.
 void time_vectors(int scale);
+void time_matrix_products(int scale);
 void time_sparse_products(int scale);
 void time_other_sparse_routines(int scale);
 void time_transforms(int scale);
