@@ -5,6 +5,7 @@
 #include <cublas_api.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace cuport::libraries {
 namespace {
@@ -50,17 +51,19 @@ std::optional<int> Routine::compute_type(Arguments arguments) const {
 StoredArguments::StoredArguments(const Routine& routine, Arguments arguments,
                                  bool scalars_on_device) {
   // Room for an argument and for elements of any type, so that nothing moves as it is filled.
+  const std::size_t count = routine.operands.size();
   std::size_t room = 0;
   for (const Operand& operand : routine.operands)
-    room += operand.size + operand.count * size_of_data_type(CUDA_C_64F);
-  bytes_.reserve(room);
-  addresses_.reserve(routine.operands.size());
+    room += operand.size + operand.count * sizeof(Parts);
+  words_.resize(2 * count + room / sizeof(void*) + 1);
+  pointers_ = {words_.data() + count, std::size_t{0}};
+  auto* next = reinterpret_cast<std::byte*>(words_.data() + 2 * count);
   const auto keep = [&](const void* from, std::size_t size) -> const void* {
-    const auto* const first = static_cast<const std::byte*>(from);
-    return std::to_address(bytes_.insert(bytes_.end(), first, first + size));
+    return std::memcpy(std::exchange(next, next + size), from, size);
   };
-  for (const Operand& operand : routine.operands) {
-    const void* value = arguments[addresses_.size()];
+  for (std::size_t i = 0; i < count; ++i) {
+    const Operand& operand = routine.operands[i];
+    const void* value = arguments[i];
     const void* pointer = operand.is_pointer() ? value_at<const void*>(value) : nullptr;
     const bool is_read_from_host =
         operand.role == Role::Scalar && !operand.is_written && !scalars_on_device;
@@ -69,9 +72,10 @@ StoredArguments::StoredArguments(const Routine& routine, Arguments arguments,
                                   size_of_data_type(routine.data_type(operand, arguments)));
       value = static_cast<const void*>(&pointer);
     } else if (pointer) {
-      pointers_.push_back(pointer);
+      pointers_ = {pointers_.data(), pointers_.size() + 1};
+      pointers_.back() = pointer;
     }
-    addresses_.push_back(keep(value, operand.size));
+    words_[i] = keep(value, operand.size);
   }
 }
 

@@ -74,12 +74,14 @@ public:
   StoredArguments(const StoredArguments&) = delete;
   StoredArguments& operator=(const StoredArguments&) = delete;
 
-  Arguments get() const { return addresses_.data(); }
+  Arguments get() const { return words_.data(); }
   std::span<const void* const> pointers() const { return pointers_; } // Those that stay as given.
 
 private:
-  std::vector<std::byte> bytes_;
-  std::vector<const void*> addresses_, pointers_;
+  // The arguments' addresses, the pointers and the values, since each allocation slows a short
+  // call.
+  std::vector<const void*> words_;
+  std::span<const void*> pointers_;
 };
 
 // Null for a symbol that has no row.

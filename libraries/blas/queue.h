@@ -19,6 +19,8 @@ constexpr Index round_up(Index count, Index unit) { return divide_up(count, unit
 struct Program {
   std::string_view source;
   std::string options;
+
+  bool operator==(const Program&) const = default;
 };
 
 // Appends " -Dname=value".
@@ -63,10 +65,11 @@ public:
   virtual void begin_build() {}
   virtual void end_build() {}
 
-  template <class... Arguments>
+  // The arguments before `kFirst` have been set.
+  template <cl_uint kFirst = 0, class... Arguments>
   void launch(cl_kernel kernel, Index groups, std::size_t group_size,
               const Arguments&... arguments) const {
-    [[maybe_unused]] cl_uint index = 0;
+    [[maybe_unused]] cl_uint index = kFirst;
     (runtime::check(clSetKernelArg(kernel, index++, sizeof arguments, &arguments),
                     "pass an argument to a BLAS kernel"),
      ...);

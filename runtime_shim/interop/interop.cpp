@@ -95,6 +95,15 @@ const Capabilities& capabilities() {
 
 bool builds_ahead() { return loads_eagerly(capabilities()); }
 
+void build_ahead(const std::vector<ProgramText>& foreseen) {
+  const Lock lock;
+  Device& device = current_device();
+  const ResourceLock libraries(&device);
+  device.state<LibraryPrograms>().build_ahead(device, foreseen);
+}
+
+std::shared_ptr<void>& state_slot(const void* key) { return current_device().state_slot(key); }
+
 int run(cudaStream_t handle, const reference::RoutineCall& call,
         std::span<const void* const> pointers, std::function<void(cudaStream_t)> body) {
   const Lock lock;
@@ -151,6 +160,27 @@ BufferView Work::buffer(const void* pointer, std::size_t bytes, Use use) {
   return progress_->copy_of(*queue_, place, bytes, use);
 }
 
+std::uintptr_t Work::address(const void* pointer, std::size_t bytes, Use use) {
+  const Place place = find_place(pointer);
+  require(place.holds(bytes));
+  const Allocation& allocation = *place.allocation;
+  require(&allocation.device == &queue_->device() || is_reached_from(queue_->device(), allocation));
+  return reinterpret_cast<std::uintptr_t>(
+      progress_->submission.use_on_device(place.allocation, use == Use::Any) + place.offset);
+}
+
+bool Work::takes_addresses() const {
+  return queue_->device().addressing() == Addressing::BufferAddresses;
+}
+
+std::shared_ptr<void> Work::pinned(std::size_t bytes) {
+  const Quirks& quirks = capabilities().quirks;
+  if (!takes_addresses() || !(quirks.reaches_pinned_memory || quirks.reaches_host_memory))
+    return nullptr;
+  const Storage storage = allocate_storage(queue_->device(), StorageKind::Pinned, bytes);
+  return {storage.owner, storage.address};
+}
+
 std::optional<BufferView> Work::scratch(std::size_t bytes) {
   const cl_mem buffer = scratch_of(*queue_, bytes).handle();
   return buffer ? std::optional(BufferView{buffer, 0}) : std::nullopt;
@@ -158,10 +188,6 @@ std::optional<BufferView> Work::scratch(std::size_t bytes) {
 
 cl_kernel Work::kernel(std::string_view source, const std::string& options, const char* entry) {
   return queue_->device().state<LibraryPrograms>().kernel(*queue_, source, options, entry);
-}
-
-void Work::build_ahead(const std::vector<ProgramText>& foreseen) {
-  queue_->device().state<LibraryPrograms>().build_ahead(queue_->device(), foreseen);
 }
 
 void Work::note_only_kernels() {

@@ -34,6 +34,9 @@ namespace cuport::interop {
 const runtime::Capabilities& capabilities();
 // Whether kernels for that device are built before a program's clocks can see it.
 bool builds_ahead();
+// Builds those that the current device lacks for Work::kernel(), on all processors. The first call
+// adds those that earlier runs of the program had to build at a call. It touches no stream.
+void build_ahead(const std::vector<ProgramText>& foreseen);
 
 // Runs one routine of a library as a command of the stream. The body owns its arguments, and puts
 // its work in the stream that it is given. The command keeps the memory behind `pointers` alive.
@@ -41,6 +44,16 @@ bool builds_ahead();
 // result is 0. A graph may run the command much later, so the call's arguments must be the body's.
 int run(cudaStream_t stream, const reference::RoutineCall& call,
         std::span<const void* const> pointers, std::function<void(cudaStream_t)> body);
+
+template <class T> inline char state_key = 0;
+template <class T> T& filled(std::shared_ptr<void>& slot) {
+  if (!slot) slot = std::make_shared<T>();
+  return *static_cast<T*>(slot.get());
+}
+std::shared_ptr<void>& state_slot(const void* key);
+// Work::state() of the current device, under the runtime's lock. A Work that is building may be in
+// the middle of changing it.
+template <class T> T& state() { return filled<T>(state_slot(&state_key<T>)); }
 
 // Tells a benchmark that the routine now running is not like for like.
 void label(const char* text);
@@ -75,6 +88,13 @@ public:
   // cudaErrorInvalidValue unless all the bytes lie in one allocation that this device can reach.
   BufferView buffer(const void* pointer, std::size_t bytes, Use use = Use::Any);
 
+  // The same for a kernel that takes an address as a number, where takes_addresses(). The driver
+  // looks up each buffer of a launch, but no number.
+  std::uintptr_t address(const void* pointer, std::size_t bytes, Use use = Use::Any);
+  bool takes_addresses() const;
+  // Memory of the host's that such a kernel can write to, or null.
+  std::shared_ptr<void> pinned(std::size_t bytes);
+
   // Memory of undefined content, good for the commands of this Work, or none if there is no room.
   // Each stream keeps one for reuse, so ask once and divide it. Its offset is zero.
   std::optional<BufferView> scratch(std::size_t bytes);
@@ -83,8 +103,6 @@ public:
   // the options. The device owns the kernel, and the lock makes setting its arguments safe. Each
   // call compares the source. Throws cudaErrorNoKernelImageForDevice with the build log.
   cl_kernel kernel(std::string_view source, const std::string& options, const char* entry);
-  // Builds these for kernel(), with those that earlier runs of the program asked it for.
-  void build_ahead(const std::vector<ProgramText>& foreseen);
 
   // Says, at its end, that it has enqueued only kernels, which some drivers start without a flush.
   void note_only_kernels();
@@ -102,12 +120,7 @@ public:
   void end_build(cl_event first_command = nullptr);
 
   // State of a library's own for this device, which cudaDeviceReset destroys.
-  template <class T> T& state() {
-    static char key = 0;
-    std::shared_ptr<void>& slot = state_slot(&key);
-    if (!slot) slot = std::make_shared<T>();
-    return *static_cast<T*>(slot.get());
-  }
+  template <class T> T& state() { return filled<T>(state_slot(&state_key<T>)); }
 
 private:
   struct Progress;

@@ -83,13 +83,15 @@ cl_kernel LibraryPrograms::kernel(Queue& queue, std::string_view source, const s
 }
 
 void LibraryPrograms::build_ahead(Device& device, const std::vector<ProgramText>& foreseen) {
-  if (std::exchange(has_built_ahead_, true)) return;
-  std::vector<ProgramText> wanted = noted_programs(device);
-  for (const ProgramText& text : foreseen)
-    if (std::ranges::count(wanted, text) == 0) wanted.push_back(text);
-  build_at_start(device, wanted.size(), [&](std::size_t i) {
-    if (!find(wanted[i].source, wanted[i].options)) build(device, wanted[i]);
-  });
+  std::vector<ProgramText> wanted;
+  const auto want = [&](const std::vector<ProgramText>& texts) {
+    for (const ProgramText& text : texts)
+      if (!find(text.source, text.options) && std::ranges::count(wanted, text) == 0)
+        wanted.push_back(text);
+  };
+  if (!std::exchange(has_built_ahead_, true)) want(noted_programs(device));
+  want(foreseen);
+  build_at_start(device, wanted.size(), [&](std::size_t i) { build(device, wanted[i]); });
 }
 
 } // namespace cuport::interop

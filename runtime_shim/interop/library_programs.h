@@ -17,7 +17,7 @@ class LibraryPrograms {
 public:
   cl_kernel kernel(runtime::Queue& queue, std::string_view source, const std::string& options,
                    const char* entry);
-  // Builds these and the noted ones on all processors, the first time that it is called.
+  // Builds these on all processors, and the noted ones too the first time that it is called.
   void build_ahead(runtime::Device& device, const std::vector<ProgramText>& foreseen);
 
 private:

@@ -25,6 +25,8 @@ endforeach()
 add_test(NAME blas/handles COMMAND cublas_test --gtest_filter=Handle.*:Guards.*:Table.*)
 add_test(NAME blas/full_memory COMMAND cublas_test --gtest_filter=FullMemory*)
 add_test(NAME blas/float COMMAND cublas_test --gtest_filter=Level?/0.*)
+add_test(NAME blas/addresses COMMAND ${CMAKE_COMMAND} -E env CUPORT_MEMORY=addresses
+         $<TARGET_FILE:cublas_test> --gtest_filter=Level1/0.*:Stream.Is*)
 add_test(NAME blas/double COMMAND cublas_test --gtest_filter=Level?/1.*)
 add_test(NAME blas/complex COMMAND cublas_test --gtest_filter=Complex/*)
 add_test(NAME blas/solvers COMMAND cublas_test --gtest_filter=Solvers/*)

@@ -64,6 +64,35 @@ TEST_F(Large, ElementsLieMoreThanTwoToThe31Apart) {
   cudaFree(far);
 }
 
+TEST_F(Large, VectorsHaveMoreThanTwoToThe31Elements) {
+  constexpr std::int64_t kLength = (std::int64_t{1} << 31) + 1001, kLast = kLength - 1;
+  std::size_t free = 0, total = 0;
+  EXPECT_OK(cudaMemGetInfo(&free, &total));
+  float *x = nullptr, *y = nullptr;
+  if (free < std::size_t{64} << 30 || cudaMalloc(&x, kLength * sizeof(float)) != cudaSuccess)
+    GTEST_SKIP() << "the device has no room";
+  ASSERT_EQ(cudaMalloc(&y, kLength * sizeof(float)), cudaSuccess);
+  const float first = 3, last = -4, two = 2, zero = 0;
+  EXPECT_OK(cudaMemset(x, 0, kLength * sizeof(float)));
+  EXPECT_OK(cudaMemcpy(x, &first, sizeof first, cudaMemcpyHostToDevice));
+  EXPECT_OK(cudaMemcpy(x + kLast, &last, sizeof last, cudaMemcpyHostToDevice));
+  EXPECT_OK(cublasScopy_64(handle, kLength, x, 1, y, 1));
+  EXPECT_OK(cublasSscal_64(handle, kLength, &two, y, 1));
+  EXPECT_OK(cublasSaxpy_64(handle, kLength, &two, x, 1, y, 1));
+  float dot = 0, norm = 0;
+  std::int64_t largest = 0;
+  EXPECT_OK(cublasSdot_64(handle, kLength, x, 1, y, 1, &dot));
+  EXPECT_OK(cublasSnrm2_64(handle, kLength, y, 1, &norm));
+  EXPECT_OK(cublasIsamax_64(handle, kLength, y, 1, &largest));
+  EXPECT_EQ(dot, 100);
+  EXPECT_FLOAT_EQ(norm, 20);
+  EXPECT_EQ(largest, kLength);
+  EXPECT_OK(cublasSgemv_64(handle, kN, kLength, 1, &two, x, kLength, x, 1, &zero, y, 1));
+  EXPECT_EQ(download(y + kLast, 1)[0], two * first * last);
+  cudaFree(x);
+  cudaFree(y);
+}
+
 using Stream = Arena<float>;
 
 // The stream is held up until all the calls have returned. One that waited for it would be seen

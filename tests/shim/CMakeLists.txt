@@ -98,7 +98,7 @@ add_program_test(gate_in_registered_memory buffers program.sh stops
 add_program_test(grid_barrier_by_occupancy reference ../case.sh reference)
 add_program_test(kernels_at_start eager program.sh builds TEXT bbbcbbbc ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
 add_program_test(kernels_at_start lazy program.sh builds TEXT cbbbcbbb ENVIRONMENT CUDA_MODULE_LOADING=LAZY)
-add_program_test(library_kernels_at_start eager program.sh two_runs TEXT bbbbbbbbbbcb,bbbbbbbbbbbc
+add_program_test(library_kernels_at_start eager program.sh two_runs TEXT bbbbbbbbbbbbbcb,bbbbbbbbbbbbbbc
                  ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
 if(CUPORT_INTEL_VENDORS)
   add_program_test(variants_foreseen eager program.sh builds TEXT bc

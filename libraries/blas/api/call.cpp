@@ -47,6 +47,15 @@ std::pair<Index, Index> reach_of(const View& view) {
   return {lowest, highest};
 }
 
+auto find_operand(StreamQueue& queue, auto find, Pointer first, Index count) {
+  try {
+    return (queue.*find)(first.address, count, first.element_size(), first.is_written);
+  } catch (const runtime::Error& error) {
+    if (error.code() != cudaErrorInvalidValue) throw;
+    throw_invalid("an operand is misaligned, or not within one allocation of the device");
+  }
+}
+
 // Null if the routine has no such operand.
 int* info_of(const libraries::Routine& routine, libraries::Arguments arguments) {
   const auto operand = std::ranges::find(routine.operands, true, &libraries::Operand::is_on_host);
@@ -152,12 +161,11 @@ StreamQueue& Call::queue() {
 }
 
 Array Call::array(Pointer first, Index count) {
-  try {
-    return queue().array(first.address, count, first.element_size(), first.is_written);
-  } catch (const runtime::Error& error) {
-    if (error.code() != cudaErrorInvalidValue) throw;
-    throw_invalid("an operand is misaligned, or not within one allocation of the device");
-  }
+  return find_operand(queue(), &StreamQueue::array, first, count);
+}
+
+Location Call::locate(Pointer first, Index count) {
+  return find_operand(queue(), &StreamQueue::locate, first, count);
 }
 
 Scalar Call::scalar(Pointer given) {
@@ -227,10 +235,15 @@ View Call::temporary(int type, Index rows, Index columns, Index batch) {
   return view;
 }
 
+void Call::wait() {
+  queue_.reset();
+  check_cuda(cudaStreamSynchronize(context_.stream));
+}
+
 void Call::fetch_results(void* to, std::size_t bytes) {
   // Not straight into `to`, which may be managed memory that the device still holds.
   std::vector<std::byte> value(bytes);
-  const auto from = runtime::ClMemory::share(queue().results());
+  const auto from = queue().results().on_device;
   const auto handle = runtime::ClQueue::share(queue().handle());
   queue_.reset();
   cl_int status = CL_SUCCESS;
@@ -240,7 +253,7 @@ void Call::fetch_results(void* to, std::size_t bytes) {
     status = clEnqueueReadBuffer(handle.get(), from.get(), CL_TRUE, 0, bytes, value.data(), 0,
                                  nullptr, nullptr);
   }
-  check_cuda(cudaStreamSynchronize(context_.stream));
+  wait();
   runtime::check(status, "read a result");
   std::memcpy(to, value.data(), bytes);
 }
@@ -248,7 +261,7 @@ void Call::fetch_results(void* to, std::size_t bytes) {
 void Call::fetch(void* to, const void* from, std::size_t bytes) {
   queue_.reset();
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context_.stream));
-  check_cuda(cudaStreamSynchronize(context_.stream));
+  wait();
 }
 
 } // namespace cuport::blas

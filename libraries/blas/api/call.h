@@ -91,12 +91,15 @@ public:
   View packed(Pointer a, Index n, bool is_upper);
   View band(Pointer a, Index rows, Index columns, Index below, Index above, Index ld);
 
+  Location locate(Pointer first, Index count);
+
   // Of undefined content, by columns. The first has no memory if there is no room, and the second
   // throws then. Neither may outlive the next wait.
   View temporary_if_room(int type, Index rows, Index columns, Index batch);
   View temporary(int type, Index rows, Index columns, Index batch);
 
   // These wait for the stream, after which no View is good: managed memory is the host's again.
+  void wait();
   void fetch_results(void* to, std::size_t bytes); // From the start of StreamQueue::results().
   void fetch(void* to, const void* from, std::size_t bytes);
 

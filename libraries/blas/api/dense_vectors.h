@@ -5,17 +5,14 @@
 
 namespace cuport::blas {
 
-// Whether the functions below take these vectors, which have one type and one length.
-bool are_dense_vectors(Call& call, const View& x, const View& y);
+// Each returns false, and has enqueued nothing, unless the vectors are real and aligned. They have
+// one type, increments of 1, and at least one element.
+bool dense_axpy(Call& call, Index n, Pointer alpha, Pointer x, Pointer y);
+// Waits.
+bool dense_dot_on_host(Call& call, Index n, Pointer x, Pointer y, void* result);
+// The first step of kernels/routines/reduce.cl. Lowers `groups` to as many as it took.
+bool start_dense_dot(Call& call, Index n, Pointer x, Pointer y, Index& groups, cl_mem scratch);
 
-void dense_axpy(Call& call, const Scalar& alpha, const View& x, const View& y);
-
-// The first step of kernels/routines/reduce.cl, with at most `groups` work-groups. Returns how many
-// it took.
-Index start_dense_dot(Call& call, const View& x, const View& y, Index groups, cl_mem scratch);
-// In place of the second step, if that scratch memory was the queue's results. Waits.
-void finish_dense_dot(Call& call, int type, Index groups, void* on_host);
-
-Program dense_vectors_program(const runtime::Capabilities& device);
+Program dense_vectors_program(StreamQueue& queue);
 
 } // namespace cuport::blas

@@ -9,4 +9,7 @@ namespace cuport::blas {
 // and those that its earlier runs needed.
 void build_foreseen_kernels(Call& call);
 
+// Builds those that the current device lacks, on all processors.
+void build_ahead(const std::vector<Program>& programs);
+
 } // namespace cuport::blas

@@ -58,29 +58,32 @@ const char* label_for(const Shape& shape, Means means, const runtime::Capabiliti
   return wants_units && means != Means::MatrixUnits ? "no matrix units" : nullptr;
 }
 
-void run_engine(Call& call, const Multiplication& given, bool is_gemv) {
+Problem problem_of(const Multiplication& given, bool is_gemv) {
   const auto& [alpha, a, b, beta, c, allows_tf32, addend, bias, auxiliary, activation] = given;
   const Type type = engine_type(a.type);
-  StreamQueue& queue = call.queue();
-  if (type == Type::Double && !queue.device().doubles)
-    throw runtime::Error(cudaErrorNotSupported, queue.device().name + " has no double precision");
   const auto side = [](Index size) { return static_cast<int>(size); };
-  Problem problem = {{side(c.rows), side(c.columns), side(a.columns), a.is_transposed,
-                      b.is_transposed, type == Type::Float && allows_tf32 ? Type::Tf32 : type,
-                      is_gemv},
-                     side(c.batch),
-                     alpha.value.real,
-                     beta.value.real,
-                     engine_operand(a.transposed(a.is_transposed)),
-                     engine_operand(b.transposed(b.is_transposed)),
-                     engine_operand(c),
-                     engine_type(c.type),
-                     {engine_operand(addend), engine_operand(bias), engine_type(bias.type),
-                      activation, engine_operand(auxiliary)},
-                     {{alpha.memory, alpha.offset},
-                      {beta.memory, beta.offset},
-                      engine_type(alpha.memory ? alpha.type : beta.type)}};
-  if (a.columns == 0) return finish(queue, problem);
+  return {{side(c.rows), side(c.columns), side(a.columns), a.is_transposed, b.is_transposed,
+           type == Type::Float && allows_tf32 ? Type::Tf32 : type, is_gemv},
+          side(c.batch),
+          alpha.value.real,
+          beta.value.real,
+          engine_operand(a.transposed(a.is_transposed)),
+          engine_operand(b.transposed(b.is_transposed)),
+          engine_operand(c),
+          engine_type(c.type),
+          {engine_operand(addend), engine_operand(bias), engine_type(bias.type), activation,
+           engine_operand(auxiliary)},
+          {{alpha.memory, alpha.offset},
+           {beta.memory, beta.offset},
+           engine_type(alpha.memory ? alpha.type : beta.type)}};
+}
+
+void run_engine(Call& call, const Multiplication& given, bool is_gemv) {
+  const Problem problem = problem_of(given, is_gemv);
+  StreamQueue& queue = call.queue();
+  if (problem.shape.type == Type::Double && !queue.device().doubles)
+    throw runtime::Error(cudaErrorNotSupported, queue.device().name + " has no double precision");
+  if (given.a.columns == 0) return finish(queue, problem);
   Engine& engine = queue.work().state<Engine>();
   const Means means = engine.gemm.run(queue, problem, math_of(call) == CUBLAS_PEDANTIC_MATH);
   engine.has_used_clblast |= means == Means::Clblast;
@@ -116,14 +119,22 @@ void multiply_complex(Call& call, const Multiplication& given) {
                   given.allows_tf32});
 }
 
+bool has_many_tiles(const View& c) {
+  return 1.0 * divide_up(c.rows, 16) * divide_up(c.columns, 16) * c.batch > INT_MAX / 16;
+}
+
+bool is_too_large(const Multiplication& product) {
+  const View& c = product.c;
+  return has_many_tiles(c) || std::max({c.rows, c.columns, product.a.columns}) > kLongestSide;
+}
+
 // Cuts a product that is too large for the engine in two. False if it is not.
 bool multiply_halves(Call& call, const Multiplication& given) {
   const Index m = given.c.rows, n = given.c.columns, k = given.a.columns, batch = given.c.batch;
-  const bool has_many_tiles = 1.0 * divide_up(m, 16) * divide_up(n, 16) * batch > INT_MAX / 16;
-  if (!has_many_tiles && std::max({m, n, k}) <= kLongestSide) return false;
+  if (!is_too_large(given)) return false;
   supports(!given.addend.memory && !given.bias.memory && given.activation == Activation::None,
            "this product is too large for an epilogue");
-  const Index longest = std::max({m, n, batch, has_many_tiles ? 0 : k});
+  const Index longest = std::max({m, n, batch, has_many_tiles(given.c) ? 0 : k});
   for (const auto& [first, count] :
        {std::pair{Index{0}, longest / 2}, {longest / 2, longest - longest / 2}}) {
     Multiplication half = given;
@@ -195,6 +206,21 @@ void multiply_vector(Call& call, const Multiplication& product) {
       call.queue().kernel(program_for(call, embedded::kSubstitute, y.type), "multiply_vector");
   launch(call, kernel, divide_up(y.rows, height) * y.batch, size, y, domain_of(y, height),
          a.columns, cl_int{a.is_transposed}, product.alpha, a, x, product.beta, y);
+}
+
+std::vector<Program> programs_for(const Multiplication& product, bool is_gemv) {
+  const View& c = product.c;
+  if (c.is_transposed) return programs_for(transposed(product), is_gemv);
+  const Index k = product.a.columns;
+  if (c.is_empty() || k == 0 || is_complex(c.type) || is_too_large(product) || !suits_engine(c) ||
+      !suits_engine(product.a) || !suits_engine(product.b) ||
+      (is_double(c.type) && !interop::capabilities().doubles))
+    return {};
+  try {
+    return interop::state<Engine>().gemm.programs_for(problem_of(product, is_gemv));
+  } catch (const runtime::Error&) {
+    return {}; // The call itself says why the device cannot do it.
+  }
 }
 
 bool choose_arithmetic(Call& call, int compute) {

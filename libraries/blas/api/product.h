@@ -26,6 +26,10 @@ void multiply(Call& call, const Multiplication& product);
 // The same where b and c are vectors, of any increments.
 void multiply_vector(Call& call, const Multiplication& product);
 
+// What the engine of the current device would build for a real product. The Views need only their
+// layouts and types, and a bias or an auxiliary matrix any memory at all.
+std::vector<Program> programs_for(const Multiplication& product, bool is_gemv = false);
+
 inline void expect_product_types(int type_a, int type_b, int type_c, int compute, int scalars) {
   supports(
       libraries::is_product_type(type_a, type_b, type_c, compute, scalars),

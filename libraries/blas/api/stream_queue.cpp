@@ -52,13 +52,14 @@ StreamQueue::~StreamQueue() {
   if (spares_) spares_->trim();
 }
 
-cl_mem StreamQueue::results() {
-  struct OfThreads : std::map<std::thread::id, runtime::ClMemory> {};
-  runtime::ClMemory& own = work_.state<OfThreads>()[std::this_thread::get_id()];
-  if (!own)
-    own = runtime::ClMemory(
-        clCreateBuffer(context(), CL_MEM_READ_WRITE, kBytesOfResults, nullptr, nullptr));
-  return own.get();
+const StreamQueue::Results& StreamQueue::results() {
+  struct OfThreads : std::map<std::thread::id, Results> {};
+  Results& own = work_.state<OfThreads>()[std::this_thread::get_id()];
+  if (!own.on_device)
+    own = {runtime::ClMemory(
+               clCreateBuffer(context(), CL_MEM_READ_WRITE, kBytesOfResults, nullptr, nullptr)),
+           work_.pinned(kBytesOfResults)};
+  return own;
 }
 
 cl_mem StreamQueue::scratch(std::size_t bytes) {

@@ -51,6 +51,10 @@ bool AnyPlan::same_work(const AnyPlan& other) const {
   return std::visit(same, plan_);
 }
 
+void AnyPlan::build(Queue& queue, const Problem& problem) {
+  std::visit([&](auto& plan) { plan.build(queue, problem); }, plan_);
+}
+
 bool AnyPlan::run(Queue& queue, const Problem& problem) {
   return std::visit([&](auto& plan) { return plan.run(queue, problem); }, plan_);
 }

@@ -22,6 +22,7 @@ public:
   double estimate(const runtime::Capabilities& device) const;
   const Program& program() const;
   bool same_work(const AnyPlan& other) const;
+  void build(Queue& queue, const Problem& problem);
   bool run(Queue& queue, const Problem& problem);
 
   // Null unless it is of that family.

@@ -78,6 +78,36 @@ bool around_bare_product(Queue& queue, const Problem& problem, const auto& multi
   return true;
 }
 
+Problem as_floats(Problem problem) {
+  problem.shape.type = Type::Float;
+  return problem;
+}
+
+// Checking with the call's own type of result saves a build, unless the sums would not fit in it.
+Type checked_output(const Problem& problem) {
+  return size_of(problem.output_type()) == 2 ? problem.output_type() : sum_type(problem.shape.type);
+}
+
+// Writes down what a plan asks it to build.
+class ProgramList final : public Queue {
+public:
+  explicit ProgramList(const runtime::Capabilities& device) : device_(device) {}
+
+  const runtime::Capabilities& device() const override { return device_; }
+  cl_context context() const override { return nullptr; }
+  cl_command_queue handle() const override { return nullptr; }
+  cl_mem scratch(std::size_t /*bytes*/) override { return nullptr; }
+  cl_kernel kernel(const Program& program, const char* /*entry*/) override {
+    programs.push_back(program);
+    return nullptr;
+  }
+
+  std::vector<Program> programs;
+
+private:
+  const runtime::Capabilities& device_;
+};
+
 } // namespace
 
 Mode mode_from_environment() {
@@ -108,7 +138,7 @@ bool multiply_with_clblast(Queue& queue, const Problem& problem, bool any_scratc
 }
 
 Gemm::Gemm(const runtime::Capabilities& device, const std::vector<Rule>& tuned, Mode mode)
-    : rules_(device, tuned), mode_(mode) {
+    : device_(device), rules_(device, tuned), mode_(mode) {
   if (mode == Mode::Split && !can_split(device)) {
     runtime::report("CUPORT_SGEMM=split needs NVIDIA's driver and compute capability 8.0, so " +
                     device.name + " uses FP32");
@@ -128,12 +158,10 @@ bool Gemm::is_trusted(const Queue& queue, const Program& program, Type type, con
   return trusted_[program.options] = failure.empty();
 }
 
-// Checking with the call's own type of result saves a build, unless the sums would not fit in it.
 bool Gemm::is_usable(Queue& queue, const WgmmaPlan& plan, const Problem& problem) {
-  const Type type = problem.shape.type, output = problem.output_type();
-  return plan.is_within_limit() && is_trusted(queue, plan.program(), type, "mma.sync", [&] {
-           return self_check(queue, plan, size_of(output) == 2 ? output : sum_type(type));
-         });
+  return plan.is_within_limit() &&
+         is_trusted(queue, plan.program(), problem.shape.type, "mma.sync",
+                    [&] { return self_check(queue, plan, checked_output(problem)); });
 }
 
 Gemm::Choice Gemm::choose(Queue& queue, const Problem& problem, bool with_scratch) {
@@ -181,13 +209,27 @@ bool Gemm::run_split(Queue& queue, const Problem& problem) {
   return choice.split->is_on_mma && around_bare_product(queue, problem, multiply_split);
 }
 
+std::vector<Program> Gemm::programs_for(const Problem& problem) const {
+  const Signature signature = problem.signature();
+  const Method method = rules_.choose(signature, mode_ == Mode::Portable);
+  if (problem.shape.type == Type::Tf32 && !method.kernel.matrix)
+    return programs_for(as_floats(problem));
+  if (method.clblast && mode_ != Mode::Portable) return {};
+  ProgramList list(device_);
+  AnyPlan plan(method, signature, device_);
+  if (plan.wgmma() && !plan.wgmma()->is_within_limit())
+    plan = AnyPlan(typed_methods(signature, false, device_).front(), signature, device_);
+  plan.build(list, problem);
+  if (plan.wgmma()) build_self_check(list, *plan.wgmma(), checked_output(problem));
+  if (!method.kernel.is_typed() && problem.epilogue.follows_product())
+    list.programs.push_back(around_program(problem.shape.type));
+  return std::move(list.programs);
+}
+
 Means Gemm::run(Queue& queue, const Problem& problem, bool pedantic) {
   const runtime::Capabilities& device = queue.device();
-  if (problem.shape.type == Type::Tf32 && !choice_for(queue, problem, true).method.kernel.matrix) {
-    Problem exact = problem;
-    exact.shape.type = Type::Float;
-    return run(queue, exact, pedantic);
-  }
+  if (problem.shape.type == Type::Tf32 && !choice_for(queue, problem, true).method.kernel.matrix)
+    return run(queue, as_floats(problem), pedantic);
   if (mode_ == Mode::Split && !pedantic && problem.shape.is_sgemm() && run_split(queue, problem))
     return Means::Split;
   for (const bool with_scratch : {true, false}) {

@@ -29,6 +29,9 @@ public:
 
   // `pedantic` forbids the split method.
   Means run(Queue& queue, const Problem& problem, bool pedantic = false);
+  // What run() is likely to build for it in FP32 or on matrix units. This touches no memory, so any
+  // value may stand for the operands that are present.
+  std::vector<Program> programs_for(const Problem& problem) const;
 
 private:
   // Neither, where FP32 is better.
@@ -49,6 +52,7 @@ private:
                   const auto& check);
   bool is_usable(Queue& queue, const WgmmaPlan& plan, const Problem& problem);
 
+  const runtime::Capabilities& device_;
   RuleBook rules_;
   Mode mode_;
   std::map<std::pair<Signature, bool>, Choice> choices_;

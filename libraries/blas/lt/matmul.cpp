@@ -3,10 +3,13 @@
 
 #include "libraries/blas/api/elementwise.h"
 #include "libraries/blas/api/entry.h"
+#include "libraries/blas/api/foresight.h"
 #include "libraries/blas/api/product.h"
 #include "libraries/blas/fp8/product.h"
 
+#include <array>
 #include <climits>
+#include <set>
 
 namespace cuport::blas {
 namespace {
@@ -128,11 +131,47 @@ void expect_handle(cublasLtHandle_t handle) {
   context_of(reinterpret_cast<cublasHandle_t>(handle));
 }
 
+// A query for algorithms tells all that the kernels depend on, but for beta and the alignment of
+// the pointers. Programs may ask before every call, so each kind of product is looked at once.
+void build_kernels(const FlatMatmul& given) {
+  struct Kinds : std::set<std::array<Index, 16>> {};
+  constexpr std::size_t kKindsKept = 4096;
+  const Index m = given.m, n = given.n, k = given.k, count = given.count;
+  Kinds& known = interop::state<Kinds>();
+  if (known.size() >= kKindsKept) known.clear();
+  if (libraries::is_fp8(given.type_a) ||
+      !known
+           .insert({m, n, k, count, given.lda, given.ldb, given.ldd, given.op_a, given.op_b,
+                    given.op_d, given.type_a, given.type_d, given.type_bias, given.compute,
+                    given.epilogue})
+           .second)
+    return;
+  Call call({});
+  const LtEpilogue epilogue(given.epilogue);
+  Multiplication product = {.a = operand_of(given.op_a, m, k, given.lda, given.stride_a, count),
+                            .b = operand_of(given.op_b, k, n, given.ldb, given.stride_b, count),
+                            .c = operand_of(given.op_d, m, n, given.ldd, given.stride_d, count),
+                            .allows_tf32 = choose_arithmetic(call, given.compute),
+                            .activation = activation_of(epilogue)};
+  product.a.type = product.b.type = given.type_a;
+  product.c.type = given.type_d;
+  product.bias.type = given.type_bias;
+  auto* const any_memory = reinterpret_cast<cl_mem>(&product);
+  if (epilogue.adds_bias) product.bias.memory = any_memory;
+  if (epilogue.has_auxiliary && !epilogue.has_mask) product.auxiliary.memory = any_memory;
+  std::vector<Program> programs = programs_for(product);
+  product.beta = 1;
+  std::ranges::copy(programs_for(product), std::back_inserter(programs));
+  build_ahead(programs);
+}
+
 // There is one algorithm, which chooses its kernels in each call and needs no workspace.
 cublasLtMatmulHeuristicResult_t only_algorithm(cublasLtHandle_t handle,
                                                const libraries::LtDescriptors& descriptors) {
   expect_handle(handle);
-  check_types(flatten(kGetters, descriptors));
+  const FlatMatmul given = flatten(kGetters, descriptors);
+  check_types(given);
+  if (interop::builds_ahead()) build_kernels(given);
   return {.state = CUBLAS_STATUS_SUCCESS, .wavesCount = 1};
 }
 

@@ -35,7 +35,7 @@ bool Plan::same_work(const Plan& other) const {
   return program_.options == other.program_.options && job_.schedule == other.job_.schedule;
 }
 
-void Plan::build(Queue& queue) {
+void Plan::build(Queue& queue, const Problem& /*problem*/) {
   const auto& [call, kernel, schedule] = job_;
   if (schedule.pack_a) pack_a_ = pack_kernel(queue, layout_of_a(call.shape), kernel.tile_m);
   if (schedule.pack_b) pack_b_ = pack_kernel(queue, layout_of_b(call.shape), kernel.tile_n);
@@ -72,7 +72,7 @@ bool Plan::run(Queue& queue, const Problem& problem) {
   cl_mem scratch = scratch_bytes() > 0 ? queue.scratch(scratch_bytes()) : problem.c.memory;
   cl_mem counters = schedule.is_counted ? queue.counters() : problem.c.memory;
   if (!scratch || !counters) return false;
-  if (!multiply_) build(queue);
+  if (!multiply_) build(queue, problem);
 
   const Problem packed = pack(queue, problem, scratch);
   Product product = product_of(packed, job_.kernel.tile_m, job_.kernel.tile_n);

@@ -25,12 +25,13 @@ public:
   // Whether the two enqueue the same work for one signature.
   bool same_work(const Plan& other) const;
 
+  // Builds what run() would.
+  void build(Queue& queue, const Problem& problem);
   // Enqueues nothing and returns false if there is no room for the scratch. A plan keeps its
   // kernels, so every queue that it runs on must be of one context.
   bool run(Queue& queue, const Problem& problem);
 
 private:
-  void build(Queue& queue);
   Problem pack(Queue& queue, Problem problem, cl_mem scratch) const;
   void sum_parts(Queue& queue, const Product& product, cl_mem c, cl_mem scratch) const;
 

@@ -137,23 +137,24 @@ void TypedPlan::pad(const Queue& queue, const Padding& padding, Operand& operand
              copies == 1 ? 0 : ld * padding.columns};
 }
 
+void TypedPlan::build(Queue& queue, const Problem& /*problem*/) {
+  const Program around = around_program(read_.shape.type);
+  if (pad_a_.offset >= 0 || pad_b_.offset >= 0) pad_ = queue.kernel(around, "pad");
+  if (parts_.count > 1 && !is_counted()) finish_ = queue.kernel(around, "finish");
+  multiply_ = queue.kernel(program_, "multiply");
+}
+
 bool TypedPlan::run(Queue& queue, const Problem& problem) {
   Parts parts = parts_;
   if (scratch_bytes_ > 0) {
     parts.memory = queue.scratch(scratch_bytes_);
     if (!parts.memory) return false;
   }
-  const bool is_counted = parts.count > 1 && member_.config().counts;
-  if (is_counted) {
+  if (is_counted()) {
     parts.counters = queue.counters();
     if (!parts.counters) return false;
   }
-  if (!multiply_) {
-    const Program around = around_program(read_.shape.type);
-    if (pad_a_.offset >= 0 || pad_b_.offset >= 0) pad_ = queue.kernel(around, "pad");
-    if (parts.count > 1 && !is_counted) finish_ = queue.kernel(around, "finish");
-    multiply_ = queue.kernel(program_, "multiply");
-  }
+  if (!multiply_) build(queue, problem);
   Problem padded = problem;
   pad(queue, pad_a_, padded.a, parts.memory);
   pad(queue, pad_b_, padded.b, parts.memory);

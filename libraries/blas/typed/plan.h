@@ -20,6 +20,8 @@ public:
   const Signature& signature() const { return read_; } // As the member reads the operands.
   bool same_work(const TypedPlan& other) const;
 
+  // Builds what run() would.
+  void build(Queue& queue, const Problem& problem);
   // Enqueues nothing and returns false if there is no room for the scratch. A plan keeps its
   // kernels, so every queue that it runs on must be of one context.
   bool run(Queue& queue, const Problem& problem);
@@ -30,6 +32,7 @@ private:
     int rows = 0, columns = 0;
   };
 
+  bool is_counted() const { return parts_.count > 1 && member_.config().counts; }
   bool has_room(Index bytes) const;
   Signature plan_padding(const Method& method, Signature signature);
   double time_with(Index part_k, const runtime::Capabilities& device) const;

@@ -3,7 +3,9 @@
 #include "runtime_shim/interop/unobserved.h"
 #include "support/narrow_floats.h"
 
+#include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <random>
 
 namespace cuport::blas {
@@ -52,11 +54,15 @@ Bytes encoded(const std::vector<int>& numbers, Type type) {
     std::memcpy(next, &value, sizeof value);
     next += sizeof value;
   };
+  const auto [least, most] = std::ranges::minmax(numbers);
+  std::vector<std::uint16_t> narrow;
+  for (int number = least; size_of(type) == 2 && number <= most; ++number)
+    narrow.push_back((type == Type::Half ? support::kHalf : support::kBfloat16).bits_of(number));
   for (const int number : numbers) {
     switch (type) {
     case Type::Double: put(static_cast<double>(number)); break;
-    case Type::Half: put(support::kHalf.bits_of(number)); break;
-    case Type::Bfloat16: put(support::kBfloat16.bits_of(number)); break;
+    case Type::Half:
+    case Type::Bfloat16: put(narrow[number - least]); break;
     case Type::Int8: put(static_cast<std::int8_t>(number)); break;
     case Type::Int32: put(number); break;
     default: put(static_cast<float>(number));
@@ -75,19 +81,26 @@ Shape shape_for(const TypedPlan& plan) {
   return shape;
 }
 
+// The lines of a matrix that run along k, each in one piece.
+std::vector<std::int16_t> lines_of(const std::vector<int>& matrix, std::size_t k,
+                                   bool are_columns) {
+  const std::size_t count = matrix.size() / k;
+  std::vector<std::int16_t> lines(matrix.size());
+  for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t p = 0; p < k; ++p)
+      lines[i * k + p] = static_cast<std::int16_t>(matrix[are_columns ? i * k + p : p * count + i]);
+  return lines;
+}
+
+// A program's first call waits for this, so it is written for the processor's vector units.
 std::vector<int> product_on_host(const Shape& shape, const std::vector<int>& a,
                                  const std::vector<int>& b) {
   const std::size_t m = shape.m, n = shape.n, k = shape.k;
-  const std::size_t row_step = shape.transpose_a ? k : 1;
+  const auto rows = lines_of(a, k, shape.transpose_a), columns = lines_of(b, k, !shape.transpose_b);
   std::vector<int> c(m * n);
-  for (std::size_t j = 0; j < n; ++j) {
-    for (std::size_t p = 0; p < k; ++p) {
-      const int factor = b[shape.transpose_b ? j + p * n : p + j * k];
-      const int* column = &a[shape.transpose_a ? p : p * m];
-      int* sums = &c[j * m];
-      for (std::size_t i = 0; i < m; ++i) sums[i] += column[i * row_step] * factor;
-    }
-  }
+  for (std::size_t j = 0; j < n; ++j)
+    for (std::size_t i = 0; i < m; ++i)
+      c[j * m + i] = std::inner_product(&rows[i * k], &rows[i * k] + k, &columns[j * k], 0);
   return c;
 }
 
@@ -146,6 +159,11 @@ std::string self_check(Queue& queue, const TypedPlan& plan) {
                                 launch_typed(side, kernel, plan.member(), problem, {});
                               });
   });
+}
+
+void build_self_check(Queue& queue, const WgmmaPlan& plan, Type output) {
+  WgmmaPlan small = plan.in_miniature(queue.device());
+  small.build(queue, problem_of(small.signature().shape, output));
 }
 
 std::string self_check(Queue& queue, const WgmmaPlan& plan, Type output) {

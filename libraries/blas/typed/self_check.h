@@ -15,5 +15,7 @@ namespace cuport::blas {
 std::string self_check(Queue& queue, const TypedPlan& plan);
 // These kernels have a build for each epilogue, and it tries that of the bare product.
 std::string self_check(Queue& queue, const WgmmaPlan& plan, Type output);
+// Only builds what that one runs.
+void build_self_check(Queue& queue, const WgmmaPlan& plan, Type output);
 
 } // namespace cuport::blas
