@@ -126,6 +126,7 @@ Session::Session() {
   check_cuda(cudaGetDevice(&device));
   check_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device));
   check_cuda(cudaDeviceGetAttribute(&largest_block, cudaDevAttrMaxThreadsPerBlock, device));
+  check_cuda(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlock, device));
 }
 
 void foresee_stubs(std::initializer_list<const Stub*> stubs) {
@@ -172,6 +173,15 @@ void Work::launch_stub(const Stub* stub, dim3 grid, dim3 block, void** arguments
   check_cuda(cudaLaunchKernel(stub, grid, block, arguments, 0, session_.stream));
 }
 
+int Work::resident_blocks(const Stub* stub) {
+  int& each = session_.resident_[stub];
+  if (each == 0) {
+    support::never_destroyed<Registrations>().add(*stub);
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, stub, kBlock, 0));
+  }
+  return std::max(each, 1) * session_.processors;
+}
+
 bool Work::is_captured() const {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check_cuda(cudaStreamIsCapturing(session_.stream, &status));
@@ -216,8 +226,9 @@ Work::Kept Work::keep(const std::array<long, 4>& key, std::size_t bytes) {
   return result;
 }
 
-void Work::clear(void* memory, std::size_t bytes) {
-  if (bytes != 0 && !is_rehearsal()) check_cuda(cudaMemsetAsync(memory, 0, bytes, session_.stream));
+void Work::fill(void* memory, int byte, std::size_t bytes) {
+  if (bytes != 0 && !is_rehearsal())
+    check_cuda(cudaMemsetAsync(memory, byte, bytes, session_.stream));
 }
 
 void Work::copy(void* to, const void* from, std::size_t bytes) {

@@ -100,13 +100,19 @@ private:
   std::size_t bytes_ = 0;
 };
 
+// What a kernel's symbol leads to. cli/cc/library_kernels.cpp writes these.
+struct Stub {
+  const void* module;
+  const char* symbol;
+};
+
 // What a library's handle holds. It belongs to the device that was current when it was made.
 class Session {
 public:
   Session();
 
   cudaStream_t stream = nullptr;
-  int processors = 1, largest_block = 1;
+  int processors = 1, largest_block = 1, shared_bytes = 0;
 
 private:
   friend class Work;
@@ -125,12 +131,7 @@ private:
   std::mutex mutex_;
   // Each stream has its own, which its order makes safe to use again at once.
   std::map<std::pair<cudaStream_t, std::thread::id>, Memories> memories_;
-};
-
-// What a kernel's symbol leads to. cli/cc/library_kernels.cpp writes these.
-struct Stub {
-  const void* module;
-  const char* symbol;
+  std::map<const Stub*, int> resident_;
 };
 
 // Has kernels built as a program's own are at its start, for routines that have no rehearsal.
@@ -180,6 +181,11 @@ public:
     launch(kernel, blocks_for(threads), kBlock, arguments...);
   }
 
+  // How many blocks of kBlock threads run at once on the device. It may build the kernel.
+  template <class... Parameters> int resident_blocks(void (*kernel)(Parameters...)) {
+    return resident_blocks(reinterpret_cast<const Stub*>(kernel));
+  }
+
   // Memory of undefined content, until the Work or the innermost Round ends.
   template <class T> T* scratch(long count) {
     return static_cast<T*>(scratch_bytes(count * sizeof(T)));
@@ -204,7 +210,8 @@ public:
   };
   Kept keep(const std::array<long, 4>& key, std::size_t bytes);
 
-  void clear(void* memory, std::size_t bytes);
+  void fill(void* memory, int byte, std::size_t bytes);
+  void clear(void* memory, std::size_t bytes) { fill(memory, 0, bytes); }
   void copy(void* to, const void* from, std::size_t bytes); // Host memory is read at once.
   template <class T> std::vector<T> download(const T* from, long count) { // Waits.
     std::vector<T> values(count);
@@ -220,6 +227,7 @@ public:
   void wait();
 
 private:
+  int resident_blocks(const Stub* stub);
   bool is_captured() const;
   void* scratch_bytes(std::size_t bytes);
 

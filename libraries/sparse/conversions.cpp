@@ -21,7 +21,10 @@ void to_dense(Call& call, const Sparse& a, const Dense& b) {
   const Dense to = widened(call, b, false);
   with_number(from.type, [&]<class T>(T) {
     const Places places = places_of(call, a);
-    scale<T>(call, to, {});
+    if ((to.rows - 1) * to.steps.row + (to.columns - 1) * to.steps.column + 1 == to.count())
+      call.clear(to.values, to.count() * sizeof(T));
+    else
+      scale<T>(call, to, {});
     call.launch_each(scatter<T>, a.count, from.as<T>(), places.rows, places.columns, a.count,
                      to.as<T>(), to.steps, false, {}, nullptr);
   });

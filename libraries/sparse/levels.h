@@ -30,6 +30,7 @@ public:
 
   const std::vector<int>& rows() const { return rows_; }
   const std::vector<int>& starts() const { return starts_; } // Of each level, among the rows.
+  const int* device_rows() const { return device_rows_.as<int>(); }
 
   static int block_size(const Work& work) { return std::min(work.session().largest_block, 512); }
 

@@ -29,22 +29,33 @@ int columns_at_once(int n, int unit, long bytes_of_column) {
   return static_cast<int>(std::min<long>(n, units * unit));
 }
 
-template <class T> struct Tiles {
+// csr_product keeps a cut and a meeting for each part. This makes them at most a byte for 512
+// entries, which is twice what NVIDIA's library asks for, unless nearly all rows are empty. It is
+// fastest on a vector if all its blocks run at once.
+template <class T> int part_for(Work& work, const Sparse& a, bool is_vector) {
+  constexpr long kEntries = 512 * (sizeof(int) + sizeof(T)), kRows = 16384;
+  const long most = (is_vector ? 1L : 3L) *
+                    work.resident_blocks(is_vector ? csr_product<T, true> : csr_product<T, false>);
+  const long parts = std::clamp(std::max(a.count / kEntries - 1, a.rows / kRows), 1L, most);
+  return static_cast<int>(std::min(divided_up(long{a.rows} + a.count, parts), 1L << 30));
+}
+
+template <class T> struct KeptParts {
   T* meetings;
   int* cut_rows;
 };
 
 // A launch costs a tenth of a large product, so the cuts of csr_product are kept for the next call,
 // and only now and then found anew in case the matrix has changed.
-template <class T> Tiles<T> kept_tiles(Work& work, const Sparse& a, int columns) {
+template <class T> KeptParts<T> kept_parts(Work& work, const Sparse& a, int part, int columns) {
   constexpr long kUsesOfCuts = 64;
-  const long tiles = parts_of(a, kPart<T>);
-  const Work::Kept kept =
-      work.keep({reinterpret_cast<long>(a.major.data), a.rows, a.count, sizeof(T)},
-                tiles * columns * sizeof(T) + (tiles + 1) * sizeof(int));
+  const long parts = parts_of(a, part);
+  const Work::Kept kept = work.keep(
+      {reinterpret_cast<long>(a.major.data), a.rows, a.count, 32L * part + long{sizeof(T)}},
+      parts * columns * sizeof(T) + (parts + 1) * sizeof(int));
   T* const meetings = static_cast<T*>(kept.memory);
-  int* const cut_rows = meetings ? reinterpret_cast<int*>(meetings + tiles * columns) : nullptr;
-  if (kept.uses % kUsesOfCuts == 0) cut(work, a, kPart<T>, cut_rows);
+  int* const cut_rows = meetings ? reinterpret_cast<int*>(meetings + parts * columns) : nullptr;
+  if (kept.uses % kUsesOfCuts == 0) cut(work, a, part, cut_rows);
   return {meetings, cut_rows};
 }
 
@@ -52,15 +63,16 @@ template <class T> Tiles<T> kept_tiles(Work& work, const Sparse& a, int columns)
 template <class T>
 void multiply_columns(Work& work, const Sparse& a, const Dense& b, const Dense& c, Scalar<T> alpha,
                       Scalar<T> beta) {
-  const int tiles = parts_of(a, kPart<T>);
-  const int most = columns_at_once(c.columns, kColumnsOfBlock, tiles * long{sizeof(T)});
-  const auto [meetings, cut_rows] = kept_tiles<T>(work, a, most);
+  const int part = part_for<T>(work, a, c.columns == 1), parts = parts_of(a, part);
+  const int most = columns_at_once(c.columns, kColumnsOfBlock, parts * long{sizeof(T)});
+  const auto [meetings, cut_rows] = kept_parts<T>(work, a, part, most);
   for (long first = 0; first < c.columns; first += most) {
     const int n = static_cast<int>(std::min<long>(most, c.columns - first));
     work.launch(c.columns == 1 ? csr_product<T, true> : csr_product<T, false>,
-                dim3(tiles, divided_up(n, kColumnsOfBlock)), kThreads, csr_in(a), a.major.data,
-                a.minor.data, a.as<T>(), cut_rows, meetings, b.column<T>(first), c.column<T>(first),
-                {b.steps, c.steps, n}, alpha.value, alpha.at, beta.value, beta.at);
+                dim3(parts, divided_up(n, kColumnsOfBlock)), kThreads, csr_in(a), a.major.data,
+                a.minor.data, a.as<T>(), cut_rows, part, meetings, b.column<T>(first),
+                c.column<T>(first), {b.steps, c.steps, n}, alpha.value, alpha.at, beta.value,
+                beta.at);
   }
 }
 
@@ -178,7 +190,8 @@ struct VectorProduct {
   void preprocess(Call& call) const {
     const Sparse matrix = check(call);
     if (matrix.format != CUSPARSE_FORMAT_CSR || matrix.count == 0) return;
-    with_number(type, [&]<class T>(T) { kept_tiles<T>(call, matrix, 1); });
+    with_number(
+        type, [&]<class T>(T) { kept_parts<T>(call, matrix, part_for<T>(call, matrix, true), 1); });
   }
 
   void operator()(Call& call) const {

@@ -2,32 +2,53 @@
 #include "libraries/routines.h"
 #include "libraries/sparse/levels.h"
 
+#include <cuport/tools/library_calls.h>
+
 #include <optional>
 
 namespace cuport::sparse {
 namespace {
 
-// A copy of one triangle of op(A), with its rows in the order of their levels.
+// Elements for the count of tickets, which keep it out of the cache lines that are polled.
+constexpr long kTicketRoom = 64;
+
+// Whether a block that has started keeps running while others spin. A CPU's threads may take turns
+// on one core, and OpenCL promises nothing.
+bool can_blocks_wait() {
+  constexpr unsigned kNvidia = 0x10DE, kAmd = 0x1002;
+  const unsigned vendor = __cuportVendor();
+  return vendor == kNvidia || vendor == kAmd;
+}
+
+// A copy of one triangle of op(A), with its rows in the order of their levels. So are the entries
+// of each row, by their columns.
 class Triangle {
 public:
   Triangle(Work& work, const Sparse& a, const HostRows& rows, bool is_lower, bool is_unit)
       : size_(a.rows), type_(a.type), conjugates_(a.conjugates), is_unit_(is_unit),
         levels_(work, rows, is_lower) {
-    std::vector<int> offsets = {0}, columns, entries, diagonals;
+    std::vector<int> offsets = {0}, columns, entries, diagonals, places(size_), own;
+    for (int place = 0; place < size_; ++place) places[levels_.rows()[place]] = place;
     for (const int row : levels_.rows()) {
-      for (int k = rows.offsets[row]; k < rows.offsets[row + 1]; ++k) {
-        if (is_lower ? rows.columns[k] >= row : rows.columns[k] <= row) continue;
+      own.clear();
+      for (int k = rows.offsets[row]; k < rows.offsets[row + 1]; ++k)
+        if (is_lower ? rows.columns[k] < row : rows.columns[k] > row) own.push_back(k);
+      std::ranges::sort(own, {}, [&](int k) { return std::pair(places[rows.columns[k]], k); });
+      for (const int k : own) {
         columns.push_back(rows.columns[k]);
         entries.push_back(rows.entries[k]);
       }
       offsets.push_back(count_ = static_cast<int>(columns.size()));
       diagonals.push_back(rows.diagonals[row]);
     }
+    if (can_blocks_wait()) {
+      cut_pieces(work);
+      for (int& column : columns) column = places[column];
+    }
     offsets_ = work.upload(offsets);
     columns_ = work.upload(columns);
     entries_ = work.upload(entries);
     diagonal_entries_ = work.upload(diagonals);
-    rows_ = work.upload(levels_.rows());
     values_ = DeviceMemory(columns.size() * size_of_data_type(type_));
     diagonal_ = DeviceMemory(diagonals.size() * size_of_data_type(type_));
     take_values(work, a.values, false);
@@ -42,7 +63,8 @@ public:
       if (!is_diagonal)
         work.launch_each(gather<T>, count_, from, entries_.as<int>(), conjugates_, values_.as<T>(),
                          count_);
-      work.launch_each(gather<T>, size_, from, (is_diagonal ? rows_ : diagonal_entries_).as<int>(),
+      work.launch_each(gather<T>, size_, from,
+                       is_diagonal ? levels_.device_rows() : diagonal_entries_.as<int>(),
                        conjugates_, diagonal_.as<T>(), size_);
     });
   }
@@ -55,6 +77,7 @@ public:
       const Scalar<T> factor = call.scalar<T>(alpha);
       if (x.count() == 0) return;
       if (b.conjugates || is_crossed) b = copied_by_rows(call, b);
+      if (pieces_ != 0) return solve_at_once(call, factor, b, x);
       levels_.launch(call, solve_levels<T>, x.columns, offsets_.as<int>(), columns_.as<int>(),
                      values_.as<T>(), is_unit_ ? nullptr : diagonal_.as<T>(), b.as<T>(), b.steps,
                      x.as<T>(), x.steps, x.columns, factor.value, factor.at);
@@ -62,11 +85,41 @@ public:
   }
 
 private:
-  int size_, count_ = 0;
+  void cut_pieces(Work& work) {
+    const std::vector<int>& levels = levels_.starts();
+    std::vector<int> starts;
+    for (std::size_t level = 0; level + 1 < levels.size(); ++level) {
+      for (long first = levels[level]; first < levels[level + 1]; first += kPiece)
+        starts.push_back(static_cast<int>(first));
+      widest_piece_ = std::clamp(levels[level + 1] - levels[level], widest_piece_, kPiece);
+    }
+    pieces_ = static_cast<int>(starts.size());
+    starts.push_back(size_);
+    piece_starts_ = work.upload(starts);
+  }
+
+  // Blocks that are far ahead of the level in hand only crowd the memory that they poll.
+  template <class T>
+  void solve_at_once(Call& call, Scalar<T> alpha, const Dense& b, const Dense& x) const {
+    constexpr long kLevelsAhead = 3;
+    const long slices = divided_up(long{widest_piece_} * x.columns, kPiece), all = pieces_ * slices;
+    const long blocks =
+        std::min({all, 16L * call.session().processors,
+                  kLevelsAhead * divided_up(all, std::ssize(levels_.starts()) - 1)});
+    T* const marks = call.scratch<T>(kTicketRoom + x.count());
+    call.fill(marks, 0xFF, (kTicketRoom + x.count()) * sizeof(T));
+    call.launch(solve_pieces<T>, blocks, kPiece, piece_starts_.as<int>(), pieces_, slices,
+                reinterpret_cast<unsigned long long*>(marks), marks + kTicketRoom,
+                levels_.device_rows(), offsets_.as<int>(), columns_.as<int>(), values_.as<T>(),
+                is_unit_ ? nullptr : diagonal_.as<T>(), b.as<T>(), b.steps, x.as<T>(), x.steps,
+                x.columns, alpha.value, alpha.at);
+  }
+
+  int size_, count_ = 0, pieces_ = 0, widest_piece_ = 0;
   cudaDataType type_;
   bool conjugates_, is_unit_;
   Levels levels_;
-  DeviceMemory offsets_, columns_, entries_, diagonal_entries_, rows_, values_, diagonal_;
+  DeviceMemory offsets_, columns_, entries_, diagonal_entries_, piece_starts_, values_, diagonal_;
 };
 
 struct Analysis {
@@ -97,9 +150,14 @@ template <class Descriptor> struct System {
     with_number(check().type, [&]<class T>(T) {
       const int* const indices = call.scratch<int>(1);
       T* const values = call.scratch<T>(1);
-      call.launch(solve_levels<T>, 1, 1, indices, 0, 0, indices, indices, indices, values,
-                  a->diagonal == CUSPARSE_DIAG_TYPE_UNIT ? nullptr : values, values, {}, values, {},
-                  0, {}, call.scalar<T>(alpha).at);
+      const T *const diagonal = a->diagonal == CUSPARSE_DIAG_TYPE_UNIT ? nullptr : values,
+                     *const at = call.scalar<T>(alpha).at;
+      if (!can_blocks_wait())
+        return call.launch(solve_levels<T>, 1, 1, indices, 0, 0, indices, indices, indices, values,
+                           diagonal, values, {}, values, {}, 0, {}, at);
+      auto* const tickets = call.scratch<unsigned long long>(1);
+      call.launch(solve_pieces<T>, 1, kPiece, indices, 0, 0, tickets, values, indices, indices,
+                  indices, values, diagonal, values, {}, values, {}, 0, {}, at);
     });
   }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+extern "C" unsigned __wrap___cuportVendor() { return cuport::testing::vendor; }
+
 namespace cuport::testing {
 namespace {
 

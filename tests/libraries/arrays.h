@@ -101,8 +101,14 @@ inline bool wants_slow_tests() { return !support::variable("CUPORT_SLOW_TESTS").
 // Captures what `record` puts in the stream that it is given, and launches that graph twice.
 void run_twice_as_graph(const std::function<void(cudaStream_t)>& record);
 
+// The maker of the GPU that the libraries believe they run on.
+constexpr unsigned kNvidia = 0x10DE, kAmd = 0x1002;
+inline unsigned vendor = 0;
+
 class TypedTest : public ::testing::TestWithParam<Type> {
 protected:
+  ~TypedTest() override { vendor = 0; }
+
   // Multiples of 1/8 up to 1, never zero. Short sums of their products are exact in every type.
   Number number();
   Numbers numbers(std::size_t count);

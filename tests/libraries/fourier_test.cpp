@@ -13,10 +13,7 @@ namespace cuport::testing {
 namespace {
 
 // VkFFT writes other kernels for each maker's GPUs, and any device can run them.
-constexpr unsigned kNvidia = 0x10DE, kAmd = 0x1002,
-                   kVendors[] = {kNvidia, kNvidia, kAmd, 0x8086, 0};
-unsigned vendor = 0;
-extern "C" unsigned __wrap___cuportVendor() { return vendor; }
+constexpr unsigned kVendors[] = {kNvidia, kNvidia, kAmd, 0x8086, 0};
 
 using Sizes = std::vector<int>;
 
@@ -57,8 +54,6 @@ enum class Layout : std::uint8_t { Basic, InPlace, Spelled, Gaps, Interleaved };
 
 class Fourier : public TypedTest {
 protected:
-  ~Fourier() override { vendor = 0; }
-
   Side side(const Type& type, const Sizes& n, int batches, Layout layout) {
     const int half = n.back() / 2 + 1, row = type_.is_complex || !type.is_complex ? n.back() : half;
     Side side = {type, row, n, 1, 0};

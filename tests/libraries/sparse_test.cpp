@@ -193,12 +193,15 @@ TEST_P(Sparse, MultipliesVectors) {
     for (const auto format : kFormats)
       for (const auto op : kOperations)
         check_vector_product(a, format, op, CUSPARSE_SPMV_ALG_DEFAULT);
+  // Many blocks share these, and some of their rows.
+  for (const Matrix& a : {uneven(6, 40000), uneven(900, 200, 2), uneven(70000, 1, 50)})
+    check_vector_product(a, kCsr, kPlain, CUSPARSE_SPMV_ALG_DEFAULT);
   check_vector_product(uneven(90, 700), CUSPARSE_FORMAT_COO, kPlain, CUSPARSE_SPMV_COO_ALG2);
   check_vector_product(uneven(90, 700), kCsr, kOperations[2], CUSPARSE_SPMV_CSR_ALG2);
 }
 
 TEST_P(Sparse, MultipliesAMatrixWhoseRowsChangeBetweenCalls) {
-  constexpr int kRows = 90, kColumns = 700;
+  constexpr int kRows = 150, kColumns = 1900;
   Matrix a(kRows, kColumns), mirrored = a;
   for (int i = 0; i < kRows; ++i)
     for (int j = 0; j < i * i / 12; ++j) mirrored(kRows - 1 - i, j) = a(i, j) = number();
@@ -222,7 +225,7 @@ TEST_P(Sparse, MultipliesAMatrixWhoseRowsChangeBetweenCalls) {
 }
 
 TEST_P(Sparse, MultipliesLongAndEmptyRowsByMatrices) {
-  for (const Matrix& a : {uneven(6, 5000), uneven(4000, 3, 4)})
+  for (const Matrix& a : {uneven(6, 16000), uneven(4000, 3, 4)})
     for (const int gap : {0, 3})
       for (const bool by_rows : {false, true}) {
         new_scalars(gap == 0);
@@ -434,9 +437,10 @@ Matrix triangle_of(Matrix a, bool is_upper, bool is_unit) {
 }
 
 TEST_P(Sparse, SolvesTriangles) {
-  for (int round = 0; round < 12; ++round) {
+  for (int round = 0; round < 24; ++round) {
+    vendor = round < 12 ? 0 : kNvidia; // Its blocks wait for each other.
     int is_upper = round % 2, is_unit = round / 2 % 2;
-    const cusparseOperation_t op = kOperations[round / 4], op_b = kOperations[below(3)];
+    const cusparseOperation_t op = kOperations[round / 4 % 3], op_b = kOperations[below(3)];
     const Matrix a = dominant(200, 150), t = triangle_of(a, is_upper, is_unit).with(op);
     const SparseMatrix sparse(type_, a, stored(kFormats[below(3)]));
     ASSERT_OK(cusparseSpMatSetAttribute(sparse.handle, CUSPARSE_SPMAT_FILL_MODE, &is_upper, 4));
@@ -466,6 +470,28 @@ TEST_P(Sparse, SolvesTriangles) {
     out.expect(scaled(xs), 64 * type_.epsilon());
     cusparseSpSM_destroyDescr(many);
   }
+}
+
+// Those are the bits that mark an element as not solved yet.
+TEST_P(Sparse, SolvesATriangleForNumbersThatHaveAllBitsSet) {
+  vendor = kNvidia;
+  constexpr int kSize = 300;
+  Matrix a(kSize, kSize);
+  for (int i = 0; i < kSize; ++i) a(i, i) = a(i, i / 150) = 1;
+  const SparseMatrix sparse(type_, a);
+  const DenseVector b(type_, matrix(kSize, 1)), x(type_, matrix(kSize, 1));
+  ASSERT_OK(cudaMemset(b.get(), 0xFF, type_.size()));
+  new_scalars();
+  cusparseSpSVDescr_t state = nullptr;
+  ASSERT_OK(cusparseSpSV_createDescr(&state));
+  const auto call = [&](auto routine, auto... last) {
+    return routine(handle_, kPlain, alpha(), sparse.handle, b.handle, x.handle, type_.code,
+                   CUSPARSE_SPSV_ALG_DEFAULT, state, last...);
+  };
+  ASSERT_OK(call(cusparseSpSV_analysis, buffer_.get()));
+  ASSERT_OK(call(cusparseSpSV_solve));
+  for (const Number each : x.numbers()) EXPECT_TRUE(std::isnan(each.real()));
+  cusparseSpSV_destroyDescr(state);
 }
 
 // What defines a factorisation without fill-in: the factors' product is right on the pattern.
@@ -532,7 +558,7 @@ TEST_P(Sparse, ConvertsDenseMatrices) {
   for (const auto format : kFormats)
     for (const bool by_rows : {false, true}) {
       const SparseMatrix sparse(type_, a, stored(format));
-      const DenseMatrix dense(type_, matrix(a.rows, a.columns), by_rows);
+      const DenseMatrix dense(type_, matrix(a.rows, a.columns), by_rows, format == kCsr ? 0 : 3);
       ASSERT_OK(cusparseSparseToDense(handle_, sparse.handle, dense.handle, {}, buffer_.get()));
       dense.expect(a);
       sparse.erase();

@@ -19,6 +19,11 @@ __device__ inline void set_index(int* indices, Coding coding, long k, int index)
 
 template <class T> __device__ T scalar(T value, const T* at) { return at ? *at : value; }
 
+__device__ inline unsigned bits_of(float x) { return __float_as_uint(x); }
+__device__ inline unsigned long long bits_of(double x) { return __double_as_longlong(x); }
+__device__ inline float number_of(unsigned bits) { return __uint_as_float(bits); }
+__device__ inline double number_of(unsigned long long bits) { return __longlong_as_double(bits); }
+
 // With a beta of zero the old value is not read, so it may be NaN.
 template <class T> __device__ void update(T* target, T addend, T beta) {
   *target = is_zero(beta) ? addend : addend + beta * *target;

@@ -14,16 +14,14 @@ constexpr int kThreads = 256;
 // Each thread of a tile has a run of items. An odd length keeps the runs in different banks.
 template <class T> constexpr int kRun = sizeof(T) == 4 ? 7 : sizeof(T) == 8 ? 5 : 3;
 template <class T> constexpr int kTile = kThreads * kRun<T>;
-// A tile of csr_product reaches back so many entries, so that short rows are never divided.
-constexpr int kOverlap = 64;
-template <class T> constexpr int kPart = kTile<T> - kOverlap;
 constexpr int kColumnsOfBlock = 4;
 constexpr int kLongestPart = 5 * kThreads; // Of csr_dense_product.
 template <class T> constexpr int kPacked = 16 / sizeof(T);
 constexpr int kSampled = 4;
 constexpr int kLongestMerge = 32; // The most entries in a row of A for merge_products.
 constexpr int kDigitBits = 4, kDigits = 1 << kDigitBits;
-constexpr int kChunk = 32; // Elements of a dense line that one thread searches.
+constexpr int kChunk = 32;  // Elements of a dense line that one thread searches.
+constexpr int kPiece = 128; // The most rows that a block of solve_pieces takes at once.
 constexpr int kSaturated = 0x7FFFFFFF;
 
 // How an array of indices is stored. Every index fits 32 bits, so of 64 only the low half is read.
@@ -76,13 +74,14 @@ __global__ void cut_path(const int* offsets, Coding coding, int rows, int stretc
 
 // products.cu
 
-// For dense columns. One block for each kPart<T> of the path, and each kColumnsOfBlock. The cuts
+// For dense columns. One block for each `part` of the path, and each kColumnsOfBlock. The cuts
 // may be those of another matrix of the same sizes, which only costs time. There is one of the
 // `meetings` for each part and column, and they are zero before and after.
 template <class T, bool kIsVector>
 __global__ void csr_product(Csr a, const int* offsets, const int* columns, const T* values,
-                            const int* cut_rows, T* meetings, const T* x, T* y, DenseOperands dense,
-                            T alpha, const T* alpha_at, T beta, const T* beta_at);
+                            const int* cut_rows, unsigned part, T* meetings, const T* x, T* y,
+                            DenseOperands dense, T alpha, const T* alpha_at, T beta,
+                            const T* beta_at);
 // One block for each kTile<T> entries, in any order: y += alpha A x, by atomic additions.
 template <class T>
 __global__ void coo_product(const int* rows, Coding row_coding, const int* columns,
@@ -200,6 +199,16 @@ __global__ void add_rows(const int* a_offsets, const int* a_columns, const T* a_
 template <class T>
 __global__ void solve_levels(const int* level_starts, int first, int last, const int* rows,
                              const int* offsets, const int* columns, const T* values,
+                             const T* diagonal, const T* b, Steps b_steps, T* x, Steps x_steps,
+                             int n, T alpha, const T* alpha_at);
+// The same solve by any number of blocks of kPiece threads, which wait for each other's results in
+// `solved`. That is x in the order of `rows`, and `places` gives each entry's column in that order.
+// It and `tickets` start with all bits set. No piece of the list of rows has two levels, or more
+// elements of x than `slices` blocks have threads.
+template <class T>
+__global__ void solve_pieces(const int* piece_starts, int pieces, int slices,
+                             unsigned long long* tickets, T* solved, const int* rows,
+                             const int* offsets, const int* places, const T* values,
                              const T* diagonal, const T* b, Steps b_steps, T* x, Steps x_steps,
                              int n, T alpha, const T* alpha_at);
 // Incomplete LU or Cholesky in place. `diagonals` gives the entry of each row's, or -1. A pivot no

@@ -40,6 +40,58 @@ __device__ void cholesky_row(const int* offsets, const int* columns, const int* 
   }
 }
 
+// An element that is not solved yet has all its bits set. That is a NaN, and a result that
+// has those bits becomes another.
+template <class R> __device__ bool is_solved(R x) { return ~bits_of(x) != 0; }
+template <class R> __device__ bool is_solved(Complex<R> x) {
+  return is_solved(x.re) && is_solved(x.im);
+}
+
+template <class R> __device__ R peek(const R* x) { return *(const volatile R*)x; }
+template <class R> __device__ Complex<R> peek(const Complex<R>* x) {
+  return {peek(&x->re), peek(&x->im)};
+}
+
+template <class R> __device__ void publish(R* x, R value) {
+  *(volatile R*)x = is_solved(value) ? value : number_of(bits_of(value) / 2);
+}
+template <class R> __device__ void publish(Complex<R>* x, Complex<R> value) {
+  publish(&x->re, value.re);
+  publish(&x->im, value.im);
+}
+
+// Subtracts the products of a row's entries with x. The entries that are solved last come last, and
+// so the whole last batch is at hand when they are.
+template <class T>
+__device__ T less_products(T rest, const int* columns, const T* values, int begin, int end,
+                           const T* x, long step) {
+  constexpr int kBatch = sizeof(T) > 8 ? 4 : 8;
+  for (int first = end - (end - begin + kBatch - 1) / kBatch * kBatch; first < end;
+       first += kBatch) {
+    int from[kBatch];
+    T factors[kBatch], solved[kBatch];
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) {
+      from[i] = first + i < begin ? -1 : columns[first + i];
+      factors[i] = first + i < begin ? T{} : values[first + i];
+    }
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) solved[i] = from[i] < 0 ? T{} : peek(x + from[i] * step);
+    for (bool is_whole = false; !is_whole;) {
+      is_whole = true;
+#pragma unroll
+      for (int i = 0; i < kBatch; ++i) {
+        if (is_solved(solved[i])) continue;
+        solved[i] = peek(x + from[i] * step);
+        is_whole = false;
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < kBatch; ++i) rest = rest - factors[i] * solved[i];
+  }
+  return rest;
+}
+
 } // namespace
 
 template <class T>
@@ -64,6 +116,36 @@ __global__ void solve_levels(const int* level_starts, int first, int last, const
   }
 }
 CUPORT_EACH_NUMBER(solve_levels)
+
+// Blocks take their work by tickets, so each waits only for blocks that are running.
+template <class T>
+__global__ void solve_pieces(const int* piece_starts, int pieces, int slices,
+                             unsigned long long* tickets, T* solved, const int* rows,
+                             const int* offsets, const int* places, const T* values,
+                             const T* diagonal, const T* b, Steps b_steps, T* x, Steps x_steps,
+                             int n, T alpha, const T* alpha_at) {
+  __shared__ long ticket;
+  alpha = scalar(alpha, alpha_at);
+  while (true) {
+    if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1ULL) + 1;
+    __syncthreads();
+    const long piece = slices == 1 ? ticket : ticket / slices;
+    if (piece >= pieces) break;
+    const long item = (ticket - piece * slices) * kPiece + threadIdx.x;
+    const long line = n == 1 ? item : item / n, column = item - line * n;
+    if (const long place = piece_starts[piece] + line; place < piece_starts[piece + 1]) {
+      const long row = rows[place];
+      const T pivot = diagonal ? diagonal[place] : T{1};
+      T rest = less_products(alpha * b[row * b_steps.row + column * b_steps.column], places, values,
+                             offsets[place], offsets[place + 1], solved + column, n);
+      if (diagonal) rest = rest / pivot;
+      publish(solved + place * n + column, rest);
+      x[row * x_steps.row + column * x_steps.column] = rest;
+    }
+    __syncthreads();
+  }
+}
+CUPORT_EACH_NUMBER(solve_pieces)
 
 template <class T>
 __global__ void factor_levels(const int* level_starts, int first, int last, const int* rows,

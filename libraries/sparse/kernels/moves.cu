@@ -87,24 +87,35 @@ template <class T>
 __global__ void find_nonzeros(const T* dense, Steps steps, int rows, int columns, int* starts,
                               T* values, int* entry_rows, Coding row_coding, int* entry_columns,
                               Coding column_coding) {
+  __shared__ long places[kThreads];
+  __shared__ unsigned char lengths[kThreads], flags[kChunk][kThreads + 4];
+  const int t = threadIdx.x;
   const long id = thread_number(), chunks = ((long)columns + kChunk - 1) / kChunk;
-  if (id >= rows * chunks) return;
-  // Neighbouring threads read neighbouring memory.
-  const long row = steps.row == 1 ? id % rows : id / chunks;
-  const long chunk = steps.row == 1 ? id / rows : id % chunks;
-  int next = values ? starts[row * chunks + chunk] : 0;
-  const long end = min((chunk + 1) * kChunk, (long)columns);
-  for (long column = chunk * kChunk; column < end; ++column) {
-    const T value = dense[row * steps.row + column * steps.column];
-    if (is_zero(value)) continue;
-    if (values) {
-      values[next] = value;
-      set_index(entry_columns, column_coding, next, (int)column);
-      if (entry_rows) set_index(entry_rows, row_coding, next, (int)row);
-    }
-    ++next;
+  const bool is_by_columns = steps.row == 1, exists = id < rows * chunks;
+  const long row = is_by_columns ? id % rows : id / chunks;
+  const long chunk = is_by_columns ? id / rows : id % chunks;
+  places[t] = row * steps.row + chunk * kChunk * steps.column;
+  lengths[t] = exists ? min(columns - chunk * kChunk, (long)kChunk) : 0;
+  __syncthreads();
+  // The block looks at its chunks together, so that neighbouring threads read neighbouring memory.
+#pragma unroll 8
+  for (int turn = 0; turn < kChunk; ++turn) {
+    const int owner = is_by_columns ? t : (turn * kThreads + t) / kChunk;
+    const int i = is_by_columns ? turn : t % kChunk;
+    flags[i][owner] = !is_zero(i < lengths[owner] ? dense[places[owner] + i * steps.column] : T{});
   }
-  if (!values) starts[row * chunks + chunk] = next;
+  __syncthreads();
+  unsigned found = 0;
+#pragma unroll
+  for (int i = 0; i < kChunk; ++i) found |= (unsigned)flags[i][t] << i;
+  if (exists && !values) starts[row * chunks + chunk] = __popc(found);
+  if (!exists || !values) return;
+  for (int next = starts[row * chunks + chunk]; found != 0; found &= found - 1, ++next) {
+    const int i = __ffs(found) - 1;
+    values[next] = dense[places[t] + i * steps.column];
+    set_index(entry_columns, column_coding, next, (int)(chunk * kChunk + i));
+    if (entry_rows) set_index(entry_rows, row_coding, next, (int)row);
+  }
 }
 CUPORT_EACH_NUMBER(find_nonzeros)
 

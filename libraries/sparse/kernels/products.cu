@@ -30,26 +30,20 @@ template <class R> __device__ Complex<R> load_once(const Complex<R>* address) { 
 // A thread's share of a tile's entries. All its loads are under way before it needs one. Past the
 // end they repeat the last entry, which is cheaper than a branch.
 template <class T> struct Entries {
-  Entries() = default;
   __device__ Entries(const int* all_columns, Coding coding, const T* all_values, int first,
-                     int size) {
+                     int last) {
 #pragma unroll
     for (int i = 0; i < kRun<T>; ++i) {
-      const int k = first + min(i * kThreads + (int)threadIdx.x, max(size - 1, 0));
-      columns[i] = load_once(&all_columns[(unsigned)k << coding.shift]);
+      const unsigned k = min((unsigned)first + i * kThreads + threadIdx.x, (unsigned)last);
+      columns[i] = load_once(&all_columns[k << coding.shift]);
       values[i] = load_once(&all_values[k]);
     }
   }
 
-  // Only the products from `begin` to `end` mean anything.
-  __device__ void multiply(Coding coding, bool conjugates, const T* x, int begin, int end,
-                           T* products) const {
+  __device__ void multiply(Coding coding, bool conjugates, const T* x, T* products) const {
     T factors[kRun<T>];
 #pragma unroll
-    for (int i = 0; i < kRun<T>; ++i) {
-      const unsigned k = i * kThreads + threadIdx.x - begin;
-      factors[i] = x[k < end - begin ? columns[i] - coding.base : 0];
-    }
+    for (int i = 0; i < kRun<T>; ++i) factors[i] = x[columns[i] - coding.base];
 #pragma unroll
     for (int i = 0; i < kRun<T>; ++i)
       products[i * kThreads + threadIdx.x] = conjugate_if(conjugates, values[i]) * factors[i];
@@ -59,20 +53,30 @@ template <class T> struct Entries {
   T values[kRun<T>];
 };
 
-// A place on the path, and the row that it is thought to lie in.
-struct Cut {
-  __device__ void load(const int* offsets, const Csr& a) {
-    row_begin = index_at(offsets, a.offsets, row);
-    row_end = index_at(offsets, a.offsets, min(row + 1, a.rows));
-  }
-  __device__ int entry() const { return (int)(place - row); }
-  __device__ bool holds() const { return row_begin <= entry() && entry() <= row_end; }
-  // Otherwise the tile after the cut takes the entries before it too.
-  __device__ bool divides_row() const { return entry() - row_begin > kOverlap; }
-  __device__ int first_entry() const { return divides_row() ? entry() : row_begin; }
+// The entries of a row. Past the last row they are none.
+struct Span {
+  __device__ Span(const int* offsets, const Csr& a, unsigned row)
+      : begin(index_at(offsets, a.offsets, min(row, (unsigned)a.rows))),
+        end(index_at(offsets, a.offsets, min(row + 1, (unsigned)a.rows))) {}
 
-  unsigned place;
-  int row, row_begin, row_end;
+  int begin, end;
+};
+
+// A place on the path.
+struct Cut {
+  // `guess` is the row that it lay in when the matrix was last looked at.
+  __device__ Cut(const int* offsets, const Csr& a, unsigned place, int guess) : row(guess) {
+    Span span(offsets, a, row);
+    if (place < (unsigned)row + span.begin || place > (unsigned)row + span.end) {
+      row = last_within(offsets, a.offsets, a.rows, place, 1);
+      span = Span(offsets, a, row);
+    }
+    entry = (int)(place - row);
+    divides_row = entry > span.begin;
+  }
+
+  int row, entry;
+  bool divides_row;
 };
 
 // A long row takes whole runs from `run_sums`, so no row costs more than a few hundred additions.
@@ -99,12 +103,7 @@ template <class T> __device__ T sum_of_run(const T* products) {
   return sum;
 }
 
-__device__ unsigned bits_of(float x) { return __float_as_uint(x); }
-__device__ unsigned long long bits_of(double x) { return __double_as_longlong(x); }
-__device__ float number_of(unsigned bits) { return __uint_as_float(bits); }
-__device__ double number_of(unsigned long long bits) { return __longlong_as_double(bits); }
-
-// The tiles `first` to `last` each bring a share of one row, which are added in a fixed tree. Its
+// The parts `first` to `last` each bring a share of one row, which are added in a fixed tree. Its
 // nodes are the `meetings` of the cuts between them. The first to come to a node leaves its sum
 // there, and the second takes that on, so none waits. Nor does any need a fence, which on NVIDIA's
 // cards would empty the cache that holds x.
@@ -126,78 +125,84 @@ __device__ void join_shares(R sum, int first, int last, R* meetings, int width, 
 }
 
 template <class T>
-__device__ void add_share(T share, const int* offsets, const Csr& a, int row, T* meetings,
-                          T* result) {
+__device__ void add_share(T share, const int* offsets, const Csr& a, unsigned part, unsigned row,
+                          T* meetings, T* result) {
   using R = RealOf<T>;
   constexpr int kWidth = sizeof(T) / sizeof(R);
-  const int first = ((unsigned)index_at(offsets, a.offsets, row) + row + kOverlap) / kPart<T>;
-  const int last = ((unsigned)index_at(offsets, a.offsets, row + 1) + row) / kPart<T>;
+  const Span span(offsets, a, row);
   for (int i = 0; i < kWidth; ++i) {
-    join_shares(i == 0 ? real_part(share) : imaginary_part(share), first, last,
-                reinterpret_cast<R*>(meetings) + i, kWidth, reinterpret_cast<R*>(result) + i);
+    join_shares(i == 0 ? real_part(share) : imaginary_part(share), (row + span.begin) / part,
+                (row + span.end) / part, reinterpret_cast<R*>(meetings) + i, kWidth,
+                reinterpret_cast<R*>(result) + i);
   }
 }
 
 } // namespace
 
+// A block takes the entries of its part a tile at a time. One row stays open at the end of a tile,
+// and what it has so far is carried into the next.
 template <class T, bool kIsVector>
 __global__ void csr_product(Csr a, const int* offsets, const int* columns, const T* values,
-                            const int* cut_rows, T* meetings, const T* x, T* y, DenseOperands dense,
-                            T alpha, const T* alpha_at, T beta, const T* beta_at) {
-  __shared__ T products[kTile<T>], run_sums[kThreads];
-  __shared__ unsigned short starts[kPart<T> + 2]; // Of each row, among the products.
-  const int t = threadIdx.x, tile = blockIdx.x;
-  Cut from = {tile * (unsigned)kPart<T>, cut_rows[tile]};
-  Cut to = {from.place + min((unsigned)a.rows + a.count - from.place, (unsigned)kPart<T>),
-            cut_rows[tile + 1]};
-  const int first_column = kIsVector ? 0 : blockIdx.y * kColumnsOfBlock;
-  const int end_column = kIsVector ? 1 : min(first_column + kColumnsOfBlock, dense.columns);
-  Entries<T> own;
-  int first, begin, end;
-  const auto multiply = [&](int column) {
-    own.multiply(a.columns, a.conjugates, x + column * dense.in.column, begin, end, products);
+                            const int* cut_rows, unsigned part, T* meetings, const T* x, T* y,
+                            DenseOperands dense, T alpha, const T* alpha_at, T beta,
+                            const T* beta_at) {
+  constexpr int kColumns = kIsVector ? 1 : kColumnsOfBlock;
+  __shared__ T products[kTile<T>], run_sums[kThreads], carries[kColumns], heads[kColumns];
+  __shared__ int open_row;
+  const int t = threadIdx.x, first_column = kIsVector ? 0 : blockIdx.y * kColumns;
+  const int count = kIsVector ? 1 : min(kColumns, dense.columns - first_column);
+  const unsigned place = blockIdx.x * part, length = min((unsigned)a.rows + a.count - place, part);
+  const Cut from(offsets, a, place, cut_rows[blockIdx.x]);
+  const Cut to(offsets, a, place + length, cut_rows[blockIdx.x + 1]);
+  const auto result_of = [&](long row, int j) {
+    return &y[row * dense.out.row + (first_column + j) * dense.out.column];
   };
-  const auto load = [&] {
-    first = max(from.entry() - kOverlap, 0);
-    own = Entries<T>(columns, a.columns, values, first, to.entry() - first);
-    const int row_end = index_at(offsets, a.offsets, min(from.row + 1 + t, to.row));
-    from.load(offsets, a);
-    to.load(offsets, a);
-    starts[1 + t] = row_end - first;
-    begin = from.first_entry() - first;
-    end = to.first_entry() - first;
-    multiply(first_column);
-  };
-  // The work does not wait to hear that the cuts still hold, since they nearly always do.
-  load();
-  if (!from.holds() || !to.holds()) {
-    from.row = last_within(offsets, a.offsets, a.rows, from.place, 1);
-    to.row = last_within(offsets, a.offsets, a.rows, to.place, 1);
-    load();
-  }
-  const int ended = to.row - from.row, rows = ended + (to.divides_row() && to.row < a.rows);
-  for (int i = kThreads + t; i < ended; i += kThreads)
-    starts[1 + i] = index_at(offsets, a.offsets, from.row + 1 + i) - first;
-  if (t == 0) starts[0] = begin;
-  if (t == ended % kThreads) starts[1 + ended] = end;
-
-  for (int column = first_column; column < end_column; ++column) {
-    if (column != first_column) multiply(column);
-    __syncthreads();
-    run_sums[t] = sum_of_run(products);
-    __syncthreads();
-    for (int i = t; i < rows; i += kThreads) {
-      T sum = scalar(alpha, alpha_at) * sum_between(products, run_sums, starts[i], starts[i + 1]);
-      T* const result = &y[(from.row + i) * dense.out.row + column * dense.out.column];
-      if (const T kept = scalar(beta, beta_at); i < ended && !is_zero(kept))
-        sum = sum + kept * *result;
-      if (i == ended || (i == 0 && from.divides_row()))
-        add_share(sum, offsets, a, from.row + i, meetings + (long)column * gridDim.x, result);
-      else
-        *result = sum;
+  const int last = max(to.entry - 1, 0);
+  Entries<T> own(columns, a.columns, values, from.entry, last);
+  int first = from.entry, first_row = from.row;
+  do {
+    const int size = min(kTile<T>, to.entry - first);
+    for (int j = 0; j < count; ++j) {
+      unsigned row = first_row + t;
+      Span span(offsets, a, row);
+      T carry = t == 0 && first != from.entry ? carries[j] : T{};
+      own.multiply(a.columns, a.conjugates, x + (first_column + j) * dense.in.column, products);
+      if (j == count - 1 && first + size < to.entry)
+        own = Entries<T>(columns, a.columns, values, first + size, last);
+      __syncthreads();
+      run_sums[t] = sum_of_run(products);
+      __syncthreads();
+      for (; row <= to.row && span.begin - first <= size; row += kThreads) {
+        const Span next(offsets, a, row + kThreads);
+        T sum = carry + sum_between(products, run_sums, max(span.begin - first, 0),
+                                    min(span.end - first, size));
+        if (row == to.row || span.end - first > size) {
+          carries[j] = sum;
+          open_row = row;
+        } else {
+          sum = scalar(alpha, alpha_at) * sum;
+          if (const T kept = scalar(beta, beta_at); !is_zero(kept))
+            sum = sum + kept * *result_of(row, j);
+          if (row == from.row && from.divides_row)
+            heads[j] = sum;
+          else
+            *result_of(row, j) = sum;
+        }
+        carry = T{};
+        span = next;
+      }
+      __syncthreads();
     }
-    if (!kIsVector) __syncthreads();
-  }
+    first += size;
+    first_row = open_row;
+  } while (first < to.entry);
+
+  const int j = t / 2;
+  const bool is_head = t % 2 == 0;
+  if (j >= count || !(is_head ? from.divides_row && from.row < to.row : to.divides_row)) return;
+  const int row = is_head ? from.row : to.row;
+  add_share(is_head ? heads[j] : scalar(alpha, alpha_at) * carries[j], offsets, a, part, row,
+            meetings + (long)(first_column + j) * gridDim.x, result_of(row, j));
 }
 CUPORT_EACH_NUMBER_WITH_FLAG(csr_product)
 
@@ -208,8 +213,8 @@ __global__ void coo_product(const int* rows, Coding row_coding, const int* colum
   __shared__ T products[kTile<T>];
   __shared__ int row_of[kTile<T>];
   const int first = blockIdx.x * kTile<T>, size = min(kTile<T>, count - first);
-  const Entries<T> own(columns, column_coding, values, first, size);
-  own.multiply(column_coding, conjugates, x, 0, size, products);
+  const Entries<T> own(columns, column_coding, values, first, count - 1);
+  own.multiply(column_coding, conjugates, x, products);
   for (int i = threadIdx.x; i < size; i += kThreads)
     row_of[i] = index_at(rows, row_coding, first + i);
   __syncthreads();
