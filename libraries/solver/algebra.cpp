@@ -1,6 +1,7 @@
 #include "libraries/solver/algebra.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace cuport::solver {
 namespace {
@@ -57,20 +58,32 @@ Matrix Algebra::new_matrix(cudaDataType type, int rows, int columns) {
 void Algebra::product_by_blas(const Matrix& a, const Matrix& b, const Matrix& c, Store store) {
   if (c.access.row != 1)
     return product_by_blas(b.transposed(), a.transposed(), c.transposed(), store);
-  if (is_rehearsal()) return;
-  const auto operation = [](const Matrix& x) {
-    return x.access.row == 1 ? CUBLAS_OP_N : CUBLAS_OP_T;
+  cublasLtMatmulDescOpaque_t operation;
+  cublasLtMatmulDescInit(&operation, c.type == CUDA_R_32F ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+                         c.type);
+  const auto layout_of = [&](const Matrix& x, std::optional<cublasLtMatmulDescAttributes_t> flag) {
+    const cublasOperation_t op = x.access.row == 1 ? CUBLAS_OP_N : CUBLAS_OP_T;
+    if (flag) cublasLtMatmulDescSetAttribute(&operation, *flag, &op, sizeof op);
+    const Matrix stored = op == CUBLAS_OP_N ? x : x.transposed();
+    cublasLtMatrixLayoutOpaque_t layout;
+    cublasLtMatrixLayoutInit(&layout, x.type, stored.rows, stored.columns, stored.access.column);
+    return layout;
   };
-  const auto leading = [](const Matrix& x) {
-    return static_cast<int>(x.access.row * x.access.column);
-  };
-  const auto call = [&]<class T>(T, auto gemm) {
+  auto of_a = layout_of(a, CUBLASLT_MATMUL_DESC_TRANSA),
+       of_b = layout_of(b, CUBLASLT_MATMUL_DESC_TRANSB), of_c = layout_of(c, {});
+  const auto multiply = [&]<class T>(T) {
     const T alpha = store == Store::Sum ? 1 : -1, beta = store == Store::Sum ? 0 : 1;
-    return gemm(blas_, operation(a), operation(b), c.rows, c.columns, a.columns, &alpha, a.as<T>(),
-                leading(a), b.as<T>(), leading(b), &beta, c.as<T>(), leading(c));
+    return cublasLtMatmul(blas_, &operation, &alpha, a.start, &of_a, b.start, &of_b, &beta, c.start,
+                          &of_c, c.start, &of_c, nullptr, nullptr, 0, session().stream);
   };
-  const cublasStatus_t status =
-      c.type == CUDA_R_32F ? call(0.0F, cublasSgemm_v2) : call(0.0, cublasDgemm_v2);
+  // Checking an algorithm builds its kernels.
+  const cublasLtMatmulAlgo_t algorithm = {};
+  cublasLtMatmulHeuristicResult_t result;
+  const cublasStatus_t status = is_rehearsal()
+                                    ? cublasLtMatmulAlgoCheck(blas_, &operation, &of_a, &of_b,
+                                                              &of_c, &of_c, &algorithm, &result)
+                                : c.type == CUDA_R_32F ? multiply(0.0F)
+                                                       : multiply(0.0);
   if (status != CUBLAS_STATUS_SUCCESS)
     check_cuda(status == CUBLAS_STATUS_ALLOC_FAILED ? cudaErrorMemoryAllocation : cudaErrorUnknown);
 }
@@ -124,8 +137,9 @@ void Algebra::solve(const Triangle& a, const Matrix& b) {
     const Matrix factors = a.is_upper ? reversed(a.factors, false) : a.factors;
     const Matrix x = a.is_upper ? reversed(b, false) : b;
     return with_number(b.type, [&]<class T>(T) {
-      launch(substitute<T>, divided_up(x.columns, kStrip), kThreads, lower.as<T>(), lower.access,
-             size, a.is_unit, factors.as<T>(), factors.access, x.as<T>(), x.access, x.columns);
+      launch(substitute<T>, divided_up(x.columns, kStrip), divided_up(size, 32) * 32, lower.as<T>(),
+             lower.access, size, a.is_unit, factors.as<T>(), factors.access, x.as<T>(), x.access,
+             x.columns);
     });
   }
   const int half = middle_of(size, kTriangle);

@@ -4,7 +4,7 @@
 #include "libraries/common/work.h"
 #include "libraries/solver/kernels/kernels.h"
 
-#include <cublas_v2.h>
+#include <cublasLt.h>
 
 namespace cuport::solver {
 
@@ -39,7 +39,7 @@ int middle_of(int size, int leaf);
 
 class Algebra : public Work {
 public:
-  Algebra(Session& session, cublasHandle_t blas, const char* routine, Mode mode)
+  Algebra(Session& session, cublasLtHandle_t blas, const char* routine, Mode mode)
       : Work(session, routine, mode), blas_(blas) {}
 
   Matrix new_matrix(cudaDataType type, int rows, int columns); // In scratch memory.
@@ -54,7 +54,7 @@ private:
   void product_by_blas(const Matrix& a, const Matrix& b, const Matrix& c, Store store);
   void product_by_tiles(const Matrix& a, const Matrix& b, const Matrix& c, Store store);
 
-  cublasHandle_t blas_;
+  cublasLtHandle_t blas_;
 };
 
 } // namespace cuport::solver

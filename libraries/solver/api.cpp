@@ -9,15 +9,15 @@
 
 struct cusolverDnContext {
   cusolverDnContext() {
-    if (cublasCreate_v2(&blas) != CUBLAS_STATUS_SUCCESS)
+    if (cublasLtCreate(&blas) != CUBLAS_STATUS_SUCCESS)
       throw cuport::libraries::Refusal{CUSOLVER_STATUS_NOT_INITIALIZED};
   }
   cusolverDnContext(const cusolverDnContext&) = delete;
   cusolverDnContext& operator=(const cusolverDnContext&) = delete;
-  ~cusolverDnContext() { cublasDestroy_v2(blas); }
+  ~cusolverDnContext() { cublasLtDestroy(blas); }
 
   cuport::libraries::Session session;
-  cublasHandle_t blas = nullptr;
+  cublasLtHandle_t blas = nullptr;
 };
 
 struct cusolverDnParams {};
@@ -165,11 +165,7 @@ cusolverStatus_t cusolverDnDestroy(cusolverDnHandle_t handle) {
 }
 
 cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t stream) {
-  return checked(__func__, [&] {
-    expect(cublasSetStream_v2(context_of(handle).blas, stream) == CUBLAS_STATUS_SUCCESS,
-           "the stream is not valid");
-    handle->session.stream = stream;
-  });
+  return checked(__func__, [&] { context_of(handle).session.stream = stream; });
 }
 
 cusolverStatus_t cusolverDnGetStream(cusolverDnHandle_t handle, cudaStream_t* stream) {

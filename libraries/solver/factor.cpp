@@ -1,6 +1,8 @@
 #include "libraries/solver/factor.h"
 
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 namespace cuport::solver {
 namespace {
@@ -22,16 +24,36 @@ void exchange_rows(Algebra& algebra, const Matrix& a, Pivots pivots, int count,
   });
 }
 
-// One block factors a panel by LU or QR, and passes over it for each column. In a tall one, that
-// costs more than the launches of another split.
-int panel_width(const Matrix& a) { return a.rows <= 1024 ? kPanel : a.rows <= 8192 ? 16 : 8; }
-
 int wide_block(const Work& work) { return std::min(work.session().largest_block, kMostThreads); }
 
+struct Teams {
+  int bits, block;
+};
+
+// For the kernels that hold a panel of this matrix in registers. Nothing if it is too tall.
+std::optional<Teams> teams_for(const Work& work, const Matrix& a) {
+  const int block = static_cast<int>(std::bit_floor<unsigned>(wide_block(work)));
+  int held = 0, tallest = 0;
+  with_number(a.type, [&]<class T>(T) { held = kHeld<T>, tallest = kTallestHeld<T>; });
+  if (a.rows > std::min(tallest, held * block) || work.session().shared_bytes < kHeldSharedBytes)
+    return std::nullopt;
+  const unsigned size = std::max<long>({divided_up(a.rows, held), block / kPanel, 8});
+  return Teams{static_cast<int>(std::bit_width(size - 1)), block};
+}
+
+// One block factors a panel by LU or QR, and passes over it again and again. In a tall one, that
+// costs more than the launches of another split.
+int panel_width(const Work& work, const Matrix& a) {
+  if (const std::optional<Teams> teams = teams_for(work, a))
+    return teams->block >> teams->bits >= 16 ? kPanel : 16;
+  return a.rows <= 1024 ? kPanel : a.rows <= 8192 ? 16 : 8;
+}
+
 // The columns that LU or QR factors before it goes on to the others.
-int first_columns(const Matrix& a) {
-  return a.columns > a.rows ? a.rows
-                            : middle_of(a.columns, a.columns > kPanel ? kPanel : panel_width(a));
+int first_columns(const Work& work, const Matrix& a) {
+  return a.columns > a.rows
+             ? a.rows
+             : middle_of(a.columns, a.columns > kPanel ? kPanel : panel_width(work, a));
 }
 
 // Cholesky, of columns from their diagonal down. `first` is the number of the first.
@@ -87,13 +109,16 @@ void solve_cholesky(Algebra& algebra, const Matrix& lower, const Matrix& b) {
 
 void factor_lu(Algebra& algebra, const Matrix& a, Pivots pivots, int* info) {
   if (a.is_empty()) return;
-  if (a.columns <= std::min(a.rows, panel_width(a))) {
+  if (a.columns <= std::min(a.rows, panel_width(algebra, a))) {
     return with_number(a.type, [&]<class T>(T) {
+      if (const std::optional<Teams> teams = teams_for(algebra, a))
+        return algebra.launch(held_lu_panel<T>, 1, teams->block, a.as<T>(), a.access.column, a.rows,
+                              a.columns, teams->bits, pivots.rows, pivots.coding, info);
       algebra.launch(lu_panel<T>, 1, wide_block(algebra), a.as<T>(), a.access.column, a.rows,
                      a.columns, pivots.rows, pivots.coding, info);
     });
   }
-  const int half = first_columns(a);
+  const int half = first_columns(algebra, a);
   const Matrix right = a.from(0, half), below = a.from(half, 0).left(half),
                rest = a.from(half, half);
   factor_lu(algebra, a.left(half), pivots, info);
@@ -116,15 +141,18 @@ void solve_lu(Algebra& algebra, const Matrix& a, Pivots pivots, cublasOperation_
 
 void factor_qr(Algebra& algebra, const Matrix& a, const Matrix& tau) {
   if (a.is_empty()) return;
-  if (a.columns <= std::min(a.rows, panel_width(a))) {
+  if (a.columns <= std::min(a.rows, panel_width(algebra, a))) {
     return with_number(a.type, [&]<class T>(T) {
+      if (const std::optional<Teams> teams = teams_for(algebra, a))
+        return algebra.launch(held_qr_panel<T>, 1, teams->block, a.as<T>(), a.access.column, a.rows,
+                              a.columns, teams->bits, tau.as<T>());
       algebra.launch(qr_panel<T>, 1, wide_block(algebra), a.as<T>(), a.access.column, a.rows,
                      a.columns, tau.as<T>());
     });
   }
-  const int half = first_columns(a) > kReflections && a.columns <= a.rows
+  const int half = first_columns(algebra, a) > kReflections && a.columns <= a.rows
                        ? middle_of(a.columns, kReflections)
-                       : first_columns(a);
+                       : first_columns(algebra, a);
   factor_qr(algebra, a.left(half), tau.top(half));
   apply_q(algebra, a.left(half), tau.top(half), true, a.from(0, half));
   factor_qr(algebra, a.from(half, half), tau.from(half, 0));

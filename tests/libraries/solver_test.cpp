@@ -72,8 +72,14 @@ TEST_P(Solver, FactorsByCholesky) {
 }
 
 TEST_P(Solver, FactorsByLu) {
-  for (const auto& [rows, columns] :
-       {std::pair{1, 1}, {5, 40}, {700, 19}, {1100, 37}, {8200, 11}, {45, 45}, {270, 270}}) {
+  for (const auto& [rows, columns] : {std::pair{1, 1},
+                                      {5, 40},
+                                      {700, 19},
+                                      {1100, 37},
+                                      {4096, 18},
+                                      {8200, 11},
+                                      {45, 45},
+                                      {270, 270}}) {
     const int m = rows, n = columns, ld = m + kPadding;
     const Matrix a = dominant(m, n, true), x = matrix(n, 3);
     std::vector<int> wanted_pivots(std::min(m, n));
@@ -97,6 +103,28 @@ TEST_P(Solver, FactorsByLu) {
       ASSERT_OK(IN_TYPE(GETRS));
       EXPECT_TRUE(holds(b, x)) << m << ", operation " << op;
     }
+  }
+}
+
+// Rows that are exchanged again and again, and many candidates of one size.
+TEST_P(Solver, FactorsByLuWhereNoPivotStandsOut) {
+  for (const int m : {40, 1500}) {
+    const int n = 40, ld = m + kPadding;
+    Matrix a = matrix(m, n), lower(m, n), upper(n, n);
+    const Array factors = stored(a);
+    const Buffer pivots(std::vector<int>(n, 0));
+    ASSERT_OK(IN_TYPE(GETRF));
+    const std::vector<int> rows = pivots.read<int>();
+    const auto size_of = [](Number x) { return std::abs(x.real()) + std::abs(x.imag()); };
+    EXPECT_EQ(rows[0] - 1, std::ranges::max_element(&a(0, 0), &a(0, 1), {}, size_of) - &a(0, 0));
+    const Numbers got = factors.numbers();
+    for (int j = 0; j < n; ++j) {
+      for (int i = 0; i < n; ++i) std::swap(a(i, j), a(rows[i] - 1, j));
+      for (int i = 0; i < m; ++i) (i > j ? lower : upper)(i, j) = got[j * ld + i];
+      lower(j, j) = 1;
+    }
+    for (const Number x : lower.values) ASSERT_LE(std::abs(x), type_.is_complex ? 1.415 : 1.001);
+    EXPECT_TRUE(are_close(product(lower, upper).values, a.values, 300 * type_.epsilon())) << m;
   }
 }
 
@@ -146,7 +174,8 @@ TEST_P(Solver, FactorsByQr) {
 // Tall panels are narrower. The columns' sizes would make their squares overflow or vanish.
 TEST_P(Solver, FactorsByQrAtAnyScale) {
   const double range = type_.is_double ? 0x1p900 : 0x1p105;
-  for (const auto& [rows, scale] : {std::pair{1100, range}, {8200, 1.0}, {40, 1 / range}}) {
+  for (const auto& [rows, scale] :
+       {std::pair{1100, range}, {4096, 1.0}, {8200, 1.0}, {40, 1 / range}}) {
     const int m = rows, n = 19, ld = m + kPadding;
     Matrix a = dominant(m, n, false);
     Numbers wanted_tau(n), work(n), values = a.values;

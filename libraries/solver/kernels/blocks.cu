@@ -7,27 +7,39 @@ template <class T> __device__ T element(const T* matrix, Access access, long i, 
   return conjugate_if(access.conjugates != 0, matrix[i * access.row + j * access.column]);
 }
 
-template <class T> __device__ void put(T* c, Access access, long i, long j, T sum, Store store) {
-  if (store == Store::SubtractBelowDiagonal && i < j) return;
-  T* const target = &c[i * access.row + j * access.column];
-  *target = store == Store::Sum ? sum : *target - sum;
+__device__ bool is_stored(long i, long j, Store store) {
+  return store != Store::SubtractBelowDiagonal || i >= j;
 }
 
 template <class T> constexpr int kSlice = sizeof(T) > 8 ? 8 : 16;
 
-// Neighbouring threads read neighbouring memory, whichever way the matrix lies.
-template <class T>
-__device__ void load_slice(const T* matrix, Access access, long first_row, int rows, long first,
-                           long end, T (*slice)[kTile + 1]) {
+// A thread's share of a slice of a tile. Neighbouring threads read neighbouring memory, whichever
+// way the matrix lies.
+template <class T> struct Share {
+  static constexpr int kCount = kTile * kSlice<T> / kThreads;
+
+  template <class Body> __device__ static void each(Access access, Body body) {
 #pragma unroll
-  for (int each = 0; each < kTile * kSlice<T>; each += kThreads) {
-    const int id = each + threadIdx.x;
-    const int i = access.row == 1 ? id % kTile : id / kSlice<T>;
-    const int l = access.row == 1 ? id / kTile : id % kSlice<T>;
-    const bool is_inside = first_row + i < rows && first + l < end;
-    slice[l][i] = is_inside ? element(matrix, access, first_row + i, first + l) : T{};
+    for (int part = 0; part < kCount; ++part) {
+      const int id = part * kThreads + threadIdx.x;
+      body(part, access.row == 1 ? id % kTile : id / kSlice<T>,
+           access.row == 1 ? id / kTile : id % kSlice<T>);
+    }
   }
-}
+
+  __device__ void load(const T* matrix, Access access, long first_row, int rows, long first,
+                       long end) {
+    each(access, [&](int part, int i, int l) {
+      const bool is_inside = first_row + i < rows && first + l < end;
+      values[part] = is_inside ? element(matrix, access, first_row + i, first + l) : T{};
+    });
+  }
+  __device__ void store(Access access, T (*slice)[kTile + 1]) const {
+    each(access, [&](int part, int i, int l) { slice[l][i] = values[part]; });
+  }
+
+  T values[kCount];
+};
 
 } // namespace
 
@@ -43,10 +55,17 @@ __global__ void multiply(const T* a, Access a_access, const T* b, Access b_acces
   const long end = is_above ? begin : min(begin + depth, (long)k);
   const Access b_transposed = {b_access.column, b_access.row, b_access.conjugates};
   T sums[kEach][kEach] = {};
+  Share<T> of_a, of_b;
+  const auto load = [&](long first) {
+    of_a.load(a, a_access, row, m, first, end);
+    of_b.load(b, b_transposed, column, n, first, end);
+  };
+  load(begin);
   for (long first = begin; first < end; first += kSlice<T>) {
-    load_slice(a, a_access, row, m, first, end, left);
-    load_slice(b, b_transposed, column, n, first, end, right);
+    of_a.store(a_access, left);
+    of_b.store(b_transposed, right);
     __syncthreads();
+    load(first + kSlice<T>);
 #pragma unroll 4
     for (int l = 0; l < kSlice<T>; ++l) {
 #pragma unroll
@@ -58,15 +77,21 @@ __global__ void multiply(const T* a, Access a_access, const T* b, Access b_acces
     }
     __syncthreads();
   }
+  // No load may pass a store that could alias it, so all of C is read first.
+  const auto each_result = [&](auto body) {
 #pragma unroll
-  for (int j = 0; j < kEach; ++j) {
+    for (int j = 0; j < kEach; ++j) {
 #pragma unroll
-    for (int i = 0; i < kEach; ++i) {
-      const long own_row = row + x + i * kSide, own_column = column + y + j * kSide;
-      if (own_row < m && own_column < n)
-        put(c + blockIdx.y * slab, c_access, own_row, own_column, sums[j][i], store);
+      for (int i = 0; i < kEach; ++i) {
+        const long own_row = row + x + i * kSide, own_column = column + y + j * kSide;
+        if (own_row < m && own_column < n && is_stored(own_row, own_column, store))
+          body(c[blockIdx.y * slab + own_row * c_access.row + own_column * c_access.column],
+               sums[j][i]);
+      }
     }
-  }
+  };
+  if (store != Store::Sum) each_result([](T& target, T& sum) { sum = target - sum; });
+  each_result([](T& target, T& sum) { target = sum; });
 }
 CUPORT_EACH_NUMBER(multiply)
 
@@ -74,10 +99,12 @@ template <class T>
 __global__ void add_slabs(const T* slabs, int count, T* c, Access c_access, int m, int n,
                           Store store) {
   const long id = thread_number(), slab = (long)m * n;
-  if (id >= slab) return;
+  if (id >= slab || !is_stored(id % m, id / m, store)) return;
   T sum{};
+#pragma unroll 8
   for (int i = 0; i < count; ++i) sum = sum + slabs[i * slab + id];
-  put(c, c_access, id % m, id / m, sum, store);
+  T& target = c[id % m * c_access.row + id / m * c_access.column];
+  target = store == Store::Sum ? sum : target - sum;
 }
 CUPORT_EACH_NUMBER(add_slabs)
 
@@ -97,18 +124,25 @@ __global__ void substitute(const T* lower, Access access, int size, bool is_unit
   T x[kStrip];
 #pragma unroll
   for (int j = 0; j < kStrip; ++j) x[j] = row < size && j < width ? own[j * b_access.column] : T{};
+  T next[kAhead];
+  const auto load = [&](int first) {
+#pragma unroll
+    for (int i = 0; i < kAhead; ++i)
+      next[i] = first + i < row && row < size ? element(lower, access, row, first + i) : T{};
+  };
+  load(0);
   for (int first = 0; first < size; first += kAhead) {
     T ahead[kAhead];
 #pragma unroll
-    for (int i = 0; i < kAhead; ++i)
-      ahead[i] = first + i < row && row < size ? element(lower, access, row, first + i) : T{};
+    for (int i = 0; i < kAhead; ++i) ahead[i] = next[i];
+    load(first + kAhead);
     for (int step = first; step < min(first + kAhead, size); ++step) {
       if (row == step) {
 #pragma unroll
         for (int j = 0; j < kStrip; ++j) solved[step % 2][j] = x[j] = diagonal.divide(x[j]);
       }
       __syncthreads();
-      if (row > step) {
+      if (row > step && row < size) {
 #pragma unroll
         for (int j = 0; j < kStrip; ++j) x[j] = x[j] - ahead[0] * solved[step % 2][j];
       }

@@ -34,6 +34,16 @@ template <class R> struct Squares {
   }
 };
 
+// For a column that starts with alpha, and whose other elements have the norm `rest`.
+template <class T> __device__ Reflection<T> reflection_for(T alpha, RealOf<T> rest) {
+  using R = RealOf<T>;
+  if (rest == 0 && imaginary_part(alpha) == 0) return {alpha, T{}, {1, T{1}}};
+  const R size =
+      sizeof(T) == sizeof(R) ? real_part(alpha) : hypot(real_part(alpha), imaginary_part(alpha));
+  const T beta = T{-copysign(hypot(size, rest), real_part(alpha))};
+  return {beta, (beta - alpha) / beta, divisor_of(alpha - beta)};
+}
+
 template <class T> __device__ Reflection<T> reflection_of(const T* column, int rows) {
   using R = RealOf<T>;
   using Sums = Squares<R>;
@@ -48,11 +58,7 @@ template <class T> __device__ Reflection<T> reflection_of(const T* column, int r
   const R rest = reduce(sums, [](Sums x, Sums y) {
                    return Sums{x.small + y.small, x.middle + y.middle, x.large + y.large};
                  }).root();
-  if (rest == 0 && imaginary_part(alpha) == 0) return {alpha, T{}, {1, T{1}}};
-  const R size =
-      sizeof(T) == sizeof(R) ? real_part(alpha) : hypot(real_part(alpha), imaginary_part(alpha));
-  const T beta = T{-copysign(hypot(size, rest), real_part(alpha))};
-  return {beta, (beta - alpha) / beta, divisor_of(alpha - beta)};
+  return reflection_for(alpha, rest);
 }
 
 // Applies the adjoint of the reflection that was made from `v` to the `columns` columns after it.

@@ -13,6 +13,10 @@ constexpr int kTile = 64;           // The side of a block's part of a product.
 constexpr int kTriangle = kThreads; // The largest triangle that one kernel solves.
 constexpr int kStrip = 4;           // The columns that a block solves for, or exchanges rows in.
 constexpr int kPanel = 32;          // The most columns that one kernel factors.
+// The elements of a column that a thread of a held panel keeps in registers, and the most rows.
+template <class T> constexpr int kHeld = sizeof(T) > 8 ? 16 : 32;
+template <class T> constexpr int kTallestHeld = 128 * kHeld<T>;
+constexpr int kHeldSharedBytes = 48 << 10; // Their kernels need no more.
 
 // The distances between a matrix's elements, which may be negative, and how it is read.
 struct Access {
@@ -38,8 +42,8 @@ __global__ void multiply(const T* a, Access a_access, const T* b, Access b_acces
 template <class T>
 __global__ void add_slabs(const T* slabs, int count, T* c, Access c_access, int m, int n,
                           Store store);
-// One block for each strip of B: B = inverse(L) B. With `factors`, which have the step
-// `factor_access.row`, the diagonal of L stands for their reciprocals.
+// One block, of at least `size` threads, for each strip of B: B = inverse(L) B. With `factors`,
+// which have the step `factor_access.row`, the diagonal of L stands for their reciprocals.
 template <class T>
 __global__ void substitute(const T* lower, Access access, int size, bool is_unit, const T* factors,
                            Access factor_access, T* b, Access b_access, int columns);
@@ -67,5 +71,16 @@ template <class T>
 __global__ void lu_panel(T* a, long leading, int rows, int columns, int* pivots, PivotCoding coding,
                          int* info);
 template <class T> __global__ void qr_panel(T* a, long leading, int rows, int columns, T* tau);
+
+// held_panels.cu
+
+// The same two for a panel that is not too tall. Each column lies in the registers of a team of
+// 2^team_bits threads. Those are at least 8, and the one wide block has at most kPanel
+// teams.
+template <class T>
+__global__ void held_lu_panel(T* a, long leading, int rows, int columns, int team_bits, int* pivots,
+                              PivotCoding coding, int* info);
+template <class T>
+__global__ void held_qr_panel(T* a, long leading, int rows, int columns, int team_bits, T* tau);
 
 } // namespace cuport::solver
