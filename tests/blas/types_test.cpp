@@ -107,6 +107,25 @@ TEST_F(Types, MultiplyInEveryCombination) {
   }
 }
 
+TEST_F(Types, AddUpLongNarrowVectors) {
+  for (const Type type : {Type::Half, Type::Bfloat16}) {
+    for (const int n : {5, 4099}) {
+      const cudaDataType code = data_type(type);
+      Array x = array(type, n), y = array(type, n), result = array(type, 1);
+      std::uint16_t on_host = 0;
+      EXPECT_OK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+      EXPECT_OK(
+          cublasDotEx(handle, n, x.device, code, 1, y.device, code, 1, &on_host, code, CUDA_R_32F));
+      EXPECT_OK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+      EXPECT_OK(cublasDotEx(handle, n, x.device, code, 1, y.device, code, 1, result.device, code,
+                            CUDA_R_32F));
+      result[0] = cblas_ddot(n, &x[0], 1, &y[0], 1);
+      expect_same(result);
+      EXPECT_EQ(download(reinterpret_cast<std::uint16_t*>(result.device), 1)[0], on_host);
+    }
+  }
+}
+
 TEST_F(Types, WorkOnNarrowVectors) {
   for (const Type type : {Type::Half, Type::Bfloat16}) {
     const int n = 150;

@@ -9,6 +9,12 @@
 namespace trial {
 namespace {
 
+template <class T> double dot_error(int n, const Array<T>& x, const Array<T>& y, double result) {
+  long double exact = 0;
+  for (int i = 0; i < n; ++i) exact += static_cast<double>(x[i]) * y[i];
+  return std::abs(static_cast<double>(result - exact)) / std::sqrt(n);
+}
+
 template <class T, class Dot, class Axpy> void time_vectors_of(int scale, Dot dot, Axpy axpy) {
   const auto x = Array<T>::random(4L << scale, 1), y = Array<T>::random(x.size(), 2);
   const Array<T> sum(x.size());
@@ -19,15 +25,10 @@ template <class T, class Dot, class Axpy> void time_vectors_of(int scale, Dot do
     const int n = 1 << power;
     const std::string suffix = '/' + name_of<T>() + '/' + std::to_string(n);
     T result = 0;
-    const auto dot_error = [&] {
-      long double exact = 0;
-      for (int i = 0; i < n; ++i) exact += static_cast<double>(x[i]) * y[i];
-      return std::abs(static_cast<double>(result - exact)) / std::sqrt(n);
-    };
     if (is_wanted("dot" + suffix)) {
       Case("dot" + suffix)
-          .run([&] { CHECK(dot(handle, n, x.device(), 1, y.device(), 1, &result)); }, dot_error,
-               kLimit<T>);
+          .run([&] { CHECK(dot(handle, n, x.device(), 1, y.device(), 1, &result)); },
+               [&] { return dot_error(n, x, y, result); }, kLimit<T>);
     }
     if (!is_wanted("axpy" + suffix)) continue;
     const T alpha = 0.75;
@@ -40,6 +41,29 @@ template <class T, class Dot, class Axpy> void time_vectors_of(int scale, Dot do
     Case("axpy" + suffix)
         .run([&] { CHECK(axpy(handle, n, &alpha, x.device(), 1, sum.device(), 1)); }, axpy_error,
              kLimit<T>);
+  }
+}
+
+// The result stays on the device, so the host waits for no call.
+template <class T> void time_queued_dots(int scale, cudaDataType type) {
+  const auto x = Array<T>::random(4L << scale, 1), y = Array<T>::random(x.size(), 2);
+  const Array<T> result(1);
+  cublasHandle_t handle = nullptr;
+  CHECK(cublasCreate(&handle));
+  const auto owner = owning(handle, cublasDestroy);
+  CHECK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+  for (int power = scale - 10; power <= scale + 2; power += 2) {
+    const int n = 1 << power;
+    const std::string name = "queued_dot/" + name_of<T>() + '/' + std::to_string(n);
+    const auto call = [&] {
+      CHECK(cublasDotEx(handle, n, x.device(), type, 1, y.device(), type, 1, result.device(), type,
+                        CUDA_R_32F));
+    };
+    const auto error = [&] {
+      result.download();
+      return dot_error(n, x, y, result[0]);
+    };
+    if (is_wanted(name)) Case(name).run(call, error, kLimit<T>);
   }
 }
 
@@ -139,6 +163,8 @@ private:
 void time_vectors(int scale) {
   time_vectors_of<float>(scale, cublasSdot, cublasSaxpy);
   time_vectors_of<double>(scale, cublasDdot, cublasDaxpy);
+  time_queued_dots<float>(scale, CUDA_R_32F);
+  time_queued_dots<Half>(scale, CUDA_R_16F);
 }
 
 void time_solvers(int scale) {

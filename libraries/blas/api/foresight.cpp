@@ -47,8 +47,7 @@ std::vector<Program> programs_of(Call& call, const libraries::Routine& routine, 
   if (std::ranges::count(routine.operands, libraries::Role::Batch, &Operand::role) != 0 ||
       is_among(operation, {"copy", "swap", "trmv", "tbmv", "tpmv", "trmm"}))
     programs.push_back(moves_for(type));
-  if (is_real && is_among(operation, {"axpy", "dot"}))
-    programs.push_back(dense_vectors_program(call.queue()));
+  if (is_real && is_among(operation, {"axpy", "dot"})) return {dense_vectors_program(call.queue())};
   if (const std::optional<Reduction> reduction = reduction_named(operation))
     programs.push_back(reduction_program(call, *reduction, type));
   else if (is_among(operation, {"getrf", "getrs", "getri", "matinv", "geqrf", "gels"}))
@@ -56,7 +55,7 @@ std::vector<Program> programs_of(Call& call, const libraries::Routine& routine, 
   else if (operation.ends_with("mv") && !(is_real && operation == "gemv"))
     add(embedded::kSubstitute);
   else if (!is_among(operation, {"copy", "swap"}) &&
-           !(is_real && is_among(operation, {"axpy", "gemm", "gemv"})))
+           !(is_real && is_among(operation, {"gemm", "gemv"})))
     add(embedded::kElementwise);
   if (is_among(operation, {"trsv", "tbsv", "tpsv", "trsm", "getrs", "getri", "matinv", "gels"}))
     add(embedded::kSubstitute);
@@ -120,6 +119,8 @@ void build_foreseen_kernels(Call& call) {
     if (is_among(routine->operation, {"gemm", "gemv"}))
       products.insert({type.value_or(CUDA_R_16F), routine->operation == "gemv"});
     if (reduction_named(routine->operation)) queue.results();
+    if (!type && is_among(routine->operation, {"axpy", "dot"}))
+      foreseen.push_back(dense_vectors_program(queue));
     if (!type || (is_double(*type) && !queue.device().doubles)) continue;
     std::ranges::copy(programs_of(call, *routine, *type), std::back_inserter(foreseen));
   }

@@ -6,63 +6,31 @@
 namespace cuport::blas {
 namespace {
 
-constexpr Index kLargestPartial = 3 * sizeof(double);
-
-Index groups_for(Call& call, Index n) {
-  constexpr Index kMostGroups = StreamQueue::kBytesOfResults / kLargestPartial - 2;
-  return std::min(
-      {divide_up(n, 1024), Index{8} * call.queue().device().compute_units, kMostGroups});
-}
-
-Index reducing_group_size(Call& call) {
-  return call.queue().device().is_cpu ? 8 : group_size_on(call);
-}
-
-cl_mem room_for_partials(Call& call, Index groups) {
-  cl_mem scratch = call.has_scalars_on_device()
-                       ? call.queue().scratch(kLargestPartial * (2 + groups))
-                       : call.queue().results().on_device.get();
-  runtime::require(scratch != nullptr, cudaErrorMemoryAllocation);
-  return scratch;
-}
-
-void reduce_partials(Call& call, Reduction operation, int type, Index groups, cl_mem scratch,
-                     const View& to) {
-  launch(call, call.queue().kernel(reduction_program(call, operation, type), "reduce_partials"), 1,
-         reducing_group_size(call), to, static_cast<cl_int>(groups), scratch, to);
-}
-
-// Null if the result stays on the device.
-void* place_on_host(Call& call, Pointer result) {
-  expect(result.address != nullptr, "the pointer to the result is null");
-  return call.has_scalars_on_device() ? nullptr : const_cast<std::byte*>(result.address);
-}
-
 void reduce(Call& call, Reduction operation, const View& x, const View& y, Pointer result) {
-  void* const on_host = place_on_host(call, result);
+  expect(result.address != nullptr, "the pointer to the result is null");
+  void* const on_host =
+      call.has_scalars_on_device() ? nullptr : const_cast<std::byte*>(result.address);
   if (on_host && x.rows == 0) return libraries::store_element(result.type, on_host, {});
   View to = call.place(result, vector_of(on_host ? 0 : 1, 1));
-  const Index size = reducing_group_size(call), groups = groups_for(call, x.rows);
-  cl_mem scratch = room_for_partials(call, groups);
+  StreamQueue& queue = call.queue();
+  const runtime::Capabilities& device = queue.device();
+  const Index size = device.is_cpu ? 8 : group_size_on(call);
+  constexpr Index kLargestPartial = 3 * sizeof(double);
+  constexpr Index kMostGroups = StreamQueue::kBytesOfResults / kLargestPartial - 2;
+  const Index groups =
+      std::min({divide_up(x.rows, 1024), Index{8} * device.compute_units, kMostGroups});
+  cl_mem scratch =
+      on_host ? queue.results().on_device.get() : queue.scratch(kLargestPartial * (2 + groups));
+  runtime::require(scratch != nullptr, cudaErrorMemoryAllocation);
   if (on_host) to.memory = scratch;
   if (groups > 0) {
-    const cl_long run = call.queue().device().is_cpu ? divide_up(x.rows, groups * size) : 1;
-    launch(call, call.queue().kernel(reduction_program(call, operation, x.type), "reduce_vector"),
-           groups, size, x, x.rows, run, x, y, scratch);
+    const cl_long run = device.is_cpu ? divide_up(x.rows, groups * size) : 1;
+    launch(call, queue.kernel(reduction_program(call, operation, x.type), "reduce_vector"), groups,
+           size, x, x.rows, run, x, y, scratch);
   }
-  reduce_partials(call, operation, x.type, groups, scratch, to);
+  launch(call, queue.kernel(reduction_program(call, operation, x.type), "reduce_partials"), 1, size,
+         to, static_cast<cl_int>(groups), scratch, to);
   if (on_host) call.fetch_results(on_host, result.element_size());
-}
-
-// False if these vectors need the general kernels.
-bool dense_dot(Call& call, Index n, Pointer x, Pointer y, Pointer result) {
-  if (void* const on_host = place_on_host(call, result))
-    return dense_dot_on_host(call, n, x, y, on_host);
-  Index groups = groups_for(call, n);
-  cl_mem scratch = room_for_partials(call, groups);
-  if (!start_dense_dot(call, n, x, y, groups, scratch)) return false;
-  reduce_partials(call, Reduction::Dot, x.type, groups, scratch, call.vector(result, 1, 1));
-  return true;
 }
 
 // Routines of one vector take an increment that is not positive for an empty one.
@@ -94,7 +62,8 @@ template <bool kConjugates> struct Dot {
   void operator()(Call& call, Index n, Pointer x, Index incx, Pointer y, Index incy,
                   Pointer result) const {
     n = std::max<Index>(n, 0);
-    if (n > 0 && incx == 1 && incy == 1 && dense_dot(call, n, x, y, result)) return;
+    if (n > 0 && incx == 1 && incy == 1 && result.address && dense_dot(call, n, x, y, result))
+      return;
     reduce(call, Reduction::Dot, call.vector(x, n, incx).conjugated(kConjugates),
            call.vector(y, n, incy), result);
   }
