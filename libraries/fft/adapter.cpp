@@ -13,6 +13,14 @@ Elements elements_on(Side side, const Problem& problem) {
       n[0] * n[1] * n[2] * row, {n[0], n[1], n[2], row}, {steps[0], steps[1], steps[2], steps[3]}};
 }
 
+// Dividing by the sizes takes a kernel longer than moving its element.
+Elements in_one_row_if_dense(const Elements& elements) {
+  long step = 1;
+  for (int axis = 3; axis >= 0; step *= elements.sizes[axis--])
+    if (elements.sizes[axis] > 1 && elements.steps[axis] != step) return elements;
+  return {elements.count, {elements.count, 1, 1, 1}, {1}};
+}
+
 } // namespace
 
 void Adapter::adapt(Problem& problem) const {
@@ -27,7 +35,7 @@ void* Adapter::dense_array(Work& work, const Problem& problem) const {
 }
 
 void Adapter::run(Work& work, const Problem& problem, void* array, void* dense) const {
-  Elements elements = elements_on(side, problem);
+  Elements elements = in_one_row_if_dense(elements_on(side, problem));
   if (narrow_type) {
     const int parts = is_real(problem, side) ? 1 : 2;
     auto* const halves = static_cast<unsigned short*>(array);

@@ -42,8 +42,8 @@ std::optional<Shape> direct_shape(const Problem& problem, bool is_in_place) {
 }
 
 bool can_sort_itself(const Shape& shape, const Hardware& hardware) {
-  return shape.sizes == std::vector{kSelfSortingLength} && shape.real_row == 0 &&
-         !shape.is_double && hardware.largest_block >= kSelfSortingBlock;
+  const long length = shape.is_double ? kSelfSortingLength<double> : kSelfSortingLength<float>;
+  return shape.sizes == std::vector{length} && shape.real_row == 0 && hardware.largest_block >= kSelfSortingBlock;
 }
 
 long elements_of(const Problem& problem) {
@@ -97,12 +97,12 @@ void Route::prepare(Session& session) {
   if (is_staged_ || is_self_sorting_) run(rehearsal, nullptr, nullptr, false, nullptr);
 }
 
+template <class R>
 void Route::run_self_sorting(Work& work, const void* in, void* out, bool is_inverse) const {
-  const unsigned blocks = Work::blocks_for(problem_.sizes[0] * kSelfSortingBlocks * Work::kBlock);
-  auto* const result = static_cast<Complex<float>*>(out);
-  work.launch(sort_columns, blocks, kSelfSortingBlock, static_cast<const Complex<float>*>(in),
-              result, is_inverse);
-  work.launch(sort_rows, blocks, kSelfSortingBlock, result, is_inverse);
+  const unsigned transforms = Work::blocks_for(problem_.sizes[0] * 8 * Work::kBlock) / 8;
+  auto* const result = static_cast<Complex<R>*>(out);
+  work.launch(sort_columns<R>, 8 * transforms, 64 * kMiddle<R>, static_cast<const Complex<R>*>(in), result, is_inverse);
+  work.launch(sort_rows<R>, kMiddle<R> * transforms, kSelfSortingBlock, result, is_inverse);
 }
 
 template <class R>
@@ -120,8 +120,10 @@ void Route::run_staged(Work& work, const void* in, void* out, bool is_inverse,
 
 void Route::run(Work& work, const void* in, void* out, bool is_inverse, void* work_area) const {
   void* const input = const_cast<void*>(in);
-  if (is_self_sorting_)
-    run_self_sorting(work, in, out, is_inverse);
+  if (is_self_sorting_ && problem_.is_double)
+    run_self_sorting<double>(work, in, out, is_inverse);
+  else if (is_self_sorting_)
+    run_self_sorting<float>(work, in, out, is_inverse);
   else if (is_staged_ && problem_.is_double)
     run_staged<double>(work, in, out, is_inverse, static_cast<char*>(work_area));
   else if (is_staged_)

@@ -20,6 +20,7 @@ public:
 
 private:
   std::size_t staging_bytes() const;
+  template <class R>
   void run_self_sorting(Work& work, const void* in, void* out, bool is_inverse) const;
   template <class R>
   void run_staged(Work& work, const void* in, void* out, bool is_inverse, char* work_area) const;

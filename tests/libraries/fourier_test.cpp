@@ -146,10 +146,11 @@ TEST_P(Fourier, HasEveryKindOfSize) {
 }
 
 TEST_P(Fourier, TakesTwoPassesWithoutAWorkArea) {
-  if (type_.code != CUDA_C_32F) return;
-  check({1 << 15}, 3, {Layout::Basic, Layout::InPlace});
+  if (!type_.is_complex) return;
+  const int n = type_.is_double ? 1 << 14 : 1 << 15;
+  check({n}, 3, {Layout::Basic, Layout::InPlace});
   size_t bytes = 1;
-  EXPECT_OK(cufftEstimate1d(1 << 15, CUFFT_C2C, 512, &bytes));
+  EXPECT_OK(cufftEstimate1d(n, type_.is_double ? CUFFT_Z2Z : CUFFT_C2C, 512, &bytes));
   EXPECT_EQ(bytes, 0);
 }
 

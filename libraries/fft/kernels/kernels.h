@@ -34,12 +34,16 @@ __global__ void narrow(unsigned short* to, Elements elements, int parts, bool is
 
 // self_sorting.cu
 //
-// NVIDIA's library does this length with no work area. VkFFT takes two passes with a copy of the
-// data between them. These are two passes in which each block writes only what it has read.
+// NVIDIA's library does 256 KiB with no work area. VkFFT takes two passes with a copy of the data
+// between them. These are two passes in which each block writes only what it has read.
 
-constexpr long kSelfSortingLength = 1 << 15;
-constexpr int kSelfSortingBlock = 512, kSelfSortingBlocks = 8; // For each transform.
-__global__ void sort_columns(const Complex<float>* in, Complex<float>* out, bool is_inverse);
-__global__ void sort_rows(Complex<float>* data, bool is_inverse);
+// The length is 64 times this times 64.
+template <class R> constexpr int kMiddle = 32 / sizeof(R);
+template <class R> constexpr long kSelfSortingLength = 4096 * kMiddle<R>;
+constexpr int kSelfSortingBlock = 512;
+// 8 blocks of 64 * kMiddle threads for each transform.
+template <class R> __global__ void sort_columns(const Complex<R>* in, Complex<R>* out, bool is_inverse);
+// kMiddle blocks of kSelfSortingBlock threads for each transform.
+template <class R> __global__ void sort_rows(Complex<R>* data, bool is_inverse);
 
 } // namespace cuport::fft
