@@ -43,7 +43,8 @@ std::optional<Shape> direct_shape(const Problem& problem, bool is_in_place) {
 
 bool can_sort_itself(const Shape& shape, const Hardware& hardware) {
   const long length = shape.is_double ? kSelfSortingLength<double> : kSelfSortingLength<float>;
-  return shape.sizes == std::vector{length} && shape.real_row == 0 && hardware.largest_block >= kSelfSortingBlock;
+  return shape.sizes == std::vector{length} && shape.real_row == 0 &&
+         hardware.largest_block >= kSelfSortingBlock;
 }
 
 long elements_of(const Problem& problem) {
@@ -101,7 +102,8 @@ template <class R>
 void Route::run_self_sorting(Work& work, const void* in, void* out, bool is_inverse) const {
   const unsigned transforms = Work::blocks_for(problem_.sizes[0] * 8 * Work::kBlock) / 8;
   auto* const result = static_cast<Complex<R>*>(out);
-  work.launch(sort_columns<R>, 8 * transforms, 64 * kMiddle<R>, static_cast<const Complex<R>*>(in), result, is_inverse);
+  work.launch(sort_columns<R>, 8 * transforms, 64 * kMiddle<R>, static_cast<const Complex<R>*>(in),
+              result, is_inverse);
   work.launch(sort_rows<R>, kMiddle<R> * transforms, kSelfSortingBlock, result, is_inverse);
 }
 

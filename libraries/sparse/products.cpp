@@ -90,10 +90,13 @@ void multiply_rows(Work& work, const Sparse& a, const Dense& b, const Dense& c, 
   const int width = is_packed ? kPacked<T> : 1;
   const int lane_bits = std::min<int>(std::bit_width(c.columns / width - 1U), is_packed ? 4 : 5);
   const int of_block = width << lane_bits;
-  // A small product is cut finer, to fill the device.
+  // A small product is cut finer, to fill the device. But a block's worth of carries takes at most
+  // a byte for 3 entries, which is twice what NVIDIA's library asks for.
+  const long path = long{a.rows} + a.count, bytes = of_block * sizeof(T) + sizeof(int);
   const long wanted = divided_up(4L * work.session().processors, divided_up(c.columns, of_block));
-  const long each = (long{a.rows} + a.count) / wanted / kThreads * kThreads;
-  const int part = static_cast<int>(std::clamp<long>(each, kThreads, kLongestPart));
+  const long least = divided_up(3 * bytes * path / a.count, kThreads);
+  const int part = static_cast<int>(
+      std::min<long>(std::max(path / wanted / kThreads, least) * kThreads, kLongestPart));
   const int parts = parts_of(a, part);
   const int most = columns_at_once(c.columns, of_block, parts * long{sizeof(T)});
   int* const cut_rows = work.scratch<int>(parts + 1);

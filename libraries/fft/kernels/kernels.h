@@ -42,7 +42,8 @@ template <class R> constexpr int kMiddle = 32 / sizeof(R);
 template <class R> constexpr long kSelfSortingLength = 4096 * kMiddle<R>;
 constexpr int kSelfSortingBlock = 512;
 // 8 blocks of 64 * kMiddle threads for each transform.
-template <class R> __global__ void sort_columns(const Complex<R>* in, Complex<R>* out, bool is_inverse);
+template <class R>
+__global__ void sort_columns(const Complex<R>* in, Complex<R>* out, bool is_inverse);
 // kMiddle blocks of kSelfSortingBlock threads for each transform.
 template <class R> __global__ void sort_rows(Complex<R>* data, bool is_inverse);
 
