@@ -35,6 +35,7 @@
 #include <vector_functions.h>
 
 #include <cuport/device/atomic.h>
+#include <cuport/device/atomic_ordered.h>
 #include <cuport/device/cluster.h>
 #include <cuport/device/conversion.h>
 #include <cuport/device/float_intrinsics.h>
