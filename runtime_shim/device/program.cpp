@@ -186,6 +186,7 @@ BuiltProgram build_program(const Device& device, std::string_view source,
   if (capabilities.quirks.slow_binaries) return from_source(device, source, whole);
 
   const BinaryCache cache(settings().cache_folder);
+  const bool is_for_sm_90a = options.find(kSm90aOption) != options.npos;
   const bool adds_flushes =
       capabilities.quirks.flushes_in_part && whole.find("-cl-denorms-are-zero") != whole.npos;
   std::string changes = adds_flushes ? " .ftz" : "";
@@ -196,7 +197,8 @@ BuiltProgram build_program(const Device& device, std::string_view source,
     if (numbers.positions.empty() && whole.find(kLimitOption) != std::string::npos &&
         cached->binary.find(".maxnreg") == std::string::npos)
       return {from_source(device, source, whole).program, cached->registers};
-    if (const ClProgram program = from_binary(device, cached->binary, whole))
+    // The driver's own cache has what it assembled under the options of that time.
+    if (const ClProgram program = from_binary(device, cached->binary, is_for_sm_90a ? "" : whole))
       return {program, cached->registers, true};
   }
 
@@ -208,7 +210,7 @@ BuiltProgram build_program(const Device& device, std::string_view source,
     }
   }
   BuiltProgram built = from_source(device, source, whole);
-  if (options.find(kSm90aOption) != options.npos)
+  if (is_for_sm_90a)
     built = {rebuilt_for_sm_90a(device.context(), capabilities.id, built.program.get())};
   else if (capabilities.quirks.register_options && built.registers.count == 0)
     built.registers = registers_of(device, source, whole);
