@@ -197,7 +197,7 @@ void take_back_if_idle(Allocation& allocation) {
       try {
         for (const AllocationPointer& each : migrating_allocations(*device))
           take_back_if_idle(*each);
-        stop_if_in_standoff(*device);
+        resolve_standoffs(*device);
       } catch (const std::exception&) {
         device->fail(cudaErrorLaunchFailure); // The host would never get the results.
       }

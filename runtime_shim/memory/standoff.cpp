@@ -11,6 +11,7 @@
 #include <cstring>
 #include <deque>
 #include <optional>
+#include <set>
 #include <thread>
 
 namespace cuport::runtime {
@@ -20,7 +21,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Bytes = std::vector<std::byte>;
 
-constexpr auto kPatience = 10s;    // Before the host is watched, or a wait is given up.
+constexpr auto kPatience = 10s;    // Before the host is watched, or told of a wait.
 constexpr auto kWatchTime = 200ms; // Of one look at the host's reads.
 constexpr unsigned kReadsOfAWait = 3;
 constexpr std::size_t kWordBytes = 8;
@@ -39,13 +40,21 @@ struct HeldHandover {
 struct Standoffs {
   std::map<const Queue*, std::deque<Waiter>> waiters; // No list is empty.
   std::vector<HeldHandover> held;
+  std::set<std::string> notices;
   ClQueue beside; // For reads that must not wait for any stream.
 };
 
-[[noreturn]] void stop(const std::string& what, const std::string& remedy) {
-  stop_program(what + ", and this device's driver cannot share memory with the host; " + remedy +
-               " (on AMD, cudaMallocHost gives shared memory, and so does cudaMallocManaged with "
-               "CUPORT_MEMORY=fine)");
+std::string explained(const std::string& what, const std::string& remedy) {
+  return what + ", and this device's driver cannot share memory with the host; " + remedy +
+         " (on AMD, cudaMallocHost gives shared memory, and so does cudaMallocManaged with "
+         "CUPORT_MEMORY=fine)";
+}
+
+// Nothing tells a kernel that waits in vain from one that is slow, so the program goes on waiting.
+void tell_of_wait(Device& device, const std::string& what) {
+  const std::string notice =
+      explained(what, "if that kernel waits for the host, the program will never end");
+  if (device.state<Standoffs>().notices.insert(notice).second) report(notice);
 }
 
 std::string name_of(std::size_t bytes) {
@@ -53,8 +62,14 @@ std::string name_of(std::size_t bytes) {
 }
 
 [[noreturn]] void stop_for_host_write(const Snapshot& snapshot) {
-  stop("the host wrote to " + name_of(snapshot.size()) + " while a kernel could reach it",
-       "synchronise before such a write");
+  stop_program(
+      explained("the host wrote to " + name_of(snapshot.size()) + " while a kernel could reach it",
+                "synchronise before such a write"));
+}
+
+void tell_of_held_results(const Allocation& allocation) {
+  tell_of_wait(allocation.device, "the host needs results in " + name_of(allocation.size) +
+                                      " that a kernel has kept for 10 seconds");
 }
 
 // Forgets those that have ended. Null if none has been first in its stream for too long.
@@ -78,9 +93,9 @@ void pause(Clock::duration time, Unlocked::For purpose) {
   std::this_thread::sleep_for(time);
 }
 
-// What the device's copy holds while kernels run. False if the driver keeps the read waiting: it
-// may then still store to `bytes`, so the caller must stop the program.
-bool peek(const Allocation& allocation, std::size_t offset, Bytes& bytes) {
+// What the device's copy holds while kernels run. Some drivers keep the read until those have
+// ended.
+void peek(const Allocation& allocation, std::size_t offset, Bytes& bytes) {
   ClQueue& beside = allocation.device.state<Standoffs>().beside;
   if (!beside) beside = allocation.device.make_queue();
   const Storage& mirror = allocation.storage;
@@ -91,10 +106,9 @@ bool peek(const Allocation& allocation, std::size_t offset, Bytes& bytes) {
   check(enqueue_marker(beside.get(), read.receive()), "read shared memory");
   clFlush(beside.get());
   for (const auto deadline = Clock::now() + kPatience; !has_ended(read);) {
-    if (Clock::now() > deadline) return false;
+    if (Clock::now() > deadline) tell_of_held_results(allocation);
     pause(1ms, Unlocked::For::Build); // No memory moves meanwhile.
   }
-  return true;
 }
 
 // Some bytes among which a thread of the program has read in a short while, or none. A registered
@@ -128,23 +142,6 @@ bool is_ahead_of_host(const Allocation& allocation) {
   return ownership.handover && !has_ended(ownership.handover);
 }
 
-// A thread that keeps reading what the device has changed is waiting in vain.
-void stop_if_host_waits(const Allocation& allocation) {
-  for (const std::span<std::byte> read : watch_host(allocation)) {
-    Waiter* const waiter = overdue_waiter(allocation.device);
-    if (!waiter || ++waiter->host_reads[read.data()] < kReadsOfAWait) continue;
-    const ClEvent end = waiter->end;
-    Bytes devices(read.size());
-    if (peek(allocation, read.data() - allocation.start, devices)) {
-      if (std::ranges::equal(devices, read)) continue;
-      pause(2s, Unlocked::For::Build); // The store may have been the kernel's last act.
-      if (has_ended(end)) continue;
-    }
-    stop("the host and a running kernel wait for each other through " + name_of(allocation.size),
-         "the host sees a kernel's stores only when it has ended");
-  }
-}
-
 // Marks the words in which the two differ. False if all of those were marked already.
 bool has_new_changes(const Bytes& before, const Bytes& after, std::vector<bool>& changed) {
   bool found = false;
@@ -155,19 +152,13 @@ bool has_new_changes(const Bytes& before, const Bytes& after, std::vector<bool>&
   return found;
 }
 
-[[noreturn]] void stop_for_held_results(const Allocation& allocation) {
-  stop("the host needs results in " + name_of(allocation.size) +
-           " that a waiting kernel has kept for 10 seconds",
-       "give that kernel an allocation of its own");
-}
-
 // A read could catch a kernel's flag without the data that came before it. So it counts only if no
 // word has changed since the last read but those that keep changing, as a counter of rounds does.
 bool fetch_when_steady(Allocation& allocation, const ClEvent& use) {
   Bytes before, after(allocation.size);
   std::vector<bool> changed(allocation.size / kWordBytes + 1);
   for (; !has_ended(use); before = after) {
-    if (!peek(allocation, 0, after)) stop_for_held_results(allocation);
+    peek(allocation, 0, after);
     if (!before.empty() && !has_new_changes(before, after, changed)) {
       merge_or_stop(*allocation.ownership.snapshot, after.data(), {0, after.size()});
       if (allocation.shadow) allocation.shadow->distrust_all();
@@ -176,6 +167,28 @@ bool fetch_when_steady(Allocation& allocation, const ClEvent& use) {
     pause(10ms, Unlocked::For::Build);
   }
   return false;
+}
+
+bool can_fetch_early(const Allocation& allocation) {
+  const Ownership& ownership = allocation.ownership;
+  return allocation.sharing == Sharing::Mirrored && ownership.device_owns &&
+         (!ownership.handover || has_ended(ownership.handover));
+}
+
+// A thread that keeps reading what the device has changed is waiting for it, so it gets it.
+void serve_waiting_host(Allocation& allocation) {
+  for (const std::span<std::byte> read : watch_host(allocation)) {
+    Waiter* const waiter = overdue_waiter(allocation.device);
+    if (!waiter || ++waiter->host_reads[read.data()] < kReadsOfAWait) continue;
+    const ClEvent end = waiter->end;
+    Bytes devices(read.size());
+    peek(allocation, read.data() - allocation.start, devices);
+    if (std::ranges::equal(devices, read) || has_ended(end)) continue;
+    if (can_fetch_early(allocation))
+      fetch_when_steady(allocation, end);
+    else
+      tell_of_held_results(allocation);
+  }
 }
 
 } // namespace
@@ -194,7 +207,7 @@ void note_held_handover(Queue& queue, ClEvent use) {
   queue.device().state<Standoffs>().held.push_back({queue.mark(), std::move(use)});
 }
 
-void stop_if_in_standoff(Device& device) {
+void resolve_standoffs(Device& device) {
   Standoffs& standoffs = device.state<Standoffs>();
   std::erase_if(standoffs.held, [](const HeldHandover& each) { return has_ended(each.use); });
   const bool is_overdue = overdue_waiter(device) != nullptr;
@@ -205,11 +218,11 @@ void stop_if_in_standoff(Device& device) {
   if (!is_overdue) return;
   for (const auto& [ready, use] : standoffs.held)
     if (has_ended(ready) && !has_ended(use))
-      stop("a host function needs memory that a waiting kernel in another stream has kept for 10 "
-           "seconds",
-           "end that wait in some other way");
+      tell_of_wait(
+          device,
+          "a host function needs memory that a kernel in another stream has kept for 10 seconds");
   for (const AllocationPointer& allocation : migrating_allocations(device))
-    if (is_ahead_of_host(*allocation)) stop_if_host_waits(*allocation);
+    if (is_ahead_of_host(*allocation)) serve_waiting_host(*allocation);
 }
 
 bool fetch_past_waiter(Allocation& allocation, const ClEvent& use) {
@@ -221,10 +234,8 @@ bool fetch_past_waiter(Allocation& allocation, const ClEvent& use) {
   for (; is_pending(); pause(100us, Unlocked::For::Wait)) {
     if (!overdue_waiter(allocation.device)) continue;
     if (!is_ahead_of_host(allocation)) return true;
-    if (allocation.sharing != Sharing::Mirrored ||
-        (ownership.handover && !has_ended(ownership.handover)))
-      stop_for_held_results(allocation);
-    return fetch_when_steady(allocation, use);
+    if (can_fetch_early(allocation)) return fetch_when_steady(allocation, use);
+    tell_of_held_results(allocation);
   }
   return false;
 }

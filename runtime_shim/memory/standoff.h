@@ -1,6 +1,7 @@
 // A host and a kernel that wait for each other through memory that migrates would wait for ever,
-// since each has a copy of its own. This watches the launches that may wait, and stops the program
-// once it shows that it is in such a standoff. A kernel with no such loop is never suspected.
+// since each has a copy of its own. This watches the launches that may wait, and brings their
+// stores to a host that waits for them. It stops the program only if the host writes what such a
+// kernel could not see. A kernel with no such loop is never suspected.
 //
 // Those that give the lock up need the MigrationLock.
 #pragma once
@@ -19,7 +20,7 @@ bool has_waiter(Device& device); // That may not have ended.
 void note_held_handover(Queue& queue, ClEvent use);
 
 // Call it several times a second. It may take a moment, and gives the lock up.
-void stop_if_in_standoff(Device& device);
+void resolve_standoffs(Device& device);
 
 // For a host that needs the results of ended work, while `use` of the same allocation has not
 // ended. True once it has them, while the allocation stays the device's. False once `use` has

@@ -12,18 +12,24 @@ check_stops() {
   [ "$status.$(tail -n 1 <<<"$output")" = 0.PASS ] || { [ "$status" = 1 ] && grep -qF -- "$1" <<<"$output"; }
 }
 
-# Each scene of standoffs.cu passes or stops with its message where memory is mirrored. They run at
-# once, since most take ten seconds.
+# Each scene of standoffs.cu passes or gives its message where memory is mirrored. They run at once,
+# since most take ten seconds. One would then wait for ever, so it is ended.
 # PoCL needs a thread for copies beside the one that runs the kernel.
 check_standoffs() {
-  local each status=0 scenes=(
-    "in_managed:wait for each other" "in_whole_pages:wait for each other"
-    "on_stack:wait for each other" "behind_waiter:wait for each other"
-    "before_host_function:the host wrote" "in_host_function:a host function needs"
-    after_event:PASS long_and_polled:PASS)
+  local each endless status=0 scenes=(
+    "in_managed:the host wrote" "in_whole_pages:the host wrote" "on_stack:the host wrote"
+    "before_host_function:the host wrote" behind_waiter:PASS after_event:PASS long_and_polled:PASS
+    long_with_progress:PASS long_before_host_function:PASS)
   [ ! -w /proc/self/clear_refs ] || scenes+=(long_and_awaited:PASS)
+  scenes+=("in_host_function:a host function needs")
   for each in "${scenes[@]}"; do
+    : >"$folder/${each%:*}.log"
     POCL_MAX_PTHREAD_COUNT=3 timeout 100 "$folder/program" "${each%:*}" >"$folder/${each%:*}.log" 2>&1 &
+  done
+  endless=$!
+  while kill -0 "$endless" 2>/dev/null; do
+    if grep -q 'will never end' "$folder/in_host_function.log"; then kill "$endless" || true; fi
+    sleep 0.2
   done
   wait
   for each in "${scenes[@]}"; do

@@ -1,5 +1,5 @@
 // The host and a kernel wait for each other. With no argument every scene runs, and all pass where
-// the two share memory. Where each has a copy of its own, a scene must pass or stop, and not hang.
+// the two share memory. Where each has a copy of its own, a scene must pass or say why it cannot.
 #include "../../cases/check.h"
 #include <cstring>
 #include <string>
@@ -10,14 +10,16 @@ using Words = volatile int*;
 
 __global__ void answer(Words words) {
   words[0] = 1;
-  while (words[1] == 0) {}
+  while (words[1] == 0) {
+  }
   words[2] = words[1] + 1;
 }
 
 __global__ void store(Words words, int at, int value) { words[at] = value; }
 
 __global__ void hold(Words gate) {
-  while (*gate == 0) {}
+  while (*gate == 0) {
+  }
 }
 
 // It counts its rounds in words[2], and stores to words[0] only at its end.
@@ -140,10 +142,25 @@ template <class Wait> static void outlast(Words words, const Wait& wait) {
   CHECK_EQ(words[0], 1);
 }
 
-// These two kernels are merely long. The host polls for the end of one, and waits for the other.
+// The kernels from here on are merely long.
 static void long_and_polled() {
   int* const words = managed();
   outlast(words, [&] { await(words); });
+}
+
+// The host waits for a count that the kernel keeps as it runs, and the kernel does not wait for
+// that.
+static void long_with_progress() {
+  int* const words = managed();
+  outlast(words, [&] { await(words + 2), await(words); });
+}
+
+static void long_before_host_function() {
+  int* const words = managed();
+  outlast(words, [] {
+    CUDA_OK(cudaLaunchHostFunc(new_stream(), [](void*) {}, nullptr));
+    CUDA_OK(cudaDeviceSynchronize());
+  });
 }
 
 static void long_and_awaited() {
@@ -154,10 +171,11 @@ static void long_and_awaited() {
 int main(int argc, char** argv) {
 #define SCENE(name) {#name, name}
   const std::pair<std::string, void (*)()> scenes[] = {
-      SCENE(in_managed),    SCENE(in_whole_pages),       SCENE(on_stack),
-      SCENE(behind_waiter), SCENE(before_host_function), SCENE(in_host_function),
-      SCENE(after_event),   SCENE(long_and_polled),      SCENE(long_and_awaited)};
-  if (argc > 1) seconds_of_long_kernel = 14;
+      SCENE(in_managed),         SCENE(in_whole_pages),           SCENE(on_stack),
+      SCENE(behind_waiter),      SCENE(before_host_function),     SCENE(in_host_function),
+      SCENE(after_event),        SCENE(long_and_polled),          SCENE(long_and_awaited),
+      SCENE(long_with_progress), SCENE(long_before_host_function)};
+  if (argc > 1) seconds_of_long_kernel = 16;
   for (const auto& [name, scene] : scenes) {
     if (argc > 1 && name != argv[1]) continue;
     scene();
