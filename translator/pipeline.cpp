@@ -45,10 +45,12 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
   facts.needs_doubles = passes::needs_doubles(kernel.function);
   facts.memory = passes::describe_memory(kernel.function);
 
+  bool stores_beyond_parameters = true;
   // From here on the kernel has its own copy of each function, whose types suit it alone.
   Function* function = runner_.copy("spaces", kernel.function, [&] {
     const auto inferred = passes::infer_spaces(program_, *kernel.function, records_, publisher_);
     facts.loads_pointers = inferred.loads_pointers;
+    stores_beyond_parameters = inferred.stores_beyond_parameters;
     return inferred.function;
   });
   function->name = facts.entry;
@@ -93,7 +95,8 @@ std::vector<passes::LoweredForm> Pipeline::run(ir::Kernel& kernel, Function* sta
     // The runtime prefers the form that reads images.
     passes::LoweredForm imaged = lowered;
     imaged.function = runner_.copy("images", lowered.function, [&] {
-      return passes::with_images(program_, lowered.function, imaged.form.parameters);
+      return passes::with_images(program_, lowered.function, stores_beyond_parameters,
+                                 imaged.form.parameters);
     });
     if (imaged.function != nullptr) forms.push_back(std::move(imaged));
     forms.push_back(std::move(lowered));

@@ -57,6 +57,14 @@ public:
     check_opencl(clFinish(queue_));
   }
 
+  // The cheapest command that can stand for a small fill. It clears the counter.
+  void write(int writes) {
+    static const int zero = 0;
+    for (int i = 0; i < writes; ++i)
+      clEnqueueWriteBuffer(queue_, counter_, CL_FALSE, 0, sizeof zero, &zero, 0, nullptr, nullptr);
+    check_opencl(clFinish(queue_));
+  }
+
   int value() const {
     int value = 0;
     check_opencl(clEnqueueReadBuffer(queue_, counter_, CL_TRUE, 0, sizeof value, &value, 0, nullptr,
@@ -100,5 +108,7 @@ int main(int argc, char** argv) {
   print_result("bare_launch", right, median(bare_times) / launches);
   print_result("launch", right, median(launch_times) / launches);
   print_result("graph_node", right, median(node_times) / launches);
+  const double write_time = host_milliseconds(kRuns, [&] { bare.write(launches); });
+  print_result("bare_write", bare.value() == 0, write_time / launches);
   std::puts("PASS");
 }

@@ -5,6 +5,7 @@
 #include "result.h"
 
 #include <cstring>
+#include <numeric>
 #include <string>
 
 __global__ void count(int* counter, int step) { *counter += step; }
@@ -98,6 +99,25 @@ void pinned_transfers(size_t bytes) {
   print_result("pinned_download", right, down);
 }
 
+// From and to ordinary host memory. A launch and a wait follow the upload, which may return early.
+void pageable_transfers(size_t bytes, const std::string& suffix) {
+  constexpr int kRuns = 11;
+  std::vector<int> sent(bytes / sizeof(int)), received(sent.size());
+  std::iota(sent.begin(), sent.end(), 0);
+  DeviceArray<int> device(sent.size());
+  const double up = host_milliseconds(kRuns, [&] {
+    CUDA_CHECK(cudaMemcpy(device.data(), sent.data(), bytes, cudaMemcpyHostToDevice));
+    count<<<1, 1>>>(device.data(), 5);
+    CUDA_CHECK(cudaDeviceSynchronize());
+  });
+  const double down = host_milliseconds(kRuns, [&] {
+    CUDA_CHECK(cudaMemcpy(received.data(), device.data(), bytes, cudaMemcpyDeviceToHost));
+  });
+  sent[0] += 5;
+  print_result(("pageable_upload" + suffix).c_str(), received == sent, up);
+  print_result(("pageable_download" + suffix).c_str(), received == sent, down);
+}
+
 // The host and a kernel take turns to change one word of a large allocation.
 void managed_turns(size_t bytes) {
   constexpr int kRuns = 21;
@@ -122,6 +142,11 @@ int main(int argc, char** argv) {
   allocate_and_free(bytes / 64, 0, "_less");
   allocate_and_free(bytes, 4096, "_growing"); // No freed memory fits.
   pinned_transfers(bytes);
+  pageable_transfers(32 << 10, "_32k");
+  pageable_transfers(256 << 10, "_256k");
+  pageable_transfers(1 << 20, "_1m");
+  pageable_transfers(4 << 20, "_4m");
+  pageable_transfers(bytes / 4, "");
   managed_turns(bytes);
   // Last, because the first timed event may change what later calls cost.
   device_milliseconds(1, [] {});

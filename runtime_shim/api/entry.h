@@ -4,6 +4,7 @@
 #include "runtime_shim/base/error.h"
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/process.h"
+#include "runtime_shim/commands/first_use.h"
 #include "runtime_shim/commands/reference.h"
 #include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/queue/open_devices.h"
@@ -33,7 +34,7 @@ template <class Body> cudaError_t guarded(const Body& body) noexcept {
   return locked([&] {
     runtime::require_driver();
     body();
-    if (runtime::Device* device = runtime::take_used_device()) runtime::preload_kernels(*device);
+    if (runtime::Device* device = runtime::take_used_device()) runtime::prepare_for_use(*device);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "runtime_shim/api/entry.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/commands/launch.h"
+#include "runtime_shim/commands/repeated_launch.h"
 #include "runtime_shim/memory/synchronize.h"
 #include "runtime_shim/streams/stream.h"
 
@@ -18,7 +19,11 @@ cudaError_t launch(const void* stub, const LaunchShape& shape, void** arguments,
       Device& device = current_device();
       const Stream stream(named(handle));
       require(&stream.device() == &device, cudaErrorInvalidResourceHandle);
-      const Launch command(device, stub, shape, arguments);
+      LoadedKernel& kernel = launchable(device, stub, shape);
+      if (attributes.empty() && !captured_stream(stream.queue()) &&
+          repeat_launch(kernel, shape, arguments, stream.queue()))
+        return;
+      const Launch command(stub, kernel, shape, arguments);
       for (const cudaLaunchAttribute& attribute : attributes) command.check_attribute(attribute);
       stream.run(command);
     });

@@ -47,7 +47,10 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
 void** __cudaRegisterFatBinary(void* wrapper) {
   refuse_nvidia_libraries(wrapper);
   Unit* unit = nullptr;
-  locked([&] { unit = &register_unit(static_cast<const ImageWrapper*>(wrapper)->image); });
+  locked([&] {
+    unit = &register_unit(static_cast<const ImageWrapper*>(wrapper)->image);
+    set_early_work(compile_kernels_early);
+  });
   return reinterpret_cast<void**>(unit);
 }
 

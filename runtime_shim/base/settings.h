@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <string>
 
 namespace cuport::runtime {
@@ -32,5 +33,14 @@ const Settings& settings();
 
 // Reports the message if CUPORT_LOG asks for it.
 void trace(const std::string& message);
+
+// For work that is done ahead of need, so that whatever needs it will report its failure.
+template <class Work> void tracing_failure(const Work& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    trace(error.what());
+  }
+}
 
 } // namespace cuport::runtime

@@ -6,6 +6,7 @@
 #include "runtime_shim/commands/grid_barrier.h"
 #include "runtime_shim/commands/lone_launch.h"
 #include "runtime_shim/commands/reference.h"
+#include "runtime_shim/commands/repeated_launch.h"
 #include "runtime_shim/kernels/background_build.h"
 #include "runtime_shim/kernels/native_warps.h"
 #include "runtime_shim/kernels/preload.h"
@@ -14,6 +15,7 @@
 #include "runtime_shim/queue/build_pauses.h"
 #include "runtime_shim/queue/drain.h"
 #include "runtime_shim/queue/enqueue.h"
+#include "runtime_shim/textures/pitched_images.h"
 
 namespace cuport::runtime {
 namespace {
@@ -24,12 +26,15 @@ public:
   Dispatch(LoadedKernel& kernel, const LaunchShape& shape, const ArgumentValues& values,
            Queue& queue, bool wants_times)
       : kernel_(kernel), shape_(shape), queue_(queue), wants_times_(wants_times),
-        submission_(queue), arguments_(kernel, values, queue) {}
+        submission_(queue),
+        arguments_(kernel, values, count_of(shape.grid) * count_of(shape.block), queue) {}
 
   // Gives its event, if times were wanted.
   ClEvent run() {
     // A failed attempt has ruled something out, so the next goes another way.
     while (!attempt()) continue;
+    if (auto& images = queue_.device().state<texture::PitchedImages>(); !images.is_empty())
+      images.note_launch([&](const Allocation& each) { return arguments_.may_change(each); });
     return std::move(timed_);
   }
 
@@ -47,8 +52,11 @@ private:
     built = &within_promised_registers(with_fewer_registers(*built));
     if (pause_) queue_.follow_default_rules();
     if (may_bank) update_bank(kernel_, *built, queue_);
+    kernel_.repeatable = {};
     arguments_.pass_to(*built, shape_.dynamic_shared);
-    return enqueue(*built);
+    if (!enqueue(*built)) return false;
+    allow_repeats(kernel_, *built, shape_.dynamic_shared);
+    return true;
   }
 
   // False if the form can have none. A build with one fails if the bank is too small.
@@ -64,8 +72,7 @@ private:
   // Between that variant and a specialised one. None if it had to be built first.
   BuiltVariant* choose(const Variant& plain) {
     kernel_.settled = {};
-    const std::optional<Variant> special =
-        settings().specialize ? specialized(plain) : std::nullopt;
+    const std::optional<Variant> special = specializes() ? specialized(plain) : std::nullopt;
     if (special && settings().specialize_eagerly && is_usable(find_or_build(*special)))
       return kernel_.find(*special);
     BuiltVariant* const built = kernel_.find(plain);
@@ -78,11 +85,14 @@ private:
     is_decided_ = !special;
     BuiltVariant* const chosen = special ? &faster_of(*built, *special) : built;
     // During a build, another thread's launch may have changed what the specialiser answers.
-    if (settings().specialize && is_decided_ && !pause_)
+    if (specializes() && is_decided_ && !pause_)
       kernel_.settled = {built, chosen, Trial::class_of(count_of(shape_.grid)),
                          shape_.dynamic_shared};
     return chosen;
   }
+
+  // A rehearsal says nothing about the program's launches.
+  bool specializes() const { return settings().specialize && count_of(shape_.grid) != 0; }
 
   // Choosing anew would add a sixth to the cost of a launch.
   BuiltVariant* settled_choice(const Variant& plain) {
@@ -305,17 +315,34 @@ private:
   std::optional<Turn> turn_; // If this launch is timed for a trial.
 };
 
+} // namespace
+
 LoadedKernel& launchable(Device& device, const void* stub, const LaunchShape& shape) {
   LoadedKernel& kernel = load_with_sizes(device, stub);
   check_shape(kernel, shape);
   return kernel;
 }
 
-} // namespace
-
 Launch::Launch(Device& device, const void* stub, const LaunchShape& shape, void* const* arguments)
-    : stub_(stub), kernel_(launchable(device, stub, shape)), shape_(shape),
-      values_(kernel_, arguments) {}
+    : Launch(stub, launchable(device, stub, shape), shape, arguments) {}
+
+void Launch::rehearse(const void* stub, Queue& queue) {
+  LoadedKernel& kernel = load_kernel(queue.device(), stub);
+  const BuiltVariant* const built = kernel.first_built();
+  // These need more than a launch, or arguments that mean something.
+  if (!built || kernel.grid_barrier || kernel.launches_kernels ||
+      built->variant.static_dynamic_bytes ||
+      takes(*built->variant.form, module::ParameterKind::Image) ||
+      takes(*built->variant.form, module::ParameterKind::TextureReference))
+    return;
+  const std::vector<std::size_t>& sizes = kernel.argument_sizes;
+  std::vector<std::byte> zeros(sizes.empty() ? 0 : std::ranges::max(sizes));
+  const std::vector<void*> arguments(sizes.size(), zeros.data());
+  const Shape block = count_of(built->variant.block) ? built->variant.block : Shape{1, 1, 1};
+  Launch(stub, kernel, {Shape(), block}, arguments.data()).run(queue);
+  kernel.constant_changes.reset(); // The program has yet to fill its constants.
+  repeat_launch(kernel, {Shape(), block}, arguments.data(), queue);
+}
 
 void Launch::run(Queue& queue) const {
   if (kernel_.grid_barrier) prepare_grid_barrier(kernel_, *kernel_.grid_barrier, shape_, queue);

@@ -12,10 +12,16 @@ inline LaunchShape shape_of(dim3 grid, dim3 block, std::size_t dynamic_shared) {
   return {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, dynamic_shared};
 }
 
+// Throws unless the kernel may be launched so.
+LoadedKernel& launchable(Device& device, const void* stub, const LaunchShape& shape);
+
 class Launch final : public Command {
 public:
   // Throws unless the kernel may be launched so.
   Launch(Device& device, const void* stub, const LaunchShape& shape, void* const* arguments);
+  // For a kernel from launchable().
+  Launch(const void* stub, LoadedKernel& kernel, const LaunchShape& shape, void* const* arguments)
+      : stub_(stub), kernel_(kernel), shape_(shape), values_(kernel, arguments) {}
 
   void run(Queue& queue) const override;
   // Without its arguments.
@@ -26,6 +32,9 @@ public:
   std::vector<std::span<const std::byte>> arguments() const;
   // Does ahead of time what the first run is likely to need. Gives the lock up.
   void build() const;
+
+  // Takes a launch of no blocks all the way to the driver, if the kernel has been built.
+  static void rehearse(const void* stub, Queue& queue);
 
 private:
   const void* stub_;

@@ -26,6 +26,7 @@ public:
   LoneLaunch before_record(const Queue& queue);
   std::uint64_t after_record(const Queue& queue);
 
+  bool is_open() const { return open_.start != 0; } // The next launch may be a lone one.
   // Around a launch. The first says whether it should have an event.
   bool before_launch(const LoadedKernel& kernel, const Queue& queue);
   void after_launch(ClEvent event);

@@ -1,5 +1,6 @@
 #include "runtime_shim/commands/transfer.h"
 
+#include "runtime_shim/commands/small_transfer.h"
 #include "runtime_shim/memory/copy_kernel.h"
 #include "runtime_shim/memory/staging.h"
 #include "runtime_shim/memory/submission.h"
@@ -15,9 +16,6 @@ namespace {
 
 // An asynchronous upload of pageable memory is staged up to this size, and waits above it.
 constexpr std::size_t kLargestStaged = 1 << 20;
-
-// Up to this size, a copy takes little longer than its call.
-constexpr std::size_t kLargestSmall = 64 << 10;
 
 // What passes through device memory on its way does so in parts of up to this size.
 constexpr std::size_t kLargestThroughDevice = 64 << 20;
@@ -218,39 +216,6 @@ bool is_plain_device_memory(const Side& side) {
   return side.buffer && side.allocation && side.allocation->sharing == Sharing::None;
 }
 
-// As in CUDA, it waits for the work before it, but not for itself. No other stream could tell.
-bool upload_without_waiting(Queue& queue, const Side& to, const Side& from, std::size_t bytes) {
-  if (from.allocation || !is_only_queue(queue) ||
-      !queue.device().capabilities().quirks.starts_unflushed)
-    return false;
-  synchronize(queue);
-  if (queue.may_be_busy()) return false; // Another thread's upload may be reading the bytes.
-  queue.upload.assign(from.host, from.host + bytes);
-  Submission submission(queue);
-  submission.skip_flush();
-  check_execution(queue.device(),
-                  enqueue_write(queue.handle(), to.buffer, to.offset, bytes, queue.upload.data()));
-  return true;
-}
-
-// A profiling queue would take twice as long, and an idle stream has no order to keep.
-bool transfer_beside(Queue& queue, const Side& to, const Side& from, const cudaExtent& box) {
-  if (!queue.profiles() || !queue.device().capabilities().quirks.starts_unflushed) return false;
-  queue.follow_default_rules();
-  if (to.buffer) queue.finish();
-  if (queue.may_be_busy()) return false;
-  const cl_command_queue plain = queue.side_queue();
-  cl_int status = CL_SUCCESS;
-  {
-    const Unlocked unlocked;
-    status = enqueue_transfer(plain, to, from, box, to.buffer ? CL_FALSE : CL_TRUE);
-    if (to.buffer && status == CL_SUCCESS) status = clFinish(plain);
-  }
-  check_execution(queue.device(), status);
-  settle(queue.device());
-  return true;
-}
-
 // A launch costs less than the driver's own command, but an observer would not count it. And the
 // driver must know of a change to a constant variable, which it may hold in a cache.
 bool suits_kernel(Queue& queue, const Side& side, const cudaExtent& box) {
@@ -262,7 +227,7 @@ bool suits_kernel(Queue& queue, const Side& side, const cudaExtent& box) {
 
 // False if it is better done in the usual way.
 bool copy_small(Queue& queue, const Side& to, const Side& from, const cudaExtent& box, Call call) {
-  if (volume(box) > kLargestSmall || !to.is_dense(box) || !from.is_dense(box)) return false;
+  if (!to.is_dense(box) || !from.is_dense(box)) return false;
   if (to.buffer && from.buffer) {
     if (to.allocation == from.allocation || !suits_kernel(queue, to, box) ||
         !suits_kernel(queue, from, box))
@@ -276,8 +241,9 @@ bool copy_small(Queue& queue, const Side& to, const Side& from, const cudaExtent
   if (call != Call::Synchronous || observer || in_host_task() || (hosts && hosts->migrates()) ||
       !is_plain_device_memory(to.buffer ? to : from))
     return false;
-  return transfer_beside(queue, to, from, box) ||
-         (to.buffer && upload_without_waiting(queue, to, from, volume(box)));
+  // Pinned memory needs no other pages, and CUDA waits for an upload from it.
+  if (hosts && !queue.profiles()) return false;
+  return transfer_small(queue, to, from, volume(box));
 }
 
 // For a side that the driver's own commands cannot serve. Pages stay in the device.

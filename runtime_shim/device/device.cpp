@@ -1,6 +1,7 @@
 #include "runtime_shim/device/device.h"
 
 #include "runtime_shim/base/exit_handlers.h"
+#include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/process.h"
 #include "runtime_shim/base/settings.h"
 #include "runtime_shim/device/device_list.h"
@@ -34,7 +35,7 @@ struct Devices {
   Devices() {
     if (settings().reference_library.empty()) hold_exit_handlers();
     const std::vector<int> earlier = paging_descriptors();
-    const DeviceList list = list_devices();
+    const DeviceList list = list_devices(Listing::Visible);
     watch_process();
     const bool can_page = find_paging(earlier);
     for (const std::size_t index : list.visible) {
@@ -53,22 +54,23 @@ struct Devices {
 
 } // namespace
 
-Device::Device(int ordinal, const Capabilities& capabilities)
-    : ordinal_(ordinal), capabilities_(capabilities) {
+void Device::open() {
+  const Unlocked unlocked(Unlocked::For::Build);
   cl_int status = CL_SUCCESS;
-  context_ = ClContext(clCreateContext(nullptr, 1, &capabilities.id, nullptr, nullptr, &status));
+  context_ = ClContext(clCreateContext(nullptr, 1, &capabilities_.id, nullptr, nullptr, &status));
   if (status != CL_SUCCESS) {
-    throw Error(cudaErrorDevicesUnavailable, "OpenCL could not open " + capabilities.name +
+    throw Error(cudaErrorDevicesUnavailable, "OpenCL could not open " + capabilities_.name +
                                                  " (status " + std::to_string(status) + ")");
   }
   service_queue_ = make_queue();
-
-  if (capabilities.coarse_svm) addressing_ = Addressing::Svm;
 }
 
-void Device::use_buffer_addresses(AddressProbe probe) {
+void Device::set_address_probe(AddressProbe probe) {
   address_probe_ = std::move(probe);
-  addressing_ = Addressing::BufferAddresses;
+  if (address_probe_.kernel)
+    addressing_ = Addressing::BufferAddresses;
+  else if (capabilities_.coarse_svm)
+    addressing_ = Addressing::Svm;
 }
 
 ClQueue Device::make_queue(bool profiles, int priority) const {

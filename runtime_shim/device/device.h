@@ -23,12 +23,18 @@ enum class Addressing : std::uint8_t {
 struct AddressProbe {
   ClKernel kernel;
   ClMemory answer;
-  bool takes_numbers = false; // Kernels can be built so: see build_program.
+  bool takes_numbers = false;        // Kernels can be built so: see build_program.
+  bool skips_empty_launches = false; // The driver takes a range of no items, and runs none.
 };
 
 class Device {
 public:
-  Device(int ordinal, const Capabilities& capabilities);
+  Device(int ordinal, const Capabilities& capabilities)
+      : ordinal_(ordinal), capabilities_(capabilities) {}
+
+  // Makes the context, and gives the lock up meanwhile. Until then, the device serves only to work
+  // out what to compile.
+  void open();
 
   int ordinal() const { return ordinal_; }
   const Capabilities& capabilities() const { return capabilities_; }
@@ -39,7 +45,8 @@ public:
   ClQueue make_queue(bool profiles = false, int priority = 0) const;
 
   Addressing addressing() const { return addressing_; }
-  void use_buffer_addresses(AddressProbe probe); // Only as it opens.
+  // Only as it opens. Pointers are then buffers' addresses, if the probe has a kernel.
+  void set_address_probe(AddressProbe probe);
   // Empty, except under Addressing::BufferAddresses.
   const AddressProbe& address_probe() const { return address_probe_; }
 

@@ -51,10 +51,10 @@ std::string name_of(cl_platform_id platform) {
 }
 
 // `problems` gets a sentence for each platform that has none.
-std::vector<Capabilities> all_devices(std::vector<std::string>& problems) {
+std::vector<Capabilities> all_devices(bool prefers_gpus, std::vector<std::string>& problems) {
   const LargeStacks large_stacks;
   std::vector<Capabilities> gpus, others;
-  for (const cl_platform_id platform : find_platforms()) {
+  for (const cl_platform_id platform : prefers_gpus ? find_gpu_platforms() : find_platforms()) {
     cl_uint count = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS ||
         count == 0) {
@@ -188,10 +188,11 @@ std::vector<std::size_t> pick_devices(const std::vector<Capabilities>& devices,
   return picked;
 }
 
-DeviceList list_devices() {
-  std::vector<std::string> empty_platforms;
-  DeviceList list{.devices = all_devices(empty_platforms)};
+DeviceList list_devices(Listing listing) {
   const Settings asked = read_settings();
+  std::vector<std::string> empty_platforms;
+  DeviceList list{
+      .devices = all_devices(listing == Listing::Visible && asked.device.empty(), empty_platforms)};
   if (!asked.problem.empty())
     list.notes.push_back(asked.problem + '.');
   else if (!list.devices.empty())

@@ -14,7 +14,9 @@ struct DeviceList {
   std::vector<std::string> notes;
 };
 
-DeviceList list_devices();
+// A list of the visible devices may leave others out, and so spare the time to load their drivers.
+enum class Listing : std::uint8_t { All, Visible };
+DeviceList list_devices(Listing listing = Listing::All);
 
 // The positions of the devices that a value of CUPORT_DEVICE picks. None if it matches nothing.
 std::vector<std::size_t> pick_devices(const std::vector<Capabilities>& devices,

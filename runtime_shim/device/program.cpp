@@ -2,15 +2,18 @@
 
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/device/nvidia_compiler.h"
 #include "runtime_shim/device/ptx_text.h"
 #include "runtime_shim/device/sm_90a.h"
 #include "runtime_shim/opencl/compiler_rand.h"
-#include "support/shared_library.h"
+#include "support/never_destroyed.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 namespace cuport::runtime {
 namespace {
@@ -67,11 +70,12 @@ BuiltProgram from_source(const Device& device, std::string_view source,
   cl_int status = CL_SUCCESS;
   const ClProgram program(clCreateProgramWithSource(device.context(), 1, &text, &size, &status));
   check(status, "create a program");
-  // NVIDIA's driver would load its compiler only in the middle of the build.
-  if (device.capabilities().nvidia_architecture != 0)
-    const support::SharedLibrary compiler("libnvidia-nvvm.so.4", RTLD_LAZY | RTLD_LOCAL);
-  separate_compilers_rand();
-  status = clBuildProgram(program.get(), 1, &id, options.c_str(), nullptr, nullptr);
+  {
+    const bool is_nvidia = device.capabilities().quirks.vendor == Vendor::Nvidia;
+    const auto turn = is_nvidia ? take_nvidias_compiler() : std::unique_lock<std::mutex>();
+    separate_compilers_rand();
+    status = clBuildProgram(program.get(), 1, &id, options.c_str(), nullptr, nullptr);
+  }
   const std::string log = build_log(program.get(), id);
   if (status != CL_SUCCESS) {
     throw Error(cudaErrorNoKernelImageForDevice, "the OpenCL compiler of " +
@@ -98,53 +102,146 @@ RegisterUse registers_of(const Device& device, std::string_view source,
 }
 
 constexpr std::string_view kLimitOption = "-cl-nv-maxrregcount=";
+constexpr std::string_view kFlushOption = "-cl-denorms-are-zero";
+
+// All that is asked of one build.
+struct Request {
+  Request(const Capabilities& target, std::string_view text, const std::string& own_options,
+          const NumberParameters& parameters)
+      : device(target), source(text), options(whole_options(device, own_options)),
+        numbers(parameters), adds_flushes(device.quirks.flushes_in_part && has(kFlushOption)) {
+    std::string changes = adds_flushes ? " .ftz" : "";
+    for (const std::uint32_t position : numbers.positions)
+      changes += " #" + std::to_string(position);
+    key = cache_key(device, source, options + changes);
+  }
+
+  bool has(std::string_view option) const { return options.find(option) != options.npos; }
+
+  unsigned register_limit() const { // Or 0.
+    const std::size_t at = options.find(kLimitOption);
+    return at == options.npos ? 0 : std::stoul(options.substr(at + kLimitOption.size()));
+  }
+
+  // What no option achieves.
+  std::string changed(const std::string& ptx) const {
+    return with_pointers_as_numbers(adds_flushes ? with_flushing_arithmetic(ptx) : ptx,
+                                    numbers.entry, numbers.positions);
+  }
+
+  const Capabilities& device;
+  std::string_view source;
+  std::string options;
+  const NumberParameters& numbers;
+  bool adds_flushes;
+  std::string key;
+};
 
 // A build from PTX ignores the option.
-std::string with_limit_of(const std::string& options, std::string ptx) {
-  const std::size_t at = options.find(kLimitOption);
-  if (at == options.npos || ptx.find(".maxnreg") != ptx.npos) return ptx;
-  return with_register_limit(std::move(ptx), std::stoul(options.substr(at + kLimitOption.size())));
+std::string with_limit_of(const Request& request, std::string ptx) {
+  if (request.register_limit() == 0 || ptx.find(".maxnreg") != ptx.npos) return ptx;
+  return with_register_limit(std::move(ptx), request.register_limit());
 }
 
-// Builds it again from changed PTX, for what no option achieves.
-void change_ptx(const Device& device, const std::string& options, bool adds_flushes,
-                const NumberParameters& numbers, CachedProgram& entry, BuiltProgram& built) {
-  std::string ptx = adds_flushes ? with_flushing_arithmetic(entry.binary) : entry.binary;
-  // Registers are given out 8 at a time, so as many blocks stay resident as were counted on.
-  if (ptx != entry.binary)
-    ptx = with_register_limit(
-        std::move(ptx),
-        built.registers.count ? std::clamp((built.registers.count + 7) & ~7, 24, 255) : 255);
-  ptx = with_pointers_as_numbers(std::move(ptx), numbers.entry, numbers.positions);
+// Builds it again from changed PTX.
+void change_ptx(const Device& device, const Request& request, CachedProgram& entry,
+                BuiltProgram& built) {
+  std::string ptx = request.changed(entry.binary);
   if (ptx == entry.binary) return;
-  entry.binary = with_limit_of(options, std::move(ptx));
-  built.program = from_binary(device, entry.binary, options);
+  // Registers are given out 8 at a time, so as many blocks stay resident as were counted on.
+  if (request.adds_flushes && built.registers.count != 0)
+    ptx =
+        with_register_limit(std::move(ptx), std::clamp((built.registers.count + 7) & ~7, 24, 255));
+  entry.binary = with_limit_of(request, std::move(ptx));
+  built.program = from_binary(device, entry.binary, request.options);
   if (!built.program)
     throw Error(cudaErrorNoKernelImageForDevice, "the driver refused the kernel's changed PTX");
 }
 
 // Assembles only the changed PTX. No program if that fails, as it does if the source has a comment
 // in its assembly, and then the usual way tells whether the source is at fault.
-BuiltProgram with_numbers_at_once(const Device& device, std::string_view source,
-                                  const std::string& options, const NumberParameters& numbers,
-                                  std::string& ptx) {
+BuiltProgram with_numbers_at_once(const Device& device, const Request& request, std::string& ptx) {
   // The driver looks such a kernel up in what it has assembled.
-  if (source.find("reqd_work_group_size") != source.npos) return {};
+  if (request.source.find("reqd_work_group_size") != request.source.npos) return {};
   try {
-    ptx = without_hiding(
-        binary_of(from_source(device, hidden_from_assembler(source), options).program.get()));
+    ptx = without_hiding(binary_of(
+        from_source(device, hidden_from_assembler(request.source), request.options).program.get()));
   } catch (const Error&) {
     return {};
   }
   if (ptx.empty()) return {};
-  ptx = with_limit_of(options,
-                      with_pointers_as_numbers(std::move(ptx), numbers.entry, numbers.positions));
+  ptx = with_limit_of(request, request.changed(ptx));
   // The driver says nothing of registers if its own cache has the text.
   ptx.insert(ptx.find("\n.version") + 1, "// " + unique_number() + '\n');
-  const ClProgram program = from_binary(device, ptx, options);
+  const ClProgram program = from_binary(device, ptx, request.options);
   if (!program) return {};
-  const RegisterUse registers = registers_in(build_log(program.get(), device.capabilities().id));
+  const RegisterUse registers = registers_in(build_log(program.get(), request.device.id));
   return {registers.count ? program : ClProgram(), registers};
+}
+
+BuiltProgram built_by_driver(const Device& device, const Request& request) {
+  const BinaryCache cache(settings().cache_folder);
+  if (std::string ptx; !request.numbers.positions.empty() && !request.adds_flushes) {
+    const BuiltProgram built = with_numbers_at_once(device, request, ptx);
+    if (built.program) {
+      cache.store(request.key, {ptx, built.registers});
+      return built;
+    }
+  }
+  BuiltProgram built = from_source(device, request.source, request.options);
+  if (request.has(kSm90aOption))
+    built = {rebuilt_for_sm_90a(device.context(), request.device.id, built.program.get())};
+  else if (request.device.quirks.register_options && built.registers.count == 0)
+    built.registers = registers_of(device, request.source, request.options);
+  CachedProgram entry{binary_of(built.program.get()), built.registers};
+  if (request.adds_flushes || !request.numbers.positions.empty())
+    change_ptx(device, request, entry, built);
+  if (!entry.binary.empty()) cache.store(request.key, entry);
+  return built;
+}
+
+struct Binary : CachedProgram {
+  bool from_cache = false;
+};
+
+std::optional<Binary> cached_binary(const Request& request) {
+  std::optional<CachedProgram> cached = BinaryCache(settings().cache_folder).load(request.key);
+  return cached ? std::optional(Binary{std::move(*cached), true}) : std::nullopt;
+}
+
+std::optional<Binary> compiled_directly(const Request& request) {
+  std::optional<std::string> ptx = compile_to_ptx(request.device, request.source, request.options);
+  if (!ptx) return std::nullopt;
+  if (request.has(kSm90aOption)) ptx = uncovered_for_sm_90a(*ptx);
+  std::optional<MachineCode> code =
+      assemble(request.device, request.changed(*ptx), request.register_limit());
+  if (!code) return std::nullopt;
+  return Binary{{std::move(code->binary), registers_in(code->log)}};
+}
+
+// Binaries that wait for their context. Builds run without the runtime's lock.
+class EarlyBinaries {
+public:
+  void add(const Request& request, Binary binary) {
+    const std::lock_guard guard(mutex_);
+    by_key_.emplace(request.key, std::move(binary));
+  }
+
+  std::optional<Binary> take(const Request& request) {
+    const std::lock_guard guard(mutex_);
+    auto found = by_key_.extract(request.key);
+    return found ? std::optional(std::move(found.mapped())) : std::nullopt;
+  }
+
+private:
+  std::mutex mutex_;
+  std::map<std::string, Binary> by_key_;
+};
+
+// NVIDIA's own binary is PTX, which may not hold the limit.
+bool lacks_limit(const Request& request, const std::string& binary) {
+  return request.numbers.positions.empty() && request.has(kLimitOption) &&
+         !binary.starts_with("\177ELF") && binary.find(".maxnreg") == binary.npos;
 }
 
 // The greatest of the numbers that stand before each `unit`.
@@ -178,46 +275,35 @@ ClProgram rebuilt_for_sm_90a(cl_context context, cl_device_id device, cl_program
   return program;
 }
 
+void compile_early(const Capabilities& device, std::string_view source, const std::string& options,
+                   const NumberParameters& numbers) {
+  const Unlocked unlocked(Unlocked::For::Build);
+  const Request request(device, source, options, numbers);
+  std::optional<Binary> binary = cached_binary(request);
+  if (!binary) binary = compiled_directly(request);
+  if (binary) support::never_destroyed<EarlyBinaries>().add(request, std::move(*binary));
+}
+
 BuiltProgram build_program(const Device& device, std::string_view source,
                            const std::string& options, const NumberParameters& numbers) {
   const Unlocked unlocked(Unlocked::For::Build);
-  const Capabilities& capabilities = device.capabilities();
-  const std::string whole = whole_options(capabilities, options);
-  if (capabilities.quirks.slow_binaries) return from_source(device, source, whole);
+  const Request request(device.capabilities(), source, options, numbers);
+  if (request.device.quirks.slow_binaries) return from_source(device, source, request.options);
 
-  const BinaryCache cache(settings().cache_folder);
-  const bool is_for_sm_90a = options.find(kSm90aOption) != options.npos;
-  const bool adds_flushes =
-      capabilities.quirks.flushes_in_part && whole.find("-cl-denorms-are-zero") != whole.npos;
-  std::string changes = adds_flushes ? " .ftz" : "";
-  for (const std::uint32_t position : numbers.positions) changes += " #" + std::to_string(position);
-  const std::string key = cache_key(capabilities, source, whole + changes);
-  if (const std::optional<CachedProgram> cached = cache.load(key)) {
-    // NVIDIA's binary is PTX, which may not hold the limit. The driver's own cache serves then.
-    if (numbers.positions.empty() && whole.find(kLimitOption) != std::string::npos &&
-        cached->binary.find(".maxnreg") == std::string::npos)
-      return {from_source(device, source, whole).program, cached->registers};
-    // The driver's own cache has what it assembled under the options of that time.
-    if (const ClProgram program = from_binary(device, cached->binary, is_for_sm_90a ? "" : whole))
-      return {program, cached->registers, true};
+  std::optional<Binary> found = support::never_destroyed<EarlyBinaries>().take(request);
+  if (!found) found = cached_binary(request);
+  if (!found) return built_by_driver(device, request);
+  if (lacks_limit(request, found->binary)) // The driver's own cache serves then.
+    return {from_source(device, source, request.options).program, found->registers};
+  // The driver's own cache has what it assembled under the options of that time.
+  const ClProgram program =
+      from_binary(device, found->binary, request.has(kSm90aOption) ? "" : request.options);
+  if (!program) {
+    trace("the driver refused a binary, and builds it anew");
+    return built_by_driver(device, request);
   }
-
-  if (std::string ptx; !numbers.positions.empty() && !adds_flushes) {
-    const BuiltProgram built = with_numbers_at_once(device, source, whole, numbers, ptx);
-    if (built.program) {
-      cache.store(key, {ptx, built.registers});
-      return built;
-    }
-  }
-  BuiltProgram built = from_source(device, source, whole);
-  if (is_for_sm_90a)
-    built = {rebuilt_for_sm_90a(device.context(), capabilities.id, built.program.get())};
-  else if (capabilities.quirks.register_options && built.registers.count == 0)
-    built.registers = registers_of(device, source, whole);
-  CachedProgram entry{binary_of(built.program.get()), built.registers};
-  if (!changes.empty()) change_ptx(device, whole, adds_flushes, numbers, entry, built);
-  if (!entry.binary.empty()) cache.store(key, entry);
-  return built;
+  if (!found->from_cache) BinaryCache(settings().cache_folder).store(request.key, *found);
+  return {program, found->registers, found->from_cache};
 }
 
 } // namespace cuport::runtime

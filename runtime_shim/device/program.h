@@ -39,4 +39,9 @@ ClProgram rebuilt_for_sm_90a(cl_context context, cl_device_id device, cl_program
 BuiltProgram build_program(const Device& device, std::string_view source,
                            const std::string& options, const NumberParameters& numbers = {});
 
+// Where compiles_without_context(), this does what it can of such a build, and keeps the result for
+// build_program. Gives the lock up.
+void compile_early(const Capabilities& device, std::string_view source, const std::string& options,
+                   const NumberParameters& numbers = {});
+
 } // namespace cuport::runtime

@@ -1,6 +1,7 @@
 #include "runtime_shim/interop/library_programs.h"
 
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/device/nvidia_compiler.h"
 #include "runtime_shim/device/program.h"
 #include "runtime_shim/kernels/preload.h"
 #include "runtime_shim/queue/build_pauses.h"
@@ -91,7 +92,12 @@ void LibraryPrograms::build_ahead(Device& device, const std::vector<ProgramText>
   };
   if (!std::exchange(has_built_ahead_, true)) want(noted_programs(device));
   want(foreseen);
-  build_at_start(device, wanted.size(), [&](std::size_t i) { build(device, wanted[i]); });
+  const bool compiles_directly = compiles_without_context(device.capabilities());
+  build_at_start(device, wanted.size(), [&](std::size_t i) {
+    if (compiles_directly)
+      compile_early(device.capabilities(), wanted[i].source, wanted[i].options);
+    build(device, wanted[i]);
+  });
 }
 
 } // namespace cuport::interop

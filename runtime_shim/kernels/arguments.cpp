@@ -78,16 +78,20 @@ std::uint64_t Arguments::texture_handle(std::size_t index) const {
   return texture::bound_handle(shadow->second);
 }
 
-bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) const {
-  const auto image = std::ranges::find_if(form_->parameters, [&](const Parameter& other) {
-    return other.kind == ParameterKind::Image && other.index == parameter.index;
-  });
-  if (image == form_->parameters.end()) return false;
+// An image's sampler is the next parameter.
+bool Arguments::resolve_image(const Parameter& parameter, Resolved& resolved) {
+  if (parameter.kind == ParameterKind::Sampler) {
+    resolved.bits = number(samplers_.back().get());
+    return true;
+  }
   const std::optional<texture::ImageView> view =
-      texture::image_of(texture_handle(parameter.index), static_cast<int>(image->image_dimensions));
+      texture::image_of(texture_handle(parameter.index),
+                        static_cast<int>(parameter.image_dimensions), threads_, queue_);
   if (!view) return false;
-  resolved.bits =
-      parameter.kind == ParameterKind::Image ? number(view->image) : number(view->sampler);
+  resolved.bits = number(view->image);
+  // A later texture may push this one's image out.
+  held_memory_.push_back(ClMemory::share(view->image));
+  samplers_.push_back(ClSampler::share(view->sampler));
   return true;
 }
 
@@ -139,15 +143,32 @@ bool Arguments::resolve(const module::Form& form, Submission& submission) {
   return true;
 }
 
-std::vector<ArgumentFacts> Arguments::facts() const {
-  std::vector<ArgumentFacts> facts;
-  facts.reserve(resolved_.size());
+Arguments::Facts Arguments::facts() const {
+  Facts facts;
   for (const Resolved& resolved : resolved_) {
     // One past the end of an allocation may be the start of memory that the shim does not know.
     const Place& place = resolved.place;
     facts.push_back({resolved.bits, place.holds(1) ? place.allocation.get() : nullptr});
   }
   return facts;
+}
+
+bool Arguments::may_change(const Allocation& allocation) const {
+  for (std::size_t index = 0; index < resolved_.size(); ++index) {
+    const Parameter& parameter = form_->parameters[index];
+    const Resolved& resolved = resolved_[index];
+    // A pointer at the edge of an allocation, or in none, may lead into any.
+    if (parameter.kind == ParameterKind::Pointer && parameter.is_written && resolved.bits != 0 &&
+        (!resolved.place.holds(1) || resolved.place.allocation.get() == &allocation))
+      return true;
+  }
+  const auto stores_only_so = [](const module::Form& form) {
+    return std::ranges::any_of(form.parameters, [](const Parameter& parameter) {
+      return parameter.kind == ParameterKind::Image && !parameter.is_written;
+    });
+  };
+  return kernel_.kernel().loads_pointers &&
+         std::ranges::none_of(kernel_.kernel().forms, stores_only_so);
 }
 
 bool Arguments::has_log() const { return takes(*form_, ParameterKind::Log); }
@@ -213,7 +234,7 @@ cl_int Arguments::pass_pointer(cl_kernel kernel, cl_uint position, std::size_t i
     cl_int status = CL_SUCCESS;
     buffer = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     if (status != CL_SUCCESS) return status;
-    sub_buffers_.emplace_back(buffer);
+    held_memory_.emplace_back(buffer);
   }
   return clSetKernelArg(kernel, position, sizeof(cl_mem), static_cast<const void*>(&buffer));
 }

@@ -24,20 +24,25 @@ struct ArgumentValues {
 
 class Arguments {
 public:
-  Arguments(LoadedKernel& kernel, const ArgumentValues& values, Queue& queue)
-      : kernel_(kernel), values_(values), queue_(queue) {}
+  Arguments(LoadedKernel& kernel, const ArgumentValues& values, std::size_t threads, Queue& queue)
+      : kernel_(kernel), values_(values), threads_(threads), queue_(queue) {}
 
   // Finds what each parameter takes, and makes that memory ready. False if the form needs an image
   // and the texture has none.
   bool resolve(const module::Form& form, Submission& submission);
 
-  std::vector<ArgumentFacts> facts() const;
+  struct Facts : boost::container::small_vector<ArgumentFacts, 32> {
+    operator std::span<const ArgumentFacts>() const { return {data(), size()}; }
+  };
+  Facts facts() const;
   bool has_log() const;
   // The pointers that the driver would refuse.
   std::vector<std::uint32_t> refused_pointers() const;
   std::vector<std::uint32_t> rebased_pointers(const Variant& variant) const;
   // Whether the host can store to anything that the kernel reaches.
   bool shares_memory() const;
+  // For an allocation that holds no variable.
+  bool may_change(const Allocation& allocation) const;
 
   // `built` is a variant of the form that was resolved last.
   void pass_to(BuiltVariant& built, std::size_t dynamic_shared);
@@ -50,17 +55,19 @@ private:
   };
 
   std::uint64_t texture_handle(std::size_t index) const;
-  bool resolve_image(const module::Parameter& parameter, Resolved& resolved) const;
+  bool resolve_image(const module::Parameter& parameter, Resolved& resolved);
   cl_int pass_pointer(cl_kernel kernel, cl_uint position, std::size_t index);
   void declare_svm(BuiltVariant& built);
 
   LoadedKernel& kernel_;
   const ArgumentValues& values_;
+  std::size_t threads_;
   Queue& queue_;
 
   const module::Form* form_ = nullptr;
   boost::container::small_vector<Resolved, 32> resolved_;
-  std::vector<ClMemory> sub_buffers_;
+  std::vector<ClMemory> held_memory_;
+  std::vector<ClSampler> samplers_;
 };
 
 } // namespace cuport::runtime

@@ -219,17 +219,30 @@ BuiltVariant& LoadedKernel::build(const Variant& variant) {
   return variants_.emplace_back(std::move(built));
 }
 
+std::string LoadedKernel::source_for(const Variant& variant) const {
+  return source_of(variant, kernel(), unit().module().settings, device_.capabilities());
+}
+
+std::string LoadedKernel::options_for(const Variant& variant) const {
+  const Capabilities& capabilities = device_.capabilities();
+  std::string options = options_of(variant, kernel(), unit().module().settings, capabilities);
+  if (variant.form->target == module::Target::SubGroups)
+    options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
+  if (distrusts_matrix_units(device_, *variant.form)) options += " -DCUPORT_NO_MATRIX_UNITS";
+  return options;
+}
+
+void LoadedKernel::compile_early(const Variant& variant) const {
+  runtime::compile_early(device_.capabilities(), source_for(variant), options_for(variant),
+                         number_parameters(device_, kernel(), variant));
+}
+
 void LoadedKernel::compile(BuiltVariant& built) {
   const auto start = std::chrono::steady_clock::now();
   const Variant& variant = built.variant;
-  const Capabilities& capabilities = device_.capabilities();
   const bool uses_sub_groups = variant.form->target == module::Target::SubGroups;
   const auto build_as = [&](const Variant& chosen) {
-    const module::BuildSettings& settings = unit().module().settings;
-    std::string options = options_of(chosen, kernel(), settings, capabilities);
-    if (uses_sub_groups) options += ' ' + sub_group_options(capabilities, sub_group_size(device_));
-    if (distrusts_matrix_units(device_, *chosen.form)) options += " -DCUPORT_NO_MATRIX_UNITS";
-    return build_program(device_, source_of(chosen, kernel(), settings, capabilities), options,
+    return build_program(device_, source_for(chosen), options_for(chosen),
                          number_parameters(device_, kernel(), chosen));
   };
   BuiltProgram program = build_as(variant);
@@ -263,8 +276,10 @@ std::size_t LoadedKernel::specialized_count() const {
 }
 
 bool LoadedKernel::has_large_shared_variant() const {
-  return std::ranges::any_of(
-      variants_, [](const BuiltVariant& built) { return built.variant.static_dynamic_bytes != 0; });
+  const std::size_t usual = default_shared_limit(device_.capabilities());
+  return std::ranges::any_of(variants_, [&](const BuiltVariant& built) {
+    return kernel().static_shared_bytes + built.variant.static_dynamic_bytes >= usual + 16;
+  });
 }
 
 History& LoadedKernel::history() {

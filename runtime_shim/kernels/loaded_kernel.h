@@ -87,11 +87,14 @@ public:
   // The result may be a failure. If a plain variant fails and a later form exists, its own form
   // leaves forms(). Gives the lock up.
   BuiltVariant& build(const Variant& variant);
+  // The part of build() that needs no context. Gives the lock up.
+  void compile_early(const Variant& variant) const;
   std::size_t specialized_count() const;
   bool has_large_shared_variant() const;
   void release_builds() {
     variants_.clear();
     settled = {};
+    repeatable = {};
   }
 
   History& history(); // The first call reads it, and it is saved at a reset or at exit.
@@ -117,10 +120,18 @@ public:
     std::size_t dynamic_shared = 0;
   };
   SettledChoice settled;
+  // What the last launch ran, if the next may repeat it. See commands/repeated_launch.h.
+  struct Repeatable {
+    BuiltVariant* built = nullptr;
+    std::size_t dynamic_shared = 0;
+  };
+  Repeatable repeatable;
   // Its end also tells a thread that has yet to start that the kernel is gone.
   std::shared_ptr<bool> is_building_in_background = std::make_shared<bool>();
 
 private:
+  std::string source_for(const Variant& variant) const;
+  std::string options_for(const Variant& variant) const;
   void compile(BuiltVariant& built);
 
   Device& device_;

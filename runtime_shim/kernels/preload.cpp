@@ -26,10 +26,18 @@ constexpr std::chrono::seconds kLongestStart{3};
 
 struct Preloaded {
   std::size_t kernels = 0;
+  std::size_t most = SIZE_MAX; // Of the next ones, if compiling early has used the time up.
 };
 
+// Builds a variant, or does a part of that. False if it has failed.
+using Builder = std::function<bool(const Variant&)>;
+
+Builder whole_builds(LoadedKernel& kernel) {
+  return [&](const Variant& variant) { return static_cast<bool>(kernel.build(variant).kernel); };
+}
+
 // What the kernel cannot be launched with counts as unknown, since its build would rule a form out.
-void build_for(LoadedKernel& kernel, const module::ForeseenLaunch& launch) {
+void build_for(LoadedKernel& kernel, const module::ForeseenLaunch& launch, const Builder& build) {
   Device& device = kernel.device();
   const bool knows_block = launch.x != 0 && launch.x <= kLargestBlock[0] &&
                            launch.y <= kLargestBlock[1] && launch.z <= kLargestBlock[2] &&
@@ -44,25 +52,33 @@ void build_for(LoadedKernel& kernel, const module::ForeseenLaunch& launch) {
     const Variant variant = kernel.plain_variant(*form, block, fits ? launch.dynamic_shared : 0);
     Variant with_bank = variant;
     with_bank.bank = kernel.bank_sizes(*form);
-    kernel.build(with_bank);
+    build(with_bank);
     // Only a launch tells whether its textures are images.
-    if (kernel.build(variant).kernel && !takes(*form, module::ParameterKind::Image)) return;
+    if (build(variant) && !takes(*form, module::ParameterKind::Image)) return;
   }
 }
 
-void build_likely_variants(LoadedKernel& kernel) {
-  for (const module::ForeseenLaunch& launch : kernel.kernel().launches) build_for(kernel, launch);
-  if (kernel.kernel().launches.empty()) build_for(kernel, {});
-}
-
-void build_known_variants(LoadedKernel& kernel) {
+void build_known_variants(LoadedKernel& kernel, const Builder& build) {
   std::vector<Variant> wanted; // A launch may change the history during a build.
   for (const KnownVariant& known : kernel.history().variants())
     if (known.is_worth_building() && std::ranges::count(kernel.forms(), known.variant.form) != 0 &&
         (known.variant.unchecked.empty() || !kernel.device().address_probe().takes_numbers) &&
         (settings().specialize || known.variant.specialization == Specialization()))
       wanted.push_back(known.variant);
-  for (const Variant& variant : wanted) kernel.build(variant);
+  for (const Variant& variant : wanted) build(variant);
+}
+
+void build_likely_variants(LoadedKernel& kernel, const Builder& build) {
+  for (module::ForeseenLaunch launch : kernel.kernel().launches) {
+    build_for(kernel, launch, build);
+    if (launch.dynamic_shared != 0 || !kernel.device().capabilities().quirks.large_static_local)
+      continue;
+    // A size that is found at run time is often all that the device's properties allow.
+    launch.dynamic_shared = kernel.max_dynamic_shared;
+    build_for(kernel, launch, build);
+  }
+  if (kernel.kernel().launches.empty()) build_for(kernel, {}, build);
+  build_known_variants(kernel, build);
 }
 
 void make_variables(LoadedKernel& kernel) {
@@ -82,17 +98,28 @@ bool was_missed(Device& device, const void* stub) {
   }
 }
 
-// The launch that needs the build reports it.
-template <class Build> void tracing_failure(const Build& build) {
-  try {
-    build();
-  } catch (const std::exception& error) {
-    trace(error.what());
-  }
+std::vector<const void*> in_order_of_need(Device& device, std::size_t first) {
+  const std::vector<const void*>& all = kernel_stubs();
+  std::vector<const void*> stubs(all.begin() + static_cast<std::ptrdiff_t>(first), all.end());
+  std::ranges::stable_partition(stubs, [&](const void* stub) { return was_missed(device, stub); });
+  return stubs;
 }
 
 // Threads share it under the lock.
 struct Backlog {
+  // Gives the lock up.
+  void work_on_all_processors(const Capabilities& device) {
+    const ResourceLock no_reset(this);
+    const Unlocked unlocked(Unlocked::For::Build);
+    std::vector<std::jthread> helpers;
+    // NVIDIA's compiler takes one program at a time, so more would only wait past the deadline.
+    const std::size_t useful = device.quirks.vendor == Vendor::Nvidia ? 4 : SIZE_MAX;
+    const std::size_t threads =
+        std::min({std::size_t{std::thread::hardware_concurrency()}, useful, count});
+    while (helpers.size() + 1 < threads) helpers.emplace_back(&Backlog::work, this);
+    work();
+  }
+
   void work() {
     const Lock lock;
     while (next < count && Clock::now() < deadline) {
@@ -121,14 +148,25 @@ bool loads_eagerly(const Capabilities& device) {
 void build_at_start(Device& device, std::size_t count,
                     const std::function<void(std::size_t)>& build) {
   if (count == 0) return;
-  Backlog backlog{count, build};
-  const ResourceLock no_reset(&backlog);
   const BuildPause pause(*legacy_queue(device));
-  const Unlocked unlocked(Unlocked::For::Build);
-  std::vector<std::jthread> helpers;
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), count);
-  while (helpers.size() + 1 < threads) helpers.emplace_back(&Backlog::work, &backlog);
-  backlog.work();
+  Backlog{count, build}.work_on_all_processors(device.capabilities());
+}
+
+void compile_kernels_early(Device& device) {
+  if (!loads_eagerly(device.capabilities())) return;
+  const std::vector<const void*> stubs = in_order_of_need(device, 0);
+  const std::function<void(std::size_t)> compile = [&](std::size_t i) {
+    if (i == 0) return compile_copy_kernel(device.capabilities());
+    LoadedKernel& kernel = load_kernel(device, stubs[i - 1]);
+    std::vector<Variant> done;
+    build_likely_variants(kernel, [&](const Variant& variant) {
+      if (std::ranges::count(done, variant) == 0) kernel.compile_early(done.emplace_back(variant));
+      return true;
+    });
+  };
+  Backlog backlog{1 + stubs.size(), compile};
+  backlog.work_on_all_processors(device.capabilities());
+  if (backlog.next < backlog.count) device.state<Preloaded>().most = backlog.next - 1;
 }
 
 void preload_for_shared_limit(LoadedKernel& kernel) {
@@ -142,27 +180,27 @@ void preload_for_shared_limit(LoadedKernel& kernel) {
   const std::vector<module::ForeseenLaunch>& launches = kernel.kernel().launches;
   module::ForeseenLaunch launch = launches.empty() ? module::ForeseenLaunch() : launches.front();
   launch.dynamic_shared = kernel.max_dynamic_shared;
-  tracing_failure([&] { build_for(kernel, launch); });
+  tracing_failure([&] { build_for(kernel, launch, whole_builds(kernel)); });
 }
 
-void preload_kernels(Device& device) {
-  const std::vector<const void*>& all = kernel_stubs();
-  const std::size_t first = std::exchange(device.state<Preloaded>().kernels, all.size());
-  if (first == all.size() || !loads_eagerly(device.capabilities())) return;
+std::vector<const void*> preload_kernels(Device& device) {
+  const std::size_t count = kernel_stubs().size();
+  const std::size_t first = std::exchange(device.state<Preloaded>().kernels, count);
+  std::vector<const void*> stubs;
+  if (first == count || !loads_eagerly(device.capabilities())) return stubs;
   // The call that came first has succeeded, whatever fails here.
   tracing_failure([&] {
-    std::vector<const void*> stubs(all.begin() + static_cast<std::ptrdiff_t>(first), all.end());
-    std::ranges::stable_partition(stubs,
-                                  [&](const void* stub) { return was_missed(device, stub); });
+    stubs = in_order_of_need(device, first);
+    stubs.resize(std::min(stubs.size(), std::exchange(device.state<Preloaded>().most, SIZE_MAX)));
     const std::size_t copy_kernels = device.addressing() == Addressing::BufferAddresses;
     build_at_start(device, copy_kernels + stubs.size(), [&](std::size_t i) {
       if (i < copy_kernels) return prepare_copy_kernel(device);
       LoadedKernel& kernel = load_kernel(device, stubs[i - copy_kernels]);
-      build_likely_variants(kernel);
-      build_known_variants(kernel);
+      build_likely_variants(kernel, whole_builds(kernel));
       make_variables(kernel);
     });
   });
+  return stubs;
 }
 
 } // namespace cuport::runtime

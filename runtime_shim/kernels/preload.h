@@ -19,8 +19,12 @@ bool loads_eagerly(const Capabilities& device);
 void build_at_start(Device& device, std::size_t count,
                     const std::function<void(std::size_t)>& build);
 
-// Builds those that were registered since the last call, on all processors. Gives the lock up.
-void preload_kernels(Device& device);
+// The part of preload_kernels that a device can do before it has a context. Gives the lock up.
+void compile_kernels_early(Device& device);
+
+// Builds those that were registered since the last call, on all processors, and gives their stubs.
+// Gives the lock up.
+std::vector<const void*> preload_kernels(Device& device);
 
 // The program has allowed the kernel more shared memory. If that takes a variant, and none has been
 // foreseen, this builds it. May give the lock up.

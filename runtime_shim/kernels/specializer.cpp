@@ -87,10 +87,16 @@ bool Specializer::would_repeat(std::span<const ArgumentFacts> arguments, const S
   const auto is_aligned = [&](std::uint32_t index) {
     return arguments[index].bits % module::kVectorAlignment == 0;
   };
+  // Other allocations will do, as when a program swaps its buffers or makes them anew.
   const auto lies_as_before = [&](const auto& pointer) {
     const auto& [index, before] = pointer;
-    return arguments[index].allocation == before.allocation &&
-           (arguments[index].bits == 0) == (before.bits == 0);
+    const ArgumentFacts& now = arguments[index];
+    const auto shares_as_before = [&](const auto& other) {
+      return (arguments[other.first].allocation == now.allocation) ==
+             (other.second.allocation == pointer.second.allocation);
+    };
+    return (now.bits == 0) == (before.bits == 0) && !now.allocation == !before.allocation &&
+           std::ranges::all_of(pointers_, shares_as_before);
   };
   return std::ranges::all_of(aligned_, is_aligned) &&
          std::ranges::all_of(pointers_, lies_as_before);

@@ -53,6 +53,8 @@ __kernel void move_box(ulong to, ulong to_row, ulong to_slice, ulong from, ulong
 }
 )";
 
+std::string build_options() { return "-DPIECES=" + std::to_string(kPiecesPerItem); }
+
 struct CopyKernel {
   ClKernel kernel;
   SvmDeclaration declared;
@@ -92,8 +94,11 @@ void prepare_copy_kernel(Device& device) {
   ClKernel& kernel = device.state<CopyKernel>().kernel;
   const ResourceLock lock(&kernel);
   if (kernel) return;
-  const std::string options = "-DPIECES=" + std::to_string(kPiecesPerItem);
-  kernel = make_kernel(build_program(device, kSource, options).program, "move_box");
+  kernel = make_kernel(build_program(device, kSource, build_options()).program, "move_box");
+}
+
+void compile_copy_kernel(const Capabilities& device) {
+  compile_early(device, kSource, build_options());
 }
 
 bool has_copy_kernel(Device& device) {

@@ -11,6 +11,7 @@ namespace cuport::runtime {
 
 // Builds the kernel ahead of its first use. Gives the lock up.
 void prepare_copy_kernel(Device& device);
+void compile_copy_kernel(const Capabilities& device); // For that, before there is a context.
 bool has_copy_kernel(Device& device);
 
 // Addresses are the device's. Call these within a Submission.

@@ -13,16 +13,15 @@ bool fill_by_upload(Queue& queue, const Region& to, FillPattern value, const cud
   if (volume(box) > kLargest || !to.is_dense(box) || value.word != byte * 0x01010101U) return false;
   // It goes without a flush, so no other stream's kernel may be waiting for it.
   if (queue.device().addressing() != Addressing::BufferAddresses || observer || queue.profiles() ||
-      !is_only_queue(queue))
+      !is_alone_at_work(queue))
     return false;
-  if (!queue.has_passed(queue.position()) && queue.position() != queue.filled_to) return false;
 
   // The driver reads a row at any later time, so none ever changes.
   struct Rows : std::map<std::uint8_t, std::vector<std::uint8_t>> {};
   const auto row = support::never_destroyed<Rows>().try_emplace(byte, kLargest, byte).first;
   check(enqueue_write(queue.handle(), to.buffer, to.offset, volume(box), row->second.data()),
         "fill device memory");
-  queue.filled_to = queue.position() + 1;
+  if (queue.has_only_uploads()) queue.note_upload();
   return true;
 }
 

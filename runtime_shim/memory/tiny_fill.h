@@ -1,5 +1,4 @@
-// On NVIDIA a tiny upload costs about half as much as a launch or a fill. That is known only of one
-// that has no kernel to wait for, on a plain queue.
+// On NVIDIA a tiny upload on a plain queue costs less than a launch or a fill.
 #pragma once
 
 #include "runtime_shim/queue/enqueue.h"

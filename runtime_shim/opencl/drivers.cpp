@@ -11,9 +11,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace cuport::runtime {
 namespace {
@@ -70,11 +72,22 @@ std::vector<std::string> listed_drivers() {
   return libraries;
 }
 
-bool has_pocl() {
-  return std::ranges::any_of(listed_drivers(), [](const std::string& library) {
-    return library.find("libpocl") != std::string::npos;
+bool is_pocl(const std::string& library) { return library.find("libpocl") != std::string::npos; }
+
+bool has_pocl() { return std::ranges::any_of(listed_drivers(), is_pocl); }
+
+// Whether the loader would add nothing but PoCL to NVIDIA's own library.
+bool has_only_nvidia_and_pocl() {
+  if (!variable("OCL_ICD_VENDORS").empty() || !variable("OPENCL_LAYERS").empty()) return false;
+  std::vector<std::string> libraries = listed_drivers();
+  std::istringstream named(variable("OCL_ICD_FILENAMES"));
+  for (std::string library; std::getline(named, library, ':');) libraries.push_back(library);
+  return std::ranges::all_of(libraries, [](const std::string& library) {
+    return is_pocl(library) || fs::path(library).filename() == kNvidiaLibrary;
   });
 }
+
+constinit std::atomic<bool> has_asked_loader = false;
 
 fs::path pocl_cache() {
   if (const std::string chosen = variable("POCL_CACHE_DIR"); !chosen.empty()) return chosen;
@@ -134,7 +147,11 @@ std::vector<cl_platform_id> find_platforms() {
   find_cache_for_pocl();
   prepare_for_amd();
   std::vector<cl_platform_id> platforms;
-  if (has_opencl_loader()) platforms = platforms_from(clGetPlatformIDs);
+  if (has_opencl_loader()) {
+    has_asked_loader = true;
+    call_without_loader(nullptr);
+    platforms = platforms_from(clGetPlatformIDs);
+  }
   // AMD's runtime builds kernels of its own, for copies.
   if (has_amd_card()) separate_compilers_rand();
   const SharedLibrary nvidia =
@@ -144,6 +161,18 @@ std::vector<cl_platform_id> find_platforms() {
     if (std::ranges::count(platforms, platform) == 0) platforms.insert(platforms.begin(), platform);
   if (!has_opencl_loader() && !platforms.empty()) call_without_loader(platforms.front());
   return platforms;
+}
+
+// The loader would load PoCL, and with it LLVM, at the first call that it passes on.
+std::vector<cl_platform_id> find_gpu_platforms() {
+  if (reference_library() || has_asked_loader || !has_only_nvidia_and_pocl())
+    return find_platforms();
+  std::vector<cl_platform_id> platforms = platforms_of(open_driver(kNvidiaLibrary));
+  if (platforms.size() != 1) return find_platforms();
+  call_without_loader(platforms.front());
+  cl_uint gpus = 0;
+  clGetDeviceIDs(platforms.front(), CL_DEVICE_TYPE_GPU, 0, nullptr, &gpus);
+  return gpus != 0 ? platforms : find_platforms();
 }
 
 std::vector<std::string> driver_problems(bool has_other_devices) {

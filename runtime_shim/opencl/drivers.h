@@ -12,6 +12,9 @@ namespace cuport::runtime {
 // chooses the drivers. No other OpenCL function may be called before this has found one.
 std::vector<cl_platform_id> find_platforms();
 
+// The same, or NVIDIA's alone if that has a GPU and no other driver can have one.
+std::vector<cl_platform_id> find_gpu_platforms();
+
 // Whole sentences on the drivers that are installed but give no platform.
 std::vector<std::string> driver_problems(bool has_other_devices);
 

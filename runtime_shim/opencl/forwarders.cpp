@@ -23,11 +23,9 @@ const support::SharedLibrary& loader() {
 
 constinit std::atomic<const cl_icd_dispatch*> only_driver = nullptr;
 
-template <class Slot> void* address_of(const char* name, Slot cl_icd_dispatch::* slot) {
+void* address_of(const char* name) {
   if (reference::Library* library = reference_library()) return library->opencl_function(name);
-  if (loader()) return loader().find(name);
-  const cl_icd_dispatch* const driver = only_driver;
-  return driver ? reinterpret_cast<void*>(driver->*slot) : nullptr;
+  return loader().find(name);
 }
 
 // Stands in for a function that the loader is too old to have.
@@ -88,7 +86,7 @@ bool has_opencl_loader() { return static_cast<bool>(loader()); }
 
 // Every object of a driver starts with a pointer to its table of functions.
 void call_without_loader(cl_platform_id platform) {
-  only_driver = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
+  only_driver = platform ? *reinterpret_cast<const cl_icd_dispatch* const*>(platform) : nullptr;
 }
 
 } // namespace cuport::runtime
@@ -96,8 +94,11 @@ void call_without_loader(cl_platform_id platform) {
 #define FORWARD(name, count)                                                                       \
   CUPORT_FORWARD(name, decltype(name), count, [](auto... arguments) {                              \
     using namespace cuport::runtime;                                                               \
-    static const auto target =                                                                     \
-        function_at<decltype(name)>(address_of(#name, &cl_icd_dispatch::name));                    \
+    using Function = decltype(name);                                                               \
+    if (const cl_icd_dispatch* const driver = only_driver)                                         \
+      return call<how_timed(#name)>(function_at<Function>(reinterpret_cast<void*>(driver->name)),  \
+                                    arguments...);                                                 \
+    static const auto target = function_at<Function>(address_of(#name));                           \
     return call<how_timed(#name)>(target, arguments...);                                           \
   })
 

@@ -62,7 +62,7 @@ inline void check(int status, const char* action) {
 
 bool has_opencl_loader();
 
-// Where there is no loader, sends every call but clGetPlatformIDs to this platform's driver.
+// Sends every call but clGetPlatformIDs straight to this platform's driver. Null ends that.
 void call_without_loader(cl_platform_id platform);
 
 // Shares one OpenCL object. OpenCL-CLHPP does the same, at seconds of compile time for each file.

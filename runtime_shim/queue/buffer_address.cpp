@@ -42,17 +42,34 @@ bool addresses_hold(const Device& device, const AddressProbe& probe, cl_kernel a
   return true;
 }
 
+// OpenCL 1.2 refuses such a launch.
+bool skips_empty_launches(const Device& device, const AddressProbe& probe) {
+  const ClMemory buffer = make_buffer(device, 1);
+  const std::size_t none[] = {0, 0, 0}, group[] = {1, 1, 1};
+  cl_ulong answer = 0;
+  write_now(device, probe.answer.get(), 0, sizeof answer, &answer);
+  set_argument(probe.kernel.get(), 1, buffer.get());
+  if (enqueue_kernel(device.service_queue(), probe.kernel.get(), none, group) != CL_SUCCESS)
+    return false;
+  read_now(device, probe.answer.get(), 0, sizeof answer, &answer);
+  return answer == 0;
+}
+
+std::string probe_source() { return std::string(kSource).append(kClockKernel); }
+
+NumberParameters probe_numbers() { return {"add_through", {0}}; }
+
 AddressProbe try_probe(const Device& device, bool takes_numbers) {
   const std::string what = takes_numbers ? "addresses as numbers" : "buffer addresses";
   try {
-    const ClProgram program =
-        build_program(device, std::string(kSource).append(kClockKernel), "",
-                      takes_numbers ? NumberParameters{"add_through", {0}} : NumberParameters())
-            .program;
+    const ClProgram program = build_program(device, probe_source(), "",
+                                            takes_numbers ? probe_numbers() : NumberParameters())
+                                  .program;
     AddressProbe probe{make_kernel(program, "tell_address"), make_buffer(device, sizeof(cl_ulong)),
                        takes_numbers};
     set_argument(probe.kernel.get(), 0, probe.answer.get());
     if (addresses_hold(device, probe, make_kernel(program, "add_through").get())) {
+      probe.skips_empty_launches = takes_numbers && skips_empty_launches(device, probe);
       prepare_clock_kernel(device, program);
       return probe;
     }
@@ -64,6 +81,10 @@ AddressProbe try_probe(const Device& device, bool takes_numbers) {
 }
 
 } // namespace
+
+void compile_address_probe(const Capabilities& device) {
+  compile_early(device, probe_source(), "", probe_numbers());
+}
 
 AddressProbe checked_address_probe(const Device& device) {
   if (device.capabilities().quirks.vendor == Vendor::Nvidia)

@@ -10,6 +10,9 @@
 
 namespace cuport::runtime {
 
+// For checked_address_probe, on a device that has no context yet. Gives the lock up.
+void compile_address_probe(const Capabilities& device);
+
 // It has no kernel if the device fails the self-check.
 AddressProbe checked_address_probe(const Device& device);
 

@@ -3,6 +3,8 @@
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/queue/host_task.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -186,6 +188,19 @@ std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* 
   constexpr std::size_t kLargestMapped = 1 << 20;
   if (bytes <= kLargestMapped) return map_buffer(device, buffer, bytes);
   return {host, [buffer](void*) {}};
+}
+
+std::shared_ptr<void> pinned_host_pages(const Device& device, std::size_t bytes) {
+  // Shared pages stay where they are when the process forks.
+  void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  struct Pinned {
+    std::shared_ptr<void> pages, pin;
+  };
+  const std::shared_ptr<void> pages(start, [bytes](void* address) { munmap(address, bytes); });
+  const auto pinned = std::make_shared<Pinned>(Pinned{pages, pin_memory(device, bytes, start)});
+  return pinned->pin ? std::shared_ptr<void>(pinned, start) : nullptr;
 }
 
 void run_group_now(const Device& device, cl_kernel kernel, std::size_t items) {

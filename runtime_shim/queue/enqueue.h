@@ -67,6 +67,8 @@ void write_now(const Device& device, BufferRef buffer, std::size_t offset, std::
 std::shared_ptr<void> map_buffer(const Device& device, const ClMemory& buffer, std::size_t bytes);
 // Pins the memory at `host` while the result lives. Null if the driver cannot.
 std::shared_ptr<void> pin_memory(const Device& device, std::size_t bytes, void* host);
+// New pages that are pinned so, or null.
+std::shared_ptr<void> pinned_host_pages(const Device& device, std::size_t bytes);
 void run_group_now(const Device& device, cl_kernel kernel, std::size_t items);
 
 // CL_SUCCESS, unless the command has failed.

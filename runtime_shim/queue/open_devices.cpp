@@ -3,10 +3,12 @@
 #include "runtime_shim/base/lock.h"
 #include "runtime_shim/base/process.h"
 #include "runtime_shim/base/settings.h"
+#include "runtime_shim/device/nvidia_compiler.h"
 #include "runtime_shim/queue/buffer_address.h"
 #include "runtime_shim/queue/timing.h"
 #include "support/never_destroyed.h"
 
+#include <thread>
 #include <utility>
 
 namespace cuport::runtime {
@@ -17,13 +19,34 @@ using OpenDevices = std::vector<std::unique_ptr<Device>>; // By ordinal.
 constinit thread_local int selected = 0;
 constinit thread_local Device* used = nullptr;
 
+constinit std::size_t devices_opened = 0;
+constinit EarlyWork early_work = nullptr;
+
+// Making the context takes longer than compiling most programs' kernels.
+void open_while_compiling(Device& device) {
+  device.set_address_probe({.takes_numbers = true}); // What the self-check will most likely show.
+  const auto under_lock = [&](EarlyWork work) {
+    const Lock lock;
+    if (work) tracing_failure([&] { work(device); });
+  };
+  const EarlyWork of_program = early_work;
+  const Unlocked unlocked(Unlocked::For::Build);
+  const std::jthread probe(under_lock,
+                           [](Device& own) { compile_address_probe(own.capabilities()); });
+  const std::jthread kernels(under_lock, of_program);
+  device.open();
+}
+
 std::unique_ptr<Device> open_device(int ordinal, const Capabilities& capabilities) {
   time_if_asked();
+  ++devices_opened;
   auto device = std::make_unique<Device>(ordinal, capabilities);
-  if (capabilities.coarse_svm && capabilities.quirks.prefers_buffer_addresses) {
-    if (AddressProbe probe = checked_address_probe(*device); probe.kernel)
-      device->use_buffer_addresses(std::move(probe));
-  }
+  const bool probes = capabilities.coarse_svm && capabilities.quirks.prefers_buffer_addresses;
+  if (probes && compiles_without_context(capabilities))
+    open_while_compiling(*device);
+  else
+    device->open();
+  device->set_address_probe(probes ? checked_address_probe(*device) : AddressProbe());
   const Addressing addressing = device->addressing();
   trace("device " + std::to_string(ordinal) + " is " + capabilities.name + " (" +
         capabilities.platform + "), with " +
@@ -34,6 +57,8 @@ std::unique_ptr<Device> open_device(int ordinal, const Capabilities& capabilitie
 }
 
 } // namespace
+
+void set_early_work(EarlyWork work) { early_work = work; }
 
 Device& device_at(int ordinal) {
   require_driver();
@@ -59,6 +84,8 @@ Device& current_device() {
   device.require_sound();
   return device;
 }
+
+bool has_several_devices_open() { return devices_opened > 1; }
 
 std::vector<Device*> open_devices() {
   std::vector<Device*> devices;

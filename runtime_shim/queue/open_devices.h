@@ -5,6 +5,11 @@
 
 namespace cuport::runtime {
 
+// What another thread does, under the lock, while a device that can compile without a context makes
+// its context.
+using EarlyWork = void (*)(Device&);
+void set_early_work(EarlyWork work);
+
 // These throw cudaErrorNoDevice or cudaErrorInvalidDevice, and may give the lock up.
 Device& device_at(int ordinal);
 void select_device(int ordinal);
@@ -18,5 +23,6 @@ Device& current_device();
 Device* take_used_device();
 
 std::vector<Device*> open_devices();
+bool has_several_devices_open();
 
 } // namespace cuport::runtime

@@ -19,7 +19,8 @@ struct DeviceQueues {
   QueueSet busy, unsettled, ahead_of_legacy;
   std::vector<QueuePointer> destroyed;
   std::size_t calls_before_retiring = 0;
-  bool expects_timed_events = false, profile = false;
+  bool expects_timed_events = false, profile = false, has_had_non_blocking = false;
+  std::uint64_t last_work_beside_legacy = 0;
   QueuePointer legacy;
   std::map<std::thread::id, QueuePointer> per_thread;
 };
@@ -52,6 +53,7 @@ void profile_if_needed(Device& device) {
 
 QueuePointer make_queue(Device& device, unsigned flags, int priority) {
   const auto queue = std::make_shared<Queue>(device, flags, priority);
+  device.state<DeviceQueues>().has_had_non_blocking |= (flags & cudaStreamNonBlocking) != 0;
   return device.state<DeviceQueues>().all[queue->number()] = queue;
 }
 
@@ -72,8 +74,9 @@ void Queue::enlist() {
   };
   join(queues.busy);
   join(queues.unsettled);
-  if (!(flags_ & cudaStreamNonBlocking) && this != queues.legacy.get())
-    join(queues.ahead_of_legacy);
+  if (this == queues.legacy.get()) return;
+  queues.last_work_beside_legacy = all_work;
+  if (!(flags_ & cudaStreamNonBlocking)) join(queues.ahead_of_legacy);
 }
 
 void Queue::begin_work() {
@@ -87,6 +90,13 @@ void Queue::end_work() noexcept {
   --open_;
   last_work_ = ++all_work;
   ++given_;
+  ++since_timed_;
+}
+
+void Queue::note_work_beside() {
+  last_work_ = ++all_work;
+  ++since_timed_;
+  note_finished(finished_);
 }
 
 void Queue::follow_default_rules() {
@@ -154,7 +164,8 @@ ClEvent Queue::as_tail(ClEvent marker) {
 }
 
 ClockReading Queue::read_clock() {
-  if (profiles() || !has_clock_kernel(device_)) return nullptr;
+  if (profiles() || device_.state<DeviceQueues>().profile || !has_clock_kernel(device_))
+    return nullptr;
   for (const auto& [number, other] : device_.state<DeviceQueues>().busy)
     if (other.get() != this && ((flags_ | other->flags_) & cudaStreamNonBlocking) &&
         other->may_be_busy())
@@ -172,6 +183,7 @@ cl_command_queue Queue::side_queue() {
 }
 
 void Queue::start_profiling() {
+  since_timed_ = 0;
   if (profiles()) return;
   const cl_command_queue profiled = side_queue();
   if (may_be_busy()) enqueue_wait(profiled, tail());
@@ -226,7 +238,15 @@ void Queue::finish() {
   check_execution(device_, status);
 }
 
-void Queue::note_finished(std::uint64_t position) { finished_ = std::max(finished_, position); }
+void Queue::note_finished(std::uint64_t position) {
+  finished_ = std::max(finished_, position);
+  // The next timed marker may then have to wait for this queue, which is little beside so much
+  // work.
+  constexpr std::uint64_t kLongUntimed = 64;
+  if (profiles() && since_timed_ >= kLongUntimed && !may_be_busy() && !observer &&
+      has_clock_kernel(device_))
+    handle_ = side_queue();
+}
 
 void Queue::keep_until(ClEvent event, std::shared_ptr<void> object) {
   constexpr std::size_t kKeptUnasked = 16;
@@ -250,6 +270,9 @@ void expect_timed_events(Device& device) {
 
 QueuePointer add_queue(Device& device, unsigned flags, int priority) {
   const QueuePointer queue = make_queue(device, flags, priority);
+  // The program takes these for done.
+  for (const QueuePointer& other : busy_queues(device))
+    if (other->may_be_busy() && other->has_only_uploads()) queue->wait_for(other->tail());
   profile_if_needed(device);
   return queue;
 }
@@ -280,6 +303,13 @@ std::vector<QueuePointer> unsettled_queues(Device& device) {
 
 bool is_only_queue(const Queue& queue) {
   return queue.device().state<DeviceQueues>().all.size() == 1;
+}
+
+bool is_alone_at_work(const Queue& queue) {
+  constexpr std::uint64_t kLately = 32;
+  const DeviceQueues& queues = queue.device().state<DeviceQueues>();
+  return is_only_queue(queue) || (&queue == queues.legacy.get() && !queues.has_had_non_blocking &&
+                                  all_work > queues.last_work_beside_legacy + kLately);
 }
 
 void abandon_queue(const QueuePointer& queue) {

@@ -6,7 +6,7 @@
 //
 // Profiling makes small copies and markers several times as slow, and a queue cannot turn it on
 // later. So a stream starts on a plain queue, and moves to another once the program wants times
-// that no kernel can read for it.
+// that no kernel can read for it. It moves back when the program has not wanted one for a while.
 #pragma once
 
 #include "runtime_shim/device/device.h"
@@ -80,6 +80,13 @@ public:
   std::uint64_t horizon() const { return given_ + open_; }
   bool has_passed(std::uint64_t position) const { return finished_ >= position; }
 
+  // The open work is an upload that was given while has_only_uploads().
+  void note_upload() { uploaded_to_ = given_ + 1; }
+  // Whether all the work that may not have ended is such uploads.
+  bool has_only_uploads() const { return finished_ == given_ || uploaded_to_ == given_; }
+  // Some work has been done on side_queue(), and has ended.
+  void note_work_beside();
+
   // Holds what a command reads until the command has ended.
   void keep_until(ClEvent event, std::shared_ptr<void> object);
   void release_ended();
@@ -90,8 +97,6 @@ public:
   cudaAccessPolicyWindow window{};        // A hint, which the program may read back.
   KernelLog log;
   HostTasks host_tasks;
-  std::vector<std::byte> upload; // What a small upload reads after its call has returned.
-  std::uint64_t filled_to = 0;   // The position after the last fill that was made as an upload.
   std::shared_ptr<SpareStorage> spare_storage; // memory/staging.h keeps it.
 
 private:
@@ -109,7 +114,8 @@ private:
   bool is_unflushed_ = false, is_flush_due_ = false, has_unflushed_mark_ = false;
   std::uint64_t last_work_ = 0;
   // Counts of pieces of work.
-  std::uint64_t given_ = 0, finished_ = 0, marked_ = 0;
+  std::uint64_t given_ = 0, finished_ = 0, marked_ = 0, uploaded_to_ = 0;
+  std::uint64_t since_timed_ = 0; // Pieces of work since a marker last needed a time.
   std::uint64_t legacy_followed_ = 0, followed_by_legacy_ = 0;
   ClEvent tail_;
   std::deque<std::pair<ClEvent, std::shared_ptr<void>>> kept_;
@@ -133,6 +139,9 @@ std::vector<QueuePointer> busy_queues(Device& device);
 std::vector<QueuePointer> unsettled_queues(Device& device);
 
 bool is_only_queue(const Queue& queue);
+// That, or it is the legacy stream, which all others wait for, and none of them has had work
+// lately.
+bool is_alone_at_work(const Queue& queue);
 
 // Its stream has been destroyed.
 void abandon_queue(const QueuePointer& queue);

@@ -8,8 +8,6 @@
 #include "runtime_shim/queue/svm_list.h"
 #include "support/never_destroyed.h"
 
-#include <sys/mman.h>
-
 #include <map>
 
 namespace cuport::runtime {
@@ -68,13 +66,10 @@ void prepare_clock_kernel(const Device& device, const ClProgram& program) {
   const Quirks& quirks = device.capabilities().quirks;
   // An observer has profiling on anyway, and memory that migrates must see markers end.
   if (quirks.vendor != Vendor::Nvidia || !quirks.pages_memory || observer) return;
-  constexpr std::size_t kBytes = kMostReadings * sizeof(std::uint64_t);
-  // Shared pages stay where they are when the process forks.
-  void* const pages =
-      mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) return;
-  ClockKernel clock{make_kernel(program, "read_clock"), pin_memory(device, kBytes, pages),
-                    static_cast<std::uint64_t*>(pages)};
+  const std::shared_ptr<void> pages =
+      pinned_host_pages(device, kMostReadings * sizeof(std::uint64_t));
+  ClockKernel clock{make_kernel(program, "read_clock"), pages,
+                    static_cast<std::uint64_t*>(pages.get())};
   if (!clock.pin || !reads_clock_of_markers(device, clock))
     return trace("the kernel that reads the clock failed its self-check");
   clock_kernels()[&device] = std::move(clock);

@@ -65,7 +65,7 @@ runtime::Strided Array::box(const cudaPos& corner, const cudaExtent& extent) con
 void Array::written(const cudaPos& corner, const cudaExtent& extent, runtime::Queue& queue) {
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
   const runtime::ResourceLock lock(&queue.device()); // A library may hold the queue's scratch.
-  if (image_ && !image_->update(texels_, corner, extent, queue)) drop_image();
+  if (image_ && !image_->update(texels_, row_bytes(), corner, extent, queue)) drop_image();
 }
 
 std::set<std::shared_ptr<Array>>& device_arrays() {

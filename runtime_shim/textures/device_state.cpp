@@ -43,13 +43,16 @@ Handle Descriptors::handle_of(const CuportTexture& descriptor) {
   return by_content_[std::move(content)] = handle;
 }
 
-std::optional<ImageView> image_of(Handle handle, int dimensions) {
+std::optional<ImageView> image_of(Handle handle, int dimensions, std::size_t threads,
+                                  runtime::Queue& queue) {
   DeviceState& state = device_state();
   const auto found = state.textures.find(handle);
   if (found == state.textures.end()) return std::nullopt;
   const Texture& texture = found->second;
   if (dimensions == 1 && texture.resource.description.resType == cudaResourceTypeLinear)
     return state.linear_images.view(texture.descriptor);
+  if (dimensions == 2 && texture.resource.description.resType == cudaResourceTypePitch2D)
+    return queue.device().state<PitchedImages>().view(Texture(texture), threads, queue);
   const std::shared_ptr<Array> array = texture.resource.array.lock();
   if (!array || !array->image()) return std::nullopt;
   return array->image()->view(texture.descriptor, dimensions);

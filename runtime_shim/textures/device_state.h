@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime_shim/queue/open_devices.h"
+#include "runtime_shim/textures/pitched_images.h"
 #include "runtime_shim/textures/texture.h"
 
 #include <map>
@@ -39,8 +40,9 @@ struct DeviceState {
 inline DeviceState& device_state() { return runtime::current_device().state<DeviceState>(); }
 
 // The image that gives the same results as the texture, or none. `dimensions` is 1 for an
-// image1d_buffer_t, else 2 or 3.
-std::optional<ImageView> image_of(Handle handle, int dimensions);
+// image1d_buffer_t, else 2 or 3. It is for a launch of so many threads, whose work is open.
+std::optional<ImageView> image_of(Handle handle, int dimensions, std::size_t threads,
+                                  runtime::Queue& queue);
 
 // The handle for what a texture or surface reference, named by its host address, is bound to now.
 Handle bound_handle(const void* reference);

@@ -76,7 +76,8 @@ std::optional<runtime::Region> packed(runtime::Queue& queue, const runtime::Regi
 
 } // namespace
 
-std::unique_ptr<Image> Image::of(const Format& format, const cudaExtent& extent, unsigned flags) {
+std::unique_ptr<Image> Image::of(const Format& format, const cudaExtent& extent, unsigned flags,
+                                 std::optional<unsigned> only_type) {
   const runtime::Capabilities& device = runtime::current_device().capabilities();
   // PoCL's images are slower than our own sampling.
   if (!device.images || device.quirks.vendor == runtime::Vendor::Pocl) return nullptr;
@@ -94,6 +95,7 @@ std::unique_ptr<Image> Image::of(const Format& format, const cudaExtent& extent,
          !image->samples_like_cuda_))
       continue;
     const unsigned type = cuport_texel_type(format.read_as(mode), format.channels);
+    if (type != only_type.value_or(type)) continue;
     image->by_type_[type] =
         create_image(image->context_.get(), image->dimensions_, image->size_, type);
     if (!image->by_type_[type]) return nullptr;
@@ -101,9 +103,9 @@ std::unique_ptr<Image> Image::of(const Format& format, const cudaExtent& extent,
   return image;
 }
 
-bool Image::update(const void* texels, const cudaPos& corner, const cudaExtent& extent,
-                   runtime::Queue& queue) {
-  const std::size_t texel = texel_bytes_, row = size_.width * texel, slice = row * size_.height;
+bool Image::update(const void* texels, std::size_t row_pitch, const cudaPos& corner,
+                   const cudaExtent& extent, runtime::Queue& queue) {
+  const std::size_t texel = texel_bytes_, slice = row_pitch * size_.height;
   const runtime::Triple origin = {corner.x / texel, corner.y, corner.z};
   const runtime::Triple region = {(corner.x + extent.width + texel - 1) / texel - origin[0],
                                   extent.height, extent.depth};
@@ -114,8 +116,8 @@ bool Image::update(const void* texels, const cudaPos& corner, const cudaExtent& 
   if (queue.device().capabilities().is_cpu) runtime::drain_at_exit();
   const runtime::Storage& storage = place.allocation->storage;
   const std::size_t start =
-      storage.offset + origin[2] * slice + origin[1] * row + origin[0] * texel;
-  const auto from = packed(queue, {storage.buffer, start, nullptr, row, slice},
+      storage.offset + place.offset + origin[2] * slice + origin[1] * row_pitch + origin[0] * texel;
+  const auto from = packed(queue, {storage.buffer, start, nullptr, row_pitch, slice},
                            {region[0] * texel, region[1], region[2]});
   return from && std::ranges::all_of(by_type_, [&](const auto& typed) {
            return enqueue_copy_to_image(queue.handle(), typed.second.get(), *from, origin,

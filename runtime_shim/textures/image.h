@@ -17,15 +17,17 @@ struct ImageView {
   cl_sampler sampler = nullptr;
 };
 
-// A copy of an array.
+// A copy of an array, or of pitched memory.
 class Image {
 public:
   // Null if the current device has no use, or no room, for an image of such an array.
-  static std::unique_ptr<Image> of(const Format& format, const cudaExtent& extent, unsigned flags);
+  // With a type from cuport_texel_type, it can be read only as that.
+  static std::unique_ptr<Image> of(const Format& format, const cudaExtent& extent, unsigned flags,
+                                   std::optional<unsigned> only_type = std::nullopt);
 
   // Copies a box of the array, as Array::box takes it. False if the image is now out of date.
-  bool update(const void* texels, const cudaPos& corner, const cudaExtent& extent,
-              runtime::Queue& queue);
+  bool update(const void* texels, std::size_t row_pitch, const cudaPos& corner,
+              const cudaExtent& extent, runtime::Queue& queue);
 
   // None unless sampling gives what the software would for this texture.
   std::optional<ImageView> view(const CuportTexture& texture, int dimensions);

@@ -101,6 +101,8 @@ add_program_test(kernels_at_start lazy program.sh builds TEXT cbbbcbbb ENVIRONME
 add_program_test(library_kernels_at_start eager program.sh two_runs TEXT bbbbbbbbbbbbbcb,bbbbbbbbbbbbbbc
                  ENVIRONMENT CUDA_MODULE_LOADING=EAGER)
 if(CUPORT_INTEL_VENDORS)
+  add_program_test(pitched_changes copied program.sh logs TEXT "copied pitched memory to an image"
+                   ENVIRONMENT ${intel} CUPORT_MEMORY=addresses)
   add_program_test(variants_foreseen eager program.sh builds TEXT bc
                    ENVIRONMENT ${intel} CUDA_MODULE_LOADING=EAGER)
   add_program_test(variants_remembered needed program.sh two_runs TEXT cb,bc

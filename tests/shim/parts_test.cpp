@@ -229,7 +229,9 @@ TEST_F(Specializing, AnAnswerRepeatsOnlyForALaunchWithTheSameFacts) {
   EXPECT_FALSE(repeats(out, 500, 64, 100));
   choose(a, b, out);
   EXPECT_TRUE(repeats(out, 500, 64, 100));
+  EXPECT_TRUE(repeats(&form, 500, 64, 100)); // Another allocation of its own.
   EXPECT_FALSE(repeats(a, 500, 64, 100));
+  EXPECT_FALSE(repeats(nullptr, 500, 64, 100));
   EXPECT_FALSE(repeats(out, 501, 64, 100));
   EXPECT_FALSE(repeats(out, 500, 32, 100));
   EXPECT_FALSE(repeats(out, 500, 64, 101));

@@ -12,6 +12,12 @@ check_stops() {
   [ "$status.$(tail -n 1 <<<"$output")" = 0.PASS ] || { [ "$status" = 1 ] && grep -qF -- "$1" <<<"$output"; }
 }
 
+# It passes, and its log has TEXT.
+check_logs() {
+  CUPORT_LOG=1 "$folder/program" 2>"$folder/run.log" | tail -n 1 | grep -x PASS
+  grep -F -- "$1" "$folder/run.log"
+}
+
 # Each scene of standoffs.cu passes or gives its message where memory is mirrored. They run at once,
 # since most take ten seconds. One would then wait for ever, so it is ended.
 # PoCL needs a thread for copies beside the one that runs the kernel.

@@ -125,7 +125,7 @@ private:
 
 } // namespace
 
-Function* with_images(Program& program, Function* kernel,
+Function* with_images(Program& program, Function* kernel, bool stores_beyond_parameters,
                       std::vector<module::Parameter>& parameters) {
   if (!reaches(kernel, [](const Expr& expr) { return read_in(expr) != nullptr; })) return nullptr;
   Function* copy = clone_tree(program, kernel);
@@ -138,6 +138,7 @@ Function* with_images(Program& program, Function* kernel,
     parameters.push_back({.kind = module::ParameterKind::Image,
                           .size = 8,
                           .index = index,
+                          .is_written = stores_beyond_parameters,
                           .image_dimensions = gain.dimensions});
     parameters.push_back({.kind = module::ParameterKind::Sampler, .size = 8, .index = index});
   }

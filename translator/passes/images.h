@@ -12,7 +12,7 @@ namespace cuport::passes {
 
 // A copy of a finished kernel with an image and a sampler for each such handle, or null.
 // `parameters` describes the kernel's parameters, and gains the new ones if there is a copy.
-ir::Function* with_images(ir::Program& program, ir::Function* kernel,
+ir::Function* with_images(ir::Program& program, ir::Function* kernel, bool stores_beyond_parameters,
                           std::vector<module::Parameter>& parameters);
 
 } // namespace cuport::passes

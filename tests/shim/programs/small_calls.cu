@@ -1,6 +1,7 @@
 // Small copies, timed events and freed memory take short cuts on NVIDIA, with one stream and with
 // several. None of them may change an order, a value or a time.
 #include "../../cases/check.h"
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -25,6 +26,20 @@ void copies_keep_their_order() {
     CUDA_OK(cudaMemcpy(second + 1, first, 4 * sizeof(int), cudaMemcpyDeviceToDevice));
     CHECK_ALL(download(second + 1, 4), (std::vector<int>{round * round + 5, 255, round + 1, 7}));
   }
+}
+
+// They hold more than the runtime has room for, and the source changes after each.
+void uploads_in_a_row_arrive() {
+  constexpr int kUploads = 20, kMostWords = 70000;
+  int* const words = device_array<int>(kUploads * kMostWords, 0);
+  std::vector<int> source(kMostWords), wanted(kUploads * kMostWords);
+  for (int i = 0; i < kUploads; ++i) {
+    const int count = i % 3 ? kMostWords - i : 1 + i;
+    source.assign(kMostWords, i + 1);
+    CUDA_OK(cudaMemcpy(words + i * kMostWords, source.data(), count * sizeof(int), cudaMemcpyHostToDevice));
+    std::fill_n(&wanted[i * kMostWords], count, i + 1);
+  }
+  CHECK_ALL(download(words, wanted.size()), wanted);
 }
 
 // The first two follow a wait, and the last a launch.
@@ -118,11 +133,14 @@ void lone_launches_keep_their_times() {
 
 int main() {
   copies_keep_their_order();
+  uploads_in_a_row_arrive();
   fills_keep_their_order();
   freed_memory_serves_one_allocation();
   lone_launches_keep_their_times();
   events_keep_their_times();
   lone_launches_keep_their_times();
   copies_keep_their_order();
+  uploads_in_a_row_arrive();
+  lone_launches_keep_their_times(); // The stream has gone without times for long.
   puts("PASS");
 }

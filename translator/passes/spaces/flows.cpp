@@ -103,7 +103,11 @@ void Flows::finish() {
   for (const Node both : compared_)
     if ((graph.facts(both) & bit_of(Space::Global)) != 0) graph.note(both, kPublished);
   graph.solve();
-  for (const Node pointer : accessed_) loads_pointers |= (graph.facts(pointer) & kForeign) != 0;
+  for (const Node pointer : accessed_) {
+    if ((graph.facts(pointer) & kForeign) == 0) continue;
+    loads_pointers = true;
+    stores_beyond_parameters |= (graph.facts(pointer) & kWritten) != 0;
+  }
 }
 
 Flows::VariableNodes Flows::variable(Variable* variable) {
@@ -310,6 +314,7 @@ Flows::Node Flows::builtin(const Expr& expr) {
   // Textures and surfaces reach memory by its address.
   loads_pointers |=
       !has_pointer && (expr.effect() == Effect::Reads || expr.effect() == Effect::Writes);
+  stores_beyond_parameters |= !has_pointer && expr.effect() == Effect::Writes;
   const Node result = fresh(expr.type);
   comes_from_host(result, expr.type);
   return result;

@@ -27,6 +27,7 @@ public:
   std::unordered_map<const ir::Expr*, Node> nodes;
   // The kernel may reach allocations that are not among its parameters.
   bool loads_pointers = false;
+  bool stores_beyond_parameters = false; // It may also change them.
 
 private:
   VariableNodes variable(ir::Variable* variable);

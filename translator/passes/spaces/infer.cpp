@@ -188,7 +188,7 @@ InferredKernel infer_spaces(Program& program, const Function& kernel, RecordVers
   // What has moved to global memory may in turn be compared with what has not.
   while (publisher.publish(copy, flows)) flows = Flows(copy);
   Retyper(program, flows, versions).run(copy);
-  return {copy, flows.loads_pointers};
+  return {copy, flows.loads_pointers, flows.stores_beyond_parameters};
 }
 
 } // namespace cuport::passes

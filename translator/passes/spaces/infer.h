@@ -20,8 +20,9 @@ struct RecordVersions {
 };
 
 struct InferredKernel {
-  ir::Function* function; // A copy, with its own callees. It may hold Sequences.
-  bool loads_pointers;    // It may reach allocations that are not among its parameters.
+  ir::Function* function;        // A copy, with its own callees. It may hold Sequences.
+  bool loads_pointers;           // It may reach allocations that are not among its parameters.
+  bool stores_beyond_parameters; // It may also change them.
 };
 
 InferredKernel infer_spaces(ir::Program& program, const ir::Function& kernel,
