@@ -187,6 +187,7 @@ struct BuildSettings {
   bool precise_divide_sqrt = true;
   bool flush_denormals = false;
   std::uint32_t max_registers = 0; // From -maxrregcount, or 0.
+  bool fast_divide = false;        // `/` on floats may be __fdividef.
 
   bool operator==(const BuildSettings&) const = default;
 };

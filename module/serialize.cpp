@@ -76,6 +76,7 @@ void fields(auto& io, Is<Variable> auto& v) {
 }
 void fields(auto& io, Is<BuildSettings> auto& s) {
   io.all(s.precise_divide_sqrt, s.flush_denormals, s.max_registers);
+  if (io.version >= 6) io.all(s.fast_divide);
 }
 void fields(auto& io, Is<FunctionAddress> auto& f) { io.all(f.symbol, f.number); }
 void fields(auto& io, Is<Module> auto& m) {

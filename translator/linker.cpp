@@ -84,6 +84,7 @@ std::optional<Problem> find_fault(const std::vector<ir::Function*>& tree,
 void add_settings(const Object& reached, TranslateOptions& options) {
   options.contract &= reached.contract;
   options.settings.precise_divide_sqrt |= reached.module.settings.precise_divide_sqrt;
+  options.settings.fast_divide &= reached.module.settings.fast_divide;
   options.settings.flush_denormals &= reached.module.settings.flush_denormals;
 }
 

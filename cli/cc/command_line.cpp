@@ -134,6 +134,7 @@ void apply(const Flag& flag, const std::string& value, const std::string& argume
 void settle_numerics(Request& request) {
   module::BuildSettings& settings = request.translation.settings;
   settings.flush_denormals = request.flush_denormals.value_or(request.fast_math);
+  settings.fast_divide = request.fast_math && !request.precise_divide.value_or(false);
   settings.precise_divide_sqrt = request.precise_divide.value_or(!request.fast_math) ||
                                  request.precise_sqrt.value_or(!request.fast_math);
 }

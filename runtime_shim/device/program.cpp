@@ -124,9 +124,10 @@ struct Request {
   }
 
   // What no option achieves.
-  std::string changed(const std::string& ptx) const {
-    return with_pointers_as_numbers(adds_flushes ? with_flushing_arithmetic(ptx) : ptx,
-                                    numbers.entry, numbers.positions);
+  std::string changed(std::string ptx) const {
+    if (has(kFastDivideOption)) ptx = with_fast_divisions(ptx);
+    if (adds_flushes) ptx = with_flushing_arithmetic(ptx);
+    return with_pointers_as_numbers(std::move(ptx), numbers.entry, numbers.positions);
   }
 
   const Capabilities& device;

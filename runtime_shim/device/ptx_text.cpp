@@ -1,5 +1,7 @@
 #include "runtime_shim/device/ptx_text.h"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 #include <regex>
 
@@ -20,6 +22,10 @@ std::string with_flushing_arithmetic(std::string_view ptx) {
       result += std::regex_replace(std::string(line), kArithmetic, "$1.ftz$2");
   }
   return result;
+}
+
+std::string with_fast_divisions(const std::string& ptx) {
+  return boost::replace_all_copy(ptx, "div.full.ftz.f32", "div.approx.ftz.f32");
 }
 
 std::string with_register_limit(std::string ptx, unsigned registers) {

@@ -13,6 +13,11 @@ namespace cuport::runtime {
 // assembly. This adds it to all arithmetic on floats, as nvcc's -ftz does.
 std::string with_flushing_arithmetic(std::string_view ptx);
 
+// nvcc's fast math divides without the scaling that huge divisors need, and the driver has no such
+// option. Use this first, while assembly that the source spells out still lacks `.ftz`.
+constexpr std::string_view kFastDivideOption = "-DCUPORT_FAST_DIVIDE";
+std::string with_fast_divisions(const std::string& ptx);
+
 // A build from PTX ignores -cl-nv-maxrregcount, so the limit must stand in each kernel's head.
 std::string with_register_limit(std::string ptx, unsigned registers);
 

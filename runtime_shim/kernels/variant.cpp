@@ -1,6 +1,7 @@
 #include "runtime_shim/kernels/variant.h"
 
 #include "module/source.h"
+#include "runtime_shim/device/ptx_text.h"
 #include "runtime_shim/kernels/native_warps.h"
 
 #include <algorithm>
@@ -111,6 +112,8 @@ std::string options_of(const Variant& variant, const module::Kernel& kernel,
   std::string options;
   if (settings.precise_divide_sqrt && device.precise_divide_sqrt)
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (settings.fast_divide && device.nvidia_architecture != 0)
+    options.append(" ").append(kFastDivideOption);
   const bool spares_doubles =
       device.quirks.vendor == Vendor::Nvidia || device.quirks.vendor == Vendor::Amd;
   if (settings.flush_denormals && (spares_doubles || !variant.form->flushes_floats))

@@ -94,10 +94,13 @@ TEST(CommandLine, FastMathYieldsToExplicitFlags) {
   const module::BuildSettings fast = parse_command_line({"--use_fast_math"}).translation.settings;
   EXPECT_TRUE(fast.flush_denormals);
   EXPECT_FALSE(fast.precise_divide_sqrt);
+  EXPECT_TRUE(fast.fast_divide);
+  EXPECT_FALSE(parse_command_line({"-prec-div=false"}).translation.settings.fast_divide);
   const Request mixed =
       parse_command_line({"-prec-div=true", "-ftz=false", "-use_fast_math", "--fmad", "false"});
   EXPECT_FALSE(mixed.translation.settings.flush_denormals);
   EXPECT_TRUE(mixed.translation.settings.precise_divide_sqrt);
+  EXPECT_FALSE(mixed.translation.settings.fast_divide);
   EXPECT_FALSE(mixed.translation.contract);
 }
 

@@ -112,6 +112,7 @@ module::Module fifth_sample() {
 module::Module sample_module() {
   module::Module module = fifth_sample();
   module.kernels[0].broadcasts_constants = true;
+  module.settings.fast_divide = true;
   return module;
 }
 

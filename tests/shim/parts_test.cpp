@@ -142,6 +142,12 @@ TEST(BuildLog, TellsRegistersAndSpills) {
   EXPECT_EQ(registers_in("no registers here"), RegisterUse());
 }
 
+TEST(PtxText, OnlyTheCompilersOwnDivisionsBecomeFast) {
+  const std::string others = "div.full.f32 %f1, %f2, %f3;\ndiv.rn.ftz.f32 %f1, %f2, %f3;\n";
+  EXPECT_EQ(with_fast_divisions("div.full.ftz.f32 %f1, %f2, %f3;\n" + others),
+            "div.approx.ftz.f32 %f1, %f2, %f3;\n" + others);
+}
+
 TEST(PtxText, AllArithmeticOnFloatsFlushes) {
   EXPECT_EQ(
       with_flushing_arithmetic("\tmax.f32 \t%f1, %f2, %f3;\n\t@%p1 div.rn.f32 %f1, %f2, %f3;\n"
