@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <unordered_map>
 
 namespace cuport::runtime {
@@ -169,6 +170,9 @@ std::vector<std::uint32_t> LoadedKernel::bank_sizes(const module::Form& form) co
   for (const module::Parameter& parameter : form.parameters)
     if (parameter.kind == ParameterKind::ConstantVariable)
       sizes.push_back(definition_of(unit(), parameter.index).variable->size);
+  // The kernel's tables and the driver's own need room too.
+  constexpr std::size_t kMostBytes = 63 << 10;
+  if (std::reduce(sizes.begin(), sizes.end(), std::size_t{0}) > kMostBytes) sizes.clear();
   return sizes;
 }
 
