@@ -11,8 +11,8 @@ namespace cuport::runtime {
 
 void prepare_for_use(Device& device) {
   const std::vector<const void*> stubs = preload_kernels(device);
-  // A program that is at work already must not be made to wait for that.
-  if (stubs.empty() || !device.address_probe().skips_empty_launches || observer ||
+  // A program that is at work already must not be made to wait, nor its memory to move.
+  if (stubs.empty() || !device.address_probe().skips_empty_launches || observer || any_migrates() ||
       !busy_queues(device).empty())
     return;
   tracing_failure([&] {

@@ -329,8 +329,8 @@ Launch::Launch(Device& device, const void* stub, const LaunchShape& shape, void*
 void Launch::rehearse(const void* stub, Queue& queue) {
   LoadedKernel& kernel = load_kernel(queue.device(), stub);
   const BuiltVariant* const built = kernel.first_built();
-  // These need more than a launch, or arguments that mean something.
-  if (!built || kernel.grid_barrier || kernel.launches_kernels ||
+  // These need more than a launch, or arguments that mean something, or would fix the heap's size.
+  if (!built || kernel.grid_barrier || kernel.launches_kernels || kernel.uses_heap() ||
       built->variant.static_dynamic_bytes ||
       takes(*built->variant.form, module::ParameterKind::Image) ||
       takes(*built->variant.form, module::ParameterKind::TextureReference))
@@ -339,7 +339,10 @@ void Launch::rehearse(const void* stub, Queue& queue) {
   std::vector<std::byte> zeros(sizes.empty() ? 0 : std::ranges::max(sizes));
   const std::vector<void*> arguments(sizes.size(), zeros.data());
   const Shape block = count_of(built->variant.block) ? built->variant.block : Shape{1, 1, 1};
-  Launch(stub, kernel, {Shape(), block}, arguments.data()).run(queue);
+  const Launch launch(stub, kernel, {Shape(), block}, arguments.data());
+  // Null pointers would need a build of their own.
+  if (!launch.values_.stray_pointers(queue.device(), *built->variant.form).empty()) return;
+  launch.run(queue);
   kernel.constant_changes.reset(); // The program has yet to fill its constants.
   repeat_launch(kernel, {Shape(), block}, arguments.data(), queue);
 }

@@ -302,6 +302,10 @@ std::size_t LoadedKernel::max_threads() const {
   return bound ? std::min(bound, limit) : limit;
 }
 
+bool LoadedKernel::uses_heap() const {
+  return service_variable(name_, CUPORT_HEAP_SYMBOL).has_value();
+}
+
 void check_shape(const LoadedKernel& kernel, const LaunchShape& shape) {
   for (std::size_t axis = 0; axis < 3; ++axis)
     require(shape.grid[axis] - 1 < kLargestGrid[axis] &&

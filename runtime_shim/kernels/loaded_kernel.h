@@ -101,6 +101,7 @@ public:
   void save_history();
 
   std::size_t max_threads() const;
+  bool uses_heap() const;
   std::vector<std::size_t> argument_sizes;
   std::optional<std::size_t> grid_barrier; // Its place among the variables, if the kernel uses it.
   bool launches_kernels = false;

@@ -69,7 +69,7 @@ AddressProbe try_probe(const Device& device, bool takes_numbers) {
                        takes_numbers};
     set_argument(probe.kernel.get(), 0, probe.answer.get());
     if (addresses_hold(device, probe, make_kernel(program, "add_through").get())) {
-      probe.skips_empty_launches = takes_numbers && skips_empty_launches(device, probe);
+      probe.skips_empty_launches = skips_empty_launches(device, probe);
       prepare_clock_kernel(device, program);
       return probe;
     }

@@ -10,6 +10,18 @@ __constant__ int factor;
 __global__ void scale(int* value, int term) { *value = *value * factor + term; }
 __global__ void store(int* to, int value) { *to = value; }
 
+__device__ bool has_allocated;
+__global__ void allocate(size_t bytes) { has_allocated = malloc(bytes) != nullptr; }
+
+// Kernels have had their launches of no blocks by now.
+void the_heap_can_still_grow() {
+  CUDA_OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 48 << 20));
+  allocate<<<1, 1>>>(40 << 20);
+  bool has = false;
+  CUDA_OK(cudaMemcpyFromSymbol(&has, has_allocated, sizeof has));
+  CHECK(has);
+}
+
 void copies_keep_their_order() {
   int *first = device_array<int>(64), *second = device_array<int>(64), *constant = nullptr;
   CUDA_OK(cudaGetSymbolAddress((void**)&constant, factor));
@@ -136,6 +148,7 @@ int main() {
   uploads_in_a_row_arrive();
   fills_keep_their_order();
   freed_memory_serves_one_allocation();
+  the_heap_can_still_grow();
   lone_launches_keep_their_times();
   events_keep_their_times();
   lone_launches_keep_their_times();
