@@ -347,7 +347,17 @@ void Launch::rehearse(const void* stub, Queue& queue) {
   repeat_launch(kernel, {Shape(), block}, arguments.data(), queue);
 }
 
+bool Launch::repeats(Queue& queue) const {
+  if (!kernel_.repeatable.built) return false;
+  boost::container::small_vector<void*, 32> starts;
+  auto* next = const_cast<std::byte*>(values_.bytes.data());
+  for (const std::size_t size : kernel_.argument_sizes)
+    starts.push_back(std::exchange(next, next + size));
+  return repeat_launch(kernel_, shape_, starts.data(), queue);
+}
+
 void Launch::run(Queue& queue) const {
+  if (repeats(queue)) return;
   if (kernel_.grid_barrier) prepare_grid_barrier(kernel_, *kernel_.grid_barrier, shape_, queue);
   const auto start = [&] {
     if (kernel_.device().capabilities().quirks.runs_cuda)

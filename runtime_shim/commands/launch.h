@@ -37,6 +37,9 @@ public:
   static void rehearse(const void* stub, Queue& queue);
 
 private:
+  // A graph's nodes come this way. False if nothing was launched.
+  bool repeats(Queue& queue) const;
+
   const void* stub_;
   LoadedKernel& kernel_;
   LaunchShape shape_;

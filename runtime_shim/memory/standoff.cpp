@@ -22,6 +22,7 @@ using Clock = std::chrono::steady_clock;
 using Bytes = std::vector<std::byte>;
 
 constexpr auto kPatience = 10s;    // Before the host is watched, or told of a wait.
+constexpr auto kLongestWait = 60s; // Before a host that is kept waiting is stopped.
 constexpr auto kWatchTime = 200ms; // Of one look at the host's reads.
 constexpr unsigned kReadsOfAWait = 3;
 constexpr std::size_t kWordBytes = 8;
@@ -50,13 +51,6 @@ std::string explained(const std::string& what, const std::string& remedy) {
          "CUPORT_MEMORY=fine)";
 }
 
-// Nothing tells a kernel that waits in vain from one that is slow, so the program goes on waiting.
-void tell_of_wait(Device& device, const std::string& what) {
-  const std::string notice =
-      explained(what, "if that kernel waits for the host, the program will never end");
-  if (device.state<Standoffs>().notices.insert(notice).second) report(notice);
-}
-
 std::string name_of(std::size_t bytes) {
   return "a managed, mapped or registered allocation of " + std::to_string(bytes) + " bytes";
 }
@@ -65,11 +59,6 @@ std::string name_of(std::size_t bytes) {
   stop_program(
       explained("the host wrote to " + name_of(snapshot.size()) + " while a kernel could reach it",
                 "synchronise before such a write"));
-}
-
-void tell_of_held_results(const Allocation& allocation) {
-  tell_of_wait(allocation.device, "the host needs results in " + name_of(allocation.size) +
-                                      " that a kernel has kept for 10 seconds");
 }
 
 // Forgets those that have ended. Null if none has been first in its stream for too long.
@@ -86,6 +75,21 @@ Waiter* overdue_waiter(Device& device) {
     if (now - *since >= kPatience) overdue = &list.front();
   }
   return overdue;
+}
+
+// Nothing tells a kernel that waits in vain from one that is slow, so it is given long.
+void tell_of_wait(Device& device, const std::string& what) {
+  const Waiter* const waiter = overdue_waiter(device);
+  if (waiter && waiter->first_since && Clock::now() - *waiter->first_since >= kLongestWait)
+    stop_program(explained(what + " for a minute", "give that kernel an allocation of its own"));
+  const std::string notice =
+      explained(what + " for 10 seconds", "the program will be stopped if that lasts for a minute");
+  if (device.state<Standoffs>().notices.insert(notice).second) report(notice);
+}
+
+void tell_of_held_results(const Allocation& allocation) {
+  tell_of_wait(allocation.device,
+               "the host needs results in " + name_of(allocation.size) + " that a kernel has kept");
 }
 
 void pause(Clock::duration time, Unlocked::For purpose) {
@@ -218,9 +222,7 @@ void resolve_standoffs(Device& device) {
   if (!is_overdue) return;
   for (const auto& [ready, use] : standoffs.held)
     if (has_ended(ready) && !has_ended(use))
-      tell_of_wait(
-          device,
-          "a host function needs memory that a kernel in another stream has kept for 10 seconds");
+      tell_of_wait(device, "a host function needs memory that a kernel in another stream has kept");
   for (const AllocationPointer& allocation : migrating_allocations(device))
     if (is_ahead_of_host(*allocation)) serve_waiting_host(*allocation);
 }

@@ -1,7 +1,8 @@
 // A host and a kernel that wait for each other through memory that migrates would wait for ever,
 // since each has a copy of its own. This watches the launches that may wait, and brings their
-// stores to a host that waits for them. It stops the program only if the host writes what such a
-// kernel could not see. A kernel with no such loop is never suspected.
+// stores to a host that waits for them. It stops the program if that cannot be done for a minute,
+// or if the host writes what such a kernel could not see. A kernel with no such loop is never
+// suspected.
 //
 // Those that give the lock up need the MigrationLock.
 #pragma once

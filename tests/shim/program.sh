@@ -19,23 +19,16 @@ check_logs() {
 }
 
 # Each scene of standoffs.cu passes or gives its message where memory is mirrored. They run at once,
-# since most take ten seconds. One would then wait for ever, so it is ended.
+# since most take ten seconds and one a minute.
 # PoCL needs a thread for copies beside the one that runs the kernel.
 check_standoffs() {
-  local each endless status=0 scenes=(
+  local each status=0 scenes=(
     "in_managed:the host wrote" "in_whole_pages:the host wrote" "on_stack:the host wrote"
     "before_host_function:the host wrote" behind_waiter:PASS after_event:PASS long_and_polled:PASS
-    long_with_progress:PASS long_before_host_function:PASS)
+    long_with_progress:PASS long_before_host_function:PASS "in_host_function:has kept for a minute")
   [ ! -w /proc/self/clear_refs ] || scenes+=(long_and_awaited:PASS)
-  scenes+=("in_host_function:a host function needs")
   for each in "${scenes[@]}"; do
-    : >"$folder/${each%:*}.log"
-    POCL_MAX_PTHREAD_COUNT=3 timeout 100 "$folder/program" "${each%:*}" >"$folder/${each%:*}.log" 2>&1 &
-  done
-  endless=$!
-  while kill -0 "$endless" 2>/dev/null; do
-    if grep -q 'will never end' "$folder/in_host_function.log"; then kill "$endless" || true; fi
-    sleep 0.2
+    POCL_MAX_PTHREAD_COUNT=3 timeout 200 "$folder/program" "${each%:*}" >"$folder/${each%:*}.log" 2>&1 &
   done
   wait
   for each in "${scenes[@]}"; do
