@@ -49,19 +49,34 @@ bool is_followed(Device& device) {
 }
 
 bool specializes_alike(LoadedKernel& kernel, const LaunchShape& shape, void* const* arguments) {
-  const module::Form& form = *kernel.repeatable.built->variant.form;
-  if (kernel.settled.chosen != kernel.repeatable.built ||
+  LoadedKernel::Repeatable& last = kernel.repeatable;
+  const module::Form& form = *last.built->variant.form;
+  if (kernel.settled.chosen != last.built ||
       kernel.settled.grid_class != Trial::class_of(count_of(shape.grid)))
     return false;
-  Arguments::Facts facts;
-  facts.resize(form.parameters.size());
+  // The plain build suits any arguments, so it is enough to notice new ones now and then.
+  constexpr unsigned kRepeatsForOneLook = 32;
+  if (last.built == kernel.settled.plain && last.repeats++ % kRepeatsForOneLook != 0) return true;
+
+  bool has_same_pointers = !last.facts.empty() && last.removals == count_removals();
+  last.facts.resize(form.parameters.size());
+  last.removals = count_removals();
   for (std::size_t index = 0; index < kernel.argument_sizes.size(); ++index) {
-    auto& [bits, allocation] = facts[index];
+    auto& [bits, allocation] = last.facts[index];
+    const std::uint64_t before = bits;
     std::memcpy(&bits, arguments[index], std::min(kernel.argument_sizes[index], sizeof bits));
-    if (form.parameters[index].kind == ParameterKind::Pointer)
-      allocation = find_place(reinterpret_cast<const void*>(bits)).allocation.get();
+    if (form.parameters[index].kind != ParameterKind::Pointer ||
+        (has_same_pointers && bits == before && allocation))
+      continue;
+    allocation = find_place(reinterpret_cast<const void*>(bits)).allocation.get();
+    has_same_pointers = false;
   }
-  return kernel.specializers[&form].would_repeat(facts, shape.grid, shape.block);
+  const Specializer& specializer = kernel.specializers[&form];
+  const bool is_alike = has_same_pointers
+                            ? specializer.would_repeat_numbers(last.facts, shape.grid, shape.block)
+                            : specializer.would_repeat(last.facts, shape.grid, shape.block);
+  if (!is_alike) last = {};
+  return is_alike;
 }
 
 bool pass_arguments(const LoadedKernel& kernel, void* const* arguments) {

@@ -125,6 +125,10 @@ public:
   struct Repeatable {
     BuiltVariant* built = nullptr;
     std::size_t dynamic_shared = 0;
+    // For CUPORT_SPECIALIZE: the last arguments that suited it, and count_removals() at that time.
+    std::vector<ArgumentFacts> facts;
+    std::uint64_t removals = 0;
+    unsigned repeats = 0;
   };
   Repeatable repeatable;
   // Its end also tells a thread that has yet to start that the kernel is gone.

@@ -78,12 +78,18 @@ void Specializer::observe(const module::Form& form, std::span<const ArgumentFact
     if (is_pointer(form.parameters[index])) pointers_.emplace_back(index, arguments[index]);
 }
 
-bool Specializer::would_repeat(std::span<const ArgumentFacts> arguments, const Shape& grid,
-                               const Shape& block) const {
+bool Specializer::would_repeat_numbers(std::span<const ArgumentFacts> arguments, const Shape& grid,
+                                       const Shape& block) const {
   if (threads_ < kHotThreads || grid_.value_or(grid) != grid || block_.value_or(block) != block)
     return false;
   for (std::size_t index = 0; index < integers_.size(); ++index)
     if (integers_[index].value_or(arguments[index].bits) != arguments[index].bits) return false;
+  return true;
+}
+
+bool Specializer::would_repeat(std::span<const ArgumentFacts> arguments, const Shape& grid,
+                               const Shape& block) const {
+  if (!would_repeat_numbers(arguments, grid, block)) return false;
   const auto is_aligned = [&](std::uint32_t index) {
     return arguments[index].bits % module::kVectorAlignment == 0;
   };

@@ -29,6 +29,9 @@ public:
   // Whether choose() would give its last answer again, and learn nothing.
   bool would_repeat(std::span<const ArgumentFacts> arguments, const Shape& grid,
                     const Shape& block) const;
+  // The same, where the pointers are known to be as in a launch for which that held.
+  bool would_repeat_numbers(std::span<const ArgumentFacts> arguments, const Shape& grid,
+                            const Shape& block) const;
 
 private:
   void observe(const module::Form& form, std::span<const ArgumentFacts> arguments,

@@ -15,6 +15,7 @@ struct Allocations {
   std::map<std::uintptr_t, AllocationPointer> by_address;
   std::vector<AllocationPointer> migrating;
   std::size_t bytes = 0;
+  std::uint64_t removals = 0;
 };
 
 std::uintptr_t number(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
@@ -48,6 +49,8 @@ Place find_place(const void* pointer) {
   const std::size_t offset = number(pointer) - (--found)->first;
   return offset < found->second->size ? Place{found->second, offset} : Place{};
 }
+
+std::uint64_t count_removals() { return support::never_destroyed<Allocations>().removals; }
 
 AllocationPointer freeable_at(const void* pointer) {
   AllocationPointer found = find_place(pointer).allocation;
@@ -163,6 +166,7 @@ void forget(const Allocation& allocation) {
         at != all.by_address.end() && at->second.get() == &allocation) {
       if (address == start) all.bytes -= allocation.size;
       all.by_address.erase(at);
+      ++all.removals;
     }
 }
 
@@ -173,7 +177,7 @@ void forget_allocations(const Device& device) {
   };
   Allocations& all = support::never_destroyed<Allocations>();
   std::erase_if(all.migrating, goes);
-  std::erase_if(all.by_address, [&](const auto& entry) {
+  all.removals += std::erase_if(all.by_address, [&](const auto& entry) {
     if (!goes(entry.second)) return false;
     if (entry.first == number(entry.second->start)) all.bytes -= entry.second->size;
     return true;

@@ -90,6 +90,8 @@ struct Strided {
 
 // Knows the addresses of mirrors too.
 Place find_place(const void* pointer);
+// While this stays the same, a place that was found is still right.
+std::uint64_t count_removals();
 
 // These throw cudaErrorInvalidValue.
 AllocationPointer freeable_at(const void* pointer); // What cudaFree may be given.
