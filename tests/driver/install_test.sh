@@ -35,6 +35,8 @@ test_a_moved_prefix_serves_every_kind_of_build() {
   expect 0 '^answer 42$' ./shared
   expect 0 "$prefix/lib/libcuport_cudart" ldd shared
   cmake -S "$root/tests/driver/project" -B build "-DCMAKE_CUDA_COMPILER=$prefix/bin/cuport-cc"
+  # A machine that has NVIDIA's libraries would link without this.
+  expect 0 "CUDA_IMPLICIT_LINK_DIRECTORIES .$prefix/lib;" cat build/CMakeFiles/*/CMakeCUDACompiler.cmake
   cmake --build build
   expect 0 '^sum 63$' build/program
   expect 0 '^norm 5.0$' build/norm
