@@ -276,6 +276,9 @@ bool EditedKernels::apply_to(Kernel& kernel) const {
               text_.substr(edited->body, edited->end - edited->body) +
               without_kernels(edited->end, text_.size()) + "\nvoid cuport_end_of_file(void) {";
   scan_source(form);
+  // The text has the whole file's floating point, which says nothing about a kernel of integers.
+  form.may_contract &=
+      kernel.forms.empty() || std::ranges::any_of(kernel.forms, &Form::may_contract);
   kernel.forms = {std::move(form)};
   return true;
 }

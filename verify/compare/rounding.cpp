@@ -43,11 +43,7 @@ public:
       if (!any_open(is_real) && !any_open(is_unedited)) return;
       cause_ = build == Build::Unfused ? "no multiply-add is fused"
                                        : "the results of math functions move in their last places";
-      if (const std::optional<State> trial = comparison_.runner.run({build}))
-        excuse([&](const Output& output, const Scalar& scalar) {
-          return is_within_arithmetic(output, scalar, (*baseline_)[output.index],
-                                      (*trial)[output.index]);
-        });
+      try_build(build);
     }
     perturb(Perturbation::Kind::Inexact, is_unedited);
     // Real CUDA cannot be run unfused, so only these trials can show that rounding decides a count.
@@ -88,6 +84,24 @@ private:
         scalar.format.text_of(bits_of(output.got, scalar)) + " for " +
         scalar.format.text_of(bits_of(output.region.after, scalar)) + ", and moves as far when " +
         std::string(cause_));
+  }
+
+  // A race may move an integer as well as rounding does, so an integer must move alike twice.
+  void try_build(Build build) {
+    const auto is_integer = [](const Output&, const Scalar& scalar) {
+      return !scalar.format.is_real();
+    };
+    const std::optional<State> trial = comparison_.runner.run({build});
+    if (!trial) return;
+    const std::optional<State> again =
+        any_open(is_integer) ? comparison_.runner.run({build}) : std::nullopt;
+    excuse([&](const Output& output, const Scalar& scalar) {
+      const Contents& result = (*trial)[output.index];
+      if (is_integer(output, scalar) &&
+          (!again || bits_of((*again)[output.index], scalar) != bits_of(result, scalar)))
+        return false;
+      return is_within_arithmetic(output, scalar, (*baseline_)[output.index], result);
+    });
   }
 
   // Two compilers may fuse differently, each to a result of its own. With no fusing they must
